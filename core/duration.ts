@@ -1,0 +1,82 @@
+import { known, type Measured, unknown } from "./measured.ts";
+import { counted } from "./words.ts";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+export const WEEK = 7 * DAY;
+
+const MAX_DURATION = 36500 * DAY;
+const UNITS: [name: string, ms: number][] = [
+  ["day", DAY],
+  ["hour", HOUR],
+  ["minute", MINUTE],
+  ["second", SECOND],
+];
+const SPELLINGS: [RegExp, number][] = [
+  [/^(w|weeks?)$/i, WEEK],
+  [/^(d|days?)$/i, DAY],
+  [/^(h|hrs?|hours?)$/i, HOUR],
+  // A capital M is as often meant as months, so it is left unknown.
+  [/^m$/, MINUTE],
+  [/^(mins?|minutes?)$/i, MINUTE],
+  [/^(s|secs?|seconds?)$/i, SECOND],
+];
+
+/** Reads `90m`, `1d12h`, `1.5d` or `2 weeks` as milliseconds. */
+export function parseDuration(text: string): Measured<number> {
+  const trimmed = text.trim();
+  if (/^\d{1,9}$/.test(trimmed)) {
+    return unknown(`"${trimmed}" has no unit; write ${trimmed}d for days or ${trimmed}h for hours`);
+  }
+  const wrong = unknown(
+    `"${trimmed.slice(0, 40)}" is not a duration; write a number and s, m, h, d or w, such as 3d`,
+  );
+  const parts = [...trimmed.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/giy)];
+  if (trimmed === "" || parts.map(([whole]) => whole).join("") !== trimmed) return wrong;
+  let total = 0;
+  for (const [, amount, unit] of parts) {
+    const size = SPELLINGS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (size === undefined) return wrong;
+    total += Number(amount) * size;
+  }
+  if (total > MAX_DURATION) return unknown("the duration is over the limit; write 36500d or less");
+  return known(Math.round(total));
+}
+
+function largestUnit(ms: number): [amount: number, name: string] {
+  const [name, size] = UNITS.find(([, size]) => ms >= size) ?? ["second", SECOND];
+  return [Math.floor(ms / size), name];
+}
+
+/** `9d`, `5h`, `12m`: rounded down, so that a wait is never overstated. */
+export function shortDuration(ms: number): string {
+  const [amount, name] = largestUnit(ms);
+  return `${amount}${name[0]}`;
+}
+
+/** `9 days`, `1 hour`: rounded down. */
+export function longDuration(ms: number): string {
+  return counted(...largestUnit(ms));
+}
+
+/** `1d12h`: exact to the second, and read back by `parseDuration`. */
+export function exactDuration(ms: number): string {
+  let text = "";
+  for (const [name, size] of UNITS) {
+    if (ms >= size) text += `${Math.floor(ms / size)}${name[0]}`;
+    ms %= size;
+  }
+  return text || "0s";
+}
+
+/** An age in a column: `9d`, or `?` when it is unknown. */
+export function shortAge(age: Measured<number>): string {
+  return age.known ? shortDuration(age.value) : "?";
+}
+
+/** An age in JSON: whole seconds, or null when it is unknown. */
+export function ageSeconds(age: Measured<number>): number | null {
+  return age.known ? Math.floor(age.value / SECOND) : null;
+}

@@ -1,0 +1,69 @@
+/** The exit codes of every command. */
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 2,
+  noRoot: 3,
+  partial: 4,
+  pingRefused: 5,
+  busy: 6,
+  closedPipe: 141,
+} as const;
+
+/** A failure whose message names the cause and the remedy, fit to show as it is. */
+export class CoordError extends Error {
+  /** The code that the command line exits with. */
+  readonly exitCode: number;
+
+  /** Without an exit code, the failure is a general one: 1. */
+  constructor(message: string, exitCode: number = EXIT.failed) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export function usageError(message: string): CoordError {
+  return new CoordError(message, EXIT.usage);
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as { code?: string } | undefined)?.code;
+}
+
+/** True when a path leads nowhere, as opposed to somewhere that cannot be read. */
+export function isAbsent(error: unknown): boolean {
+  return ["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "");
+}
+
+/** The system's words for a failure, without its number and the name of the call. */
+export function causeOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message.match(/^(.*?) \(os error \d+\)/)?.[1].toLowerCase() ?? message;
+}
+
+const REMEDIES: Record<string, string> = {
+  EACCES: "check its owner and mode",
+  EPERM: "check its owner and mode",
+  ENOSPC: "free some space and run the command again",
+  EDQUOT: "free some space and run the command again",
+  EROFS: "mount it writable or use another folder",
+};
+
+/** Runs a file operation, and turns a system error into "cannot ACTION: cause; remedy". */
+export function attempt<T>(action: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    if (error instanceof CoordError) throw error;
+    const remedy = REMEDIES[errorCode(error) ?? ""] ?? "check the path and run the command again";
+    throw new CoordError(`cannot ${action}: ${causeOf(error)}; ${remedy}`);
+  }
+}
+
+/** Any thrown value as a CoordError, so that no stack trace reaches a user. */
+export function asCoordError(error: unknown): CoordError {
+  if (error instanceof CoordError) return error;
+  const message = error instanceof Error ? error.message : String(error);
+  const remedy = REMEDIES[errorCode(error) ?? ""] ?? "if it happens again, report it as a bug";
+  return new CoordError(`${message}; ${remedy}`);
+}

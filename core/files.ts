@@ -1,0 +1,65 @@
+import { decodeText } from "./decode.ts";
+import { isAbsent } from "./errors.ts";
+
+/** A folder's entries; none when it does not exist. Any other failure throws. */
+export function listIfPresent(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)];
+  } catch (error) {
+    if (isAbsent(error)) return [];
+    throw error;
+  }
+}
+
+/** What a path leads to; undefined when it leads nowhere. Any other failure throws. */
+export function statIfPresent(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Removes a file that another process may have removed already. */
+export function removeIfPresent(path: string, options?: Deno.RemoveOptions): void {
+  try {
+    Deno.removeSync(path, options);
+  } catch (error) {
+    if (!isAbsent(error)) throw error;
+  }
+}
+
+/** The start of a file. */
+export interface Excerpt {
+  text: string;
+  /** False when the file goes on past the limit. */
+  whole: boolean;
+}
+
+/** Up to `limit` bytes of a file as text; undefined when it does not exist. */
+export function readExcerpt(path: string, limit: number): Excerpt | undefined {
+  const info = statIfPresent(path);
+  if (info === undefined) return undefined;
+  // Opening a FIFO would block until somebody writes to it.
+  if (!info.isFile) throw new Error("not a regular file");
+  try {
+    using file = Deno.openSync(path);
+    const buffer = new Uint8Array(Math.min(file.statSync().size, limit));
+    let filled = 0;
+    while (filled < buffer.length) {
+      const read = file.readSync(buffer.subarray(filled));
+      if (read === null) break;
+      filled += read;
+    }
+    return { text: decodeText(buffer.subarray(0, filled)), whole: info.size <= limit };
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw error;
+  }
+}
+
+/** A whole file as text; undefined when it does not exist. */
+export function readTextIfPresent(path: string): string | undefined {
+  return readExcerpt(path, Infinity)?.text;
+}

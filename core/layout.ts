@@ -1,0 +1,74 @@
+import { eastAsianWidth } from "get-east-asian-width";
+
+const PLAIN = /^[ -~]*$/;
+let segmenter: Intl.Segmenter | undefined;
+
+function* cells(text: string): Generator<[cluster: string, width: number]> {
+  if (PLAIN.test(text)) {
+    for (const character of text) yield [character, 1];
+    return;
+  }
+  // Made on first use: it costs as much as the rest of a short command.
+  segmenter ??= new Intl.Segmenter();
+  for (const { segment } of segmenter.segment(text)) {
+    if (/^[\p{Mn}\p{Me}\p{Cf}]+$/u.test(segment)) yield [segment, 0];
+    else if (/\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u.test(segment)) yield [segment, 2];
+    else yield [segment, eastAsianWidth(segment.codePointAt(0)!)];
+  }
+}
+
+/** The columns that inert, unpainted text takes on a terminal. */
+export function widthOf(text: string): number {
+  let total = 0;
+  for (const [, width] of cells(text)) total += width;
+  return total;
+}
+
+/** Cuts text into pieces of at most `width` columns, keeping every character. */
+export function fold(text: string, width: number): string[] {
+  const pieces = [""];
+  let used = 0;
+  for (const [cluster, size] of cells(text)) {
+    if (used > 0 && used + size > width) {
+      pieces.push("");
+      used = 0;
+    }
+    pieces[pieces.length - 1] += cluster;
+    used += size;
+  }
+  return pieces;
+}
+
+/** Shortens text to `width` columns, with an ellipsis where it was cut. */
+export function fit(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  return width < 3 ? "…" : `${fold(text, width - 1)[0].trimEnd()}…`;
+}
+
+export function pad(text: string, width: number, side: "left" | "right" = "left"): string {
+  const spaces = " ".repeat(Math.max(0, width - widthOf(text)));
+  return side === "left" ? text + spaces : spaces + text;
+}
+
+/** Breaks text between words. A word wider than the line stays whole, so that it can be copied. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  let used = 0;
+  for (const word of text.split(" ")) {
+    const size = widthOf(word);
+    if (lines.length > 0 && used + 1 + size <= width) {
+      lines[lines.length - 1] += ` ${word}`;
+      used += 1 + size;
+    } else {
+      lines.push(word);
+      used = size;
+    }
+  }
+  return lines;
+}
+
+/** Wraps text beside a label, with later lines indented under the first. */
+export function hanging(label: string, text: string, width: number): string[] {
+  const indent = widthOf(label);
+  return wrap(text, width - indent).map((line, i) => (i === 0 ? label : " ".repeat(indent)) + line);
+}

@@ -1,0 +1,33 @@
+import { longDuration, SECOND } from "./duration.ts";
+import { attempt, CoordError, EXIT } from "./errors.ts";
+import { sleep } from "./time.ts";
+
+export interface LockOptions {
+  /** Who else takes this lock, for the error. */
+  holder: string;
+  patience?: number;
+}
+
+/**
+ * Takes an OS lock on a file or folder that exists. The system frees it when the process dies, so
+ * none is ever stale. Lock files are never removed: a new file would be a second lock.
+ */
+export async function lock(
+  path: string,
+  { holder, patience = 30 * SECOND }: LockOptions,
+): Promise<Disposable> {
+  const file = attempt(`lock ${path}`, () => Deno.openSync(path));
+  const deadline = performance.now() + patience;
+  // A waiting lock() cannot be timed out, so poll.
+  while (!file.tryLockSync(true)) {
+    if (performance.now() >= deadline) {
+      file.close();
+      throw new CoordError(
+        `${holder} held ${path} for ${longDuration(patience)}; try again when it has finished`,
+        EXIT.busy,
+      );
+    }
+    await sleep(20);
+  }
+  return file;
+}

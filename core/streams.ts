@@ -1,0 +1,42 @@
+/** Writes every byte or throws: one write may be short, and `console.log` hides a broken pipe. */
+export function writeAll(
+  target: { writeSync(bytes: Uint8Array): number },
+  content: string | Uint8Array,
+): void {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  for (let written = 0; written < bytes.length;) {
+    try {
+      written += target.writeSync(bytes.subarray(written));
+    } catch (error) {
+      // Whoever shares a pipe or a terminal may have left it non-blocking.
+      if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
+/** Reads to the end; undefined as soon as there are more than `limit` bytes. */
+export async function readAll(
+  source: { read(buffer: Uint8Array): Promise<number | null> },
+  limit: number,
+): Promise<Uint8Array | undefined> {
+  const buffer = new Uint8Array(limit + 1);
+  for (let filled = 0; filled <= limit;) {
+    const read = await source.read(buffer.subarray(filled, filled + 65536));
+    if (read === null) return buffer.subarray(0, filled);
+    filled += read;
+  }
+  return undefined;
+}
+
+/** The complete lines of a stream. A last line with no newline was cut off, and is dropped. */
+export async function* readLines(stream: ReadableStream<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let begun = "";
+  for await (const chunk of stream) {
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = begun + lines[0];
+    begun = lines.pop()!;
+    yield* lines;
+  }
+}

@@ -1,0 +1,20 @@
+/** `2026-12-01T09:00:00Z`. */
+export function isoTime(ms: number): string {
+  return `${new Date(ms).toISOString().slice(0, 19)}Z`;
+}
+
+/** `2026-12-01 10:00 +01:00`, in the machine's zone. */
+export function localTime(ms: number): string {
+  const offsetMs = -new Date(ms).getTimezoneOffset() * 60_000;
+  const clock = isoTime(ms + offsetMs).slice(0, 16).replace("T", " ");
+  if (offsetMs === 0) return `${clock} UTC`;
+  return `${clock} ${offsetMs < 0 ? "-" : "+"}${isoTime(Math.abs(offsetMs)).slice(11, 16)}`;
+}
+
+export function isTime(value: unknown): value is string {
+  return typeof value === "string" && !Number.isNaN(Date.parse(value));
+}
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
