@@ -1,0 +1,56 @@
+import { DAY } from "../core/duration.ts";
+import { isDebt, relativePath } from "../mailbox/message.ts";
+import { hasStamp, sameName } from "../mailbox/names.ts";
+import { eachMailbox, type ScanOptions, type Skipped } from "../mailbox/scan.ts";
+
+/** The pending mail of one mailbox. */
+export interface MailboxCount {
+  /** As spelled on disk. */
+  name: string;
+  /** Every message in the inbox. */
+  pending: number;
+  /** Those that expect a reply. */
+  debt: number;
+  /** Whether a repository has opened the mailbox. */
+  claimed: boolean;
+  /** Whole days since the first dated name; null when there is none, or its time is not real. */
+  oldest_days: number | null;
+}
+
+/** The result of {@link count}. */
+export interface Count {
+  /** The mailboxes that hold mail, in the shell's order. */
+  mailboxes: MailboxCount[];
+  /** Inboxes that could not be listed, and are missing from `mailboxes`. */
+  uncounted: Skipped[];
+  /** Messages that count as debt because their front matter cannot be read or trusted. */
+  flawed: Skipped[];
+}
+
+/** The options of {@link count}. */
+export interface CountOptions extends ScanOptions {
+  /** A mailbox to leave out. */
+  exclude?: string;
+}
+
+/** Counts pending mail and debt per mailbox. It changes nothing. */
+export function count(root: string, options: CountOptions): Count {
+  const result: Count = { mailboxes: [], uncounted: [], flawed: [] };
+  for (const { name, claimed, messages, unreadable } of eachMailbox(root, options)) {
+    if (sameName(name, options.exclude)) continue;
+    if (unreadable) result.uncounted.push({ path: `${name}/inbox`, reason: unreadable });
+    if (messages.length === 0) continue;
+    for (const message of messages) {
+      if (message.flaw) result.flawed.push({ path: relativePath(message), reason: message.flaw });
+    }
+    const oldest = messages.find(({ file }) => hasStamp(file))?.age;
+    result.mailboxes.push({
+      name,
+      pending: messages.length,
+      debt: messages.filter(isDebt).length,
+      claimed,
+      oldest_days: oldest?.known ? Math.floor(oldest.value / DAY) : null,
+    });
+  }
+  return result;
+}

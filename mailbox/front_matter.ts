@@ -1,0 +1,136 @@
+import { inert } from "../core/escape.ts";
+
+/** The keys that coord reads. A key that is absent, empty or contradicted is undefined. */
+export interface Header {
+  /** The sender, as the message spells it. */
+  from?: string;
+  /** The addressee, as the message spells it. */
+  to?: string;
+  /** Untrusted text. */
+  subject?: string;
+  /** `yes` or `no`, however it was spelled; anything else is a flaw. */
+  replyExpected?: string;
+  /** The RFC 3834 keyword in lower case, without comments and parameters. */
+  autoSubmitted?: string;
+  /** The id of the message that this one answers. */
+  inReplyTo?: string;
+  /** How many replies lie before this one, as written. */
+  hop?: string;
+}
+
+export interface FrontMatter {
+  header: Header;
+  /** Why the header cannot be trusted. */
+  flaw?: string;
+  /** Where the body starts in the text. */
+  bodyStart: number;
+}
+
+const FIELDS = new Map<string, keyof Header>([
+  ["from", "from"],
+  ["to", "to"],
+  ["subject", "subject"],
+  ["reply-expected", "replyExpected"],
+  ["auto-submitted", "autoSubmitted"],
+  ["in-reply-to", "inReplyTo"],
+  ["hop", "hop"],
+]);
+const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
+const OPENS_BLOCK = /^([|>][+-]?)?$/;
+
+function withoutHeader(flaw: string): FrontMatter {
+  return { header: {}, flaw, bodyStart: 0 };
+}
+
+export function unquote(value: string): string {
+  const close = QUOTES.get(value[0]);
+  const isQuoted = close !== undefined && value.indexOf(close, 1) === value.length - 1;
+  return isQuoted && value.length > 1 ? value.slice(1, -1) : value;
+}
+
+function canonical(field: keyof Header, value: string): string {
+  switch (field) {
+    case "replyExpected": {
+      const word = value.trim().toLowerCase();
+      return word === "false" ? "no" : word === "true" ? "yes" : word;
+    }
+    case "autoSubmitted":
+      // A value that is only a comment is still not "no".
+      return value.replace(/\([^()]*\)/g, "").split(";")[0].trim().toLowerCase() || value;
+    case "inReplyTo":
+      return value.toLowerCase();
+    default:
+      return value;
+  }
+}
+
+/**
+ * Reads lines of `key: value` between two `---` lines. They are not YAML, which would reject
+ * `subject: Re: port` and cut others at `#`. Given only the start of a file (`whole` false), it
+ * returns undefined when it needs more.
+ */
+export function parseFrontMatter(text: string): FrontMatter;
+export function parseFrontMatter(text: string, whole: boolean): FrontMatter | undefined;
+export function parseFrontMatter(text: string, whole: boolean = true): FrontMatter | undefined {
+  const header: Header = {};
+  const contradicted: (keyof Header)[] = [];
+  // A lone CR ends lines only in a file that starts that way; elsewhere it would let a subject
+  // add a key.
+  const newline = text[3] !== "\n" && /^\s*--- *\r[^\n\r]/.test(text) ? "\r" : "\n";
+  let flaw: string | undefined;
+  let opened = false;
+  let inBlock = false;
+  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+    end = text.indexOf(newline, start);
+    if (end === -1 && !whole) return undefined;
+    if (end === -1) end = text.length;
+    const line = text.slice(start, end).trimEnd();
+    if (line === "") continue;
+    if (!opened) {
+      if (line !== "---") return withoutHeader("it has no front matter");
+      opened = true;
+      continue;
+    }
+    if (line === "---") {
+      for (const field of contradicted) header[field] = undefined;
+      return { header, flaw: flaw ?? valueFlaw(header), bodyStart: end + 1 };
+    }
+    const colon = line.indexOf(":");
+    if (colon === -1) continue;
+    const key = line.slice(0, colon).trim().toLowerCase();
+    const field = FIELDS.get(key);
+    const written = line.slice(colon + 1).trimStart();
+    if (line[0] === " " || line[0] === "\t") {
+      if (field && !inBlock) flaw ??= `its "${key}" line is indented, so it may not be a key`;
+      continue;
+    }
+    inBlock = written.length < 3 && OPENS_BLOCK.test(written);
+    if (field === undefined) continue;
+    const value = canonical(field, unquote(written));
+    if (value === "") continue;
+    const earlier = header[field];
+    if (earlier === undefined) header[field] = value;
+    else if (earlier.normalize() !== value.normalize()) {
+      flaw ??= `its "${key}" lines contradict each other`;
+      contradicted.push(field);
+    }
+  }
+  if (!whole) return undefined;
+  return withoutHeader(opened ? "its front matter has no closing ---" : "it is empty");
+}
+
+function valueFlaw({ replyExpected }: Header): string | undefined {
+  const isClear = replyExpected === undefined || replyExpected === "yes" || replyExpected === "no";
+  return isClear ? undefined : `its "reply-expected" is neither yes nor no`;
+}
+
+/** A message's text. Each value stays on its own line, and reads back as it was given. */
+export function renderMessage(fields: Record<string, string | undefined>, body: string): string {
+  const lines = Object.entries(fields).flatMap(([key, given]) => {
+    if (given === undefined) return [];
+    const value = inert(given.replace(/[\r\n\t]+/g, " "));
+    const quote = value.includes('"') ? "'" : '"';
+    return [`${key}: ${unquote(value.trim()) === value ? value : quote + value + quote}`];
+  });
+  return `---\n${lines.join("\n")}\n---\n${body}${body === "" || body.endsWith("\n") ? "" : "\n"}`;
+}

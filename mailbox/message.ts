@@ -1,0 +1,77 @@
+import { type Excerpt, readExcerpt } from "../core/files.ts";
+import { causeOf } from "../core/errors.ts";
+import { known, type Measured, unknown } from "../core/measured.ts";
+import { type Header, parseFrontMatter } from "./front_matter.ts";
+
+export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
+export const MAX_BODY_BYTES = 1024 * 1024;
+
+/** The folders of a mailbox that hold messages. */
+export type Folder = "inbox" | "archive" | "orders" | "orders/claimed" | "orders/archive";
+
+/** Where a message lies under the root. */
+export interface Address {
+  /** The mailbox, as spelled on disk; `_broadcast` for a broadcast. */
+  mailbox: string;
+  /** The folder within the mailbox. */
+  folder: Folder;
+  /** The file name. */
+  file: string;
+}
+
+/** A message's name and front matter. The body stays on disk. */
+export interface Message extends Address {
+  /** Milliseconds since the time in its file name. */
+  age: Measured<number>;
+  /** What its front matter says. */
+  header: Header;
+  /** Why the header cannot be trusted. Such a message is debt, gets no draft and is reported. */
+  flaw?: string;
+  /** True when the flaw is a failure to read, which makes a scan partial. */
+  unreadable?: boolean;
+}
+
+/** What a message asks of its reader. */
+export type Kind = "debt" | "answer" | "acknowledgement" | "notice";
+
+export function relativePath({ mailbox, folder, file }: Address): string {
+  return `${mailbox}/${folder}/${file}`;
+}
+
+export function pathOf(root: string, address: Address): string {
+  return `${root}/${relativePath(address)}`;
+}
+
+/** A message is debt unless a front matter that can be trusted says `reply-expected: no`. */
+export function isDebt({ header, flaw }: Message): boolean {
+  return flaw !== undefined || header.replyExpected !== "no";
+}
+
+export function isAutomatic({ header }: Message): boolean {
+  return header.autoSubmitted !== undefined && header.autoSubmitted !== "no";
+}
+
+/** Tells debt from answers, acknowledgements and notices. */
+export function kindOf(message: Message): Kind {
+  if (isDebt(message)) return "debt";
+  const { autoSubmitted, inReplyTo, subject } = message.header;
+  if (autoSubmitted === "auto-replied") return "acknowledgement";
+  // The shell engine marks a reply by its subject alone.
+  return inReplyTo !== undefined || /^re:/i.test(subject ?? "") ? "answer" : "notice";
+}
+
+export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {
+  return /^\d{1,9}$/.test(hop) ? known(Number(hop)) : unknown(`its "hop" is not a whole number`);
+}
+
+/** A message's body, cut at the size that `send` allows. */
+export function readBody(root: string, address: Address): Measured<Excerpt> {
+  try {
+    const excerpt = readExcerpt(pathOf(root, address), MAX_FRONT_MATTER_BYTES + MAX_BODY_BYTES);
+    if (excerpt === undefined) return unknown("it was moved meanwhile, or its name is not UTF-8");
+    const { bodyStart } = parseFrontMatter(excerpt.text);
+    return known({ text: excerpt.text.slice(bodyStart), whole: excerpt.whole });
+  } catch (error) {
+    return unknown(causeOf(error));
+  }
+}

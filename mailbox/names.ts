@@ -1,0 +1,81 @@
+import { DAY } from "../core/duration.ts";
+import { isInert } from "../core/escape.ts";
+import { known, type Measured, unknown } from "../core/measured.ts";
+import { isoTime } from "../core/time.ts";
+
+export const BROADCAST = "_broadcast";
+
+const MAX_NAME_BYTES = 255;
+const STAMP = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-/;
+
+/** Names that are storage, or that the shell engine's patterns never match. */
+export function isReserved(name: string): boolean {
+  return name.startsWith("_") || name.startsWith("..") || name === ".";
+}
+
+/** Why a name cannot be a mailbox's; undefined when it can. */
+export function nameFault(name: string): string | undefined {
+  if (name.trim() === "") return "it is empty";
+  if (name.includes("/")) return "it holds a slash";
+  if (isReserved(name)) return "it is reserved, like every name that starts with _ or ..";
+  if (!isInert(name)) return "it holds a control character";
+  if (new TextEncoder().encode(name).length > MAX_NAME_BYTES) {
+    return `it is longer than ${MAX_NAME_BYTES} bytes`;
+  }
+  return undefined;
+}
+
+/** macOS stores some names decomposed; both forms are one name. */
+export function sameName(a: string | undefined, b: string | undefined): boolean {
+  return a !== undefined && b !== undefined && (a === b || a.normalize() === b.normalize());
+}
+
+/** A function from a name as typed to that name as it is spelled on disk. */
+export function nameLookup(names: string[]): (typed: string) => string | undefined {
+  const exact = new Set(names);
+  const composed = new Map(names.map((name) => [name.normalize(), name]));
+  return (typed) => exact.has(typed) ? typed : composed.get(typed.normalize());
+}
+
+/** The shell's glob order: visible names by their UTF-8 bytes, then dot names. */
+export function inShellOrder(a: string, b: string): number {
+  const hidden = Number(a.startsWith(".")) - Number(b.startsWith("."));
+  if (hidden !== 0) return hidden;
+  let i = 0;
+  while (i < a.length && a[i] === b[i]) i++;
+  return (a.codePointAt(i) ?? -1) - (b.codePointAt(i) ?? -1);
+}
+
+export function isMessageName(file: string): boolean {
+  return file.endsWith(".md") && !file.startsWith(".");
+}
+
+/** True when a name starts with the shape of a time, real or not. */
+export function hasStamp(file: string): boolean {
+  return STAMP.test(file);
+}
+
+export function stampOf(ms: number): string {
+  return isoTime(ms).replace(/[-:]/g, "");
+}
+
+/** The time in a message's file name. */
+export function sentAt(file: string): Measured<number> {
+  const match = STAMP.exec(file);
+  if (match === null) return unknown("its name does not start with YYYYMMDDTHHMMSSZ-");
+  const year = +match[1], month = +match[2], day = +match[3];
+  const hour = +match[4], minute = +match[5], second = +match[6];
+  const time = Date.UTC(year, month - 1, day, hour, minute, second);
+  // Date.UTC turns 30 February into March, so check that nothing rolled over.
+  const isReal = year >= 1970 && month >= 1 && month <= 12 && day >= 1 &&
+    hour < 24 && minute < 60 && second < 60 && (day <= 28 || time < Date.UTC(year, month));
+  return isReal ? known(time) : unknown("the time in its name is not a real one");
+}
+
+/** A message's age in milliseconds, from its file name alone. */
+export function ageOf(file: string, now: number): Measured<number> {
+  const sent = sentAt(file);
+  if (!sent.known) return sent;
+  if (sent.value - now >= DAY) return unknown("the time in its name is a day or more ahead");
+  return known(Math.max(0, now - sent.value));
+}

@@ -1,0 +1,17 @@
+import { createFile, makeFolder, randomHex } from "../../core/atomic.ts";
+import { parentOf } from "../../core/paths.ts";
+import { type Address, pathOf } from "../message.ts";
+import { stampOf } from "../names.ts";
+
+/** A file name for a message sent now. The random part keeps two senders apart. */
+export function newFileName(now: number, from: string): string {
+  const sender = from.replace(/[^\w.-]+/g, "_").slice(0, 40);
+  return `${stampOf(now)}-${randomHex(12)}-from-${sender}.md`;
+}
+
+/** Puts a whole message in place, or nothing. It never overwrites. */
+export function deliver(root: string, address: Address, text: string): void {
+  const path = pathOf(root, address);
+  makeFolder(parentOf(path));
+  createFile(path, text);
+}

@@ -1,0 +1,92 @@
+import { makeFolder } from "../core/atomic.ts";
+import { attempt, usageError } from "../core/errors.ts";
+import { listIfPresent, statIfPresent } from "../core/files.ts";
+import { shortHash } from "../core/hash.ts";
+import { lock } from "../core/lock.ts";
+import { baseName, isWithin, realPath } from "../core/paths.ts";
+import { type StatePaths, statePaths } from "./paths.ts";
+import { readRecord, writeRecord } from "./record.ts";
+
+const FORMAT_VERSION = 1;
+
+interface Identity {
+  version: number;
+  root: string;
+}
+
+function isIdentity(value: Partial<Identity>): boolean {
+  return Number.isInteger(value.version) && typeof value.root === "string";
+}
+
+function foldersOf(paths: StatePaths): string[] {
+  return [paths.staged, paths.intents, paths.runs, paths.locks, paths.temporary];
+}
+
+/** The default state folder's own name: one per root, however the root is spelled. */
+export function stateNameFor(root: string): string {
+  const real = realPath(root);
+  return `${baseName(real).replace(/[^\w-]/g, "").slice(0, 20) || "root"}-${shortHash(real)}`;
+}
+
+// Deno's permissions follow the spelled path, so a symlink would let the worker write to the root.
+function refuseOverlap(state: string, root: string): void {
+  const paths = statePaths(state);
+  const entries = listIfPresent(state).filter(({ isSymlink }) => isSymlink)
+    .map(({ name }) => `${state}/${name}`);
+  const linkedFolders = foldersOf(paths).flatMap((folder) =>
+    listIfPresent(folder).filter(({ isSymlink }) => isSymlink)
+      .map(({ name }) => `${folder}/${name}`).filter((link) => statIfPresent(link)?.isDirectory)
+  );
+  const inner = [...foldersOf(paths), paths.runLock, paths.queueLock, ...entries, ...linkedFolders];
+  const overlap = [state, ...inner].find((path) => isWithin(realPath(path), root)) ??
+    inner.find((path) => isWithin(root, realPath(path)));
+  if (overlap !== undefined) {
+    throw usageError(
+      `the state must lie outside the mailbox root, but ${overlap} overlaps ${root}; ` +
+        "name another folder with --state",
+    );
+  }
+}
+
+/** Refuses a state that belongs elsewhere. It writes nothing, and says whether the state exists. */
+export function checkState(state: string, root: string): boolean {
+  const realRoot = realPath(root);
+  attempt(`read the state ${state}`, () => refuseOverlap(state, realRoot));
+  const identity = readRecord<Identity>(statePaths(state).identity, {
+    isValid: isIdentity,
+    remedy: "remove it, and the next sweep writes it anew",
+  });
+  if (identity === undefined) return false;
+  if (identity.version > FORMAT_VERSION) {
+    throw usageError(
+      `the state ${state} has format ${identity.version}, and this coord reads up to ` +
+        `${FORMAT_VERSION}; upgrade coord`,
+    );
+  }
+  if (realPath(identity.root) !== realRoot) {
+    throw usageError(
+      `the state ${state} belongs to the root ${identity.root}, not ${realRoot}; ` +
+        "give each root its own --state",
+    );
+  }
+  return true;
+}
+
+/** Checks the state, and creates what it lacks. Only commands that write call this. */
+export function openState(state: string, root: string): void {
+  const exists = checkState(state, root);
+  const paths = statePaths(state);
+  for (const folder of foldersOf(paths)) makeFolder(folder, 0o700);
+  for (const path of [paths.runLock, paths.queueLock]) {
+    const options = { append: true, create: true, mode: 0o600 };
+    attempt(`write ${path}`, () => Deno.openSync(path, options).close());
+  }
+  if (exists) return;
+  attempt(`protect ${state}`, () => Deno.chmodSync(state, 0o700));
+  writeRecord(paths.identity, { version: FORMAT_VERSION, root: realPath(root) });
+}
+
+/** The lock that the worker, release and reject share. */
+export function lockQueue(state: string, patience?: number): Promise<Disposable> {
+  return lock(statePaths(state).queueLock, { holder: "a sweep or a release", patience });
+}

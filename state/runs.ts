@@ -1,0 +1,70 @@
+import { causeOf, EXIT } from "../core/errors.ts";
+import { removeIfPresent } from "../core/files.ts";
+import { known, type Measured, unknown } from "../core/measured.ts";
+import { isoTime, isTime } from "../core/time.ts";
+import { statePaths } from "./paths.ts";
+import { readRecord, writeRecord } from "./record.ts";
+
+/** A sweep that has ended. */
+export interface Run {
+  /** When it took the run lock. */
+  started_at: string;
+  /** When it ended, ping included. */
+  finished_at: string;
+  /** Its exit code. */
+  exit: number;
+  /** What went wrong, if anything did. */
+  problem?: string;
+}
+
+/** What liveness is judged from. Sweeps by hand are kept apart, so they cannot hide a dead job. */
+export interface ScheduledRuns {
+  /** The last run that ended. */
+  last?: Run;
+  /** The start of the last run that exited 0. */
+  last_success_at?: string;
+  /** The start of the earliest run since `last` that has not ended. */
+  unfinished_since?: string;
+}
+
+function isValid(runs: ScheduledRuns): boolean {
+  const { last, last_success_at, unfinished_since } = runs;
+  return (last ?? unfinished_since) !== undefined &&
+    (last === undefined || (isTime(last.finished_at) && Number.isInteger(last.exit))) &&
+    [last_success_at, unfinished_since].every((time) => time === undefined || isTime(time));
+}
+
+export function readScheduledRuns(state: string): Measured<ScheduledRuns> {
+  try {
+    const remedy = "the next scheduled sweep writes it anew";
+    return known(readRecord(statePaths(state).scheduledRuns, { isValid, remedy }) ?? {});
+  } catch (error) {
+    return unknown(causeOf(error));
+  }
+}
+
+function earlierRuns(state: string): ScheduledRuns {
+  const runs = readScheduledRuns(state);
+  return runs.known ? runs.value : {};
+}
+
+/** Written before the work, so that a run which is killed still leaves a trace. */
+export function recordScheduledStart(state: string, now: number): void {
+  const runs = earlierRuns(state);
+  writeRecord(statePaths(state).scheduledRuns, { unfinished_since: isoTime(now), ...runs });
+}
+
+export function recordScheduledEnd(state: string, run: Run): void {
+  const last_success_at = run.exit === EXIT.ok
+    ? run.started_at
+    : earlierRuns(state).last_success_at;
+  writeRecord(statePaths(state).scheduledRuns, { last: run, last_success_at });
+}
+
+export function recordRunByHand(state: string, run: Run): void {
+  writeRecord(statePaths(state).runByHand, run);
+}
+
+export function forgetScheduledRuns(state: string): void {
+  removeIfPresent(statePaths(state).scheduledRuns);
+}

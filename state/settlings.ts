@@ -1,0 +1,54 @@
+import { isTime } from "../core/time.ts";
+import { statePaths } from "./paths.ts";
+import { areStrings, readRecord, writeRecord } from "./record.ts";
+
+/** What releases and rejections have decided for one mailbox, sender and action. */
+export interface Settling {
+  /** The mailbox that owes. */
+  mailbox: string;
+  /** The mailbox that waits. */
+  sender: string;
+  /** `queued`, `overdue` or `unclaimed`. */
+  action: string;
+  /** The time of the latest decision. */
+  at: string;
+  /** The messages that never get this action again. */
+  ids: string[];
+}
+
+/** Neither name can hold a slash. */
+export function pairKey({ mailbox, sender }: { mailbox: string; sender: string }): string {
+  return `${mailbox}/${sender}`.normalize();
+}
+
+export function isSettling({ mailbox, sender, action, at, ids }: Settling): boolean {
+  return areStrings(mailbox, sender, action) && isTime(at) && ids.every((id) => areStrings(id));
+}
+
+export function readSettlings(state: string): Settling[] {
+  return readRecord<Settling[]>(statePaths(state).settlings, {
+    isValid: (settlings) => settlings.every(isSettling),
+    remedy: "restore it from a backup, or remove it and accept that drafts which you have " +
+      "released or rejected may be proposed again",
+  }) ?? [];
+}
+
+/** Merges new decisions into the earlier ones. Doing so twice changes nothing. */
+export function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
+  const merged = new Map<string, Settling>();
+  for (const settling of [...earlier, ...added]) {
+    const key = `${pairKey(settling)}/${settling.action}`;
+    const before = merged.get(key) ?? settling;
+    merged.set(key, {
+      ...settling,
+      at: Date.parse(before.at) > Date.parse(settling.at) ? before.at : settling.at,
+      ids: [...new Set([...before.ids, ...settling.ids])],
+    });
+  }
+  return [...merged.values()];
+}
+
+/** The caller holds the queue lock. */
+export function settle(state: string, added: Settling[]): void {
+  writeRecord(statePaths(state).settlings, mergeSettlings(readSettlings(state), added));
+}
