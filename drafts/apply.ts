@@ -1,0 +1,33 @@
+import { replaceFile } from "../core/atomic.ts";
+import { attempt } from "../core/errors.ts";
+import { removeIfPresent } from "../core/files.ts";
+import { isoTime } from "../core/time.ts";
+import { audit, type AuditEntry } from "../state/audit.ts";
+import { statePaths } from "../state/paths.ts";
+import type { Examined } from "./examine.ts";
+import type { Plan } from "./plan.ts";
+import { stagedPath } from "./staging.ts";
+
+type Described = Pick<Examined, "id" | "from" | "to" | "action" | "message" | "reason">;
+
+export function auditEntry(event: AuditEntry["event"], draft: Described, now: number): AuditEntry {
+  const { id, from, to, action, message, reason } = draft;
+  return { at: isoTime(now), event, draft: id, from, to, action, message, reason };
+}
+
+export function unstage(state: string, id: string): void {
+  const path = stagedPath(state, id);
+  attempt(`remove ${path}`, () => removeIfPresent(path, { recursive: true }));
+}
+
+/** Carries out a plan. The caller holds the queue lock. */
+export function applyPlan(state: string, { stage, withdraw }: Plan, now: number): void {
+  // The trail comes first: after a crash it may repeat an event, but it never lacks one.
+  audit(state, [
+    ...withdraw.map((draft) => auditEntry("withdrawn", draft, now)),
+    ...stage.map((draft) => auditEntry("staged", draft, now)),
+  ]);
+  for (const { id } of withdraw) unstage(state, id);
+  const options = { mode: 0o600, temporaryFolder: statePaths(state).temporary };
+  for (const { id, text } of stage) replaceFile(stagedPath(state, id), text, options);
+}

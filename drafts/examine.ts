@@ -1,0 +1,77 @@
+import { parseFrontMatter } from "../mailbox/front_matter.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { Message } from "../mailbox/message.ts";
+import { isFullyRead } from "../mailbox/scan.ts";
+import type { Intent } from "./intent.ts";
+import type { Proposals } from "./proposals.ts";
+import { type Action, ACTIONS, REASONS } from "./select.ts";
+import type { StagedFile } from "./staging.ts";
+import { draftId } from "./vocabulary.ts";
+
+/** A staged file, held against the mail as it is now. */
+export interface Examined extends StagedFile {
+  /**
+   * Only `ready` can be released. The sweep withdraws `edited` and `stale`, and leaves alone
+   * `unverified` (its mailbox cannot be read) and `interrupted` (a release is unfinished).
+   */
+  status: "ready" | "edited" | "stale" | "unverified" | "interrupted";
+  /** Why it is not ready. */
+  reason?: string;
+  /** The mailbox that owes. Without `original`, this is only the file's claim. */
+  from?: string;
+  /** The mailbox that waits, likewise. */
+  to?: string;
+  /** What it says, if its id is a real draft's. */
+  action?: Action;
+  /** The id of the message that it is about, if its id is a real draft's. */
+  message?: string;
+  /** That message, if it is still pending. */
+  original?: Message;
+}
+
+type Subject = Pick<Examined, "from" | "to" | "action" | "message" | "original">;
+
+/** The file's header only says where to look first; what counts is that the id derives from it. */
+function subjectOf({ id, text }: StagedFile, proposals: Proposals): Subject {
+  const { from, to, inReplyTo = "" } = parseFrontMatter(text).header;
+  const actionFor = (message: string): Action | undefined =>
+    ACTIONS.find((action) => draftId(message, action) === id);
+  const message = actionFor(inReplyTo) ? inReplyTo : proposals.byId().keys().find(actionFor);
+  if (message === undefined) return { from, to };
+  const action = actionFor(message);
+  const original = proposals.mailbox(from)?.messages.find((one) => messageId(one) === message) ??
+    proposals.byId().get(message);
+  if (original === undefined) return { from, to, action, message };
+  const sender = proposals.select(original).sender ?? to;
+  return { from: original.mailbox, to: sender, action, message, original };
+}
+
+function verdictOn(
+  file: StagedFile,
+  { action, original }: Subject,
+  proposals: Proposals,
+): Pick<Examined, "status" | "reason"> {
+  if (action === undefined) return { status: "stale", reason: "it is about no pending message" };
+  const wanted = original ? proposals.about(original) : REASONS.archive;
+  if (typeof wanted === "string") return { status: "stale", reason: wanted };
+  if (wanted.id !== file.id) {
+    return { status: "stale", reason: `the message now calls for "${wanted.action}"` };
+  }
+  return wanted.text === file.text ? { status: "ready" } : {
+    status: "edited",
+    reason: "it was edited, or a setting changed: its text is not what coord renders",
+  };
+}
+
+export function examine(file: StagedFile, proposals: Proposals, intents: Intent[]): Examined {
+  const subject = subjectOf(file, proposals);
+  if (intents.some(({ draft }) => draft === file.id)) {
+    return { ...file, ...subject, status: "interrupted", reason: "its release has not finished" };
+  }
+  const verdict = verdictOn(file, subject, proposals);
+  const mailbox = proposals.mailbox(subject.from);
+  if (verdict.status === "stale" && mailbox && !isFullyRead(mailbox)) {
+    return { ...file, ...subject, status: "unverified", reason: "its mailbox cannot be read" };
+  }
+  return { ...file, ...subject, ...verdict };
+}

@@ -1,0 +1,38 @@
+import { exactDuration, shortDuration } from "../core/duration.ts";
+import type { Message } from "../mailbox/message.ts";
+import type { Scan } from "../mailbox/scan.ts";
+import { planDrafts, type Queue } from "./plan.ts";
+import type { Policy } from "./policy.ts";
+import { type Draft, Proposals } from "./proposals.ts";
+import type { Action } from "./select.ts";
+
+export type Explanation =
+  | { status: "none"; reason: string }
+  | { status: "staged" | "due" | "deferred"; draft: Draft; reason: string };
+
+/** The measurement and the setting that chose an action. */
+export function whyProposed(action: Action, age: number, policy: Policy): string {
+  const [setting, limit] = ({
+    queued: ["ack_after", policy.ackAfter],
+    overdue: ["overdue_after", policy.overdueAfter],
+    unclaimed: ["dead_letter_after", policy.deadLetterAfter],
+  } as const)[action];
+  const where = action === "unclaimed" ? " in a mailbox that no repository has claimed" : "";
+  return `the message has waited ${shortDuration(age)}${where}, and ${setting} is ` +
+    exactDuration(limit);
+}
+
+/** Why a message has a draft, or has none, by the sweep's own plan. */
+export function explain(
+  message: Message,
+  { scan, queue, policy }: { scan: Scan; queue: Queue; policy: Policy },
+): Explanation {
+  const draft = new Proposals(scan, queue.settlings, policy).about(message);
+  if (typeof draft === "string") {
+    return { status: "none", reason: message.flaw ? `${draft}: ${message.flaw}` : draft };
+  }
+  const { keep, stage } = planDrafts(scan, queue, policy);
+  const reason = whyProposed(draft.action, draft.age, policy);
+  if (keep.some(({ id }) => id === draft.id)) return { status: "staged", draft, reason };
+  return { status: stage.some(({ id }) => id === draft.id) ? "due" : "deferred", draft, reason };
+}

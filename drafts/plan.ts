@@ -1,0 +1,68 @@
+import { largestFirst } from "../core/measured.ts";
+import type { Scan } from "../mailbox/scan.ts";
+import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
+import { examine, type Examined } from "./examine.ts";
+import { type Intent, readIntents } from "./intent.ts";
+import type { Policy } from "./policy.ts";
+import { type Draft, Proposals } from "./proposals.ts";
+import { readStaged, type StagedFile } from "./staging.ts";
+
+/** What a state folder holds about drafts. */
+export interface Queue {
+  /** The files in the staging folder. */
+  staged: StagedFile[];
+  /** Releases that have not finished. */
+  intents: Intent[];
+  /** Earlier releases and rejections. */
+  settlings: Settling[];
+}
+
+/** What a sweep would do to the staging folder. */
+export interface Plan {
+  /** New drafts, newest mail first. */
+  stage: Draft[];
+  /** Staged files that release would refuse. */
+  withdraw: Examined[];
+  /** Staged files that stay. */
+  keep: Examined[];
+  /** How many drafts are due but over a cap. */
+  deferred: number;
+}
+
+/** Reads the queue of a state folder, which need not exist. */
+export function readQueue(state: string): Queue {
+  return {
+    staged: readStaged(state),
+    intents: readIntents(state),
+    settlings: readSettlings(state),
+  };
+}
+
+export interface ExaminedQueue {
+  proposals: Proposals;
+  drafts: Examined[];
+}
+
+/** The judgement that the sweep, the listing and release all share. */
+export function examineQueue(scan: Scan, queue: Queue, policy: Policy): ExaminedQueue {
+  const proposals = new Proposals(scan, queue.settlings, policy);
+  return { proposals, drafts: queue.staged.map((file) => examine(file, proposals, queue.intents)) };
+}
+
+/** Decides which drafts to stage and to withdraw. A pure function: it touches no file. */
+export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
+  const { proposals, drafts } = examineQueue(scan, queue, policy);
+  const withdraw = drafts.filter(({ status }) => status === "stale" || status === "edited");
+  const keep = drafts.filter((draft) => !withdraw.includes(draft));
+  const taken = new Set(
+    [...keep, ...queue.intents].map(({ from = "", to = "" }) =>
+      pairKey({ mailbox: from, sender: to })
+    ),
+  );
+  const due = scan.mailboxes.flatMap(({ name }) => [...proposals.from(name).values()])
+    .filter((proposal) => taken.size === 0 || !taken.has(pairKey(proposal)))
+    .sort((a, b) => largestFirst(b.original.age, a.original.age));
+  const room = Math.max(0, Math.min(policy.draftsPerSweep, policy.maxStaged - keep.length));
+  const stage = due.slice(0, room).map((proposal) => proposals.render(proposal));
+  return { stage, withdraw, keep, deferred: due.length - stage.length };
+}

@@ -1,0 +1,144 @@
+import { isoTime } from "../core/time.ts";
+import { messageId } from "../mailbox/id.ts";
+import { hopOf, type Message } from "../mailbox/message.ts";
+import { sentAt } from "../mailbox/names.ts";
+import type { Mailbox, Scan } from "../mailbox/scan.ts";
+import { pairKey, type Settling } from "../state/settlings.ts";
+import type { Policy } from "./policy.ts";
+import { type Action, REASONS } from "./select.ts";
+import { type Selected, selectorFor } from "./selections.ts";
+import { draftId, renderDraft } from "./vocabulary.ts";
+
+/** The one message that a mailbox would acknowledge to one sender now. */
+export interface Proposal {
+  mailbox: string;
+  sender: string;
+  action: Action;
+  original: Message;
+}
+
+/** An acknowledgement, rendered. */
+export interface Draft {
+  /** Derived from the message's id and the action. */
+  id: string;
+  /** The mailbox that owes. */
+  from: string;
+  /** The mailbox that waits. */
+  to: string;
+  /** What it says. */
+  action: Action;
+  /** The id of the message that it is about. */
+  message: string;
+  /** That message's age in milliseconds. */
+  age: number;
+  /** The exact text to be sent. */
+  text: string;
+}
+
+/** What the mail, the earlier decisions and the policy call for. Pure; it reads no file. */
+export class Proposals {
+  readonly scan: Scan;
+  readonly select: (message: Message) => Selected;
+  readonly #policy: Policy;
+  readonly #mailboxes: Map<string, Mailbox>;
+  readonly #settled: Map<string, { at: number; ids: Set<string> }>;
+  #byId?: Map<string, Message>;
+
+  constructor(scan: Scan, settlings: Settling[], policy: Policy) {
+    this.scan = scan;
+    this.select = selectorFor(scan, policy);
+    this.#policy = policy;
+    this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
+    this.#settled = new Map(settlings.map((settling) => [
+      `${pairKey(settling)}/${settling.action}`,
+      { at: Date.parse(settling.at), ids: new Set(settling.ids) },
+    ]));
+  }
+
+  mailbox(name: string | undefined): Mailbox | undefined {
+    return name === undefined ? undefined : this.#mailboxes.get(name);
+  }
+
+  /** Every pending message by id. Hashing them all is slow, so it is done once, and only if asked. */
+  byId(): Map<string, Message> {
+    const all = this.scan.mailboxes;
+    return this.#byId ??= new Map(
+      all.flatMap(({ messages }) => messages).map((message) => [messageId(message), message]),
+    );
+  }
+
+  /** Why an earlier release or rejection rules a proposal out; undefined when none does. */
+  #settledReason(proposal: Proposal): string | undefined {
+    if (this.#settled.size === 0) return undefined;
+    const { action, original } = proposal;
+    const settled = this.#settled.get(`${pairKey(proposal)}/${action}`);
+    if (settled === undefined) return undefined;
+    if (settled.ids.has(messageId(original))) {
+      return `a release or rejection has settled "${action}" for this message`;
+    }
+    const until = settled.at + this.#policy.suppressFor;
+    return this.scan.now < until
+      ? `"${action}" to this sender is suppressed until ${isoTime(until)} (suppress_for)`
+      : undefined;
+  }
+
+  /** A mailbox's proposals by sender, each about that sender's oldest eligible message. */
+  from(mailbox: string): Map<string, Proposal> {
+    const proposals = new Map<string, Proposal>();
+    // Messages are in the order of their names, which is the order of their ages.
+    for (const original of this.mailbox(mailbox)?.messages ?? []) {
+      const { action, sender } = this.select(original);
+      if (action === undefined || sender === undefined || proposals.has(sender)) continue;
+      const proposal = { mailbox, sender, action, original };
+      if (this.#settledReason(proposal) === undefined) proposals.set(sender, proposal);
+    }
+    return proposals;
+  }
+
+  /** The draft about this message, or why there is none. */
+  about(original: Message): Draft | string {
+    const selected = this.select(original);
+    if (selected.action === undefined) return REASONS[selected.reason];
+    const { mailbox } = original;
+    const proposal = { mailbox, sender: selected.sender!, action: selected.action, original };
+    const settled = this.#settledReason(proposal);
+    if (settled !== undefined) return settled;
+    const first = this.from(mailbox).get(proposal.sender)?.original;
+    if (first === undefined) return REASONS.archive;
+    return first.file === original.file
+      ? this.render(proposal)
+      : `the one draft to this sender is about an older message, ${messageId(first)}`;
+  }
+
+  render({ mailbox, sender, action, original }: Proposal): Draft {
+    const [sent, hop, { age }] = [sentAt(original.file), hopOf(original), original];
+    if (!sent.known || !hop.known || !age.known) throw new Error("selected an unmeasured message");
+    const id = messageId(original);
+    const text = renderDraft(action, {
+      mailbox,
+      sender,
+      messageId: id,
+      sentAt: sent.value,
+      hop: hop.value,
+      overdueAfter: this.#policy.overdueAfter,
+    });
+    const names = { from: mailbox, to: sender };
+    return { id: draftId(id, action), ...names, action, message: id, age: age.value, text };
+  }
+
+  /** What releasing or rejecting a draft now would settle. */
+  settlingsOf(draft: Pick<Draft, "from" | "to" | "action" | "message">): Settling[] {
+    const { from: mailbox, to: sender, action, message } = draft;
+    const eligible = (actions: Action[]): string[] =>
+      (this.mailbox(mailbox)?.messages ?? []).filter((candidate) => {
+        const selected = this.select(candidate);
+        return selected.sender === sender && actions.some((one) => one === selected.action);
+      }).map(messageId);
+    const settling = (action: Action, ids: string[]): Settling => (
+      { mailbox, sender, action, at: new Date(this.scan.now).toISOString(), ids: [message, ...ids] }
+    );
+    const own = settling(action, eligible([action]));
+    // "Queued" after "overdue" would tell the sender less than it knows already.
+    return action === "overdue" ? [own, settling("queued", eligible(["queued", action]))] : [own];
+  }
+}

@@ -1,0 +1,53 @@
+import { attempt } from "../core/errors.ts";
+import { removeIfPresent, statIfPresent } from "../core/files.ts";
+import { messageId } from "../mailbox/id.ts";
+import { listMailboxes } from "../mailbox/root.ts";
+import { audit, readAudit } from "../state/audit.ts";
+import { settle } from "../state/settlings.ts";
+import { unstage } from "./apply.ts";
+import { type Intent, intentPath, readIntents } from "./intent.ts";
+
+/** The steps of a release after its commit. Each can be repeated. Returns the delivered id. */
+export function finishRelease(state: string, intent: Intent): string {
+  const { draft, from, to, action, message, file, settlings } = intent;
+  const delivered = messageId({ mailbox: to, file });
+  settle(state, settlings);
+  if (!readAudit(state).entries.some((entry) => entry.delivered === delivered)) {
+    const at = `${settlings[0].at.slice(0, 19)}Z`;
+    audit(state, [{ at, event: "released", draft, from, to, action, message, delivered }]);
+  }
+  unstage(state, draft);
+  dropIntent(state, intent);
+  return delivered;
+}
+
+function dropIntent(state: string, { draft }: Intent): void {
+  const path = intentPath(state, draft);
+  attempt(`remove ${path}`, () => removeIfPresent(path));
+}
+
+function hasArrived(root: string, { draft, to, file }: Intent): boolean {
+  // Inbox first: mail moves from there to the archive, so the other order could miss it in both.
+  return ["inbox", "archive"].some((folder) =>
+    attempt(
+      `tell whether draft ${draft} reached ${root}/${to}/${folder}`,
+      () => statIfPresent(`${root}/${to}/${folder}/${file}`) !== undefined,
+    )
+  );
+}
+
+/**
+ * Ends the releases that a crash interrupted, and returns those that had arrived. It delivers
+ * nothing: a draft that did not arrive waits for a new confirmation. The caller holds the queue lock.
+ */
+export function recoverReleases(root: string, state: string): Intent[] {
+  const intents = readIntents(state);
+  // A root that is away, such as an unmounted disk, would look like "did not arrive".
+  if (intents.length > 0) listMailboxes(root);
+  return intents.filter((intent) => {
+    const arrived = hasArrived(root, intent);
+    if (arrived) finishRelease(state, intent);
+    else dropIntent(state, intent);
+    return arrived;
+  });
+}

@@ -1,0 +1,43 @@
+import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./decision.ts";
+import { writeIntent } from "./intent.ts";
+import { finishRelease } from "./recover.ts";
+import type { StagedFile } from "./staging.ts";
+
+export interface Released extends Outcome {
+  /** The id of the acknowledgement in the sender's inbox. */
+  delivered?: string;
+}
+
+/**
+ * Delivers the drafts that a person has seen and confirmed, each exactly once. What is sent is
+ * rendered again from the mail; the staged file and what was shown must both equal it.
+ * `report` is called as each one ends, so that a later failure hides no earlier delivery.
+ */
+export function release(
+  shown: StagedFile[],
+  options: DecisionOptions & { report: (outcome: Released) => void },
+): Promise<void> {
+  const { root, state, report } = options;
+  return withLockedQueue(options, (queue) => {
+    const { proposals, drafts } = queue;
+    for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
+      const staged = drafts.find((draft) => draft.id === id);
+      const draft = staged?.status === "ready"
+        ? proposals.about(staged.original!)
+        : staged?.reason ?? goneReason(id, queue);
+      if (typeof draft === "string" || draft.text !== text) {
+        report({ id, refused: typeof draft === "string" ? draft : "it is not what was shown" });
+        continue;
+      }
+      const { from, to, action, message } = draft;
+      const file = newFileName(proposals.scan.now, from);
+      const settlings = proposals.settlingsOf(draft);
+      const intent = { draft: id, from, to, action, message, file, settlings };
+      writeIntent(state, intent);
+      // The commit. Before it nothing was sent; after it, only bookkeeping is left.
+      deliver(root, { mailbox: to, folder: "inbox", file }, draft.text);
+      report({ id, delivered: finishRelease(state, intent) });
+    }
+  });
+}

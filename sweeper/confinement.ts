@@ -1,0 +1,42 @@
+import { statePaths } from "../state/paths.ts";
+import type { Job } from "./protocol.ts";
+
+export interface Confinement extends Disposable {
+  /** The flags for `deno run`. */
+  flags: string[];
+}
+
+/**
+ * What the worker may do: read the root and the state, and write its own part of the state.
+ * Everything that is not granted is denied: network, subprocesses, environment, FFI, packages.
+ */
+export function confine(
+  { root, state, check }: Pick<Job, "root" | "state" | "check">,
+): Confinement {
+  const paths = statePaths(state);
+  const read = [root, state];
+  const write = check ? [] : [
+    paths.staged,
+    paths.digestMarkdown,
+    paths.digestHtml,
+    paths.digestJson,
+    paths.lastCompleteDigest,
+    paths.audit,
+    paths.temporary,
+  ];
+  const common = ["--quiet", "--no-prompt", "--no-remote", "--no-npm", "--no-lock"];
+  if (!read.some((path) => path.includes(","))) {
+    // An empty --allow-write would allow everything.
+    const writes = write.length > 0 ? [`--allow-write=${write.join(",")}`] : [];
+    const flags = [...common, "--no-config", `--allow-read=${read.join(",")}`, ...writes];
+    return { flags, [Symbol.dispose]() {} };
+  }
+  // Deno 2.9 splits a flag's paths at every comma, doubled or not. A permission set is JSON.
+  const config = Deno.makeTempFileSync({ prefix: "coord-worker-", suffix: ".json" });
+  const permissions = { worker: { read, write: write.length > 0 && write } };
+  Deno.writeTextFileSync(config, JSON.stringify({ permissions }));
+  return {
+    flags: [...common, `--config=${config}`, "--permission-set=worker"],
+    [Symbol.dispose]: () => Deno.removeSync(config),
+  };
+}

@@ -1,0 +1,55 @@
+import { markdownCode, markdownText } from "../../core/escape.ts";
+import { counted } from "../../core/words.ts";
+import type { Digest, MailboxDigest } from "./types.ts";
+import {
+  ageText,
+  cdCommand,
+  dateline,
+  headline,
+  nextCommand,
+  type Note,
+  notes,
+  owing,
+  senderText,
+  type Spelling,
+  subjectText,
+} from "./wording.ts";
+
+const MOST_ENTRIES = 50;
+
+/** A list item whose text cannot start a block of its own, such as a heading or a nested list. */
+function item(text: string): string {
+  return `- ${markdownText(text).trimStart().replace(/^(\d*)([-+.)=])/, "$1\\$2")}`;
+}
+
+function mailboxLines(mailbox: MailboxDigest, spelling: Spelling): string[] {
+  const { name, path, senders, waiting } = mailbox;
+  const where = path === null ? "" : `: ${markdownCode(cdCommand(path, spelling))}`;
+  const waits = waiting.map((wait) =>
+    `  - ${ageText(wait.age_seconds)}, ${markdownText(senderText(wait))}: ` +
+    `${markdownText(subjectText(wait))} (\`${wait.id}\`)` +
+    (wait.count > 1 ? `, and ${wait.count - 1} more` : "")
+  );
+  const unlisted = senders - waiting.length;
+  if (unlisted > 0) waits.push(`  - and ${counted(unlisted, "more sender")}`);
+  return [`- **${markdownText(name)}**${where}`, ...waits];
+}
+
+function noteLines({ label, summary, details, unlisted }: Note): string[] {
+  const more = unlisted + Math.max(0, details.length - MOST_ENTRIES);
+  const texts = details.length === 0 ? [summary] : details.slice(0, MOST_ENTRIES);
+  return ["", `## ${label}`, "", ...texts.map(item), ...(more > 0 ? [`- and ${more} more`] : [])];
+}
+
+/** The digest as it is saved in `digest.md`. */
+export function renderMarkdown(digest: Digest, spelling: Spelling): string {
+  const lines = ["# coord digest", "", `**${headline(digest)}**`, "", dateline(digest)];
+  const next = nextCommand(digest, spelling);
+  if (next) lines.push("", `Next: ${markdownCode(next)}`);
+  const mailboxes = owing(digest);
+  if (mailboxes.length > 0) lines.push("", "## Open first", "");
+  lines.push(...mailboxes.slice(0, MOST_ENTRIES).flatMap((one) => mailboxLines(one, spelling)));
+  const left = mailboxes.length - MOST_ENTRIES;
+  if (left > 0) lines.push(`- and ${counted(left, "more mailbox", "more mailboxes")}`);
+  return `${[...lines, ...notes(digest).flatMap(noteLines)].join("\n")}\n`;
+}

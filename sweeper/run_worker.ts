@@ -1,0 +1,76 @@
+import { exactDuration } from "../core/duration.ts";
+import { CoordError } from "../core/errors.ts";
+import { readLines } from "../core/streams.ts";
+import { confine } from "./confinement.ts";
+import type { Digest } from "./digest/types.ts";
+import type { Announcement, Job, Report } from "./protocol.ts";
+
+/** How to start the worker. */
+export interface WorkerProgram {
+  deno: string;
+  script: string;
+  /** Its whole environment: what Deno itself needs to find its cache. */
+  env: Record<string, string>;
+}
+
+export interface WorkerOptions {
+  program: WorkerProgram;
+  timeout: number;
+  /** Called with the plan, and finished, before the worker acts on it. */
+  announce: (plan: Announcement) => void;
+}
+
+/** Runs the confined worker to its end. Anything but a final "done" line throws. */
+export async function runWorker(job: Job, options: WorkerOptions): Promise<Digest> {
+  const { program, timeout, announce } = options;
+  using confinement = confine(job);
+  const child = new Deno.Command(program.deno, {
+    args: ["run", ...confinement.flags, program.script],
+    cwd: "/",
+    clearEnv: true,
+    env: program.env,
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const stdin = child.stdin.getWriter();
+  // A write fails when the worker has died; its missing last line reports that.
+  const tell = (line: string): Promise<void> =>
+    stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
+  const stderr = new Response(child.stderr).text();
+  const converse = async (): Promise<Digest> => {
+    await tell(JSON.stringify(job));
+    for await (const line of readLines(child.stdout)) {
+      const report = JSON.parse(line) as Report;
+      if (report.type === "done") return report.digest;
+      if (report.type === "failed") throw new CoordError(report.message, report.exit);
+      announce(report.plan);
+      await tell("go");
+    }
+    const { signal, code } = await child.status;
+    const said = (await stderr).trim().split("\n")[0];
+    throw new CoordError(
+      `the sweep's worker ${signal ? `was killed by ${signal}` : `exited with ${code}`} before ` +
+        `it finished${said && ` (${said})`}; run the sweep again`,
+    );
+  };
+  const deadline = Promise.withResolvers<never>();
+  const timer = setTimeout(() =>
+    deadline.reject(
+      new CoordError(
+        `the sweep timed out after ${exactDuration(timeout)}; look for a hung mount or a stuck ` +
+          "release, or raise sweep_timeout",
+      ),
+    ), timeout);
+  try {
+    // A race, because a worker stuck in the kernel ignores even SIGKILL, and the ping must go out.
+    return await Promise.race([converse(), deadline.promise]);
+  } finally {
+    clearTimeout(timer);
+    try {
+      child.kill("SIGKILL");
+    } catch {
+      // It has exited already.
+    }
+  }
+}

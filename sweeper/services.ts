@@ -1,0 +1,74 @@
+// What each kind of dead man's switch is sent, and what counts as its acceptance.
+
+export const HEALTHCHECK_KINDS = ["healthchecks", "kuma", "plain"] as const;
+
+export type HealthcheckKind = typeof HEALTHCHECK_KINDS[number];
+
+export interface Healthcheck {
+  /** A secret: whoever has it can silence the alarm. */
+  url: string;
+  kind: HealthcheckKind;
+}
+
+/** All that a ping may tell: integers only, so that no name, path or subject can leave. */
+export interface Pulse {
+  exit: number;
+  figures: Record<string, number>;
+}
+
+export interface Ping {
+  url: URL;
+  body?: string;
+}
+
+interface Service {
+  start?(url: URL, runId: string): Ping;
+  finish(url: URL, runId: string, pulse: Pulse): Ping | undefined;
+  /** Judges the body of a 2xx answer. */
+  accepts(answer: string): boolean;
+}
+
+const STATUS_WORDS = ["ok", "failed", "usage", "no-root", "partial"];
+
+function summary({ exit, figures }: Pulse): string {
+  const pairs = Object.entries({ exit, ...figures }).map(([name, value]) => `${name}=${value}`);
+  return [`status=${STATUS_WORDS[exit] ?? "failed"}`, ...pairs].join(" ");
+}
+
+function withSuffix(url: URL, suffix: string, runId: string): URL {
+  // Healthchecks answers 404 to "//fail" and to a trailing slash.
+  url.pathname = url.pathname.replace(/\/+$/, "") + suffix;
+  url.searchParams.set("rid", runId);
+  return url;
+}
+
+export const SERVICES: Record<HealthcheckKind, Service> = {
+  healthchecks: {
+    // POST, because a check can be set to ignore GET while still answering OK.
+    start: (url, runId) => ({ url: withSuffix(url, "/start", runId), body: "status=started" }),
+    finish: (url, runId, pulse) => ({
+      url: withSuffix(url, pulse.exit === 0 ? "" : "/fail", runId),
+      body: summary(pulse),
+    }),
+    // An unknown check gets "200 OK (not found)".
+    accepts: (answer) => answer === "OK" || answer === "Created",
+  },
+  kuma: {
+    finish(url, _runId, pulse) {
+      url.searchParams.set("status", pulse.exit === 0 ? "up" : "down");
+      url.searchParams.set("msg", summary(pulse));
+      return { url };
+    },
+    accepts: (answer) => /^\{\s*"ok"\s*:\s*true\b/.test(answer),
+  },
+  plain: {
+    finish: (url, _runId, { exit }) => exit === 0 ? { url } : undefined,
+    accepts: () => true,
+  },
+};
+
+export function kindFromUrl(url: string): HealthcheckKind {
+  const { hostname, pathname } = new URL(url);
+  if (hostname === "hc-ping.com" || pathname.includes("/ping/")) return "healthchecks";
+  return pathname.includes("/api/push/") ? "kuma" : "plain";
+}

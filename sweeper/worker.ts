@@ -1,0 +1,77 @@
+// The confined half of a sweep, and the only half that opens mail. See confinement.ts.
+import { ageSeconds, DAY } from "../core/duration.ts";
+import { asCoordError, EXIT } from "../core/errors.ts";
+import { listIfPresent, removeIfPresent } from "../core/files.ts";
+import { known } from "../core/measured.ts";
+import { readLines, writeAll } from "../core/streams.ts";
+import { applyPlan } from "../drafts/apply.ts";
+import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
+import { scan } from "../mailbox/scan.ts";
+import { lockQueue } from "../state/folder.ts";
+import { statePaths } from "../state/paths.ts";
+import { buildDigest } from "./digest/build.ts";
+import { saveDigest } from "./digest/save.ts";
+import type { Announcement, Job, Report } from "./protocol.ts";
+
+const input = readLines(Deno.stdin.readable);
+
+/** The supervisor's next line. A closed stdin means that it is gone, and the worker goes too. */
+async function nextLine(): Promise<string> {
+  const { done, value } = await input.next();
+  return done ? Deno.exit(EXIT.failed) : value;
+}
+
+function send(report: Report): void {
+  writeAll(Deno.stdout, `${JSON.stringify(report)}\n`);
+}
+
+function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: number): Announcement {
+  return {
+    stage: stage.map(({ id, from, to, action, age }) => (
+      { id, from, to, action, age_seconds: ageSeconds(known(age)) }
+    )),
+    withdraw: withdraw.map(({ id, from, to, action, original, reason }) => (
+      { id, from, to, action, age_seconds: original ? ageSeconds(original.age) : null, reason }
+    )),
+    deferred,
+    unmeasurable,
+  };
+}
+
+/** Only a worker under the queue lock writes here, so what it finds is left from a crash. */
+function clearTemporaryFiles(state: string): void {
+  const folder = statePaths(state).temporary;
+  for (const { name } of listIfPresent(folder)) {
+    removeIfPresent(`${folder}/${name}`, { recursive: true });
+  }
+}
+
+async function sweep(job: Job): Promise<Report> {
+  const { now, root, state, policy, check, staleAfter } = job;
+  // Asked for now, so that a closed stdin is noticed while waiting for the lock too.
+  const go = nextLine();
+  // The supervisor's sweep_timeout bounds this wait.
+  using _lock = check ? undefined : await lockQueue(state, Infinity);
+  const mail = scan(root, { now });
+  const plan = planDrafts(mail, readQueue(state), policy);
+  send({ type: "plan", plan: announcementOf(plan, mail.skipped.length) });
+  await go;
+  const { stage, withdraw, keep, deferred } = plan;
+  const waiting = keep.length + (check ? withdraw : stage).length;
+  const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
+  const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter });
+  if (!check) {
+    clearTemporaryFiles(state);
+    applyPlan(state, plan, now);
+    saveDigest(state, digest, job.spelling);
+  }
+  return { type: "done", digest };
+}
+
+try {
+  send(await sweep(JSON.parse(await nextLine())));
+} catch (thrown) {
+  const { exitCode, message } = asCoordError(thrown);
+  send({ type: "failed", exit: exitCode, message });
+}
+Deno.exit(EXIT.ok);
