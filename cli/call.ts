@@ -1,0 +1,42 @@
+export interface Flag {
+  /** The placeholder for its value in the help; a flag without one is a switch. */
+  value?: string;
+  short?: string;
+  help: string;
+}
+
+/** One row of the table that parsing, help and completions all read. */
+export interface Command {
+  /** One word, or a family's word and a subcommand. */
+  name: string;
+  summary: string;
+  /** Its operands as the help shows them: `ID`, `[ID]` or `[ID...]`. */
+  operands?: string;
+  flags?: Record<string, Flag>;
+  about?: string;
+  /** Each is an argument line and what it does. */
+  examples: [line: string, meaning: string][];
+  /** Left out of the overview, which mentions it in its own words. */
+  unlisted?: boolean;
+  /** It gets a wrong command line in `problems`, because it must do more than exit 2. */
+  ownsUsageErrors?: boolean;
+  /** Imported when called, so that a command loads only what it uses. */
+  load(): Promise<{ run(call: Call): Exit | Promise<Exit> }>;
+}
+
+/** An exit code; nothing means 0. */
+export type Exit = number | void;
+
+/** A parsed command line. */
+export interface Call {
+  command: Command;
+  values: Record<string, string | undefined>;
+  switches: Record<string, boolean | undefined>;
+  operands: string[];
+  /** What is wrong with it, each with its remedy. */
+  problems: string[];
+  /** The arguments that the command does not take, as typed. */
+  strays: string[];
+  /** A flag that came last, without its value. */
+  unfinished?: string;
+}

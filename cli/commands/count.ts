@@ -1,0 +1,34 @@
+import { EXIT } from "../../core/errors.ts";
+import { inert } from "../../core/escape.ts";
+import { count } from "../../count/count.ts";
+import type { Call, Exit } from "../call.ts";
+import { rootPlace } from "../environment.ts";
+import { print, printAside, printJson, warn } from "../output.ts";
+import { progress } from "../progress.ts";
+
+export function run(call: Call): Exit {
+  // As in coord-count.sh, word for word: a stray argument must not fail an agent's start.
+  printAside(
+    call.strays.map((stray) => `coord-count: unknown argument: ${inert(stray)} (ignored)`),
+  );
+  if (call.unfinished) {
+    printAside([`coord-count: ${call.unfinished} requires a value`]);
+    return EXIT.usage;
+  }
+  const root = rootPlace(call).path;
+  using reading = progress("Counting mailboxes");
+  const result = count(root, {
+    now: Date.now(),
+    exclude: call.values.exclude,
+    onProgress: reading.onProgress,
+  });
+  for (const { path, reason } of result.uncounted) {
+    warn(`${path}: ${reason} (not counted, not zero); check its owner, mode and name`);
+  }
+  if (call.switches.json) return printJson({ version: 1, root, ...result });
+  print(
+    result.mailboxes.map(({ name, pending, debt, claimed, oldest_days }) =>
+      [inert(name), pending, debt, claimed ? "-" : oldest_days ?? "?"].join("\t")
+    ),
+  );
+}

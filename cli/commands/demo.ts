@@ -1,0 +1,54 @@
+import { replaceFile } from "../../core/atomic.ts";
+import { attempt, CoordError } from "../../core/errors.ts";
+import { inert, shellCommand, shellWord } from "../../core/escape.ts";
+import { paint } from "../../core/screen.ts";
+import { renderTerminal } from "../../sweeper/digest/terminal.ts";
+import { sweep } from "../../sweeper/supervisor.ts";
+import { boundedScreen, print } from "../output.ts";
+import { commandLine, thisProgram } from "../program.ts";
+import { writeSampleMail } from "../sample_mail.ts";
+import { say } from "../say.ts";
+import { DEFAULT_SETTINGS } from "../settings.ts";
+import { sweepOptions } from "../sweep_options.ts";
+
+const TO_TRY = ["review", "drafts", "board", "stats", "log"];
+
+/** A script that runs coord on the demo, so that no variable is left behind in the user's shell. */
+function writeLauncher(folder: string): void {
+  const places = {
+    CLAUDE_COORD_DIR: "mail",
+    COORD_STATE_DIR: "state",
+    COORD_CONFIG: "config.yaml",
+    COORD_PROGRAM: "coord",
+  };
+  const script = [
+    "#!/bin/sh",
+    "unset COORD_HEALTHCHECK_URL",
+    ...Object.entries(places).map(([name, path]) =>
+      `export ${name}=${shellWord(`${folder}/${path}`)}`
+    ),
+    `exec ${shellCommand(commandLine(thisProgram()))} "$@"`,
+  ];
+  replaceFile(`${folder}/config.yaml`, "# The demo runs on the default settings.\n");
+  replaceFile(`${folder}/coord`, `${script.join("\n")}\n`, { mode: 0o700 });
+}
+
+export async function run(): Promise<void> {
+  const folder = attempt(
+    "create a temporary folder",
+    () => Deno.makeTempDirSync({ prefix: "coord-" }),
+  );
+  const [root, state] = [`${folder}/mail`, `${folder}/state`];
+  writeSampleMail(root, { checkouts: `${folder}/src`, now: Date.now() });
+  writeLauncher(folder);
+  const spelling = { program: shellWord(`${folder}/coord`) };
+  const { digest, problems, exit } = await sweep(
+    sweepOptions(DEFAULT_SETTINGS, { root, state, spelling, announce() {} }),
+  );
+  if (digest === undefined) throw new CoordError(problems[0], exit);
+  const screen = boundedScreen();
+  print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, spelling }), ""]);
+  say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
+  print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${spelling.program} ${words}`))}`));
+  say(`Nothing outside ${folder} was touched. Remove it when you are done.`);
+}

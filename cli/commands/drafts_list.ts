@@ -1,0 +1,43 @@
+import { ageSeconds, shortAge } from "../../core/duration.ts";
+import { table } from "../../core/table.ts";
+import { stagedPath } from "../../drafts/staging.ts";
+import type { Call } from "../call.ts";
+import { print, printJson, stdoutScreen } from "../output.ts";
+import { viewQueue } from "../queue.ts";
+import { say, suggest } from "../say.ts";
+import { spellingOf } from "../workspace.ts";
+
+export function run(call: Call): void {
+  const { drafts, state } = viewQueue(call);
+  if (call.switches.json) {
+    return printJson(drafts.map(({ id, from, to, action, message, original, status, reason }) => ({
+      id,
+      from: from ?? null,
+      to: to ?? null,
+      action: action ?? null,
+      message: message ?? null,
+      age_seconds: original ? ageSeconds(original.age) : null,
+      path: stagedPath(state, id),
+      status,
+      reason: reason ?? null,
+    })));
+  }
+  if (drafts.length === 0) return say(`No drafts are waiting. "coord sweep" stages them.`);
+  const columns = [
+    { title: "DRAFT" },
+    { title: "WAIT", align: "right" as const },
+    { title: "FROM", elastic: true },
+    { title: "TO", elastic: true },
+    { title: "SAYS" },
+    { title: "ABOUT", elastic: true },
+  ];
+  const rows = drafts.map(
+    ({ id, from = "?", to = "?", action = "?", original, status, reason }) => {
+      const about = status === "ready" ? original?.header.subject ?? "" : `(${status}: ${reason})`;
+      return [id, original ? shortAge(original.age) : "?", from, to, action, about];
+    },
+  );
+  print([...table(columns, rows, stdoutScreen()), ""]);
+  const next = drafts.some(({ status }) => status === "ready") ? "review" : "sweep";
+  suggest(`${spellingOf(call).program} ${next}`);
+}

@@ -1,0 +1,37 @@
+import { inert } from "../../core/escape.ts";
+import { hanging } from "../../core/layout.ts";
+import { counted } from "../../core/words.ts";
+import { type AuditEntry, readAudit } from "../../state/audit.ts";
+import { statePaths } from "../../state/paths.ts";
+import type { Call } from "../call.ts";
+import { print, printJson, stdoutScreen, warn } from "../output.ts";
+import { say } from "../say.ts";
+import { workspaceOf } from "../workspace.ts";
+
+function describe({ draft, message, from, to, action, delivered, reason }: AuditEntry): string {
+  const route = from && to ? `${from} → ${to}` : from ?? to;
+  const facts = [
+    route,
+    action,
+    draft && message && `about ${message}`,
+    delivered && `as ${delivered}`,
+  ];
+  const text = [draft ?? message, facts.filter(Boolean).join(", ")].filter(Boolean).join(" ");
+  return [text, reason].filter(Boolean).join(": ");
+}
+
+export function run(call: Call): void {
+  const { state } = workspaceOf(call);
+  const { entries, damagedLines } = readAudit(state);
+  if (damagedLines > 0) {
+    warn(`skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).audit}`);
+  }
+  if (call.switches.json) return printJson(entries);
+  if (entries.length === 0) return say("The audit trail is empty.");
+  const { width } = stdoutScreen();
+  print(
+    entries.flatMap((entry) =>
+      hanging(inert(`${entry.at} ${entry.event.padEnd(10)} `), inert(describe(entry)), width)
+    ),
+  );
+}

@@ -1,0 +1,101 @@
+import { asCoordError, usageError } from "../../core/errors.ts";
+import { inert } from "../../core/escape.ts";
+import { hanging } from "../../core/layout.ts";
+import type { Screen } from "../../core/screen.ts";
+import { counted } from "../../core/words.ts";
+import { statePaths } from "../../state/paths.ts";
+import { renderTerminal } from "../../sweeper/digest/terminal.ts";
+import { ageText } from "../../sweeper/digest/wording.ts";
+import type { Announcement, Change } from "../../sweeper/protocol.ts";
+import {
+  checkSweep,
+  failSweep,
+  sweep,
+  type SweepOptions,
+  type SweepResult,
+} from "../../sweeper/supervisor.ts";
+import type { Call } from "../call.ts";
+import { rootPlace } from "../environment.ts";
+import { boundedScreen, print, printAside, printJson, stdoutScreen, warn } from "../output.ts";
+import { progress } from "../progress.ts";
+import { loadSettings, salvageHealthcheck } from "../settings.ts";
+import { sweepOptions } from "../sweep_options.ts";
+import { spellingOf, statePlace } from "../workspace.ts";
+
+function planLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
+  const line = (verb: string, change: Change): string[] => {
+    const { id, from = "?", to = "?", action = "?", age_seconds, reason } = change;
+    const text = `${id}  ${from} → ${to}, ${action}, waited ${ageText(age_seconds)}`;
+    const label = `${check ? "would " : ""}${verb} `;
+    return hanging(label, inert(reason ? `${text}: ${reason}` : text), width);
+  };
+  const totals = `${counted(plan.stage.length, "draft")} to stage, ${plan.withdraw.length} to ` +
+    `withdraw, ${plan.deferred} deferred; ${plan.unmeasurable} skipped as unmeasurable.`;
+  return [
+    ...plan.withdraw.flatMap((change) => line("withdraw", change)),
+    ...plan.stage.flatMap((change) => line("stage", change)),
+    ...hanging("", totals, width),
+  ];
+}
+
+function closingLines(call: Call, options: SweepOptions, { digest, ping }: SweepResult): string[] {
+  const { check, json } = call.switches;
+  if (digest === undefined) return [];
+  if (check) return ["Nothing was written (--check)."];
+  const lines = json ? [] : [
+    "",
+    ...renderTerminal(digest, { screen: boundedScreen(), spelling: spellingOf(call) }),
+    "",
+  ];
+  lines.push(`Saved ${inert(statePaths(options.state).digestMarkdown)}`);
+  if (ping === "accepted") lines.push("The ping was accepted.");
+  if (options.healthcheck && !options.scheduled) {
+    lines.push("This sweep did not ping: only a scheduled one does.");
+  }
+  return lines;
+}
+
+/** A wrong flag or setting. Under a scheduler nobody reads the message, so it is pinged too. */
+async function refuse(call: Call, thrown: unknown): Promise<number> {
+  if (!call.switches.scheduled || call.switches.check) throw thrown;
+  const { exit, problems } = await failSweep(asCoordError(thrown), {
+    root: rootPlace(call).path,
+    state: statePlace(call).path,
+    scheduled: true,
+    healthcheck: salvageHealthcheck(call),
+    clock: Date.now,
+  });
+  problems.forEach(warn);
+  return exit;
+}
+
+export async function run(call: Call): Promise<number> {
+  const { check = false, json, quiet, scheduled } = call.switches;
+  const tell = (lines: string[]): void => {
+    try {
+      if (!quiet) (json ? printAside : print)(lines);
+    } catch {
+      // A closed pipe or a full log must not stop the sweep, or change what it pings.
+    }
+  };
+  let options: SweepOptions;
+  try {
+    if (call.problems.length > 0) throw usageError(call.problems[0]);
+    options = sweepOptions(loadSettings(call), {
+      root: rootPlace(call).path,
+      state: statePlace(call).path,
+      spelling: spellingOf(call),
+      check,
+      scheduled,
+      announce: (plan) => tell(planLines(plan, check, stdoutScreen())),
+    });
+  } catch (thrown) {
+    return await refuse(call, thrown);
+  }
+  using _sweeping = quiet ? undefined : progress("Sweeping");
+  const result = await (check ? checkSweep : sweep)(options);
+  tell(closingLines(call, options, result));
+  result.problems.forEach(warn);
+  if (json && result.digest) printJson(result.digest);
+  return result.exit;
+}

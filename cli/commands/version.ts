@@ -1,0 +1,6 @@
+import manifest from "../../deno.json" with { type: "json" };
+import { print } from "../output.ts";
+
+export function run(): void {
+  print([`coord ${manifest.version}`]);
+}

@@ -1,0 +1,67 @@
+import { usageError } from "../core/errors.ts";
+import { absolute, expandHome } from "../core/paths.ts";
+import type { Call } from "./call.ts";
+
+/** An environment variable. Empty counts as unset, as it does for the shell engine. */
+export function variable(name: string): string | undefined {
+  return Deno.env.get(name) || undefined;
+}
+
+/** Those of the named variables that are set. */
+export function variables(names: string[]): Record<string, string> {
+  return Object.fromEntries(
+    names.flatMap((name) => variable(name) ? [[name, variable(name)!]] : []),
+  );
+}
+
+export function home(): string {
+  const path = variable("HOME");
+  if (path !== undefined) return absolute(path);
+  throw usageError("HOME is not set; set it, or give --root, --state and --config");
+}
+
+/** A path as a person typed it, made absolute. */
+export function typedPath(path: string, base?: string): string {
+  return absolute(expandHome(path, variable("HOME")), base);
+}
+
+/** An XDG base folder. The specification says to ignore a relative one. */
+export function xdgFolder(name: string, belowHome: string): string {
+  const path = variable(name);
+  return path?.startsWith("/") ? absolute(path) : `${home()}/${belowHome}`;
+}
+
+export interface Place {
+  path: string;
+  /** A flag, a variable's name, or "default". */
+  source: string;
+}
+
+export type Flags = Pick<Call, "values">;
+
+/** The flag, else the variable, else the default. */
+export function place(
+  { values }: Flags,
+  flag: string,
+  name: string,
+  fallback: () => string,
+): Place {
+  const [given, inherited] = [values[flag], variable(name)];
+  if (given) return { path: typedPath(given), source: `--${flag}` };
+  if (inherited) return { path: typedPath(inherited), source: name };
+  return { path: fallback(), source: "default" };
+}
+
+export function rootPlace(call: Flags): Place {
+  return place(call, "root", "CLAUDE_COORD_DIR", () => `${home()}/.claude/coord`);
+}
+
+export function settingsPlace(call: Flags): Place {
+  const fallback = (): string => `${xdgFolder("XDG_CONFIG_HOME", ".config")}/coord/config.yaml`;
+  return place(call, "config", "COORD_CONFIG", fallback);
+}
+
+/** The folder that holds each root's default state. */
+export function statesFolder(): string {
+  return `${xdgFolder("XDG_STATE_HOME", ".local/state")}/coord`;
+}

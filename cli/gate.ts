@@ -1,0 +1,21 @@
+import { usageError } from "../core/errors.ts";
+
+// Not CLAUDECODE: people's IDE terminals set that one too.
+const AGENT_MARKERS = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
+
+/** Refuses unless a person seems to be there. It guards against accidents, not against intent. */
+export function requirePerson(): void {
+  const marker = AGENT_MARKERS.find((name) => Deno.env.has(name));
+  if (marker !== undefined) {
+    throw usageError(
+      `only a person may release drafts, and ${marker} marks this as an agent's shell; ` +
+        "run the command yourself in a terminal of your own",
+    );
+  }
+  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+    throw usageError(
+      "only a person may release drafts, and stdin or stdout is not a terminal; " +
+        "run the command in a terminal, with no pipe or redirection",
+    );
+  }
+}

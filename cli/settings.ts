@@ -1,0 +1,143 @@
+import { DAY, MINUTE } from "../core/duration.ts";
+import { usageError } from "../core/errors.ts";
+import { parentOf } from "../core/paths.ts";
+import { didYouMean } from "../core/words.ts";
+import { DEFAULT_POLICY, type Policy } from "../drafts/policy.ts";
+import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "../sweeper/services.ts";
+import { type Flags, settingsPlace, typedPath, variable } from "./environment.ts";
+import { warn } from "./output.ts";
+import * as read from "./setting_values.ts";
+import { parseSettingsText, readSettingsText } from "./settings_file.ts";
+
+export const URL_VARIABLE = "COORD_HEALTHCHECK_URL";
+
+interface Values extends Policy {
+  schedule: string;
+  healthcheckUrl?: string;
+  healthcheckKind?: HealthcheckKind;
+  sweepTimeout: number;
+  deadAfter: number;
+  repos: string[];
+}
+
+export interface Settings extends Values {
+  healthcheck?: Healthcheck;
+  /** The part that the worker may know. */
+  policy: Policy;
+  /** Where each key that is not at its default comes from. */
+  sources: Map<string, string>;
+  warnings: string[];
+}
+
+type Key = { [Field in keyof Values]-?: [Field, read.Reader<Values[Field]>] }[keyof Values];
+
+export const KEYS = new Map<string, Key>([
+  ["schedule", ["schedule", read.cronExpression]],
+  ["healthcheck", ["healthcheckUrl", read.pingUrl]],
+  ["healthcheck_kind", ["healthcheckKind", read.healthcheckKind]],
+  ["ack_after", ["ackAfter", read.duration]],
+  ["dead_letter_after", ["deadLetterAfter", read.duration]],
+  ["overdue_after", ["overdueAfter", read.duration]],
+  ["backlog_after", ["backlogAfter", read.duration]],
+  ["suppress_for", ["suppressFor", read.duration]],
+  ["max_hops", ["maxHops", read.wholeNumber]],
+  ["drafts_per_sweep", ["draftsPerSweep", read.wholeNumber]],
+  ["max_staged", ["maxStaged", read.wholeNumber]],
+  ["no_drafts", ["noDrafts", read.mailboxList]],
+  ["sweep_timeout", ["sweepTimeout", read.timeout]],
+  ["dead_after", ["deadAfter", read.duration]],
+  ["repos", ["repos", read.textList]],
+]);
+
+const DEFAULTS: Values = {
+  ...DEFAULT_POLICY,
+  schedule: "0 9,14 * * *",
+  sweepTimeout: 5 * MINUTE,
+  deadAfter: 3 * DAY,
+  repos: [],
+};
+
+/** The settings of an empty file in an empty environment. */
+export const DEFAULT_SETTINGS: Settings = {
+  ...DEFAULTS,
+  policy: DEFAULT_POLICY,
+  sources: new Map(),
+  warnings: [],
+};
+
+function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | undefined {
+  return url === undefined ? undefined : { url, kind: kind ?? kindFromUrl(url) };
+}
+
+/** The settings that a file's text and the environment give. */
+export function settingsFrom(path: string, text: string): Settings {
+  const values = { ...DEFAULTS };
+  const sources = new Map<string, string>();
+  const assign = (key: string, given: unknown, source: string): void => {
+    const [field, reader] = KEYS.get(key)!;
+    const value = reader(given);
+    if (!value.known) throw usageError(`${source}: ${key}: ${value.reason}`);
+    Object.assign(values, { [field]: value.value });
+    sources.set(key, source);
+  };
+  for (const [key, given] of parseSettingsText(path, text)) {
+    if (!KEYS.has(key)) {
+      // "healthcheck:https://…" without its space would otherwise print the secret.
+      const [name] = key.split(/[:=]/);
+      const guess = didYouMean(name, KEYS.keys(), `the keys are ${[...KEYS.keys()].join(", ")}`);
+      throw usageError(`${path}: unknown key "${name}"; ${guess}`);
+    }
+    if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
+  }
+  if (variable(URL_VARIABLE)) assign("healthcheck", variable(URL_VARIABLE), URL_VARIABLE);
+  const warnings: string[] = [];
+  if (values.suppressFor < DAY) {
+    values.suppressFor = DAY;
+    warnings.push(`${path}: suppress_for is raised to 1d, the least allowed; write 1d or more`);
+  }
+  const policy = Object.keys(DEFAULT_POLICY).map((field) => [field, values[field as keyof Policy]]);
+  return {
+    ...values,
+    repos: values.repos.map((folder) => typedPath(folder, parentOf(path))),
+    healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
+    policy: Object.fromEntries(policy),
+    sources,
+    warnings,
+  };
+}
+
+/** The effective settings. Only the default file may be absent. */
+export function readSettings(call: Flags): Settings {
+  const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
+  if (!hasPlace) return settingsFrom("/", "");
+  const { path, source } = settingsPlace(call);
+  const text = readSettingsText(path);
+  if (text === undefined && source !== "default") {
+    throw usageError(`the settings file ${path} does not exist; create it, or correct ${source}`);
+  }
+  return settingsFrom(path, text ?? "");
+}
+
+/** `readSettings`, with its warnings shown. */
+export function loadSettings(call: Flags): Settings {
+  const settings = readSettings(call);
+  settings.warnings.forEach(warn);
+  return settings;
+}
+
+/** The healthcheck of settings that are wrong elsewhere, so that the failure can still be pinged. */
+export function salvageHealthcheck(call: Flags): Healthcheck | undefined {
+  const readAlone = <T>(key: string, reader: read.Reader<T>): T | undefined => {
+    try {
+      const { path } = settingsPlace(call);
+      const [line = ""] = readSettingsText(path)?.match(new RegExp(`^${key}\\s*:.*`, "m")) ?? [];
+      const value = reader(parseSettingsText(path, line).get(key));
+      return value.known ? value.value : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+  const inherited = read.pingUrl(variable(URL_VARIABLE));
+  const url = inherited.known ? inherited.value : readAlone("healthcheck", read.pingUrl);
+  return healthcheckOf(url, readAlone("healthcheck_kind", read.healthcheckKind));
+}

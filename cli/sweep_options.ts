@@ -1,0 +1,33 @@
+import { HOUR } from "../core/duration.ts";
+import { firingsAfter } from "../launchd/calendar.ts";
+import type { Spelling } from "../sweeper/digest/wording.ts";
+import type { SweepOptions } from "../sweeper/supervisor.ts";
+import { workerProgram } from "./program.ts";
+import type { Settings } from "./settings.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface SweepRequest extends Workspace, Pick<SweepOptions, "announce"> {
+  spelling: Spelling;
+  check?: boolean;
+  scheduled?: boolean;
+}
+
+/** Divides the settings between the supervisor and the worker, which never learns the URL. */
+export function sweepOptions(settings: Settings, request: SweepRequest): SweepOptions {
+  const { root, state, spelling, announce, check = false, scheduled = false } = request;
+  const { policy, schedule, healthcheck, sweepTimeout } = settings;
+  return {
+    root,
+    state,
+    scheduled,
+    healthcheck,
+    announce,
+    clock: Date.now,
+    program: workerProgram(),
+    timeout: sweepTimeout,
+    jobAt(now) {
+      const staleAfter = firingsAfter(schedule, now, 1)[0] + HOUR;
+      return { now, root, state, policy, check, staleAfter, spelling };
+    },
+  };
+}
