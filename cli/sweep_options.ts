@@ -2,6 +2,7 @@ import { HOUR } from "../core/duration.ts";
 import { firingsAfter } from "../launchd/calendar.ts";
 import type { Spelling } from "../sweeper/digest/wording.ts";
 import type { SweepOptions } from "../sweeper/supervisor.ts";
+import { warn } from "./output.ts";
 import { workerProgram } from "./program.ts";
 import type { Settings } from "./settings.ts";
 import type { Workspace } from "./workspace.ts";
@@ -22,6 +23,7 @@ export function sweepOptions(settings: Settings, request: SweepRequest): SweepOp
     scheduled,
     healthcheck,
     announce,
+    warn,
     clock: Date.now,
     program: workerProgram(),
     timeout: sweepTimeout,

@@ -25,6 +25,7 @@ export interface RunOptions {
 
 export interface SweepOptions extends RunOptions, WorkerOptions {
   jobAt: (now: number) => Job;
+  warn: (message: string) => void;
 }
 
 export interface SweepResult {
@@ -105,13 +106,13 @@ async function supervised(
 }
 
 /** Finishes what a killed release left. What it cannot settle, the worker leaves alone. */
-async function recover({ root, state, timeout }: SweepOptions): Promise<void> {
+async function recover({ root, state, timeout, warn }: SweepOptions): Promise<void> {
   if (readIntents(state).length === 0) return;
   try {
     using _lock = await lockQueue(state, timeout);
     recoverReleases(root, state);
-  } catch {
-    // The cause is an unreadable folder or a held lock, which the worker meets and reports next.
+  } catch (error) {
+    warn(asCoordError(error).message);
   }
 }
 

@@ -1,0 +1,57 @@
+/**
+ * The read-only surface of coord: measure a folder of agents' mail, and change nothing.
+ *
+ * Releasing a draft is not here. A library cannot tell that a person said yes, and a confirm
+ * callback would be a way around the terminal.
+ *
+ * @example Count a root's debt, and see what a sweep would stage.
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { buildDigest, count, DEFAULT_POLICY, planDrafts, scan } from "@coord/coord";
+ *
+ * const root = Deno.makeTempDirSync();
+ * for (const name of ["api", "web"]) Deno.mkdirSync(`${root}/${name}/inbox`, { recursive: true });
+ * Deno.writeTextFileSync(`${root}/api/.origin`, "/src/api\n");
+ * Deno.writeTextFileSync(
+ *   `${root}/api/inbox/20261201T090000Z-port.md`,
+ *   "---\nfrom: web\nto: api\nsubject: Which port?\n---\n",
+ * );
+ * const now = Date.parse("2026-12-10T09:00:00Z");
+ *
+ * assert.equal(count(root, { now }).mailboxes[0].debt, 1);
+ *
+ * const mail = scan(root, { now });
+ * const { stage } = planDrafts(mail, { staged: [], intents: [], settlings: [] }, DEFAULT_POLICY);
+ * assert.deepEqual(stage.map(({ to, action }) => [to, action]), [["web", "overdue"]]);
+ *
+ * const drafts = { staged: null, withdrawn: null, deferred: null, waiting: 0 };
+ * const digest = buildDigest(mail, { policy: DEFAULT_POLICY, since: 86_400_000, drafts });
+ * assert.equal(digest.mailboxes[0].waiting[0].age_seconds, 9 * 86_400);
+ *
+ * Deno.removeSync(root, { recursive: true });
+ * ```
+ *
+ * @module
+ */
+
+export { CoordError } from "./core/errors.ts";
+export type { Measured } from "./core/measured.ts";
+
+export type { Header } from "./mailbox/front_matter.ts";
+export { messageId } from "./mailbox/id.ts";
+export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
+export { type Mailbox, type Scan, scan, type ScanOptions, type Skipped } from "./mailbox/scan.ts";
+
+export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
+
+export type { Examined } from "./drafts/examine.ts";
+export type { Intent } from "./drafts/intent.ts";
+export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/plan.ts";
+export { DEFAULT_POLICY, type Policy } from "./drafts/policy.ts";
+export type { Draft } from "./drafts/proposals.ts";
+export type { Action } from "./drafts/select.ts";
+export type { StagedFile } from "./drafts/staging.ts";
+export type { Settling } from "./state/settlings.ts";
+
+export { buildDigest, type DigestOptions } from "./sweeper/digest/build.ts";
+export type * from "./sweeper/digest/types.ts";

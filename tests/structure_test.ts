@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
+import { CHECKOUT, list, World, write } from "./support/world.ts";
+
+const LAYERS = [
+  "core",
+  "mailbox",
+  "state",
+  "count",
+  "mail",
+  "drafts",
+  "launchd",
+  "sweeper",
+  "board",
+  "hooks",
+  "cli",
+];
+
+/** Each module that an entry point can load, with what it imports. */
+async function graphOf(world, entry) {
+  const args = ["info", "--json", "--config", `${CHECKOUT}/deno.json`, entry];
+  const { out, err, code } = await world.exec([Deno.execPath(), ...args]);
+  assert.equal(code, 0, err);
+  const name = (url) =>
+    url.startsWith("file:") ? fileURLToPath(url).replace(`${CHECKOUT}/`, "") : url;
+  return new Map(
+    JSON.parse(out).modules.map(({ specifier, dependencies = [] }) => [
+      name(specifier),
+      dependencies.map(({ code, type }) => name((code ?? type).specifier)),
+    ]),
+  );
+}
+
+const writersIn = (graph) =>
+  [...graph.keys()].filter((file) => /^mailbox\/write\/|release|^cli\//.test(file));
+
+function upwardImports(graph) {
+  const layer = (file) => LAYERS.indexOf(file.split("/")[0]);
+  return [...graph].flatMap(([file, imports]) =>
+    imports.filter((target) => layer(file) >= 0 && layer(target) > layer(file)).map((
+      target,
+    ) => [file, target])
+  );
+}
+
+Deno.test("the worker's import graph holds no writer, no release and no package", async () => {
+  using world = new World();
+  const graph = await graphOf(world, `${CHECKOUT}/sweeper/worker.ts`);
+  assert.ok(graph.has("mailbox/scan.ts"));
+  assert.deepEqual(writersIn(graph), []);
+  assert.deepEqual([...graph.keys()].filter((file) => file.startsWith("npm:")), []);
+
+  const planted = write(
+    `${world.top}/planted.ts`,
+    `import "${CHECKOUT}/sweeper/worker.ts"; await import("${CHECKOUT}/drafts/release.ts");`,
+  );
+  const found = writersIn(await graphOf(world, planted));
+  assert.deepEqual(found.sort(), ["drafts/release.ts", "mailbox/write/deliver.ts"]);
+});
+
+Deno.test("mod.ts reaches no writer of mail and no release", async () => {
+  using world = new World();
+  assert.deepEqual(writersIn(await graphOf(world, `${CHECKOUT}/mod.ts`)), []);
+});
+
+function sourceFiles(folder) {
+  return list(`${CHECKOUT}/${folder}`).flatMap((name) =>
+    name.endsWith(".ts") ? [`${folder}/${name}`] : sourceFiles(`${folder}/${name}`)
+  );
+}
+
+Deno.test("a folder imports only from the folders above it, and every file is used", async () => {
+  using world = new World();
+  const entries = ["cli/main.ts", "sweeper/worker.ts"];
+  const graphs = await Promise.all(entries.map((entry) => graphOf(world, `${CHECKOUT}/${entry}`)));
+  const graph = new Map(graphs.flatMap((one) => [...one]));
+  assert.deepEqual(upwardImports(graph), []);
+  assert.equal(upwardImports(new Map([["core/a.ts", ["cli/b.ts"]]])).length, 1);
+  assert.deepEqual(LAYERS.flatMap(sourceFiles).filter((file) => !graph.has(file)), []);
+});
+
+Deno.test("only cli reads the environment or the clock", () => {
+  const reads = (file) =>
+    /Deno\.env|process\.env|Date\.now|new Date\(\)/.test(
+      Deno.readTextFileSync(`${CHECKOUT}/${file}`),
+    );
+  assert.ok(reads("cli/environment.ts"));
+  assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(reads), []);
+});

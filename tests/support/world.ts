@@ -1,0 +1,221 @@
+// A scratch HOME, root and state, and the real command line run in an environment of its own.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
+export const COORD = [
+  Deno.execPath(),
+  ...["run", "-A", "--quiet", "--config", `${CHECKOUT}/deno.json`, `${CHECKOUT}/cli/main.ts`],
+];
+export const DENO_DIR = JSON.parse(
+  new TextDecoder().decode(
+    new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
+  ),
+).denoDir;
+
+export function installed(program) {
+  return Deno.env.get("PATH").split(":").map((folder) => `${folder}/${program}`).find(existsSync);
+}
+
+// Root reads every file whatever its mode, unless it gives up its capabilities.
+export const UNPRIVILEGED = Deno.uid() === 0
+  ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+  : [];
+
+export const stamp = (ms) => new Date(ms).toISOString().replace(/[-:]|\.\d+/g, "");
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const idOf = (mailbox, file) =>
+  createHash("sha256").update(`${mailbox}/${file}`.normalize("NFC")).digest("hex").slice(0, 12);
+
+export async function until(what, condition) {
+  for (let tries = 0; tries < 3000; tries++) {
+    const result = await condition();
+    if (result) return result;
+    await sleep(20);
+  }
+  assert.fail(`gave up waiting for ${what}`);
+}
+
+export function write(path, content, mode) {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  Deno.writeFileSync(
+    path,
+    typeof content === "string" ? new TextEncoder().encode(content) : content,
+  );
+  if (mode !== undefined) Deno.chmodSync(path, mode);
+  return path;
+}
+
+export const read = (path) => Deno.readTextFileSync(path);
+export const list = (folder) =>
+  existsSync(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name).sort() : [];
+
+/** Names, bytes, modes and times of everything in a tree. Only access times are left out. */
+export function snapshot(path) {
+  const { isDirectory, isFile, mode, mtime, ctime, ino } = Deno.lstatSync(path);
+  const content = isDirectory
+    ? Object.fromEntries(list(path).map((name) => [name, snapshot(`${path}/${name}`)]))
+    : isFile && Deno.readFileSync(path).join();
+  return { mode, mtime, ctime, ino, content };
+}
+
+/** One line on stderr that matches, with no stack trace. */
+export function assertRefused(result, code, pattern) {
+  assert.match(result.err, pattern);
+  assert.equal(result.err.trimEnd().split("\n").length, 1, result.err);
+  assert.equal(result.code, code, result.err);
+}
+
+export class World {
+  #sent = 0;
+
+  constructor({ name = "w", env = {} } = {}) {
+    this.top = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "coord-test-" }));
+    this.home = `${this.top}/${name}`;
+    this.root = `${this.home}/mail`;
+    this.state = `${this.home}/state`;
+    this.config = `${this.home}/.config/coord/config.yaml`;
+    Deno.mkdirSync(this.root, { recursive: true });
+    this.env = {
+      HOME: this.home,
+      PATH: Deno.env.get("PATH"),
+      TMPDIR: this.top,
+      TZ: "UTC",
+      DENO_DIR,
+      DENO_NO_UPDATE_CHECK: "1",
+      GIT_CONFIG_NOSYSTEM: "1",
+      CLAUDE_COORD_DIR: this.root,
+      COORD_STATE_DIR: this.state,
+      ...env,
+    };
+  }
+
+  [Symbol.dispose]() {
+    new Deno.Command("chmod", { args: ["-R", "u+rwX", this.top] }).outputSync();
+    Deno.removeSync(this.top, { recursive: true });
+  }
+
+  spawn([program, ...args], { env = {}, cwd = this.home, ...streams } = {}) {
+    const entries = Object.entries({ ...this.env, ...env }).filter(([, value]) => value !== null);
+    return new Deno.Command(program, {
+      args,
+      cwd,
+      clearEnv: true,
+      env: Object.fromEntries(entries),
+      stdin: "null",
+      stdout: "piped",
+      stderr: "piped",
+      ...streams,
+    }).spawn();
+  }
+
+  async exec(command, { input, ...options } = {}) {
+    const child = this.spawn(command, {
+      stdin: input === undefined ? "null" : "piped",
+      ...options,
+    });
+    const fed = input !== undefined &&
+      new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+    const { code, signal, stdout, stderr } = await child.output();
+    await fed;
+    const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+    return { code, signal, out, err, bytes: stdout };
+  }
+
+  /** Runs coord. A string is split at spaces. */
+  run(args, { unprivileged, ...options } = {}) {
+    const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
+    return this.exec([...(unprivileged ? UNPRIVILEGED : []), ...COORD, ...words], options);
+  }
+
+  /** Runs coord, expects success, and returns its stdout. */
+  async ok(args, options) {
+    const { code, out, err } = await this.run(args, options);
+    assert.equal(code, 0, `coord ${args}: ${err}${out}`);
+    return out;
+  }
+
+  async json(args, options) {
+    const words = typeof args === "string" ? args.split(" ") : args;
+    return JSON.parse(await this.ok([...words, "--json"], options));
+  }
+
+  claim(...names) {
+    for (const name of names) {
+      write(`${this.root}/${name}/.origin`, `${this.home}/src/${name}\n`);
+      Deno.mkdirSync(`${this.root}/${name}/inbox`, { recursive: true });
+    }
+    return this;
+  }
+
+  /** Writes a message as the shell engine would. Other options become front matter. */
+  mail(mailbox, { age = 2 * DAY, now = Date.now(), folder = "inbox", ...options } = {}) {
+    const { file = `${stamp(now - age)}-m${++this.#sent}.md`, body = "body", text, ...keys } =
+      options;
+    const header = Object.entries({ from: "web", to: mailbox, subject: "A question", ...keys })
+      .filter(([, value]) => value !== null).map(([key, value]) => `${key}: ${value}\n`).join("");
+    const path = write(
+      `${this.root}/${mailbox}/${folder}/${file}`,
+      text ?? `---\n${header}---\n${body}\n`,
+    );
+    return { id: idOf(mailbox, file), file, path, mailbox };
+  }
+
+  archive({ mailbox, file, path }) {
+    Deno.mkdirSync(`${this.root}/${mailbox}/archive`, { recursive: true });
+    Deno.renameSync(path, `${this.root}/${mailbox}/archive/${file}`);
+  }
+
+  files(mailbox, folder = "inbox") {
+    return list(`${this.root}/${mailbox}/${folder}`).filter((name) => /^[^.].*\.md$/s.test(name));
+  }
+
+  texts(mailbox, folder = "inbox") {
+    return this.files(mailbox, folder).map((file) =>
+      read(`${this.root}/${mailbox}/${folder}/${file}`)
+    );
+  }
+
+  staged() {
+    return list(`${this.state}/drafts/staged`);
+  }
+
+  settings(text) {
+    write(this.config, text);
+    return this;
+  }
+
+  async git(folder, ...args) {
+    const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+    const { code, out, err } = await this.exec(["git", ...identity, ...args], { cwd: folder });
+    assert.equal(code, 0, err);
+    return out;
+  }
+
+  /** A real git repository with one commit, under `src/`. */
+  async repo(name, files = {}) {
+    const folder = `${this.home}/src/${name}`;
+    for (const [file, text] of Object.entries({ README: name, ...files })) {
+      write(`${folder}/${file}`, text);
+    }
+    await this.git(folder, "init", "-q");
+    await this.git(folder, "add", "-A");
+    await this.git(folder, "commit", "-qm", "start");
+    return folder;
+  }
+}
+
+/** A world in which api has owed web an answer for two days, and a sweep has staged the draft. */
+export async function worldWithDraft(mail = {}) {
+  const world = new World().claim("api", "web");
+  world.message = world.mail("api", mail);
+  await world.ok("sweep");
+  [world.draft] = await world.json("drafts");
+  return world;
+}
