@@ -55,3 +55,4 @@ export type { Settling } from "./state/settlings.ts";
 
 export { buildDigest, type DigestOptions } from "./sweeper/digest/build.ts";
 export type * from "./sweeper/digest/types.ts";
+export { type Liveness, liveness, type LivenessOptions } from "./sweeper/liveness.ts";

@@ -87,7 +87,48 @@ const ACKNOWLEDGE: Command[] = [{
   load: () => import("./commands/log.ts"),
 }];
 
+const scheduler: Flag = {
+  value: "NAME",
+  help: "launchd, cron or systemd (this machine's usual one)",
+};
+const cron: Flag = { value: "EXPR", help: "five-field cron expression (the schedule setting)" };
+
 const SET_UP: Command[] = [{
+  name: "schedule install",
+  summary: "sweep on a schedule, with an alarm if it stops",
+  about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
+    "once. It can be repeated, keeps other jobs, and changes nothing if it fails.",
+  flags: {
+    healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
+    "no-healthcheck": { help: "install although nothing would notice its death" },
+    cron,
+    scheduler,
+  },
+  examples: [
+    ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
+    ["--cron '0 * * * *'", "change it to hourly"],
+  ],
+  load: () => import("./commands/schedule_install.ts"),
+}, {
+  name: "schedule show",
+  summary: "print the job, and change nothing",
+  flags: { cron, scheduler },
+  examples: [["--scheduler launchd", "the plist that a Mac would get"]],
+  load: () => import("./commands/schedule_show.ts"),
+}, {
+  name: "schedule uninstall",
+  summary: "remove the job",
+  flags: { scheduler },
+  examples: [["", "other jobs and the settings stay"]],
+  load: () => import("./commands/schedule_uninstall.ts"),
+}, {
+  name: "doctor",
+  summary: "check the settings, the job and the mail",
+  about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
+  flags: { json },
+  examples: [["", "is the sweeper alive?"]],
+  load: () => import("./commands/doctor.ts"),
+}, {
   name: "demo",
   summary: "try coord on sample mail in a temporary folder",
   examples: [["", "touches nothing else, and pings nothing"]],

@@ -19,11 +19,14 @@ export function thisProgram(): Program {
   };
 }
 
+export function entryPoint({ folder, bundled }: Program): string {
+  return `${folder}/cli/main.${bundled ? "js" : "ts"}`;
+}
+
 /** The words that start coord from any folder, with nothing on PATH. */
-export function commandLine({ deno, folder, bundled }: Program): string[] {
-  return bundled
-    ? [deno, "run", "-A", "--no-config", `${folder}/cli/main.js`]
-    : [deno, "run", "-A", "--quiet", "--config", `${folder}/deno.json`, `${folder}/cli/main.ts`];
+export function commandLine(program: Program): string[] {
+  const config = program.bundled ? ["--no-config"] : ["--config", `${program.folder}/deno.json`];
+  return [program.deno, "run", "-A", "--quiet", ...config, entryPoint(program)];
 }
 
 /** What Deno needs in order to find its cache, and to stay off the network and out of colour. */

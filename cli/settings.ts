@@ -26,6 +26,8 @@ export interface Settings extends Values {
   policy: Policy;
   /** Where each key that is not at its default comes from. */
   sources: Map<string, string>;
+  /** The keys that the file sets, whatever overrides them. */
+  savedKeys: Set<string>;
   warnings: string[];
 }
 
@@ -62,6 +64,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ...DEFAULTS,
   policy: DEFAULT_POLICY,
   sources: new Map(),
+  savedKeys: new Set(),
   warnings: [],
 };
 
@@ -70,7 +73,7 @@ function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | unde
 }
 
 /** The settings that a file's text and the environment give. */
-export function settingsFrom(path: string, text: string): Settings {
+function settingsFrom(path: string, text: string): Settings {
   const values = { ...DEFAULTS };
   const sources = new Map<string, string>();
   const assign = (key: string, given: unknown, source: string): void => {
@@ -89,6 +92,7 @@ export function settingsFrom(path: string, text: string): Settings {
     }
     if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
   }
+  const savedKeys = new Set(sources.keys());
   if (variable(URL_VARIABLE)) assign("healthcheck", variable(URL_VARIABLE), URL_VARIABLE);
   const warnings: string[] = [];
   if (values.suppressFor < DAY) {
@@ -102,25 +106,30 @@ export function settingsFrom(path: string, text: string): Settings {
     healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
     policy: Object.fromEntries(policy),
     sources,
+    savedKeys,
     warnings,
   };
 }
 
-/** The effective settings. Only the default file may be absent. */
-export function readSettings(call: Flags): Settings {
+interface ReadOptions {
+  /** For the command that creates the file. Otherwise only the default file may be absent. */
+  mayBeAbsent?: boolean;
+}
+
+export function readSettings(call: Flags, { mayBeAbsent }: ReadOptions = {}): Settings {
   const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
   if (!hasPlace) return settingsFrom("/", "");
   const { path, source } = settingsPlace(call);
   const text = readSettingsText(path);
-  if (text === undefined && source !== "default") {
+  if (text === undefined && source !== "default" && !mayBeAbsent) {
     throw usageError(`the settings file ${path} does not exist; create it, or correct ${source}`);
   }
   return settingsFrom(path, text ?? "");
 }
 
 /** `readSettings`, with its warnings shown. */
-export function loadSettings(call: Flags): Settings {
-  const settings = readSettings(call);
+export function loadSettings(call: Flags, options?: ReadOptions): Settings {
+  const settings = readSettings(call, options);
   settings.warnings.forEach(warn);
   return settings;
 }

@@ -52,3 +52,25 @@ export function parseSettingsText(path: string, text: string): Map<string, unkno
   }
   return new Map(Object.entries(mapping));
 }
+
+/** The text with some keys set, and every other line and comment as it was. */
+export function withSettings(path: string, text: string, values: Record<string, string>): string {
+  const before = parseSettingsText(path, text);
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  for (const [key, value] of Object.entries(values)) {
+    if (before.get(key) === value) continue;
+    const line = `${key}: ${JSON.stringify(value)}`;
+    // The key's line up to a comment, and the indented lines that continue its value.
+    const entry = new RegExp(`^${key}[ \\t]*:.*?([ \\t]+#.*)?$(\\r?\\n[ \\t]+[^\\s#].*)*`, "m");
+    text = entry.test(text)
+      ? text.replace(entry, (_, comment = "") => line + comment)
+      : `${text}${text === "" || text.endsWith("\n") ? "" : newline}${line}${newline}`;
+  }
+  const expected = JSON.stringify([...new Map([...before, ...Object.entries(values)])]);
+  try {
+    if (JSON.stringify([...parseSettingsText(path, text)]) === expected) return text;
+  } catch {
+    // The same remedy as for a wrong result.
+  }
+  throw usageError(`${path}: cannot edit this layout safely; write "key: value", one to a line`);
+}

@@ -1,6 +1,6 @@
-import { HOUR } from "../core/duration.ts";
 import { firingsAfter } from "../launchd/calendar.ts";
 import type { Spelling } from "../sweeper/digest/wording.ts";
+import { LATE_AFTER } from "../sweeper/liveness.ts";
 import type { SweepOptions } from "../sweeper/supervisor.ts";
 import { warn } from "./output.ts";
 import { workerProgram } from "./program.ts";
@@ -28,7 +28,7 @@ export function sweepOptions(settings: Settings, request: SweepRequest): SweepOp
     program: workerProgram(),
     timeout: sweepTimeout,
     jobAt(now) {
-      const staleAfter = firingsAfter(schedule, now, 1)[0] + HOUR;
+      const staleAfter = firingsAfter(schedule, now, 1)[0] + LATE_AFTER;
       return { now, root, state, policy, check, staleAfter, spelling };
     },
   };

@@ -26,14 +26,14 @@ export function syncFolder(folder: string): void {
 function writeThen(
   commit: (temporary: string, path: string) => void,
   path: string,
-  text: string,
+  content: string | Uint8Array,
   { mode, temporaryFolder = parentOf(path) }: WriteOptions,
 ): void {
   const temporary = `${temporaryFolder}/${TEMPORARY_PREFIX}${randomHex(12)}`;
   attempt(`write ${path}`, () => {
     using file = Deno.openSync(temporary, { write: true, createNew: true, mode });
     try {
-      writeAll(file, text);
+      writeAll(file, content);
       file.syncSync();
       commit(temporary, path);
     } finally {
@@ -44,8 +44,12 @@ function writeThen(
 }
 
 /** Readers see the old content or the new, and a failure leaves the old. */
-export function replaceFile(path: string, text: string, options: WriteOptions = {}): void {
-  writeThen(Deno.renameSync, path, text, options);
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  options: WriteOptions = {},
+): void {
+  writeThen(Deno.renameSync, path, content, options);
 }
 
 /** Readers see the whole file or none. A link refuses a taken name, where a rename overwrites. */

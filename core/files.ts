@@ -37,26 +37,36 @@ export interface Excerpt {
   whole: boolean;
 }
 
-/** Up to `limit` bytes of a file as text; undefined when it does not exist. */
-export function readExcerpt(path: string, limit: number): Excerpt | undefined {
+/** Up to `limit` bytes of a file; undefined when it does not exist. */
+export function readBytes(
+  path: string,
+  limit: number,
+): { bytes: Uint8Array; whole: boolean } | undefined {
   const info = statIfPresent(path);
   if (info === undefined) return undefined;
   // Opening a FIFO would block until somebody writes to it.
   if (!info.isFile) throw new Error("not a regular file");
   try {
     using file = Deno.openSync(path);
-    const buffer = new Uint8Array(Math.min(file.statSync().size, limit));
+    const { size } = file.statSync();
+    const buffer = new Uint8Array(Math.min(size, limit));
     let filled = 0;
     while (filled < buffer.length) {
       const read = file.readSync(buffer.subarray(filled));
       if (read === null) break;
       filled += read;
     }
-    return { text: decodeText(buffer.subarray(0, filled)), whole: info.size <= limit };
+    return { bytes: buffer.subarray(0, filled), whole: size <= limit };
   } catch (error) {
     if (isAbsent(error)) return undefined;
     throw error;
   }
+}
+
+/** `readBytes`, as text. */
+export function readExcerpt(path: string, limit: number): Excerpt | undefined {
+  const start = readBytes(path, limit);
+  return start && { text: decodeText(start.bytes), whole: start.whole };
 }
 
 /** A whole file as text; undefined when it does not exist. */

@@ -29,8 +29,11 @@ export async function readAll(
   return undefined;
 }
 
-/** The complete lines of a stream. A last line with no newline was cut off, and is dropped. */
-export async function* readLines(stream: ReadableStream<Uint8Array>): AsyncGenerator<string> {
+/** The lines of a stream. A last line with no newline counts as cut off, unless `unfinished`. */
+export async function* readLines(
+  stream: ReadableStream<Uint8Array>,
+  { unfinished = false }: { unfinished?: boolean } = {},
+): AsyncGenerator<string, undefined> {
   const decoder = new TextDecoder();
   let begun = "";
   for await (const chunk of stream) {
@@ -39,4 +42,5 @@ export async function* readLines(stream: ReadableStream<Uint8Array>): AsyncGener
     begun = lines.pop()!;
     yield* lines;
   }
+  if (unfinished && begun !== "") yield begun;
 }

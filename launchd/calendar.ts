@@ -1,4 +1,5 @@
 import { Cron, CronPattern } from "croner";
+import { DAY } from "../core/duration.ts";
 import { causeOf } from "../core/errors.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 
@@ -69,4 +70,29 @@ export function firingsAfter(expression: string, time: number, count: number): n
   return new Cron(expression.trim(), { mode: "5-part" }).nextRuns(count, new Date(time)).map(
     Number,
   );
+}
+
+/** The longest time between two runs, which is the period to set at a dead man's switch. */
+export function longestGap(expression: string, now: number): number {
+  const next = (time: number): number => firingsAfter(expression, time, 1)[0];
+  // The longest gap is within a day, or spans a midnight: every run of a day, then a year of days.
+  const today = firingsAfter(expression, now, 24 * 60);
+  let longest = Math.max(...today.slice(1).map((time, i) => time - today[i]));
+  const cron = new Cron(expression.trim(), { mode: "5-part" });
+  for (let time = today[0]; time < today[0] + 366 * DAY; time += DAY) {
+    const [previous] = cron.previousRuns(1, new Date(new Date(time).setHours(24, 0, 0, 0)));
+    longest = Math.max(longest, next(Number(previous)) - Number(previous));
+  }
+  return longest;
+}
+
+/** `*`, or a list with runs of three or more as ranges. */
+export function spellValues(values: number[] | undefined, through: string): string {
+  if (values === undefined) return "*";
+  const runs: number[][] = [];
+  for (const value of values) {
+    if (runs.at(-1)?.at(-1) === value - 1) runs.at(-1)!.push(value);
+    else runs.push([value]);
+  }
+  return runs.map((run) => run.length > 2 ? `${run[0]}${through}${run.at(-1)}` : run.join()).join();
 }

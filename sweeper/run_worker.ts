@@ -1,5 +1,6 @@
 import { exactDuration } from "../core/duration.ts";
 import { CoordError } from "../core/errors.ts";
+import { killIfAlive } from "../core/process.ts";
 import { readLines } from "../core/streams.ts";
 import { confine } from "./confinement.ts";
 import type { Digest } from "./digest/types.ts";
@@ -67,10 +68,6 @@ export async function runWorker(job: Job, options: WorkerOptions): Promise<Diges
     return await Promise.race([converse(), deadline.promise]);
   } finally {
     clearTimeout(timer);
-    try {
-      child.kill("SIGKILL");
-    } catch {
-      // It has exited already.
-    }
+    killIfAlive(child);
   }
 }

@@ -27,7 +27,16 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
   world.mail("typo", { age: 9 * DAY });
   const before = snapshot(world.root);
   const looks = [
-    ...["count", "digest", "digest --json", "sweep", "sweep --check", "sweep --scheduled", "log"],
+    ...[
+      "count",
+      "digest",
+      "digest --json",
+      "sweep",
+      "sweep --check",
+      "sweep --scheduled",
+      "log",
+      "doctor",
+    ],
     ...["drafts", `drafts show ${id}`, `drafts explain ${id}`, "drafts reject --all"],
   ];
   for (const look of looks) {
@@ -40,7 +49,15 @@ Deno.test("1: commands that only look do not create the state", async () => {
   using world = new World().claim("api", "web");
   const { id } = world.mail("api");
   for (
-    const look of ["count", "digest", "sweep --check", "drafts", `drafts explain ${id}`, "log"]
+    const look of [
+      "count",
+      "digest",
+      "sweep --check",
+      "drafts",
+      `drafts explain ${id}`,
+      "log",
+      "doctor",
+    ]
   ) {
     await world.ok(look);
     assert.equal(existsSync(world.state), false, look);

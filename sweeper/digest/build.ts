@@ -87,7 +87,7 @@ function digestOf(
   };
 }
 
-function deadLettersIn(mailboxes: Mailbox[], policy: Policy): DeadLetters[] {
+export function deadLettersIn(mailboxes: Mailbox[], policy: Policy): DeadLetters[] {
   const claimed = mailboxes.filter(({ claimed }) => claimed).map(({ name }) => name);
   return mailboxes.filter(({ claimed }) => !claimed).flatMap(({ name, messages }) => {
     const dead = messages.filter(({ age }) => atLeast(age, policy.deadLetterAfter));

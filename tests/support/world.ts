@@ -28,6 +28,9 @@ export const UNPRIVILEGED = Deno.uid() === 0
   ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
   : [];
 
+export const hasNamespaces = installed("unshare") !== undefined &&
+  new Deno.Command("unshare", { args: ["-rmn", "true"] }).outputSync().success;
+
 export const stamp = (ms) => new Date(ms).toISOString().replace(/[-:]|\.\d+/g, "");
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const idOf = (mailbox, file) =>
@@ -84,7 +87,8 @@ export class World {
     Deno.mkdirSync(this.root, { recursive: true });
     this.env = {
       HOME: this.home,
-      PATH: Deno.env.get("PATH"),
+      // The stand-ins come first, so that no test can reach this machine's own schedulers.
+      PATH: `${CHECKOUT}/tests/support/stand_ins:${Deno.env.get("PATH")}`,
       TMPDIR: this.top,
       TZ: "UTC",
       DENO_DIR,

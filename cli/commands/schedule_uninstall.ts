@@ -1,0 +1,27 @@
+import { jobName } from "../../launchd/job.ts";
+import { schedulerNamed } from "../../launchd/schedulers.ts";
+import { readJobRecord, writeJobRecord } from "../../state/job.ts";
+import { forgetScheduledRuns } from "../../state/runs.ts";
+import type { Call } from "../call.ts";
+import { say } from "../say.ts";
+import { schedulerName, thisHost } from "../scheduling.ts";
+import { workspaceOf } from "../workspace.ts";
+
+export async function run(call: Call): Promise<void> {
+  const { root, state } = workspaceOf(call);
+  const record = readJobRecord(state);
+  const kind = await schedulerName(call, state);
+  const scheduler = schedulerNamed(kind, thisHost());
+  const name = record?.name ?? jobName(root);
+  const exists = (await scheduler.read(name)).length > 0 || await scheduler.isLoaded(name);
+  if (exists) await scheduler.put(name, []);
+  say(exists ? `Removed ${name} from ${kind}.` : `${kind} has no job for this root.`);
+  if (record && record.scheduler !== kind) {
+    return say(`Its job is with ${record.scheduler}, and stays.`);
+  }
+  writeJobRecord(state, undefined);
+  forgetScheduledRuns(state);
+  if (exists) {
+    say("The settings stay. If you have a healthcheck, pause it, or its alarm will fire.");
+  }
+}

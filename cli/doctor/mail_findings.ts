@@ -1,0 +1,81 @@
+import { DAY } from "../../core/duration.ts";
+import { listIfPresent } from "../../core/files.ts";
+import { counted, someOf } from "../../core/words.ts";
+import { shellEngineDisagrees } from "../../count/shell_engine.ts";
+import type { Policy } from "../../drafts/policy.ts";
+import { relativePath } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { type Scan, scan, type ScanOptions } from "../../mailbox/scan.ts";
+import { deadLettersIn } from "../../sweeper/digest/build.ts";
+import { fault, type Finding, fine, warning } from "./finding.ts";
+
+const HARMLESS_DOT_FILES = [".DS_Store", ".gitkeep", ".keep", ".gitignore"];
+
+function strayFiles({ root, mailboxes }: Scan): string[] {
+  const folders = [BROADCAST, ...mailboxes.map(({ name }) => name)]
+    .flatMap((name) => [`${name}/inbox`, `${name}/orders`]);
+  return folders.flatMap((folder) => {
+    try {
+      return listIfPresent(`${root}/${folder}`)
+        .filter(({ name }) => name.startsWith(".") && !HARMLESS_DOT_FILES.includes(name))
+        .map(({ name }) => `${folder}/${name}`);
+    } catch {
+      // The scan has reported an inbox that cannot be read.
+      return [];
+    }
+  });
+}
+
+export function mailFindings(root: string, options: ScanOptions & { policy: Policy }): Finding[] {
+  const mail = scan(root, options);
+  const messages = mail.mailboxes.flatMap(({ messages }) => messages);
+  const { unreadable = [], malformed = [] } = Object.groupBy(
+    mail.skipped,
+    ({ unreadable }) => unreadable ? "unreadable" : "malformed",
+  );
+  const listed = (items: typeof malformed): string =>
+    someOf(items.map(({ path, reason }) => `${path} (${reason})`), 3);
+  const disputed = messages.filter((message) => shellEngineDisagrees(root, message)).map(
+    relativePath,
+  );
+  const strays = strayFiles(mail);
+  const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
+  return [
+    mail.complete
+      ? fine("root", `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`)
+      : fault(
+        "root",
+        `cannot read ${listed(unreadable)}`,
+        "check the owner, mode and name of each",
+      ),
+    malformed.length > 0 && warning(
+      "malformed",
+      `${counted(malformed.length, "message")} cannot be measured: ${listed(malformed)}`,
+      `mend each, or archive it with "coord done FILE --repo MAILBOX"`,
+    ),
+    ...deadLettersIn(mail.mailboxes, options.policy).map((
+      { mailbox, count, age_seconds, likely },
+    ) =>
+      warning(
+        "dead-letters",
+        `no repository has claimed ${mailbox}, where ${
+          counted(count, "message has", "messages have")
+        } ` +
+          `waited up to ${counted(Math.floor(age_seconds * 1000 / DAY), "day")}`,
+        likely === null
+          ? `run "coord init" in the repository called ${mailbox}, or retract the mail`
+          : `if ${likely} was meant, move the mail to ${root}/${likely}/inbox`,
+      )
+    ),
+    disputed.length > 0 && warning(
+      "shell-engine",
+      `the shell engine and coord disagree on whether these are debt: ${someOf(disputed, 3)}`,
+      `save each as UTF-8 with LF line ends, and one plain "reply-expected: no" or "yes" line`,
+    ),
+    strays.length > 0 && warning(
+      "stray-files",
+      `temporary files were left behind: ${someOf(strays, 3)}`,
+      "no delivered mail is in them; remove them while nothing is being sent",
+    ),
+  ].filter((finding) => finding !== false);
+}

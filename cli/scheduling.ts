@@ -1,0 +1,72 @@
+// What "schedule show", "install" and "uninstall" share.
+import { usageError } from "../core/errors.ts";
+import { localTime } from "../core/time.ts";
+import { firingsAfter, parseCalendar } from "../launchd/calendar.ts";
+import { type Job, jobCommand, jobName } from "../launchd/job.ts";
+import type { Definition, Host, Scheduler } from "../launchd/scheduler.ts";
+import { defaultScheduler, schedulerNamed } from "../launchd/schedulers.ts";
+import { readJobRecord } from "../state/job.ts";
+import type { Call } from "./call.ts";
+import { home, settingsPlace, variables, xdgFolder } from "./environment.ts";
+import { type LastingProgram, lastingProgram } from "./lasting_program.ts";
+import { commandLine, denoEnvironment } from "./program.ts";
+import { URL_VARIABLE } from "./settings.ts";
+import type { Workspace } from "./workspace.ts";
+
+export function thisHost(): Host {
+  const { [URL_VARIABLE]: _secret, ...env } = Deno.env.toObject();
+  return {
+    home: home(),
+    configHome: xdgFolder("XDG_CONFIG_HOME", ".config"),
+    uid: Deno.uid()!,
+    env,
+  };
+}
+
+/** The flag's, else the one that holds the job, else this machine's usual one. */
+export async function schedulerName(call: Call, state: string): Promise<string> {
+  return call.values.scheduler ?? readJobRecord(state)?.scheduler ??
+    await defaultScheduler(thisHost());
+}
+
+export interface PlannedJob {
+  job: Job;
+  kind: string;
+  scheduler: Scheduler;
+  definition: Definition;
+  schedule: string;
+  program: LastingProgram;
+}
+
+/** The job that `install` would set up. Nothing is written. */
+export async function planJob(
+  call: Call,
+  { root, state, schedule: saved }: Workspace & { schedule: string },
+): Promise<PlannedJob> {
+  const schedule = (call.values.cron ?? saved).trim().replace(/\s+/g, " ");
+  const calendar = parseCalendar(schedule);
+  if (!calendar.known) throw usageError(`--cron "${schedule}": ${calendar.reason}`);
+  const program = lastingProgram();
+  const command = jobCommand({
+    program: commandLine(program),
+    env: { ...denoEnvironment(), ...variables(["DENO_CERT", "DENO_TLS_CA_STORE"]) },
+    root,
+    state,
+    settings: settingsPlace(call).path,
+  });
+  const job = { name: jobName(root), calendar: calendar.value, command };
+  const kind = await schedulerName(call, state);
+  const scheduler = schedulerNamed(kind, thisHost());
+  return { job, kind, scheduler, definition: scheduler.render(job), schedule, program };
+}
+
+/** When it runs next, and what this scheduler does about sleep. */
+export function timingNotes({ schedule, kind }: PlannedJob): string[] {
+  const next = firingsAfter(schedule, Date.now(), 3).map(localTime);
+  const sleep = kind === "cron"
+    ? "cron skips the runs that fall while the machine is asleep or off."
+    : kind === "launchd"
+    ? "launchd makes up for a run missed during sleep, but not while the machine was off."
+    : "systemd makes up for a run that was missed.";
+  return [`Next runs: ${next.join(", ")}.`, sleep];
+}

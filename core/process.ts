@@ -1,0 +1,56 @@
+import { longDuration } from "./duration.ts";
+import { causeOf, isAbsent } from "./errors.ts";
+import { known, type Measured, unknown } from "./measured.ts";
+
+export interface Finished {
+  code: number;
+  stdout: Uint8Array;
+  /** Trimmed. */
+  stderr: string;
+}
+
+export interface ProcessOptions {
+  /** The whole environment. Its PATH finds the program. */
+  env: Record<string, string>;
+  timeout: number;
+  cwd?: string;
+  input?: Uint8Array;
+}
+
+/** Runs a program to its end. Unknown when it cannot be started, or takes too long. */
+export async function runProcess(
+  [program, ...args]: string[],
+  { env, timeout, cwd, input }: ProcessOptions,
+): Promise<Measured<Finished>> {
+  let child: Deno.ChildProcess;
+  try {
+    const streams = { stdin: input ? "piped" : "null", stdout: "piped", stderr: "piped" } as const;
+    child = new Deno.Command(program, { args, cwd, env, clearEnv: true, ...streams }).spawn();
+  } catch (error) {
+    const isMissing = isAbsent(error) || error instanceof Deno.errors.NotFound;
+    return unknown(
+      `${program} ${isMissing ? "was not found" : `did not start: ${causeOf(error)}`}`,
+    );
+  }
+  // A program that exits without reading its input says why by its exit code.
+  if (input) ReadableStream.from([input.slice()]).pipeTo(child.stdin).catch(() => {});
+  const late = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => late.resolve(undefined), timeout);
+  // A race, since a grandchild can hold the pipes open long after the child is killed.
+  const output = await Promise.race([child.output(), late.promise]);
+  clearTimeout(timer);
+  if (output === undefined) {
+    killIfAlive(child);
+    return unknown(`${program} did not finish within ${longDuration(timeout)}`);
+  }
+  const { code, stdout, stderr } = output;
+  return known({ code, stdout, stderr: new TextDecoder().decode(stderr).trim() });
+}
+
+export function killIfAlive(child: Deno.ChildProcess): void {
+  try {
+    child.kill("SIGKILL");
+  } catch {
+    // It has exited already.
+  }
+}

@@ -1,0 +1,44 @@
+import { usageError } from "../core/errors.ts";
+import { isInert } from "../core/escape.ts";
+import { shortHash } from "../core/hash.ts";
+import { realPath } from "../core/paths.ts";
+import { statePaths } from "../state/paths.ts";
+import type { Calendar } from "./calendar.ts";
+
+/** The same job for every scheduler. */
+export interface Job {
+  name: string;
+  calendar: Calendar;
+  command: string[];
+}
+
+export interface JobParts {
+  /** The words that start coord. */
+  program: string[];
+  /** The job's whole environment. */
+  env: Record<string, string>;
+  root: string;
+  state: string;
+  settings: string;
+}
+
+// Each run replaces the log, which bounds it even when coord itself cannot start. A log that
+// cannot be written must not stop the sweep, which would ping that very fault.
+const LOG_AND_RUN = 'true >"$0" && exec >"$0" 2>&1; exec "$@"';
+
+/** One job per root. */
+export function jobName(root: string): string {
+  return `coord-sweep-${shortHash(realPath(root))}`;
+}
+
+export function jobCommand({ program, env, root, state, settings }: JobParts): string[] {
+  const command = [
+    ...["/usr/bin/env", "-i", ...Object.entries(env).map(([name, value]) => `${name}=${value}`)],
+    ...["/bin/sh", "-c", LOG_AND_RUN, statePaths(state).jobLog],
+    ...program,
+    ...["sweep", "--scheduled", "--root", root, "--state", state, "--config", settings],
+  ];
+  const unfit = command.find((word) => !isInert(word));
+  if (unfit === undefined) return command;
+  throw usageError(`no scheduler can carry the control character in ${unfit}; rename that folder`);
+}

@@ -1,0 +1,68 @@
+import { makeFolder, replaceFile } from "../core/atomic.ts";
+import { SECOND } from "../core/duration.ts";
+import { attempt, CoordError } from "../core/errors.ts";
+import { readTextIfPresent, removeIfPresent } from "../core/files.ts";
+import { parentOf } from "../core/paths.ts";
+import { type Finished, runProcess } from "../core/process.ts";
+import type { Job } from "./job.ts";
+
+/** The files, or the crontab line, that define a job. Empty means no job. */
+export type Definition = { place: string; text: string }[];
+
+export interface Scheduler {
+  /** Throws a usage error when this scheduler would not follow the job exactly. */
+  render(job: Job): Definition;
+  read(name: string): Promise<Definition>;
+  /** Whether the scheduler will run the job. */
+  isLoaded(name: string): Promise<boolean>;
+  /** Makes this the job's definition, or removes the job when it is empty. */
+  put(name: string, definition: Definition): Promise<void>;
+}
+
+/** The user whose jobs are managed. */
+export interface Host {
+  home: string;
+  /** XDG_CONFIG_HOME, or its default. */
+  configHome: string;
+  uid: number;
+  /** The environment in which launchctl, crontab and systemctl run. */
+  env: Record<string, string>;
+}
+
+/** Runs a scheduler's tool, whatever its exit code. Its messages are in English, to be recognised. */
+export async function ask(host: Host, command: string[], input?: Uint8Array): Promise<Finished> {
+  const env = { ...host.env, LC_ALL: "C" };
+  const result = await runProcess(command, { env, input, timeout: 30 * SECOND });
+  if (result.known) return result.value;
+  throw new CoordError(`${result.reason}; install it, or choose another with --scheduler`);
+}
+
+export function toolFailure(command: string[], { code, stderr }: Finished): CoordError {
+  return new CoordError(
+    `"${command.join(" ")}" failed: ${stderr.split("\n")[0] || `exit ${code}`}; ` +
+      "mend that, and run the command again",
+  );
+}
+
+/** Like `ask`, but only success will do. */
+export async function tell(host: Host, command: string[], input?: Uint8Array): Promise<void> {
+  const result = await ask(host, command, input);
+  if (result.code !== 0) throw toolFailure(command, result);
+}
+
+export function readFiles(paths: string[]): Promise<Definition> {
+  return Promise.resolve(paths.flatMap((place) => {
+    const text = attempt(`read ${place}`, () => readTextIfPresent(place));
+    return text === undefined ? [] : [{ place, text }];
+  }));
+}
+
+export function writeFiles(paths: string[], definition: Definition): void {
+  for (const path of paths) {
+    const file = definition.find(({ place }) => place === path);
+    if (file) {
+      makeFolder(parentOf(path));
+      replaceFile(path, file.text, { mode: 0o644 });
+    } else attempt(`remove ${path}`, () => removeIfPresent(path));
+  }
+}

@@ -1,0 +1,86 @@
+import { type Calendar, spellValues } from "./calendar.ts";
+import { ask, type Host, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
+
+const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
+const SYSTEMCTL = ["systemctl", "--user"];
+
+/** The `OnCalendar` values. A weekday beside a date would mean AND, so each gets its own. */
+export function onCalendar({ minutes, hours, days, months, weekdays }: Calendar): string[] {
+  const field = (values?: number[]): string => spellValues(values, "..").replace(/\b\d\b/g, "0$&");
+  const at = (dates?: number[]): string =>
+    `*-${field(months)}-${field(dates)} ${field(hours)}:${field(minutes)}:00`;
+  if (weekdays === undefined) return [at(days)];
+  const weekly = `${weekdays.map((day) => WEEKDAYS[day]).join(",")} ${at()}`;
+  return days ? [at(days), weekly] : [weekly];
+}
+
+/** The executable is always /usr/bin/env, so every `$` is in an argument, where it doubles. */
+function execWord(word: string): string {
+  const escaped = word.replace(/[\\"]/g, "\\$&").replace(/[%$]/g, "$&$&");
+  return /^[\w/=.-]+$/.test(word) ? word : `"${escaped}"`;
+}
+
+export async function hasUserManager(host: Host): Promise<boolean> {
+  const result = await ask(host, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
+  return result?.code === 0;
+}
+
+/** Whether timers run while the user is logged out. False too when that cannot be told. */
+export async function lingers(host: Host): Promise<boolean> {
+  const command = ["loginctl", "show-user", String(host.uid), "--property=Linger"];
+  const result = await ask(host, command).catch(() => undefined);
+  return new TextDecoder().decode(result?.stdout).includes("Linger=yes");
+}
+
+export function systemd(host: Host): Scheduler {
+  const unitPaths = (name: string): string[] =>
+    ["service", "timer"].map((kind) => `${host.configHome}/systemd/user/${name}.${kind}`);
+  const holds = async (question: string, name: string): Promise<boolean> =>
+    (await ask(host, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
+
+  return {
+    render({ name, calendar, command }) {
+      const service = [
+        "[Unit]",
+        "Description=coord: sweep the mailboxes",
+        "",
+        "[Service]",
+        "Type=oneshot",
+        `ExecStart=${command.map(execWord).join(" ")}`,
+        // A oneshot has no limit of its own, and one that hangs blocks every later run.
+        "TimeoutStartSec=25h",
+      ];
+      const timer = [
+        "[Unit]",
+        "Description=coord: sweep the mailboxes on a schedule",
+        "",
+        "[Timer]",
+        ...onCalendar(calendar).map((value) => `OnCalendar=${value}`),
+        "AccuracySec=1s",
+        "Persistent=true",
+        "",
+        "[Install]",
+        "WantedBy=timers.target",
+      ];
+      return [service, timer].map((lines, i) => (
+        { place: unitPaths(name)[i], text: `${lines.join("\n")}\n` }
+      ));
+    },
+    read: (name) => readFiles(unitPaths(name)),
+    isLoaded: async (name) => await holds("is-active", name) && await holds("is-enabled", name),
+    async put(name, definition) {
+      const timer = `${name}.timer`;
+      if (
+        definition.length === 0 &&
+        (await holds("is-active", name) || await holds("is-enabled", name))
+      ) {
+        await tell(host, [...SYSTEMCTL, "disable", "--now", timer]);
+      }
+      writeFiles(unitPaths(name), definition);
+      await tell(host, [...SYSTEMCTL, "daemon-reload"]);
+      if (definition.length === 0) return;
+      await tell(host, [...SYSTEMCTL, "enable", timer]);
+      await tell(host, [...SYSTEMCTL, "restart", timer]);
+    },
+  };
+}

@@ -1,0 +1,286 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { existsSync } from "node:fs";
+import { argumentsOf, loadedJobs, runJob, SCHEDULERS } from "./support/jobs.ts";
+import { SECRET, service } from "./support/service.ts";
+import {
+  assertRefused,
+  CHECKOUT,
+  COORD,
+  hasNamespaces,
+  installed,
+  list,
+  read,
+  snapshot,
+  World,
+  write,
+} from "./support/world.ts";
+
+const install = (world, scheduler, args = ["--no-healthcheck"], options) =>
+  world.run(["schedule", "install", "--scheduler", scheduler, ...args], options);
+const ODD_NAME = `a b&%d$HOME\${x},'"é`;
+// What a new job would hold for 07:43, in each scheduler's spelling.
+const NEW_TIME = "43 7 \\|>43<\\|:43:";
+
+for (const scheduler of SCHEDULERS) {
+  const needsParser = { ignore: scheduler === "launchd" && !installed("python3") };
+
+  Deno.test(
+    `${scheduler}: the job's exact arguments sweep and ping, whatever the paths hold`,
+    needsParser,
+    async (t) => {
+      await using server = service();
+      using world = new World({ name: ODD_NAME }).claim("api", "web");
+      const { code, out, err } = await install(world, scheduler, ["--healthcheck", "-"], {
+        input: server.url,
+      });
+      assert.equal(code, 0, err);
+      assert.match(out, /the ping was accepted.*period to 19h .*grace to 1h/s);
+      world.mail("api");
+      const words = await argumentsOf(world, scheduler);
+      assert.equal((await runJob(world, words)).code, 0, read(`${world.state}/job.log`));
+      assert.deepEqual(server.signals(), ["start", "success", "start", "success"]);
+      assert.equal(world.staged().length, 1);
+
+      assert.equal((await world.exec(["grep", "-rl", SECRET, world.top])).out, `${world.config}\n`);
+      assert.equal(Deno.statSync(world.config).mode & 0o777, 0o600);
+      assert.doesNotMatch(out + err, new RegExp(SECRET));
+
+      await t.step({
+        name: "with no network but loopback",
+        ignore: !hasNamespaces || !installed("ip"),
+        async fn() {
+          const helper = [
+            Deno.execPath(),
+            "run",
+            "-A",
+            "--no-config",
+            `${CHECKOUT}/tests/support/offline_job.ts`,
+          ];
+          const { out, err } = await world.exec([
+            "unshare",
+            "-rn",
+            ...helper,
+            new URL(server.url).port,
+            ...words,
+          ]);
+          assert.equal(out, `[0,["start","success"]]\n`, err);
+        },
+      });
+    },
+  );
+
+  Deno.test(`${scheduler}: installing twice leaves one job, and a failed install leaves it in place`, async () => {
+    using world = new World();
+    assert.equal((await install(world, scheduler)).code, 0);
+    const first = loadedJobs(world, scheduler);
+    assert.equal((await install(world, scheduler)).code, 0);
+    assert.deepEqual([first.length, loadedJobs(world, scheduler)], [1, first]);
+
+    const kept =
+      () => [loadedJobs(world, scheduler), read(world.config), read(`${world.state}/job.json`)];
+    const before = kept();
+    const change = ["--no-healthcheck", "--cron", "43 7 * * *"];
+    assertRefused(
+      await install(world, scheduler, change, { env: { REFUSE: NEW_TIME } }),
+      1,
+      /failed.*nothing was changed/,
+    );
+    assert.deepEqual(kept(), before);
+
+    // With launchd this is bootstrap straight after bootout, which first fails with error 5.
+    assert.equal((await install(world, scheduler, change)).code, 0);
+    assert.deepEqual(loadedJobs(world, scheduler).map((text) => /43 7 |>43<|:43:/.test(text)), [
+      true,
+    ]);
+    assert.equal(read(world.config), `schedule: "43 7 * * *"\n`);
+
+    assert.match(await world.ok("schedule uninstall"), /Removed/);
+    assert.match(await world.ok(`schedule uninstall --scheduler ${scheduler}`), /no job/);
+    assert.deepEqual(loadedJobs(world, scheduler), []);
+    assert.deepEqual([
+      ...list(`${world.home}/Library/LaunchAgents`),
+      ...list(`${world.home}/.config/systemd/user`),
+    ], []);
+    assert.equal((await world.json("digest")).sweeper.state, "not scheduled");
+  });
+}
+
+Deno.test("launchd: a bootstrap that fails with error 5 is tried again, and a disabled label is enabled", async () => {
+  using world = new World();
+  write(`${world.home}/stand-ins/launchd/disabled`, "");
+  await install(world, "launchd");
+  await install(world, "launchd", ["--no-healthcheck", "--cron", "0 8 * * *"]);
+  assert.match(
+    read(`${world.home}/stand-ins/launchd/calls`),
+    /bootout.*\nbootstrap .*\nbootstrap /s,
+  );
+  assert.equal(loadedJobs(world, "launchd").length, 1);
+});
+
+Deno.test(
+  "systemd-analyze accepts the units",
+  { ignore: !installed("systemd-analyze") },
+  async () => {
+    using world = new World({ name: ODD_NAME });
+    await install(world, "systemd");
+    const folder = `${world.home}/.config/systemd/user`;
+    const { code, err } = await world.exec(["systemd-analyze", "verify", ...list(folder)], {
+      cwd: folder,
+    });
+    assert.doesNotMatch(err, /coord-sweep/);
+    assert.equal(code, 0, err);
+  },
+);
+
+Deno.test("cron: other jobs stay byte for byte, and a table that cannot be read is not replaced", async () => {
+  using world = new World();
+  const others = Buffer.from(
+    "MAILTO=me\r\n\n# caf\xe9 # coord-sweep-other\n* * * * *  backup \\% \n",
+    "latin1",
+  );
+  const table = write(`${world.home}/stand-ins/crontab`, others);
+  const unchanged = () => assert.deepEqual(Buffer.from(Deno.readFileSync(table)), others);
+  const env = { CRONTAB_UNREADABLE: "1" };
+  assertRefused(
+    await install(world, "cron", undefined, { env }),
+    1,
+    /"crontab -l" failed: .*Permission denied/,
+  );
+  unchanged();
+  assert.equal(existsSync(world.config), false);
+  assert.match((await install(world, "cron")).out, /cron skips the runs/);
+  assertRefused(await world.run("schedule uninstall", { env }), 1, /Permission denied/);
+  await world.ok("schedule uninstall");
+  unchanged();
+});
+
+Deno.test("cron: a command over 998 bytes, or with a backslash, is refused", async () => {
+  using world = new World();
+  const show = (root) => world.run(["schedule", "show", "--scheduler", "cron", "--root", root]);
+  const size = ({ out }) => Buffer.byteLength(out.replace(/^(\S+ ){5}|\n$/g, ""));
+  const room = 998 - size(await show("/r"));
+  const path = (extra) => `/r${"x".repeat(extra)}`.replace(/(x{100})x(?=x)/g, "$1/");
+  assert.equal(size(await show(path(room))), 998);
+  assertRefused(await show(path(room + 1)), 2, /999 bytes, and cron allows 998/);
+  assertRefused(await show("/a\\b"), 2, /backslash/);
+  assertRefused(await show("/a\nb"), 2, /control character/);
+});
+
+Deno.test(
+  "the default is systemd where a user manager answers, else cron, and a move leaves one job",
+  { ignore: Deno.build.os === "darwin" },
+  async () => {
+    using world = new World();
+    assert.match(
+      await world.ok("schedule show", { env: { NO_USER_MANAGER: "1" } }),
+      /^0 9,14 \* \* \* /,
+    );
+    assert.match(
+      await world.ok("schedule install --no-healthcheck"),
+      /with systemd.*enable-linger/s,
+    );
+    await install(world, "cron");
+    assert.deepEqual(SCHEDULERS.map((scheduler) => loadedJobs(world, scheduler).length), [0, 1, 0]);
+  },
+);
+
+Deno.test("show changes nothing, and install refuses without a healthcheck or a root", async () => {
+  using world = new World();
+  const before = snapshot(world.home);
+  assert.match((await world.run("schedule show --scheduler launchd")).err, /Next runs: \d{4}-/);
+  assertRefused(await install(world, "cron", []), 2, /--healthcheck URL.*--no-healthcheck/);
+  assertRefused(
+    await install(world, "cron", ["--no-healthcheck", "--root", "typo"]),
+    3,
+    /coord init/,
+  );
+  assertRefused(await install(world, "lanchd"), 2, /did you mean launchd/);
+  assert.deepEqual(snapshot(world.home), before);
+});
+
+Deno.test("install saves a URL from the environment, and keeps the file's comments and symlink", async () => {
+  await using server = service(() => new Response("OK (not found)"));
+  using world = new World();
+  const target = write(
+    `${world.home}/dotfiles/coord.yaml`,
+    "# mine\nschedule: 0 8 * * * # early\nmax_hops: 3",
+    0o644,
+  );
+  Deno.mkdirSync(`${world.home}/.config/coord`, { recursive: true });
+  Deno.symlinkSync(target, world.config);
+  const result = await install(world, "cron", ["--cron", "*/30 * * * *"], {
+    env: { COORD_HEALTHCHECK_URL: server.url },
+  });
+  assertRefused(result, 5, /installed and ran once, but the ping was not accepted/);
+  assert.equal(
+    read(target),
+    `# mine\nschedule: "*/30 * * * *" # early\nmax_hops: 3\nhealthcheck: "${server.url}"\n`,
+  );
+  assert.deepEqual([Deno.lstatSync(world.config).isSymlink, Deno.statSync(target).mode & 0o777], [
+    true,
+    0o600,
+  ]);
+});
+
+Deno.test("a job whose trial run fails is taken back", async () => {
+  using world = new World();
+  await world.ok("sweep");
+  write(`${world.state}/settlings.json`, "{");
+  assertRefused(await install(world, "cron"), 1, /trial run failed: .*settlings.json is damaged/);
+  assert.deepEqual([loadedJobs(world, "cron"), existsSync(world.config)], [[], false]);
+  assert.equal((await world.json("digest")).sweeper.state, "not scheduled");
+});
+
+Deno.test("the log holds one run, even when coord cannot start", async () => {
+  using world = new World();
+  await install(world, "systemd");
+  const words = await argumentsOf(world, "systemd");
+  for (const job of [words, words.map((word) => word.replace("main.ts", "gone.ts"))]) {
+    const sizes = [];
+    for (let run = 0; run < 3; run++) {
+      await runJob(world, job);
+      sizes.push(Deno.statSync(`${world.state}/job.log`).size);
+    }
+    assert.ok(sizes[0] > 0 && new Set(sizes).size === 1, String(sizes));
+  }
+});
+
+function copyOfDeno(path) {
+  Deno.mkdirSync(path.replace(/\/deno$/, ""), { recursive: true });
+  Deno.copyFileSync(Deno.execPath(), path);
+  return path;
+}
+
+const installWith = (world, deno) =>
+  world.exec([
+    deno,
+    ...COORD.slice(1),
+    ..."schedule install --scheduler cron --no-healthcheck".split(" "),
+  ]);
+
+Deno.test("the job survives a Homebrew upgrade", async () => {
+  using world = new World();
+  const brew = `${world.top}/brew`;
+  const deno = copyOfDeno(`${brew}/Cellar/deno/2.0/bin/deno`);
+  Deno.mkdirSync(`${brew}/opt`);
+  Deno.symlinkSync("../Cellar/deno/2.0", `${brew}/opt/deno`);
+  assert.equal((await installWith(world, deno)).code, 0);
+  Deno.renameSync(`${brew}/Cellar/deno/2.0`, `${brew}/Cellar/deno/2.1`);
+  Deno.removeSync(`${brew}/opt/deno`);
+  Deno.symlinkSync("../Cellar/deno/2.1", `${brew}/opt/deno`);
+  assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
+
+  Deno.removeSync(brew, { recursive: true });
+  const { code, out } = await world.run("doctor");
+  assert.match(out, /fault +the job points at .*opt\/deno\/bin\/deno, which does not exist/);
+  assert.equal(code, 1);
+});
+
+Deno.test("the job survives the cleaning of npx's cache", async () => {
+  using world = new World();
+  const deno = copyOfDeno(`${world.home}/.npm/_npx/0123/node_modules/deno/deno`);
+  assert.match((await installWith(world, deno)).out, /Copied .*_npx/);
+  Deno.removeSync(`${world.home}/.npm`, { recursive: true });
+  assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
+});
