@@ -44,6 +44,8 @@ export { type Mailbox, type Scan, scan, type ScanOptions, type Skipped } from ".
 
 export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
 
+export { type Stats, stats, type StatsOptions } from "./count/stats.ts";
+
 export type { Examined } from "./drafts/examine.ts";
 export type { Intent } from "./drafts/intent.ts";
 export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/plan.ts";
@@ -56,3 +58,7 @@ export type { Settling } from "./state/settlings.ts";
 export { buildDigest, type DigestOptions } from "./sweeper/digest/build.ts";
 export type * from "./sweeper/digest/types.ts";
 export { type Liveness, liveness, type LivenessOptions } from "./sweeper/liveness.ts";
+
+export { type Board, board, type BoardOptions, type BoardRow } from "./board/board.ts";
+export type { Status } from "./board/status.ts";
+export type { Tree } from "./board/tree.ts";

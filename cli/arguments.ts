@@ -1,7 +1,8 @@
 import { usageError } from "../core/errors.ts";
 import { didYouMean } from "../core/words.ts";
 import type { Call, Command, Flag } from "./call.ts";
-import { commandNamed, COMMANDS, flagsOf, PLACE_FLAGS, subcommandsOf } from "./command_table.ts";
+import { commandNamed, COMMANDS, flagsOf, subcommandsOf } from "./command_table.ts";
+import { PLACE_FLAGS } from "./table/flags.ts";
 
 function emptyCall(command: Command, operands: string[] = []): Call {
   return { command, values: {}, switches: {}, operands, problems: [], strays: [] };

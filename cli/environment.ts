@@ -14,6 +14,14 @@ export function variables(names: string[]): Record<string, string> {
   );
 }
 
+export const URL_VARIABLE = "COORD_HEALTHCHECK_URL";
+
+/** The environment for another program: ours, without the secret. */
+export function childEnvironment(): Record<string, string> {
+  const { [URL_VARIABLE]: _secret, ...others } = Deno.env.toObject();
+  return others;
+}
+
 export function home(): string {
   const path = variable("HOME");
   if (path !== undefined) return absolute(path);

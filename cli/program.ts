@@ -1,6 +1,7 @@
+import { shellCommand } from "../core/escape.ts";
 import { absolute, parentOf } from "../core/paths.ts";
 import type { WorkerProgram } from "../sweeper/run_worker.ts";
-import { variables } from "./environment.ts";
+import { variable, variables } from "./environment.ts";
 
 /** How this very coord is started: from a checkout's source, or from the npm package's bundle. */
 export interface Program {
@@ -40,4 +41,16 @@ export function workerProgram(): WorkerProgram {
   const { deno, folder, bundled } = thisProgram();
   const script = `${folder}/sweeper/worker.${bundled ? "js" : "ts"}`;
   return { deno, script, env: { ...denoEnvironment(), ...variables(["TZ"]) } };
+}
+
+/** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */
+export function nameForAgents(): string {
+  const isOnPath = (variable("PATH") ?? "").split(":").some((folder) => {
+    try {
+      return Deno.statSync(`${folder}/coord`).isFile;
+    } catch {
+      return false;
+    }
+  });
+  return isOnPath ? "coord" : shellCommand(commandLine(thisProgram()));
 }

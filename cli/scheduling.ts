@@ -7,14 +7,13 @@ import type { Definition, Host, Scheduler } from "../launchd/scheduler.ts";
 import { defaultScheduler, schedulerNamed } from "../launchd/schedulers.ts";
 import { readJobRecord } from "../state/job.ts";
 import type { Call } from "./call.ts";
-import { home, settingsPlace, variables, xdgFolder } from "./environment.ts";
+import { childEnvironment, home, settingsPlace, variables, xdgFolder } from "./environment.ts";
 import { type LastingProgram, lastingProgram } from "./lasting_program.ts";
 import { commandLine, denoEnvironment } from "./program.ts";
-import { URL_VARIABLE } from "./settings.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function thisHost(): Host {
-  const { [URL_VARIABLE]: _secret, ...env } = Deno.env.toObject();
+  const env = childEnvironment();
   return {
     home: home(),
     configHome: xdgFolder("XDG_CONFIG_HOME", ".config"),

@@ -4,12 +4,10 @@ import { parentOf } from "../core/paths.ts";
 import { didYouMean } from "../core/words.ts";
 import { DEFAULT_POLICY, type Policy } from "../drafts/policy.ts";
 import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "../sweeper/services.ts";
-import { type Flags, settingsPlace, typedPath, variable } from "./environment.ts";
+import { type Flags, settingsPlace, typedPath, URL_VARIABLE, variable } from "./environment.ts";
 import { warn } from "./output.ts";
 import * as read from "./setting_values.ts";
 import { parseSettingsText, readSettingsText } from "./settings_file.ts";
-
-export const URL_VARIABLE = "COORD_HEALTHCHECK_URL";
 
 interface Values extends Policy {
   schedule: string;

@@ -8,6 +8,7 @@ import {
   rootPlace,
   settingsPlace,
   statesFolder,
+  typedPath,
   variable,
 } from "./environment.ts";
 
@@ -21,23 +22,33 @@ export function statePlace(call: Flags): Place {
   return place(call, "state", "COORD_STATE_DIR", fallback);
 }
 
+export function placesOf(call: Flags): Record<"root" | "state" | "config", Place> {
+  return { root: rootPlace(call), state: statePlace(call), config: settingsPlace(call) };
+}
+
+/** The root and its state, unchecked: a damaged state must not stop the mail. */
+export function mailWorkspace(call: Flags): Workspace {
+  return { root: rootPlace(call).path, state: statePlace(call).path };
+}
+
 /** The root and its state, checked to belong together. Nothing is created. */
 export function workspaceOf(call: Flags): Workspace {
-  const [root, state] = [rootPlace(call).path, statePlace(call).path];
-  checkState(state, root);
-  return { root, state };
+  const workspace = mailWorkspace(call);
+  checkState(workspace.state, workspace.root);
+  return workspace;
 }
 
 /** How to spell coord so that a suggested command reaches the same root, state and settings. */
-export function spellingOf(call: Flags): Spelling {
+export function spellingOf(call: Flags, name: string = "coord"): Spelling {
   const home = variable("HOME");
-  const places = { root: rootPlace, state: statePlace, config: settingsPlace };
-  const flags = Object.entries(places).flatMap(([flag, placeOf]) => {
-    if (call.values[flag] === undefined) return [];
-    const { path } = placeOf(call);
+  const flags = (["root", "state", "config"] as const).flatMap((flag) => {
+    const given = call.values[flag];
+    if (given === undefined) return [];
     const without = { values: { ...call.values, [flag]: undefined } };
-    return home !== undefined && placeOf(without).path === path ? [] : [`--${flag}`, path];
+    const isImplied = home !== undefined && placesOf(without)[flag].path === typedPath(given);
+    return isImplied ? [] : [`--${flag}`, typedPath(given)];
   });
-  const name = shellWord(variable("COORD_PROGRAM") ?? "coord");
-  return { program: `${name} ${shellCommand(flags)}`.trimEnd(), home };
+  const launcher = variable("COORD_PROGRAM");
+  const program = `${launcher ? shellWord(launcher) : name} ${shellCommand(flags)}`.trimEnd();
+  return { program, home };
 }

@@ -80,3 +80,10 @@ export function shortAge(age: Measured<number>): string {
 export function ageSeconds(age: Measured<number>): number | null {
   return age.known ? Math.floor(age.value / SECOND) : null;
 }
+
+/** A claim's age: in hours from the first one on, since that is the scale of a working session. */
+export function claimAge(seconds: number | null): string {
+  if (seconds === null) return "?";
+  const ms = seconds * SECOND;
+  return ms < HOUR ? shortDuration(ms) : `${Math.floor(ms / HOUR)}h`;
+}

@@ -64,10 +64,14 @@ export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {
   return /^\d{1,9}$/.test(hop) ? known(Number(hop)) : unknown(`its "hop" is not a whole number`);
 }
 
-/** A message's body, cut at the size that `send` allows. */
-export function readBody(root: string, address: Address): Measured<Excerpt> {
+/** A message's body, from the file's first `limit` bytes: by default, all that `send` allows. */
+export function readBody(
+  root: string,
+  address: Address,
+  limit: number = MAX_FRONT_MATTER_BYTES + MAX_BODY_BYTES,
+): Measured<Excerpt> {
   try {
-    const excerpt = readExcerpt(pathOf(root, address), MAX_FRONT_MATTER_BYTES + MAX_BODY_BYTES);
+    const excerpt = readExcerpt(pathOf(root, address), limit);
     if (excerpt === undefined) return unknown("it was moved meanwhile, or its name is not UTF-8");
     const { bodyStart } = parseFrontMatter(excerpt.text);
     return known({ text: excerpt.text.slice(bodyStart), whole: excerpt.whole });

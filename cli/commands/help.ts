@@ -2,8 +2,9 @@ import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { unknownCommand } from "../arguments.ts";
 import type { Call, Command, Flag } from "../call.ts";
-import { commandNamed, GROUPS, PLACE_FLAGS, subcommandsOf } from "../command_table.ts";
+import { commandNamed, GROUPS, subcommandsOf } from "../command_table.ts";
 import { boundedScreen, print } from "../output.ts";
+import { PLACE_FLAGS } from "../table/flags.ts";
 
 type Row = [term: string, meaning: string];
 

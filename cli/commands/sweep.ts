@@ -15,12 +15,11 @@ import {
   type SweepResult,
 } from "../../sweeper/supervisor.ts";
 import type { Call } from "../call.ts";
-import { rootPlace } from "../environment.ts";
 import { boundedScreen, print, printAside, printJson, stdoutScreen, warn } from "../output.ts";
 import { progress } from "../progress.ts";
 import { loadSettings, salvageHealthcheck } from "../settings.ts";
 import { sweepOptions } from "../sweep_options.ts";
-import { spellingOf, statePlace } from "../workspace.ts";
+import { mailWorkspace, spellingOf } from "../workspace.ts";
 
 function planLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {
@@ -59,8 +58,7 @@ function closingLines(call: Call, options: SweepOptions, { digest, ping }: Sweep
 async function refuse(call: Call, thrown: unknown): Promise<number> {
   if (!call.switches.scheduled || call.switches.check) throw thrown;
   const { exit, problems } = await failSweep(asCoordError(thrown), {
-    root: rootPlace(call).path,
-    state: statePlace(call).path,
+    ...mailWorkspace(call),
     scheduled: true,
     healthcheck: salvageHealthcheck(call),
     clock: Date.now,
@@ -82,8 +80,7 @@ export async function run(call: Call): Promise<number> {
   try {
     if (call.problems.length > 0) throw usageError(call.problems[0]);
     options = sweepOptions(loadSettings(call), {
-      root: rootPlace(call).path,
-      state: statePlace(call).path,
+      ...mailWorkspace(call),
       spelling: spellingOf(call),
       check,
       scheduled,

@@ -1,0 +1,124 @@
+// Every column is a durable fact on disk. A process would prove that a session exists, not that it
+// works, so the board looks at none.
+import { ageSeconds } from "../core/duration.ts";
+import { causeOf } from "../core/errors.ts";
+import { statIfPresent } from "../core/files.ts";
+import { known, largestFirst, type Measured, orNull, unknown } from "../core/measured.ts";
+import { isDebt, type Message } from "../mailbox/message.ts";
+import { inShellOrder } from "../mailbox/names.ts";
+import { readOrders } from "../mailbox/orders.ts";
+import { type Scan, scan, type ScanOptions, type Skipped } from "../mailbox/scan.ts";
+import { type Checkout, findCheckouts } from "./checkouts.ts";
+import { readStatus, type Status } from "./status.ts";
+import { readTree, type Tree } from "./tree.ts";
+
+const GITS_AT_ONCE = 8;
+
+/** One repository. A count is null when it could not be measured. */
+export interface BoardRow {
+  /** The repository's and the mailbox's name. */
+  name: string;
+  /** Its checkout; null when `.origin` holds no path. */
+  path: string | null;
+  /** From `STATE.md`. */
+  status: Status | "unknown";
+  /** Messages in its inbox. */
+  pending: number | null;
+  /** Those that expect a reply. */
+  debt: number | null;
+  /** Pending orders: the ORDRE column. */
+  orders: number | null;
+  /** Claimed orders: the FLY column. A claim is no proof of a live process. */
+  claims: number | null;
+  /** How long the oldest claim has been held; null without one. */
+  oldest_claim_seconds: number | null;
+  /** From `git status`. */
+  tree: Tree | "unknown";
+  /** No debt, no order, no claim, a clean tree, and done or deferred, all of it measured. */
+  free: boolean;
+  /** Why each unknown is unknown. */
+  unknowns: string[];
+}
+
+/** The result of {@link board}. */
+export interface Board {
+  /** In the order of their names. */
+  repositories: BoardRow[];
+  /** Mailboxes that have no row, since no checkout is known for them. */
+  unclaimed: string[];
+  /** `repos` folders that could not be read. */
+  skipped: Skipped[];
+}
+
+/** The options of {@link board}. */
+export interface BoardOptions extends ScanOptions {
+  /** Folders that hold checkouts, besides those that mailboxes name. */
+  repos?: string[];
+  /** The environment for git, which needs at least a PATH. */
+  env: Record<string, string>;
+}
+
+function presentCheckout({ path }: Checkout): Measured<string> {
+  if (path === undefined) return unknown("its .origin holds no path");
+  try {
+    return statIfPresent(path)?.isDirectory ? known(path) : unknown("its checkout is missing");
+  } catch (error) {
+    return unknown(`its checkout cannot be read: ${causeOf(error)}`);
+  }
+}
+
+function inboxOf({ mailboxes }: Scan, name: string): Measured<Message[]> {
+  const mailbox = mailboxes.find((mailbox) => mailbox.name === name);
+  return mailbox?.unreadable
+    ? unknown(`its inbox: ${mailbox.unreadable}`)
+    : known(mailbox?.messages ?? []);
+}
+
+async function rowOf(checkout: Checkout, mail: Scan, env: BoardOptions["env"]): Promise<BoardRow> {
+  const { name, path = null, namesake } = checkout;
+  const folder = presentCheckout(checkout);
+  const tree = folder.known ? await readTree(folder.value, env) : folder;
+  const status = folder.known ? readStatus(folder.value) : folder;
+  const shared = namesake === undefined ? undefined : unknown(`${namesake} has the same name`);
+  const inbox = shared ?? inboxOf(mail, name);
+  const orders = shared ?? readOrders(mail.root, name, mail.now);
+  const [oldestClaim] = orNull(orders)?.claimed.map(({ heldFor }) => heldFor).sort(largestFirst) ??
+    [];
+  const row = {
+    name,
+    path,
+    status: orNull(status) ?? "unknown",
+    pending: orNull(inbox)?.length ?? null,
+    debt: orNull(inbox)?.filter(isDebt).length ?? null,
+    orders: orNull(orders)?.pending.length ?? null,
+    claims: orNull(orders)?.claimed.length ?? null,
+    oldest_claim_seconds: oldestClaim ? ageSeconds(oldestClaim) : null,
+    tree: orNull(tree) ?? "unknown",
+  } as const;
+  const free = row.debt === 0 && row.orders === 0 && row.claims === 0 && row.tree === "clean" &&
+    (row.status === "done" || row.status === "deferred");
+  const reasons = [status, tree, inbox, orders].flatMap((part) => part.known ? [] : [part.reason]);
+  return { ...row, free, unknowns: [...new Set(reasons)] };
+}
+
+/** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
+export async function board(root: string, options: BoardOptions): Promise<Board> {
+  const { now, repos = [], env, onProgress } = options;
+  const mail = scan(root, { now });
+  const [checkouts, skipped] = findCheckouts(mail, repos);
+  const repositories: BoardRow[] = [];
+  const queue = checkouts.entries();
+  const work = async (): Promise<void> => {
+    for (const [i, checkout] of queue) {
+      onProgress?.(i, checkouts.length);
+      repositories[i] = await rowOf(checkout, mail, env);
+    }
+  };
+  await Promise.all(Array.from({ length: GITS_AT_ONCE }, work));
+  const listed = new Set(checkouts.map(({ name }) => name));
+  return {
+    repositories: repositories.sort((a, b) => inShellOrder(a.name, b.name)),
+    unclaimed: mail.mailboxes.map(({ name }) => name).filter((name) => !listed.has(name)),
+    skipped,
+  };
+}

@@ -1,0 +1,83 @@
+import { randomHex } from "../../core/atomic.ts";
+import { asCoordError } from "../../core/errors.ts";
+import { counted } from "../../core/words.ts";
+import { listStaged } from "../../drafts/staging.ts";
+import { briefing, type Situation } from "../../hooks/session_start.ts";
+import { mailboxName } from "../../mail/address.ts";
+import { markDelivered, unseenBroadcasts } from "../../mail/inbox.ts";
+import { findRepository, rivalOf, rivalryText } from "../../mailbox/identity.ts";
+import { listMessages } from "../../mailbox/read_folder.ts";
+import { scan } from "../../mailbox/scan.ts";
+import { claimMailbox } from "../../mailbox/write/origin.ts";
+import { alarmOf, liveness } from "../../sweeper/liveness.ts";
+import type { Call } from "../call.ts";
+import { rootPlace } from "../environment.ts";
+import { readHookInput } from "../hook_input.ts";
+import { warn, write } from "../output.ts";
+import { nameForAgents } from "../program.ts";
+import { DEFAULT_SETTINGS, readSettings } from "../settings.ts";
+import { spellingOf, workspaceOf } from "../workspace.ts";
+
+/** Measures each part on its own, so that one fault is reported and hides nothing else. */
+async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
+  const alerts = call.problems.map((problem) => `The hook's command is wrong: ${problem}.`);
+  const part = <T>(what: string, read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (thrown) {
+      alerts.push(`Could not ${what}: ${asCoordError(thrown).message}.`);
+    }
+  };
+  const input = await readHookInput().catch(() => undefined);
+  const now = Date.now();
+  const situation: Situation = {
+    program: "coord",
+    broadcasts: [],
+    pendingOrders: 0,
+    draftsWaiting: 0,
+    alerts,
+  };
+  part("check the sweeper", () => {
+    situation.program = spellingOf(call, nameForAgents()).program;
+    const { state } = workspaceOf(call);
+    const settings = part("read the settings", () => readSettings(call)) ?? DEFAULT_SETTINGS;
+    const alarm = alarmOf(liveness(state, { ...settings, now }));
+    if (alarm) alerts.unshift(alarm);
+    situation.draftsWaiting = listStaged(state).length;
+  });
+  const mail = situation.mail = part("measure the mail", () => scan(rootPlace(call).path, { now }));
+  if (mail === undefined) return situation;
+  const { root, skipped } = mail;
+  const unreadable = skipped.filter(({ unreadable }) => unreadable).length;
+  if (unreadable > 0) {
+    const places = counted(unreadable, "folder or file", "folders or files");
+    alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
+  }
+  part("open this repository's mailbox", () => {
+    const found = findRepository(input?.cwd ?? "/");
+    if (found === undefined) return;
+    const repository = { ...found, name: mailboxName(root, found.name) };
+    const rival = rivalOf(root, repository);
+    if (rival) return alerts.push(`No mail is shown, since ${rivalryText(repository, rival)}.`);
+    const mailbox = situation.mailbox = repository.name;
+    situation.pendingOrders = listMessages(`${root}/${mailbox}/orders`).length;
+    if (summaryOnly) return;
+    situation.broadcasts = unseenBroadcasts(root, mailbox, now);
+    claimMailbox(root, repository);
+  });
+  return situation;
+}
+
+/** Always exits 0: nothing about mail may fail an agent's start. */
+export async function run(call: Call): Promise<void> {
+  try {
+    const summaryOnly = call.switches["summary-only"] ?? false;
+    const situation = await measure(call, summaryOnly);
+    const { output, shown } = briefing(situation, { summaryOnly, nonce: randomHex(16) });
+    write(output);
+    const { mail, mailbox } = situation;
+    if (mail && mailbox !== undefined) await markDelivered(mail.root, mailbox, shown);
+  } catch (thrown) {
+    warn(asCoordError(thrown).message);
+  }
+}

@@ -1,0 +1,18 @@
+import { withHooks } from "../../hooks/agent_settings.ts";
+import {
+  previewAgentSettings,
+  readAgentSettings,
+  saveAgentSettings,
+} from "../agent_settings_file.ts";
+import type { Call } from "../call.ts";
+import { say } from "../say.ts";
+
+export function run(call: Call): void {
+  const file = readAgentSettings(call);
+  const settings = withHooks(file.settings, {});
+  if (call.switches.check) return previewAgentSettings(file, settings);
+  const removed = saveAgentSettings(file, settings);
+  say(
+    removed ? `Removed coord's hooks from ${file.path}.` : `${file.path} has no hook of coord's.`,
+  );
+}

@@ -1,0 +1,54 @@
+import { EXIT } from "../../core/errors.ts";
+import { counted } from "../../core/words.ts";
+import { inReadingOrder, markDelivered, pendingIn, unseenBroadcasts } from "../../mail/inbox.ts";
+import { isDebt, type Message } from "../../mailbox/message.ts";
+import { claimMailbox } from "../../mailbox/write/origin.ts";
+import type { Call } from "../call.ts";
+import { rootPlace } from "../environment.ts";
+import { identityOf } from "../identity.ts";
+import { messageJson, messageLines, open, type Opened } from "../message_view.ts";
+import { print, printJson, stdoutScreen } from "../output.ts";
+import { say } from "../say.ts";
+import { suggestHandling } from "../suggest_handling.ts";
+
+function summary(mailbox: string, messages: Message[], broadcasts: Message[]): string {
+  if (messages.length + broadcasts.length === 0) return `No mail for ${mailbox}.`;
+  const debt = messages.filter(isDebt).length;
+  return `${mailbox}: ${counted(debt, "reply", "replies")} owed, ${
+    messages.length - debt
+  } to read, ` +
+    `${counted(broadcasts.length, "new broadcast")}.`;
+}
+
+export async function run(call: Call): Promise<number> {
+  const root = rootPlace(call).path;
+  const { mailbox, repository, contested } = identityOf(call, root, { flag: "repo" });
+  const now = Date.now();
+  const messages = inReadingOrder(pendingIn(root, mailbox, now));
+  const broadcasts = unseenBroadcasts(root, mailbox, now);
+  const whole: Message[] = [];
+  // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
+  const opened = (message: Message): Opened => {
+    const one = open(root, message);
+    if (one.body.known && one.body.value.whole) whole.push(message);
+    return one;
+  };
+  if (call.switches.json) {
+    const asJson = (list: Message[]): unknown[] =>
+      list.map((one) => messageJson(root, opened(one)));
+    printJson({ version: 1, mailbox, messages: asJson(messages), broadcasts: asJson(broadcasts) });
+  } else {
+    say(summary(mailbox, messages, broadcasts), "bold");
+    for (const message of [...messages, ...broadcasts]) {
+      print(["", ...messageLines(opened(message), stdoutScreen())]);
+    }
+    if (messages.length > 0) {
+      suggestHandling(call, messages[0], { asOwner: repository !== undefined });
+    }
+  }
+  if (call.switches.deliver && !contested) {
+    if (repository) claimMailbox(root, repository);
+    await markDelivered(root, mailbox, whole);
+  }
+  return [...messages, ...broadcasts].some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
+}

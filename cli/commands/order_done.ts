@@ -1,0 +1,13 @@
+import { messageId } from "../../mailbox/id.ts";
+import type { Call } from "../call.ts";
+import { moveNamedOrder } from "../order_moves.ts";
+import { say } from "../say.ts";
+
+export async function run(call: Call): Promise<void> {
+  const order = await moveNamedOrder(call, {
+    from: ["orders/claimed", "orders"],
+    to: "orders/archive",
+    otherwise: "is done already",
+  });
+  say(`Order ${messageId(order)} is done.`);
+}

@@ -1,0 +1,52 @@
+import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
+import { table } from "../../core/table.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
+import type { Call } from "../call.ts";
+import { rootPlace } from "../environment.ts";
+import { atMostOne } from "../flag_values.ts";
+import { identityOf } from "../identity.ts";
+import { ordersOf } from "../order_moves.ts";
+import { print, printJson, stdoutScreen } from "../output.ts";
+import { say } from "../say.ts";
+
+export function run(call: Call): void {
+  atMostOne(call, ["--everywhere", "--repo"]);
+  const root = rootPlace(call).path;
+  const mailboxes = call.switches.everywhere
+    ? listMailboxes(root)
+    : [identityOf(call, root, { flag: "repo" }).mailbox];
+  const orders = mailboxes.map((mailbox) => ordersOf(root, mailbox)).flatMap((
+    { pending, claimed },
+  ) => [
+    ...pending.map((order) => ({ order, heldFor: undefined })),
+    ...claimed,
+  ]);
+  if (call.switches.json) {
+    return printJson(orders.map(({ order, heldFor }) => ({
+      id: messageId(order),
+      mailbox: order.mailbox,
+      state: heldFor ? "claimed" : "pending",
+      from: order.header.from ?? null,
+      subject: order.header.subject ?? null,
+      age_seconds: ageSeconds(order.age),
+      claimed_seconds: heldFor ? ageSeconds(heldFor) : null,
+    })));
+  }
+  if (orders.length === 0) return say("No orders are pending or claimed.");
+  const columns = [
+    { title: "ID" },
+    { title: "AGE", align: "right" as const },
+    { title: "STATE" },
+    ...["TO", "FROM", "SUBJECT"].map((title) => ({ title, elastic: true })),
+  ];
+  const rows = orders.map(({ order, heldFor }) => [
+    messageId(order),
+    shortAge(order.age),
+    heldFor ? `claimed ${claimAge(ageSeconds(heldFor))}` : "pending",
+    order.mailbox,
+    order.header.from ?? "?",
+    order.header.subject ?? "",
+  ]);
+  print(table(columns, rows, stdoutScreen()));
+}

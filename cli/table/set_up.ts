@@ -1,0 +1,103 @@
+import type { Command, Flag } from "../call.ts";
+import { json } from "./flags.ts";
+
+const scheduler: Flag = {
+  value: "NAME",
+  help: "launchd, cron or systemd (this machine's usual one)",
+};
+const cron: Flag = { value: "EXPR", help: "five-field cron expression (the schedule setting)" };
+const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/settings.json)" };
+const preview: Flag = { help: "print the resulting file and write nothing" };
+
+export const SET_UP: Command[] = [{
+  name: "init",
+  summary: "create the root, and a mailbox per repository",
+  about: "Without REPO, it claims the repository around this folder. It can be repeated.",
+  operands: "[REPO...]",
+  examples: [["~/src/*", "a mailbox for each checkout"]],
+  load: () => import("../commands/init.ts"),
+}, {
+  name: "hook install",
+  summary: "show the mail when a Claude Code session starts",
+  about: "Adds two hooks to the agent's settings and keeps everything else in them.",
+  flags: {
+    check: preview,
+    "summary-only": { help: "leave showing the mail to the shell engine" },
+    settings,
+  },
+  examples: [["", "for every repository"], ["--check", "see the change first"]],
+  load: () => import("../commands/hook_install.ts"),
+}, {
+  name: "hook uninstall",
+  summary: "remove the hooks",
+  flags: { check: preview, settings },
+  examples: [["", "other hooks stay"]],
+  load: () => import("../commands/hook_uninstall.ts"),
+}, {
+  name: "hook session-start",
+  summary: "the hook that tells an agent of its mail",
+  flags: { "summary-only": { help: "omit the mail, and write nothing under the root" } },
+  examples: [["", "see what an agent would be told"]],
+  ownsUsageErrors: true,
+  load: () => import("../commands/hook_session_start.ts"),
+}, {
+  name: "hook pre-tool-use",
+  summary: "the hook that keeps an agent from deciding on drafts",
+  about: "A guard against accidents, not a boundary.",
+  examples: [["< call.json", "judge one tool call"]],
+  ownsUsageErrors: true,
+  load: () => import("../commands/hook_pre_tool_use.ts"),
+}, {
+  name: "schedule install",
+  summary: "sweep on a schedule, with an alarm if it stops",
+  about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
+    "once. It can be repeated, keeps other jobs, and changes nothing if it fails.",
+  flags: {
+    healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
+    "no-healthcheck": { help: "install although nothing would notice its death" },
+    cron,
+    scheduler,
+  },
+  examples: [
+    ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
+    ["--cron '0 * * * *'", "change it to hourly"],
+  ],
+  load: () => import("../commands/schedule_install.ts"),
+}, {
+  name: "schedule show",
+  summary: "print the job, and change nothing",
+  flags: { cron, scheduler },
+  examples: [["--scheduler launchd", "the plist that a Mac would get"]],
+  load: () => import("../commands/schedule_show.ts"),
+}, {
+  name: "schedule uninstall",
+  summary: "remove the job",
+  flags: { scheduler },
+  examples: [["", "other jobs and the settings stay"]],
+  load: () => import("../commands/schedule_uninstall.ts"),
+}, {
+  name: "doctor",
+  summary: "check the settings, the job and the mail",
+  about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
+  flags: { json },
+  examples: [["", "is the sweeper alive?"]],
+  load: () => import("../commands/doctor.ts"),
+}, {
+  name: "demo",
+  summary: "try coord on sample mail in a temporary folder",
+  examples: [["", "touches nothing else, and pings nothing"]],
+  load: () => import("../commands/demo.ts"),
+}, {
+  name: "help",
+  unlisted: true,
+  summary: "help on a command",
+  operands: "[COMMAND...]",
+  examples: [["drafts release", "the same as drafts release --help"]],
+  load: () => import("../commands/help.ts"),
+}, {
+  name: "version",
+  unlisted: true,
+  summary: "coord's version",
+  examples: [["", "the same as --version"]],
+  load: () => import("../commands/version.ts"),
+}];

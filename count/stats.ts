@@ -1,0 +1,165 @@
+import { ageSeconds, DAY, WEEK } from "../core/duration.ts";
+import { isoTime } from "../core/time.ts";
+import { messageId } from "../mailbox/id.ts";
+import { isAutomatic, isDebt, kindOf, type Message, relativePath } from "../mailbox/message.ts";
+import { sameName, sentAt } from "../mailbox/names.ts";
+import { readFolder } from "../mailbox/read_folder.ts";
+import { listMailboxes } from "../mailbox/root.ts";
+import type { ScanOptions, Skipped } from "../mailbox/scan.ts";
+import { readAudit } from "../state/audit.ts";
+
+const WEEKS_SHOWN = 12;
+// The epoch was a Thursday.
+const FIRST_MONDAY = 4 * DAY;
+
+/** Whether unanswered mail is a real problem. Broadcasts and orders are not counted. */
+export interface Stats {
+  /** False when a folder or file could not be read, and the figures are too low. */
+  complete: boolean;
+  /** Every message in an inbox or an archive, but for acknowledgements. */
+  messages: number;
+  /** Automatic replies. They answer nothing. */
+  acknowledgements: number;
+  /** The average since the first dated message, over a week at least; null when there is none. */
+  per_week: number | null;
+  /** Up to the last twelve weeks, each from Monday 00:00 UTC, oldest first. */
+  weeks: { start: string; messages: number }[];
+  /** Messages whose age is unknown, and which are in no week. */
+  undated: number;
+  /** The debt among `messages`; the next five divide it. */
+  expected_reply: number;
+  /** Its mailbox sent a reply that names it. */
+  answered: number;
+  /** Archived by `coord done`, with no reply. */
+  closed_unanswered: number;
+  /** Taken back by its sender. */
+  retracted: number;
+  /** Still in an inbox. */
+  open: number;
+  /** Archived, but no reply or closing can be traced. */
+  unknown: number;
+  /** From a message to its first answer; null when none was measured. */
+  median_wait_seconds: number | null;
+  /** The longest such wait; null when none was measured. */
+  worst_wait_seconds: number | null;
+  /** The age of the oldest open debt; null when none was measured. */
+  longest_open_seconds: number | null;
+  /** What could not be read. */
+  skipped: Skipped[];
+}
+
+/** The options of {@link stats}. */
+export interface StatsOptions extends ScanOptions {
+  /** The state folder, whose audit trail tells closed and retracted from unknown. */
+  state?: string;
+}
+
+function readHistory(
+  root: string,
+  { now, onProgress }: ScanOptions,
+): [Map<string, Message>, Skipped[]] {
+  const history = new Map<string, Message>();
+  const skipped: Skipped[] = [];
+  const mailboxes = listMailboxes(root);
+  for (const [done, mailbox] of mailboxes.entries()) {
+    onProgress?.(done, mailboxes.length);
+    // By id, so that a message that is being archived right now counts once.
+    for (const folder of ["inbox", "archive"] as const) {
+      const messages = readFolder(root, { mailbox, folder }, now);
+      if (!messages.known) skipped.push({ path: `${mailbox}/${folder}`, reason: messages.reason });
+      for (const message of messages.known ? messages.value : []) {
+        if (message.unreadable) {
+          skipped.push({ path: relativePath(message), reason: message.flaw! });
+        } else history.set(messageId(message), message);
+      }
+    }
+  }
+  return [history, skipped];
+}
+
+function timeOf({ age, file }: Message): number | undefined {
+  const sent = sentAt(file);
+  return age.known && sent.known ? sent.value : undefined;
+}
+
+function weeksOf(times: number[], now: number): Stats["weeks"] {
+  const weekOf = (time: number): number => Math.floor((Math.min(time, now) - FIRST_MONDAY) / WEEK);
+  const counts = Map.groupBy(times, weekOf);
+  const weeks = [];
+  const first = times.length === 0
+    ? Infinity
+    : Math.max(weekOf(times[0]), weekOf(now) - WEEKS_SHOWN + 1);
+  for (let week = first; week <= weekOf(now); week++) {
+    const start = isoTime(week * WEEK + FIRST_MONDAY).slice(0, 10);
+    weeks.push({ start, messages: counts.get(week)?.length ?? 0 });
+  }
+  return weeks;
+}
+
+function ascending(values: (number | null | undefined)[]): number[] {
+  return values.filter((value) => typeof value === "number").sort((a, b) => a - b);
+}
+
+function median(sorted: number[]): number | null {
+  const middle = (sorted.length - 1) / 2;
+  return sorted.length === 0 ? null : (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
+/** Seconds to the first answer that has a plausible date. */
+function waitOf(question: Message, answers: Message[]): number | undefined {
+  const asked = timeOf(question);
+  if (asked === undefined) return undefined;
+  const answered = ascending(answers.map(timeOf)).find((time) => time >= asked);
+  return answered === undefined ? undefined : (answered - asked) / 1000;
+}
+
+/** Reads every inbox and archive, and tells what became of the questions. It changes nothing. */
+export function stats(root: string, options: StatsOptions): Stats {
+  const { now, state } = options;
+  const [history, skipped] = readHistory(root, options);
+  const trail = state === undefined ? [] : readAudit(state).entries;
+  const recorded = (event: string): Set<string | undefined> =>
+    new Set(trail.filter((entry) => entry.event === event).map(({ message }) => message));
+  const [closed, retracted] = [recorded("closed"), recorded("retracted")];
+  const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
+  const replies = Map.groupBy(
+    messages.filter(([id, message]) => !isAutomatic(message) && !retracted.has(id)).map(([, one]) =>
+      one
+    ),
+    ({ header }) => header.inReplyTo,
+  );
+  const fates = { answered: 0, closed_unanswered: 0, retracted: 0, open: 0, unknown: 0 };
+  const waits: (number | undefined)[] = [];
+  const openAges: (number | null)[] = [];
+  const questions = messages.filter(([, message]) => isDebt(message));
+  for (const [id, question] of questions) {
+    const answers = (replies.get(id) ?? []).filter(({ header }) =>
+      sameName(header.from, question.mailbox)
+    );
+    if (answers.length > 0) {
+      fates.answered++;
+      waits.push(waitOf(question, answers));
+    } else if (question.folder === "inbox") {
+      fates.open++;
+      openAges.push(ageSeconds(question.age));
+    } else {fates[
+        retracted.has(id) ? "retracted" : closed.has(id) ? "closed_unanswered" : "unknown"
+      ]++;}
+  }
+  const times = ascending(messages.map(([, message]) => timeOf(message)));
+  const perWeek = times.length / Math.max(1, (now - times[0]) / WEEK);
+  return {
+    complete: skipped.length === 0,
+    messages: messages.length,
+    acknowledgements: history.size - messages.length,
+    per_week: times.length === 0 ? null : Math.round(perWeek * 10) / 10,
+    weeks: weeksOf(times, now),
+    undated: messages.length - times.length,
+    expected_reply: questions.length,
+    ...fates,
+    median_wait_seconds: median(ascending(waits)),
+    worst_wait_seconds: ascending(waits).at(-1) ?? null,
+    longest_open_seconds: ascending(openAges).at(-1) ?? null,
+    skipped,
+  };
+}

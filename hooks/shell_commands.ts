@@ -1,0 +1,86 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { baseName } from "../core/paths.ts";
+
+/** A program that a shell line would start, with quotes removed and variables unexpanded. */
+export interface Invocation {
+  words: string[];
+  /** The files that its redirections write. */
+  outputs: string[];
+}
+
+const DEEPEST = 6;
+const MOST_LEADING_WORDS = 24;
+const SHELLS = /^((ba|z|da|k|fi)?sh|su|script|eval|watch|tmux|screen|expect|flock)$/;
+// Programs that start the program named in their arguments.
+const WRAPPERS = new RegExp(
+  "^(env|sudo|doas|command|exec|nohup|time|timeout|nice|setsid|stdbuf|xargs|unbuffer|caffeinate|" +
+    "spawn|p?npx|bunx|p?npm|yarn|bun|deno)$",
+);
+// What stands between a wrapper and its program: flags, assignments, durations and verbs.
+const FILLER = /^(-.*|\w+=.*|[\d.]+[smhd]?|run|task|exec|x|dlx|new(-\w+)?|send(-keys)?)$/s;
+
+/** The name of a program, without its folder, registry or version. */
+export function programName(word: string): string {
+  return baseName(word.replace(/^(npm|jsr):/, "")).replace(/(?<=.)@.*/, "");
+}
+
+/** The command lines that a wrapper may start. A word after a flag may be that flag's value. */
+function wrapped(words: string[]): string[][] {
+  const found: string[][] = [];
+  for (let i = 1; i < Math.min(words.length, MOST_LEADING_WORDS); i++) {
+    if (FILLER.test(words[i])) continue;
+    found.push(words.slice(i));
+    // BSD's script(1) takes its output file before the program.
+    const isOutputFile = found.length === 1 && programName(words[0]) === "script";
+    if (!words[i - 1].startsWith("-") && !isOutputFile) break;
+  }
+  return found;
+}
+
+function expand(words: string[], stdin: string[], depth: number): Invocation[] {
+  const name = programName(words[0] ?? "");
+  const isShell = SHELLS.test(name);
+  const self = { words, outputs: [] };
+  if (depth >= DEEPEST || !(isShell || WRAPPERS.test(name))) return [self];
+  const scripts = isShell ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin] : [];
+  return [
+    self,
+    ...wrapped(words).flatMap((inner) => expand(inner, stdin, depth + 1)),
+    ...scripts.flatMap((script) => invocationsIn(script.replace(/^--command=/, ""), depth + 1)),
+  ];
+}
+
+function argumentsOf({ args }: Command): string[] {
+  return args.map((arg) => arg.type === "Word" ? arg.value : arg.text);
+}
+
+function inputOf({ redirects }: Command): string[] {
+  return redirects.flatMap((redirect) => {
+    if (redirect.type === "HereDoc") return [redirect.body.text];
+    return redirect.type === "HereString" ? [redirect.target?.value ?? ""] : [];
+  });
+}
+
+/** Everything that a shell line runs, through wrappers and inner shells, in the order written. */
+export function invocationsIn(script: string, depth: number = 0): Invocation[] {
+  const found: Invocation[] = [];
+  const piped = new Map<SyntaxNode, string[]>();
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "Pipeline") {
+      for (const [i, source] of node.commands.entries()) {
+        const echoes = source.type === "Command" &&
+          /^(echo|printf)$/.test(source.name?.value ?? "");
+        if (echoes) piped.set(node.commands[i + 1], argumentsOf(source));
+      }
+    } else if (node.type === "Command" && node.name) {
+      const stdin = [...inputOf(node), ...piped.get(node) ?? []];
+      found.push(...expand([node.name.value, ...argumentsOf(node)], stdin, depth));
+    } else if (node.type === "Redirect" && node.operator.includes(">") && node.target) {
+      const isDescriptor = node.operator === ">&" && /^(\d+|-)$/.test(node.target.value);
+      if (!isDescriptor) found.push({ words: [], outputs: [node.target.value] });
+    }
+    forEachChild(node, visit);
+  };
+  visit(parse(script));
+  return found;
+}

@@ -1,0 +1,78 @@
+import { makeFolder } from "../core/atomic.ts";
+import { DAY } from "../core/duration.ts";
+import { attempt } from "../core/errors.ts";
+import { statIfPresent } from "../core/files.ts";
+import { lock } from "../core/lock.ts";
+import { messageId } from "../mailbox/id.ts";
+import {
+  type Address,
+  hopOf,
+  isAutomatic,
+  type Message,
+  pathOf,
+  readBody,
+} from "../mailbox/message.ts";
+import { BROADCAST, sameName, sentAt, stampOf } from "../mailbox/names.ts";
+import { listMessages, readMessage } from "../mailbox/read_folder.ts";
+import { move } from "../mailbox/write/move.ts";
+import { type Letter, MAX_SUBJECT_LENGTH, send } from "./send.ts";
+
+export type Answer = Pick<Letter, "from" | "to" | "body" | "replyExpected"> & { subject?: string };
+
+export interface Replied {
+  reply: Address;
+  /** Set when that reply was there already, and nothing was sent. */
+  earlier?: "same text" | "other text";
+}
+
+/** This mailbox's replies to a message, wherever their reader has put them by now. */
+function repliesTo(root: string, original: Message, { from, to }: Answer, now: number): Message[] {
+  const id = messageId(original);
+  const sent = sentAt(original.file);
+  // No reply is older than its message, give or take a clock; this spares reading a whole archive.
+  const earliest = sent.known ? stampOf(Math.min(sent.value, now) - DAY) : "";
+  return (["inbox", "archive"] as const).flatMap((folder) => {
+    const path = `${root}/${to}/${folder}`;
+    return attempt(`read ${path}`, () => listMessages(path)).filter(({ name }) => name >= earliest)
+      .flatMap(({ name: file }) => readMessage(root, { mailbox: to, folder, file }, now) ?? [])
+      .filter((reply) =>
+        reply.header.inReplyTo === id && sameName(reply.header.from, from) && !isAutomatic(reply)
+      );
+  });
+}
+
+function letterOf(original: Message, answer: Answer): Letter {
+  const asked = original.header.subject ?? "your message";
+  const subject = (/^re:/i.test(asked) ? asked : `Re: ${asked}`).slice(0, MAX_SUBJECT_LENGTH);
+  const hop = hopOf(original);
+  return {
+    ...answer,
+    subject: answer.subject ?? subject,
+    inReplyTo: messageId(original),
+    // Starting again from 0 would let a loop go on.
+    hop: hop.known ? String(hop.value + 1) : "unknown",
+  };
+}
+
+/** Delivers an answer, then archives the original. After a crash between the two, a retry only archives. */
+export async function reply(
+  root: string,
+  original: Message,
+  { now, ...answer }: Answer & { now: number },
+): Promise<Replied> {
+  makeFolder(`${root}/${answer.from}/inbox`);
+  using _lock = await lock(`${root}/${answer.from}/inbox`, { holder: "another reply" });
+  const isPending = original.folder === "inbox" && original.mailbox !== BROADCAST &&
+    statIfPresent(pathOf(root, original)) !== undefined;
+  const replies = repliesTo(root, original, answer, now);
+  const same = replies.find((earlier) => {
+    const body = readBody(root, earlier);
+    // One that cannot be read was archived this instant; calling it the same sends no double.
+    return !body.known || body.value.text.trimEnd() === answer.body.trimEnd();
+  });
+  // Once the original is archived, a reply with new words is a follow-up rather than a retry.
+  const earlier = same ?? (isPending ? replies[0] : undefined);
+  const delivered = earlier ?? send(root, letterOf(original, answer), { now });
+  if (isPending) move(root, original, "archive");
+  return { reply: delivered, earlier: earlier && (same ? "same text" : "other text") };
+}

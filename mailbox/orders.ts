@@ -1,0 +1,45 @@
+import { causeOf } from "../core/errors.ts";
+import { statIfPresent } from "../core/files.ts";
+import { known, type Measured, unknown } from "../core/measured.ts";
+import { type Address, type Message, pathOf } from "./message.ts";
+import { readFolder } from "./read_folder.ts";
+
+export interface Claim {
+  order: Message;
+  /** Milliseconds since the claim. Nothing expires it. */
+  heldFor: Measured<number>;
+}
+
+export interface Orders {
+  pending: Message[];
+  claimed: Claim[];
+}
+
+/** A move that was interrupted leaves one order both pending and claimed. It counts as claimed. */
+export function isInBothQueues(root: string, address: Address): boolean {
+  const [pending, claimed] = (["orders", "orders/claimed"] as const)
+    .map((folder) => statIfPresent(pathOf(root, { ...address, folder })));
+  return pending !== undefined && pending.ino === claimed?.ino;
+}
+
+/** A claim sets the file's modification time, since a move alone leaves no portable date. */
+function heldFor(root: string, order: Message, now: number): Measured<number> {
+  const claimedAt = statIfPresent(pathOf(root, order))?.mtime?.getTime();
+  const isMeasured = claimedAt !== undefined && claimedAt > 0 && claimedAt <= now + 60_000;
+  return isMeasured ? known(Math.max(0, now - claimedAt)) : unknown("its time is not a past one");
+}
+
+export function readOrders(root: string, mailbox: string, now: number): Measured<Orders> {
+  const pending = readFolder(root, { mailbox, folder: "orders" }, now);
+  if (!pending.known) return pending;
+  const claimed = readFolder(root, { mailbox, folder: "orders/claimed" }, now);
+  if (!claimed.known) return claimed;
+  try {
+    return known({
+      pending: pending.value.filter((order) => !isInBothQueues(root, order)),
+      claimed: claimed.value.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
+    });
+  } catch (error) {
+    return unknown(`it cannot be read: ${causeOf(error)}`);
+  }
+}

@@ -1,0 +1,20 @@
+import { makeFolder, replaceFile } from "../../core/atomic.ts";
+import { type Repository, rivalOf } from "../identity.ts";
+import { isClaimed, originPath } from "../root.ts";
+import { statIfPresent } from "../../core/files.ts";
+
+/** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
+export function claimMailbox(root: string, repository: Repository): string | undefined {
+  const { name, path } = repository;
+  const rival = rivalOf(root, repository);
+  if (rival !== undefined) return rival;
+  makeFolder(`${root}/${name}/inbox`);
+  const origin = originPath(root, name);
+  const hasMoved = origin !== undefined && !statIfPresent(origin);
+  // An .origin that holds something else than a path is the shell engine's, and stays.
+  const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
+  if (!isClaimed(root, name) || hasMoved || isEmpty) {
+    replaceFile(`${root}/${name}/.origin`, `${path}\n`);
+  }
+  return undefined;
+}

@@ -1,0 +1,14 @@
+import { appendLines, makeFolder } from "../../core/atomic.ts";
+import { SECOND } from "../../core/duration.ts";
+import { lock } from "../../core/lock.ts";
+import { readSeen, seenFolder, seenLine } from "../seen.ts";
+
+/** Adds broadcasts to a mailbox's seen set, each once, however many starts run at a time. */
+export async function markSeen(root: string, mailbox: string, files: string[]): Promise<void> {
+  if (files.length === 0) return;
+  const folder = seenFolder(root);
+  makeFolder(folder);
+  using _lock = await lock(folder, { holder: "another start", patience: 5 * SECOND });
+  const seen = readSeen(root, mailbox);
+  appendLines(`${folder}/${mailbox}`, files.map(seenLine).filter((line) => !seen.has(line)));
+}
