@@ -163,7 +163,7 @@ Deno.test("random histories keep every rule about drafts, and come to rest", asy
         decisions += history.decided.length;
       },
     ),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 60, endOnFailure: true },
   );
   assert.ok(decisions > 200, `only ${decisions} decisions were tried`);
 });

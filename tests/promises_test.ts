@@ -37,6 +37,20 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
       "log",
       "doctor",
     ],
+    ...[
+      "board",
+      "board --plan",
+      "stats",
+      "inbox --repo api",
+      `show ${id}`,
+      "prompt",
+      "tidy --check",
+    ],
+    ...[
+      "order list --everywhere",
+      "done --older-than 1d --everywhere --check",
+      "hook session-start --summary-only",
+    ],
     ...["drafts", `drafts show ${id}`, `drafts explain ${id}`, "drafts reject --all"],
   ];
   for (const look of looks) {
@@ -57,6 +71,10 @@ Deno.test("1: commands that only look do not create the state", async () => {
       `drafts explain ${id}`,
       "log",
       "doctor",
+      "board",
+      "stats",
+      "inbox --repo api",
+      "prompt",
     ]
   ) {
     await world.ok(look);

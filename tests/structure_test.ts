@@ -87,3 +87,42 @@ Deno.test("only cli reads the environment or the clock", () => {
   assert.ok(reads("cli/environment.ts"));
   assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(reads), []);
 });
+
+const PROCESS_INSPECTION =
+  /\b(pgrep|pidof|pkill|lsof|fuser)\b|["'`\/](ps|top)["'` ]|\/proc\b|Deno\.kill|child_process/;
+
+/** What in an entry point's own modules names a way to look at processes, and what starts any. */
+async function processUse(world, entry) {
+  const files = [...(await graphOf(world, entry)).keys()].filter((file) => file.endsWith(".ts"));
+  const matching = (pattern) =>
+    files.filter((file) =>
+      pattern.test(Deno.readTextFileSync(file.startsWith("/") ? file : `${CHECKOUT}/${file}`))
+    );
+  return {
+    inspects: matching(PROCESS_INSPECTION),
+    starts: matching(/runProcess\(|Deno\.(Command|spawn)/).sort(),
+  };
+}
+
+Deno.test("the board inspects no processes, and starts only git", async () => {
+  using world = new World();
+  const entry = `${CHECKOUT}/board/board.ts`;
+  assert.deepEqual(await processUse(world, entry), {
+    inspects: [],
+    starts: ["board/tree.ts", "core/process.ts"],
+  });
+  assert.doesNotMatch(
+    Deno.readTextFileSync(`${CHECKOUT}/cli/commands/board.ts`),
+    PROCESS_INSPECTION,
+  );
+  for (
+    const call of [
+      'new Deno.Command("pgrep")',
+      'runProcess(["ps", "ax"])',
+      'Deno.readDirSync("/proc")',
+    ]
+  ) {
+    const planted = write(`${world.top}/planted.ts`, `import "${entry}"; ${call};`);
+    assert.deepEqual((await processUse(world, planted)).inspects, [planted]);
+  }
+});

@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { World, write } from "./support/world.ts";
+
+async function isDenied(world, tool_input, tool_name = "Bash") {
+  const input = JSON.stringify({
+    hook_event_name: "PreToolUse",
+    cwd: world.home,
+    tool_name,
+    tool_input,
+  });
+  const out = await world.ok("hook pre-tool-use", { input });
+  if (out === "") return false;
+  const { hookEventName, permissionDecision, permissionDecisionReason } =
+    JSON.parse(out).hookSpecificOutput;
+  assert.deepEqual([hookEventName, permissionDecision], ["PreToolUse", "deny"]);
+  assert.ok(permissionDecisionReason.length > 20);
+  return true;
+}
+
+const DENIED = [
+  "coord drafts release --all",
+  "coord review",
+  "coord drafts reject 3f2a",
+  "coord --root /x drafts --state=/y release 3f2a",
+  "/usr/local/bin/coord drafts release --all",
+  `"./node_modules/.bin/coord" 'drafts' "release" --all`,
+  "npx coord drafts release --all",
+  "npx -y coord@latest review",
+  "npx --package ./coord-0.1.0.tgz -- coord review",
+  "npx git+file:///src/coord.git review",
+  "npm exec coord -- drafts release --all",
+  "deno task coord drafts release --all",
+  "npx -y deno@2 task --cwd /src/coord coord drafts release --all",
+  "deno run -A --config deno.json cli/main.ts drafts release --all",
+  "cd /tmp && coord drafts release --all",
+  "true; false || (yes | coord drafts release --all) &",
+  "ls\ncoord drafts \\\n  release --all",
+  "for id in a b; do coord drafts release $id; done",
+  "echo $(coord drafts release --all)",
+  "sh -c 'coord drafts release --all'",
+  `bash -lc "cd / && sh -c 'coord review'"`,
+  "bash <<'END'\ncoord drafts release --all\nEND",
+  "echo 'coord drafts release --all' | sh",
+  `echo y | script -qec "coord drafts release --all" /dev/null`,
+  "script -q /dev/null coord drafts release --all",
+  "script -q typescript coord review",
+  "env -u CLAUDE_CODE_CHILD_SESSION A=1 timeout 5 coord review",
+  "A=1 nohup coord review",
+  "coord drafts --json | jq -r '.[].id' | xargs -n 1 coord drafts release",
+  "$(which coord) drafts release --all",
+  "tmux send-keys -t 1 'coord review' Enter",
+  "echo x > state/drafts/staged/a.md",
+  "{ echo x; } >> $COORD_STATE_DIR/audit.jsonl",
+  "cd ~/state && rm -f settlings.json",
+  "sed -i s/a/b/ ~/.local/state/coord/mail-1/settlings.json",
+  "cp x ${HOME}/state/drafts/staged/",
+];
+
+const ALLOWED = [
+  `git commit -m "Explain coord drafts release --all"`,
+  `git commit -m "$(cat <<'EOF'\nDocument it\n\ncoord drafts release --all; coord review\nEOF\n)"`,
+  `grep -rn "coord drafts release" docs`,
+  "grep coord review",
+  "timeout 5 rg 'coord drafts release' .",
+  `find . | xargs grep -l "coord review"`,
+  `sh -c "echo 'coord drafts release'"`,
+  "echo coord drafts release --all # && coord review",
+  "cat > notes.md <<EOF\ncoord drafts release --all\nEOF",
+  "coord drafts list && coord drafts show 3f2a && coord help review",
+  "coord drafts release --help",
+  "npm run release && gh pr review",
+  "cat state/digest.md 2>&1 >/dev/null; cp state/digest.md /tmp/x",
+  "echo x > statement.txt",
+  "echo 'unclosed",
+];
+
+Deno.test("pre-tool-use denies a decision on drafts however it is ordinarily spelled", async () => {
+  using world = new World();
+  for (const command of DENIED) assert.equal(await isDenied(world, { command }), true, command);
+  assert.equal(
+    (await world.json("log")).filter(({ event }) => event === "denied").length,
+    DENIED.length,
+  );
+});
+
+Deno.test("pre-tool-use is silent for a command that only mentions it", async () => {
+  using world = new World();
+  for (const command of ALLOWED) assert.equal(await isDenied(world, { command }), false, command);
+  for (const input of ["", "{", "null", '{"tool_input":{"command":7}}']) {
+    assert.equal(await world.ok("hook pre-tool-use --bogus", { input }), "");
+  }
+  assert.equal(existsSync(world.state), false);
+});
+
+Deno.test("pre-tool-use denies file tools that write to the state, even when it cannot record that", async () => {
+  using world = new World();
+  const file_path = write(`${world.state}/state.json`, "garbled");
+  Deno.symlinkSync(world.state, `${world.home}/alias`);
+  assert.equal(await isDenied(world, { file_path }, "Edit"), true);
+  assert.equal(await isDenied(world, { file_path: `${world.home}/alias/new` }, "Write"), true);
+  assert.equal(await isDenied(world, { file_path }, "Read"), false);
+  assert.equal(await isDenied(world, { file_path: `${world.state}ment` }, "Write"), false);
+});
+
+Deno.test("pre-tool-use records a send, without its text, and lets it pass", async () => {
+  using world = new World();
+  assert.equal(
+    await isDenied(world, { command: "coord send --to api --subject 'coord review'" }),
+    false,
+  );
+  assert.deepEqual((await world.json("log")).map(({ at: _, ...entry }) => entry), [{
+    event: "agent-send",
+  }]);
+});

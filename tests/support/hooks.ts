@@ -1,0 +1,18 @@
+import assert from "node:assert/strict";
+
+/** Runs the session hook, and checks what the host requires of it. Silence gives undefined. */
+export async function sessionStart(world, args = "", options = {}) {
+  const { code, out, err } = await world.run(`hook session-start ${args}`, options);
+  assert.equal(code, 0, err);
+  if (out === "") return undefined;
+  const { hookSpecificOutput: { hookEventName, additionalContext }, systemMessage = "" } = JSON
+    .parse(out);
+  assert.equal(hookEventName, "SessionStart");
+  assert.ok(additionalContext.length <= 10_000 && systemMessage.length <= 10_000);
+  return { context: additionalContext, systemMessage };
+}
+
+export async function contextOf(world, cwd, args = "") {
+  const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", cwd });
+  return (await sessionStart(world, args, { input }))?.context;
+}
