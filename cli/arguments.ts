@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { didYouMean } from "../core/words.ts";
 import type { Call, Command, Flag } from "./call.ts";
-import { commandNamed, COMMANDS, flagsOf, subcommandsOf } from "./command_table.ts";
+import { commandNamed, COMMANDS, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
 import { PLACE_FLAGS } from "./table/flags.ts";
 
 function emptyCall(command: Command, operands: string[] = []): Call {
@@ -17,8 +17,11 @@ function skipPlaceFlags(args: string[], start: number): number {
 export function unknownCommand(word: string): Error {
   const names = COMMANDS.map(({ name }) => name);
   const whole = names.find((name) => name.endsWith(` ${word}`));
-  const firstWords = names.map((name) => name.split(" ")[0]);
-  const guess = didYouMean(word, firstWords, `"coord --help" lists the commands`);
+  const guess = didYouMean(
+    word,
+    firstWords(COMMANDS).map(([first]) => first),
+    `"coord --help" lists the commands`,
+  );
   return usageError(`unknown command "${word}"; ${whole ? `did you mean ${whole}?` : guess}`);
 }
 

@@ -1,6 +1,8 @@
 export interface Flag {
   /** The placeholder for its value in the help; a flag without one is a switch. */
   value?: string;
+  /** The only values that it takes, for completion. */
+  choices?: string[];
   short?: string;
   help: string;
 }
@@ -12,6 +14,8 @@ export interface Command {
   summary: string;
   /** Its operands as the help shows them: `ID`, `[ID]` or `[ID...]`. */
   operands?: string;
+  /** The only operands that it takes, for completion. */
+  choices?: string[];
   flags?: Record<string, Flag>;
   about?: string;
   /** Each is an argument line and what it does. */

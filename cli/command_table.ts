@@ -27,3 +27,13 @@ export function subcommandsOf(word: string): Command[] {
 export function flagsOf({ flags }: Command): Record<string, Flag> {
   return { ...flags, ...PLACE_FLAGS, help: { short: "h", help: "show this help" } };
 }
+
+/** Each first word with its summary. A family of subcommands is summed up by their names. */
+export function firstWords(commands: Command[]): [word: string, summary: string][] {
+  return [...Map.groupBy(commands, ({ name }) => name.split(" ")[0])].map(([word, members]) => [
+    word,
+    members[0].name === word
+      ? members[0].summary
+      : members.map(({ name }) => name.split(" ")[1]).join(", "),
+  ]);
+}

@@ -7,6 +7,7 @@ export const EXIT = {
   partial: 4,
   pingRefused: 5,
   busy: 6,
+  interrupted: 130,
   closedPipe: 141,
 } as const;
 

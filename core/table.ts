@@ -27,6 +27,6 @@ export function table(columns: Column[], rows: string[][], screen: Screen): stri
   }
   const [heading, ...body] = cells.map((row) =>
     row.map((cell, i) => pad(fit(cell, widths[i]), widths[i], columns[i].align)).join(GAP).trimEnd()
-  );
+  ).map((line) => fit(line, screen.width));
   return [paint(screen, "dim", heading), ...body];
 }

@@ -1,6 +1,7 @@
-import { makeFolder } from "../core/atomic.ts";
+import { makeFolder, TEMPORARY_PREFIX } from "../core/atomic.ts";
+import { HOUR } from "../core/duration.ts";
 import { attempt, usageError } from "../core/errors.ts";
-import { listIfPresent, statIfPresent } from "../core/files.ts";
+import { listIfPresent, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { shortHash } from "../core/hash.ts";
 import { lock } from "../core/lock.ts";
 import { baseName, isWithin, realPath } from "../core/paths.ts";
@@ -84,6 +85,20 @@ export function openState(state: string, root: string): void {
   if (exists) return;
   attempt(`protect ${state}`, () => Deno.chmodSync(state, 0o700));
   writeRecord(paths.identity, { version: FORMAT_VERSION, root: realPath(root) });
+}
+
+/** Removes the unfinished files of processes that were killed. A young one may still be in use. */
+export function clearLeftovers(state: string, now: number): void {
+  for (const folder of [state, ...foldersOf(statePaths(state))]) {
+    for (
+      const { name } of listIfPresent(folder).filter(({ name }) =>
+        name.startsWith(TEMPORARY_PREFIX)
+      )
+    ) {
+      const written = statIfPresent(`${folder}/${name}`)?.mtime;
+      if (written && now - written.getTime() > HOUR) removeIfPresent(`${folder}/${name}`);
+    }
+  }
 }
 
 /** The lock that the worker, release and reject share. */

@@ -5,7 +5,7 @@ import { isoTime } from "../core/time.ts";
 import { readIntents } from "../drafts/intent.ts";
 import { recoverReleases } from "../drafts/recover.ts";
 import { listMailboxes } from "../mailbox/root.ts";
-import { checkState, lockQueue, openState } from "../state/folder.ts";
+import { checkState, clearLeftovers, lockQueue, openState } from "../state/folder.ts";
 import { statePaths } from "../state/paths.ts";
 import { recordRunByHand, recordScheduledEnd, recordScheduledStart } from "../state/runs.ts";
 import type { Digest } from "./digest/types.ts";
@@ -119,6 +119,7 @@ async function recover({ root, state, timeout, warn }: SweepOptions): Promise<vo
 export function sweep(options: SweepOptions): Promise<SweepResult> {
   return supervised(options, async (now, heartbeat) => {
     heartbeat?.start();
+    clearLeftovers(options.state, now);
     await recover(options);
     return await runWorker(options.jobAt(now), options);
   });

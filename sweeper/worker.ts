@@ -1,14 +1,12 @@
 // The confined half of a sweep, and the only half that opens mail. See confinement.ts.
 import { ageSeconds, DAY } from "../core/duration.ts";
 import { asCoordError, EXIT } from "../core/errors.ts";
-import { listIfPresent, removeIfPresent } from "../core/files.ts";
 import { known } from "../core/measured.ts";
 import { readLines, writeAll } from "../core/streams.ts";
 import { applyPlan } from "../drafts/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
 import { lockQueue } from "../state/folder.ts";
-import { statePaths } from "../state/paths.ts";
 import { buildDigest } from "./digest/build.ts";
 import { saveDigest } from "./digest/save.ts";
 import type { Announcement, Job, Report } from "./protocol.ts";
@@ -38,14 +36,6 @@ function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: numbe
   };
 }
 
-/** Only a worker under the queue lock writes here, so what it finds is left from a crash. */
-function clearTemporaryFiles(state: string): void {
-  const folder = statePaths(state).temporary;
-  for (const { name } of listIfPresent(folder)) {
-    removeIfPresent(`${folder}/${name}`, { recursive: true });
-  }
-}
-
 async function sweep(job: Job): Promise<Report> {
   const { now, root, state, policy, check, staleAfter } = job;
   // Asked for now, so that a closed stdin is noticed while waiting for the lock too.
@@ -61,7 +51,6 @@ async function sweep(job: Job): Promise<Report> {
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
   const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter });
   if (!check) {
-    clearTemporaryFiles(state);
     applyPlan(state, plan, now);
     saveDigest(state, digest, job.spelling);
   }

@@ -2,7 +2,7 @@ import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { unknownCommand } from "../arguments.ts";
 import type { Call, Command, Flag } from "../call.ts";
-import { commandNamed, GROUPS, subcommandsOf } from "../command_table.ts";
+import { commandNamed, firstWords, GROUPS, subcommandsOf } from "../command_table.ts";
 import { boundedScreen, print } from "../output.ts";
 import { PLACE_FLAGS } from "../table/flags.ts";
 
@@ -26,19 +26,9 @@ function section(title: string, rows: Row[], screen: Screen, column?: number): s
   return rows.length === 0 ? [] : ["", paint(screen, "bold", title), ...lines];
 }
 
-/** A family of subcommands takes one row. */
-function overviewRows(commands: Command[]): Row[] {
-  return [...Map.groupBy(commands, ({ name }) => name.split(" ")[0])].map(([word, members]) => [
-    word,
-    members[0].name === word
-      ? members[0].summary
-      : members.map(({ name }) => name.split(" ")[1]).join(", "),
-  ]);
-}
-
 function overview(screen: Screen): string[] {
   const groups = Object.entries(GROUPS).map(([title, commands]) =>
-    [title, overviewRows(commands.filter(({ unlisted }) => !unlisted))] as const
+    [title, firstWords(commands.filter(({ unlisted }) => !unlisted))] as const
   );
   const column = Math.max(...groups.flatMap(([, rows]) => rows.map(([term]) => term.length)));
   return [

@@ -17,6 +17,13 @@ export const ACKNOWLEDGE: Command[] = [{
   ownsUsageErrors: true,
   load: () => import("../commands/sweep.ts"),
 }, {
+  name: "review",
+  summary: "release, reject or skip each draft, with one key",
+  about: "y releases, x rejects for good, s skips, v shows the whole original, q quits. " +
+    "Needs a person at a terminal.",
+  examples: [["", "the longest wait comes first"]],
+  load: () => import("../commands/review.ts"),
+}, {
   name: "drafts list",
   summary: "the drafts that wait for your yes",
   flags: { json },

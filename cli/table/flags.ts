@@ -7,6 +7,8 @@ export const PLACE_FLAGS: Record<string, Flag> = {
   config: { value: "FILE", help: "the settings file (COORD_CONFIG)" },
 };
 
+export const SHELLS = ["bash", "zsh", "fish"];
+
 export const json: Flag = { help: "print JSON" };
 export const check: Flag = { help: "print what would move, and move nothing" };
 export const from: Flag = { value: "MAILBOX", help: "act as this sender, not as this repository" };

@@ -1,5 +1,5 @@
 import type { Command } from "../call.ts";
-import { json } from "./flags.ts";
+import { json, SHELLS } from "./flags.ts";
 
 export const SEE: Command[] = [{
   name: "digest",
@@ -8,6 +8,7 @@ export const SEE: Command[] = [{
   flags: {
     since: { value: "DURATION", help: "how recent mail must be to be new (1d)" },
     all: { help: "list everything, not only what fits the screen" },
+    html: { help: "print a page for a browser" },
     json,
   },
   examples: [["", "what to open first"], ["--since 3d", "what is new after a weekend"]],
@@ -27,7 +28,7 @@ export const SEE: Command[] = [{
   about: "Prints nothing at zero, and ? when the debt cannot be measured.",
   flags: {
     repo: { value: "MAILBOX", help: "one mailbox's debt, rather than everybody's" },
-    init: { value: "SHELL", help: "print the snippet for zsh, bash or fish" },
+    init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
   },
   examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],
   load: () => import("../commands/prompt.ts"),

@@ -1,8 +1,9 @@
 import type { Command, Flag } from "../call.ts";
-import { json } from "./flags.ts";
+import { json, SHELLS } from "./flags.ts";
 
 const scheduler: Flag = {
   value: "NAME",
+  choices: ["launchd", "cron", "systemd"],
   help: "launchd, cron or systemd (this machine's usual one)",
 };
 const cron: Flag = { value: "EXPR", help: "five-field cron expression (the schedule setting)" };
@@ -82,6 +83,19 @@ export const SET_UP: Command[] = [{
   flags: { json },
   examples: [["", "is the sweeper alive?"]],
   load: () => import("../commands/doctor.ts"),
+}, {
+  name: "config",
+  summary: "each effective setting, and where it comes from",
+  flags: { json },
+  examples: [["", "the ping URL is masked"]],
+  load: () => import("../commands/config.ts"),
+}, {
+  name: "completions",
+  summary: "print a completion script for bash, zsh or fish",
+  operands: "SHELL",
+  choices: SHELLS,
+  examples: [["bash >> ~/.bashrc", "for bash"], ["zsh >> ~/.zshrc", "for zsh, after compinit"]],
+  load: () => import("../commands/completions.ts"),
 }, {
   name: "demo",
   summary: "try coord on sample mail in a temporary folder",

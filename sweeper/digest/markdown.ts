@@ -6,16 +6,16 @@ import {
   cdCommand,
   dateline,
   headline,
+  MOST_SAVED,
   nextCommand,
   type Note,
+  noteEntries,
   notes,
   owing,
   senderText,
   type Spelling,
   subjectText,
 } from "./wording.ts";
-
-const MOST_ENTRIES = 50;
 
 /** A list item whose text cannot start a block of its own, such as a heading or a nested list. */
 function item(text: string): string {
@@ -35,10 +35,8 @@ function mailboxLines(mailbox: MailboxDigest, spelling: Spelling): string[] {
   return [`- **${markdownText(name)}**${where}`, ...waits];
 }
 
-function noteLines({ label, summary, details, unlisted }: Note): string[] {
-  const more = unlisted + Math.max(0, details.length - MOST_ENTRIES);
-  const texts = details.length === 0 ? [summary] : details.slice(0, MOST_ENTRIES);
-  return ["", `## ${label}`, "", ...texts.map(item), ...(more > 0 ? [`- and ${more} more`] : [])];
+function noteLines(note: Note): string[] {
+  return ["", `## ${note.label}`, "", ...noteEntries(note, MOST_SAVED).map(item)];
 }
 
 /** The digest as it is saved in `digest.md`. */
@@ -48,8 +46,8 @@ export function renderMarkdown(digest: Digest, spelling: Spelling): string {
   if (next) lines.push("", `Next: ${markdownCode(next)}`);
   const mailboxes = owing(digest);
   if (mailboxes.length > 0) lines.push("", "## Open first", "");
-  lines.push(...mailboxes.slice(0, MOST_ENTRIES).flatMap((one) => mailboxLines(one, spelling)));
-  const left = mailboxes.length - MOST_ENTRIES;
+  lines.push(...mailboxes.slice(0, MOST_SAVED).flatMap((one) => mailboxLines(one, spelling)));
+  const left = mailboxes.length - MOST_SAVED;
   if (left > 0) lines.push(`- and ${counted(left, "more mailbox", "more mailboxes")}`);
   return `${[...lines, ...notes(digest).flatMap(noteLines)].join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { inertJson } from "../../core/escape.ts";
 import { statePaths } from "../../state/paths.ts";
+import { renderHtml } from "./html.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Digest } from "./types.ts";
 import type { Spelling } from "./wording.ts";
@@ -11,6 +12,7 @@ export function saveDigest(state: string, digest: Digest, spelling: Spelling): v
   const options = { mode: 0o600, temporaryFolder: paths.temporary };
   const markdown = renderMarkdown(digest, spelling);
   replaceFile(paths.digestJson, `${inertJson(digest)}\n`, options);
+  replaceFile(paths.digestHtml, renderHtml(digest, spelling), options);
   replaceFile(paths.digestMarkdown, markdown, options);
   // A partial sweep still has news, but must not cost the last full picture.
   if (digest.complete) replaceFile(paths.lastCompleteDigest, markdown, options);

@@ -10,6 +10,7 @@ import {
   liveDebt,
   nextCommand,
   type Note,
+  noteEntries,
   notes,
   owing,
   senderText,
@@ -50,8 +51,8 @@ function mailboxLines(mailbox: MailboxDigest, { screen, spelling }: TerminalOpti
     : fit(mailbox.claimed ? "checkout unknown" : "no repository has claimed it", room);
   const spare = room - widthOf(where);
   const choices = [3, 2, 1].map((most) =>
-    inert(`  also ${someOf(others.map(waitText), most, mailbox.senders - 1)}`)
-  ).concat(`  +${counted(mailbox.senders - 1, "sender")}`);
+    inert(`  # also ${someOf(others.map(waitText), most, mailbox.senders - 1)}`)
+  ).concat(`  # +${counted(mailbox.senders - 1, "sender")}`);
   const rest = others.length > 0 && choices.find((text) => widthOf(text) <= spare) || "";
   return [
     `${age}  ${paint(screen, "bold", name)}${owes}`,
@@ -66,9 +67,7 @@ function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOpti
   if (!all) {
     return [paint(screen, ink, label) + fit(inert(note.summary), screen.width - labelWidth)];
   }
-  const texts = note.details.length > 0 ? note.details : [note.summary];
-  const unlisted = note.unlisted > 0 ? [`and ${note.unlisted} more`] : [];
-  return [...texts, ...unlisted]
+  return noteEntries(note, Infinity)
     .flatMap((text) => hanging(" ".repeat(labelWidth), inert(text), screen.width))
     .map((line, i) => i === 0 ? paint(screen, ink, label) + line.slice(labelWidth) : line);
 }

@@ -7,6 +7,9 @@ import { counted, someOf } from "../../core/words.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import type { Digest, Item, MailboxDigest, Sample, Wait } from "./types.ts";
 
+/** The most entries of one list in a saved page. */
+export const MOST_SAVED = 50;
+
 /** How suggested commands are spelled for this reader. */
 export interface Spelling {
   /** `coord`, with any flag that names this root and state. */
@@ -153,4 +156,11 @@ export function notes(digest: Digest): Note[] {
     listNote("Skipped", skipped.map(({ path, reason }) => `${path}: ${reason}`)),
     (drafts.waiting > 0 || Boolean(drafts.deferred)) && draftsNote(digest),
   ].filter((note) => note !== false);
+}
+
+/** A note as a list of at most `most` entries, and a last one for what is left out. */
+export function noteEntries({ summary, details, unlisted }: Note, most: number): string[] {
+  if (details.length === 0) return [summary];
+  const more = unlisted + Math.max(0, details.length - most);
+  return [...details.slice(0, most), ...(more > 0 ? [`and ${more} more`] : [])];
 }

@@ -14,10 +14,10 @@ export class Terminal {
   constructor(
     world,
     args,
-    { columns = 80, rows = 24, shell = (line) => `exec ${line}`, ...options } = {},
+    { columns = 80, rows = 24, shell = (line) => `exec ${line}`, program = COORD, ...options } = {},
   ) {
     const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-    const line = `stty cols ${columns} rows ${rows}; ${shell(quote([...COORD, ...words]))}`;
+    const line = `stty cols ${columns} rows ${rows}; ${shell(quote([...program, ...words]))}`;
     const script = Deno.build.os === "darwin"
       ? ["script", "-q", "/dev/null", "sh", "-c", line]
       : ["script", "-qefc", line, "/dev/null"];

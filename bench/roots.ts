@@ -1,0 +1,49 @@
+import { DAY, MINUTE } from "../core/duration.ts";
+import { stampOf } from "../mailbox/names.ts";
+
+export interface Shape {
+  mailboxes: number;
+  messages: number;
+  archived?: number;
+}
+
+const BODY = "A few lines of ordinary text, about as long as agents write them.\n".repeat(8);
+
+/** Mail of 40 days, from 50 senders a mailbox, a quarter of it notices. Returns one message's path. */
+export function generateRoot(root: string, { mailboxes, messages, archived = 0 }: Shape): string {
+  const name = (i: number): string => `repo-${i % mailboxes}`;
+  for (let i = 0; i < mailboxes; i++) {
+    for (const folder of ["inbox", "archive"]) {
+      Deno.mkdirSync(`${root}/${name(i)}/${folder}`, { recursive: true });
+    }
+    if (i % 20 !== 19) Deno.writeTextFileSync(`${root}/${name(i)}/.origin`, `/src/${name(i)}\n`);
+  }
+  const now = Date.now();
+  const paths = Array.from({ length: messages + archived }, (_, i) => {
+    const round = Math.floor(i / mailboxes);
+    const [from, to] = [name(i + 1 + round % 50), name(i)];
+    const file = `${stampOf(now - i * 7919 * MINUTE % (40 * DAY))}-${i}-from-${from}.md`;
+    const path = `${root}/${to}/${i < messages ? "inbox" : "archive"}/${file}`;
+    const header = `from: ${from}\nto: ${to}\nsubject: Question number ${i} about the schema\n` +
+      `date: 2026-01-01T00:00:00Z\nreply-expected: ${(i + round) % 4 === 0 ? "no" : "yes"}`;
+    Deno.writeTextFileSync(path, `---\n${header}\n---\n${BODY}`);
+    return path;
+  });
+  return paths[0];
+}
+
+export function generateCheckouts(
+  folder: string,
+  count: number,
+  env: Record<string, string>,
+): void {
+  for (let i = 0; i < count; i++) {
+    const cwd = `${folder}/repo-${i}`;
+    Deno.mkdirSync(cwd, { recursive: true });
+    for (let file = 0; file < 100; file++) Deno.writeTextFileSync(`${cwd}/${file}.txt`, BODY);
+    Deno.writeTextFileSync(`${cwd}/STATE.md`, "<!-- status: done -->\n");
+    const script =
+      "git init -q && git add -A && git -c user.name=b -c user.email=b@example.invalid commit -qm b";
+    new Deno.Command("sh", { args: ["-c", script], cwd, env, clearEnv: true }).outputSync();
+  }
+}

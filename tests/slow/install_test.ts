@@ -1,0 +1,109 @@
+// Each way of installing, from a copy of the checkout. These need the npm registry.
+import assert from "node:assert/strict";
+import { argumentsOf, runJob } from "../support/jobs.ts";
+import { service } from "../support/service.ts";
+import { CHECKOUT, list, read, World } from "../support/world.ts";
+
+/** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
+async function install(world, command, cwd) {
+  const user = Deno.env.toObject();
+  const inherited = Object.entries(user).filter(([name]) =>
+    /^npm_config_(registry|ca)|proxy$|CERT|^DENO_TLS/i.test(name)
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    npm_config_userconfig: user.npm_config_userconfig ?? `${user.HOME}/.npmrc`,
+    npm_config_prefer_offline: "true",
+  };
+  const { code, out, err } = await world.exec(command, { cwd, env });
+  assert.equal(code, 0, `${command.join(" ")}: ${out}${err}`);
+  return out;
+}
+
+async function copyOfCheckout(world) {
+  const copy = `${world.home}/checkout`;
+  Deno.mkdirSync(copy);
+  const entries = list(CHECKOUT).filter((name) => ![".git", "dist", "node_modules"].includes(name));
+  await world.exec(["cp", "-R", ...entries, copy], { cwd: CHECKOUT });
+  for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]]) {
+    await world.git(copy, ...args);
+  }
+  return copy;
+}
+
+/** demo, sweep, the hook and the scheduled job, after `cleanUp` has removed what may not last. */
+async function assertWorks(world, coord, cleanUp = () => {}) {
+  await using server = service();
+  const run = (line) => install(world, [...coord, ...line.split(" ")]);
+  assert.match(await run("demo"), /api owes web/);
+  world.claim("api", "web", "docs").mail("api");
+  assert.match(await run("sweep"), /^stage /);
+  assert.match(
+    await run(`schedule install --scheduler cron --healthcheck ${server.url}`),
+    /ping was accepted/,
+  );
+  await run("hook install");
+  cleanUp();
+  world.mail("docs");
+  const { code } = await runJob(world, await argumentsOf(world, "cron"));
+  assert.deepEqual(
+    [code, server.signals().length, world.staged().length],
+    [0, 4, 2],
+    read(`${world.state}/job.log`),
+  );
+  const { command } =
+    JSON.parse(read(`${world.home}/.claude/settings.json`)).hooks.SessionStart[0].hooks[0];
+  assert.match((await world.exec(["sh", "-c", command])).out, /2 drafts wait/);
+}
+
+const remove = (path) => Deno.removeSync(path, { recursive: true });
+const globally = (world) => ["npm", "install", "-g", "--prefix", `${world.home}/prefix`];
+
+/** Neither Deno nor its cache may come from anywhere but the package. */
+function withoutOwnDeno(world) {
+  world.env.DENO_DIR = null;
+  world.env.PATH = `${world.home}/decoy:${world.env.PATH}`;
+  Deno.mkdirSync(`${world.home}/decoy`);
+  Deno.writeTextFileSync(`${world.home}/decoy/deno`, "#!/bin/sh\nexit 99\n", { mode: 0o755 });
+}
+
+Deno.test("the npm tarball works after the checkout is deleted", async () => {
+  using world = new World();
+  const copy = await copyOfCheckout(world);
+  await install(world, ["npm", "pack", "--pack-destination", world.home], copy);
+  remove(copy);
+  await install(world, [
+    ...globally(world),
+    `./${list(world.home).find((name) => name.endsWith(".tgz"))}`,
+  ]);
+  withoutOwnDeno(world);
+  await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+});
+
+Deno.test("a git URL works after the checkout is deleted", async () => {
+  using world = new World();
+  const copy = await copyOfCheckout(world);
+  await install(world, [...globally(world), "--install-links", `git+file://${copy}`]);
+  remove(copy);
+  withoutOwnDeno(world);
+  await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+});
+
+Deno.test("a job installed through npx outlives the checkout and npx's cache", async () => {
+  using world = new World();
+  const copy = await copyOfCheckout(world);
+  await assertWorks(
+    world,
+    ["npx", "-y", `git+file://${copy}`],
+    () => [copy, `${world.home}/.npm`].forEach(remove),
+  );
+});
+
+Deno.test("deno install -g works", async () => {
+  using world = new World();
+  const copy = await copyOfCheckout(world);
+  const command = `install -g -A -n coord --root ${world.home}/prefix -c deno.json cli/main.ts`;
+  await install(world, [Deno.execPath(), ...command.split(" ")], copy);
+  world.env.PATH = `${Deno.execPath().replace(/\/deno$/, "")}:${world.env.PATH}`;
+  await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+});

@@ -1,0 +1,193 @@
+// Commands that are killed, alone or against one another, and what must hold afterwards.
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { DEFAULT_POLICY } from "../../mod.ts";
+import { workersOf } from "./processes.ts";
+import { Terminal } from "./terminal.ts";
+import { CHECKOUT, COORD, DAY, list, read, sleep, until, World } from "./world.ts";
+
+const KILLABLE = COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/kill_at.js`);
+const MAILBOXES = ["api", "web", "docs"];
+
+/** Two staged drafts, a question to answer, one to close, old notices, and work for a sweep. */
+export async function crashWorld() {
+  const world = new World().claim(...MAILBOXES);
+  world.acknowledged = [world.mail("api"), world.mail("docs", { age: 9 * DAY })];
+  world.toClose = world.mail("web", { from: "docs" });
+  await world.ok("sweep");
+  world.question = world.mail("web", { from: "api" });
+  world.notices = MAILBOXES.slice(1).map((name) =>
+    world.mail(name, { age: 20 * DAY, "reply-expected": "no" })
+  );
+  world.originals = [...world.acknowledged, world.toClose, world.question, ...world.notices]
+    .map((message) => ({ ...message, text: read(message.path) }));
+  return world;
+}
+
+async function killable(world, line, killAt) {
+  const { code, signal, err } = await world.exec([...KILLABLE, ...line.split(" ")], {
+    env: { KILL_AT: `${killAt}` },
+  });
+  assert.ok(signal || code === 0, `${line}: ${err}`);
+  return signal === "SIGKILL";
+}
+
+/** Each runs once, is killed at its Nth change (never, at 0), and says whether it was. */
+export const COMMANDS = {
+  reply: (world, killAt) =>
+    killable(world, `send --from web --reply-to ${world.question.id} --message ANSWER`, killAt),
+  done: (world, killAt) => killable(world, `done --repo web ${world.toClose.id}`, killAt),
+  tidy: (world, killAt) => killable(world, "tidy", killAt),
+  supervisor: (world, killAt) => killable(world, "sweep --scheduled", killAt),
+
+  async release(world, killAt) {
+    const terminal = new Terminal(world, "drafts release --all", {
+      program: KILLABLE,
+      env: { KILL_AT: `${killAt}` },
+    });
+    await terminal.type("y\n");
+    const { code, flat } = await terminal.finish();
+    assert.ok(code === 0 || code === 137 || /was not released/.test(flat), flat);
+    return code === 137;
+  },
+
+  /** The worker alone and unconfined, since a confined one could not kill itself. */
+  async worker(world, killAt) {
+    const { root, state } = world;
+    const job = {
+      now: Date.now(),
+      root,
+      state,
+      policy: DEFAULT_POLICY,
+      staleAfter: 0,
+      spelling: { program: "coord" },
+    };
+    const command = [...KILLABLE.slice(0, -1), `${CHECKOUT}/sweeper/worker.ts`];
+    const child = world.spawn(command, { stdin: "piped", env: { KILL_AT: `${killAt}` } });
+    const stdin = child.stdin.getWriter();
+    await stdin.write(new TextEncoder().encode(`${JSON.stringify(job)}\ngo\n`));
+    const { signal } = await child.output();
+    await stdin.close().catch(() => {});
+    return signal === "SIGKILL";
+  },
+
+  /** A whole sweep, whose supervisor or worker is killed from outside after some time. */
+  async sweep(world, killAt) {
+    const child = world.spawn([...COORD, "sweep", "--quiet"], { stdout: "null", stderr: "null" });
+    let ended = false;
+    const status = child.status.finally(() => ended = true);
+    if (killAt > 0) {
+      await sleep(killAt * 25);
+      const children = await world.exec(["pgrep", "-P", `${child.pid}`]);
+      const pid = killAt % 2 === 0 && parseInt(children.out) || child.pid;
+      try {
+        if (!ended) Deno.kill(pid, "SIGKILL");
+      } catch {
+        // It ended first.
+      }
+    }
+    return !(await status).success;
+  },
+};
+
+function newMail(world) {
+  const originals = new Set(world.originals.map(({ file }) => file));
+  return MAILBOXES.flatMap((name) =>
+    ["inbox", "archive"].flatMap((folder) =>
+      world.files(name, folder).filter((file) => !originals.has(file))
+        .map((file) => read(`${world.root}/${name}/${folder}/${file}`))
+    )
+  );
+}
+
+function foldersHolding(world, { mailbox, file, text }) {
+  const folders = ["inbox", "archive"].filter((folder) =>
+    world.files(mailbox, folder).includes(file)
+  );
+  for (const folder of folders) {
+    assert.equal(read(`${world.root}/${mailbox}/${folder}/${file}`), text);
+  }
+  return folders;
+}
+
+/** True at every instant: nothing is lost, half written or sent twice. */
+export function assertIntact(world) {
+  for (const original of world.originals) assert.notDeepEqual(foldersHolding(world, original), []);
+  const sent = newMail(world);
+  for (const text of sent) {
+    assert.match(text, /^---\nfrom: .*\n---\n(ANSWER|Your .*not an answer\.)\n$/s);
+  }
+  const purposes = sent.map((text) => text.match(/^(in-reply-to|auto-submitted): .*/gm).join());
+  assert.equal(new Set(purposes).size, sent.length, "nothing arrives twice");
+  for (const file of world.staged()) {
+    assert.match(read(`${world.state}/drafts/staged/${file}`), /not an answer\.\n$/);
+  }
+  JSON.parse(read(`${world.state}/digest.json`));
+  assert.match(read(`${world.state}/digest.html`), /<\/html>\n$/);
+}
+
+/** Runs the same commands again, unkilled and unaided, and checks that they finished the job. */
+export async function assertRecovers(world, names) {
+  await until("the last worker's end", async () => (await workersOf(world)).length === 0);
+  assertIntact(world);
+  for (const lock of ["run", "queue"]) {
+    using file = Deno.openSync(`${world.state}/locks/${lock}`);
+    assert.ok(file.tryLockSync(true), `the ${lock} lock is free`);
+  }
+  for (const name of names) assert.equal(await COMMANDS[name](world, 0), false);
+  await world.ok("sweep");
+  assertIntact(world);
+  const archived = [
+    ...(names.includes("reply") ? [world.question] : []),
+    ...(names.includes("done") ? [world.toClose] : []),
+    ...(names.includes("tidy") ? world.notices : []),
+  ].map(({ id }) => id);
+  for (const original of world.originals) {
+    assert.deepEqual(foldersHolding(world, original), [
+      archived.includes(original.id) ? "archive" : "inbox",
+    ]);
+  }
+  const sent = newMail(world);
+  const acknowledgements = sent.filter((text) => text.includes("Auto:"));
+  assert.equal(sent.length - acknowledgements.length, Number(names.includes("reply")));
+  for (const { id } of world.acknowledged) {
+    const places = [
+      acknowledgements,
+      world.staged().map((file) => read(`${world.state}/drafts/staged/${file}`)),
+    ];
+    assert.deepEqual(places.map((texts) => texts.some((text) => text.includes(id))), [
+      names.includes("release"),
+      !names.includes("release"),
+    ]);
+  }
+  const released = (await world.json("log")).filter(({ event }) => event === "released");
+  assert.equal(released.length, acknowledgements.length, "each release is in the trail once");
+  assert.deepEqual(
+    list(`${world.state}/drafts/intents`).filter((name) => name.endsWith(".json")),
+    [],
+  );
+}
+
+/** Seeded rounds of every command at once, each with its own kill point, until enough were killed. */
+export async function brawl({ seed, kills }) {
+  const latest = { reply: 8, done: 5, tidy: 7, supervisor: 11, release: 50, worker: 30, sweep: 40 };
+  const points = Object.entries(latest).map((
+    [name, max],
+  ) => [name, fc.noBias(fc.integer({ min: 1, max }))]);
+  let killed = 0;
+  for (
+    const round of await fc.sample(fc.record(Object.fromEntries(points)), { seed, numRuns: kills })
+  ) {
+    using world = await crashWorld();
+    const names = Object.keys(round);
+    try {
+      const results = await Promise.all(names.map((name) => COMMANDS[name](world, round[name])));
+      killed += results.filter(Boolean).length;
+      await assertRecovers(world, ["release", "reply", "done", "tidy"]);
+    } catch (cause) {
+      throw new Error(`kill points ${JSON.stringify(round)}`, { cause });
+    }
+    if (killed >= kills) break;
+  }
+  return killed;
+}
