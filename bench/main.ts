@@ -1,4 +1,4 @@
-// `deno task bench [WORD]`: coord against baselines in the same run, on generated roots.
+// `deno task bench [script|start|large|growth|board]`: coord against baselines in the same run, on generated roots.
 import { listIfPresent, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Contender, medians, peakMegabytes } from "./measure.ts";
@@ -11,7 +11,9 @@ const NO_CHANGE = 1.2;
 
 const scratch = Deno.makeTempDirSync({ prefix: "coord-bench-" });
 const state = `${scratch}/state`;
+const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync();
 const baseEnv = {
+  DENO_DIR: JSON.parse(new TextDecoder().decode(info.stdout)).denoDir as string,
   HOME: scratch,
   PATH: Deno.env.get("PATH")!,
   DENO_NO_UPDATE_CHECK: "1",
@@ -78,6 +80,10 @@ const BENCHES: Record<string, () => Promise<void>> = {
     generateCheckouts(`${scratch}/one`, 1, baseEnv);
     const cwd = `${scratch}/one/repo-0`;
     Deno.writeTextFileSync(`${scratch}/empty.ts`, "");
+    // As after "schedule install", so that the session hook reads settings and judges liveness.
+    Deno.mkdirSync(`${scratch}/.config/coord`, { recursive: true });
+    Deno.writeTextFileSync(`${scratch}/.config/coord/config.yaml`, `schedule: "0 9,14 * * *"\n`);
+    await medians(1, [coord(root, "sweep --scheduled")]);
     const input = JSON.stringify({
       cwd,
       tool_name: "Bash",
@@ -86,7 +92,7 @@ const BENCHES: Record<string, () => Promise<void>> = {
     const limits = { "count": 2, "prompt": 2, "hook pre-tool-use": 2, "hook session-start": 3 };
     const [empty, ...times] = await medians(61, [
       program(root, Deno.execPath(), "run", "-A", `${scratch}/empty.ts`),
-      ...Object.keys(limits).map((line) => ({ ...coord(root, line), input })),
+      ...Object.keys(limits).map((line) => ({ ...coord(root, line), input, prepare: undefined })),
     ]);
     for (const [i, [line, limit]] of Object.entries(limits).entries()) {
       atMost(limit, `${line}, 200 messages`, [times[i], empty], "an empty script");

@@ -7,7 +7,10 @@ export interface Flag {
   help: string;
 }
 
-/** One row of the table that parsing, help and completions all read. */
+/**
+ * One row of the table that parsing, help and completions all read. Its code is the `run` of the
+ * file in `commands/` that bears its name.
+ */
 export interface Command {
   /** One word, or a family's word and a subcommand. */
   name: string;
@@ -24,8 +27,6 @@ export interface Command {
   unlisted?: boolean;
   /** It gets a wrong command line in `problems`, because it must do more than exit 2. */
   ownsUsageErrors?: boolean;
-  /** Imported when called, so that a command loads only what it uses. */
-  load(): Promise<{ run(call: Call): Exit | Promise<Exit> }>;
 }
 
 /** An exit code; nothing means 0. */

@@ -12,9 +12,10 @@ async function readJson(): Promise<Record<string, unknown>> {
   if (Deno.stdin.isTerminal()) return {};
   try {
     // A stdin that never closes must not use up the host's timeout.
-    const late = new Promise<undefined>((resolve) =>
-      setTimeout(() => resolve(undefined), PATIENCE_MS)
-    );
+    // setTimeout would load Node's timers, which takes a quarter of the hook's time.
+    const late = new Promise<undefined>((resolve) => {
+      AbortSignal.timeout(PATIENCE_MS).onabort = () => resolve(undefined);
+    });
     const bytes = await Promise.race([readAll(Deno.stdin, MAX_INPUT_BYTES), late]);
     return { ...JSON.parse(new TextDecoder().decode(bytes)) };
   } catch {

@@ -1,12 +1,19 @@
 import { asCoordError, EXIT, usageError } from "../core/errors.ts";
 import { parseCall } from "./arguments.ts";
+import type { Call, Command, Exit } from "./call.ts";
 import { ClosedPipe, warn } from "./output.ts";
+
+/** Deno reads every literal import() and all behind it at each start; a computed one costs nothing. */
+function load({ name }: Command): Promise<{ run(call: Call): Exit | Promise<Exit> }> {
+  const file = name.replace(/[ -]/g, "_") + import.meta.url.slice(-".ts".length);
+  return import(new URL(file, new URL("commands/", import.meta.url)).href);
+}
 
 async function main(args: string[]): Promise<number> {
   const call = await parseCall(args);
   const { command, problems } = call;
   if (problems.length > 0 && !command.ownsUsageErrors) throw usageError(problems[0]);
-  const { run } = await command.load();
+  const { run } = await load(command);
   return await run(call) ?? EXIT.ok;
 }
 

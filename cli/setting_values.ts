@@ -3,6 +3,7 @@ import { DAY, parseDuration } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { didYouMean } from "../core/words.ts";
 import { parseCalendar } from "../launchd/calendar.ts";
+import { unquote } from "../mailbox/front_matter.ts";
 import { nameFault } from "../mailbox/names.ts";
 import { HEALTHCHECK_KINDS, type HealthcheckKind } from "../sweeper/services.ts";
 
@@ -11,7 +12,7 @@ export type Reader<T> = (value: unknown) => Measured<T>;
 function single<T>(read: (text: string) => Measured<T>): Reader<T> {
   return (value) =>
     typeof value === "string"
-      ? read(value.trim())
+      ? read(unquote(value.trim()))
       : unknown("it takes one value, not a list or keys");
 }
 
@@ -58,7 +59,7 @@ export const textList: Reader<string[]> = (value) => {
   }
   const entries = [value].flat();
   return entries.every((entry) => typeof entry === "string" && entry !== "")
-    ? known(entries as string[])
+    ? known((entries as string[]).map(unquote))
     : unknown("it takes a list of plain entries; write it as [one, two]");
 };
 

@@ -33,11 +33,19 @@ function syntaxError(path: string, text: string, { reason, mark }: YAMLException
   return usageError(`${path}: ${where}: ${reason.split(/[:"]/)[0].trim()}; ${remedy}`);
 }
 
+/** What copying from a web page adds: code fences, and no-break spaces before a key or a value. */
+function withoutPasteMarks(text: string): string {
+  return text.replace(/^```\w*[ \t]*$/gm, "")
+    .replace(/^[ \u00a0]*(?:(?:\w+:|-)[ \u00a0]+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
+}
+
 /** The keys that have a value. Scalars stay text, so a mailbox called `no` or `007` stays itself. */
 export function parseSettingsText(path: string, text: string): Map<string, unknown> {
   let documents: unknown[];
   try {
-    documents = loadAll(text, { schema: FAILSAFE_SCHEMA }).filter((document) => document !== "");
+    documents = loadAll(withoutPasteMarks(text), { schema: FAILSAFE_SCHEMA }).filter((document) =>
+      document !== ""
+    );
   } catch (error) {
     throw error instanceof YAMLException ? syntaxError(path, text, error) : error;
   }

@@ -1,6 +1,54 @@
-import { hash } from "node:crypto";
+// SHA-256 (FIPS 180-4), written out: node:crypto takes longer to load than Deno takes to start,
+// crypto.subtle is asynchronous, and the sweep's worker loads no package. It only names things.
+
+function firstPrimes(count: number): number[] {
+  const primes: number[] = [];
+  for (let n = 2; primes.length < count; n++) {
+    if (primes.every((prime) => n % prime)) primes.push(n);
+  }
+  return primes;
+}
+
+const fractionBits = (root: number): number => root % 1 * 2 ** 32;
+const INITIAL = Int32Array.from(firstPrimes(8), (prime) => fractionBits(Math.sqrt(prime)));
+const ROUNDS = Int32Array.from(firstPrimes(64), (prime) => fractionBits(Math.cbrt(prime)));
+const encoder = new TextEncoder();
+const words = new Int32Array(64);
+
+function rotate(word: number, bits: number): number {
+  return word >>> bits | word << 32 - bits;
+}
+
+/** Mixes the block in the first 16 of `words` into the state. */
+function compress(state: Int32Array): void {
+  for (let i = 16; i < 64; i++) {
+    const x = words[i - 15], y = words[i - 2];
+    words[i] = words[i - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ x >>> 3) + words[i - 7] +
+      (rotate(y, 17) ^ rotate(y, 19) ^ y >>> 10);
+  }
+  let [a, b, c, d, e, f, g, h] = state;
+  for (let i = 0; i < 64; i++) {
+    const first = h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (e & f ^ ~e & g) +
+      ROUNDS[i] + words[i];
+    const second = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + (a & b ^ a & c ^ b & c);
+    h = g, g = f, f = e, e = d + first | 0;
+    d = c, c = b, b = a, a = first + second | 0;
+  }
+  [a, b, c, d, e, f, g, h].forEach((value, i) => state[i] += value);
+}
 
 /** The first 12 hex digits of the SHA-256 of the text in NFC. */
 export function shortHash(text: string): string {
-  return hash("sha256", text.normalize("NFC"), "hex").slice(0, 12);
+  const bytes = encoder.encode(text.normalize("NFC"));
+  const state = INITIAL.slice();
+  const blocks = Math.ceil((bytes.length + 9) / 64);
+  for (let block = 0; block < blocks; block++) {
+    for (let i = 0, at = block * 64; i < 64; i++, at++) {
+      const byte = at < bytes.length ? bytes[at] : at === bytes.length ? 0x80 : 0;
+      words[i >> 2] = words[i >> 2] << 8 | byte;
+    }
+    if (block === blocks - 1) words[15] = bytes.length * 8;
+    compress(state);
+  }
+  return ((state[0] >>> 0) * 0x10000 + (state[1] >>> 16)).toString(16).padStart(12, "0");
 }

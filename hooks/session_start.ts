@@ -41,7 +41,7 @@ function line(text: string): string {
 
 /** A folder's name is somebody's text too; in quotes it cannot read as part of the sentence. */
 function quotedName(name: string): string {
-  return /^[\p{L}\p{N}._-]{1,40}$/u.test(name) ? name : JSON.stringify(name.slice(0, 40));
+  return /^[\w.-]{1,40}$/.test(name) ? name : JSON.stringify(name.slice(0, 40));
 }
 
 function waitsLine(others: Mailbox[], mailbox: string | undefined): string | false {

@@ -1,5 +1,5 @@
 import { causeOf, EXIT } from "../core/errors.ts";
-import { removeIfPresent } from "../core/files.ts";
+import { removeIfPresent, statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { statePaths } from "./paths.ts";
@@ -15,6 +15,8 @@ export interface Run {
   exit: number;
   /** What went wrong, if anything did. */
   problem?: string;
+  /** When the run after it will be late. */
+  stale_after?: string;
 }
 
 /** What liveness is judged from. Sweeps by hand are kept apart, so they cannot hide a dead job. */
@@ -41,6 +43,16 @@ export function readScheduledRuns(state: string): Measured<ScheduledRuns> {
   } catch (error) {
     return unknown(causeOf(error));
   }
+}
+
+/** True when the records alone rule out an alarm, which spares loading the settings to judge them. */
+export function isBeyondAlarm(state: string, now: number): boolean {
+  const runs = readScheduledRuns(state);
+  if (!runs.known || runs.value.unfinished_since !== undefined) return false;
+  const { last } = runs.value;
+  if (last === undefined) return statIfPresent(statePaths(state).job) === undefined;
+  return last.exit === EXIT.ok && Date.parse(last.finished_at) <= now &&
+    now <= Date.parse(last.stale_after ?? "");
 }
 
 function earlierRuns(state: string): ScheduledRuns {

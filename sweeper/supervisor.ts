@@ -98,6 +98,7 @@ async function supervised(
       finished_at: isoTime(clock()),
       exit: result.exit,
       problem: result.problems[0],
+      stale_after: result.digest?.stale_after ?? undefined,
     });
     return result;
   } catch (thrown) {

@@ -80,6 +80,9 @@ Deno.test("settings are read however they were saved", async () => {
     text,
     `\ufeff${text}`,
     `---\n${text}`,
+    `\`\`\`yaml\n${text}\`\`\`\n`,
+    text.replaceAll(": ", ":\u00a0").replace("  - ", "\u00a0\u00a0-\u00a0"),
+    text.replace("007", "“007”").replace("'10'", "‘10’"),
     text.replaceAll("\n", " \r\n"),
     Buffer.from(`\ufeff${text}`, "utf16le"),
   ];

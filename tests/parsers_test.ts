@@ -8,8 +8,8 @@ import { inert, inertJson, isInert } from "../core/escape.ts";
 import { parseCalendar } from "../launchd/calendar.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { ageOf, nameFault, sentAt, stampOf } from "../mailbox/names.ts";
-import { kindOf, scan } from "../mod.ts";
-import { World } from "./support/world.ts";
+import { kindOf, messageId, scan } from "../mod.ts";
+import { idOf, World } from "./support/world.ts";
 
 const RUNS = { seed: 11, numRuns: 2000 };
 const PIECES = [
@@ -130,4 +130,16 @@ Deno.test("what is written reads back: subjects, durations and times", async () 
     }),
     RUNS,
   );
+});
+
+Deno.test("an id is the start of the SHA-256 that node:crypto computes", async () => {
+  const names = await fc.sample(fc.string({ unit: "binary", maxLength: 100 }), RUNS);
+  for (
+    const file of [
+      ...names,
+      ...Array.from({ length: 200 }, (_, length) => "x".repeat(length)),
+    ]
+  ) {
+    assert.equal(messageId({ mailbox: "cafe\u0301", file }), idOf("caf\u00e9", file));
+  }
 });

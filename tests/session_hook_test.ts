@@ -100,10 +100,6 @@ const TROUBLES = {
     (world) => Deno.chmodSync(`${world.root}/api/inbox`, 0),
     /Could not measure all mail/,
   ],
-  "broken settings": [
-    (world) => world.settings("a: ["),
-    /the question.*Could not read the settings/s,
-  ],
   "a garbled state": [
     (world) => write(`${world.state}/state.json`, "\0"),
     /the question.*Could not check the sweeper/s,
@@ -162,4 +158,21 @@ Deno.test("starts at the same moment corrupt no seen set", async () => {
   await Promise.all(Array.from({ length: 8 }, () => contextOf(world, cwd)));
   assert.deepEqual(read(seen).trimEnd().split("\n").sort(), [...files, "cut-short.md"].sort());
   assert.doesNotMatch(await contextOf(world, cwd), /broadcast/);
+});
+
+Deno.test("the hook is silent about a sweeper that lives, and tells of one that fails or is overdue", async () => {
+  using world = new World();
+  const alarm = async () => (await sessionStart(world)).systemMessage;
+  await world.ok("sweep --scheduled");
+  assert.equal(await alarm(), "");
+  const path = `${world.state}/runs/scheduled.json`;
+  const shifted = (days) => (time) => new Date(Date.parse(time) + days * DAY).toISOString();
+  const record = read(path);
+  for (const [days, expected] of [[-2, /^$/], [-4, /is dead/], [1, /clock was set back/]]) {
+    write(path, record.replace(/\d{4}-[^"]+Z/g, shifted(days)));
+    assert.match(await alarm(), expected);
+  }
+  write(path, record);
+  await world.settings("a: [").run("sweep --scheduled");
+  assert.match(await alarm(), /is failing.*config\.yaml/);
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
+import { COMMANDS } from "../cli/command_table.ts";
 import { CHECKOUT, list, World, write } from "./support/world.ts";
 
 const LAYERS = [
@@ -71,9 +72,12 @@ function sourceFiles(folder) {
 
 Deno.test("a folder imports only from the folders above it, and every file is used", async () => {
   using world = new World();
-  const entries = ["cli/main.ts", "sweeper/worker.ts"];
-  const graphs = await Promise.all(entries.map((entry) => graphOf(world, `${CHECKOUT}/${entry}`)));
-  const graph = new Map(graphs.flatMap((one) => [...one]));
+  const commands = COMMANDS.map(({ name }) => `cli/commands/${name.replace(/[ -]/g, "_")}.ts`);
+  const imports = ["cli/main.ts", "sweeper/worker.ts", ...commands].map((file) =>
+    `import "${CHECKOUT}/${file}";`
+  );
+  const graph = await graphOf(world, write(`${world.top}/all.ts`, imports.join("\n")));
+  assert.deepEqual(commands.filter((file) => !graph.get(file)?.length), []);
   assert.deepEqual(upwardImports(graph), []);
   assert.equal(upwardImports(new Map([["core/a.ts", ["cli/b.ts"]]])).length, 1);
   assert.deepEqual(LAYERS.flatMap(sourceFiles).filter((file) => !graph.has(file)), []);
@@ -125,4 +129,12 @@ Deno.test("the board inspects no processes, and starts only git", async () => {
     const planted = write(`${world.top}/planted.ts`, `import "${entry}"; ${call};`);
     assert.deepEqual((await processUse(world, planted)).inspects, [planted]);
   }
+});
+
+Deno.test("starting coord loads no command, and count loads no package", async () => {
+  using world = new World();
+  const loads = async (entry, pattern) =>
+    [...(await graphOf(world, `${CHECKOUT}/${entry}`)).keys()].filter((file) => pattern.test(file));
+  assert.deepEqual(await loads("cli/main.ts", /^npm:|commands\/|^mailbox/), []);
+  assert.deepEqual(await loads("cli/commands/count.ts", /^(npm|node):|settings/), []);
 });

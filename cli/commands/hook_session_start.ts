@@ -9,13 +9,12 @@ import { findRepository, rivalOf, rivalryText } from "../../mailbox/identity.ts"
 import { listMessages } from "../../mailbox/read_folder.ts";
 import { scan } from "../../mailbox/scan.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
-import { alarmOf, liveness } from "../../sweeper/liveness.ts";
+import { isBeyondAlarm } from "../../state/runs.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { readHookInput } from "../hook_input.ts";
 import { warn, write } from "../output.ts";
 import { nameForAgents } from "../program.ts";
-import { DEFAULT_SETTINGS, readSettings } from "../settings.ts";
 import { spellingOf, workspaceOf } from "../workspace.ts";
 
 /** Measures each part on its own, so that one fault is reported and hides nothing else. */
@@ -37,14 +36,14 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     draftsWaiting: 0,
     alerts,
   };
-  part("check the sweeper", () => {
+  const doubtful = part("check the sweeper", () => {
     situation.program = spellingOf(call, nameForAgents()).program;
     const { state } = workspaceOf(call);
-    const settings = part("read the settings", () => readSettings(call)) ?? DEFAULT_SETTINGS;
-    const alarm = alarmOf(liveness(state, { ...settings, now }));
-    if (alarm) alerts.unshift(alarm);
     situation.draftsWaiting = listStaged(state).length;
+    return isBeyondAlarm(state, now) ? undefined : state;
   });
+  const alarm = doubtful && (await import("../sweeper_alarm.ts")).sweeperAlarm(call, doubtful, now);
+  if (alarm) alerts.unshift(alarm);
   const mail = situation.mail = part("measure the mail", () => scan(rootPlace(call).path, { now }));
   if (mail === undefined) return situation;
   const { root, skipped } = mail;

@@ -15,32 +15,27 @@ export const ACKNOWLEDGE: Command[] = [{
   },
   examples: [["", "sweep now"], ["--check", "see what a sweep would stage"]],
   ownsUsageErrors: true,
-  load: () => import("../commands/sweep.ts"),
 }, {
   name: "review",
   summary: "release, reject or skip each draft, with one key",
   about: "y releases, x rejects for good, s skips, v shows the whole original, q quits. " +
     "Needs a person at a terminal.",
   examples: [["", "the longest wait comes first"]],
-  load: () => import("../commands/review.ts"),
 }, {
   name: "drafts list",
   summary: "the drafts that wait for your yes",
   flags: { json },
   examples: [["", "list them"]],
-  load: () => import("../commands/drafts_list.ts"),
 }, {
   name: "drafts show",
   summary: "the original, and the exact text to be sent",
   operands: "ID",
   examples: [["3f2a", "any unique start of an id will do"]],
-  load: () => import("../commands/drafts_show.ts"),
 }, {
   name: "drafts explain",
   summary: "why a message has a draft, or has none",
   operands: "MESSAGE",
   examples: [["9c1b", "by id, start of an id, or file name"]],
-  load: () => import("../commands/drafts_explain.ts"),
 }, {
   name: "drafts release",
   summary: "show drafts, ask once, and send them",
@@ -48,18 +43,15 @@ export const ACKNOWLEDGE: Command[] = [{
   operands: "[ID...]",
   flags: { all: { help: "every waiting draft" } },
   examples: [["3f2a", "release one"], ["--all", "release them all"]],
-  load: () => import("../commands/drafts_release.ts"),
 }, {
   name: "drafts reject",
   summary: "drop drafts for good",
   operands: "[ID...]",
   flags: { all: { help: "every waiting draft" } },
   examples: [["3f2a", "reject one"]],
-  load: () => import("../commands/drafts_reject.ts"),
 }, {
   name: "log",
   summary: "the audit trail",
   flags: { json },
   examples: [["| tail", "the latest events"]],
-  load: () => import("../commands/log.ts"),
 }];

@@ -17,20 +17,17 @@ export const MAIL: Command[] = [{
     ["--to api --subject 'Which port?' < body.md", "ask"],
     ["--reply-to 3f2a --message 8443", "answer"],
   ],
-  load: () => import("../commands/send.ts"),
 }, {
   name: "inbox",
   summary: "this repository's mail, debt first",
   flags: { repo, deliver: { help: "mark broadcasts seen and archive acknowledgements" }, json },
   examples: [["", "look, and change nothing"], ["--repo api", "look at another mailbox"]],
-  load: () => import("../commands/inbox.ts"),
 }, {
   name: "show",
   summary: "one message, wherever it lies",
   operands: "MESSAGE",
   flags: { json },
   examples: [["3f2a", "by id, start of an id, or file name"]],
-  load: () => import("../commands/show.ts"),
 }, {
   name: "done",
   summary: "archive mail without answering it",
@@ -44,12 +41,10 @@ export const MAIL: Command[] = [{
     repo,
   },
   examples: [["3f2a", "close one"], ["--older-than 30d --everywhere", "clear the backlog"]],
-  load: () => import("../commands/done.ts"),
 }, {
   name: "retract",
   summary: "un-send your own pending message or broadcast",
   operands: "MESSAGE",
   flags: { from },
   examples: [["3f2a", "it moves to the archive"]],
-  load: () => import("../commands/retract.ts"),
 }];

@@ -12,7 +12,6 @@ export const SEE: Command[] = [{
     json,
   },
   examples: [["", "what to open first"], ["--since 3d", "what is new after a weekend"]],
-  load: () => import("../commands/digest.ts"),
 }, {
   name: "count",
   summary: "pending mail and debt per mailbox, as TSV",
@@ -21,7 +20,6 @@ export const SEE: Command[] = [{
   flags: { exclude: { value: "MAILBOX", help: "leave one mailbox out" }, json },
   examples: [["--exclude api", "everybody else's mail"]],
   ownsUsageErrors: true,
-  load: () => import("../commands/count.ts"),
 }, {
   name: "prompt",
   summary: "the debt as one integer, for a shell prompt",
@@ -31,5 +29,4 @@ export const SEE: Command[] = [{
     init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
   },
   examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],
-  load: () => import("../commands/prompt.ts"),
 }];

@@ -8,19 +8,16 @@ export const WORK: Command[] = [{
     "that says done or deferred. Unknown is never free.",
   flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
   examples: [["", "who can take more work?"]],
-  load: () => import("../commands/board.ts"),
 }, {
   name: "order send",
   summary: "queue work for a repository",
   flags: LETTER_FLAGS,
   examples: [["--to api --subject 'Add paging' < task.md", "prints its id"]],
-  load: () => import("../commands/order_send.ts"),
 }, {
   name: "order list",
   summary: "pending and claimed orders, with their ages",
   flags: { repo, everywhere: { help: "in every mailbox" }, json },
   examples: [["--everywhere", "the whole queue"]],
-  load: () => import("../commands/order_list.ts"),
 }, {
   name: "order claim",
   summary: "take an order, and show it",
@@ -28,32 +25,27 @@ export const WORK: Command[] = [{
   operands: "[ID]",
   flags: { repo },
   examples: [["", "the oldest pending one"]],
-  load: () => import("../commands/order_claim.ts"),
 }, {
   name: "order done",
   summary: "archive an order",
   operands: "ID",
   flags: { repo },
   examples: [["3f2a", "it is finished"]],
-  load: () => import("../commands/order_done.ts"),
 }, {
   name: "order return",
   summary: "give a claimed order back",
   operands: "ID",
   flags: { repo },
   examples: [["3f2a", "it is pending again"]],
-  load: () => import("../commands/order_return.ts"),
 }, {
   name: "tidy",
   summary: "archive old notices and acknowledgements",
   about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
   flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },
   examples: [["--check", "see what would go"]],
-  load: () => import("../commands/tidy.ts"),
 }, {
   name: "stats",
   summary: "how much mail there is, and how long answers take",
   flags: { json },
   examples: [["", "is unanswered mail a real problem?"]],
-  load: () => import("../commands/stats.ts"),
 }];
