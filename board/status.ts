@@ -7,6 +7,7 @@ import { unquote } from "../mailbox/front_matter.ts";
 export type Status = "planned" | "in-progress" | "blocked" | "done" | "deferred";
 
 const STATUSES: Status[] = ["planned", "in-progress", "blocked", "done", "deferred"];
+const HOW = `give it a line such as "<!-- status: in-progress -->"`;
 const MAX_STATE_BYTES = 1024 * 1024;
 
 function inFrontMatter(text: string): string[] {
@@ -36,7 +37,7 @@ export function parseStatus(saved: string): Measured<Status> {
       unquote(value.split(/\s#/)[0].trim()).toLowerCase().replace(/[\s_]+/g, "-")
     ),
   );
-  if (values.size === 0) return unknown("STATE.md has no status in its front matter or a comment");
+  if (values.size === 0) return unknown(`STATE.md has no status; ${HOW}`);
   if (values.size > 1) return unknown("STATE.md gives two different statuses");
   const status = STATUSES.find((status) => values.has(status));
   return status ? known(status) : unknown(`STATE.md's status is none of ${STATUSES.join(", ")}`);
@@ -45,7 +46,7 @@ export function parseStatus(saved: string): Measured<Status> {
 export function readStatus(checkout: string): Measured<Status> {
   try {
     const excerpt = readExcerpt(`${checkout}/STATE.md`, MAX_STATE_BYTES);
-    if (excerpt === undefined) return unknown("there is no STATE.md");
+    if (excerpt === undefined) return unknown(`there is no STATE.md; ${HOW}`);
     return excerpt.whole ? parseStatus(excerpt.text) : unknown("STATE.md is over 1 MiB");
   } catch (error) {
     return unknown(`STATE.md cannot be read: ${causeOf(error)}`);

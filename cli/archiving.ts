@@ -7,7 +7,7 @@ import type { Aged } from "../mail/aged.ts";
 import { close, type CloseOptions } from "../mail/close.ts";
 import { roleOf } from "../mail/inbox.ts";
 import { messageId } from "../mailbox/id.ts";
-import type { Message } from "../mailbox/message.ts";
+import { isDebt, type Message } from "../mailbox/message.ts";
 import { print, stdoutScreen, warn } from "./output.ts";
 import { progress } from "./progress.ts";
 import { say } from "./say.ts";
@@ -65,7 +65,8 @@ export function archive(messages: Message[], { check, ...options }: ArchiveOptio
     now: Date.now(),
   });
   const verb = options.event === "retracted" ? "Retracted" : "Archived";
-  say(`${verb} ${counted(archived.length, "message")}.`);
+  const owed = options.event === "closed" ? archived.filter(isDebt).length : 0;
+  say(`${verb} ${counted(archived.length, "message")}${owed > 0 ? `, ${owed} unanswered` : ""}.`);
   failures.forEach(warn);
   if (unrecorded) warn(`the audit trail does not record this: ${unrecorded}`);
   return failures.length > 0 ? EXIT.failed : EXIT.ok;

@@ -4,6 +4,18 @@ import type { Call, Command, Flag } from "./call.ts";
 import { commandNamed, COMMANDS, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
 import { PLACE_FLAGS } from "./table/flags.ts";
 
+/** What people type for a command when they guess by meaning rather than by spelling. */
+const OTHER_WORDS = new Map([
+  ["reply", "send --reply-to"],
+  ["status", "digest, or doctor"],
+  ["archive", "done"],
+  ["list", "inbox"],
+  ["ls", "inbox"],
+  ["read", "show"],
+  ["install", "schedule install, or hook install"],
+  ["uninstall", "schedule uninstall, or hook uninstall"],
+]);
+
 function emptyCall(command: Command, operands: string[] = []): Call {
   return { command, values: {}, switches: {}, operands, problems: [], strays: [] };
 }
@@ -16,7 +28,7 @@ function skipPlaceFlags(args: string[], start: number): number {
 
 export function unknownCommand(word: string): Error {
   const names = COMMANDS.map(({ name }) => name);
-  const whole = names.find((name) => name.endsWith(` ${word}`));
+  const whole = OTHER_WORDS.get(word) ?? names.find((name) => name.endsWith(` ${word}`));
   const guess = didYouMean(
     word,
     firstWords(COMMANDS).map(([first]) => first),
@@ -31,7 +43,7 @@ function splitCommand(args: string[]): [Command, string[]] {
   const first = skipPlaceFlags(args, 0);
   const word = args[first];
   if (word === undefined || word === "--help" || word === "-h") return [help, []];
-  if (word === "--version" || word === "-V") return [commandNamed("version")!, []];
+  if (["--version", "-V", "-v"].includes(word)) return [commandNamed("version")!, []];
   const single = commandNamed(word);
   if (single) return [single, args.toSpliced(first, 1)];
   if (word.startsWith("-")) {

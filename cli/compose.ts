@@ -36,7 +36,9 @@ export function reportSent(root: string, sent: Address, { mailbox, repository }:
   print([messageId(sent)]);
   // So that an answer has somewhere to go. Only a start or "init" claims the mailbox.
   if (repository) makeFolder(`${root}/${mailbox}/inbox`);
-  if (sent.mailbox !== BROADCAST && !isClaimed(root, sent.mailbox)) {
+  if (sent.mailbox === mailbox) {
+    warn(`sent from ${mailbox} to itself; "coord retract" takes it back`);
+  } else if (sent.mailbox !== BROADCAST && !isClaimed(root, sent.mailbox)) {
     warn(`sent, but no repository has claimed ${sent.mailbox} yet; run "coord init" in it`);
   }
 }

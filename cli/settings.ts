@@ -24,8 +24,8 @@ export interface Settings extends Values {
   policy: Policy;
   /** Where each key that is not at its default comes from. */
   sources: Map<string, string>;
-  /** The keys that the file sets, whatever overrides them. */
-  savedKeys: Set<string>;
+  /** The URL in the file, which is the one that a job uses, whatever overrides it here. */
+  savedHealthcheck?: string;
   warnings: string[];
 }
 
@@ -62,7 +62,6 @@ export const DEFAULT_SETTINGS: Settings = {
   ...DEFAULTS,
   policy: DEFAULT_POLICY,
   sources: new Map(),
-  savedKeys: new Set(),
   warnings: [],
 };
 
@@ -90,7 +89,7 @@ function settingsFrom(path: string, text: string): Settings {
     }
     if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
   }
-  const savedKeys = new Set(sources.keys());
+  const savedHealthcheck = values.healthcheckUrl;
   if (variable(URL_VARIABLE)) assign("healthcheck", variable(URL_VARIABLE), URL_VARIABLE);
   const warnings: string[] = [];
   if (values.suppressFor < DAY) {
@@ -104,7 +103,7 @@ function settingsFrom(path: string, text: string): Settings {
     healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
     policy: Object.fromEntries(policy),
     sources,
-    savedKeys,
+    savedHealthcheck,
     warnings,
   };
 }

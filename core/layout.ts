@@ -50,11 +50,20 @@ export function pad(text: string, width: number, side: "left" | "right" = "left"
   return side === "left" ? text + spaces : spaces + text;
 }
 
+/** Words, with a short phrase in double quotes as one: it is often a command to copy. */
+function wordsOf(text: string, width: number): string[] {
+  return text.split(/(?<=^| )("[^"]{1,60}"[^ ]*)(?: |$)/).flatMap((part, i) => {
+    if (i % 2 === 1) return widthOf(part) <= width ? [part] : part.split(" ");
+    return part === "" ? [] : part.replace(/ $/, "").split(" ");
+  });
+}
+
 /** Breaks text between words. A word wider than the line stays whole, so that it can be copied. */
 export function wrap(text: string, width: number): string[] {
+  if (width === Infinity || text === "") return [text];
   const lines: string[] = [];
   let used = 0;
-  for (const word of text.split(" ")) {
+  for (const word of wordsOf(text, width)) {
     const size = widthOf(word);
     if (lines.length > 0 && used + 1 + size <= width) {
       lines[lines.length - 1] += ` ${word}`;

@@ -2,6 +2,7 @@ import { Cron, CronPattern } from "croner";
 import { DAY } from "../core/duration.ts";
 import { causeOf } from "../core/errors.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
+import { counted } from "../core/words.ts";
 
 /**
  * A schedule as croner reads it, in the terms that every scheduler has. An absent list means
@@ -37,7 +38,7 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   const isNickname = fields.length === 1 && fields[0].startsWith("@");
   if (!isNickname && fields.length !== 5) {
     const extra = fields.length > 5 ? ", and launchd and cron know no seconds or years" : "";
-    return unknown(`it has ${fields.length} fields${extra}; ${EXAMPLE}`);
+    return unknown(`it has ${counted(fields.length, "field")}${extra}; ${EXAMPLE}`);
   }
   const extension = isNickname ? undefined : extensionIn(fields);
   if (extension) return unknown(`launchd and cron cannot express ${extension}; list plain numbers`);

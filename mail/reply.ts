@@ -23,6 +23,8 @@ export interface Replied {
   reply: Address;
   /** Set when that reply was there already, and nothing was sent. */
   earlier?: "same text" | "other text";
+  /** It was sent although the message had been answered before. */
+  isFollowUp: boolean;
 }
 
 /** This mailbox's replies to a message, wherever their reader has put them by now. */
@@ -74,5 +76,9 @@ export async function reply(
   const earlier = same ?? (isPending ? replies[0] : undefined);
   const delivered = earlier ?? send(root, letterOf(original, answer), { now });
   if (isPending) move(root, original, "archive");
-  return { reply: delivered, earlier: earlier && (same ? "same text" : "other text") };
+  return {
+    reply: delivered,
+    earlier: earlier && (same ? "same text" : "other text"),
+    isFollowUp: !earlier && replies.length > 0,
+  };
 }

@@ -63,20 +63,23 @@ function earlierRuns(state: string): ScheduledRuns {
 /** Written before the work, so that a run which is killed still leaves a trace. */
 export function recordScheduledStart(state: string, now: number): void {
   const runs = earlierRuns(state);
-  writeRecord(statePaths(state).scheduledRuns, { unfinished_since: isoTime(now), ...runs });
+  writeScheduledRuns(state, { unfinished_since: isoTime(now), ...runs });
 }
 
 export function recordScheduledEnd(state: string, run: Run): void {
   const last_success_at = run.exit === EXIT.ok
     ? run.started_at
     : earlierRuns(state).last_success_at;
-  writeRecord(statePaths(state).scheduledRuns, { last: run, last_success_at });
+  writeScheduledRuns(state, { last: run, last_success_at });
 }
 
 export function recordRunByHand(state: string, run: Run): void {
   writeRecord(statePaths(state).runByHand, run);
 }
 
-export function forgetScheduledRuns(state: string): void {
-  removeIfPresent(statePaths(state).scheduledRuns);
+/** With no runs, the record is removed. */
+export function writeScheduledRuns(state: string, runs: ScheduledRuns): void {
+  const path = statePaths(state).scheduledRuns;
+  if (Object.keys(runs).length > 0) writeRecord(path, runs);
+  else removeIfPresent(path);
 }

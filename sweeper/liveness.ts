@@ -35,13 +35,11 @@ function failure(runs: ScheduledRuns, { now, sweepTimeout }: LivenessOptions): s
   const { last, unfinished_since } = runs;
   const started = unfinished_since === undefined ? undefined : Date.parse(unfinished_since);
   if (started !== undefined && now - started > sweepTimeout + SLACK) {
-    return `the scheduled sweep of ${localTime(started)} never finished`;
+    return `its run of ${localTime(started)} never finished`;
   }
   if (last === undefined || last.exit === EXIT.ok) return undefined;
   const when = localTime(Date.parse(last.finished_at));
-  return `the scheduled sweep of ${when} exited ${last.exit}${
-    last.problem ? `: ${last.problem}` : ""
-  }`;
+  return `its run of ${when} exited ${last.exit}${last.problem ? `: ${last.problem}` : ""}`;
 }
 
 function installedAt(state: string): Measured<string | undefined> {
@@ -73,12 +71,12 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
   const silence = Math.max(0, now - Date.parse(since));
   const [due] = firingsAfter(schedule, Date.parse(since), 1);
   const history = last_success_at
-    ? `the last scheduled sweep succeeded ${longDuration(silence)} ago`
-    : `no scheduled sweep has succeeded in ${longDuration(silence)}`;
+    ? `it last succeeded ${longDuration(silence)} ago`
+    : `it has not succeeded in ${longDuration(silence)}`;
   if (now - due <= LATE_AFTER) {
-    return { state: "alive", detail: `${history}, and the next is due ${localTime(due)}` };
+    return { state: "alive", detail: `${history}, and the next run is due ${localTime(due)}` };
   }
-  const detail = `${history}, and one was due ${localTime(due)}`;
+  const detail = `${history}, and a run was due ${localTime(due)}`;
   return { state: silence >= deadAfter ? "dead" : "late", detail };
 }
 

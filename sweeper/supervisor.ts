@@ -56,7 +56,9 @@ function resultOf({ digest, error }: Outcome, ping?: PingResult): SweepResult {
   if (ping?.status === "refused") {
     problems.push(
       `the ping was not accepted: ${ping.problem}; ` +
-        (ping.retry ? "check the network and the service" : "check the healthcheck URL"),
+        (ping.retry
+          ? "check the network and the service"
+          : `check the healthcheck URL, which "coord schedule install --healthcheck -" sets`),
     );
   }
   const exit = error?.exitCode ?? (ping?.status === "refused" ? EXIT.pingRefused : EXIT.ok);

@@ -165,6 +165,7 @@ Deno.test("an order is sent, claimed, returned and done under one id", async () 
   const states = async () =>
     (await world.json("order list --repo api")).map(({ id, state }) => `${id} ${state}`);
   assert.deepEqual([await states(), await world.ok("count")], [[`${id} pending`], ""]);
+  assert.match(await world.ok("inbox --repo api"), /Pending orders: 1/);
   assertRefused(await world.run(`order return ${id} --repo api`), 1, /is not claimed/);
   assert.match(await world.ok("order claim --repo api"), /│ details/);
   assertRefused(await world.run(`retract ${id} --from web`), 1, /handled or retracted already/);

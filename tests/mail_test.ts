@@ -272,7 +272,7 @@ Deno.test("a retried reply only archives, and new words after that are a follow-
   const retry = await answer("one");
   assert.deepEqual([retry.out, world.files("api"), world.files("web")], [first.out, [], []]);
   assert.match((await answer("one")).err, /not sent twice/);
-  await answer("two");
+  assert.match((await answer("two")).err, /sent as a follow-up/);
   assert.equal(world.files("web").length, 1);
   assertRefused(
     await world.run(`send --from web --reply-to ${original.id} --message m`),
@@ -291,7 +291,7 @@ Deno.test("done never overwrites, finishes an interrupted move, and moves nothin
   assertRefused(await world.run(`done ${clash.id} nonsense --repo api`), 2, /no message has/);
   await world.ok("done --all --check --repo api");
   assert.deepEqual(snapshot(world.root), before);
-  await world.ok("done --all --repo api");
+  assert.match(await world.ok("done --all --repo api"), /Archived 3 messages, 3 unanswered/);
   assert.deepEqual([world.files("api"), world.files("api", "archive").length], [[], 4]);
   assert.match(read(`${world.root}/api/archive/${clash.file}`), /old/);
   assert.match(read(`${world.root}/api/archive/${clash.file.replace(".md", "-2.md")}`), /new/);

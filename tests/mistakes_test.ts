@@ -8,6 +8,7 @@ Deno.test("a wrong command, flag, id or duration gets one message with the likel
   const mistakes = {
     "digets": /unknown command "digets"; did you mean digest\?/,
     "release": /did you mean drafts release\?/,
+    "reply": /did you mean send --reply-to\?/,
     "frobnicate": /"coord --help" lists the commands/,
     "--json digest": /a command must come before --json/,
     "drafts relase": /did you mean release\?/,

@@ -5,6 +5,7 @@ import { parseStatus } from "../board/status.ts";
 import { decodeText } from "../core/decode.ts";
 import { exactDuration, parseDuration } from "../core/duration.ts";
 import { inert, inertJson, isInert } from "../core/escape.ts";
+import { wrap } from "../core/layout.ts";
 import { parseCalendar } from "../launchd/calendar.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { ageOf, nameFault, sentAt, stampOf } from "../mailbox/names.ts";
@@ -142,4 +143,22 @@ Deno.test("an id is the start of the SHA-256 that node:crypto computes", async (
   ) {
     assert.equal(messageId({ mailbox: "cafe\u0301", file }), idOf("caf\u00e9", file));
   }
+});
+
+Deno.test("wrapping loses no word, and keeps a quoted command on one line", async () => {
+  assert.deepEqual(wrap(`then run "coord hook install". Done`, 24), [
+    "then run",
+    `"coord hook install".`,
+    "Done",
+  ]);
+  const sentences = fc.array(fc.constantFrom("a", "word", " ", " ", '"', '"x y"', "数"), {
+    maxLength: 30,
+  });
+  await fc.assert(
+    fc.asyncProperty(sentences, fc.integer({ min: 1, max: 30 }), (pieces, width) => {
+      const sentence = pieces.join("");
+      assert.equal(wrap(sentence, width).join(" ").trimEnd(), sentence.trimEnd());
+    }),
+    RUNS,
+  );
 });

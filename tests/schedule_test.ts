@@ -284,3 +284,18 @@ Deno.test("the job survives the cleaning of npx's cache", async () => {
   Deno.removeSync(`${world.home}/.npm`, { recursive: true });
   assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
 });
+
+Deno.test("a URL that is not accepted does not replace one that works", async () => {
+  await using server = service(({ path }) =>
+    path.includes(SECRET) ? new Response("OK") : new Response("", { status: 404 })
+  );
+  using world = new World();
+  await install(world, "cron", ["--healthcheck", server.url]);
+  const before = read(world.config);
+  const mistyped = await install(world, "cron", ["--healthcheck", `${server.origin}/ping/typo`]);
+  assertRefused(mistyped, 5, /answered 404.*nothing was changed/);
+  assert.deepEqual([read(world.config), (await world.json("digest")).sweeper.state], [
+    before,
+    "alive",
+  ]);
+});

@@ -137,5 +137,6 @@ Deno.test("demo sweeps sample mail, and touches no setting, root or service of t
   assert.deepEqual(snapshot(world.home), before);
   const [, launcher] = out.match(/^ {2}(\S+) drafts$/m);
   assert.equal(JSON.parse((await world.exec([launcher, "drafts", "--json"])).out).length, 4);
+  assert.match((await world.exec([launcher, "board", "--plan"])).out, /^ledig=docs \(done\)$/m);
   assert.ok(existsSync(launcher.replace(/coord$/, "state/digest.md")));
 });

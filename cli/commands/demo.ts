@@ -1,9 +1,12 @@
 import { replaceFile } from "../../core/atomic.ts";
+import { SECOND } from "../../core/duration.ts";
 import { attempt, CoordError } from "../../core/errors.ts";
 import { inert, shellCommand, shellWord } from "../../core/escape.ts";
+import { runProcess } from "../../core/process.ts";
 import { paint } from "../../core/screen.ts";
 import { renderTerminal } from "../../sweeper/digest/terminal.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
+import { variables } from "../environment.ts";
 import { boundedScreen, print } from "../output.ts";
 import { commandLine, thisProgram } from "../program.ts";
 import { writeSampleMail } from "../sample_mail.ts";
@@ -33,6 +36,14 @@ function writeLauncher(folder: string): void {
   replaceFile(`${folder}/coord`, `${script.join("\n")}\n`, { mode: 0o700 });
 }
 
+/** Makes the sample checkouts real, for the board. Without git, it shows their trees as unknown. */
+async function commitCheckouts(folder: string): Promise<void> {
+  const script = `for repo in *; do (cd "$repo" && git init -q && git add -A &&
+    git -c user.name=demo -c user.email=demo@example.invalid commit -qm Start); done`;
+  const env = { ...variables(["PATH"]), GIT_CONFIG_NOSYSTEM: "1" };
+  await runProcess(["/bin/sh", "-c", script], { cwd: folder, env, timeout: 10 * SECOND });
+}
+
 export async function run(): Promise<void> {
   const folder = attempt(
     "create a temporary folder",
@@ -40,6 +51,7 @@ export async function run(): Promise<void> {
   );
   const [root, state] = [`${folder}/mail`, `${folder}/state`];
   writeSampleMail(root, { checkouts: `${folder}/src`, now: Date.now() });
+  await commitCheckouts(`${folder}/src`);
   writeLauncher(folder);
   const spelling = { program: shellWord(`${folder}/coord`) };
   const { digest, problems, exit } = await sweep(

@@ -1,7 +1,9 @@
 import { EXIT } from "../../core/errors.ts";
+import { orNull } from "../../core/measured.ts";
 import { counted } from "../../core/words.ts";
 import { inReadingOrder, markDelivered, pendingIn, unseenBroadcasts } from "../../mail/inbox.ts";
 import { isDebt, type Message } from "../../mailbox/message.ts";
+import { readOrders } from "../../mailbox/orders.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
@@ -39,6 +41,8 @@ export async function run(call: Call): Promise<number> {
     printJson({ version: 1, mailbox, messages: asJson(messages), broadcasts: asJson(broadcasts) });
   } else {
     say(summary(mailbox, messages, broadcasts), "bold");
+    const orders = orNull(readOrders(root, mailbox, now))?.pending.length;
+    if (orders !== 0) say(`Pending orders: ${orders ?? "unknown"}; see "coord order list".`);
     for (const message of [...messages, ...broadcasts]) {
       print(["", ...messageLines(opened(message), stdoutScreen())]);
     }

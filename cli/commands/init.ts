@@ -1,5 +1,6 @@
 import { makeFolder } from "../../core/atomic.ts";
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
+import { statIfPresent } from "../../core/files.ts";
 import { mailboxName } from "../../mail/address.ts";
 import { findRepository, rivalryText } from "../../mailbox/identity.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
@@ -10,6 +11,7 @@ import { say, suggest } from "../say.ts";
 import { spellingOf } from "../workspace.ts";
 
 function claim(root: string, folder: string): void {
+  if (!statIfPresent(folder)) throw usageError(`${folder} does not exist; give a checkout's path`);
   const found = findRepository(folder);
   if (found === undefined) {
     throw usageError(`${folder} is in no git repository; give a checkout's path`);

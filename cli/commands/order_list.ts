@@ -33,7 +33,12 @@ export function run(call: Call): void {
       claimed_seconds: heldFor ? ageSeconds(heldFor) : null,
     })));
   }
-  if (orders.length === 0) return say("No orders are pending or claimed.");
+  if (orders.length === 0) {
+    const scope = call.switches.everywhere
+      ? ""
+      : ` for ${mailboxes[0]}; --everywhere lists the others'`;
+    return say(`No orders are pending or claimed${scope}.`);
+  }
   const columns = [
     { title: "ID" },
     { title: "AGE", align: "right" as const },

@@ -3,6 +3,7 @@ import { exactDuration, MINUTE } from "../../core/duration.ts";
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { readExcerpt } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
+import { orNull } from "../../core/measured.ts";
 import { runProcess } from "../../core/process.ts";
 import { readLines } from "../../core/streams.ts";
 import { isoTime } from "../../core/time.ts";
@@ -14,7 +15,7 @@ import { listMailboxes } from "../../mailbox/root.ts";
 import { openState } from "../../state/folder.ts";
 import { readJobRecord, writeJobRecord } from "../../state/job.ts";
 import { statePaths } from "../../state/paths.ts";
-import { forgetScheduledRuns } from "../../state/runs.ts";
+import { readScheduledRuns, writeScheduledRuns } from "../../state/runs.ts";
 import { LATE_AFTER } from "../../sweeper/liveness.ts";
 import type { Call } from "../call.ts";
 import { editFile } from "../edit_file.ts";
@@ -122,6 +123,7 @@ export async function run(call: Call): Promise<number> {
   openState(state, root);
   using _lock = await lock(statePaths(state).locks, { holder: "another install" });
   const earlier = readJobRecord(state);
+  const earlierRuns = orNull(readScheduledRuns(state)) ?? {};
   const copied = makeLasting(program);
   const undos: Undo[] = [];
   let exit: number, complaint: string;
@@ -133,7 +135,7 @@ export async function run(call: Call): Promise<number> {
       await replaceJob(former, { name: earlier.name, definition: [] }, undos);
     }
     undos.push(() => writeJobRecord(state, earlier));
-    if (earlier === undefined) undos.push(() => forgetScheduledRuns(state));
+    undos.push(() => writeScheduledRuns(state, earlierRuns));
     writeJobRecord(state, {
       scheduler: kind,
       name,
@@ -145,6 +147,12 @@ export async function run(call: Call): Promise<number> {
     });
     [exit, complaint] = await trial(planned, state, settings.sweepTimeout);
     if (!TRIAL_RAN.includes(exit)) throw new CoordError(`the job's trial run failed: ${complaint}`);
+    // A mistyped URL must not cost the one that works, which is a secret and may be nowhere else.
+    if (
+      exit === EXIT.pingRefused && settings.savedHealthcheck && settings.savedHealthcheck !== url
+    ) {
+      throw new CoordError(complaint, exit);
+    }
   } catch (thrown) {
     return await rollBack(undos, thrown);
   }
@@ -159,10 +167,14 @@ export async function run(call: Call): Promise<number> {
       "yellow",
     );
   }
-  if (exit !== EXIT.ok) warn(`the job is installed and ran once, but ${complaint}`);
-  else if (url) say("It ran once, and the ping was accepted.", "green");
-  else say("It ran once. With no healthcheck, only digest, doctor and the hook show if it dies.");
-  if (url) say(alarmAdvice(schedule, settings));
+  if (exit !== EXIT.ok) {
+    warn(`the job is installed and ran once, but ${complaint}`);
+    return exit;
+  }
+  if (url) {
+    say("It ran once, and the ping was accepted.", "green");
+    say(alarmAdvice(schedule, settings));
+  } else say("It ran once. With no healthcheck, only digest, doctor and the hook show if it dies.");
   suggest(`${spellingOf(call).program} doctor`);
   return exit;
 }

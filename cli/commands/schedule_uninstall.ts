@@ -1,7 +1,7 @@
 import { jobName } from "../../launchd/job.ts";
 import { schedulerNamed } from "../../launchd/schedulers.ts";
 import { readJobRecord, writeJobRecord } from "../../state/job.ts";
-import { forgetScheduledRuns } from "../../state/runs.ts";
+import { writeScheduledRuns } from "../../state/runs.ts";
 import type { Call } from "../call.ts";
 import { say } from "../say.ts";
 import { schedulerName, thisHost } from "../scheduling.ts";
@@ -20,7 +20,7 @@ export async function run(call: Call): Promise<void> {
     return say(`Its job is with ${record.scheduler}, and stays.`);
   }
   writeJobRecord(state, undefined);
-  forgetScheduledRuns(state);
+  writeScheduledRuns(state, {});
   if (exists) {
     say("The settings stay. If you have a healthcheck, pause it, or its alarm will fire.");
   }

@@ -33,8 +33,9 @@ async function sendReply(call: Call, reference: string): Promise<void> {
   }
   const replyExpected = call.switches["reply-expected"] ?? false;
   const answer = { from: me.mailbox, to, subject, body, replyExpected, now: Date.now() };
-  const { reply: sent, earlier } = await reply(root, original, answer);
+  const { reply: sent, earlier, isFollowUp } = await reply(root, original, answer);
   reportSent(root, sent, me);
+  if (isFollowUp) warn(`${id} had a reply already; this one was sent as a follow-up`);
   if (earlier === "same text") {
     warn("that reply had been delivered already, and was not sent twice");
   }

@@ -41,7 +41,9 @@ function closingLines(call: Call, options: SweepOptions, { digest, ping }: Sweep
   const { check, json } = call.switches;
   if (digest === undefined) return [];
   if (check) return ["Nothing was written (--check)."];
+  const { staged, withdrawn } = digest.drafts;
   const lines = json ? [] : [
+    ...(staged || withdrawn ? [`Staged ${staged}, and withdrew ${withdrawn}.`] : []),
     "",
     ...renderTerminal(digest, { screen: boundedScreen(), spelling: spellingOf(call) }),
     "",

@@ -24,7 +24,7 @@ function settingsFindings(path: string, settings: Settings): Finding[] {
     fine("settings", file ? `the settings in ${path} are valid` : "the settings are the defaults"),
     ...settings.warnings.map((message) => warning("settings", ...splitRemedy(message))),
   ];
-  if (!settings.savedKeys.has("healthcheck")) {
+  if (settings.savedHealthcheck === undefined) {
     const problem = settings.healthcheck
       ? `the healthcheck is only in ${URL_VARIABLE}, which the job does not get`
       : "no healthcheck is set, so nothing outside this machine notices a dead sweeper";

@@ -46,7 +46,7 @@ export async function jobFindings(
 }
 
 export function livenessFinding({ state, detail }: Liveness, folder: string): Finding {
-  const problem = `the sweeper is ${state}: ${detail}`;
+  const problem = `the scheduled sweep is ${state}: ${detail}`;
   const rerun = `then "${INSTALL}" reloads the job and runs it once`;
   const log = statePaths(folder).jobLog;
   switch (state) {

@@ -33,7 +33,7 @@ export const MAIL: Command[] = [{
   summary: "archive mail without answering it",
   operands: "[MESSAGE...]",
   flags: {
-    all: { help: "everything in this inbox" },
+    all: { help: "everything in this inbox, debt too; does not ask" },
     "older-than": { value: "DURATION", help: "everything this old, debt too; asks once" },
     everywhere: { help: "with --older-than: in every mailbox" },
     yes: { help: "with --older-than: do not ask" },

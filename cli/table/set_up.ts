@@ -47,7 +47,8 @@ export const SET_UP: Command[] = [{
   name: "schedule install",
   summary: "sweep on a schedule, with an alarm if it stops",
   about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
-    "once. It can be repeated, keeps other jobs, and changes nothing if it fails.",
+    "once. It can be repeated, keeps other jobs, and changes nothing if the job cannot run. " +
+    "A URL that is not accepted never replaces an earlier one.",
   flags: {
     healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
     "no-healthcheck": { help: "install although nothing would notice its death" },
@@ -77,6 +78,8 @@ export const SET_UP: Command[] = [{
 }, {
   name: "config",
   summary: "each effective setting, and where it comes from",
+  about:
+    `To change one, edit the file on the config line. It holds lines such as "ack_after: 12h".`,
   flags: { json },
   examples: [["", "the ping URL is masked"]],
 }, {

@@ -4,8 +4,10 @@ import { check, json, LETTER_FLAGS, repo } from "./flags.ts";
 export const WORK: Command[] = [{
   name: "board",
   summary: "each repository's status, mail, orders and tree",
-  about: "A repository is free with no debt, no order, no claim, a clean tree, and a STATE.md " +
-    "that says done or deferred. Unknown is never free.",
+  about: "ORDRE is pending orders, and FLY claimed ones. A repository is free with no debt, no " +
+    `order, no claim, a clean tree, and a STATE.md that holds "<!-- status: done -->" or deferred; ` +
+    "the others are planned, in-progress and blocked. Unknown is never free. In the plan, " +
+    "ledig is free, ukjent is unknown, and antall is their number.",
   flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
   examples: [["", "who can take more work?"]],
 }, {

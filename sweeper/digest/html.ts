@@ -11,6 +11,7 @@ import {
   liveDebt,
   MOST_SAVED,
   nextCommand,
+  noCheckoutText,
   type Note,
   noteEntries,
   notes,
@@ -36,7 +37,7 @@ function waitItem(wait: Wait): string {
 }
 
 function mailboxItem(mailbox: MailboxDigest, longest: number, spelling: Spelling): string {
-  const { name, path, claimed, senders, waiting: [first, ...others] } = mailbox;
+  const { name, path, senders, waiting: [first, ...others] } = mailbox;
   const tone = first.overdue ? "overdue" : "recent";
   // An unknown age has no bar at all; a short one would be a measurement.
   const bar = first.age_seconds === null
@@ -50,9 +51,7 @@ function mailboxItem(mailbox: MailboxDigest, longest: number, spelling: Spelling
     `${unlisted > 0 ? `<li>and ${unlisted} more</li>` : ""}</ul></details>`;
   const where = path !== null
     ? `<code>${markupText(cdCommand(path, spelling))}</code>`
-    : claimed
-    ? "checkout unknown"
-    : "no repository has claimed it";
+    : noCheckoutText(mailbox);
   return `<li><div class="name"><b>${isolated(name)}</b> <span class="quiet">owes ${
     liveDebt(mailbox)
   }</span>` +

@@ -9,6 +9,7 @@ import {
   headline,
   liveDebt,
   nextCommand,
+  noCheckoutText,
   type Note,
   noteEntries,
   notes,
@@ -48,7 +49,7 @@ function mailboxLines(mailbox: MailboxDigest, { screen, spelling }: TerminalOpti
   // A command is never cut: half of one would run, and go to the wrong place.
   const where = mailbox.path !== null
     ? inert(cdCommand(mailbox.path, spelling))
-    : fit(mailbox.claimed ? "checkout unknown" : "no repository has claimed it", room);
+    : fit(noCheckoutText(mailbox), room);
   const spare = room - widthOf(where);
   const choices = [3, 2, 1].map((most) =>
     inert(`  # also ${someOf(others.map(waitText), most, mailbox.senders - 1)}`)

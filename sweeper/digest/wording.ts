@@ -164,3 +164,8 @@ export function noteEntries({ summary, details, unlisted }: Note, most: number):
   const more = unlisted + Math.max(0, details.length - most);
   return [...details.slice(0, most), ...(more > 0 ? [`and ${more} more`] : [])];
 }
+
+/** What stands in for the `cd` command when there is no path. */
+export function noCheckoutText({ claimed }: MailboxDigest): string {
+  return claimed ? "checkout unknown" : "no repository has claimed it (coord init)";
+}
