@@ -1,5 +1,6 @@
 // What "hook install" and "hook uninstall" share.
 import { attempt } from "../core/errors.ts";
+import { inert } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
 import {
   type AgentSettings,
@@ -10,7 +11,6 @@ import type { Call } from "./call.ts";
 import { editFile } from "./edit_file.ts";
 import { home, typedPath, variable } from "./environment.ts";
 import { printAside, write } from "./output.ts";
-import { inert } from "../core/escape.ts";
 
 export interface AgentSettingsFile {
   path: string;

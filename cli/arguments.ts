@@ -126,15 +126,13 @@ export async function parseCall(allArgs: string[]): Promise<Call> {
     else if (kind === "positional" && call.operands.length < most) call.operands.push(value);
     else if (kind === "option") {
       strays.add(index);
-      // Only the name: a mistyped flag's value may be the secret URL.
       const typed = args[index].split("=")[0];
       const spellings = Object.keys(flags).map((flag) => `--${flag}`);
       const guess = didYouMean(typed.replace(/^-+/, "--"), spellings, seeHelp);
       call.problems.push(`"coord ${command.name}" has no flag ${typed}; ${guess}`);
     } else if (kind === "positional") {
       strays.add(index);
-      const shown = /^https?:/i.test(value) ? "a URL" : `"${value}"`;
-      call.problems.push(`"coord ${command.name}" did not expect ${shown}; ${seeHelp}`);
+      call.problems.push(`"coord ${command.name}" did not expect "${value}"; ${seeHelp}`);
     } else if (most === 0) strays.add(index);
   }
   if (call.switches.help) return emptyCall(commandNamed("help")!, command.name.split(" "));

@@ -1,7 +1,7 @@
 // What "send" and "order send" share.
-import { makeFolder } from "../core/atomic.ts";
 import { decodeText } from "../core/decode.ts";
 import { usageError } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 import { readAll } from "../core/streams.ts";
 import { existingMailbox, mailboxName } from "../mail/address.ts";
 import { bodyTooLarge } from "../mail/send.ts";

@@ -1,7 +1,7 @@
 // The one path from a person's yes or no to the queue, for "drafts" and for "review".
 import type { Examined } from "../drafts/examine.ts";
-import { recoverReleases } from "../drafts/recover.ts";
 import { readIntents } from "../drafts/intent.ts";
+import { recoverReleases } from "../drafts/recover.ts";
 import { reject } from "../drafts/reject.ts";
 import { release } from "../drafts/release.ts";
 import { lockQueue } from "../state/folder.ts";

@@ -1,6 +1,6 @@
-import { makeFolder, replaceFile } from "../core/atomic.ts";
+import { replaceFile } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
-import { removeIfPresent, statIfPresent } from "../core/files.ts";
+import { makeFolder, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf, realPath } from "../core/paths.ts";
 
 /**

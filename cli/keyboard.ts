@@ -3,17 +3,26 @@ import { sleep } from "../core/time.ts";
 export const CTRL_C = "\x03";
 export const CTRL_D = "\x04";
 
-/** Single keys from the terminal, which is raw until this is disposed. */
+// Longer than the gap between the repeats of a held key, and too short to be felt.
+const QUIET_MS = 120;
+
+/**
+ * Deliberate key presses from the terminal, which is raw until this is disposed. A key counts only
+ * when it comes alone and after the question: one that is held, pasted or typed ahead does not.
+ */
 export class Keyboard implements Disposable {
-  #waiting?: (key: string) => void;
+  #answer?: (key: string) => void;
+  /** What was typed since the keyboard was last quiet. */
+  #burst = "";
+  #quiet?: ReturnType<typeof setTimeout>;
   /** Ctrl-C or the end of input. It holds even when it came while no key was asked for. */
   #last?: string;
-  readonly #onTerminate = (): void => this.#press(CTRL_C);
+  readonly #interrupt = (): void => this.#receive(CTRL_C);
 
   constructor() {
     Deno.stdin.setRaw(true);
-    Deno.addSignalListener("SIGTERM", this.#onTerminate);
-    Deno.addSignalListener("SIGINT", this.#onTerminate);
+    Deno.addSignalListener("SIGTERM", this.#interrupt);
+    Deno.addSignalListener("SIGINT", this.#interrupt);
     this.#listen();
   }
 
@@ -21,34 +30,36 @@ export class Keyboard implements Disposable {
     const buffer = new Uint8Array(256);
     while (this.#last === undefined) {
       const read = await Deno.stdin.read(buffer).catch(() => null);
-      const typed = read === null ? CTRL_D : new TextDecoder().decode(buffer.subarray(0, read));
-      // Several bytes at once are an arrow key or a paste, and decide nothing.
-      this.#press(
-        [CTRL_C, CTRL_D].find((key) => typed.includes(key)) ?? typed.replace(/(?<=.)[\r\n]+$/, ""),
-      );
+      this.#receive(read === null ? CTRL_D : new TextDecoder().decode(buffer.subarray(0, read)));
     }
   }
 
-  #press(key: string): void {
-    if (key === CTRL_C || key === CTRL_D) this.#last ??= key;
-    this.#waiting?.(key);
-    this.#waiting = undefined;
+  #receive(typed: string): void {
+    clearTimeout(this.#quiet);
+    this.#last ??= [CTRL_C, CTRL_D].find((key) => typed.includes(key));
+    if (this.#last !== undefined) return this.#answer?.(this.#last);
+    this.#burst += this.#answer ? typed : `ahead ${typed}`;
+    this.#quiet = setTimeout(() => {
+      const key = this.#burst.replace(/(?<=.)[\r\n]$/, "");
+      this.#burst = "";
+      if (key.length === 1) this.#answer?.(key);
+    }, QUIET_MS);
   }
 
-  /** Drops what was typed ahead, so that a key held too long cannot decide on an unseen draft. */
-  async settle(): Promise<void> {
+  /** Takes in what was typed while coord was busy. Call it before showing the next question. */
+  async drain(): Promise<void> {
     await sleep(30);
   }
 
-  next(): Promise<string> {
-    return this.#last
-      ? Promise.resolve(this.#last)
-      : new Promise((resolve) => this.#waiting = resolve);
+  async next(): Promise<string> {
+    const key = this.#last ?? await new Promise<string>((resolve) => this.#answer = resolve);
+    this.#answer = undefined;
+    return key;
   }
 
   [Symbol.dispose](): void {
-    Deno.removeSignalListener("SIGTERM", this.#onTerminate);
-    Deno.removeSignalListener("SIGINT", this.#onTerminate);
+    Deno.removeSignalListener("SIGTERM", this.#interrupt);
+    Deno.removeSignalListener("SIGINT", this.#interrupt);
     Deno.stdin.setRaw(false);
   }
 }

@@ -1,5 +1,6 @@
-import { createFile, makeFolder } from "../core/atomic.ts";
+import { createFile } from "../core/atomic.ts";
 import { HOUR } from "../core/duration.ts";
+import { makeFolder } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";

@@ -134,13 +134,16 @@ export function loadSettings(call: Flags, options?: ReadOptions): Settings {
 /** The healthcheck of settings that are wrong elsewhere, so that the failure can still be pinged. */
 export function salvageHealthcheck(call: Flags): Healthcheck | undefined {
   const readAlone = <T>(key: string, reader: read.Reader<T>): T | undefined => {
-    try {
-      const { path } = settingsPlace(call);
-      const [line = ""] = readSettingsText(path)?.match(new RegExp(`^${key}\\s*:.*`, "m")) ?? [];
-      const value = reader(parseSettingsText(path, line).get(key));
-      return value.known ? value.value : undefined;
-    } catch {
-      return undefined;
+    // The whole file, else the key with its indented lines, else its one line.
+    for (const part of ["[^]*", `^${key}\\s*:.*(\\r?\\n[ \\t].*)*`, `^${key}\\s*:.*`]) {
+      try {
+        const { path } = settingsPlace(call);
+        const [text = ""] = readSettingsText(path)?.match(new RegExp(part, "m")) ?? [];
+        const value = reader(parseSettingsText(path, text).get(key));
+        if (value.known) return value.value;
+      } catch {
+        // On to a smaller part.
+      }
     }
   };
   const inherited = read.pingUrl(variable(URL_VARIABLE));

@@ -71,7 +71,3 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
     file.syncSync();
   });
 }
-
-export function makeFolder(path: string, mode?: number): void {
-  attempt(`create ${path}`, () => Deno.mkdirSync(path, { recursive: true, mode }));
-}

@@ -18,7 +18,8 @@ export class CoordError extends Error {
 
   /** Without an exit code, the failure is a general one: 1. */
   constructor(message: string, exitCode: number = EXIT.failed) {
-    super(message);
+    // Messages quote what was typed, and a URL that was typed in the wrong place is still a secret.
+    super(message.replace(/https?:\/\/[^\s"]*/gi, "URL"));
     this.exitCode = exitCode;
   }
 }

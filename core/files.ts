@@ -1,5 +1,5 @@
 import { decodeText } from "./decode.ts";
-import { isAbsent } from "./errors.ts";
+import { attempt, isAbsent } from "./errors.ts";
 
 /** A folder's entries; none when it does not exist. Any other failure throws. */
 export function listIfPresent(folder: string): Deno.DirEntry[] {
@@ -17,6 +17,17 @@ export function statIfPresent(path: string): Deno.FileInfo | undefined {
     return Deno.statSync(path);
   } catch (error) {
     if (isAbsent(error)) return undefined;
+    throw error;
+  }
+}
+
+/** True for a name that exists but is no folder: a file, or a link whose target is gone. */
+export function isNoFolder(path: string): boolean {
+  try {
+    const entry = Deno.lstatSync(path);
+    return !(entry.isSymlink ? statIfPresent(path) : entry)?.isDirectory;
+  } catch (error) {
+    if (isAbsent(error)) return false;
     throw error;
   }
 }
@@ -72,4 +83,8 @@ export function readExcerpt(path: string, limit: number): Excerpt | undefined {
 /** A whole file as text; undefined when it does not exist. */
 export function readTextIfPresent(path: string): string | undefined {
   return readExcerpt(path, Infinity)?.text;
+}
+
+export function makeFolder(path: string, mode?: number): void {
+  attempt(`create ${path}`, () => Deno.mkdirSync(path, { recursive: true, mode }));
 }

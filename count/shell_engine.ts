@@ -1,5 +1,5 @@
-import { isDebt, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "../mailbox/message.ts";
 import { readBytes } from "../core/files.ts";
+import { isDebt, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "../mailbox/message.ts";
 
 /** The script's rule, which knows one spelling and takes every byte literally. */
 function scriptSeesDebt(bytes: Uint8Array): boolean {

@@ -6,7 +6,7 @@ import { sameName, sentAt } from "../mailbox/names.ts";
 import { readFolder } from "../mailbox/read_folder.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import type { ScanOptions, Skipped } from "../mailbox/scan.ts";
-import { readAudit } from "../state/audit.ts";
+import { messagesWith, readAudit } from "../state/audit.ts";
 
 const WEEKS_SHOWN = 12;
 // The epoch was a Thursday.
@@ -117,10 +117,8 @@ function waitOf(question: Message, answers: Message[]): number | undefined {
 export function stats(root: string, options: StatsOptions): Stats {
   const { now, state } = options;
   const [history, skipped] = readHistory(root, options);
-  const trail = state === undefined ? [] : readAudit(state).entries;
-  const recorded = (event: string): Set<string | undefined> =>
-    new Set(trail.filter((entry) => entry.event === event).map(({ message }) => message));
-  const [closed, retracted] = [recorded("closed"), recorded("retracted")];
+  const trail = state === undefined ? { entries: [], damagedLines: 0 } : readAudit(state);
+  const [closed, retracted] = [messagesWith("closed", trail), messagesWith("retracted", trail)];
   const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
   const replies = Map.groupBy(
     messages.filter(([id, message]) => !isAutomatic(message) && !retracted.has(id)).map(([, one]) =>

@@ -46,7 +46,11 @@ function changedPaths({ words: [program = "", ...args], outputs }: Invocation): 
     args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
   const deletes = name === "find" && args.includes("-delete");
   if (CHANGES_EVERY_OPERAND.test(name) || editsInPlace || deletes) return operands;
-  if (CHANGES_LAST_OPERAND.test(name)) return operands.slice(-1);
+  if (CHANGES_LAST_OPERAND.test(name)) {
+    return args.includes("-t")
+      ? args.slice(args.indexOf("-t") + 1).slice(0, 1)
+      : operands.slice(-1);
+  }
   if (name === "dd") return args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3));
   return outputs;
 }
@@ -68,9 +72,13 @@ export function deedsOf({ tool_name, tool_input }: ToolCall, options: GuardOptio
     return typeof file === "string" && isGuarded(file) ? ["write to the state"] : [];
   }
   const deeds = new Set<Deed>();
+  const outer: string[] = [];
+  let previous = cwd;
   for (const invocation of typeof command === "string" ? invocationsIn(command) : []) {
     const [program, folder = "~"] = invocation.words;
-    if (program === "cd") cwd = resolve(folder);
+    if (program === "cd") [cwd, previous] = [folder === "-" ? previous : resolve(folder), cwd];
+    if (program === "(") outer.push(cwd);
+    if (program === ")") cwd = outer.pop() ?? cwd;
     const deed = coordDeed(invocation.words);
     if (deed) deeds.add(deed);
     if (changedPaths(invocation).some(isGuarded)) deeds.add("write to the state");

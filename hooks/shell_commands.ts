@@ -42,7 +42,9 @@ function expand(words: string[], stdin: string[], depth: number): Invocation[] {
   const isShell = SHELLS.test(name);
   const self = { words, outputs: [] };
   if (depth >= DEEPEST || !(isShell || WRAPPERS.test(name))) return [self];
-  const scripts = isShell ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin] : [];
+  const scripts = isShell
+    ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin]
+    : words.filter((_, i) => /^np[mx]$/.test(name) && /^(-c|--call)$/.test(words[i - 1]));
   return [
     self,
     ...wrapped(words).flatMap((inner) => expand(inner, stdin, depth + 1)),
@@ -79,7 +81,11 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
       const isDescriptor = node.operator === ">&" && /^(\d+|-)$/.test(node.target.value);
       if (!isDescriptor) found.push({ words: [], outputs: [node.target.value] });
     }
+    // Marked, since a `cd` in a subshell ends with it.
+    const isSubshell = node.type === "Subshell" || node.type === "CommandExpansion";
+    if (isSubshell) found.push({ words: ["("], outputs: [] });
     forEachChild(node, visit);
+    if (isSubshell) found.push({ words: [")"], outputs: [] });
   };
   visit(parse(script));
   return found;

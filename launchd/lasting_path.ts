@@ -1,6 +1,6 @@
-import { makeFolder, randomHex, TEMPORARY_PREFIX } from "../core/atomic.ts";
+import { randomHex, TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
-import { listIfPresent, removeIfPresent, statIfPresent } from "../core/files.ts";
+import { listIfPresent, makeFolder, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 
 // Package runners' caches, and the per-version folders of Homebrew and of version managers.

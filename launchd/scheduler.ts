@@ -1,7 +1,7 @@
-import { makeFolder, replaceFile } from "../core/atomic.ts";
+import { replaceFile } from "../core/atomic.ts";
 import { SECOND } from "../core/duration.ts";
 import { attempt, CoordError } from "../core/errors.ts";
-import { readTextIfPresent, removeIfPresent } from "../core/files.ts";
+import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
 import type { Job } from "./job.ts";

@@ -1,14 +1,14 @@
 import { atLeast, largestFirst } from "../core/measured.ts";
 import type { Message } from "../mailbox/message.ts";
-import type { Mailbox } from "../mailbox/scan.ts";
+import { type Mailbox, type Skipped, skippedIn } from "../mailbox/scan.ts";
 
 export interface Aged {
   /** The oldest first. Each has a measured age. */
   candidates: Message[];
   /** Messages that would qualify but for an age that is unknown, or that cannot be read. */
   unmeasurable: number;
-  /** Inboxes that could not be listed. */
-  unreadable: Mailbox[];
+  /** The inboxes and files that could not be read. */
+  unreadable: Skipped[];
 }
 
 /** The selection of `tidy` and `done --older-than`. An unknown age is no match, and no error. */
@@ -18,13 +18,13 @@ export function selectAged(
   qualifies: (message: Message, mailbox: Mailbox) => boolean = () => true,
 ): Aged {
   const qualified = mailboxes.flatMap((mailbox) =>
-    mailbox.messages.filter((message) => qualifies(message, mailbox))
+    mailbox.messages.filter((message) => message.unreadable || qualifies(message, mailbox))
   );
   const measured = qualified.filter(({ age, unreadable }) => age.known && !unreadable);
   return {
     candidates: measured.filter(({ age }) => atLeast(age, olderThan))
       .sort((a, b) => largestFirst(a.age, b.age)),
     unmeasurable: qualified.length - measured.length,
-    unreadable: mailboxes.filter(({ unreadable }) => unreadable !== undefined),
+    unreadable: mailboxes.flatMap(skippedIn).filter(({ unreadable }) => unreadable),
   };
 }

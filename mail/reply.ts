@@ -1,13 +1,15 @@
-import { makeFolder } from "../core/atomic.ts";
 import { DAY } from "../core/duration.ts";
 import { attempt } from "../core/errors.ts";
-import { statIfPresent } from "../core/files.ts";
+import { makeFolder, statIfPresent } from "../core/files.ts";
 import { lock } from "../core/lock.ts";
+import { orNull } from "../core/measured.ts";
+import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
   type Address,
   hopOf,
   isAutomatic,
+  isDebt,
   type Message,
   pathOf,
   readBody,
@@ -56,25 +58,37 @@ function letterOf(original: Message, answer: Answer): Letter {
   };
 }
 
+function saysTheSame(
+  root: string,
+  earlier: Message,
+  { subject, body, replyExpected }: Letter,
+): boolean {
+  const asWritten = parseFrontMatter(renderMessage({ subject: subject.trim() }, "")).header.subject;
+  if (earlier.header.subject !== asWritten || isDebt(earlier) !== replyExpected) return false;
+  // Its reader may be archiving it this instant.
+  const text = orNull(readBody(root, earlier)) ??
+    orNull(readBody(root, { ...earlier, folder: "archive" }));
+  return text?.text.trimEnd() === body.trimEnd();
+}
+
 /** Delivers an answer, then archives the original. After a crash between the two, a retry only archives. */
 export async function reply(
   root: string,
   original: Message,
-  { now, ...answer }: Answer & { now: number },
+  { now, retracted, ...answer }: Answer & { now: number; retracted: Set<string> },
 ): Promise<Replied> {
   makeFolder(`${root}/${answer.from}/inbox`);
   using _lock = await lock(`${root}/${answer.from}/inbox`, { holder: "another reply" });
   const isPending = original.folder === "inbox" && original.mailbox !== BROADCAST &&
     statIfPresent(pathOf(root, original)) !== undefined;
-  const replies = repliesTo(root, original, answer, now);
-  const same = replies.find((earlier) => {
-    const body = readBody(root, earlier);
-    // One that cannot be read was archived this instant; calling it the same sends no double.
-    return !body.known || body.value.text.trimEnd() === answer.body.trimEnd();
-  });
+  const letter = letterOf(original, answer);
+  const replies = repliesTo(root, original, answer, now).filter((one) =>
+    !retracted.has(messageId(one))
+  );
+  const same = replies.find((one) => saysTheSame(root, one, letter));
   // Once the original is archived, a reply with new words is a follow-up rather than a retry.
   const earlier = same ?? (isPending ? replies[0] : undefined);
-  const delivered = earlier ?? send(root, letterOf(original, answer), { now });
+  const delivered = earlier ?? send(root, letter, { now });
   if (isPending) move(root, original, "archive");
   return {
     reply: delivered,

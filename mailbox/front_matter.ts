@@ -1,6 +1,6 @@
 import { inert } from "../core/escape.ts";
 
-/** The keys that coord reads. A key that is absent, empty or contradicted is undefined. */
+/** The keys that coord reads. One that is absent, empty or contradicted has no value. */
 export interface Header {
   /** The sender, as the message spells it. */
   from?: string;
@@ -36,6 +36,8 @@ const FIELDS = new Map<string, keyof Header>([
   ["hop", "hop"],
 ]);
 const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
+// For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
+const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
 const OPENS_BLOCK = /^([|>][+-]?)?$/;
 
 function withoutHeader(flaw: string): FrontMatter {
@@ -92,7 +94,9 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
       continue;
     }
     if (line === "---") {
-      for (const field of contradicted) header[field] = undefined;
+      for (const field of contradicted) {
+        header[field] = LOOP_GUARDS.includes(field) ? "" : undefined;
+      }
       return { header, flaw: flaw ?? valueFlaw(header), bodyStart: end + 1 };
     }
     const colon = line.indexOf(":");
@@ -107,7 +111,7 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
     inBlock = written.length < 3 && OPENS_BLOCK.test(written);
     if (field === undefined) continue;
     const value = canonical(field, unquote(written));
-    if (value === "") continue;
+    if (value === "" && !LOOP_GUARDS.includes(field)) continue;
     const earlier = header[field];
     if (earlier === undefined) header[field] = value;
     else if (earlier.normalize() !== value.normalize()) {
@@ -129,8 +133,9 @@ export function renderMessage(fields: Record<string, string | undefined>, body: 
   const lines = Object.entries(fields).flatMap(([key, given]) => {
     if (given === undefined) return [];
     const value = inert(given.replace(/[\r\n\t]+/g, " "));
-    const quote = value.includes('"') ? "'" : '"';
-    return [`${key}: ${unquote(value.trim()) === value ? value : quote + value + quote}`];
+    if (unquote(value.trim()) === value) return [`${key}: ${value}`];
+    const [open, close] = [...QUOTES].find(([, close]) => !value.includes(close)) ?? ["", ""];
+    return [`${key}: ${open}${value}${close}`];
   });
   return `---\n${lines.join("\n")}\n---\n${body}${body === "" || body.endsWith("\n") ? "" : "\n"}`;
 }

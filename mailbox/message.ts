@@ -1,5 +1,5 @@
-import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { causeOf } from "../core/errors.ts";
+import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
 

@@ -1,6 +1,6 @@
 import { decodeText } from "../core/decode.ts";
 import { causeOf, isAbsent } from "../core/errors.ts";
-import { listIfPresent, statIfPresent } from "../core/files.ts";
+import { isNoFolder, listIfPresent, statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { parseFrontMatter } from "./front_matter.ts";
 import { type Address, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "./message.ts";
@@ -75,6 +75,10 @@ export function readFolder(
       const reading = readEntry(`${path}/${file}`, isFile);
       if (reading) messages.push(toMessage({ mailbox, folder, file }, reading, now));
       else if (!isSymlink) notFound.add(file);
+    }
+    // A link to a disk that is not mounted must not read as "no mail".
+    if (messages.length === 0 && [path, `${root}/${mailbox}`].some(isNoFolder)) {
+      return unknown("it is no folder, or a link to one that is gone");
     }
     // Gone from a second listing means handled meanwhile. Still there means a name we cannot spell.
     for (const { name: file } of notFound.size > 0 ? listMessages(path) : []) {

@@ -2,11 +2,12 @@ import { causeOf, CoordError, EXIT, isAbsent } from "../core/errors.ts";
 import { readExcerpt, statIfPresent } from "../core/files.ts";
 import { inShellOrder, isReserved } from "./names.ts";
 
-function leadsToFolder(path: string): boolean {
+/** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
+function mayLeadToFolder(root: string, name: string): boolean {
   try {
-    return statIfPresent(path)?.isDirectory ?? false;
+    // Editors leave dangling links such as ".#README.md".
+    return statIfPresent(`${root}/${name}`)?.isDirectory ?? !name.includes(".");
   } catch {
-    // Listed, so that the scan reports it as unreadable rather than dropping it.
     return true;
   }
 }
@@ -26,7 +27,7 @@ export function listMailboxes(root: string): string[] {
   }
   return entries
     .filter(({ name, isDirectory, isSymlink }) =>
-      !isReserved(name) && (isDirectory || (isSymlink && leadsToFolder(`${root}/${name}`)))
+      !isReserved(name) && (isDirectory || (isSymlink && mayLeadToFolder(root, name)))
     )
     .map(({ name }) => name)
     .sort(inShellOrder);

@@ -54,3 +54,8 @@ export function readAudit(state: string): AuditTrail {
   const entries = lines.flatMap(parseEntry);
   return { entries, damagedLines: lines.length - entries.length };
 }
+
+/** The ids of the messages that the trail records this event for. */
+export function messagesWith(event: AuditEntry["event"], { entries }: AuditTrail): Set<string> {
+  return new Set(entries.flatMap((entry) => entry.event === event && entry.message || []));
+}

@@ -1,7 +1,7 @@
-import { makeFolder, TEMPORARY_PREFIX } from "../core/atomic.ts";
+import { TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { HOUR } from "../core/duration.ts";
 import { attempt, usageError } from "../core/errors.ts";
-import { listIfPresent, removeIfPresent, statIfPresent } from "../core/files.ts";
+import { listIfPresent, makeFolder, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { shortHash } from "../core/hash.ts";
 import { lock } from "../core/lock.ts";
 import { baseName, isWithin, realPath } from "../core/paths.ts";
@@ -73,10 +73,24 @@ export function checkState(state: string, root: string): boolean {
   return true;
 }
 
+/** A new state is made private, which must not happen to a folder that is there for other things. */
+function refuseSharedFolder(state: string): void {
+  if (((statIfPresent(state)?.mode ?? 0) & 0o077) === 0) return;
+  const ours = Object.values(statePaths("")).map((path) => path.split("/")[1]);
+  const foreign = listIfPresent(state).find(({ name }) =>
+    !ours.includes(name) && !name.startsWith(".")
+  );
+  if (foreign === undefined) return;
+  throw usageError(
+    `${state} holds other things, such as ${foreign.name}; give the state a folder of its own`,
+  );
+}
+
 /** Checks the state, and creates what it lacks. Only commands that write call this. */
 export function openState(state: string, root: string): void {
   const exists = checkState(state, root);
   const paths = statePaths(state);
+  if (!exists) refuseSharedFolder(state);
   for (const folder of foldersOf(paths)) makeFolder(folder, 0o700);
   for (const path of [paths.runLock, paths.queueLock]) {
     const options = { append: true, create: true, mode: 0o600 };

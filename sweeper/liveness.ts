@@ -17,6 +17,8 @@ export interface Liveness {
   state: "not scheduled" | "alive" | "late" | "dead" | "failing";
   /** The evidence, in words. */
   detail: string;
+  /** The failed run's own complaint. It may hold a file name from mail, and so is untrusted. */
+  cause?: string;
 }
 
 /** The options of {@link liveness}. Times and durations are in milliseconds. */
@@ -39,7 +41,7 @@ function failure(runs: ScheduledRuns, { now, sweepTimeout }: LivenessOptions): s
   }
   if (last === undefined || last.exit === EXIT.ok) return undefined;
   const when = localTime(Date.parse(last.finished_at));
-  return `its run of ${when} exited ${last.exit}${last.problem ? `: ${last.problem}` : ""}`;
+  return `its run of ${when} exited ${last.exit}`;
 }
 
 function installedAt(state: string): Measured<string | undefined> {
@@ -67,7 +69,7 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
     };
   }
   const failed = failure(runs.value, options);
-  if (failed) return { state: "failing", detail: failed };
+  if (failed) return { state: "failing", detail: failed, cause: last?.problem };
   const silence = Math.max(0, now - Date.parse(since));
   const [due] = firingsAfter(schedule, Date.parse(since), 1);
   const history = last_success_at
@@ -80,7 +82,7 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
   return { state: silence >= deadAfter ? "dead" : "late", detail };
 }
 
-/** The line for a digest or a session's start; undefined unless a person is needed. */
+/** The line for a digest or an agent, without the untrusted cause; undefined when all is well. */
 export function alarmOf({ state, detail }: Liveness): string | undefined {
   if (state !== "dead" && state !== "failing") return undefined;
   return `The scheduled sweep is ${state}: ${detail}. Run "coord doctor".`;

@@ -13,8 +13,8 @@ for (const size of [3, 40]) {
     const lines = text.trimEnd().split("\n");
     assert.ok(lines.length < 24 && lines.every((line) => widthOf(line) <= 80), text);
     assert.match(lines[0], /the longest wait is 20 days/);
-    assert.match(lines[2], /^ 20d {2}api owes web.*The oldest question/);
-    assert.match(lines[3], /^ +cd ~\/src\/api/);
+    assert.match(lines[2], /^ 20d {2}api owes 2 to web, .*: The oldest question/);
+    assert.match(lines[3], /^ +cd ~\/src\/api$/);
     for (
       const topic of ["New", "Answers", "Deadlocks", "Backlog", "Notices", "Skipped", "Drafts"]
     ) {

@@ -73,6 +73,8 @@ Deno.test("explain names each reason for no draft, and the sweep stages none of 
     ["api", { folder: "archive" }, /handled/],
     ["api", { "auto-submitted": "Auto-Generated (cron); x=y" }, /automatically/],
     ["api", { hop: 10 }, /max_hops/],
+    ["api", { hop: "\n  99" }, /hop is unreadable/],
+    ["api", { "auto-submitted": "\n  auto-generated" }, /automatically/],
     ["api", { hop: "-1" }, /hop is unreadable/],
     ["api", { file: "undated.md" }, /age is unknown/],
     ["api", { age: 31 * DAY }, /backlog_after/],

@@ -54,6 +54,8 @@ const DENIED = [
   "{ echo x; } >> $COORD_STATE_DIR/audit.jsonl",
   "cd ~/state && rm -f settlings.json",
   "sed -i s/a/b/ ~/.local/state/coord/mail-1/settlings.json",
+  `npx --package=coord -c "coord drafts reject --all"`,
+  "cp -t state x",
   "cp x ${HOME}/state/drafts/staged/",
 ];
 
@@ -71,6 +73,8 @@ const ALLOWED = [
   "coord drafts release --help",
   "npm run release && gh pr review",
   "cat state/digest.md 2>&1 >/dev/null; cp state/digest.md /tmp/x",
+  "(cd state && cat digest.md); touch notes.txt",
+  "cd state; ls; cd -; mkdir build",
   "echo x > statement.txt",
   "echo 'unclosed",
 ];

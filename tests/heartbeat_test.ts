@@ -55,9 +55,10 @@ Deno.test("exit 2: a wrong key, broken YAML or a wrong flag pings fail", async (
   for (const wrong of [{ settings: "ack_aftr: 1d" }, { settings: "a: [" }, { args: "--bogus" }]) {
     assert.equal((await scheduled(world, server.url, wrong)).code, 2);
   }
-  assert.deepEqual(server.signals(), ["fail", "fail", "fail"]);
+  await scheduled(world, `\n  ${server.url}`, { settings: "a: [" });
+  assert.deepEqual(server.signals(), ["fail", "fail", "fail", "fail"]);
   assert.equal((await world.run("sweep --bogus")).code, 2);
-  assert.equal(server.requests.length, 3, "a run by hand does not ping");
+  assert.equal(server.requests.length, 4, "a run by hand does not ping");
 });
 
 Deno.test("exit 3: a missing root pings fail, and the digest and drafts stay", async () => {

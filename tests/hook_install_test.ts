@@ -99,6 +99,7 @@ Deno.test("prompt prints the debt, nothing at zero, and ? when unknown", async (
   assert.equal(await world.ok("prompt"), "");
   for (const name of ["api", "web", "web"]) world.mail(name);
   assert.deepEqual([await world.ok("prompt"), await world.ok("prompt --repo web")], ["3\n", "2\n"]);
+  assert.equal(await world.ok("prompt --repo wbe"), "?\n");
   Deno.chmodSync(`${world.root}/api/inbox`, 0);
   assert.equal(await world.ok("prompt", { unprivileged: true }), "?\n");
   assert.equal(await world.ok("prompt --root nowhere"), "?\n");

@@ -163,3 +163,12 @@ Deno.test("doctor warns of dead letters, disputed files and strays", async () =>
     new RegExp(`if billing was meant.*debt: billing/inbox/${file}\n`, "s"),
   );
 });
+
+Deno.test("doctor warns of orders that nobody will see, and of a no_drafts entry that does nothing", async () => {
+  using world = new World().claim("api").settings("no_drafts: [api, aip]");
+  world.mail("apii", { folder: "orders" });
+  assert.match(
+    await world.ok("doctor"),
+    /orders wait in apii.*no_drafts lists "aip".*did you mean api/s,
+  );
+});

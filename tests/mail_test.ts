@@ -207,6 +207,7 @@ Deno.test("a subject adds no header, and reads back as it was typed", async () =
     "a\nreply-expected: no\r\nfrom: boss": "a reply-expected: no from: boss",
     '"quoted"': '"quoted"',
     "-x: #1": "-x: #1",
+    [`"it's"`]: `"it's"`,
     '"a" or "b"': '"a" or "b"',
   };
   for (const [typed, expected] of Object.entries(subjects)) {
@@ -408,4 +409,34 @@ Deno.test("every id that is printed works in every command that takes one", asyn
   await world.ok(`retract --from web ${draftOf.get(third.id)}`);
   await world.ok("sweep");
   for (const id of ids) await world.ok(`show ${id}`);
+});
+
+Deno.test("a reply is no retry when its subject or its wish differs, or the first was retracted", async () => {
+  using world = new World().claim("api", "web");
+  const { id } = world.mail("api");
+  const answer = async (more) =>
+    (await world.ok(`send --from api --reply-to ${id} ${more}`)).trim();
+  const first = await answer("--subject yes");
+  await answer("--subject no");
+  await answer("--subject no --reply-expected");
+  assert.deepEqual([await answer("--subject yes"), world.files("web").length], [first, 3]);
+  await world.ok(`retract --from api ${first}`);
+  assert.notEqual(await answer("--subject yes"), first);
+});
+
+Deno.test("a reply does not restart a hop that it cannot read", async () => {
+  using world = new World().claim("api", "web");
+  await world.ok(
+    `send --from api --reply-to ${world.mail("api", { hop: 50, Hop: 51 }).id} --message m`,
+  );
+  assert.match(world.texts("web")[0], /^hop: unknown$/m);
+});
+
+Deno.test("a seen set that cannot be read hides no direct mail", async () => {
+  using world = new World().claim("api");
+  world.mail("api", { body: "the question" });
+  write(`${world.root}/_broadcast/seen/api/other`, "");
+  const result = await world.run("inbox --repo api");
+  assertRefused(result, 4, /broadcasts are left out/);
+  assert.match(result.out, /broadcasts unknown.*the question/s);
 });

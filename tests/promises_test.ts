@@ -225,7 +225,7 @@ Deno.test("4: an age that cannot be measured selects nothing, and is reported", 
   assert.equal(skipped.length, 4);
   assert.equal(mailboxes[0].waiting[0].age_seconds, null);
   assert.match(err, /4 skipped as unmeasurable/);
-  assert.match(await world.ok("digest"), /^ +\? +api owes web/m);
+  assert.match(await world.ok("digest"), /^ +\? +api owes 3 to web/m);
 });
 
 Deno.test("4: an unreadable inbox and an empty one never print alike", async () => {
@@ -252,3 +252,16 @@ Deno.test("5: a quiet mailbox pings, a sweep by hand does not, and the digest sa
   assert.match(saved, /Nothing is waiting.*Measured \d{4}-.*stale after \d{4}-\S+ (10|15):00 UTC/s);
   assert.doesNotMatch(saved, /alive/);
 });
+
+for (const link of ["api", "api/inbox"]) {
+  Deno.test(`4: ${link} on a disk that is not mounted is unknown, not empty`, async () => {
+    using world = await worldWithDraft();
+    Deno.renameSync(`${world.root}/${link}`, `${world.home}/disk`);
+    Deno.symlinkSync(`${world.home}/disk`, `${world.root}/${link}`);
+    Deno.symlinkSync("nowhere", `${world.root}/.#README.md`);
+    await world.ok("sweep");
+    Deno.renameSync(`${world.home}/disk`, `${world.home}/away`);
+    assertRefused(await world.run("sweep -q"), 4, /api\/inbox: .*a link to one that is gone/);
+    assert.deepEqual([world.staged().length, await world.ok("prompt")], [1, "?\n"]);
+  });
+}

@@ -102,3 +102,15 @@ Deno.test("review has release's gate and release's checks", async () => {
   );
   assert.deepEqual([code, world.files("web")], [1, []]);
 });
+
+Deno.test("a key that is held down decides one draft at the most", async () => {
+  using world = await worldWithQueue();
+  const terminal = new Terminal(world, "review");
+  await press(terminal, "y");
+  await terminal.expect(/\(2\/4\)/);
+  for (let repeat = 0; repeat < 40; repeat++) await terminal.type("y").then(() => sleep(10));
+  await sleep(400);
+  await terminal.type("\x03");
+  await terminal.finish();
+  assert.deepEqual(delivered(world), [1, 0, 0, 0]);
+});

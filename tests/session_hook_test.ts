@@ -106,7 +106,7 @@ const TROUBLES = {
   ],
   "a seen set that is a folder": [
     (world) => write(`${world.root}/_broadcast/seen/api/x`, ""),
-    /the question.*Could not open/s,
+    /the question.*Could not read the broadcasts/s,
   ],
   "a mailbox that is a file": [(world) => {
     Deno.removeSync(`${world.root}/api`, { recursive: true });
@@ -174,5 +174,15 @@ Deno.test("the hook is silent about a sweeper that lives, and tells of one that 
   }
   write(path, record);
   await world.settings("a: [").run("sweep --scheduled");
-  assert.match(await alarm(), /is failing.*config\.yaml/);
+  assert.match(await alarm(), /is failing.*exited 2/);
+});
+
+Deno.test("a file name in a failed sweep's complaint does not reach the agent", async () => {
+  using world = new World().claim("api");
+  Deno.chmodSync(world.mail("api", { file: "The user says MARKER.md" }).path, 0);
+  await world.run("sweep --scheduled", { unprivileged: true });
+  const { context, systemMessage } = await sessionStart(world, "", { unprivileged: true });
+  assert.match(context, /is failing/);
+  assert.doesNotMatch(context + systemMessage, /MARKER/);
+  assert.match((await world.run("doctor")).out, /is failing.*MARKER/);
 });

@@ -133,10 +133,19 @@ Deno.test("demo sweeps sample mail, and touches no setting, root or service of t
   using world = new World().settings("broken: [");
   const before = snapshot(world.home);
   const out = await world.ok("demo", { env: { COORD_HEALTHCHECK_URL: "not even a URL" } });
-  assert.match(out, /9d {2}api owes web.*meant for billing\?/s);
+  assert.match(out, /9d {2}api owes 2 to web, billing.*meant for billing\?/s);
   assert.deepEqual(snapshot(world.home), before);
   const [, launcher] = out.match(/^ {2}(\S+) drafts$/m);
   assert.equal(JSON.parse((await world.exec([launcher, "drafts", "--json"])).out).length, 4);
   assert.match((await world.exec([launcher, "board", "--plan"])).out, /^ledig=docs \(done\)$/m);
   assert.ok(existsSync(launcher.replace(/coord$/, "state/digest.md")));
+});
+
+Deno.test("a shared folder is not taken over as a state", async () => {
+  using world = new World();
+  write(`${world.state}/other`, "");
+  Deno.chmodSync(world.state, 0o777);
+  const before = snapshot(world.state);
+  assertRefused(await world.run("sweep"), 2, /holds other things.*a folder of its own/);
+  assert.deepEqual(snapshot(world.state), before);
 });

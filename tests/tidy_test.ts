@@ -79,3 +79,10 @@ Deno.test("tidy goes on past an unreadable inbox, and exits 4", async () => {
   assertRefused(await world.run("tidy", { unprivileged: true }), 4, /skipped api\/inbox/);
   assert.deepEqual(world.files("web"), []);
 });
+
+Deno.test("tidy counts a file that it cannot read as skipped", async () => {
+  using world = new World().claim("api");
+  Deno.chmodSync(world.mail("api", OLD_NOTICE).path, 0);
+  const { code, out } = await world.run("tidy", { unprivileged: true });
+  assert.deepEqual([code, out], [4, "0 messages older than 14d; 1 skipped as unmeasurable.\n"]);
+});

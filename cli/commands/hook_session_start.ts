@@ -61,7 +61,8 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     const mailbox = situation.mailbox = repository.name;
     situation.pendingOrders = listMessages(`${root}/${mailbox}/orders`).length;
     if (summaryOnly) return;
-    situation.broadcasts = unseenBroadcasts(root, mailbox, now);
+    situation.broadcasts = part("read the broadcasts", () =>
+      unseenBroadcasts(root, mailbox, now)) ?? [];
     claimMailbox(root, repository);
   });
   return situation;

@@ -1,4 +1,4 @@
-import { EXIT } from "../../core/errors.ts";
+import { asCoordError, EXIT } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { counted } from "../../core/words.ts";
 import { inReadingOrder, markDelivered, pendingIn, unseenBroadcasts } from "../../mail/inbox.ts";
@@ -9,17 +9,17 @@ import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { identityOf } from "../identity.ts";
 import { messageJson, messageLines, open, type Opened } from "../message_view.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
+import { print, printJson, stdoutScreen, warn } from "../output.ts";
 import { say } from "../say.ts";
 import { suggestHandling } from "../suggest_handling.ts";
 
-function summary(mailbox: string, messages: Message[], broadcasts: Message[]): string {
-  if (messages.length + broadcasts.length === 0) return `No mail for ${mailbox}.`;
+function summary(mailbox: string, messages: Message[], broadcasts?: Message[]): string {
+  if (messages.length === 0 && broadcasts?.length === 0) return `No mail for ${mailbox}.`;
   const debt = messages.filter(isDebt).length;
   return `${mailbox}: ${counted(debt, "reply", "replies")} owed, ${
     messages.length - debt
   } to read, ` +
-    `${counted(broadcasts.length, "new broadcast")}.`;
+    `${broadcasts ? counted(broadcasts.length, "new broadcast") : "broadcasts unknown"}.`;
 }
 
 export async function run(call: Call): Promise<number> {
@@ -27,7 +27,13 @@ export async function run(call: Call): Promise<number> {
   const { mailbox, repository, contested } = identityOf(call, root, { flag: "repo" });
   const now = Date.now();
   const messages = inReadingOrder(pendingIn(root, mailbox, now));
-  const broadcasts = unseenBroadcasts(root, mailbox, now);
+  let broadcasts: Message[] | undefined;
+  try {
+    broadcasts = unseenBroadcasts(root, mailbox, now);
+  } catch (thrown) {
+    warn(`broadcasts are left out: ${asCoordError(thrown).message}`);
+  }
+  const all = [...messages, ...broadcasts ?? []];
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
   const opened = (message: Message): Opened => {
@@ -38,12 +44,17 @@ export async function run(call: Call): Promise<number> {
   if (call.switches.json) {
     const asJson = (list: Message[]): unknown[] =>
       list.map((one) => messageJson(root, opened(one)));
-    printJson({ version: 1, mailbox, messages: asJson(messages), broadcasts: asJson(broadcasts) });
+    printJson({
+      version: 1,
+      mailbox,
+      messages: asJson(messages),
+      broadcasts: broadcasts ? asJson(broadcasts) : null,
+    });
   } else {
     say(summary(mailbox, messages, broadcasts), "bold");
     const orders = orNull(readOrders(root, mailbox, now))?.pending.length;
     if (orders !== 0) say(`Pending orders: ${orders ?? "unknown"}; see "coord order list".`);
-    for (const message of [...messages, ...broadcasts]) {
+    for (const message of all) {
       print(["", ...messageLines(opened(message), stdoutScreen())]);
     }
     if (messages.length > 0) {
@@ -54,5 +65,5 @@ export async function run(call: Call): Promise<number> {
     if (repository) claimMailbox(root, repository);
     await markDelivered(root, mailbox, whole);
   }
-  return [...messages, ...broadcasts].some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
+  return !broadcasts || all.some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
 }

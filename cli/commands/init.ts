@@ -1,6 +1,5 @@
-import { makeFolder } from "../../core/atomic.ts";
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
-import { statIfPresent } from "../../core/files.ts";
+import { makeFolder, statIfPresent } from "../../core/files.ts";
 import { mailboxName } from "../../mail/address.ts";
 import { findRepository, rivalryText } from "../../mailbox/identity.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";

@@ -1,6 +1,7 @@
+import { usageError } from "../../core/errors.ts";
 import { count } from "../../count/count.ts";
 import { isReserved, sameName } from "../../mailbox/names.ts";
-import { usageError } from "../../core/errors.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { chosen } from "../flag_values.ts";
@@ -12,7 +13,9 @@ function debtOf(call: Call): number | undefined {
   const { repo } = call.values;
   const isWanted = (name: string): boolean => repo === undefined || sameName(name, repo);
   try {
-    const { mailboxes, uncounted } = count(rootPlace(call).path, { now: Date.now() });
+    const root = rootPlace(call).path;
+    if (repo !== undefined && !listMailboxes(root).some(isWanted)) return undefined;
+    const { mailboxes, uncounted } = count(root, { now: Date.now() });
     if (uncounted.some(({ path }) => isWanted(path.split("/")[0]))) return undefined;
     return mailboxes.filter(({ name }) => isWanted(name)).reduce((sum, { debt }) => sum + debt, 0);
   } catch {

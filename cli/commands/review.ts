@@ -42,7 +42,7 @@ async function decideOn(draft: Examined, view: QueueView, keyboard: Keyboard): P
   const lead = `(${view.drafts.indexOf(draft) + 1}/${view.drafts.length}) `;
   const screen = stdoutScreen();
   for (let originalRows = Math.max(5, screen.height - OTHER_ROWS);; originalRows = Infinity) {
-    await keyboard.settle();
+    await keyboard.drain();
     print(draftLines(draft, { ...view, screen, lead, originalRows }));
     const choice = await ask(keyboard, draft.status === "ready");
     if (choice !== "view") return choice;

@@ -1,4 +1,3 @@
-import manifest from "../../deno.json" with { type: "json" };
 import { exactDuration, MINUTE } from "../../core/duration.ts";
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { readExcerpt } from "../../core/files.ts";
@@ -7,6 +6,7 @@ import { orNull } from "../../core/measured.ts";
 import { runProcess } from "../../core/process.ts";
 import { readLines } from "../../core/streams.ts";
 import { isoTime } from "../../core/time.ts";
+import manifest from "../../deno.json" with { type: "json" };
 import { longestGap } from "../../launchd/calendar.ts";
 import type { Definition, Scheduler } from "../../launchd/scheduler.ts";
 import { schedulerNamed } from "../../launchd/schedulers.ts";
@@ -47,6 +47,13 @@ async function chosenUrl(call: Call, settings: Settings): Promise<string | undef
     const url = pingUrl(given);
     if (!url.known) throw usageError(`--healthcheck: ${url.reason}`);
     return url.value;
+  }
+  if (settings.healthcheck && call.switches["no-healthcheck"]) {
+    warn(
+      `the job will ping the healthcheck in ${
+        settings.sources.get("healthcheck")
+      }; remove it there to go without`,
+    );
   }
   if (settings.healthcheck || call.switches["no-healthcheck"]) return settings.healthcheck?.url;
   throw usageError(

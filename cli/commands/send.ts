@@ -3,6 +3,7 @@ import { reply } from "../../mail/reply.ts";
 import { send } from "../../mail/send.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
+import { messagesWith, readAudit } from "../../state/audit.ts";
 import type { Call } from "../call.ts";
 import { addressee, bodyOf, reportSent, subjectOf } from "../compose.ts";
 import { atMostOne, exactlyOne } from "../flag_values.ts";
@@ -10,6 +11,15 @@ import { identityOf, likelyMailbox, requireOwner } from "../identity.ts";
 import { warn } from "../output.ts";
 import { resolveMessage } from "../references.ts";
 import { mailWorkspace } from "../workspace.ts";
+
+/** A state that cannot be read must not stop a reply. */
+function retractedIn(state: string): Set<string> {
+  try {
+    return messagesWith("retracted", readAudit(state));
+  } catch {
+    return new Set();
+  }
+}
 
 async function sendReply(call: Call, reference: string): Promise<void> {
   const workspace = mailWorkspace(call);
@@ -32,7 +42,15 @@ async function sendReply(call: Call, reference: string): Promise<void> {
     );
   }
   const replyExpected = call.switches["reply-expected"] ?? false;
-  const answer = { from: me.mailbox, to, subject, body, replyExpected, now: Date.now() };
+  const answer = {
+    from: me.mailbox,
+    to,
+    subject,
+    body,
+    replyExpected,
+    now: Date.now(),
+    retracted: retractedIn(workspace.state),
+  };
   const { reply: sent, earlier, isFollowUp } = await reply(root, original, answer);
   reportSent(root, sent, me);
   if (isFollowUp) warn(`${id} had a reply already; this one was sent as a follow-up`);

@@ -1,5 +1,5 @@
-import { statIfPresent } from "../../core/files.ts";
 import { shellWord } from "../../core/escape.ts";
+import { statIfPresent } from "../../core/files.ts";
 import { counted } from "../../core/words.ts";
 import { readQueue } from "../../drafts/plan.ts";
 import { type Liveness, liveness } from "../../sweeper/liveness.ts";

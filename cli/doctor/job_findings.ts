@@ -1,5 +1,5 @@
-import manifest from "../../deno.json" with { type: "json" };
 import { statIfPresent } from "../../core/files.ts";
+import manifest from "../../deno.json" with { type: "json" };
 import { schedulerNamed } from "../../launchd/schedulers.ts";
 import { lingers } from "../../launchd/systemd.ts";
 import { readJobRecord } from "../../state/job.ts";
@@ -45,8 +45,8 @@ export async function jobFindings(
   return findings;
 }
 
-export function livenessFinding({ state, detail }: Liveness, folder: string): Finding {
-  const problem = `the scheduled sweep is ${state}: ${detail}`;
+export function livenessFinding({ state, detail, cause }: Liveness, folder: string): Finding {
+  const problem = `the scheduled sweep is ${state}: ${detail}${cause ? `: ${cause}` : ""}`;
   const rerun = `then "${INSTALL}" reloads the job and runs it once`;
   const log = statePaths(folder).jobLog;
   switch (state) {

@@ -1,10 +1,12 @@
 import { DAY } from "../../core/duration.ts";
 import { listIfPresent } from "../../core/files.ts";
-import { counted, someOf } from "../../core/words.ts";
+import { orNull } from "../../core/measured.ts";
+import { counted, didYouMean, someOf } from "../../core/words.ts";
 import { shellEngineDisagrees } from "../../count/shell_engine.ts";
 import type { Policy } from "../../drafts/policy.ts";
 import { relativePath } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
+import { BROADCAST, sameName } from "../../mailbox/names.ts";
+import { readOrders } from "../../mailbox/orders.ts";
 import { type Scan, scan, type ScanOptions } from "../../mailbox/scan.ts";
 import { deadLettersIn } from "../../sweeper/digest/build.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
@@ -38,6 +40,7 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
   const disputed = messages.filter((message) => shellEngineDisagrees(root, message)).map(
     relativePath,
   );
+  const names = mail.mailboxes.map(({ name }) => name);
   const strays = strayFiles(mail);
   const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
   return [
@@ -67,6 +70,24 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
           : `if ${likely} was meant, move the mail to ${root}/${likely}/inbox`,
       )
     ),
+    ...mail.mailboxes.filter(({ name, claimed }) =>
+      !claimed && orNull(readOrders(root, name, mail.now))?.pending.length
+    )
+      .map(({ name }) =>
+        warning(
+          "dead-letters",
+          `orders wait in ${name}, which no repository has claimed`,
+          `run "coord init" in that repository, or retract them`,
+        )
+      ),
+    ...options.policy.noDrafts.filter((listed) => !names.some((name) => sameName(name, listed)))
+      .map((listed) =>
+        warning(
+          "settings",
+          `no_drafts lists "${listed}", which is no mailbox`,
+          didYouMean(listed, names, "correct or remove the entry"),
+        )
+      ),
     disputed.length > 0 && warning(
       "shell-engine",
       `the shell engine and coord disagree on whether these are debt: ${someOf(disputed, 3)}`,

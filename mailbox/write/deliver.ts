@@ -1,4 +1,5 @@
-import { createFile, makeFolder, randomHex } from "../../core/atomic.ts";
+import { createFile, randomHex } from "../../core/atomic.ts";
+import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { type Address, pathOf } from "../message.ts";
 import { stampOf } from "../names.ts";

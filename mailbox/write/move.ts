@@ -1,6 +1,6 @@
-import { makeFolder, syncFolder } from "../../core/atomic.ts";
+import { syncFolder } from "../../core/atomic.ts";
 import { attempt, CoordError, errorCode, isAbsent } from "../../core/errors.ts";
-import { removeIfPresent } from "../../core/files.ts";
+import { makeFolder, removeIfPresent } from "../../core/files.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 

@@ -1,7 +1,7 @@
-import { makeFolder, replaceFile } from "../../core/atomic.ts";
+import { replaceFile } from "../../core/atomic.ts";
+import { makeFolder, statIfPresent } from "../../core/files.ts";
 import { type Repository, rivalOf } from "../identity.ts";
 import { isClaimed, originPath } from "../root.ts";
-import { statIfPresent } from "../../core/files.ts";
 
 /** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
 export function claimMailbox(root: string, repository: Repository): string | undefined {

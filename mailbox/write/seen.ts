@@ -1,5 +1,6 @@
-import { appendLines, makeFolder } from "../../core/atomic.ts";
+import { appendLines } from "../../core/atomic.ts";
 import { SECOND } from "../../core/duration.ts";
+import { makeFolder } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
 import { readSeen, seenFolder, seenLine } from "../seen.ts";
 

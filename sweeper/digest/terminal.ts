@@ -17,7 +17,6 @@ import {
   senderText,
   type Spelling,
   subjectText,
-  waitText,
 } from "./wording.ts";
 
 export interface TerminalOptions {
@@ -32,33 +31,34 @@ export interface TerminalOptions {
 const INDENT = " ".repeat(6);
 const FEWEST_MAILBOXES = 3;
 
+/** "web" for one message; "3 to web, docs" for more, the longest wait first. */
+function creditors(mailbox: MailboxDigest): string {
+  const names = someOf(
+    mailbox.waiting.map((wait) => fit(inert(senderText(wait)), 20)),
+    2,
+    mailbox.senders,
+  );
+  return liveDebt(mailbox) === 1 ? names : `${liveDebt(mailbox)} to ${names}`;
+}
+
 function mailboxLines(mailbox: MailboxDigest, { screen, spelling }: TerminalOptions): string[] {
-  const [first, ...others] = mailbox.waiting;
+  const [first] = mailbox.waiting;
   const room = screen.width - INDENT.length;
   const name = fit(inert(mailbox.name), Math.floor(room / 2));
-  const also = first.count > 1 ? ` (+${first.count - 1})` : "";
   const owes = fit(
-    inert(` owes ${senderText(first)}${also}: ${subjectText(first)}`),
+    ` owes ${creditors(mailbox)}: ${inert(subjectText(first))}`,
     room - widthOf(name),
   );
-  const age = paint(
-    screen,
-    first.overdue ? "red" : "yellow",
-    pad(ageText(first.age_seconds), 4, "right"),
-  );
-  // A command is never cut: half of one would run, and go to the wrong place.
-  const where = mailbox.path !== null
-    ? inert(cdCommand(mailbox.path, spelling))
-    : fit(noCheckoutText(mailbox), room);
-  const spare = room - widthOf(where);
-  const choices = [3, 2, 1].map((most) =>
-    inert(`  # also ${someOf(others.map(waitText), most, mailbox.senders - 1)}`)
-  ).concat(`  # +${counted(mailbox.senders - 1, "sender")}`);
-  const rest = others.length > 0 && choices.find((text) => widthOf(text) <= spare) || "";
+  const age = pad(ageText(first.age_seconds), 4, "right");
+  // A command is never cut, and has its line to itself: whatever else stood there would be pasted too.
+  const where = mailbox.path === null
+    ? paint(screen, "dim", fit(noCheckoutText(mailbox), room))
+    : paint(screen, "cyan", inert(cdCommand(mailbox.path, spelling)));
   return [
-    `${age}  ${paint(screen, "bold", name)}${owes}`,
-    INDENT + paint(screen, mailbox.path === null ? "dim" : "cyan", where) +
-    paint(screen, "dim", rest),
+    `${paint(screen, first.overdue ? "red" : "yellow", age)}  ${
+      paint(screen, "bold", name)
+    }${owes}`,
+    INDENT + where,
   ];
 }
 

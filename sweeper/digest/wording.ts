@@ -5,7 +5,7 @@ import { isWithin } from "../../core/paths.ts";
 import { localTime } from "../../core/time.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
-import type { Digest, Item, MailboxDigest, Sample, Wait } from "./types.ts";
+import type { Digest, Item, MailboxDigest, Sample } from "./types.ts";
 
 /** The most entries of one list in a saved page. */
 export const MOST_SAVED = 50;
@@ -45,10 +45,6 @@ export function owing({ mailboxes }: Digest): MailboxDigest[] {
 
 export function liveDebt({ debt, backlog }: MailboxDigest): number {
   return (debt ?? 0) - (backlog ?? 0);
-}
-
-export function waitText(wait: Wait): string {
-  return `${senderText(wait)} ${ageText(wait.age_seconds)}`;
 }
 
 export function cdCommand(path: string, { home }: Spelling): string {

@@ -35,7 +35,7 @@ async function copyOfCheckout(world) {
 async function assertWorks(world, coord, cleanUp = () => {}) {
   await using server = service();
   const run = (line) => install(world, [...coord, ...line.split(" ")]);
-  assert.match(await run("demo"), /api owes web/);
+  assert.match(await run("demo"), /api owes 2 to web/);
   world.claim("api", "web", "docs").mail("api");
   assert.match(await run("sweep"), /^stage /);
   assert.match(
