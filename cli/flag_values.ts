@@ -1,6 +1,5 @@
 import { parseDuration } from "../core/duration.ts";
 import { usageError } from "../core/errors.ts";
-import { didYouMean } from "../core/words.ts";
 import type { Call } from "./call.ts";
 
 /** A flag's duration in milliseconds; undefined when the flag is absent. */
@@ -31,13 +30,4 @@ export function exactlyOne(call: Call, choices: string[]): void {
   if (givenOf(call, choices).length > 0) return;
   const { name } = call.command;
   throw usageError(`"coord ${name}" needs ${choices.join(" or ")}; see "coord help ${name}"`);
-}
-
-/** The entry that a typed word names, or an error with the nearest word. */
-export function chosen<T>(word: string, choices: Record<string, T>, what: string): T {
-  if (Object.hasOwn(choices, word)) return choices[word];
-  const names = Object.keys(choices);
-  throw usageError(
-    `unknown ${what} "${word}"; ${didYouMean(word, names, `give one of ${names.join(", ")}`)}`,
-  );
 }

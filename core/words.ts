@@ -1,3 +1,5 @@
+import { usageError } from "./errors.ts";
+
 /** `1 draft`, `2 drafts`. */
 export function counted(amount: number, one: string, many: string = `${one}s`): string {
   return `${amount} ${amount === 1 ? one : many}`;
@@ -32,6 +34,15 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 export function didYouMean(word: string, candidates: Iterable<string>, fallback: string): string {
   const guess = nearest(word, candidates);
   return guess === undefined ? fallback : `did you mean ${guess}?`;
+}
+
+/** The entry that a typed word names, or an error with the nearest word. */
+export function chosen<T>(word: string, choices: Record<string, T>, what: string): T {
+  if (Object.hasOwn(choices, word)) return choices[word];
+  const names = Object.keys(choices);
+  throw usageError(
+    `unknown ${what} "${word}"; ${didYouMean(word, names, `give one of ${names.join(", ")}`)}`,
+  );
 }
 
 // Swapped neighbours count as one edit. Written out because the sweep's worker loads no package.

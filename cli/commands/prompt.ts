@@ -1,10 +1,10 @@
 import { usageError } from "../../core/errors.ts";
+import { chosen } from "../../core/words.ts";
 import { count } from "../../count/count.ts";
 import { isReserved, sameName } from "../../mailbox/names.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
-import { chosen } from "../flag_values.ts";
 import { write } from "../output.ts";
 import { PROMPT_SNIPPETS } from "../prompt_snippets.ts";
 
