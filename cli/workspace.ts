@@ -17,7 +17,7 @@ export interface Workspace {
   state: string;
 }
 
-export function statePlace(call: Flags): Place {
+function statePlace(call: Flags): Place {
   const fallback = (): string => `${statesFolder()}/${stateNameFor(rootPlace(call).path)}`;
   return place(call, "state", "COORD_STATE_DIR", fallback);
 }

@@ -19,7 +19,7 @@ function crossed(intervals: Interval[], key: string, values: number[] | undefine
 }
 
 /** The `StartCalendarInterval` entries. A key that is left out means "every". */
-export function calendarIntervals(
+function calendarIntervals(
   { minutes, hours, days, months, weekdays }: Calendar,
 ): Interval[] {
   if (months && weekdays) {

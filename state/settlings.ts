@@ -34,7 +34,7 @@ export function readSettlings(state: string): Settling[] {
 }
 
 /** Merges new decisions into the earlier ones. Doing so twice changes nothing. */
-export function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
+function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
   const merged = new Map<string, Settling>();
   for (const settling of [...earlier, ...added]) {
     const key = `${pairKey(settling)}/${settling.action}`;

@@ -8,7 +8,7 @@ import { CHECKOUT, list, read, World } from "../support/world.ts";
 async function install(world, command, cwd) {
   const user = Deno.env.toObject();
   const inherited = Object.entries(user).filter(([name]) =>
-    /^npm_config_(registry|ca)|proxy$|CERT|^DENO_TLS/i.test(name)
+    /^npm_config_(registry|ca|cafile)$|proxy$|CERT|^DENO_TLS/i.test(name)
   );
   const env = {
     ...Object.fromEntries(inherited),
