@@ -179,7 +179,14 @@ Deno.test("only init, --deliver and the hook claim a mailbox, and never under --
   const cwd = await world.repo("web");
   const { err } = await world.run("send --to api --create --subject s", { cwd });
   assert.match(err, /no repository has claimed api/);
-  for (const line of ["inbox", "inbox --deliver --repo web", "hook session-start --summary-only"]) {
+  for (
+    const line of [
+      "inbox",
+      "inbox --deliver --repo web",
+      "hook session-start --summary-only",
+      "hook session-start --repo web",
+    ]
+  ) {
     await world.ok(line, { cwd });
   }
   assert.deepEqual([list(`${world.root}/web`), list(`${world.root}/api`)], [["inbox"], ["inbox"]]);

@@ -35,7 +35,7 @@ for (const scheduler of SCHEDULERS) {
         input: server.url,
       });
       assert.equal(code, 0, err);
-      assert.match(out, /the ping was accepted.*period to 19h .*grace to 1h/s);
+      assert.match(out, /period to 19h .*grace to 1h.*the ping was accepted/s);
       world.mail("api");
       const words = await argumentsOf(world, scheduler);
       assert.equal((await runJob(world, words)).code, 0, read(`${world.state}/job.log`));

@@ -53,17 +53,20 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
   }
   part("open this repository's mailbox", () => {
-    const found = findRepository(input?.cwd ?? "/");
-    if (found === undefined) return;
-    const repository = { ...found, name: mailboxName(root, found.name) };
-    const rival = rivalOf(root, repository);
+    const { repo } = call.values;
+    const found = repo === undefined ? findRepository(input?.cwd ?? "/") : undefined;
+    const name = repo ?? found?.name;
+    if (name === undefined) return;
+    const mailbox = mailboxName(root, name);
+    const repository = found && { ...found, name: mailbox };
+    const rival = repository && rivalOf(root, repository);
     if (rival) return alerts.push(`No mail is shown, since ${rivalryText(repository, rival)}.`);
-    const mailbox = situation.mailbox = repository.name;
+    situation.mailbox = mailbox;
     situation.pendingOrders = listMessages(`${root}/${mailbox}/orders`).length;
     if (summaryOnly) return;
     situation.broadcasts = part("read the broadcasts", () =>
       unseenBroadcasts(root, mailbox, now)) ?? [];
-    claimMailbox(root, repository);
+    if (repository) claimMailbox(root, repository);
   });
   return situation;
 }

@@ -72,14 +72,13 @@ export async function run(call: Call): Promise<number> {
       "yellow",
     );
   }
+  if (url) say(alarmAdvice(schedule, settings));
   if (exit !== EXIT.ok) {
     warn(`the job is installed and ran once, but ${complaint}`);
     return exit;
   }
-  if (url) {
-    say("It ran once, and the ping was accepted.", "green");
-    say(alarmAdvice(schedule, settings));
-  } else say("It ran once. With no healthcheck, only digest, doctor and the hook show if it dies.");
+  if (url) say("It ran once, and the ping was accepted.", "green");
+  else say("It ran once. With no healthcheck, only digest, doctor and the hook show if it dies.");
   suggest(`${spellingOf(call).program} doctor`);
   return exit;
 }

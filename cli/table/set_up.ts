@@ -1,12 +1,17 @@
 import type { Command, Flag } from "../call.ts";
-import { json, SHELLS } from "./flags.ts";
+import { json, repo, SHELLS } from "./flags.ts";
 
 const scheduler: Flag = {
   value: "NAME",
   choices: ["launchd", "cron", "systemd"],
   help: "launchd, cron or systemd (this machine's usual one)",
 };
-const cron: Flag = { value: "EXPR", help: "five-field cron expression (the schedule setting)" };
+const JOB_FLAGS: Record<string, Flag> = {
+  healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
+  "no-healthcheck": { help: "install although nothing would notice its death" },
+  cron: { value: "EXPR", help: "five-field cron expression (the schedule setting)" },
+  scheduler,
+};
 const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/settings.json)" };
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
@@ -34,7 +39,7 @@ export const SET_UP: Command[] = [{
 }, {
   name: "hook session-start",
   summary: "the hook that tells an agent of its mail",
-  flags: { "summary-only": { help: "omit the mail, and write nothing under the root" } },
+  flags: { "summary-only": { help: "omit the mail, and write nothing under the root" }, repo },
   examples: [["", "see what an agent would be told"]],
   ownsUsageErrors: true,
 }, {
@@ -49,12 +54,7 @@ export const SET_UP: Command[] = [{
   about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
     "once. It can be repeated, keeps other jobs, and changes nothing if the job cannot run. " +
     "A URL that is not accepted never replaces an earlier one.",
-  flags: {
-    healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
-    "no-healthcheck": { help: "install although nothing would notice its death" },
-    cron,
-    scheduler,
-  },
+  flags: JOB_FLAGS,
   examples: [
     ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
     ["--cron '0 * * * *'", "change it to hourly"],
@@ -62,7 +62,8 @@ export const SET_UP: Command[] = [{
 }, {
   name: "schedule show",
   summary: "print the job, and change nothing",
-  flags: { cron, scheduler },
+  about: "It takes the flags of install. The ping URL is never part of the job.",
+  flags: JOB_FLAGS,
   examples: [["--scheduler launchd", "the plist that a Mac would get"]],
 }, {
   name: "schedule uninstall",
