@@ -110,7 +110,10 @@ Deno.test("launchd: a bootstrap that fails with error 5 is tried again, and a di
   using world = new World();
   write(`${world.home}/stand-ins/launchd/disabled`, "");
   await install(world, "launchd");
-  await install(world, "launchd", ["--no-healthcheck", "--cron", "0 8 * * *"]);
+  assert.equal(
+    (await install(world, "launchd", ["--no-healthcheck", "--cron", "0 8 * * *"])).code,
+    0,
+  );
   assert.match(
     read(`${world.home}/stand-ins/launchd/calls`),
     /bootout.*\nbootstrap .*\nbootstrap /s,
