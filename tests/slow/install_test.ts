@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
 import { service } from "../support/service.ts";
-import { CHECKOUT, list, read, World } from "../support/world.ts";
+import { CHECKOUT, list, read, World, write } from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
 async function install(world, command, cwd) {
@@ -59,16 +59,16 @@ async function assertWorks(world, coord, cleanUp = () => {}) {
 const remove = (path) => Deno.removeSync(path, { recursive: true });
 const globally = (world) => ["npm", "install", "-g", "--prefix", `${world.home}/prefix`];
 
-/** Neither Deno nor its cache may come from anywhere but the package. */
-function withoutOwnDeno(world) {
-  world.env.DENO_DIR = null;
+/** A Deno on this machine's PATH, or its cache, would hide that the package does not bring one. */
+function worldWithOnlyNode() {
+  const world = new World({ env: { DENO_DIR: null } });
+  write(`${world.home}/decoy/deno`, "#!/bin/sh\nexit 99\n", 0o755);
   world.env.PATH = `${world.home}/decoy:${world.env.PATH}`;
-  Deno.mkdirSync(`${world.home}/decoy`);
-  Deno.writeTextFileSync(`${world.home}/decoy/deno`, "#!/bin/sh\nexit 99\n", { mode: 0o755 });
+  return world;
 }
 
 Deno.test("the npm tarball works after the checkout is deleted", async () => {
-  using world = new World();
+  using world = worldWithOnlyNode();
   const copy = await copyOfCheckout(world);
   await install(world, ["npm", "pack", "--pack-destination", world.home], copy);
   remove(copy);
@@ -76,21 +76,19 @@ Deno.test("the npm tarball works after the checkout is deleted", async () => {
     ...globally(world),
     `./${list(world.home).find((name) => name.endsWith(".tgz"))}`,
   ]);
-  withoutOwnDeno(world);
   await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
 });
 
 Deno.test("a git URL works after the checkout is deleted", async () => {
-  using world = new World();
+  using world = worldWithOnlyNode();
   const copy = await copyOfCheckout(world);
   await install(world, [...globally(world), "--install-links", `git+file://${copy}`]);
   remove(copy);
-  withoutOwnDeno(world);
   await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
 });
 
 Deno.test("a job installed through npx outlives the checkout and npx's cache", async () => {
-  using world = new World();
+  using world = worldWithOnlyNode();
   const copy = await copyOfCheckout(world);
   await assertWorks(
     world,
