@@ -72,13 +72,12 @@ interface Token {
   kind: string;
   index: number;
   name?: string;
-  rawName?: string;
   value?: string;
   inlineValue?: boolean;
 }
 
 async function tokenize(args: string[], flags: Record<string, Flag>): Promise<Token[]> {
-  // node:util takes longer to load than a prompt's whole count, and plain words do not need it.
+  // node:util takes about as long to load as a prompt's whole count, and plain words do not need it.
   if (!args.some((arg) => arg.startsWith("-"))) {
     return args.map((value, index) => ({ kind: "positional", index, value }));
   }

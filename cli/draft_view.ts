@@ -1,6 +1,6 @@
 import { shortAge } from "../core/duration.ts";
-import { inert, inertLines } from "../core/escape.ts";
-import { wrap } from "../core/layout.ts";
+import { inertLines } from "../core/escape.ts";
+import { paragraph } from "../core/layout.ts";
 import { type Ink, paint, type Screen } from "../core/screen.ts";
 import { counted } from "../core/words.ts";
 import type { DecisionOptions } from "../drafts/decision.ts";
@@ -29,8 +29,7 @@ export interface DraftViewOptions extends Pick<DecisionOptions, "root" | "policy
 export function draftLines(draft: Examined, options: DraftViewOptions): string[] {
   const { root, policy, screen, lead = "", originalRows } = options;
   const { id, from = "?", to = "?", action, original, message, status, reason } = draft;
-  const heading = (text: string, ink?: Ink): string[] =>
-    wrap(inert(text), screen.width).map((line) => paint(screen, ink, line));
+  const heading = (text: string, ink?: Ink): string[] => paragraph(screen, text, ink);
   const lines = heading(`${lead}Draft ${id}: ${from} → ${to}, ${action ?? "unknown"}`, "bold");
   if (original) {
     lines.push(...heading(`Original ${message}, ${shortAge(original.age)} old:`));

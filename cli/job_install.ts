@@ -3,7 +3,6 @@ import { MINUTE } from "../core/duration.ts";
 import { asCoordError, CoordError, EXIT } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
 import { lock } from "../core/lock.ts";
-import { orNull } from "../core/measured.ts";
 import { runProcess } from "../core/process.ts";
 import { isoTime } from "../core/time.ts";
 import manifest from "../deno.json" with { type: "json" };
@@ -12,7 +11,7 @@ import { schedulerNamed } from "../launchd/schedulers.ts";
 import { openState } from "../state/folder.ts";
 import { readJobRecord, writeJobRecord } from "../state/job.ts";
 import { statePaths } from "../state/paths.ts";
-import { readScheduledRuns, writeScheduledRuns } from "../state/runs.ts";
+import { earlierRuns, writeScheduledRuns } from "../state/runs.ts";
 import { editFile } from "./edit_file.ts";
 import { entryPoint } from "./program.ts";
 import { progress } from "./progress.ts";
@@ -91,7 +90,7 @@ export async function installJob(planned: PlannedJob, options: InstallOptions): 
   openState(state, root);
   using _lock = await lock(statePaths(state).locks, { holder: "another install" });
   const earlier = readJobRecord(state);
-  const earlierRuns = orNull(readScheduledRuns(state)) ?? {};
+  const runs = earlierRuns(state);
   const undos: Undo[] = [];
   try {
     undos.push(editFile(file, text, 0o600));
@@ -101,7 +100,7 @@ export async function installJob(planned: PlannedJob, options: InstallOptions): 
       await replaceJob(former, { name: earlier.name, definition: [] }, undos);
     }
     undos.push(() => writeJobRecord(state, earlier));
-    undos.push(() => writeScheduledRuns(state, earlierRuns));
+    undos.push(() => writeScheduledRuns(state, runs));
     writeJobRecord(state, {
       scheduler: kind,
       name,

@@ -14,6 +14,8 @@ export class Keyboard implements Disposable {
   #answer?: (key: string) => void;
   /** What was typed since the keyboard was last quiet. */
   #burst = "";
+  /** Some of that came while no key was asked for. */
+  #typedAhead = false;
   #quiet?: ReturnType<typeof setTimeout>;
   /** Ctrl-C or the end of input. It holds even when it came while no key was asked for. */
   #last?: string;
@@ -38,11 +40,13 @@ export class Keyboard implements Disposable {
     clearTimeout(this.#quiet);
     this.#last ??= [CTRL_C, CTRL_D].find((key) => typed.includes(key));
     if (this.#last !== undefined) return this.#answer?.(this.#last);
-    this.#burst += this.#answer ? typed : `ahead ${typed}`;
+    this.#burst += typed;
+    this.#typedAhead ||= this.#answer === undefined;
     this.#quiet = setTimeout(() => {
       const key = this.#burst.replace(/(?<=.)[\r\n]$/, "");
+      if (key.length === 1 && !this.#typedAhead) this.#answer?.(key);
       this.#burst = "";
-      if (key.length === 1) this.#answer?.(key);
+      this.#typedAhead = false;
     }, QUIET_MS);
   }
 

@@ -1,7 +1,7 @@
 import { ageSeconds, shortAge } from "../core/duration.ts";
 import { inert, inertLines } from "../core/escape.ts";
 import type { Excerpt } from "../core/files.ts";
-import { fold, wrap } from "../core/layout.ts";
+import { fold, paragraph, wrap } from "../core/layout.ts";
 import { type Measured, orNull } from "../core/measured.ts";
 import { type Ink, paint, type Screen } from "../core/screen.ts";
 import { roleOf } from "../mail/inbox.ts";
@@ -40,13 +40,13 @@ export function messageLines(opened: Opened, screen: Screen): string[] {
     message.flaw && `This counts as debt: ${message.flaw}.`,
     !body.known && `The body cannot be shown: ${body.reason}.`,
     body.known && !body.value.whole && "The body goes on; the rest is over the limit of 1 MiB.",
-  ].flatMap((note) => note ? wrap(inert(note), screen.width) : []);
+  ].flatMap((note) => note ? paragraph(screen, note, "yellow") : []);
   return [
     `${paint(screen, "bold", messageId(message))}  ${roleOf(message)}, age ${
       shortAge(message.age)
     }`,
     ...quotedMessage(opened, screen),
-    ...notes.map((note) => paint(screen, "yellow", note)),
+    ...notes,
   ];
 }
 

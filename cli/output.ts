@@ -1,4 +1,4 @@
-import { attempt } from "../core/errors.ts";
+import { failure } from "../core/errors.ts";
 import { inert, inertJson } from "../core/escape.ts";
 import type { Screen } from "../core/screen.ts";
 import { writeAll } from "../core/streams.ts";
@@ -14,10 +14,9 @@ export function write(text: string): void {
   try {
     writeAll(Deno.stdout, text);
   } catch (error) {
-    if (error instanceof Deno.errors.BrokenPipe) throw new ClosedPipe();
-    attempt("write the output", () => {
-      throw error;
-    });
+    throw error instanceof Deno.errors.BrokenPipe
+      ? new ClosedPipe()
+      : failure("write the output", error);
   }
 }
 

@@ -51,14 +51,19 @@ const REMEDIES: Record<string, string> = {
   EROFS: "mount it writable or use another folder",
 };
 
-/** Runs a file operation, and turns a system error into "cannot ACTION: cause; remedy". */
+/** A system error as "cannot ACTION: cause; remedy". */
+export function failure(action: string, error: unknown): CoordError {
+  if (error instanceof CoordError) return error;
+  const remedy = REMEDIES[errorCode(error) ?? ""] ?? "check the path and run the command again";
+  return new CoordError(`cannot ${action}: ${causeOf(error)}; ${remedy}`);
+}
+
+/** Runs a file operation, whose error becomes a `failure`. */
 export function attempt<T>(action: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    if (error instanceof CoordError) throw error;
-    const remedy = REMEDIES[errorCode(error) ?? ""] ?? "check the path and run the command again";
-    throw new CoordError(`cannot ${action}: ${causeOf(error)}; ${remedy}`);
+    throw failure(action, error);
   }
 }
 

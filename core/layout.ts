@@ -1,4 +1,6 @@
 import { eastAsianWidth } from "get-east-asian-width";
+import { inert } from "./escape.ts";
+import { type Ink, paint, type Screen } from "./screen.ts";
 
 const PLAIN = /^[ -~]*$/;
 let segmenter: Intl.Segmenter | undefined;
@@ -80,4 +82,9 @@ export function wrap(text: string, width: number): string[] {
 export function hanging(label: string, text: string, width: number): string[] {
   const indent = widthOf(label);
   return wrap(text, width - indent).map((line, i) => (i === 0 ? label : " ".repeat(indent)) + line);
+}
+
+/** A sentence as it is shown: inert, wrapped to the screen, then painted. */
+export function paragraph(screen: Screen, text: string, ink?: Ink): string[] {
+  return wrap(inert(text), screen.width).map((line) => paint(screen, ink, line));
 }

@@ -11,6 +11,11 @@ export function someOf(items: string[], most: number, total: number = items.leng
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
+/** At most `length` characters and an ellipsis, never half of one. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}
+
 /** The candidate that `word` is most likely a slip for, if any is close enough. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();

@@ -140,9 +140,9 @@ export function stats(root: string, options: StatsOptions): Stats {
     } else if (question.folder === "inbox") {
       fates.open++;
       openAges.push(ageSeconds(question.age));
-    } else {fates[
-        retracted.has(id) ? "retracted" : closed.has(id) ? "closed_unanswered" : "unknown"
-      ]++;}
+    } else if (retracted.has(id)) fates.retracted++;
+    else if (closed.has(id)) fates.closed_unanswered++;
+    else fates.unknown++;
   }
   const times = ascending(messages.map(([, message]) => timeOf(message)));
   const perWeek = times.length / Math.max(1, (now - times[0]) / WEEK);

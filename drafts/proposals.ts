@@ -3,7 +3,7 @@ import { messageId } from "../mailbox/id.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Mailbox, Scan } from "../mailbox/scan.ts";
-import { pairKey, type Settling } from "../state/settlings.ts";
+import { type Settling, settlingKey } from "../state/settlings.ts";
 import type { Policy } from "./policy.ts";
 import { type Action, REASONS } from "./select.ts";
 import { type Selected, selectorFor } from "./selections.ts";
@@ -50,7 +50,7 @@ export class Proposals {
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
     this.#settled = new Map(settlings.map((settling) => [
-      `${pairKey(settling)}/${settling.action}`,
+      settlingKey(settling),
       { at: Date.parse(settling.at), ids: new Set(settling.ids) },
     ]));
   }
@@ -71,7 +71,7 @@ export class Proposals {
   #settledReason(proposal: Proposal): string | undefined {
     if (this.#settled.size === 0) return undefined;
     const { action, original } = proposal;
-    const settled = this.#settled.get(`${pairKey(proposal)}/${action}`);
+    const settled = this.#settled.get(settlingKey(proposal));
     if (settled === undefined) return undefined;
     if (settled.ids.has(messageId(original))) {
       return `a release or rejection has settled "${action}" for this message`;

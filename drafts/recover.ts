@@ -1,5 +1,6 @@
 import { attempt } from "../core/errors.ts";
 import { removeIfPresent, statIfPresent } from "../core/files.ts";
+import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { audit, readAudit } from "../state/audit.ts";
@@ -13,7 +14,7 @@ export function finishRelease(state: string, intent: Intent): string {
   const delivered = messageId({ mailbox: to, file });
   settle(state, settlings);
   if (!readAudit(state).entries.some((entry) => entry.delivered === delivered)) {
-    const at = `${settlings[0].at.slice(0, 19)}Z`;
+    const at = isoTime(Date.parse(settlings[0].at));
     audit(state, [{ at, event: "released", draft, from, to, action, message, delivered }]);
   }
   unstage(state, draft);

@@ -1,7 +1,7 @@
 import { shortAge } from "../core/duration.ts";
 import { inert } from "../core/escape.ts";
 import { largestFirst } from "../core/measured.ts";
-import { counted, someOf } from "../core/words.ts";
+import { counted, shortened, someOf } from "../core/words.ts";
 import { inReadingOrder } from "../mail/inbox.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { sameName } from "../mailbox/names.ts";
@@ -34,9 +34,9 @@ export interface Briefing {
   shown: Message[];
 }
 
-function line(text: string): string {
-  const safe = inert(text);
-  return safe.length > LONGEST_LINE ? `${safe.slice(0, LONGEST_LINE).toWellFormed()}…` : safe;
+/** The hook's own sentences that apply, each inert and bounded. */
+function lines(texts: (string | false)[]): string[] {
+  return texts.filter((text) => text !== false).map((text) => shortened(inert(text), LONGEST_LINE));
 }
 
 /** A folder's name is somebody's text too; in quotes it cannot read as part of the sentence. */
@@ -78,13 +78,11 @@ export function briefing(
   const own = mail?.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
   const others = mail?.mailboxes.filter(({ name }) => name !== mailbox) ?? [];
   const debt = own.filter(isDebt).length;
-  const forPerson = [
+  const forPerson = lines([
     draftsWaiting > 0 &&
     `${counted(draftsWaiting, "draft waits", "drafts wait")} for a person to run "coord review".`,
     ...situation.alerts.slice(0, 4),
-  ].filter((text) => text !== false).map(line);
-  const lines = (texts: (string | false)[]): string[] =>
-    texts.filter((text) => text !== false).map(line);
+  ]);
   const head = summaryOnly ? [] : lines([
     greeting(situation),
     mailbox !== undefined && program !== "coord" && `Here, "coord" is typed as: ${program}`,

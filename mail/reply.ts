@@ -23,10 +23,8 @@ export type Answer = Pick<Letter, "from" | "to" | "body" | "replyExpected"> & { 
 
 export interface Replied {
   reply: Address;
-  /** Set when that reply was there already, and nothing was sent. */
-  earlier?: "same text" | "other text";
-  /** It was sent although the message had been answered before. */
-  isFollowUp: boolean;
+  /** The last two sent nothing: `reply` is then the one that was there already. */
+  outcome: "sent" | "follow-up" | "same text exists" | "other text exists";
 }
 
 /** This mailbox's replies to a message, wherever their reader has put them by now. */
@@ -90,9 +88,8 @@ export async function reply(
   const earlier = same ?? (isPending ? replies[0] : undefined);
   const delivered = earlier ?? send(root, letter, { now });
   if (isPending) move(root, original, "archive");
-  return {
-    reply: delivered,
-    earlier: earlier && (same ? "same text" : "other text"),
-    isFollowUp: !earlier && replies.length > 0,
-  };
+  if (earlier) {
+    return { reply: delivered, outcome: same ? "same text exists" : "other text exists" };
+  }
+  return { reply: delivered, outcome: replies.length > 0 ? "follow-up" : "sent" };
 }

@@ -1,6 +1,6 @@
 import { causeOf, EXIT } from "../core/errors.ts";
 import { removeIfPresent, statIfPresent } from "../core/files.ts";
-import { known, type Measured, unknown } from "../core/measured.ts";
+import { known, type Measured, orNull, unknown } from "../core/measured.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { statePaths } from "./paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
@@ -55,9 +55,9 @@ export function isBeyondAlarm(state: string, now: number): boolean {
     now <= Date.parse(last.stale_after ?? "");
 }
 
-function earlierRuns(state: string): ScheduledRuns {
-  const runs = readScheduledRuns(state);
-  return runs.known ? runs.value : {};
+/** What a new record builds on. A damaged one is simply replaced. */
+export function earlierRuns(state: string): ScheduledRuns {
+  return orNull(readScheduledRuns(state)) ?? {};
 }
 
 /** Written before the work, so that a run which is killed still leaves a trace. */

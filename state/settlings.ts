@@ -21,6 +21,10 @@ export function pairKey({ mailbox, sender }: { mailbox: string; sender: string }
   return `${mailbox}/${sender}`.normalize();
 }
 
+export function settlingKey(settling: Pick<Settling, "mailbox" | "sender" | "action">): string {
+  return `${pairKey(settling)}/${settling.action}`;
+}
+
 export function isSettling({ mailbox, sender, action, at, ids }: Settling): boolean {
   return areStrings(mailbox, sender, action) && isTime(at) && ids.every((id) => areStrings(id));
 }
@@ -37,7 +41,7 @@ export function readSettlings(state: string): Settling[] {
 function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
   const merged = new Map<string, Settling>();
   for (const settling of [...earlier, ...added]) {
-    const key = `${pairKey(settling)}/${settling.action}`;
+    const key = settlingKey(settling);
     const before = merged.get(key) ?? settling;
     merged.set(key, {
       ...settling,

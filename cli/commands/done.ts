@@ -21,9 +21,8 @@ function owner(call: Call, root: string, likely?: string): Identity {
 
 /** The named messages that are still pending. Nothing moves unless every name is right. */
 function named(call: Call, options: ArchiveOptions): Message[] {
-  const found = call.operands.map((reference) =>
-    resolveMessage(options, reference, likelyMailbox(call))
-  );
+  const here = likelyMailbox(call);
+  const found = call.operands.map((reference) => resolveMessage(options, reference, here));
   const messages = new Map(found.map((message) => [messageId(message), message]));
   for (const [id, { mailbox, folder }] of messages) {
     if (mailbox === BROADCAST) {

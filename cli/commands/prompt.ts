@@ -1,8 +1,9 @@
 import { usageError } from "../../core/errors.ts";
 import { chosen } from "../../core/words.ts";
-import { count } from "../../count/count.ts";
+import { isDebt } from "../../mailbox/message.ts";
 import { isReserved, sameName } from "../../mailbox/names.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
+import { readMailbox } from "../../mailbox/scan.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { write } from "../output.ts";
@@ -11,13 +12,18 @@ import { PROMPT_SNIPPETS } from "../prompt_snippets.ts";
 /** Undefined when any part could not be measured, since the sum would then be too low. */
 function debtOf(call: Call): number | undefined {
   const { repo } = call.values;
-  const isWanted = (name: string): boolean => repo === undefined || sameName(name, repo);
   try {
     const root = rootPlace(call).path;
-    if (repo !== undefined && !listMailboxes(root).some(isWanted)) return undefined;
-    const { mailboxes, uncounted } = count(root, { now: Date.now() });
-    if (uncounted.some(({ path }) => isWanted(path.split("/")[0]))) return undefined;
-    return mailboxes.filter(({ name }) => isWanted(name)).reduce((sum, { debt }) => sum + debt, 0);
+    const names = listMailboxes(root).filter((name) => repo === undefined || sameName(name, repo));
+    if (repo !== undefined && names.length === 0) return undefined;
+    const now = Date.now();
+    let debt = 0;
+    for (const name of names) {
+      const { messages, unreadable } = readMailbox(root, name, now);
+      if (unreadable !== undefined) return undefined;
+      debt += messages.filter(isDebt).length;
+    }
+    return debt;
   } catch {
     return undefined;
   }

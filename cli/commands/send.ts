@@ -51,13 +51,13 @@ async function sendReply(call: Call, reference: string): Promise<void> {
     now: Date.now(),
     retracted: retractedIn(workspace.state),
   };
-  const { reply: sent, earlier, isFollowUp } = await reply(root, original, answer);
+  const { reply: sent, outcome } = await reply(root, original, answer);
   reportSent(root, sent, me);
-  if (isFollowUp) warn(`${id} had a reply already; this one was sent as a follow-up`);
-  if (earlier === "same text") {
+  if (outcome === "follow-up") warn(`${id} had a reply already; this one was sent as a follow-up`);
+  if (outcome === "same text exists") {
     warn("that reply had been delivered already, and was not sent twice");
   }
-  if (earlier === "other text") {
+  if (outcome === "other text exists") {
     warn(`${id} had a reply already, so it was only archived; run this again to send a follow-up`);
   }
 }

@@ -1,6 +1,6 @@
 import { asCoordError, usageError } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
-import { hanging } from "../../core/layout.ts";
+import { hanging, wrap } from "../../core/layout.ts";
 import type { Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import { statePaths } from "../../state/paths.ts";
@@ -33,7 +33,7 @@ function planLines(plan: Announcement, check: boolean, { width }: Screen): strin
   return [
     ...plan.withdraw.flatMap((change) => line("withdraw", change)),
     ...plan.stage.flatMap((change) => line("stage", change)),
-    ...hanging("", totals, width),
+    ...wrap(totals, width),
   ];
 }
 

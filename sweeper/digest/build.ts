@@ -1,7 +1,7 @@
 import { ageSeconds } from "../../core/duration.ts";
 import { atLeast, largestFirst } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
-import { nearest } from "../../core/words.ts";
+import { nearest, shortened } from "../../core/words.ts";
 import type { Policy } from "../../drafts/policy.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isDebt, kindOf, type Message } from "../../mailbox/message.ts";
@@ -27,17 +27,16 @@ export interface DigestOptions {
   staleAfter?: number;
 }
 
-function shortened(text: string | undefined): string | null {
-  if (text === undefined) return null;
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text;
+function excerptOf(text: string | undefined): string | null {
+  return text === undefined ? null : shortened(text, LONGEST_TEXT);
 }
 
 function itemOf(message: Message): Item {
   return {
     id: messageId(message),
     mailbox: message.mailbox,
-    from: shortened(message.header.from?.normalize()),
-    subject: shortened(message.header.subject),
+    from: excerptOf(message.header.from?.normalize()),
+    subject: excerptOf(message.header.subject),
     age_seconds: ageSeconds(message.age),
   };
 }

@@ -1,5 +1,5 @@
 import { inert } from "../../core/escape.ts";
-import { fit, hanging, pad, widthOf, wrap } from "../../core/layout.ts";
+import { fit, hanging, pad, paragraph, widthOf } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { Digest, MailboxDigest } from "./types.ts";
@@ -77,8 +77,8 @@ function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOpti
 export function renderTerminal(digest: Digest, options: TerminalOptions): string[] {
   const { screen, spelling, alarm, all } = options;
   const top = [
-    ...(alarm ? wrap(inert(alarm), screen.width).map((line) => paint(screen, "red", line)) : []),
-    ...wrap(headline(digest), screen.width).map((line) => paint(screen, "bold", line)),
+    ...(alarm ? paragraph(screen, alarm, "red") : []),
+    ...paragraph(screen, headline(digest), "bold"),
   ];
   const topics = notes(digest);
   const labelWidth = Math.max(0, ...topics.map(({ label }) => label.length)) + 2;
