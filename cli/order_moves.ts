@@ -1,23 +1,12 @@
 // What "order claim", "done" and "return" share.
-import { CoordError, EXIT, usageError } from "../core/errors.ts";
+import { CoordError, usageError } from "../core/errors.ts";
 import { moveOrder } from "../mail/orders.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Folder, Message } from "../mailbox/message.ts";
-import { type Orders, readOrders } from "../mailbox/orders.ts";
 import type { Call } from "./call.ts";
 import { identityOf, likelyMailbox, requireOwner } from "./identity.ts";
 import { resolveMessage } from "./references.ts";
 import { mailWorkspace } from "./workspace.ts";
-
-/** A mailbox's orders. A queue that cannot be read is an error, never empty. */
-export function ordersOf(root: string, mailbox: string): Orders {
-  const orders = readOrders(root, mailbox, Date.now());
-  if (orders.known) return orders.value;
-  throw new CoordError(
-    `${mailbox}/orders: ${orders.reason}; check its owner and mode`,
-    EXIT.partial,
-  );
-}
 
 /** Moves the order that the operand names, or says why it has to stay. */
 export async function moveNamedOrder(

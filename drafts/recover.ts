@@ -1,7 +1,8 @@
 import { attempt } from "../core/errors.ts";
-import { removeIfPresent, statIfPresent } from "../core/files.ts";
+import { removeIfPresent } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
+import { listMessages } from "../mailbox/read_folder.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { audit, readAudit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";
@@ -32,7 +33,7 @@ function hasArrived(root: string, { draft, to, file }: Intent): boolean {
   return ["inbox", "archive"].some((folder) =>
     attempt(
       `tell whether draft ${draft} reached ${root}/${to}/${folder}`,
-      () => statIfPresent(`${root}/${to}/${folder}/${file}`) !== undefined,
+      () => listMessages(`${root}/${to}/${folder}`).some(({ name }) => name === file),
     )
   );
 }

@@ -1,4 +1,4 @@
-import { causeOf } from "../core/errors.ts";
+import { causeOf, CoordError, EXIT } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
@@ -42,4 +42,14 @@ export function readOrders(root: string, mailbox: string, now: number): Measured
   } catch (error) {
     return unknown(`it cannot be read: ${causeOf(error)}`);
   }
+}
+
+/** Like `readOrders`, for callers to whom a queue that cannot be read is an error. */
+export function ordersOf(root: string, mailbox: string, now: number): Orders {
+  const orders = readOrders(root, mailbox, now);
+  if (orders.known) return orders.value;
+  throw new CoordError(
+    `${mailbox}/orders: ${orders.reason}; check its owner and mode`,
+    EXIT.partial,
+  );
 }

@@ -2,6 +2,7 @@ import { decodeText } from "../core/decode.ts";
 import { causeOf, isAbsent } from "../core/errors.ts";
 import { isNoFolder, listIfPresent, statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
+import { parentOf } from "../core/paths.ts";
 import { parseFrontMatter } from "./front_matter.ts";
 import { type Address, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "./message.ts";
 import { ageOf, isMessageName } from "./names.ts";
@@ -57,8 +58,13 @@ export function readMessage(root: string, address: Address, now: number): Messag
   return reading && toMessage(address, reading, now);
 }
 
+/** A folder's messages; none when it was never made. A link to an unmounted disk is not "none". */
 export function listMessages(path: string): Deno.DirEntry[] {
-  return listIfPresent(path).filter(({ name }) => isMessageName(name));
+  const entries = listIfPresent(path);
+  if (entries.length === 0 && [path, parentOf(path)].some(isNoFolder)) {
+    throw new Error("not a folder, or a link to one that is gone");
+  }
+  return entries.filter(({ name }) => isMessageName(name));
 }
 
 /** The messages in one folder of a mailbox, in the order of their names. Absent is empty. */
@@ -75,10 +81,6 @@ export function readFolder(
       const reading = readEntry(`${path}/${file}`, isFile);
       if (reading) messages.push(toMessage({ mailbox, folder, file }, reading, now));
       else if (!isSymlink) notFound.add(file);
-    }
-    // A link to a disk that is not mounted must not read as "no mail".
-    if (messages.length === 0 && [path, `${root}/${mailbox}`].some(isNoFolder)) {
-      return unknown("it is no folder, or a link to one that is gone");
     }
     // Gone from a second listing means handled meanwhile. Still there means a name we cannot spell.
     for (const { name: file } of notFound.size > 0 ? listMessages(path) : []) {

@@ -5,8 +5,8 @@ import { inShellOrder, isReserved } from "./names.ts";
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
 function mayLeadToFolder(root: string, name: string): boolean {
   try {
-    // Editors leave dangling links such as ".#README.md".
-    return statIfPresent(`${root}/${name}`)?.isDirectory ?? !name.includes(".");
+    // But not a note, or the dangling ".#NAME" with which an editor locks a file.
+    return statIfPresent(`${root}/${name}`)?.isDirectory ?? !/^\.#|\.md$/.test(name);
   } catch {
     return true;
   }

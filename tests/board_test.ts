@@ -203,6 +203,7 @@ Deno.test("a claim that was interrupted counts once, as claimed", async () => {
   assert.deepEqual((await world.json("order list --repo api")).map(({ state }) => state), [
     "claimed",
   ]);
+  assert.doesNotMatch(await world.ok("hook session-start --repo api"), /pending order/);
   assertRefused(await world.run(`order claim ${id} --repo api`), 1, /claimed already/);
   assert.deepEqual([world.files("api", "orders"), world.files("api", "orders/claimed")], [[], [
     file,

@@ -256,3 +256,19 @@ Deno.test("an interrupted release that cannot be checked stops, and its pair is 
   assert.deepEqual(JSON.parse(out).drafts, { staged: 0, withdrawn: 0, deferred: 0, waiting: 1 });
   assert.match(err, /cannot tell whether/);
 });
+
+for (const link of ["web", "web/inbox"]) {
+  Deno.test(`an interrupted release is not repeated because ${link} was away`, async () => {
+    using world = await worldWithDraft();
+    interrupt(world, "inbox");
+    Deno.renameSync(`${world.root}/${link}`, `${world.home}/away`);
+    Deno.symlinkSync(`${world.home}/disk`, `${world.root}/${link}`);
+    const { err } = await world.run("sweep");
+    Deno.renameSync(`${world.home}/away`, `${world.home}/disk`);
+    const terminal = new Terminal(world, "drafts release --all");
+    await terminal.type("y\n");
+    await terminal.finish();
+    assert.equal(world.files("web").length, 1);
+    assert.match(err, /cannot tell whether/);
+  });
+}

@@ -447,3 +447,14 @@ Deno.test("a seen set that cannot be read hides no direct mail", async () => {
   assertRefused(result, 4, /broadcasts are left out/);
   assert.match(result.out, /broadcasts unknown.*the question/s);
 });
+
+Deno.test("a reply is not sent again because the archive that holds the first is away", async () => {
+  using world = new World().claim("api", "web");
+  const line = `send --from api --reply-to ${world.mail("api").id} --message m`;
+  await world.ok(line);
+  await world.ok("done --all --repo web");
+  Deno.renameSync(`${world.root}/web/archive`, `${world.home}/away`);
+  Deno.symlinkSync(`${world.home}/disk`, `${world.root}/web/archive`);
+  assertRefused(await world.run(line), 1, /web\/archive.*a link to one that is gone/);
+  assert.deepEqual(world.files("web"), []);
+});

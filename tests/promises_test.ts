@@ -253,6 +253,17 @@ Deno.test("5: a quiet mailbox pings, a sweep by hand does not, and the digest sa
   assert.doesNotMatch(saved, /alive/);
 });
 
+Deno.test("4: a dead link is an unknown mailbox also when its name holds a dot", async () => {
+  using world = new World();
+  for (const name of ["example.com", "NOTES.md"]) {
+    Deno.symlinkSync("nowhere", `${world.root}/${name}`);
+  }
+  const { out, code } = await world.run("digest --json");
+  assert.deepEqual([code, JSON.parse(out).skipped.map(({ path }) => path)], [4, [
+    "example.com/inbox",
+  ]]);
+});
+
 for (const link of ["api", "api/inbox"]) {
   Deno.test(`4: ${link} on a disk that is not mounted is unknown, not empty`, async () => {
     using world = await worldWithDraft();

@@ -6,7 +6,7 @@ import { briefing, type Situation } from "../../hooks/session_start.ts";
 import { mailboxName } from "../../mail/address.ts";
 import { markDelivered, unseenBroadcasts } from "../../mail/inbox.ts";
 import { findRepository, rivalOf, rivalryText } from "../../mailbox/identity.ts";
-import { listMessages } from "../../mailbox/read_folder.ts";
+import { ordersOf } from "../../mailbox/orders.ts";
 import { scan } from "../../mailbox/scan.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
 import { isBeyondAlarm } from "../../state/runs.ts";
@@ -62,7 +62,8 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     const rival = repository && rivalOf(root, repository);
     if (rival) return alerts.push(`No mail is shown, since ${rivalryText(repository, rival)}.`);
     situation.mailbox = mailbox;
-    situation.pendingOrders = listMessages(`${root}/${mailbox}/orders`).length;
+    situation.pendingOrders = part("count the orders", () =>
+      ordersOf(root, mailbox, now).pending.length) ?? 0;
     if (summaryOnly) return;
     situation.broadcasts = part("read the broadcasts", () =>
       unseenBroadcasts(root, mailbox, now)) ?? [];

@@ -2,11 +2,12 @@ import { CoordError } from "../../core/errors.ts";
 import { moveOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Folder, Message } from "../../mailbox/message.ts";
+import { ordersOf } from "../../mailbox/orders.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { identityOf } from "../identity.ts";
 import { messageLines, open } from "../message_view.ts";
-import { moveNamedOrder, ordersOf } from "../order_moves.ts";
+import { moveNamedOrder } from "../order_moves.ts";
 import { print, stdoutScreen } from "../output.ts";
 import { say } from "../say.ts";
 
@@ -14,7 +15,7 @@ const CLAIM: { from: Folder[]; to: Folder } = { from: ["orders"], to: "orders/cl
 
 async function claimOldest(call: Call, root: string): Promise<Message> {
   const { mailbox } = identityOf(call, root, { flag: "repo", movesMail: true });
-  for (const order of ordersOf(root, mailbox).pending) {
+  for (const order of ordersOf(root, mailbox, Date.now()).pending) {
     const moved = await moveOrder(root, order, { ...CLAIM, now: Date.now() });
     if (moved) return { ...order, ...moved };
   }

@@ -1,12 +1,12 @@
 import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { ordersOf } from "../../mailbox/orders.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { atMostOne } from "../flag_values.ts";
 import { identityOf } from "../identity.ts";
-import { ordersOf } from "../order_moves.ts";
 import { print, printJson, stdoutScreen } from "../output.ts";
 import { say } from "../say.ts";
 
@@ -16,7 +16,7 @@ export function run(call: Call): void {
   const mailboxes = call.switches.everywhere
     ? listMailboxes(root)
     : [identityOf(call, root, { flag: "repo" }).mailbox];
-  const orders = mailboxes.map((mailbox) => ordersOf(root, mailbox)).flatMap((
+  const orders = mailboxes.map((mailbox) => ordersOf(root, mailbox, Date.now())).flatMap((
     { pending, claimed },
   ) => [
     ...pending.map((order) => ({ order, heldFor: undefined })),
