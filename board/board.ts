@@ -4,6 +4,7 @@ import { ageSeconds } from "../core/duration.ts";
 import { causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, largestFirst, type Measured, orNull, unknown } from "../core/measured.ts";
+import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../mailbox/git.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/orders.ts";
@@ -18,7 +19,7 @@ const GITS_AT_ONCE = 8;
 export interface BoardRow {
   /** The repository's and the mailbox's name. */
   name: string;
-  /** Its checkout; null when `.origin` holds no path. */
+  /** Its checkout, or a bare repository's first worktree; null when `.origin` holds no path. */
   path: string | null;
   /** From `STATE.md`. */
   status: Status | "unknown";
@@ -58,27 +59,41 @@ export interface BoardOptions extends ScanOptions {
   env: Record<string, string>;
 }
 
-function presentCheckout({ path }: Checkout): Measured<string> {
+/** The folders that hold a repository's work: its checkout, or a bare one's worktrees. */
+function workingTrees({ path }: Checkout): Measured<string[]> {
   if (path === undefined) return unknown("its .origin holds no path");
   try {
-    return statIfPresent(path)?.isDirectory ? known(path) : unknown("its checkout is missing");
+    if (!statIfPresent(path)?.isDirectory) return unknown("its checkout is missing");
+    const gitDir = gitDirAt(path) ?? (statIfPresent(`${path}/.bare`) && `${path}/.bare`);
+    const isOwnTree = !gitDir || (statIfPresent(`${path}/.git`) &&
+      !(isBare(gitDir) && isMainCheckout(path, gitDir)));
+    const trees = isOwnTree ? [path] : worktreesOf(gitDir);
+    return trees.length > 0 ? known(trees) : unknown("it is a bare repository with no worktree");
   } catch (error) {
     return unknown(`its checkout cannot be read: ${causeOf(error)}`);
   }
 }
 
+/** Dirty if any is, and clean only if all are. */
+async function readTrees(folders: string[], env: BoardOptions["env"]): Promise<Measured<Tree>> {
+  const trees = await Promise.all(folders.map((folder) => readTree(folder, env)));
+  return trees.find((tree) => orNull(tree) === "dirty") ?? trees.find(({ known }) => !known) ??
+    trees[0];
+}
+
 function inboxOf({ mailboxes }: Scan, name: string): Measured<Message[]> {
   const mailbox = mailboxes.find((mailbox) => mailbox.name === name);
-  return mailbox?.unreadable
-    ? unknown(`its inbox: ${mailbox.unreadable}`)
+  return mailbox?.gaps
+    ? unknown(`its inbox: ${mailbox.gaps[0].reason}`)
     : known(mailbox?.messages ?? []);
 }
 
 async function rowOf(checkout: Checkout, mail: Scan, env: BoardOptions["env"]): Promise<BoardRow> {
-  const { name, path = null, namesake } = checkout;
-  const folder = presentCheckout(checkout);
-  const tree = folder.known ? await readTree(folder.value, env) : folder;
-  const status = folder.known ? readStatus(folder.value) : folder;
+  const { name, namesake } = checkout;
+  const folders = workingTrees(checkout);
+  const path = orNull(folders)?.[0] ?? checkout.path ?? null;
+  const tree = folders.known ? await readTrees(folders.value, env) : folders;
+  const status = folders.known ? readStatus(folders.value[0]) : folders;
   const shared = namesake === undefined ? undefined : unknown(`${namesake} has the same name`);
   const inbox = shared ?? inboxOf(mail, name);
   const orders = shared ?? readOrders(mail.root, name, mail.now);

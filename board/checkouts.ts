@@ -1,10 +1,9 @@
 import { causeOf } from "../core/errors.ts";
-import { statIfPresent } from "../core/files.ts";
-import { realPath } from "../core/paths.ts";
-import { findRepository, type Repository, rivalOf } from "../mailbox/identity.ts";
-import { isReserved, nameLookup } from "../mailbox/names.ts";
+import { gitDirAt } from "../mailbox/git.ts";
+import { findRepository, type Repository, repositoryKey, rivalOf } from "../mailbox/identity.ts";
+import { isReserved } from "../mailbox/names.ts";
 import { originPath } from "../mailbox/root.ts";
-import type { Scan, Skipped } from "../mailbox/scan.ts";
+import { namesOf, type Scan, type Skipped } from "../mailbox/scan.ts";
 
 export interface Checkout {
   name: string;
@@ -15,35 +14,40 @@ export interface Checkout {
 }
 
 /** The repositories in a folder, or the folder itself when it is one. */
-function repositoriesIn(folder: string): Repository[] {
-  const isTop = (path: string): boolean => statIfPresent(`${path}/.git`) !== undefined;
-  const children = [...Deno.readDirSync(folder)].map(({ name }) => `${folder}/${name}`).sort();
-  const tops = children.filter((path) => {
+function repositoriesIn(root: string, folder: string): Repository[] {
+  const isTop = (path: string): boolean => {
     try {
-      return isTop(path);
+      return !path.endsWith("/.git") && gitDirAt(path) !== undefined;
     } catch {
-      // A folder that cannot be entered, such as lost+found.
+      // A folder that cannot be entered, such as lost+found, or a worktree that git has lost.
       return false;
     }
-  });
+  };
+  const tops = [...Deno.readDirSync(folder)].map(({ name }) => `${folder}/${name}`).sort()
+    .filter(isTop);
   return (tops.length === 0 && isTop(folder) ? [folder] : tops).flatMap((path) =>
-    findRepository(path) ?? []
+    findRepository(root, path) ?? []
   );
 }
 
 /** Every claimed mailbox's checkout, and those in the `repos` folders. A worktree adds no row. */
-export function findCheckouts({ root, mailboxes }: Scan, repos: string[]): [Checkout[], Skipped[]] {
-  const onDisk = nameLookup(mailboxes.map(({ name }) => name));
+export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped[]] {
+  const [{ root, mailboxes }, names] = [mail, namesOf(mail)];
   const checkouts: Checkout[] = mailboxes.filter(({ claimed, unreadable }) => claimed || unreadable)
     .map(({ name }) => ({ name, path: originPath(root, name) }));
+  const listed = new Set(checkouts.flatMap(({ path }) => path ? [repositoryKey(path)] : []));
   const skipped: Skipped[] = [];
   for (const folder of repos) {
     try {
-      for (const found of repositoriesIn(folder).filter(({ name }) => !isReserved(name))) {
+      // Checkouts before git dirs, for which a worktree of a separate git dir is taken.
+      const inFolder = repositoriesIn(root, folder).filter(({ name }) => !isReserved(name))
+        .sort((a, b) => Number(gitDirAt(a.path) === a.path) - Number(gitDirAt(b.path) === b.path));
+      for (const found of inFolder) {
         const { path } = found;
-        const name = onDisk(found.name) ?? found.name;
+        const name = names.find(found.name) ?? found.name;
         const first = checkouts.find((checkout) => checkout.name === name);
-        if (checkouts.some((known) => known.path && realPath(known.path) === path)) continue;
+        if (listed.has(repositoryKey(path))) continue;
+        listed.add(repositoryKey(path));
         if (first === undefined) checkouts.push({ name, path });
         else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
           first.path = path;

@@ -42,8 +42,8 @@ export function announceAged(
     `${counted(candidates.length, "message")} older than ${exactDuration(olderThan)}; ` +
       `${unmeasurable} skipped as unmeasurable.`,
   );
-  for (const { path, reason } of unreadable) {
-    warn(`skipped ${path}: ${reason}; check its owner and mode`);
+  for (const { path, reason, remedy } of unreadable) {
+    warn(`skipped ${path}: ${reason}; ${remedy}`);
   }
   return unreadable.length > 0 ? EXIT.partial : EXIT.ok;
 }

@@ -22,6 +22,16 @@ export function childEnvironment(): Record<string, string> {
   return others;
 }
 
+/** The zone of the machine and its schedulers, where this shell's TZ may hide it. */
+export function machineZone(): string | undefined {
+  const shells = Deno.env.get("TZ");
+  if (shells === undefined) return undefined;
+  Deno.env.delete("TZ");
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  Deno.env.set("TZ", shells);
+  return timeZone;
+}
+
 export function home(): string {
   const path = variable("HOME");
   if (path !== undefined) return absolute(path);

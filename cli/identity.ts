@@ -33,7 +33,7 @@ export function identityOf(call: Call, root: string, options: IdentityOptions): 
       : mailboxName(root, given);
     return { mailbox, contested: false };
   }
-  const found = findRepository(Deno.cwd());
+  const found = findRepository(root, Deno.cwd());
   if (found === undefined) {
     throw usageError(
       `${Deno.cwd()} is in no git repository, so it has no mailbox; ` +
@@ -51,8 +51,12 @@ export function identityOf(call: Call, root: string, options: IdentityOptions): 
 }
 
 /** The name of the repository around the working folder, to settle an ambiguous file name. */
-export function likelyMailbox({ values }: Call): string | undefined {
-  return values.repo ?? values.from ?? findRepository(Deno.cwd())?.name;
+export function likelyMailbox({ values }: Call, root: string): string | undefined {
+  try {
+    return values.repo ?? values.from ?? findRepository(root, Deno.cwd())?.name;
+  } catch {
+    return undefined;
+  }
 }
 
 export function requireOwner(message: Message, { mailbox }: Identity, flag: string): void {

@@ -15,7 +15,7 @@ import { earlierRuns, writeScheduledRuns } from "../state/runs.ts";
 import { editFile } from "./edit_file.ts";
 import { entryPoint } from "./program.ts";
 import { progress } from "./progress.ts";
-import { type PlannedJob, thisHost } from "./scheduling.ts";
+import { certificateSettings, type PlannedJob, thisHost } from "./scheduling.ts";
 import type { Settings } from "./settings.ts";
 import { readSettingsText, withSettings } from "./settings_file.ts";
 import type { Workspace } from "./workspace.ts";
@@ -96,7 +96,7 @@ export async function installJob(planned: PlannedJob, options: InstallOptions): 
     undos.push(editFile(file, text, 0o600));
     await replaceJob(scheduler, { name, definition }, undos);
     if (earlier && (earlier.scheduler !== kind || earlier.name !== name)) {
-      const former = schedulerNamed(earlier.scheduler, thisHost());
+      const former = await schedulerNamed(earlier.scheduler, thisHost());
       await replaceJob(former, { name: earlier.name, definition: [] }, undos);
     }
     undos.push(() => writeJobRecord(state, earlier));
@@ -107,7 +107,12 @@ export async function installJob(planned: PlannedJob, options: InstallOptions): 
       schedule,
       installed_at: isoTime(Date.now()),
       settings: file,
-      needs: [program.deno, entryPoint(program), file],
+      needs: [
+        program.deno,
+        entryPoint(program),
+        file,
+        ...[certificateSettings().DENO_CERT ?? []].flat(),
+      ],
       copied_version: program.copies.length > 0 && program.bundled ? manifest.version : undefined,
     });
     const [exit, complaint] = await trial(planned, state, settings.sweepTimeout);

@@ -1,5 +1,6 @@
+import { isSameFile } from "../core/files.ts";
 import { keepCopy, lastingPath } from "../launchd/lasting_path.ts";
-import { xdgFolder } from "./environment.ts";
+import { home, xdgFolder } from "./environment.ts";
 import { type Program, thisProgram } from "./program.ts";
 
 export interface LastingProgram extends Program {
@@ -12,10 +13,10 @@ export function lastingProgram(): LastingProgram {
   const { deno, folder, bundled } = thisProgram();
   const copies: LastingProgram["copies"] = [];
   const lasting = (path: string, name: string): string => {
-    const found = lastingPath(path);
-    if (found !== undefined) return found;
-    copies.push([path, `${xdgFolder("XDG_DATA_HOME", ".local/share")}/coord/${name}`]);
-    return copies.at(-1)![1];
+    const copy = `${xdgFolder("XDG_DATA_HOME", ".local/share")}/coord/${name}`;
+    const found = isSameFile(path, copy) ? copy : lastingPath(path, home());
+    if (found === undefined) copies.push([path, copy]);
+    return found ?? copy;
   };
   return {
     deno: lasting(deno, "deno"),

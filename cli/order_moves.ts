@@ -15,7 +15,7 @@ export async function moveNamedOrder(
 ): Promise<Message> {
   const workspace = mailWorkspace(call);
   const { root } = workspace;
-  const order = resolveMessage(workspace, call.operands[0], likelyMailbox(call));
+  const order = resolveMessage(workspace, call.operands[0], likelyMailbox(call, root));
   const id = messageId(order);
   if (!order.folder.startsWith("orders")) {
     throw usageError(`${id} is a message, not an order; "coord show ${id}" shows what can be done`);

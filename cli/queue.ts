@@ -6,7 +6,7 @@ import type { Call } from "./call.ts";
 import { progress } from "./progress.ts";
 import { resolveDraft } from "./references.ts";
 import { loadSettings } from "./settings.ts";
-import { workspaceOf } from "./workspace.ts";
+import { wholeWorkspace } from "./workspace.ts";
 
 export interface QueueView extends DecisionOptions {
   /** The longest wait first. */
@@ -16,7 +16,7 @@ export interface QueueView extends DecisionOptions {
 /** The staged drafts, held against the mail as it is now. It takes no lock and writes nothing. */
 export function viewQueue(call: Call): QueueView {
   const { policy } = loadSettings(call);
-  const { root, state } = workspaceOf(call);
+  const { root, state } = wholeWorkspace(call);
   using reading = progress("Reading mailboxes");
   const mail = scan(root, { now: Date.now(), onProgress: reading.onProgress });
   const { drafts } = examineQueue(mail, readQueue(state), policy);

@@ -1,31 +1,35 @@
 // What "schedule show", "install" and "uninstall" share.
 import { usageError } from "../core/errors.ts";
+import { absolute } from "../core/paths.ts";
 import { localTime } from "../core/time.ts";
 import { firingsAfter, parseCalendar } from "../launchd/calendar.ts";
 import { type Job, jobCommand, jobName } from "../launchd/job.ts";
 import type { Definition, Host, Scheduler } from "../launchd/scheduler.ts";
 import { defaultScheduler, schedulerNamed } from "../launchd/schedulers.ts";
 import { readJobRecord } from "../state/job.ts";
+import { CERTIFICATE_VARIABLES } from "../sweeper/refusal.ts";
 import type { Call } from "./call.ts";
-import { childEnvironment, home, settingsPlace, variables, xdgFolder } from "./environment.ts";
+import { childEnvironment, home, machineZone, settingsPlace, variables } from "./environment.ts";
 import { type LastingProgram, lastingProgram } from "./lasting_program.ts";
 import { commandLine, denoEnvironment } from "./program.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function thisHost(): Host {
-  const env = childEnvironment();
-  return {
-    home: home(),
-    configHome: xdgFolder("XDG_CONFIG_HOME", ".config"),
-    uid: Deno.uid()!,
-    env,
-  };
+  return { home: home(), uid: Deno.uid()!, env: childEnvironment() };
 }
 
 /** The flag's, else the one that holds the job, else this machine's usual one. */
 export async function schedulerName(call: Call, state: string): Promise<string> {
   return call.values.scheduler ?? readJobRecord(state)?.scheduler ??
     await defaultScheduler(thisHost());
+}
+
+/** This shell's certificate settings, with paths that hold from any folder. */
+export function certificateSettings(): Record<string, string> {
+  const rooted = (name: string, value: string): string =>
+    name === "DENO_TLS_CA_STORE" ? value : absolute(value);
+  const entries = Object.entries(variables(CERTIFICATE_VARIABLES));
+  return Object.fromEntries(entries.map(([name, value]) => [name, rooted(name, value)]));
 }
 
 export interface PlannedJob {
@@ -48,20 +52,20 @@ export async function planJob(
   const program = lastingProgram();
   const command = jobCommand({
     program: commandLine(program),
-    env: { ...denoEnvironment(), ...variables(["DENO_CERT", "DENO_TLS_CA_STORE"]) },
+    env: { ...denoEnvironment(), ...certificateSettings() },
     root,
     state,
     settings: settingsPlace(call).path,
   });
   const job = { name: jobName(root), calendar: calendar.value, command };
   const kind = await schedulerName(call, state);
-  const scheduler = schedulerNamed(kind, thisHost());
+  const scheduler = await schedulerNamed(kind, thisHost());
   return { job, kind, scheduler, definition: scheduler.render(job), schedule, program };
 }
 
 /** When it runs next, and what this scheduler does about sleep. */
 export function timingNotes({ schedule, kind }: PlannedJob): string[] {
-  const next = firingsAfter(schedule, Date.now(), 3).map(localTime);
+  const next = firingsAfter({ schedule, zone: machineZone() }, Date.now(), 3).map(localTime);
   const sleep = kind === "cron"
     ? "cron skips the runs that fall while the machine is asleep or off."
     : kind === "launchd"

@@ -4,7 +4,14 @@ import { parentOf } from "../core/paths.ts";
 import { didYouMean } from "../core/words.ts";
 import { DEFAULT_POLICY, type Policy } from "../drafts/policy.ts";
 import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "../sweeper/services.ts";
-import { type Flags, settingsPlace, typedPath, URL_VARIABLE, variable } from "./environment.ts";
+import {
+  type Flags,
+  machineZone,
+  settingsPlace,
+  typedPath,
+  URL_VARIABLE,
+  variable,
+} from "./environment.ts";
 import { warn } from "./output.ts";
 import * as read from "./setting_values.ts";
 import { parseSettingsText, readSettingsText } from "./settings_file.ts";
@@ -22,6 +29,8 @@ export interface Settings extends Values {
   healthcheck?: Healthcheck;
   /** The part that the worker may know. */
   policy: Policy;
+  /** The zone of `schedule`, if not this process's. */
+  zone?: string;
   /** Where each key that is not at its default comes from. */
   sources: Map<string, string>;
   /** The URL in the file, which is the one that a job uses, whatever overrides it here. */
@@ -57,13 +66,16 @@ const DEFAULTS: Values = {
   repos: [],
 };
 
-/** The settings of an empty file in an empty environment. */
-export const DEFAULT_SETTINGS: Settings = {
-  ...DEFAULTS,
-  policy: DEFAULT_POLICY,
-  sources: new Map(),
-  warnings: [],
-};
+/** The settings of an empty file. */
+export function defaultSettings(): Settings {
+  return {
+    ...DEFAULTS,
+    policy: DEFAULT_POLICY,
+    zone: machineZone(),
+    sources: new Map(),
+    warnings: [],
+  };
+}
 
 function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | undefined {
   return url === undefined ? undefined : { url, kind: kind ?? kindFromUrl(url) };
@@ -102,6 +114,7 @@ function settingsFrom(path: string, text: string): Settings {
     repos: values.repos.map((folder) => typedPath(folder, parentOf(path))),
     healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
     policy: Object.fromEntries(policy),
+    zone: machineZone(),
     sources,
     savedHealthcheck,
     warnings,

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from "js-yaml";
-import { causeOf, usageError } from "../core/errors.ts";
+import { causeOf, remedyOf, usageError } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
 
 const MAX_SETTINGS_BYTES = 256 * 1024;
@@ -11,7 +11,9 @@ export function readSettingsText(path: string): string | undefined {
     excerpt = readExcerpt(path, MAX_SETTINGS_BYTES);
   } catch (error) {
     throw usageError(
-      `cannot read the settings ${path}: ${causeOf(error)}; check the path and its mode`,
+      `cannot read the settings ${path}: ${causeOf(error)}; ${
+        remedyOf(error, "check the path and its mode")
+      }`,
     );
   }
   if (excerpt?.whole === false) {

@@ -1,14 +1,14 @@
-import { alarmOf, liveness } from "../sweeper/liveness.ts";
+import { type Liveness, liveness } from "../sweeper/liveness.ts";
 import type { Call } from "./call.ts";
-import { DEFAULT_SETTINGS, readSettings } from "./settings.ts";
+import { defaultSettings, readSettings } from "./settings.ts";
 
-/** The line about a dead or failing sweeper. Wrong settings fail its runs, so it tells of those too. */
-export function sweeperAlarm(call: Call, state: string, now: number): string | undefined {
-  let settings = DEFAULT_SETTINGS;
+/** Wrong settings fail the sweeper's runs, so they must not keep it from being judged. */
+export function judgeWithSettings(call: Call, state: string, now: number): Liveness {
+  let settings = defaultSettings();
   try {
     settings = readSettings(call);
   } catch {
     // The defaults are near enough to judge by.
   }
-  return alarmOf(liveness(state, { ...settings, now }));
+  return liveness(state, { ...settings, now });
 }

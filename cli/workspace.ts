@@ -1,5 +1,7 @@
 import { shellCommand, shellWord } from "../core/escape.ts";
+import { absolute, realPath } from "../core/paths.ts";
 import { checkState, stateNameFor } from "../state/folder.ts";
+import { requireRoot } from "../state/root.ts";
 import type { Spelling } from "../sweeper/digest/wording.ts";
 import {
   type Flags,
@@ -26,16 +28,36 @@ export function placesOf(call: Flags): Record<"root" | "state" | "config", Place
   return { root: rootPlace(call), state: statePlace(call), config: settingsPlace(call) };
 }
 
-/** The root and its state, unchecked: a damaged state must not stop the mail. */
-export function mailWorkspace(call: Flags): Workspace {
+/** The root and its state, unchecked. */
+export function namedWorkspace(call: Flags): Workspace {
   return { root: rootPlace(call).path, state: statePlace(call).path };
+}
+
+/** The root, checked to be there, and its state, unchecked: a damaged state must not stop the mail. */
+export function mailWorkspace(call: Flags): Workspace {
+  const workspace = namedWorkspace(call);
+  requireRoot(workspace.root, workspace.state);
+  return workspace;
 }
 
 /** The root and its state, checked to belong together. Nothing is created. */
 export function workspaceOf(call: Flags): Workspace {
-  const workspace = mailWorkspace(call);
+  const workspace = namedWorkspace(call);
   checkState(workspace.state, workspace.root);
   return workspace;
+}
+
+/** Both checks, for a command that reads the mail and the state. */
+export function wholeWorkspace(call: Flags): Workspace {
+  workspaceOf(call);
+  return mailWorkspace(call);
+}
+
+/** The root of a command that needs no state, and so works where none can be named. */
+export function mailRoot(call: Flags): string {
+  const hasState = call.values.state ||
+    ["COORD_STATE_DIR", "XDG_STATE_HOME", "HOME"].some(variable);
+  return hasState ? mailWorkspace(call).root : rootPlace(call).path;
 }
 
 /** How to spell coord so that a suggested command reaches the same root, state and settings. */
@@ -50,5 +72,8 @@ export function spellingOf(call: Flags, name: string = "coord"): Spelling {
   });
   const launcher = variable("COORD_PROGRAM");
   const program = `${launcher ? shellWord(launcher) : name} ${shellCommand(flags)}`.trimEnd();
-  return { program, home };
+  return {
+    program,
+    homes: home?.startsWith("/") ? [absolute(home), realPath(absolute(home))] : [],
+  };
 }

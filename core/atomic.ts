@@ -1,15 +1,15 @@
-import { attempt } from "./errors.ts";
-import { removeIfPresent } from "./files.ts";
-import { parentOf } from "./paths.ts";
+import { attempt, errorCode, FileError } from "./errors.ts";
+import { removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
+import { parentOf, realPath } from "./paths.ts";
 import { writeAll } from "./streams.ts";
 
 /** The dot keeps an unfinished file out of every reader's `*.md`. */
 export const TEMPORARY_PREFIX = ".coord-tmp-";
 
+const USE_A_LOCAL_DISK = "keep it on a local disk, such as APFS or ext4";
+
 export interface WriteOptions {
   mode?: number;
-  /** Where the unfinished file lies, on the same file system. Default: beside the target. */
-  temporaryFolder?: string;
 }
 
 export function randomHex(digits: number): string {
@@ -17,24 +17,62 @@ export function randomHex(digits: number): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Makes a change to a folder's names survive a power cut. */
+/** By the system's words, since Deno gives some of these errors no code. */
+function isUnsupported(error: unknown): boolean {
+  return /not supported|not implemented|invalid argument|inappropriate ioctl/i.test(`${error}`);
+}
+
+function syncFile(file: Deno.FsFile): void {
+  try {
+    file.syncSync();
+  } catch (cause) {
+    if (!isUnsupported(cause)) throw cause;
+    throw new FileError("its volume does not support a full sync", USE_A_LOCAL_DISK, { cause });
+  }
+}
+
+/** Makes a change to a folder's names survive a power cut, on volumes that can sync a folder. */
 export function syncFolder(folder: string): void {
   using handle = Deno.openSync(folder);
-  handle.syncSync();
+  try {
+    handle.syncSync();
+  } catch (error) {
+    if (!isUnsupported(error)) throw error;
+  }
+}
+
+/** Gives a file a second name. Unlike a rename, it refuses a name that is taken. */
+export function link(source: string, target: string): void {
+  try {
+    Deno.linkSync(source, target);
+  } catch (cause) {
+    if (errorCode(cause) === "EXDEV") {
+      throw new FileError(
+        `${parentOf(target)} is on another volume, which a hard link cannot reach`,
+        "keep the folders of one mailbox on one volume",
+        { cause },
+      );
+    }
+    // Linux answers EPERM both on a volume without links and for another user's file.
+    const refusesOwnFile = errorCode(cause) === "EPERM" &&
+      Deno.lstatSync(source).uid === Deno.uid();
+    if (!refusesOwnFile && !isUnsupported(cause)) throw cause;
+    throw new FileError("its volume does not support hard links", USE_A_LOCAL_DISK, { cause });
+  }
 }
 
 function writeThen(
   commit: (temporary: string, path: string) => void,
   path: string,
   content: string | Uint8Array,
-  { mode, temporaryFolder = parentOf(path) }: WriteOptions,
+  { mode }: WriteOptions,
 ): void {
-  const temporary = `${temporaryFolder}/${TEMPORARY_PREFIX}${randomHex(12)}`;
+  const temporary = `${parentOf(path)}/${TEMPORARY_PREFIX}${randomHex(12)}`;
   attempt(`write ${path}`, () => {
     using file = Deno.openSync(temporary, { write: true, createNew: true, mode });
     try {
       writeAll(file, content);
-      file.syncSync();
+      syncFile(file);
       commit(temporary, path);
     } finally {
       removeIfPresent(temporary);
@@ -43,8 +81,8 @@ function writeThen(
   });
 }
 
-/** Readers see the old content or the new, and a failure leaves the old. */
-export function replaceFile(
+/** Readers see the old content or the new, and a failure leaves the old. A link is replaced. */
+export function replaceEntry(
   path: string,
   content: string | Uint8Array,
   options: WriteOptions = {},
@@ -52,22 +90,33 @@ export function replaceFile(
   writeThen(Deno.renameSync, path, content, options);
 }
 
-/** Readers see the whole file or none. A link refuses a taken name, where a rename overwrites. */
+/** Like `replaceEntry`, but a link stays, and the file that it leads to is replaced. */
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  options: WriteOptions = {},
+): void {
+  replaceEntry(realPath(path), content, options);
+}
+
+/** Readers see the whole file or none. It never overwrites. */
 export function createFile(path: string, text: string): void {
-  writeThen(Deno.linkSync, path, text, {});
+  writeThen(link, path, text, {});
 }
 
 /** Appends whole lines in one write, first ending a line that a crash cut short. */
 export function appendLines(path: string, lines: string[], mode?: number): void {
   if (lines.length === 0) return;
   attempt(`write ${path}`, () => {
-    using file = Deno.openSync(path, { read: true, append: true, create: true, mode });
+    // A file that is only away must not be begun anew.
+    const create = statIfPresent(path) === undefined;
+    using file = Deno.openSync(path, { read: true, append: true, create, mode });
     const last = Uint8Array.of(0x0a);
-    if (file.statSync().size > 0) {
+    if (sizeOf(file) > 0) {
       file.seekSync(-1, Deno.SeekMode.End);
       file.readSync(last);
     }
     writeAll(file, `${last[0] === 0x0a ? "" : "\n"}${lines.join("\n")}\n`);
-    file.syncSync();
+    syncFile(file);
   });
 }

@@ -37,24 +37,40 @@ export function isAbsent(error: unknown): boolean {
   return ["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "");
 }
 
+/** A failure of the file system, in better words than the system's own. */
+export class FileError extends Error {
+  constructor(message: string, readonly remedy: string, options?: ErrorOptions) {
+    super(message, options);
+  }
+}
+
+/** A file that exists, but not here: behind a dead link, or evicted to iCloud. */
+export class Away extends FileError {}
+
 /** The system's words for a failure, without its number and the name of the call. */
 export function causeOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message.match(/^(.*?) \(os error \d+\)/)?.[1].toLowerCase() ?? message;
 }
 
+export const CHECK_OWNER = "check its owner and mode";
+
 const REMEDIES: Record<string, string> = {
-  EACCES: "check its owner and mode",
-  EPERM: "check its owner and mode",
+  EACCES: CHECK_OWNER,
+  EPERM: CHECK_OWNER,
   ENOSPC: "free some space and run the command again",
   EDQUOT: "free some space and run the command again",
   EROFS: "mount it writable or use another folder",
 };
 
+export function remedyOf(error: unknown, otherwise: string = CHECK_OWNER): string {
+  return error instanceof FileError ? error.remedy : REMEDIES[errorCode(error) ?? ""] ?? otherwise;
+}
+
 /** A system error as "cannot ACTION: cause; remedy". */
 export function failure(action: string, error: unknown): CoordError {
   if (error instanceof CoordError) return error;
-  const remedy = REMEDIES[errorCode(error) ?? ""] ?? "check the path and run the command again";
+  const remedy = remedyOf(error, "check the path and run the command again");
   return new CoordError(`cannot ${action}: ${causeOf(error)}; ${remedy}`);
 }
 
@@ -71,6 +87,6 @@ export function attempt<T>(action: string, operation: () => T): T {
 export function asCoordError(error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const message = error instanceof Error ? error.message : String(error);
-  const remedy = REMEDIES[errorCode(error) ?? ""] ?? "if it happens again, report it as a bug";
+  const remedy = remedyOf(error, "if it happens again, report it as a bug");
   return new CoordError(`${message}; ${remedy}`);
 }

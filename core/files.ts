@@ -1,44 +1,80 @@
 import { decodeText } from "./decode.ts";
-import { attempt, isAbsent } from "./errors.ts";
+import { attempt, Away, isAbsent } from "./errors.ts";
+import { baseName, parentOf } from "./paths.ts";
 
-/** A folder's entries; none when it does not exist. Any other failure throws. */
-export function listIfPresent(folder: string): Deno.DirEntry[] {
+function unlessAbsent<T>(operation: () => T): T | undefined {
   try {
-    return [...Deno.readDirSync(folder)];
-  } catch (error) {
-    if (isAbsent(error)) return [];
-    throw error;
-  }
-}
-
-/** What a path leads to; undefined when it leads nowhere. Any other failure throws. */
-export function statIfPresent(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
+    return operation();
   } catch (error) {
     if (isAbsent(error)) return undefined;
     throw error;
   }
 }
 
-/** True for a name that exists but is no folder: a file, or a link whose target is gone. */
-export function isNoFolder(path: string): boolean {
+/** What a path leads to; undefined when it leads nowhere, for whatever reason. */
+export function statTarget(path: string): Deno.FileInfo | undefined {
+  return unlessAbsent(() => Deno.statSync(path));
+}
+
+/** The file that iCloud has evicted, if this is the name of its placeholder. */
+export function evictedName(placeholder: string): string | undefined {
+  return placeholder.startsWith(".") ? placeholder.match(/^\.(.+)\.icloud$/s)?.[1] : undefined;
+}
+
+/**
+ * What a path leads to; undefined only when there is truly no such file. It throws `Away` for a dead
+ * link at or above the path, and for a file that was evicted.
+ */
+export function statIfPresent(path: string): Deno.FileInfo | undefined {
+  return lookUp(path, path);
+}
+
+function isEvicted(path: string): boolean {
   try {
-    const entry = Deno.lstatSync(path);
-    return !(entry.isSymlink ? statIfPresent(path) : entry)?.isDirectory;
-  } catch (error) {
-    if (isAbsent(error)) return false;
-    throw error;
+    return Deno.lstatSync(`${parentOf(path)}/.${baseName(path)}.icloud`).isFile;
+  } catch {
+    return false;
   }
+}
+
+function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
+  const entry = unlessAbsent(() => Deno.lstatSync(path));
+  const target = entry?.isSymlink ? statTarget(path) : entry;
+  if (target) return target;
+  const subject = path === wanted ? "it" : path;
+  if (entry) {
+    const remedy = "mount or restore what the link points to";
+    throw new Away(`${subject} is a link to one that is gone`, remedy);
+  }
+  if (isEvicted(path)) {
+    const remedy = `download it in the Finder, and mark its folder "Keep Downloaded"`;
+    throw new Away(`${subject} was evicted to iCloud`, remedy);
+  }
+  try {
+    lookUp(parentOf(path), wanted);
+  } catch (error) {
+    // The worker may not look above the state. Its supervisor has.
+    if (!(error instanceof Deno.errors.NotCapable)) throw error;
+  }
+  return undefined;
+}
+
+/** A folder's entries; none when it was never made. Any other failure throws. */
+export function listIfPresent(folder: string): Deno.DirEntry[] {
+  const entries = unlessAbsent(() => [...Deno.readDirSync(folder)]);
+  if (entries === undefined) statIfPresent(folder);
+  return entries ?? [];
+}
+
+/** Whether two paths lead to one file, whatever links or letter case they are spelled with. */
+export function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [statTarget(a), statTarget(b)];
+  return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
 }
 
 /** Removes a file that another process may have removed already. */
 export function removeIfPresent(path: string, options?: Deno.RemoveOptions): void {
-  try {
-    Deno.removeSync(path, options);
-  } catch (error) {
-    if (!isAbsent(error)) throw error;
-  }
+  unlessAbsent(() => Deno.removeSync(path, options));
 }
 
 /** The start of a file. */
@@ -46,6 +82,14 @@ export interface Excerpt {
   text: string;
   /** False when the file goes on past the limit. */
   whole: boolean;
+}
+
+/**
+ * An open file's size, leaving the position at its end. `FsFile.stat` would ask Deno for the right
+ * to the resolved path, which the sweep's worker lacks wherever a link is on the way.
+ */
+export function sizeOf(file: Deno.FsFile): number {
+  return file.seekSync(0, Deno.SeekMode.End);
 }
 
 /** Up to `limit` bytes of a file; undefined when it does not exist. */
@@ -57,10 +101,11 @@ export function readBytes(
   if (info === undefined) return undefined;
   // Opening a FIFO would block until somebody writes to it.
   if (!info.isFile) throw new Error("not a regular file");
-  try {
+  return unlessAbsent(() => {
     using file = Deno.openSync(path);
-    const { size } = file.statSync();
+    const size = sizeOf(file);
     const buffer = new Uint8Array(Math.min(size, limit));
+    file.seekSync(0, Deno.SeekMode.Start);
     let filled = 0;
     while (filled < buffer.length) {
       const read = file.readSync(buffer.subarray(filled));
@@ -68,10 +113,7 @@ export function readBytes(
       filled += read;
     }
     return { bytes: buffer.subarray(0, filled), whole: size <= limit };
-  } catch (error) {
-    if (isAbsent(error)) return undefined;
-    throw error;
-  }
+  });
 }
 
 /** `readBytes`, as text. */
@@ -86,5 +128,7 @@ export function readTextIfPresent(path: string): string | undefined {
 }
 
 export function makeFolder(path: string, mode?: number): void {
-  attempt(`create ${path}`, () => Deno.mkdirSync(path, { recursive: true, mode }));
+  attempt(`create ${path}`, () => {
+    if (!statIfPresent(path)?.isDirectory) Deno.mkdirSync(path, { recursive: true, mode });
+  });
 }

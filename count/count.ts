@@ -1,6 +1,7 @@
 import { DAY } from "../core/duration.ts";
 import { isDebt, relativePath } from "../mailbox/message.ts";
-import { hasStamp, sameName } from "../mailbox/names.ts";
+import { hasStamp } from "../mailbox/names.ts";
+import { readNames } from "../mailbox/root.ts";
 import { eachMailbox, type ScanOptions, type Skipped } from "../mailbox/scan.ts";
 
 /** The pending mail of one mailbox. */
@@ -21,7 +22,7 @@ export interface MailboxCount {
 export interface Count {
   /** The mailboxes that hold mail, in the shell's order. */
   mailboxes: MailboxCount[];
-  /** Inboxes that could not be listed, and are missing from `mailboxes`. */
+  /** Inboxes that could not be listed, and files that are away. `mailboxes` lacks them. */
   uncounted: Skipped[];
   /** Messages that count as debt because their front matter cannot be read or trusted. */
   flawed: Skipped[];
@@ -36,9 +37,10 @@ export interface CountOptions extends ScanOptions {
 /** Counts pending mail and debt per mailbox. It changes nothing. */
 export function count(root: string, options: CountOptions): Count {
   const result: Count = { mailboxes: [], uncounted: [], flawed: [] };
-  for (const { name, claimed, messages, unreadable } of eachMailbox(root, options)) {
-    if (sameName(name, options.exclude)) continue;
-    if (unreadable) result.uncounted.push({ path: `${name}/inbox`, reason: unreadable });
+  const names = readNames(root);
+  const counted = names.all.filter((name) => !names.same(name, options.exclude));
+  for (const { name, claimed, messages, gaps = [] } of eachMailbox(root, counted, options)) {
+    result.uncounted.push(...gaps);
     if (messages.length === 0) continue;
     for (const message of messages) {
       if (message.flaw) result.flawed.push({ path: relativePath(message), reason: message.flaw });
@@ -48,7 +50,8 @@ export function count(root: string, options: CountOptions): Count {
       name,
       pending: messages.length,
       debt: messages.filter(isDebt).length,
-      claimed,
+      // As in the script, whose test for the file fails on one that is away.
+      claimed: claimed && !gaps.some(({ path }) => path === `${name}/.origin`),
       oldest_days: oldest?.known ? Math.floor(oldest.value / DAY) : null,
     });
   }

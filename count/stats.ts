@@ -2,9 +2,9 @@ import { ageSeconds, DAY, WEEK } from "../core/duration.ts";
 import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isAutomatic, isDebt, kindOf, type Message, relativePath } from "../mailbox/message.ts";
-import { sameName, sentAt } from "../mailbox/names.ts";
-import { readFolder } from "../mailbox/read_folder.ts";
-import { listMailboxes } from "../mailbox/root.ts";
+import { sentAt } from "../mailbox/names.ts";
+import { gapsIn, readFolder } from "../mailbox/read_folder.ts";
+import { readNames } from "../mailbox/root.ts";
 import type { ScanOptions, Skipped } from "../mailbox/scan.ts";
 import { messagesWith, readAudit } from "../state/audit.ts";
 
@@ -56,20 +56,21 @@ export interface StatsOptions extends ScanOptions {
 
 function readHistory(
   root: string,
+  mailboxes: string[],
   { now, onProgress }: ScanOptions,
 ): [Map<string, Message>, Skipped[]] {
   const history = new Map<string, Message>();
   const skipped: Skipped[] = [];
-  const mailboxes = listMailboxes(root);
   for (const [done, mailbox] of mailboxes.entries()) {
     onProgress?.(done, mailboxes.length);
     // By id, so that a message that is being archived right now counts once.
     for (const folder of ["inbox", "archive"] as const) {
-      const messages = readFolder(root, { mailbox, folder }, now);
-      if (!messages.known) skipped.push({ path: `${mailbox}/${folder}`, reason: messages.reason });
-      for (const message of messages.known ? messages.value : []) {
+      const listing = readFolder(root, { mailbox, folder }, now);
+      skipped.push(...gapsIn(listing));
+      for (const message of listing.messages) {
         if (message.unreadable) {
-          skipped.push({ path: relativePath(message), reason: message.flaw! });
+          const { flaw, remedy } = message;
+          skipped.push({ path: relativePath(message), reason: flaw!, remedy });
         } else history.set(messageId(message), message);
       }
     }
@@ -116,7 +117,8 @@ function waitOf(question: Message, answers: Message[]): number | undefined {
 /** Reads every inbox and archive, and tells what became of the questions. It changes nothing. */
 export function stats(root: string, options: StatsOptions): Stats {
   const { now, state } = options;
-  const [history, skipped] = readHistory(root, options);
+  const names = readNames(root);
+  const [history, skipped] = readHistory(root, names.all, options);
   const trail = state === undefined ? { entries: [], damagedLines: 0 } : readAudit(state);
   const [closed, retracted] = [messagesWith("closed", trail), messagesWith("retracted", trail)];
   const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
@@ -132,7 +134,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   const questions = messages.filter(([, message]) => isDebt(message));
   for (const [id, question] of questions) {
     const answers = (replies.get(id) ?? []).filter(({ header }) =>
-      sameName(header.from, question.mailbox)
+      names.same(header.from, question.mailbox)
     );
     if (answers.length > 0) {
       fates.answered++;

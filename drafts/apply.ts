@@ -1,9 +1,8 @@
-import { replaceFile } from "../core/atomic.ts";
+import { replaceEntry } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
 import { removeIfPresent } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { audit, type AuditEntry } from "../state/audit.ts";
-import { statePaths } from "../state/paths.ts";
 import type { Examined } from "./examine.ts";
 import type { Plan } from "./plan.ts";
 import { stagedPath } from "./staging.ts";
@@ -28,6 +27,5 @@ export function applyPlan(state: string, { stage, withdraw }: Plan, now: number)
     ...stage.map((draft) => auditEntry("staged", draft, now)),
   ]);
   for (const { id } of withdraw) unstage(state, id);
-  const options = { mode: 0o600, temporaryFolder: statePaths(state).temporary };
-  for (const { id, text } of stage) replaceFile(stagedPath(state, id), text, options);
+  for (const { id, text } of stage) replaceEntry(stagedPath(state, id), text, { mode: 0o600 });
 }

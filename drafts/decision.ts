@@ -1,5 +1,6 @@
 import { scan } from "../mailbox/scan.ts";
 import { lockQueue, openState } from "../state/folder.ts";
+import { requireRoot } from "../state/root.ts";
 import type { Intent } from "./intent.ts";
 import { type ExaminedQueue, examineQueue, readQueue } from "./plan.ts";
 import type { Policy } from "./policy.ts";
@@ -31,6 +32,7 @@ export async function withLockedQueue<T>(
 ): Promise<T> {
   openState(state, root);
   using _lock = await lockQueue(state);
+  requireRoot(root, state);
   const recovered = recoverReleases(root, state);
   const queue = examineQueue(scan(root, { now: clock() }), readQueue(state), policy);
   return decide({ ...queue, recovered });

@@ -3,8 +3,8 @@ import { removeIfPresent } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
-import { listMailboxes } from "../mailbox/root.ts";
 import { audit, readAudit } from "../state/audit.ts";
+import { requireRoot } from "../state/root.ts";
 import { settle } from "../state/settlings.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
@@ -45,7 +45,7 @@ function hasArrived(root: string, { draft, to, file }: Intent): boolean {
 export function recoverReleases(root: string, state: string): Intent[] {
   const intents = readIntents(state);
   // A root that is away, such as an unmounted disk, would look like "did not arrive".
-  if (intents.length > 0) listMailboxes(root);
+  if (intents.length > 0) requireRoot(root, state);
   return intents.filter((intent) => {
     const arrived = hasArrived(root, intent);
     if (arrived) finishRelease(state, intent);

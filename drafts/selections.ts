@@ -1,7 +1,7 @@
 import { isInert } from "../core/escape.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST, isReserved, nameLookup, sameName } from "../mailbox/names.ts";
-import type { Scan } from "../mailbox/scan.ts";
+import { BROADCAST, isReserved, sameName } from "../mailbox/names.ts";
+import { namesOf, type Scan } from "../mailbox/scan.ts";
 import type { Policy } from "./policy.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
@@ -23,17 +23,16 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
 }
 
 /** The one place where a message's text becomes facts: a function that selects for any message. */
-export function selectorFor({ mailboxes }: Scan, policy: Policy): (message: Message) => Selected {
-  const names = mailboxes.map(({ name }) => name);
-  const onDisk = nameLookup(names);
+export function selectorFor(scan: Scan, policy: Policy): (message: Message) => Selected {
+  const [{ mailboxes }, names] = [scan, namesOf(scan)];
   const claimed = new Set(mailboxes.filter(({ claimed }) => claimed).map(({ name }) => name));
-  const unsafe = new Set<string | undefined>(names.filter((name) => !isInert(name)));
+  const unsafe = new Set<string | undefined>(names.all.filter((name) => !isInert(name)));
   const optedOut = new Set<string | undefined>(
-    names.filter((name) => policy.noDrafts.some((listed) => sameName(listed, name))),
+    names.all.filter((name) => policy.noDrafts.some((listed) => names.same(listed, name))),
   );
   return (message) => {
     const { mailbox, header: { from, to } } = message;
-    const sender = from === undefined ? undefined : onDisk(from);
+    const sender = names.find(from);
     const selection = select({
       place: placeOf(message),
       malformed: message.flaw !== undefined,
@@ -42,7 +41,7 @@ export function selectorFor({ mailboxes }: Scan, policy: Policy): (message: Mess
       hop: hopOf(message),
       age: message.age,
       sender: senderKind(message, sender),
-      misaddressed: to !== undefined && !sameName(to, mailbox),
+      misaddressed: to !== undefined && !names.same(to, mailbox),
       unsafeName: unsafe.has(mailbox) || unsafe.has(sender),
       optedOut: optedOut.has(mailbox) || optedOut.has(sender),
       claimed: claimed.has(mailbox),

@@ -4,8 +4,7 @@ import { largestFirst } from "../core/measured.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
 import { inReadingOrder } from "../mail/inbox.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { sameName } from "../mailbox/names.ts";
-import type { Mailbox, Scan } from "../mailbox/scan.ts";
+import { type Mailbox, namesOf, type Scan } from "../mailbox/scan.ts";
 import { fence, lengthOf } from "./fence.ts";
 
 // The host cuts each string at 10,000 characters.
@@ -44,10 +43,13 @@ function quotedName(name: string): string {
   return /^[\w.-]{1,40}$/.test(name) ? name : JSON.stringify(name.slice(0, 40));
 }
 
-function waitsLine(others: Mailbox[], mailbox: string | undefined): string | false {
+function waitsLine(others: Mailbox[], { mail, mailbox }: Situation): string | false {
+  const names = mail && namesOf(mail);
   const waits = others.map(({ name, messages }) => ({
     name,
-    owed: messages.filter((message) => isDebt(message) && sameName(message.header.from, mailbox)),
+    owed: messages.filter((message) =>
+      isDebt(message) && names?.same(message.header.from, mailbox)
+    ),
   })).filter(({ owed }) => owed.length > 0).sort((a, b) =>
     largestFirst(a.owed[0].age, b.owed[0].age)
   )
@@ -90,7 +92,7 @@ export function briefing(
   const tail = lines([
     debt > 0 && `This mailbox owes ${counted(debt, "reply", "replies")}.`,
     pendingOrders > 0 && `It has ${counted(pendingOrders, "pending order")}: coord order list`,
-    waitsLine(others, mailbox),
+    waitsLine(others, situation),
     othersLine(others),
   ]).concat(forPerson);
 

@@ -1,5 +1,4 @@
 import { Cron, CronPattern } from "croner";
-import { DAY } from "../core/duration.ts";
 import { causeOf } from "../core/errors.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { counted } from "../core/words.ts";
@@ -66,25 +65,31 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   return known({ minutes, hours, days, months, weekdays });
 }
 
-/** The next times at which an expression fires, in the machine's zone. */
-export function firingsAfter(expression: string, time: number, count: number): number[] {
-  return new Cron(expression.trim(), { mode: "5-part" }).nextRuns(count, new Date(time)).map(
-    Number,
-  );
+/** A cron expression, and the zone in which the scheduler reads it if that is not this process's. */
+export interface Timing {
+  schedule: string;
+  zone?: string;
+}
+
+function cronOf({ schedule, zone }: Timing): Cron {
+  return new Cron(schedule.trim(), { mode: "5-part", timezone: zone });
+}
+
+export function firingsAfter(timing: Timing, time: number, count: number): number[] {
+  return cronOf(timing).nextRuns(count, new Date(time)).map(Number);
 }
 
 /** The longest time between two runs, which is the period to set at a dead man's switch. */
-export function longestGap(expression: string, now: number): number {
-  const next = (time: number): number => firingsAfter(expression, time, 1)[0];
+export function longestGap(timing: Timing, now: number): number {
+  const cron = cronOf(timing);
   // The longest gap is within a day, or spans a midnight: every run of a day, then a year of days.
-  const today = firingsAfter(expression, now, 24 * 60);
-  let longest = Math.max(...today.slice(1).map((time, i) => time - today[i]));
-  const cron = new Cron(expression.trim(), { mode: "5-part" });
-  for (let time = today[0]; time < today[0] + 366 * DAY; time += DAY) {
-    const [previous] = cron.previousRuns(1, new Date(new Date(time).setHours(24, 0, 0, 0)));
-    longest = Math.max(longest, next(Number(previous)) - Number(previous));
-  }
-  return longest;
+  const today = firingsAfter(timing, now, 24 * 60);
+  const midnights = firingsAfter({ ...timing, schedule: "0 0 * * *" }, today[0], 366);
+  const overMidnight = midnights.map((midnight) => {
+    const [previous] = cron.previousRuns(1, new Date(midnight));
+    return Number(cron.nextRun(previous)) - Number(previous);
+  });
+  return Math.max(...today.slice(1).map((time, i) => time - today[i]), ...overMidnight);
 }
 
 /** `*`, or a list with runs of three or more as ranges. */

@@ -1,5 +1,5 @@
 import { build } from "plist";
-import { usageError } from "../core/errors.ts";
+import { CoordError, usageError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
 import type { Calendar } from "./calendar.ts";
 import { ask, type Host, readFiles, type Scheduler, toolFailure, writeFiles } from "./scheduler.ts";
@@ -9,6 +9,7 @@ const TRIES = 20;
 const PAUSE_MS = 250;
 const NOT_LOADED = 3;
 const STILL_UNLOADING = 5;
+const NO_GRAPHICAL_LOGIN = 125;
 
 type Interval = Record<string, number>;
 
@@ -68,6 +69,12 @@ export function launchd(host: Host): Scheduler {
     for (let tries = 1;; tries++) {
       const result = await ask(host, command);
       if (result.code === 0) return;
+      if (result.code === NO_GRAPHICAL_LOGIN) {
+        throw new CoordError(
+          "launchd takes the job only while you are logged in at the Mac's screen; log in there, " +
+            "or use --scheduler cron",
+        );
+      }
       if (result.code !== STILL_UNLOADING || tries === TRIES) throw toolFailure(command, result);
       await sleep(PAUSE_MS);
     }

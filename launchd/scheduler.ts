@@ -22,8 +22,6 @@ export interface Scheduler {
 /** The user whose jobs are managed. */
 export interface Host {
   home: string;
-  /** XDG_CONFIG_HOME, or its default. */
-  configHome: string;
   uid: number;
   /** The environment in which launchctl, crontab and systemctl run. */
   env: Record<string, string>;

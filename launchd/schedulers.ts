@@ -4,8 +4,8 @@ import { launchd } from "./launchd.ts";
 import type { Host, Scheduler } from "./scheduler.ts";
 import { hasUserManager, systemd } from "./systemd.ts";
 
-export function schedulerNamed(name: string, host: Host): Scheduler {
-  return chosen(name, { launchd, cron, systemd }, "scheduler")(host);
+export async function schedulerNamed(name: string, host: Host): Promise<Scheduler> {
+  return await chosen(name, { launchd, cron, systemd }, "scheduler")(host);
 }
 
 export async function defaultScheduler(host: Host): Promise<string> {

@@ -20,9 +20,21 @@ function execWord(word: string): string {
   return /^[\w/=.-]+$/.test(word) ? word : `"${escaped}"`;
 }
 
-export async function hasUserManager(host: Host): Promise<boolean> {
+/** The user manager's variables, one to a line; undefined when no manager answers. */
+async function managerEnvironment(host: Host): Promise<string | undefined> {
   const result = await ask(host, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
-  return result?.code === 0;
+  return result?.code === 0 ? new TextDecoder().decode(result.stdout) : undefined;
+}
+
+export async function hasUserManager(host: Host): Promise<boolean> {
+  return await managerEnvironment(host) !== undefined;
+}
+
+/** The manager looks under its own XDG_CONFIG_HOME, which a shell's start-up files do not set. */
+async function unitFolder(host: Host): Promise<string> {
+  const value = (await managerEnvironment(host))?.match(/^XDG_CONFIG_HOME=(.+)$/m)?.[1];
+  const unquoted = value?.match(/^\$'(.*)'$/)?.[1].replace(/\\(.)/g, "$1");
+  return `${unquoted ?? value ?? `${host.home}/.config`}/systemd/user`;
 }
 
 /** Whether timers run while the user is logged out. False too when that cannot be told. */
@@ -32,9 +44,10 @@ export async function lingers(host: Host): Promise<boolean> {
   return new TextDecoder().decode(result?.stdout).includes("Linger=yes");
 }
 
-export function systemd(host: Host): Scheduler {
+export async function systemd(host: Host): Promise<Scheduler> {
+  const folder = await unitFolder(host);
   const unitPaths = (name: string): string[] =>
-    ["service", "timer"].map((kind) => `${host.configHome}/systemd/user/${name}.${kind}`);
+    ["service", "timer"].map((kind) => `${folder}/${name}.${kind}`);
   const holds = async (question: string, name: string): Promise<boolean> =>
     (await ask(host, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
 

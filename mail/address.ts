@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { nearest } from "../core/words.ts";
-import { nameFault, nameLookup } from "../mailbox/names.ts";
-import { listMailboxes } from "../mailbox/root.ts";
+import { nameFault } from "../mailbox/names.ts";
+import { listMailboxes, readNames } from "../mailbox/root.ts";
 
 /** A mailbox's name as it is, or would be, spelled on disk. A name that cannot be one is refused. */
 export function mailboxName(root: string, typed: string): string {
@@ -9,7 +9,7 @@ export function mailboxName(root: string, typed: string): string {
   if (fault) {
     throw usageError(`"${typed.slice(0, 80)}" cannot be a mailbox: ${fault}; use another name`);
   }
-  return nameLookup(listMailboxes(root))(typed) ?? typed.normalize();
+  return readNames(root).find(typed) ?? typed.normalize();
 }
 
 /** Like `mailboxName`, but a mailbox that does not exist is refused with the nearest that does. */

@@ -1,7 +1,7 @@
-import { CoordError, EXIT } from "../core/errors.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
-import { BROADCAST, sameName } from "../mailbox/names.ts";
-import { readMailbox } from "../mailbox/scan.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import { gapError, type Listing, readFolder } from "../mailbox/read_folder.ts";
+import { readNames } from "../mailbox/root.ts";
 import { readSeen, seenLine } from "../mailbox/seen.ts";
 import { move } from "../mailbox/write/move.ts";
 import { markSeen } from "../mailbox/write/seen.ts";
@@ -9,10 +9,10 @@ import { markSeen } from "../mailbox/write/seen.ts";
 const ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
 
 /** One inbox's messages. One that cannot be listed is an error, never empty. */
-export function pendingIn(root: string, mailbox: string, now: number): Message[] {
-  const { messages, unreadable } = readMailbox(root, mailbox, now);
-  if (unreadable === undefined) return messages;
-  throw new CoordError(`${mailbox}/inbox: ${unreadable}; check its owner and mode`, EXIT.partial);
+export function pendingIn(root: string, mailbox: string, now: number): Listing {
+  const inbox = readFolder(root, { mailbox, folder: "inbox" }, now);
+  if (inbox.failure) throw gapError(inbox.failure);
+  return inbox;
 }
 
 /** Debt first, and within each kind the oldest first. */
@@ -21,10 +21,12 @@ export function inReadingOrder(messages: Message[]): Message[] {
 }
 
 /** The broadcasts of others that a mailbox has not been shown. */
-export function unseenBroadcasts(root: string, mailbox: string, now: number): Message[] {
-  const seen = readSeen(root, mailbox);
-  return pendingIn(root, BROADCAST, now)
-    .filter(({ file, header }) => !seen.has(seenLine(file)) && !sameName(header.from, mailbox));
+export function unseenBroadcasts(root: string, mailbox: string, now: number): Listing {
+  const [seen, names] = [readSeen(root, mailbox), readNames(root)];
+  const { messages, away } = pendingIn(root, BROADCAST, now);
+  const isNew = ({ file, header }: Message): boolean =>
+    !seen.has(seenLine(file)) && !names.same(header.from, mailbox);
+  return { messages: messages.filter(isNew), away };
 }
 
 /** What a message is to its reader, in coord's own words. */

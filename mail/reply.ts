@@ -1,5 +1,5 @@
 import { DAY } from "../core/duration.ts";
-import { attempt } from "../core/errors.ts";
+import { attempt, failure } from "../core/errors.ts";
 import { makeFolder, statIfPresent } from "../core/files.ts";
 import { lock } from "../core/lock.ts";
 import { orNull } from "../core/measured.ts";
@@ -14,8 +14,9 @@ import {
   pathOf,
   readBody,
 } from "../mailbox/message.ts";
-import { BROADCAST, sameName, sentAt, stampOf } from "../mailbox/names.ts";
+import { BROADCAST, senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
 import { listMessages, readMessage } from "../mailbox/read_folder.ts";
+import { readNames } from "../mailbox/root.ts";
 import { move } from "../mailbox/write/move.ts";
 import { type Letter, MAX_SUBJECT_LENGTH, send } from "./send.ts";
 
@@ -33,12 +34,22 @@ function repliesTo(root: string, original: Message, { from, to }: Answer, now: n
   const sent = sentAt(original.file);
   // No reply is older than its message, give or take a clock; this spares reading a whole archive.
   const earliest = sent.known ? stampOf(Math.min(sent.value, now) - DAY) : "";
+  const names = readNames(root);
   return (["inbox", "archive"] as const).flatMap((folder) => {
     const path = `${root}/${to}/${folder}`;
-    return attempt(`read ${path}`, () => listMessages(path)).filter(({ name }) => name >= earliest)
-      .flatMap(({ name: file }) => readMessage(root, { mailbox: to, folder, file }, now) ?? [])
+    return attempt(`read ${path}`, () => listMessages(path))
+      .filter(({ name }) => name >= earliest)
+      .flatMap(({ name: file }) => {
+        try {
+          return readMessage(root, { mailbox: to, folder, file }, now) ?? [];
+        } catch (error) {
+          // One that is away may be this very reply.
+          if (file.endsWith(senderSuffix(from))) throw failure(`read ${path}/${file}`, error);
+          return [];
+        }
+      })
       .filter((reply) =>
-        reply.header.inReplyTo === id && sameName(reply.header.from, from) && !isAutomatic(reply)
+        reply.header.inReplyTo === id && names.same(reply.header.from, from) && !isAutomatic(reply)
       );
   });
 }

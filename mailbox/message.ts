@@ -29,6 +29,8 @@ export interface Message extends Address {
   flaw?: string;
   /** True when the flaw is a failure to read, which makes a scan partial. */
   unreadable?: boolean;
+  /** What to do about such a failure. */
+  remedy?: string;
 }
 
 /** What a message asks of its reader. */

@@ -30,11 +30,30 @@ export function sameName(a: string | undefined, b: string | undefined): boolean 
   return a !== undefined && b !== undefined && (a === b || a.normalize() === b.normalize());
 }
 
-/** A function from a name as typed to that name as it is spelled on disk. */
-export function nameLookup(names: string[]): (typed: string) => string | undefined {
-  const exact = new Set(names);
-  const composed = new Map(names.map((name) => [name.normalize(), name]));
-  return (typed) => exact.has(typed) ? typed : composed.get(typed.normalize());
+/** The mailboxes of a root, and which spellings of a name its volume takes for the same. */
+export class MailboxNames {
+  readonly #exact: Set<string>;
+  readonly #byKey: Map<string, string>;
+
+  constructor(readonly all: string[], readonly foldsCase: boolean = false) {
+    this.#exact = new Set(all);
+    this.#byKey = new Map(all.map((name) => [this.#key(name), name]));
+  }
+
+  #key(name: string): string {
+    return this.foldsCase ? name.toLowerCase().normalize() : name.normalize();
+  }
+
+  /** The name as it is spelled on disk; undefined when there is no such mailbox. */
+  find(typed: string | undefined): string | undefined {
+    return typed === undefined || this.#exact.has(typed)
+      ? typed
+      : this.#byKey.get(this.#key(typed));
+  }
+
+  same(a: string | undefined, b: string | undefined): boolean {
+    return a !== undefined && b !== undefined && (a === b || this.#key(a) === this.#key(b));
+  }
 }
 
 /** The shell's glob order: visible names by their UTF-8 bytes, then dot names. */
@@ -57,6 +76,11 @@ export function hasStamp(file: string): boolean {
 
 export function stampOf(ms: number): string {
   return isoTime(ms).replace(/[-:]/g, "");
+}
+
+/** The end of the names that coord gives to one sender's messages. */
+export function senderSuffix(from: string): string {
+  return `-from-${from.replace(/[^\w.-]+/g, "_").slice(0, 40)}.md`;
 }
 
 /** The time in a message's file name. */

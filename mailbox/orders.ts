@@ -1,8 +1,8 @@
-import { causeOf, CoordError, EXIT } from "../core/errors.ts";
+import { attempt, causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
-import { readFolder } from "./read_folder.ts";
+import { readFolder, wholeFolder } from "./read_folder.ts";
 
 export interface Claim {
   order: Message;
@@ -29,27 +29,20 @@ function heldFor(root: string, order: Message, now: number): Measured<number> {
   return isMeasured ? known(Math.max(0, now - claimedAt)) : unknown("its time is not a past one");
 }
 
-export function readOrders(root: string, mailbox: string, now: number): Measured<Orders> {
-  const pending = readFolder(root, { mailbox, folder: "orders" }, now);
-  if (!pending.known) return pending;
-  const claimed = readFolder(root, { mailbox, folder: "orders/claimed" }, now);
-  if (!claimed.known) return claimed;
-  try {
-    return known({
-      pending: pending.value.filter((order) => !isInBothQueues(root, order)),
-      claimed: claimed.value.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
-    });
-  } catch (error) {
-    return unknown(`it cannot be read: ${causeOf(error)}`);
-  }
+/** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
+export function ordersOf(root: string, mailbox: string, now: number): Orders {
+  const [pending, claimed] = (["orders", "orders/claimed"] as const)
+    .map((folder) => wholeFolder(readFolder(root, { mailbox, folder }, now)));
+  return attempt(`read ${mailbox}/orders`, () => ({
+    pending: pending.filter((order) => !isInBothQueues(root, order)),
+    claimed: claimed.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
+  }));
 }
 
-/** Like `readOrders`, for callers to whom a queue that cannot be read is an error. */
-export function ordersOf(root: string, mailbox: string, now: number): Orders {
-  const orders = readOrders(root, mailbox, now);
-  if (orders.known) return orders.value;
-  throw new CoordError(
-    `${mailbox}/orders: ${orders.reason}; check its owner and mode`,
-    EXIT.partial,
-  );
+export function readOrders(root: string, mailbox: string, now: number): Measured<Orders> {
+  try {
+    return known(ordersOf(root, mailbox, now));
+  } catch (error) {
+    return unknown(causeOf(error));
+  }
 }

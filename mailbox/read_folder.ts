@@ -1,16 +1,51 @@
 import { decodeText } from "../core/decode.ts";
-import { causeOf, isAbsent } from "../core/errors.ts";
-import { isNoFolder, listIfPresent, statIfPresent } from "../core/files.ts";
-import { known, type Measured, unknown } from "../core/measured.ts";
+import { Away, causeOf, CoordError, EXIT, FileError, isAbsent, remedyOf } from "../core/errors.ts";
+import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import { type Address, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "./message.ts";
+import {
+  type Address,
+  MAX_FRONT_MATTER_BYTES,
+  type Message,
+  pathOf,
+  relativePath,
+} from "./message.ts";
 import { ageOf, isMessageName } from "./names.ts";
 
-type Reading = Pick<Message, "header" | "flaw" | "unreadable">;
+/** Something that could not be read or measured. */
+export interface Skipped {
+  /** Relative to the root. */
+  path: string;
+  /** Why, in words. */
+  reason: string;
+  /** Present when reading failed, as opposed to finding something malformed. */
+  unreadable?: boolean;
+  /** What to do, when reading failed. */
+  remedy?: string;
+}
+
+/** What one folder holds. */
+export interface Listing {
+  /** In the order of their names. */
+  messages: Message[];
+  /** Messages that are behind a dead link or evicted. Nothing is known of them. */
+  away: Skipped[];
+  /** Why the folder could not be listed. The two lists are then empty, and mean nothing. */
+  failure?: Skipped;
+}
+
+type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 
 const FIRST_READ_BYTES = 512;
+const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
+
+export function unreadable(path: string, error: unknown): Skipped {
+  const reason = error instanceof FileError
+    ? error.message
+    : `it cannot be read: ${causeOf(error)}`;
+  return { path, reason, unreadable: true, remedy: remedyOf(error) };
+}
 
 /** Reads in growing steps and stops at the closing `---`, so a body's size costs nothing. */
 function readFrontMatter(path: string): Reading {
@@ -31,7 +66,7 @@ function readFrontMatter(path: string): Reading {
   }
 }
 
-/** Undefined when the path leads nowhere. */
+/** Undefined when there is no such file. */
 function readEntry(path: string, isKnownFile: boolean): Reading | undefined {
   try {
     const isFile = isKnownFile || statIfPresent(path)?.isFile;
@@ -39,55 +74,84 @@ function readEntry(path: string, isKnownFile: boolean): Reading | undefined {
     // Opening a FIFO would block until somebody writes to it.
     return isFile ? readFrontMatter(path) : { header: {}, flaw: "it is not a regular file" };
   } catch (error) {
+    if (error instanceof Away) throw error;
     if (isAbsent(error)) return undefined;
-    return { header: {}, flaw: `it cannot be read: ${causeOf(error)}`, unreadable: true };
+    const { reason, remedy } = unreadable(path, error);
+    return { header: {}, flaw: reason, unreadable: true, remedy };
   }
 }
 
 function toMessage({ mailbox, folder, file }: Address, reading: Reading, now: number): Message {
-  const { header, flaw, unreadable } = reading;
-  return { mailbox, folder, file, age: ageOf(file, now), header, flaw, unreadable };
+  const { header, flaw, unreadable, remedy } = reading;
+  const message = { mailbox, folder, file, age: ageOf(file, now), header, flaw, unreadable };
+  return unreadable ? { ...message, remedy } : message;
 }
 
-const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
-
-/** One message; undefined when it is no longer there. */
+/** One message; undefined when it is no longer there. It throws for one that is only away. */
 export function readMessage(root: string, address: Address, now: number): Message | undefined {
   const reading = readEntry(pathOf(root, address), false) ??
     (address.file.includes("\ufffd") ? UNOPENABLE : undefined);
   return reading && toMessage(address, reading, now);
 }
 
-/** A folder's messages; none when it was never made. A link to an unmounted disk is not "none". */
-export function listMessages(path: string): Deno.DirEntry[] {
+/** A folder's messages, evicted ones under their own names; none when it was never made. */
+export function listMessages(path: string): Pick<Deno.DirEntry, "name" | "isFile">[] {
   const entries = listIfPresent(path);
+  const isNoFolder = (path: string): boolean => statIfPresent(path)?.isDirectory === false;
   if (entries.length === 0 && [path, parentOf(path)].some(isNoFolder)) {
-    throw new Error("not a folder, or a link to one that is gone");
+    throw new FileError("it is not a folder", "move that file out of the way");
   }
-  return entries.filter(({ name }) => isMessageName(name));
+  const messages = entries.filter(({ name }) => isMessageName(name));
+  if (messages.length === entries.length) return messages;
+  const present = new Set(messages.map(({ name }) => name));
+  const evicted = entries.flatMap(({ name }) => evictedName(name) ?? [])
+    .filter((name) => isMessageName(name) && !present.has(name));
+  return [...messages, ...evicted.map((name) => ({ name, isFile: false }))];
 }
 
-/** The messages in one folder of a mailbox, in the order of their names. Absent is empty. */
+/** Reads the front matter of each message in one folder of a mailbox. */
 export function readFolder(
   root: string,
   { mailbox, folder }: Omit<Address, "file">,
   now: number,
-): Measured<Message[]> {
+): Listing {
   const path = `${root}/${mailbox}/${folder}`;
   const messages: Message[] = [];
+  const away: Skipped[] = [];
   const notFound = new Set<string>();
   try {
-    for (const { name: file, isFile, isSymlink } of listMessages(path)) {
-      const reading = readEntry(`${path}/${file}`, isFile);
-      if (reading) messages.push(toMessage({ mailbox, folder, file }, reading, now));
-      else if (!isSymlink) notFound.add(file);
+    for (const { name: file, isFile } of listMessages(path)) {
+      const address = { mailbox, folder, file };
+      try {
+        const reading = readEntry(`${path}/${file}`, isFile);
+        if (reading) messages.push(toMessage(address, reading, now));
+        else notFound.add(file);
+      } catch (error) {
+        away.push(unreadable(relativePath(address), error));
+      }
     }
     // Gone from a second listing means handled meanwhile. Still there means a name we cannot spell.
     for (const { name: file } of notFound.size > 0 ? listMessages(path) : []) {
       if (notFound.has(file)) messages.push(toMessage({ mailbox, folder, file }, UNOPENABLE, now));
     }
   } catch (error) {
-    return unknown(`it cannot be read: ${causeOf(error)}`);
+    return { messages: [], away: [], failure: unreadable(`${mailbox}/${folder}`, error) };
   }
-  return known(messages.sort((a, b) => a.file < b.file ? -1 : 1));
+  return { messages: messages.sort((a, b) => a.file < b.file ? -1 : 1), away };
+}
+
+/** Whatever makes a listing incomplete. */
+export function gapsIn({ failure, away }: Listing): Skipped[] {
+  return failure ? [failure] : away;
+}
+
+export function gapError({ path, reason, remedy }: Skipped): CoordError {
+  return new CoordError(`${path}: ${reason}; ${remedy}`, EXIT.partial);
+}
+
+/** A listing's messages, for callers to whom a gap is an error. */
+export function wholeFolder(listing: Listing): Message[] {
+  const [gap] = gapsIn(listing);
+  if (gap) throw gapError(gap);
+  return listing.messages;
 }

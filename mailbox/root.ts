@@ -1,36 +1,62 @@
-import { causeOf, CoordError, EXIT, isAbsent } from "../core/errors.ts";
-import { readExcerpt, statIfPresent } from "../core/files.ts";
-import { inShellOrder, isReserved } from "./names.ts";
+import { causeOf, CoordError, EXIT, remedyOf } from "../core/errors.ts";
+import { readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
+import { inShellOrder, isReserved, MailboxNames } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
 function mayLeadToFolder(root: string, name: string): boolean {
   try {
     // But not a note, or the dangling ".#NAME" with which an editor locks a file.
-    return statIfPresent(`${root}/${name}`)?.isDirectory ?? !/^\.#|\.md$/.test(name);
+    return statTarget(`${root}/${name}`)?.isDirectory ?? !/^\.#|\.md$/.test(name);
   } catch {
     return true;
   }
 }
 
+function listRoot(root: string): Deno.DirEntry[] {
+  try {
+    if (statIfPresent(root)?.isDirectory) return [...Deno.readDirSync(root)];
+  } catch (error) {
+    throw new CoordError(
+      `mailbox root cannot be read: ${root}: ${causeOf(error)} (not counted, not zero); ` +
+        remedyOf(error),
+      EXIT.noRoot,
+    );
+  }
+  throw new CoordError(
+    `mailbox root does not exist: ${root} (not counted, not zero); ` +
+      `create it with "coord init", or name another with --root`,
+    EXIT.noRoot,
+  );
+}
+
 /** The names of the mailboxes under a root. A root that cannot be listed is an error, not empty. */
 export function listMailboxes(root: string): string[] {
-  let entries: Deno.DirEntry[];
-  try {
-    entries = [...Deno.readDirSync(root)];
-  } catch (error) {
-    const message = isAbsent(error)
-      ? `mailbox root does not exist: ${root} (not counted, not zero); ` +
-        `create it with "coord init", or name another with --root`
-      : `mailbox root cannot be read: ${root}: ${causeOf(error)} (not counted, not zero); ` +
-        "check its owner and mode";
-    throw new CoordError(message, EXIT.noRoot);
-  }
-  return entries
+  return listRoot(root)
     .filter(({ name, isDirectory, isSymlink }) =>
       !isReserved(name) && (isDirectory || (isSymlink && mayLeadToFolder(root, name)))
     )
     .map(({ name }) => name)
     .sort(inShellOrder);
+}
+
+/** Asks the volume for a name that it does not list, in another case than one that it does. */
+function foldsCase(root: string, names: string[]): boolean {
+  const otherCase = (name: string): string =>
+    name === name.toLowerCase()
+      ? name.replace(/\p{Ll}/u, (letter) => letter.toUpperCase())
+      : name.toLowerCase();
+  const probe = names.map(otherCase).find((spelling, i) => spelling !== names[i]);
+  if (probe === undefined || names.includes(probe)) return false;
+  try {
+    return Deno.lstatSync(`${root}/${probe}`).isFile === false;
+  } catch {
+    return false;
+  }
+}
+
+export function readNames(root: string): MailboxNames {
+  const names = listMailboxes(root);
+  return new MailboxNames(names, foldsCase(root, names));
 }
 
 /** Whether a repository has opened this mailbox. */

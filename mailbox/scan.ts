@@ -1,9 +1,11 @@
-import { causeOf } from "../core/errors.ts";
-import { statIfPresent } from "../core/files.ts";
+import { Away, FileError } from "../core/errors.ts";
+import { statTarget } from "../core/files.ts";
 import { hopOf, type Message, relativePath } from "./message.ts";
-import { BROADCAST } from "./names.ts";
-import { readFolder } from "./read_folder.ts";
-import { isClaimed, listMailboxes } from "./root.ts";
+import { BROADCAST, MailboxNames } from "./names.ts";
+import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
+import { isClaimed, readNames } from "./root.ts";
+
+export type { Skipped };
 
 /** One mailbox's pending mail. */
 export interface Mailbox {
@@ -15,16 +17,8 @@ export interface Mailbox {
   messages: Message[];
   /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
   unreadable?: string;
-}
-
-/** Something that could not be read or measured. */
-export interface Skipped {
-  /** Relative to the root. */
-  path: string;
-  /** Why, in words. */
-  reason: string;
-  /** Present when reading failed, as opposed to finding something malformed. */
-  unreadable?: boolean;
+  /** What is missing from this picture: the whole inbox, or files that are away. */
+  gaps?: Skipped[];
 }
 
 /** Everything that is pending under a root. */
@@ -41,6 +35,8 @@ export interface Scan {
   skipped: Skipped[];
   /** False when a folder or a file could not be read. */
   complete: boolean;
+  /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
+  foldsCase?: boolean;
 }
 
 /** What every reading of the root takes. */
@@ -52,44 +48,47 @@ export interface ScanOptions {
 }
 
 export function readMailbox(root: string, name: string, now: number): Mailbox {
-  const failed = (unreadable: string): Mailbox => ({
-    name,
-    claimed: false,
-    messages: [],
-    unreadable,
-  });
+  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, now);
+  let claimed = false;
   try {
-    if (name.includes("\ufffd") && !statIfPresent(`${root}/${name}`)) {
-      return failed("the mailbox's name is not UTF-8, so it cannot be opened");
+    if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
+      throw new FileError("the mailbox's name is not UTF-8, so it cannot be opened", "rename it");
     }
-    const claimed = isClaimed(root, name);
-    const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, now);
-    return inbox.known
-      ? { name, claimed, messages: inbox.value }
-      : { ...failed(inbox.reason), claimed };
+    claimed = isClaimed(root, name);
   } catch (error) {
-    return failed(`it cannot be read: ${causeOf(error)}`);
+    // A claim that is only away still stands.
+    claimed = error instanceof Away && !inbox.failure;
+    if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
+    else inbox.failure ??= unreadable(`${name}/inbox`, error);
   }
+  const { messages, failure } = inbox;
+  const gaps = gapsIn(inbox);
+  if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
+  return gaps.length > 0 ? { name, claimed, messages, gaps } : { name, claimed, messages };
 }
 
 /** One mailbox at a time, for callers that need not hold them all. */
-export function* eachMailbox(root: string, { now, onProgress }: ScanOptions): Generator<Mailbox> {
-  const names = listMailboxes(root);
+export function* eachMailbox(
+  root: string,
+  names: string[],
+  { now, onProgress }: ScanOptions,
+): Generator<Mailbox> {
   for (const [done, name] of names.entries()) {
     onProgress?.(done, names.length);
     yield readMailbox(root, name, now);
   }
 }
 
-export function isFullyRead({ unreadable, messages }: Mailbox): boolean {
-  return unreadable === undefined && !messages.some((message) => message.unreadable);
+export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
+  return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
 }
 
-export function skippedIn({ name, unreadable, messages }: Mailbox): Skipped[] {
-  if (unreadable !== undefined) {
-    return [{ path: `${name}/inbox`, reason: unreadable, unreadable: true }];
-  }
-  const skipped: Skipped[] = [];
+export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
+  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
+}
+
+export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps];
   for (const message of messages) {
     const reasons = message.flaw === undefined ? [] : [message.flaw];
     for (const measured of [message.age, hopOf(message)]) {
@@ -97,14 +96,17 @@ export function skippedIn({ name, unreadable, messages }: Mailbox): Skipped[] {
     }
     if (reasons.length === 0) continue;
     const entry = { path: relativePath(message), reason: reasons.join("; ") };
-    skipped.push(message.unreadable ? { ...entry, unreadable: true } : entry);
+    skipped.push(
+      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
+    );
   }
   return skipped;
 }
 
 /** Reads the front matter of every pending message. It changes nothing. */
 export function scan(root: string, options: ScanOptions): Scan {
-  const mailboxes = [...eachMailbox(root, options)];
+  const names = readNames(root);
+  const mailboxes = [...eachMailbox(root, names.all, options)];
   const broadcast = readMailbox(root, BROADCAST, options.now);
   const all = [...mailboxes, broadcast];
   return {
@@ -114,5 +116,6 @@ export function scan(root: string, options: ScanOptions): Scan {
     broadcasts: broadcast.messages,
     skipped: all.flatMap(skippedIn),
     complete: all.every(isFullyRead),
+    foldsCase: names.foldsCase,
   };
 }

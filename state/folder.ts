@@ -1,10 +1,17 @@
 import { TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { HOUR } from "../core/duration.ts";
 import { attempt, usageError } from "../core/errors.ts";
-import { listIfPresent, makeFolder, removeIfPresent, statIfPresent } from "../core/files.ts";
+import {
+  isSameFile,
+  listIfPresent,
+  makeFolder,
+  removeIfPresent,
+  statIfPresent,
+  statTarget,
+} from "../core/files.ts";
 import { shortHash } from "../core/hash.ts";
 import { lock } from "../core/lock.ts";
-import { baseName, isWithin, realPath } from "../core/paths.ts";
+import { baseName, isWithin, parentOf, realPath } from "../core/paths.ts";
 import { type StatePaths, statePaths } from "./paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
 
@@ -29,16 +36,18 @@ export function stateNameFor(root: string): string {
   return `${baseName(real).replace(/[^\w-]/g, "").slice(0, 20) || "root"}-${shortHash(real)}`;
 }
 
+function linksIn(folder: string): string[] {
+  return listIfPresent(folder).filter(({ isSymlink }) => isSymlink)
+    .map(({ name }) => `${folder}/${name}`);
+}
+
 // Deno's permissions follow the spelled path, so a symlink would let the worker write to the root.
 function refuseOverlap(state: string, root: string): void {
   const paths = statePaths(state);
-  const entries = listIfPresent(state).filter(({ isSymlink }) => isSymlink)
-    .map(({ name }) => `${state}/${name}`);
-  const linkedFolders = foldersOf(paths).flatMap((folder) =>
-    listIfPresent(folder).filter(({ isSymlink }) => isSymlink)
-      .map(({ name }) => `${folder}/${name}`).filter((link) => statIfPresent(link)?.isDirectory)
-  );
-  const inner = [...foldersOf(paths), paths.runLock, paths.queueLock, ...entries, ...linkedFolders];
+  // A link in the place of a draft is replaced, and never written through.
+  const links = [state, ...foldersOf(paths)].flatMap(linksIn)
+    .filter((link) => parentOf(link) !== paths.staged || statTarget(link)?.isDirectory);
+  const inner = [...foldersOf(paths), ...links];
   const overlap = [state, ...inner].find((path) => isWithin(realPath(path), root)) ??
     inner.find((path) => isWithin(root, realPath(path)));
   if (overlap !== undefined) {
@@ -64,7 +73,7 @@ export function checkState(state: string, root: string): boolean {
         `${FORMAT_VERSION}; upgrade coord`,
     );
   }
-  if (realPath(identity.root) !== realRoot) {
+  if (realPath(identity.root) !== realRoot && !isSameFile(identity.root, root)) {
     throw usageError(
       `the state ${state} belongs to the root ${identity.root}, not ${realRoot}; ` +
         "give each root its own --state",
@@ -109,7 +118,7 @@ export function clearLeftovers(state: string, now: number): void {
         name.startsWith(TEMPORARY_PREFIX)
       )
     ) {
-      const written = statIfPresent(`${folder}/${name}`)?.mtime;
+      const written = statTarget(`${folder}/${name}`)?.mtime;
       if (written && now - written.getTime() > HOUR) removeIfPresent(`${folder}/${name}`);
     }
   }

@@ -1,5 +1,5 @@
 import { causeOf, EXIT } from "../core/errors.ts";
-import { removeIfPresent, statIfPresent } from "../core/files.ts";
+import { removeIfPresent } from "../core/files.ts";
 import { known, type Measured, orNull, unknown } from "../core/measured.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { statePaths } from "./paths.ts";
@@ -29,10 +29,14 @@ export interface ScheduledRuns {
   unfinished_since?: string;
 }
 
+function isRun({ finished_at, exit }: Run): boolean {
+  return isTime(finished_at) && Number.isInteger(exit);
+}
+
 function isValid(runs: ScheduledRuns): boolean {
   const { last, last_success_at, unfinished_since } = runs;
   return (last ?? unfinished_since) !== undefined &&
-    (last === undefined || (isTime(last.finished_at) && Number.isInteger(last.exit))) &&
+    (last === undefined || isRun(last)) &&
     [last_success_at, unfinished_since].every((time) => time === undefined || isTime(time));
 }
 
@@ -43,16 +47,6 @@ export function readScheduledRuns(state: string): Measured<ScheduledRuns> {
   } catch (error) {
     return unknown(causeOf(error));
   }
-}
-
-/** True when the records alone rule out an alarm, which spares loading the settings to judge them. */
-export function isBeyondAlarm(state: string, now: number): boolean {
-  const runs = readScheduledRuns(state);
-  if (!runs.known || runs.value.unfinished_since !== undefined) return false;
-  const { last } = runs.value;
-  if (last === undefined) return statIfPresent(statePaths(state).job) === undefined;
-  return last.exit === EXIT.ok && Date.parse(last.finished_at) <= now &&
-    now <= Date.parse(last.stale_after ?? "");
 }
 
 /** What a new record builds on. A damaged one is simply replaced. */
@@ -75,6 +69,15 @@ export function recordScheduledEnd(state: string, run: Run): void {
 
 export function recordRunByHand(state: string, run: Run): void {
   writeRecord(statePaths(state).runByHand, run);
+}
+
+/** Nothing depends on this record, so a damaged one is no fault. */
+export function lastRunByHand(state: string): Run | undefined {
+  try {
+    return readRecord<Run>(statePaths(state).runByHand, { isValid: isRun, remedy: "" });
+  } catch {
+    return undefined;
+  }
 }
 
 /** With no runs, the record is removed. */

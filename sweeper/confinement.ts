@@ -7,7 +7,7 @@ export interface Confinement extends Disposable {
 }
 
 /**
- * What the worker may do: read the root and the state, and write its own part of the state.
+ * What the worker may do: read the root and the state, and write the drafts and the trail.
  * Everything that is not granted is denied: network, subprocesses, environment, FFI, packages.
  */
 export function confine(
@@ -15,15 +15,7 @@ export function confine(
 ): Confinement {
   const paths = statePaths(state);
   const read = [root, state];
-  const write = check ? [] : [
-    paths.staged,
-    paths.digestMarkdown,
-    paths.digestHtml,
-    paths.digestJson,
-    paths.lastCompleteDigest,
-    paths.audit,
-    paths.temporary,
-  ];
+  const write = check ? [] : [paths.staged, paths.audit];
   const common = ["--quiet", "--no-prompt", "--no-remote", "--no-npm", "--no-lock"];
   if (!read.some((path) => path.includes(","))) {
     // An empty --allow-write would allow everything.

@@ -1,5 +1,6 @@
 import { SECOND } from "../core/duration.ts";
 import { sleep } from "../core/time.ts";
+import { answerRefusal, networkRefusal, type Refusal } from "./refusal.ts";
 import { type Healthcheck, type Ping, type Pulse, SERVICES } from "./services.ts";
 
 const RETRY_FOR = 30 * SECOND;
@@ -7,18 +8,7 @@ const TRY_TIMEOUT = 10 * SECOND;
 const START_TIMEOUT = 5 * SECOND;
 const MAX_ANSWER_BYTES = 1024;
 
-/** `problem` is in coord's own words: an error or an answer might repeat the secret URL. */
-export type PingResult =
-  | { status: "accepted" | "not-sent" }
-  | { status: "refused"; problem: string; retry: boolean };
-
-function networkProblem(error: unknown): string {
-  if (error instanceof DOMException) return "the service did not answer in time";
-  const text = `${error} ${(error as Error).cause}`;
-  if (/dns error|lookup address/i.test(text)) return "the service's host name was not found";
-  if (/certificate/i.test(text)) return "the service's certificate was not trusted";
-  return "the service could not be reached";
-}
+export type PingResult = { status: "accepted" | "not-sent" } | { status: "refused" } & Refusal;
 
 async function startOf(body: Response["body"]): Promise<string> {
   let text = "";
@@ -49,9 +39,9 @@ export class Heartbeat {
   /** Retries for about 30 s, since a laptop that has just woken has no network yet. */
   async finish(pulse: Pulse): Promise<PingResult> {
     const { kind, url } = this.#healthcheck;
-    const ping = SERVICES[kind].finish(new URL(url), this.#runId, pulse);
     // A start that arrived after the result would open a run that never ends.
-    await this.#started;
+    const runId = (await this.#started)?.status === "accepted" ? this.#runId : undefined;
+    const ping = SERVICES[kind].finish(new URL(url), runId, pulse);
     if (ping === undefined) return { status: "not-sent" };
     const deadline = performance.now() + RETRY_FOR;
     const left = (): number => Math.floor(deadline - performance.now());
@@ -69,16 +59,15 @@ export class Heartbeat {
         method: body === undefined ? "GET" : "POST",
         body,
         signal,
+        // Followed, it would end at a login page's 200, or turn the POST into a GET that is ignored.
+        redirect: "manual",
       });
-      const { ok, status } = response;
       const answer = await startOf(response.body);
-      if (ok && SERVICES[this.#healthcheck.kind].accepts(answer)) return { status: "accepted" };
-      const remark = answer.match(/not found|rate.limited/i)?.[0].toLowerCase();
-      const said = remark ? `, "${remark}"` : ok ? ", without accepting it" : "";
-      const retry = status === 429 || status >= 500 || Boolean(remark?.startsWith("rate"));
-      return { status: "refused", problem: `the service answered ${status}${said}`, retry };
+      const { kind, url: secret } = this.#healthcheck;
+      if (response.ok && SERVICES[kind].accepts(answer)) return { status: "accepted" };
+      return { status: "refused", ...answerRefusal(response, answer, new URL(secret)) };
     } catch (error) {
-      return { status: "refused", problem: networkProblem(error), retry: true };
+      return { status: "refused", ...networkRefusal(error) };
     }
   }
 }

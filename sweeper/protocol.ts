@@ -2,7 +2,6 @@
 // The worker answers in JSON lines. Ending without "done" or "failed" is a failure.
 import type { Policy } from "../drafts/policy.ts";
 import type { Digest } from "./digest/types.ts";
-import type { Spelling } from "./digest/wording.ts";
 
 /** All that the worker is told. The ping URL is not in it. */
 export interface Job {
@@ -13,7 +12,6 @@ export interface Job {
   /** Plan only, and write nothing. */
   check: boolean;
   staleAfter: number;
-  spelling: Spelling;
 }
 
 export interface Change {

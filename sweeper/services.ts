@@ -23,7 +23,8 @@ export interface Ping {
 
 interface Service {
   start?(url: URL, runId: string): Ping;
-  finish(url: URL, runId: string, pulse: Pulse): Ping | undefined;
+  /** `runId` is absent unless the service has accepted the start. */
+  finish(url: URL, runId: string | undefined, pulse: Pulse): Ping | undefined;
   /** Judges the body of a 2xx answer. */
   accepts(answer: string): boolean;
 }
@@ -35,10 +36,12 @@ function summary({ exit, figures }: Pulse): string {
   return [`status=${STATUS_WORDS[exit] ?? "failed"}`, ...pairs].join(" ");
 }
 
-function withSuffix(url: URL, suffix: string, runId: string): URL {
+function withSuffix(url: URL, suffix: string, runId: string | undefined): URL {
   // Healthchecks answers 404 to "//fail" and to a trailing slash.
   url.pathname = url.pathname.replace(/\/+$/, "") + suffix;
-  url.searchParams.set("rid", runId);
+  // Under an id that it never saw start, a success leaves an earlier run open, and the check goes down.
+  if (runId === undefined) url.searchParams.delete("rid");
+  else url.searchParams.set("rid", runId);
   return url;
 }
 
@@ -67,8 +70,15 @@ export const SERVICES: Record<HealthcheckKind, Service> = {
   },
 };
 
+const UUID_PATH = /^\/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\/*$/i;
+// Cronitor's key is 32 hex digits, where Healthchecks' has 22 characters.
+const CRONITOR_PATH = /\/ping\/[0-9a-f]{32}\//i;
+
 export function kindFromUrl(url: string): HealthcheckKind {
   const { hostname, pathname } = new URL(url);
-  if (hostname === "hc-ping.com" || pathname.includes("/ping/")) return "healthchecks";
-  return pathname.includes("/api/push/") ? "kuma" : "plain";
+  if (/(^|\.)cronitor\.(link|io)$/.test(hostname) || CRONITOR_PATH.test(pathname)) return "plain";
+  if (pathname.includes("/api/push/")) return "kuma";
+  const isHealthchecks = hostname === "hc-ping.com" || pathname.includes("/ping/") ||
+    UUID_PATH.test(pathname);
+  return isHealthchecks ? "healthchecks" : "plain";
 }

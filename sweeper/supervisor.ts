@@ -8,7 +8,9 @@ import { listMailboxes } from "../mailbox/root.ts";
 import { checkState, clearLeftovers, lockQueue, openState } from "../state/folder.ts";
 import { statePaths } from "../state/paths.ts";
 import { recordRunByHand, recordScheduledEnd, recordScheduledStart } from "../state/runs.ts";
+import { saveDigest } from "./digest/save.ts";
 import type { Digest } from "./digest/types.ts";
+import type { Spelling } from "./digest/wording.ts";
 import { Heartbeat, type PingResult } from "./heartbeat.ts";
 import type { Job } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
@@ -25,6 +27,7 @@ export interface RunOptions {
 
 export interface SweepOptions extends RunOptions, WorkerOptions {
   jobAt: (now: number) => Job;
+  spelling: Spelling;
   warn: (message: string) => void;
 }
 
@@ -40,8 +43,8 @@ type Outcome = { digest?: Digest; error?: CoordError };
 
 function outcomeOf(digest: Digest): Outcome {
   if (digest.complete) return { digest };
-  const { path, reason } = digest.skipped.find(({ unreadable }) => unreadable)!;
-  const message = `the sweep is partial: ${path}: ${reason}; check its owner, mode and name`;
+  const { path, reason, remedy } = digest.skipped.find(({ unreadable }) => unreadable)!;
+  const message = `the sweep is partial: ${path}: ${reason}; ${remedy}`;
   return { digest, error: new CoordError(message, EXIT.partial) };
 }
 
@@ -54,12 +57,7 @@ function pulseOf({ digest, error }: Outcome): Pulse {
 function resultOf({ digest, error }: Outcome, ping?: PingResult): SweepResult {
   const problems = error ? [error.message] : [];
   if (ping?.status === "refused") {
-    problems.push(
-      `the ping was not accepted: ${ping.problem}; ` +
-        (ping.retry
-          ? "check the network and the service"
-          : `check the healthcheck URL, which "coord schedule install --healthcheck -" sets`),
-    );
+    problems.push(`the ping was not accepted: ${ping.problem}; ${ping.remedy}`);
   }
   const exit = error?.exitCode ?? (ping?.status === "refused" ? EXIT.pingRefused : EXIT.ok);
   return { exit, digest, ping: ping?.status ?? "not-sent", problems };
@@ -124,7 +122,10 @@ export function sweep(options: SweepOptions): Promise<SweepResult> {
     heartbeat?.start();
     clearLeftovers(options.state, now);
     await recover(options);
-    return await runWorker(options.jobAt(now), options);
+    const digest = await runWorker(options.jobAt(now), options);
+    // Saved here, since a digest may be a link to a folder that the worker must not write to.
+    saveDigest(options.state, digest, options.spelling);
+    return digest;
   });
 }
 

@@ -7,8 +7,8 @@ import { applyPlan } from "../drafts/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
 import { lockQueue } from "../state/folder.ts";
+import { requireRoot } from "../state/root.ts";
 import { buildDigest } from "./digest/build.ts";
-import { saveDigest } from "./digest/save.ts";
 import type { Announcement, Job, Report } from "./protocol.ts";
 
 const input = readLines(Deno.stdin.readable);
@@ -42,6 +42,7 @@ async function sweep(job: Job): Promise<Report> {
   const go = nextLine();
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
+  requireRoot(root, state);
   const mail = scan(root, { now });
   const plan = planDrafts(mail, readQueue(state), policy);
   send({ type: "plan", plan: announcementOf(plan, mail.skipped.length) });
@@ -50,10 +51,7 @@ async function sweep(job: Job): Promise<Report> {
   const waiting = keep.length + (check ? withdraw : stage).length;
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
   const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter });
-  if (!check) {
-    applyPlan(state, plan, now);
-    saveDigest(state, digest, job.spelling);
-  }
+  if (!check) applyPlan(state, plan, now);
   return { type: "done", digest };
 }
 

@@ -188,6 +188,6 @@ Deno.test("the period for the service is the longest gap between runs", () => {
   };
   for (const [pattern, gap] of Object.entries(gaps)) {
     // An hour more where the machine's zone changes its clocks.
-    assert.ok([0, HOUR].includes(longestGap(pattern, now) - gap), pattern);
+    assert.ok([0, HOUR].includes(longestGap({ schedule: pattern }, now) - gap), pattern);
   }
 });

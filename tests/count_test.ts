@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { oracle, withOracle } from "./support/oracle.ts";
-import { assertRefused, DAY, HOUR, stamp, World, write } from "./support/world.ts";
+import { assertRefused, DAY, HOUR, keepsAnyBytes, stamp, World, write } from "./support/world.ts";
 
 const NOTICE = "---\nfrom: web\nreply-expected: no\n---\nbody\n";
 const NAMES = [
@@ -181,7 +181,9 @@ Deno.test("count warns of an unreadable inbox, and counts the others", async () 
   assert.equal(result.out, "web\t1\t1\t-\n");
 });
 
-Deno.test("count takes a FIFO and a name that is not UTF-8 as debt, without blocking", async () => {
+Deno.test("count takes a FIFO and a name that is not UTF-8 as debt, without blocking", {
+  ignore: !keepsAnyBytes(),
+}, async () => {
   using world = new World().claim("api");
   const setup =
     `mkfifo pipe.md; printf -- '${NOTICE}' > "$(printf 'bad\\377.md')"; mkdir "../../$(printf 'x\\377')"`;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { widthOf } from "../core/layout.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { onTerminal } from "./support/terminal.ts";
-import { DAY, HOUR, read, World, write } from "./support/world.ts";
+import { DAY, HOUR, read, real, World, write } from "./support/world.ts";
 
 for (const size of [3, 40]) {
   Deno.test(`the digest of ${size} mailboxes fits 80 by 24, and has every topic`, async () => {
@@ -87,7 +87,7 @@ Deno.test("a suggested command carries the flags that name this root", async () 
   const { id } = world.mail("api");
   assert.ok(
     (await world.ok("digest --root mail")).endsWith(
-      `Next: coord --root ${world.root} show ${id}\n`,
+      `Next: coord --root ${real(world.root)} show ${id}\n`,
     ),
   );
 });

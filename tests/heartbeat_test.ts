@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { kindFromUrl } from "../sweeper/services.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { closedPort, SECRET, service } from "./support/service.ts";
 import { read, sleep, snapshot, until, World, worldWithDraft } from "./support/world.ts";
@@ -129,6 +130,58 @@ Deno.test("a plain service gets one GET on success, and silence on failure", asy
   Deno.removeSync(world.root);
   assert.equal((await scheduled(world, server.url, options)).code, 3);
   assert.deepEqual(server.requests.map(({ method, query }) => [method, query]), [["GET", {}]]);
+});
+
+Deno.test("exit 5: a redirect is not followed, and is named without the secret", async () => {
+  const redirects = [
+    [302, `/login?next=/ping/${SECRET}`, /302, a redirect to 127.0.0.1:\d+\/login over http;/],
+    [301, `/v2/ping/${SECRET.toUpperCase()}`, /301, a redirect to \S+\/v2\/ping\/… over http;/],
+    [307, `/sso/%2Fping%2F${SECRET.replace("5", "%35")}`, /307, a redirect to \S+\/sso\/… over/],
+  ];
+  for (const [status, location, words] of redirects) {
+    for (const kind of ["healthchecks", "plain"]) {
+      await using server = service(({ path }) =>
+        path.startsWith("/ping/")
+          ? new Response(null, { status, headers: { location } })
+          : new Response("OK")
+      );
+      using world = new World();
+      const { code, err } = await scheduled(world, server.url, {
+        settings: `healthcheck_kind: ${kind}`,
+      });
+      assert.match(err, words);
+      assert.deepEqual([code, server.requests.filter(({ path }) => !path.startsWith("/ping/"))], [
+        5,
+        [],
+      ]);
+    }
+  }
+});
+
+Deno.test("a success has no rid when its start was not accepted", async () => {
+  for (const [body, status] of [["", 503], ["OK (rate limited)", 200]]) {
+    await using server = service(({ signal }) =>
+      signal === "start" ? new Response(body, { status }) : new Response("OK")
+    );
+    using world = new World();
+    assert.equal((await scheduled(world, server.url)).code, 0);
+    assert.deepEqual(server.requests.map(({ query }) => "rid" in query), [true, false]);
+  }
+});
+
+Deno.test("a URL tells its service", () => {
+  const kinds = {
+    [`https://hc-ping.com/${SECRET}`]: "healthchecks",
+    [`https://hc.example.org/${SECRET}`]: "healthchecks",
+    [`https://example.org/hc/ping/${SECRET}/`]: "healthchecks",
+    "https://example.org/ping/fqOOd6-F4MMNuCEnzTU01w/sweep": "healthchecks",
+    "https://cronitor.link/ping/key/sweep": "plain",
+    "https://eu.cronitor.link/p/key/sweep": "plain",
+    [`https://proxy.example.org/ping/${"0f".repeat(16)}/sweep`]: "plain",
+    "https://example.org/ping/api/push/token": "kuma",
+    [`https://example.org/api/v1/heartbeat/${SECRET}`]: "plain",
+  };
+  assert.deepEqual(Object.keys(kinds).map(kindFromUrl), Object.values(kinds));
 });
 
 // These wait for real, up to 35 s each, so they run side by side.

@@ -105,6 +105,10 @@ Deno.test("prompt prints the debt, nothing at zero, and ? when unknown", async (
   assert.equal(await world.ok("prompt --root nowhere"), "?\n");
 });
 
+// The bash 3.2 of macOS has no way to expand a prompt for a test.
+const expandsPrompts = () =>
+  new Deno.Command("bash", { args: ["-c", "x=1; : ${x@P}"] }).outputSync().success;
+
 const SHELLS = {
   bash: ["--norc", `PS1='$ '; . ./snippet; . ./snippet; echo "\${PS1@P}"`],
   zsh: [
@@ -118,7 +122,7 @@ const SHELLS = {
 };
 for (const [shell, [noStartFiles, script]] of Object.entries(SHELLS)) {
   Deno.test(`the ${shell} prompt snippet runs in interactive shells only`, {
-    ignore: !installed(shell),
+    ignore: !installed(shell) || (shell === "bash" && !expandsPrompts()),
   }, async () => {
     using world = new World();
     world.mail("api");

@@ -7,7 +7,16 @@ import { holdLock } from "./support/processes.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { SECRET } from "./support/service.ts";
 import { onTerminal, quote, Terminal } from "./support/terminal.ts";
-import { CHECKOUT, COORD, installed, read, World, worldWithDraft, write } from "./support/world.ts";
+import {
+  CHECKOUT,
+  COORD,
+  installed,
+  read,
+  real,
+  World,
+  worldWithDraft,
+  write,
+} from "./support/world.ts";
 
 Deno.test("bare coord is the help, which starts with examples, and each command has its own", async () => {
   using world = new World();
@@ -87,7 +96,7 @@ Deno.test("config shows each setting with its source, and masks the URL", async 
     [root, state, ack_after, max_hops, repos, healthcheck, healthcheck_kind].map(Object.values),
     [
       [world.root, "CLAUDE_COORD_DIR"],
-      [`${world.home}/elsewhere`, "--state"],
+      [`${real(world.home)}/elsewhere`, "--state"],
       ["1d12h", "file"],
       [10, "default"],
       [[`${world.home}/src`], "file"],

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { liveness } from "../mod.ts";
+import { sessionStart } from "./support/hooks.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";
 import { COORD, DAY, MINUTE, read, until, World, write } from "./support/world.ts";
@@ -171,4 +172,40 @@ Deno.test("doctor warns of orders that nobody will see, and of a no_drafts entry
     await world.ok("doctor"),
     /orders wait in apii.*no_drafts lists "aip".*did you mean api/s,
   );
+});
+
+Deno.test("the digest, doctor and the hook give one verdict, whatever became of the records", async () => {
+  using world = new World();
+  await world.ok("schedule install --scheduler cron --no-healthcheck");
+  const [job, runs] = ["job.json", "runs/scheduled.json"].map((file) => `${world.state}/${file}`);
+  const shifted = (days) =>
+    read(runs).replace(/\d{4}-[^"]+Z/g, (time) => iso(Date.parse(time) + days * DAY));
+  const changes = [
+    [job, "{", "failing"],
+    [job, "[]", "failing"],
+    [runs, "{", "failing"],
+    [runs, shifted(-2), "late"],
+    [runs, shifted(-4), "dead"],
+    [
+      runs,
+      JSON.stringify({ ...JSON.parse(read(runs)), last_success_at: iso(Date.now() + DAY) }),
+      "failing",
+    ],
+    [world.config, `schedule: "* * * * *"\ndead_after: 0s`, "alive"],
+  ];
+  for (const [path, text, expected] of changes) {
+    const before = read(path);
+    write(path, text);
+    const { systemMessage } = await sessionStart(world);
+    assert.deepEqual(
+      [
+        (await world.json("digest")).sweeper.state,
+        JSON.parse((await world.run("doctor --json")).out).liveness.state,
+        systemMessage.match(/sweep is (\w+)/)?.[1],
+      ],
+      [expected, expected, /dead|failing/.test(expected) ? expected : undefined],
+      text,
+    );
+    write(path, before);
+  }
 });

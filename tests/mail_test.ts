@@ -12,6 +12,7 @@ import {
   idOf,
   list,
   read,
+  real,
   snapshot,
   World,
   write,
@@ -129,7 +130,7 @@ Deno.test("defect 3: a second repository of one name is reported, and takes noth
 
   Deno.removeSync(world.api, { recursive: true });
   assert.match(await contextOf(world, cwd), /private/, "a repository that moved is no rival");
-  assert.equal(read(`${world.root}/api/.origin`), `${cwd}\n`);
+  assert.equal(read(`${world.root}/api/.origin`), `${real(cwd)}\n`);
 });
 
 Deno.test("defect 4: a broadcast whose output was cut off is not marked seen", async () => {
@@ -171,7 +172,7 @@ Deno.test("a worktree, a subfolder and a symlink have the main checkout's identi
     });
     assert.deepEqual([JSON.parse(out).mailbox, err], [name, ""]);
   }
-  assert.equal(read(`${world.root}/api/.origin`), `${world.api}\n`);
+  assert.equal(read(`${world.root}/api/.origin`), `${real(world.api)}\n`);
 });
 
 Deno.test("only init, --deliver and the hook claim a mailbox, and never under --repo", async () => {
@@ -191,7 +192,7 @@ Deno.test("only init, --deliver and the hook claim a mailbox, and never under --
   }
   assert.deepEqual([list(`${world.root}/web`), list(`${world.root}/api`)], [["inbox"], ["inbox"]]);
   await world.ok("inbox --deliver", { cwd });
-  assert.equal(read(`${world.root}/web/.origin`), `${cwd}\n`);
+  assert.equal(read(`${world.root}/web/.origin`), `${real(cwd)}\n`);
 });
 
 Deno.test("the script counts what send writes exactly as count does", withOracle, async () => {

@@ -9,6 +9,7 @@ import {
   COORD,
   DAY,
   read,
+  real,
   snapshot,
   stamp,
   until,
@@ -83,17 +84,20 @@ Deno.test("1: commands that only look do not create the state", async () => {
 });
 
 const PROBE = `
-const [root, state, message, url] = Deno.args;
+const [root, state, message, url, resolved] = Deno.args;
 const tries = {
   readRoot: () => Deno.readTextFile(message),
   stage: () => Deno.writeTextFile(state + "/drafts/staged/x.md", ""),
   create: () => Deno.writeTextFile(root + "/web/inbox/x.md", ""),
   remove: () => Deno.remove(message),
   touch: () => Deno.utime(message, 0, 0),
-  move: () => Deno.rename(message, state + "/tmp/moved"),
-  hardLink: () => Deno.link(message, state + "/tmp/linked"),
-  symlink: () => Deno.symlink(root, state + "/tmp/way-out"),
-  dotDot: () => Deno.writeTextFile(state + "/tmp/../../mail/x.md", ""),
+  move: () => Deno.rename(message, state + "/drafts/staged/moved"),
+  hardLink: () => Deno.link(message, state + "/drafts/staged/linked"),
+  symlink: () => Deno.symlink(root, state + "/drafts/staged/way-out"),
+  dotDot: () => Deno.writeTextFile(state + "/drafts/staged/../../../mail/x.md", ""),
+  digest: () => Deno.writeTextFile(state + "/digest.md", ""),
+  readBeside: () => Deno.readDir(root + "/..")[Symbol.asyncIterator]().next(),
+  readResolved: () => Deno.readTextFile(resolved),
   settle: () => Deno.writeTextFile(state + "/settlings.json", "[]"),
   readSettings: () => Deno.readTextFile(root + "/../.config/coord/config.yaml"),
   network: () => fetch(url),
@@ -121,6 +125,7 @@ for (const name of ["plain", "with, a comma"]) {
       world.state,
       path,
       server.url,
+      real(world.config),
     ];
     for (const [check, expected] of [[false, "readRoot,stage\n"], [true, "readRoot\n"]]) {
       using confinement = confine({ root: world.root, state: world.state, check });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
+import { lastingPath } from "../launchd/lasting_path.ts";
 import { argumentsOf, loadedJobs, runJob, SCHEDULERS } from "./support/jobs.ts";
 import { SECRET, service } from "./support/service.ts";
 import {
@@ -42,7 +43,10 @@ for (const scheduler of SCHEDULERS) {
       assert.deepEqual(server.signals(), ["start", "success", "start", "success"]);
       assert.equal(world.staged().length, 1);
 
-      assert.equal((await world.exec(["grep", "-rl", SECRET, world.top])).out, `${world.config}\n`);
+      assert.equal(
+        (await world.exec(["grep", "-rl", SECRET, world.home])).out,
+        `${world.config}\n`,
+      );
       assert.equal(Deno.statSync(world.config).mode & 0o777, 0o600);
       assert.doesNotMatch(out + err, new RegExp(SECRET));
 
@@ -301,4 +305,140 @@ Deno.test("a URL that is not accepted does not replace one that works", async ()
     before,
     "alive",
   ]);
+});
+
+Deno.test("a Deno in a place that is not known to last is copied, for the job and the hooks", async () => {
+  for (
+    const place of [".nodenv/versions/22.1.0/lib/node_modules/deno", "some/new/manager/2.9/bin"]
+  ) {
+    using world = new World();
+    const deno = copyOfDeno(`${world.home}/${place}/deno`);
+    await installWith(world, deno);
+    await world.exec([deno, ...COORD.slice(1), "hook", "install"]);
+    Deno.removeSync(deno);
+    assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
+    const { hooks } = JSON.parse(read(`${world.home}/.claude/settings.json`));
+    assert.match(
+      (await world.exec(["sh", "-c", hooks.SessionStart[0].hooks[0].command])).out,
+      /no mailbox/,
+    );
+  }
+});
+
+Deno.test("only what its installer upgrades in place is named as it is", () => {
+  using world = new World();
+  const lasts = (path) => lastingPath(path, world.home) !== undefined;
+  const linked = `${world.home}/.local/bin/deno`;
+  Deno.mkdirSync(`${world.home}/.local/bin`, { recursive: true });
+  Deno.symlinkSync(write(`${world.home}/.dvm/versions/2.9/deno`, ""), linked);
+  const lasting = [
+    "/opt/local/bin/deno",
+    "/opt/homebrew/lib/node_modules/coord/dist",
+    `${world.home}/.deno/bin/deno`,
+  ];
+  const fleeting = [
+    linked,
+    "/usr/local/n/versions/node/22/bin/deno",
+    "/nix/store/a-deno/bin/deno",
+    `${world.home}/.deno/bin/2.9/deno`,
+  ];
+  assert.deepEqual([...lasting, ...fleeting].filter(lasts), lasting);
+});
+
+Deno.test("the advice is in each service's terms, and in the machine's zone", async () => {
+  await using server = service(({ path }) =>
+    new Response(/push/.test(path) ? '{"ok":true}' : "OK")
+  );
+  using world = new World();
+  const probe = [
+    Deno.execPath(),
+    "eval",
+    "console.log(Intl.DateTimeFormat().resolvedOptions().timeZone)",
+  ];
+  const zone = (await world.exec(probe, { env: { TZ: null } })).out.trim();
+  const advice = async (path, cron, TZ = "Pacific/Chatham") =>
+    (await install(world, "cron", ["--healthcheck", server.origin + path, "--cron", cron], {
+      env: { TZ },
+    })).out;
+  const expressions = {
+    "@daily": "0 0 * * *",
+    "30 9 ? * SAT,SUN": "30 9 * * 0,6",
+    "0 9 */10 * MON": "0 9 1,11,21,31 * 1",
+  };
+  for (const [typed, plain] of Object.entries(expressions)) {
+    assert.ok(
+      (await advice(`/${SECRET}`, typed)).includes(`expression "${plain}" in ${zone})`),
+      typed,
+    );
+  }
+  assert.match(await advice("/api/push/token", "0 * * * *"), /heartbeat interval to 7200 seconds/);
+  assert.doesNotMatch(await advice("/beat", "0 * * * *"), /cron expression|interval/);
+
+  await advice("/beat", "0 9 * * *");
+  const staleAfter = async (TZ) => (await world.json("sweep", { env: { TZ } })).stale_after;
+  assert.equal(await staleAfter("Pacific/Chatham"), await staleAfter(null));
+});
+
+Deno.test("certificate settings that work by hand work in the job", {
+  ignore: !installed("openssl"),
+}, async () => {
+  using world = new World();
+  const request = "openssl req -nodes -newkey rsa:2048";
+  write(`${world.home}/ext`, "subjectAltName=IP:127.0.0.1\n");
+  write(
+    `${world.home}/ca.cnf`,
+    "[req]\ndistinguished_name=dn\n[dn]\n[ca]\nbasicConstraints=critical,CA:TRUE\n",
+  );
+  const made = await world.exec([
+    "sh",
+    "-ec",
+    `mkdir certs
+    ${request} -x509 -config ca.cnf -extensions ca -subj /CN=authority -keyout ca.key -out certs/ca.pem
+    ${request} -config ca.cnf -subj /CN=service -keyout key -out request
+    openssl x509 -req -sha256 -in request -CA certs/ca.pem -CAkey ca.key -set_serial 1 -extfile ext -out cert`,
+  ]);
+  assert.equal(made.code, 0, made.err);
+  const [cert, key] = ["cert", "key"].map((name) => read(`${world.home}/${name}`));
+  await using server = service(undefined, 0, { cert, key });
+  const installing = (env) => install(world, "systemd", ["--healthcheck", server.url], { env });
+  assertRefused(
+    await installing({}),
+    5,
+    /certificate was not trusted; set DENO_CERT.*DENO_TLS_CA_STORE/,
+  );
+  const settings = [
+    { DENO_CERT: "certs/ca.pem" },
+    { NODE_EXTRA_CA_CERTS: "certs/ca.pem" },
+    { DENO_TLS_CA_STORE: "system", SSL_CERT_FILE: "certs/ca.pem" },
+  ];
+  for (const env of settings) {
+    await world.ok("sweep --scheduled", { env });
+    await installing(env);
+    assert.equal(
+      (await runJob(world, await argumentsOf(world, "systemd"))).code,
+      0,
+      Object.keys(env).join(),
+    );
+  }
+});
+
+Deno.test("systemd's units go where the manager looks, not where the shell would", async () => {
+  using world = new World({ env: { XDG_CONFIG_HOME: "/nowhere/the/manager/knows" } }).settings("");
+  const result = await install(world, "systemd", ["--no-healthcheck", "--config", world.config]);
+  assert.deepEqual([result.code, loadedJobs(world, "systemd").length], [0, 1], result.err);
+});
+
+Deno.test("a crontab's own header does not pile up, and launchd without a login says so", async () => {
+  using world = new World();
+  const header =
+    "# DO NOT EDIT THIS FILE - edit the master and reinstall.\n# (- installed on Fri)\n# (Cron version -- 3)\n";
+  const table = write(`${world.home}/stand-ins/crontab`, `${header}@daily backup\n`);
+  await install(world, "cron");
+  assert.match(read(table), /^@daily backup\n0 9,14 /);
+  const env = { NO_GRAPHICAL_LOGIN: "1" };
+  assertRefused(
+    await install(world, "launchd", undefined, { env }),
+    1,
+    /logged in at the Mac's screen/,
+  );
 });

@@ -4,7 +4,8 @@ import { claimAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { someOf } from "../../core/words.ts";
 import type { Call } from "../call.ts";
-import { childEnvironment, rootPlace } from "../environment.ts";
+import { childEnvironment } from "../environment.ts";
+import { mailRoot } from "../workspace.ts";
 import { atMostOne } from "../flag_values.ts";
 import { print, printJson, stdoutScreen, warn } from "../output.ts";
 import { progress } from "../progress.ts";
@@ -44,7 +45,7 @@ export async function run(call: Call): Promise<void> {
   atMostOne(call, ["--plan", "--json"]);
   const { repos } = loadSettings(call);
   using asking = progress("Asking git");
-  const result = await board(rootPlace(call).path, {
+  const result = await board(mailRoot(call), {
     ...asking,
     now: Date.now(),
     repos,

@@ -22,8 +22,10 @@ export function run(call: Call): Exit {
     exclude: call.values.exclude,
     onProgress: reading.onProgress,
   });
-  for (const { path, reason } of result.uncounted) {
-    warn(`${path}: ${reason} (not counted, not zero); check its owner, mode and name`);
+  for (const { path, reason, remedy } of result.uncounted) {
+    // The script passes over a dead link to a message in silence, and so a program may expect.
+    if (path.endsWith(".md") && reason.includes("link") && !Deno.stderr.isTerminal()) continue;
+    warn(`${path}: ${reason} (not counted, not zero); ${remedy}`);
   }
   if (call.switches.json) return printJson({ version: 1, root, ...result });
   print(

@@ -11,7 +11,7 @@ import { boundedScreen, print } from "../output.ts";
 import { commandLine, thisProgram } from "../program.ts";
 import { writeSampleMail } from "../sample_mail.ts";
 import { say } from "../say.ts";
-import { DEFAULT_SETTINGS } from "../settings.ts";
+import { defaultSettings } from "../settings.ts";
 import { sweepOptions } from "../sweep_options.ts";
 
 const TO_TRY = ["review", "drafts", "board", "stats", "log"];
@@ -55,7 +55,7 @@ export async function run(): Promise<void> {
   writeLauncher(folder);
   const spelling = { program: shellWord(`${folder}/coord`) };
   const { digest, problems, exit } = await sweep(
-    sweepOptions(DEFAULT_SETTINGS, { root, state, spelling, announce() {} }),
+    sweepOptions(defaultSettings(), { root, state, spelling, announce() {} }),
   );
   if (digest === undefined) throw new CoordError(problems[0], exit);
   const screen = boundedScreen();

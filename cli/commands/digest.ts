@@ -5,19 +5,20 @@ import { scan } from "../../mailbox/scan.ts";
 import { buildDigest } from "../../sweeper/digest/build.ts";
 import { renderHtml } from "../../sweeper/digest/html.ts";
 import { renderTerminal } from "../../sweeper/digest/terminal.ts";
-import { alarmOf, liveness } from "../../sweeper/liveness.ts";
+import { alarmOf } from "../../sweeper/evidence.ts";
+import { liveness } from "../../sweeper/liveness.ts";
 import type { Call, Exit } from "../call.ts";
 import { atMostOne, durationFlag } from "../flag_values.ts";
 import { boundedScreen, print, printJson, write } from "../output.ts";
 import { progress } from "../progress.ts";
 import { loadSettings } from "../settings.ts";
-import { spellingOf, workspaceOf } from "../workspace.ts";
+import { spellingOf, wholeWorkspace } from "../workspace.ts";
 
 export function run(call: Call): Exit {
   atMostOne(call, ["--json", "--html"]);
   const since = durationFlag(call, "since") ?? DAY;
   const settings = loadSettings(call);
-  const { root, state } = workspaceOf(call);
+  const { root, state } = wholeWorkspace(call);
   using reading = progress("Reading mailboxes");
   const now = Date.now();
   const mail = scan(root, { now, onProgress: reading.onProgress });

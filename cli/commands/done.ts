@@ -11,6 +11,7 @@ import type { Call } from "../call.ts";
 import { confirm } from "../confirm.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../flag_values.ts";
 import { type Identity, identityOf, likelyMailbox, requireOwner } from "../identity.ts";
+import { warn } from "../output.ts";
 import { resolveMessage } from "../references.ts";
 import { say } from "../say.ts";
 import { mailWorkspace } from "../workspace.ts";
@@ -21,7 +22,7 @@ function owner(call: Call, root: string, likely?: string): Identity {
 
 /** The named messages that are still pending. Nothing moves unless every name is right. */
 function named(call: Call, options: ArchiveOptions): Message[] {
-  const here = likelyMailbox(call);
+  const here = likelyMailbox(call, options.root);
   const found = call.operands.map((reference) => resolveMessage(options, reference, here));
   const messages = new Map(found.map((message) => [messageId(message), message]));
   for (const [id, { mailbox, folder }] of messages) {
@@ -77,9 +78,10 @@ export async function run(call: Call): Promise<number> {
   if (olderThan !== undefined) return await clearBacklog(call, olderThan, options);
   if (call.switches.everywhere) throw usageError("--everywhere needs an age; add --older-than 30d");
   const { root } = options;
-  const messages = call.switches.all
+  const { messages, away } = call.switches.all
     ? pendingIn(root, owner(call, root).mailbox, Date.now())
-    : named(call, options);
+    : { messages: named(call, options), away: [] };
   listCandidates(messages);
-  return archive(messages, options);
+  for (const { path, reason, remedy } of away) warn(`skipped ${path}: ${reason}; ${remedy}`);
+  return archive(messages, options) || (away.length > 0 ? EXIT.partial : EXIT.ok);
 }

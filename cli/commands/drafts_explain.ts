@@ -8,7 +8,7 @@ import { progress } from "../progress.ts";
 import { resolveMessage } from "../references.ts";
 import { say } from "../say.ts";
 import { loadSettings } from "../settings.ts";
-import { workspaceOf } from "../workspace.ts";
+import { wholeWorkspace } from "../workspace.ts";
 
 const OUTLOOK = {
   staged: "is staged",
@@ -18,7 +18,7 @@ const OUTLOOK = {
 
 export function run(call: Call): void {
   const { policy } = loadSettings(call);
-  const workspace = workspaceOf(call);
+  const workspace = wholeWorkspace(call);
   const message = resolveMessage(workspace, call.operands[0]);
   using reading = progress("Reading mailboxes");
   const mail = scan(workspace.root, { now: Date.now(), onProgress: reading.onProgress });

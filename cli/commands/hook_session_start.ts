@@ -9,13 +9,12 @@ import { findRepository, rivalOf, rivalryText } from "../../mailbox/identity.ts"
 import { ordersOf } from "../../mailbox/orders.ts";
 import { scan } from "../../mailbox/scan.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
-import { isBeyondAlarm } from "../../state/runs.ts";
+import { alarmOf, weighRecords } from "../../sweeper/evidence.ts";
 import type { Call } from "../call.ts";
-import { rootPlace } from "../environment.ts";
 import { readHookInput } from "../hook_input.ts";
 import { warn, write } from "../output.ts";
 import { nameForAgents } from "../program.ts";
-import { spellingOf, workspaceOf } from "../workspace.ts";
+import { mailRoot, spellingOf, workspaceOf } from "../workspace.ts";
 
 /** Measures each part on its own, so that one fault is reported and hides nothing else. */
 async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
@@ -36,15 +35,21 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     draftsWaiting: 0,
     alerts,
   };
-  const doubtful = part("check the sweeper", () => {
+  const state = part("check the sweeper", () => {
     situation.program = spellingOf(call, nameForAgents()).program;
-    const { state } = workspaceOf(call);
-    situation.draftsWaiting = listStaged(state).length;
-    return isBeyondAlarm(state, now) ? undefined : state;
+    return workspaceOf(call).state;
   });
-  const alarm = doubtful && (await import("../sweeper_alarm.ts")).sweeperAlarm(call, doubtful, now);
-  if (alarm) alerts.unshift(alarm);
-  const mail = situation.mail = part("measure the mail", () => scan(rootPlace(call).path, { now }));
+  if (state !== undefined) {
+    situation.draftsWaiting = part("count the drafts", () => listStaged(state).length) ?? 0;
+    const records = weighRecords(state, now);
+    const alarm = alarmOf(
+      "state" in records
+        ? records
+        : (await import("../sweeper_alarm.ts")).judgeWithSettings(call, state, now),
+    );
+    if (alarm) alerts.unshift(alarm);
+  }
+  const mail = situation.mail = part("measure the mail", () => scan(mailRoot(call), { now }));
   if (mail === undefined) return situation;
   const { root, skipped } = mail;
   const unreadable = skipped.filter(({ unreadable }) => unreadable).length;
@@ -54,7 +59,7 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
   }
   part("open this repository's mailbox", () => {
     const { repo } = call.values;
-    const found = repo === undefined ? findRepository(input?.cwd ?? "/") : undefined;
+    const found = repo === undefined ? findRepository(root, input?.cwd ?? "/") : undefined;
     const name = repo ?? found?.name;
     if (name === undefined) return;
     const mailbox = mailboxName(root, name);
@@ -66,7 +71,7 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
       ordersOf(root, mailbox, now).pending.length) ?? 0;
     if (summaryOnly) return;
     situation.broadcasts = part("read the broadcasts", () =>
-      unseenBroadcasts(root, mailbox, now)) ?? [];
+      unseenBroadcasts(root, mailbox, now).messages) ?? [];
     if (repository) claimMailbox(root, repository);
   });
   return situation;

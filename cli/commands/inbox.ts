@@ -6,7 +6,7 @@ import { isDebt, type Message } from "../../mailbox/message.ts";
 import { readOrders } from "../../mailbox/orders.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
 import type { Call } from "../call.ts";
-import { rootPlace } from "../environment.ts";
+import { mailRoot } from "../workspace.ts";
 import { identityOf } from "../identity.ts";
 import { messageJson, messageLines, open, type Opened } from "../message_view.ts";
 import { print, printJson, stdoutScreen, warn } from "../output.ts";
@@ -23,16 +23,20 @@ function summary(mailbox: string, messages: Message[], broadcasts?: Message[]): 
 }
 
 export async function run(call: Call): Promise<number> {
-  const root = rootPlace(call).path;
+  const root = mailRoot(call);
   const { mailbox, repository, contested } = identityOf(call, root, { flag: "repo" });
   const now = Date.now();
-  const messages = inReadingOrder(pendingIn(root, mailbox, now));
+  const { messages: pending, away } = pendingIn(root, mailbox, now);
+  const messages = inReadingOrder(pending);
   let broadcasts: Message[] | undefined;
   try {
-    broadcasts = unseenBroadcasts(root, mailbox, now);
+    const unseen = unseenBroadcasts(root, mailbox, now);
+    broadcasts = unseen.messages;
+    away.push(...unseen.away);
   } catch (thrown) {
     warn(`broadcasts are left out: ${asCoordError(thrown).message}`);
   }
+  for (const { path, reason, remedy } of away) warn(`skipped ${path}: ${reason}; ${remedy}`);
   const all = [...messages, ...broadcasts ?? []];
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
@@ -51,7 +55,12 @@ export async function run(call: Call): Promise<number> {
       broadcasts: broadcasts ? asJson(broadcasts) : null,
     });
   } else {
-    say(summary(mailbox, messages, broadcasts), "bold");
+    say(
+      away.length > 0 && all.length === 0
+        ? `No mail for ${mailbox} could be read.`
+        : summary(mailbox, messages, broadcasts),
+      "bold",
+    );
     const orders = orNull(readOrders(root, mailbox, now))?.pending.length;
     if (orders !== 0) say(`Pending orders: ${orders ?? "unknown"}; see "coord order list".`);
     for (const message of all) {
@@ -65,5 +74,7 @@ export async function run(call: Call): Promise<number> {
     if (repository) claimMailbox(root, repository);
     await markDelivered(root, mailbox, whole);
   }
-  return !broadcasts || all.some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
+  return !broadcasts || away.length > 0 || all.some(({ unreadable }) => unreadable)
+    ? EXIT.partial
+    : EXIT.ok;
 }

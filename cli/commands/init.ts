@@ -1,5 +1,5 @@
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
-import { makeFolder, statIfPresent } from "../../core/files.ts";
+import { makeFolder, statTarget } from "../../core/files.ts";
 import { mailboxName } from "../../mail/address.ts";
 import { findRepository, rivalryText } from "../../mailbox/identity.ts";
 import { claimMailbox } from "../../mailbox/write/origin.ts";
@@ -10,8 +10,8 @@ import { say, suggest } from "../say.ts";
 import { spellingOf } from "../workspace.ts";
 
 function claim(root: string, folder: string): void {
-  if (!statIfPresent(folder)) throw usageError(`${folder} does not exist; give a checkout's path`);
-  const found = findRepository(folder);
+  if (!statTarget(folder)) throw usageError(`${folder} does not exist; give a checkout's path`);
+  const found = findRepository(root, folder);
   if (found === undefined) {
     throw usageError(`${folder} is in no git repository; give a checkout's path`);
   }
@@ -25,7 +25,7 @@ export function run(call: Call): number {
   const root = rootPlace(call).path;
   makeFolder(root, 0o700);
   say(`Mailbox root: ${root}`);
-  const here = findRepository(Deno.cwd()) ? [Deno.cwd()] : [];
+  const here = findRepository(root, Deno.cwd()) ? [Deno.cwd()] : [];
   const folders = call.operands.length > 0 ? call.operands.map((path) => typedPath(path)) : here;
   let exit: number = EXIT.ok;
   for (const folder of folders) {

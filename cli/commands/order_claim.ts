@@ -4,7 +4,7 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Folder, Message } from "../../mailbox/message.ts";
 import { ordersOf } from "../../mailbox/orders.ts";
 import type { Call } from "../call.ts";
-import { rootPlace } from "../environment.ts";
+import { mailRoot } from "../workspace.ts";
 import { identityOf } from "../identity.ts";
 import { messageLines, open } from "../message_view.ts";
 import { moveNamedOrder } from "../order_moves.ts";
@@ -23,7 +23,7 @@ async function claimOldest(call: Call, root: string): Promise<Message> {
 }
 
 export async function run(call: Call): Promise<void> {
-  const root = rootPlace(call).path;
+  const root = mailRoot(call);
   const order = call.operands.length === 0
     ? await claimOldest(call, root)
     : await moveNamedOrder(call, { ...CLAIM, otherwise: "was claimed already" });

@@ -4,7 +4,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { ordersOf } from "../../mailbox/orders.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import type { Call } from "../call.ts";
-import { rootPlace } from "../environment.ts";
+import { mailRoot } from "../workspace.ts";
 import { atMostOne } from "../flag_values.ts";
 import { identityOf } from "../identity.ts";
 import { print, printJson, stdoutScreen } from "../output.ts";
@@ -12,7 +12,7 @@ import { say } from "../say.ts";
 
 export function run(call: Call): void {
   atMostOne(call, ["--everywhere", "--repo"]);
-  const root = rootPlace(call).path;
+  const root = mailRoot(call);
   const mailboxes = call.switches.everywhere
     ? listMailboxes(root)
     : [identityOf(call, root, { flag: "repo" }).mailbox];

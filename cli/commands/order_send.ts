@@ -1,13 +1,13 @@
 import { send } from "../../mail/send.ts";
 import type { Call } from "../call.ts";
 import { addressee, bodyOf, reportSent, subjectOf } from "../compose.ts";
-import { rootPlace } from "../environment.ts";
+import { mailRoot } from "../workspace.ts";
 import { exactlyOne } from "../flag_values.ts";
 import { identityOf } from "../identity.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);
-  const root = rootPlace(call).path;
+  const root = mailRoot(call);
   const me = identityOf(call, root, { flag: "from" });
   const to = addressee(call, root, call.values.to!);
   const letter = {

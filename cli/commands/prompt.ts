@@ -1,26 +1,27 @@
 import { usageError } from "../../core/errors.ts";
 import { chosen } from "../../core/words.ts";
 import { isDebt } from "../../mailbox/message.ts";
-import { isReserved, sameName } from "../../mailbox/names.ts";
-import { listMailboxes } from "../../mailbox/root.ts";
-import { readMailbox } from "../../mailbox/scan.ts";
+import { isReserved } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { eachMailbox } from "../../mailbox/scan.ts";
 import type { Call } from "../call.ts";
 import { rootPlace } from "../environment.ts";
 import { write } from "../output.ts";
 import { PROMPT_SNIPPETS } from "../prompt_snippets.ts";
 
 /** Undefined when any part could not be measured, since the sum would then be too low. */
-function debtOf(call: Call): number | undefined {
+async function debtOf(call: Call): Promise<number | undefined> {
   const { repo } = call.values;
   try {
     const root = rootPlace(call).path;
-    const names = listMailboxes(root).filter((name) => repo === undefined || sameName(name, repo));
-    if (repo !== undefined && names.length === 0) return undefined;
-    const now = Date.now();
+    const names = readNames(root);
+    // Only an empty root is worth a look at the state.
+    if (names.all.length === 0) (await import("../workspace.ts")).mailRoot(call);
+    const counted = names.all.filter((name) => repo === undefined || names.same(name, repo));
+    if (repo !== undefined && counted.length === 0) return undefined;
     let debt = 0;
-    for (const name of names) {
-      const { messages, unreadable } = readMailbox(root, name, now);
-      if (unreadable !== undefined) return undefined;
+    for (const { messages, gaps } of eachMailbox(root, counted, { now: Date.now() })) {
+      if (gaps) return undefined;
       debt += messages.filter(isDebt).length;
     }
     return debt;
@@ -29,12 +30,12 @@ function debtOf(call: Call): number | undefined {
   }
 }
 
-export function run(call: Call): void {
+export async function run(call: Call): Promise<void> {
   const { init, repo } = call.values;
   if (init !== undefined) return write(chosen(init, PROMPT_SNIPPETS, "shell"));
   if (repo !== undefined && isReserved(repo)) {
     throw usageError(`"${repo}" is reserved; name a mailbox`);
   }
-  const debt = debtOf(call);
+  const debt = await debtOf(call);
   if (debt !== 0) write(`${debt ?? "?"}\n`);
 }

@@ -1,7 +1,7 @@
 import { CoordError, usageError } from "../../core/errors.ts";
 import { moveOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { sameName } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
 import { archive, listCandidates } from "../archiving.ts";
 import type { Call, Exit } from "../call.ts";
 import { identityOf } from "../identity.ts";
@@ -14,7 +14,7 @@ export async function run(call: Call): Promise<Exit> {
   const message = resolveMessage(workspace, call.operands[0]);
   const { mailbox } = identityOf(call, workspace.root, { flag: "from", movesMail: true });
   const id = messageId(message);
-  if (!sameName(message.header.from, mailbox)) {
+  if (!readNames(workspace.root).same(message.header.from, mailbox)) {
     throw usageError(`${id} was not sent by ${mailbox}; only its sender can retract it`);
   }
   const now = Date.now();

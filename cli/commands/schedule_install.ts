@@ -1,11 +1,10 @@
-import { exactDuration } from "../../core/duration.ts";
 import { EXIT, usageError } from "../../core/errors.ts";
 import { readLines } from "../../core/streams.ts";
-import { longestGap } from "../../launchd/calendar.ts";
 import { lingers } from "../../launchd/systemd.ts";
-import { listMailboxes } from "../../mailbox/root.ts";
+import { requireRoot } from "../../state/root.ts";
 import { statePaths } from "../../state/paths.ts";
-import { LATE_AFTER } from "../../sweeper/liveness.ts";
+import { alarmAdvice } from "../../sweeper/advice.ts";
+import { kindFromUrl } from "../../sweeper/services.ts";
 import type { Call } from "../call.ts";
 import { settingsPlace } from "../environment.ts";
 import { atMostOne } from "../flag_values.ts";
@@ -43,13 +42,6 @@ async function chosenUrl(call: Call, settings: Settings): Promise<string | undef
   );
 }
 
-function alarmAdvice(schedule: string, { deadAfter }: Settings): string {
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return `At the service, set the period to ${exactDuration(longestGap(schedule, Date.now()))} ` +
-    `(or the cron expression "${schedule}" in ${zone}) and the grace to ` +
-    `${exactDuration(LATE_AFTER)}, or to ${exactDuration(deadAfter)} for a laptop that sleeps.`;
-}
-
 export async function run(call: Call): Promise<number> {
   atMostOne(call, ["--healthcheck", "--no-healthcheck"]);
   const settings = loadSettings(call, { mayBeAbsent: true });
@@ -57,7 +49,7 @@ export async function run(call: Call): Promise<number> {
   const planned = await planJob(call, { root, state, schedule: settings.schedule });
   const { job: { name }, kind, schedule, program } = planned;
   const url = await chosenUrl(call, settings);
-  listMailboxes(root);
+  requireRoot(root, state);
   const file = settingsPlace(call).path;
   const copied = makeLasting(program);
   const [exit, complaint] = await installJob(planned, { root, state, file, settings, url });
@@ -72,7 +64,11 @@ export async function run(call: Call): Promise<number> {
       "yellow",
     );
   }
-  if (url) say(alarmAdvice(schedule, settings));
+  if (url) {
+    const { calendar } = planned.job;
+    const options = { ...settings, schedule, calendar, now: Date.now() };
+    say(alarmAdvice(settings.healthcheckKind ?? kindFromUrl(url), options));
+  }
   if (exit !== EXIT.ok) {
     warn(`the job is installed and ran once, but ${complaint}`);
     return exit;

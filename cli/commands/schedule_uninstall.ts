@@ -11,7 +11,7 @@ export async function run(call: Call): Promise<void> {
   const { root, state } = workspaceOf(call);
   const record = readJobRecord(state);
   const kind = await schedulerName(call, state);
-  const scheduler = schedulerNamed(kind, thisHost());
+  const scheduler = await schedulerNamed(kind, thisHost());
   const name = record?.name ?? jobName(root);
   const exists = (await scheduler.read(name)).length > 0 || await scheduler.isLoaded(name);
   if (exists) await scheduler.put(name, []);

@@ -24,7 +24,7 @@ function retractedIn(state: string): Set<string> {
 async function sendReply(call: Call, reference: string): Promise<void> {
   const workspace = mailWorkspace(call);
   const { root } = workspace;
-  const original = resolveMessage(workspace, reference, likelyMailbox(call));
+  const original = resolveMessage(workspace, reference, likelyMailbox(call, root));
   const isBroadcast = original.mailbox === BROADCAST;
   const likely = isBroadcast ? undefined : original.mailbox;
   const me = identityOf(call, root, { flag: "from", movesMail: true, likely });

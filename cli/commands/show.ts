@@ -1,5 +1,6 @@
 import { relativePath } from "../../mailbox/message.ts";
-import { BROADCAST, sameName } from "../../mailbox/names.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
 import type { Call } from "../call.ts";
 import { likelyMailbox } from "../identity.ts";
 import { messageJson, messageLines, open } from "../message_view.ts";
@@ -11,13 +12,15 @@ import { mailWorkspace } from "../workspace.ts";
 
 export function run(call: Call): void {
   const workspace = mailWorkspace(call);
-  const here = likelyMailbox(call);
+  const here = likelyMailbox(call, workspace.root);
   const message = resolveMessage(workspace, call.operands[0], here);
   const opened = open(workspace.root, message);
   if (call.switches.json) return printJson(messageJson(workspace.root, opened));
   say(relativePath(message), "dim");
   print(messageLines(opened, stdoutScreen()));
   if (message.folder === "inbox" && message.mailbox !== BROADCAST) {
-    suggestHandling(call, message, { asOwner: sameName(here, message.mailbox) });
+    suggestHandling(call, message, {
+      asOwner: readNames(workspace.root).same(here, message.mailbox),
+    });
   }
 }

@@ -8,7 +8,7 @@ import type { Call } from "../call.ts";
 import { boundedScreen, print, printJson, warn } from "../output.ts";
 import { progress } from "../progress.ts";
 import { say } from "../say.ts";
-import { workspaceOf } from "../workspace.ts";
+import { wholeWorkspace } from "../workspace.ts";
 
 const LONGEST_BAR = 40;
 
@@ -60,11 +60,11 @@ function report(figures: Stats): void {
 }
 
 export function run(call: Call): number {
-  const { root, state } = workspaceOf(call);
+  const { root, state } = wholeWorkspace(call);
   using reading = progress("Reading mailboxes");
   const figures = stats(root, { ...reading, now: Date.now(), state });
-  for (const { path, reason } of figures.skipped) {
-    warn(`skipped ${path}: ${reason}; check its owner and mode`);
+  for (const { path, reason, remedy } of figures.skipped) {
+    warn(`skipped ${path}: ${reason}; ${remedy}`);
   }
   if (call.switches.json) printJson({ version: 1, ...figures });
   else report(figures);

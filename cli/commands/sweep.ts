@@ -19,7 +19,7 @@ import { boundedScreen, print, printAside, printJson, stdoutScreen, warn } from 
 import { progress } from "../progress.ts";
 import { loadSettings, salvageHealthcheck } from "../settings.ts";
 import { sweepOptions } from "../sweep_options.ts";
-import { mailWorkspace, spellingOf } from "../workspace.ts";
+import { namedWorkspace, spellingOf } from "../workspace.ts";
 
 function planLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {
@@ -60,7 +60,7 @@ function closingLines(call: Call, options: SweepOptions, { digest, ping }: Sweep
 async function refuse(call: Call, thrown: unknown): Promise<number> {
   if (!call.switches.scheduled || call.switches.check) throw thrown;
   const { exit, problems } = await failSweep(asCoordError(thrown), {
-    ...mailWorkspace(call),
+    ...namedWorkspace(call),
     scheduled: true,
     healthcheck: salvageHealthcheck(call),
     clock: Date.now,
@@ -82,7 +82,7 @@ export async function run(call: Call): Promise<number> {
   try {
     if (call.problems.length > 0) throw usageError(call.problems[0]);
     options = sweepOptions(loadSettings(call), {
-      ...mailWorkspace(call),
+      ...namedWorkspace(call),
       spelling: spellingOf(call),
       check,
       scheduled,

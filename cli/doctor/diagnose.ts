@@ -1,13 +1,20 @@
+import { EXIT } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
 import { statIfPresent } from "../../core/files.ts";
 import { counted } from "../../core/words.ts";
 import { readQueue } from "../../drafts/plan.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
+import { readAudit } from "../../state/audit.ts";
+import { statePaths } from "../../state/paths.ts";
+import { earlierRuns, lastRunByHand } from "../../state/runs.ts";
 import { type Liveness, liveness } from "../../sweeper/liveness.ts";
 import type { Call } from "../call.ts";
-import { rootPlace, settingsPlace, URL_VARIABLE } from "../environment.ts";
+import { settingsPlace, URL_VARIABLE } from "../environment.ts";
 import { progress } from "../progress.ts";
-import { DEFAULT_SETTINGS, readSettings, type Settings } from "../settings.ts";
-import { workspaceOf } from "../workspace.ts";
+import { defaultSettings, readSettings, type Settings } from "../settings.ts";
+import { mailRoot, workspaceOf } from "../workspace.ts";
+import { diskFindings } from "./disk_findings.ts";
 import { faultFrom, type Finding, fine, splitRemedy, warning } from "./finding.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
 import { mailFindings } from "./mail_findings.ts";
@@ -42,10 +49,33 @@ function settingsFindings(path: string, settings: Settings): Finding[] {
   ];
 }
 
-function queueFindings(state: string): Finding[] {
+function stateFindings(state: string): Finding[] {
   const { length } = readQueue(state).intents;
-  const problem = `${counted(length, "release was", "releases were")} interrupted`;
-  return length === 0 ? [] : [warning("drafts", problem, "coord sweep")];
+  const { damagedLines } = readAudit(state);
+  const byHand = lastRunByHand(state);
+  const hasFailed = byHand?.exit === EXIT.failed &&
+    byHand.finished_at > (earlierRuns(state).last_success_at ?? "");
+  return [
+    length > 0 &&
+    warning(
+      "drafts",
+      `${counted(length, "release was", "releases were")} interrupted`,
+      "coord sweep",
+    ),
+    damagedLines > 0 && warning(
+      "audit",
+      `the audit trail ${statePaths(state).audit} has ${counted(damagedLines, "damaged line")}`,
+      "restore it from a backup, or delete those lines; the others still count",
+    ),
+    hasFailed &&
+    warning("sweep", `the last sweep by hand failed: ${byHand.problem}`, "coord sweep"),
+  ].filter((finding) => finding !== false);
+}
+
+function mailFolders(root: string): string[] {
+  return [...listMailboxes(root), BROADCAST].flatMap((name) =>
+    ["", "/inbox", "/archive"].map((folder) => `${root}/${name}${folder}`)
+  );
 }
 
 /** Runs every check. One that fails becomes a fault, and the others still run. */
@@ -66,13 +96,20 @@ export async function diagnose(call: Call): Promise<Diagnosis> {
     "settings",
     () => settingsFindings(settingsPlace(call).path, settings = readSettings(call)),
   );
-  const { policy, schedule, deadAfter, sweepTimeout } = settings ?? DEFAULT_SETTINGS;
-  await check("root", () => mailFindings(rootPlace(call).path, { ...checking, now, policy }));
-  await check("state", () => queueFindings(state = workspaceOf(call).state));
+  const effective = settings ?? defaultSettings();
+  const { policy, schedule } = effective;
+  await check("root", async () => {
+    const root = mailRoot(call);
+    const findings = mailFindings(root, { ...checking, now, policy });
+    return [...findings, ...await diskFindings("root", root, mailFolders(root))];
+  });
+  await check("state", () => stateFindings(state = workspaceOf(call).state));
   if (state === undefined) return diagnosis;
+  const { staged, intents, runs, locks, audit } = statePaths(state);
+  await check("state", () => diskFindings("state", state!, [staged, intents, runs, locks, audit]));
   const current = settings && { file: settingsPlace(call).path, schedule };
   await check("job", () => jobFindings(state!, current));
-  diagnosis.liveness = liveness(state, { now, schedule, deadAfter, sweepTimeout });
+  diagnosis.liveness = liveness(state, { ...effective, now });
   diagnosis.findings.push(livenessFinding(diagnosis.liveness, state));
   return diagnosis;
 }

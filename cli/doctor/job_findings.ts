@@ -1,4 +1,4 @@
-import { statIfPresent } from "../../core/files.ts";
+import { statTarget } from "../../core/files.ts";
 import manifest from "../../deno.json" with { type: "json" };
 import { schedulerNamed } from "../../launchd/schedulers.ts";
 import { lingers } from "../../launchd/systemd.ts";
@@ -18,13 +18,13 @@ export async function jobFindings(
   const record = readJobRecord(state);
   if (record === undefined) return [];
   const { name, scheduler: kind, schedule, needs, settings, copied_version } = record;
-  const scheduler = schedulerNamed(kind, thisHost());
+  const scheduler = await schedulerNamed(kind, thisHost());
   const isLoaded = (await scheduler.read(name)).length > 0 && await scheduler.isLoaded(name);
   const findings = [
     isLoaded
       ? fine("job", `${kind} has the job ${name}, for "${schedule}"`)
       : fault("job", `the job ${name} is not loaded in ${kind}`, INSTALL),
-    ...needs.filter((path) => !statIfPresent(path))
+    ...needs.filter((path) => !statTarget(path))
       .map((path) => fault("job", `the job points at ${path}, which does not exist`, INSTALL)),
   ];
   if (current && current.file !== settings) {

@@ -1,3 +1,4 @@
+import { TEMPORARY_PREFIX } from "../../core/atomic.ts";
 import { DAY } from "../../core/duration.ts";
 import { listIfPresent } from "../../core/files.ts";
 import { orNull } from "../../core/measured.ts";
@@ -5,21 +6,20 @@ import { counted, didYouMean, someOf } from "../../core/words.ts";
 import { shellEngineDisagrees } from "../../count/shell_engine.ts";
 import type { Policy } from "../../drafts/policy.ts";
 import { relativePath } from "../../mailbox/message.ts";
-import { BROADCAST, sameName } from "../../mailbox/names.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
 import { readOrders } from "../../mailbox/orders.ts";
-import { type Scan, scan, type ScanOptions } from "../../mailbox/scan.ts";
+import { namesOf, type Scan, scan, type ScanOptions } from "../../mailbox/scan.ts";
 import { deadLettersIn } from "../../sweeper/digest/build.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 
-const HARMLESS_DOT_FILES = [".DS_Store", ".gitkeep", ".keep", ".gitignore"];
-
+/** Only coord's own: another dot-file may be all that is left here of a message. */
 function strayFiles({ root, mailboxes }: Scan): string[] {
   const folders = [BROADCAST, ...mailboxes.map(({ name }) => name)]
     .flatMap((name) => [`${name}/inbox`, `${name}/orders`]);
   return folders.flatMap((folder) => {
     try {
       return listIfPresent(`${root}/${folder}`)
-        .filter(({ name }) => name.startsWith(".") && !HARMLESS_DOT_FILES.includes(name))
+        .filter(({ name }) => name.startsWith(TEMPORARY_PREFIX))
         .map(({ name }) => `${folder}/${name}`);
     } catch {
       // The scan has reported an inbox that cannot be read.
@@ -40,17 +40,14 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
   const disputed = messages.filter((message) => shellEngineDisagrees(root, message)).map(
     relativePath,
   );
-  const names = mail.mailboxes.map(({ name }) => name);
+  const names = namesOf(mail);
   const strays = strayFiles(mail);
   const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
   return [
-    mail.complete
-      ? fine("root", `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`)
-      : fault(
-        "root",
-        `cannot read ${listed(unreadable)}`,
-        "check the owner, mode and name of each",
-      ),
+    mail.complete &&
+    fine("root", `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`),
+    ...[...Map.groupBy(unreadable, ({ remedy }) => remedy!)]
+      .map(([remedy, items]) => fault("root", `cannot read ${listed(items)}`, remedy)),
     malformed.length > 0 && warning(
       "malformed",
       `${counted(malformed.length, "message")} cannot be measured: ${listed(malformed)}`,
@@ -80,12 +77,12 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
           `run "coord init" in that repository, or retract them`,
         )
       ),
-    ...options.policy.noDrafts.filter((listed) => !names.some((name) => sameName(name, listed)))
+    ...options.policy.noDrafts.filter((listed) => names.find(listed) === undefined)
       .map((listed) =>
         warning(
           "settings",
           `no_drafts lists "${listed}", which is no mailbox`,
-          didYouMean(listed, names, "correct or remove the entry"),
+          didYouMean(listed, names.all, "correct or remove the entry"),
         )
       ),
     disputed.length > 0 && warning(
@@ -95,7 +92,7 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
     ),
     strays.length > 0 && warning(
       "stray-files",
-      `temporary files were left behind: ${someOf(strays, 3)}`,
+      `coord left temporary files behind: ${someOf(strays, 3)}`,
       "no delivered mail is in them; remove them while nothing is being sent",
     ),
   ].filter((finding) => finding !== false);

@@ -2,12 +2,11 @@ import { createFile, randomHex } from "../../core/atomic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { type Address, pathOf } from "../message.ts";
-import { stampOf } from "../names.ts";
+import { senderSuffix, stampOf } from "../names.ts";
 
 /** A file name for a message sent now. The random part keeps two senders apart. */
 export function newFileName(now: number, from: string): string {
-  const sender = from.replace(/[^\w.-]+/g, "_").slice(0, 40);
-  return `${stampOf(now)}-${randomHex(12)}-from-${sender}.md`;
+  return `${stampOf(now)}-${randomHex(12)}${senderSuffix(from)}`;
 }
 
 /** Puts a whole message in place, or nothing. It never overwrites. */

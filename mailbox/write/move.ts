@@ -1,4 +1,4 @@
-import { syncFolder } from "../../core/atomic.ts";
+import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, CoordError, errorCode, isAbsent } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../core/files.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
@@ -9,7 +9,7 @@ function linkTo(source: string, target: string): boolean {
   try {
     // A folder cannot be linked, and a rename of one replaces nothing but an empty folder.
     if (Deno.lstatSync(source).isDirectory) Deno.renameSync(source, target);
-    else Deno.linkSync(source, target);
+    else link(source, target);
     return true;
   } catch (error) {
     if (!["EEXIST", "ENOTEMPTY"].includes(errorCode(error) ?? "")) throw error;

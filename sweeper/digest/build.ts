@@ -5,9 +5,9 @@ import { nearest, shortened } from "../../core/words.ts";
 import type { Policy } from "../../drafts/policy.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isDebt, kindOf, type Message } from "../../mailbox/message.ts";
-import { nameLookup } from "../../mailbox/names.ts";
+import type { MailboxNames } from "../../mailbox/names.ts";
 import { originPath } from "../../mailbox/root.ts";
-import type { Mailbox, Scan } from "../../mailbox/scan.ts";
+import { type Mailbox, namesOf, type Scan } from "../../mailbox/scan.ts";
 import type { DeadLetters, Digest, DraftCounts, Item, MailboxDigest, Sample } from "./types.ts";
 
 // Lists are bounded so that 100,000 messages still make a small file; the counts stay exact.
@@ -55,9 +55,16 @@ function messageSample(messages: Message[]): Sample<Item> {
 }
 
 /** Debt that is not backlog, by sender; the longest wait first. */
-function waitsIn({ messages }: Mailbox, policy: Policy): Map<string | undefined, Message[]> {
+function waitsIn(
+  { messages }: Mailbox,
+  names: MailboxNames,
+  policy: Policy,
+): Map<string | undefined, Message[]> {
   const live = messages.filter((one) => isDebt(one) && !atLeast(one.age, policy.backlogAfter));
-  return Map.groupBy(live.sort(oldestFirst), ({ header }) => header.from?.normalize());
+  return Map.groupBy(
+    live.sort(oldestFirst),
+    ({ header: { from } }) => names.find(from) ?? from?.normalize(),
+  );
 }
 
 function digestOf(
@@ -111,13 +118,13 @@ function mutualWaits(waitedOnBy: Map<string, Set<string | undefined>>): [string,
 /** Sums up a scan: who waits on whom, for how long, and what could not be measured. */
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter } = options;
-  const onDisk = nameLookup(scan.mailboxes.map(({ name }) => name));
+  const names = namesOf(scan);
   const waitedOnBy = new Map<string, Set<string | undefined>>();
   const rank = ({ waiting }: MailboxDigest): number =>
     waiting.length === 0 ? -2 : waiting[0].age_seconds ?? -1;
   const mailboxes = scan.mailboxes.map((mailbox) => {
-    const waits = waitsIn(mailbox, policy);
-    waitedOnBy.set(mailbox.name, new Set([...waits.keys()].map((from) => from && onDisk(from))));
+    const waits = waitsIn(mailbox, names, policy);
+    waitedOnBy.set(mailbox.name, new Set(waits.keys()));
     return digestOf(scan.root, mailbox, [...waits.values()], policy);
   }).sort((a, b) => rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);

@@ -9,7 +9,7 @@ import type { Spelling } from "./wording.ts";
 /** Replaces each saved digest whole, so that a failure leaves the last good one. */
 export function saveDigest(state: string, digest: Digest, spelling: Spelling): void {
   const paths = statePaths(state);
-  const options = { mode: 0o600, temporaryFolder: paths.temporary };
+  const options = { mode: 0o600 };
   const markdown = renderMarkdown(digest, spelling);
   replaceFile(paths.digestJson, `${inertJson(digest)}\n`, options);
   replaceFile(paths.digestHtml, renderHtml(digest, spelling), options);

@@ -14,7 +14,8 @@ export const MOST_SAVED = 50;
 export interface Spelling {
   /** `coord`, with any flag that names this root and state. */
   program: string;
-  home?: string;
+  /** The spellings of the home folder, with and without its links. */
+  homes?: string[];
 }
 
 /** A topic below the list of waits: one line on a screen, a list where there is room. */
@@ -47,9 +48,9 @@ export function liveDebt({ debt, backlog }: MailboxDigest): number {
   return (debt ?? 0) - (backlog ?? 0);
 }
 
-export function cdCommand(path: string, { home }: Spelling): string {
-  const isBelowHome = home !== undefined && home !== "/" && path !== home && isWithin(path, home);
-  return `cd ${isBelowHome ? `~/${shellWord(path.slice(home.length + 1))}` : shellWord(path)}`;
+export function cdCommand(path: string, { homes = [] }: Spelling): string {
+  const home = homes.find((home) => home !== "/" && path !== home && isWithin(path, home));
+  return `cd ${home ? `~/${shellWord(path.slice(home.length + 1))}` : shellWord(path)}`;
 }
 
 export function headline(digest: Digest): string {

@@ -60,7 +60,6 @@ export const COMMANDS = {
       state,
       policy: DEFAULT_POLICY,
       staleAfter: 0,
-      spelling: { program: "coord" },
     };
     const command = [...KILLABLE.slice(0, -1), `${CHECKOUT}/sweeper/worker.ts`];
     const child = world.spawn(command, { stdin: "piped", env: { KILL_AT: `${killAt}` } });

@@ -31,6 +31,17 @@ export const UNPRIVILEGED = Deno.uid() === 0
 export const hasNamespaces = installed("unshare") !== undefined &&
   new Deno.Command("unshare", { args: ["-rmn", "true"] }).outputSync().success;
 
+function temporaryVolumeKeeps(script) {
+  const cwd = Deno.makeTempDirSync();
+  const { success } = new Deno.Command("sh", { args: ["-c", script], cwd }).outputSync();
+  new Deno.Command("rm", { args: ["-rf", cwd] }).outputSync();
+  return success;
+}
+
+// APFS does neither.
+export const keepsAnyBytes = () => temporaryVolumeKeeps(`: >"$(printf 'x\\377')"`);
+export const keepsCaseApart = () => temporaryVolumeKeeps(": >a; ! [ -e A ]");
+
 export const stamp = (ms) => new Date(ms).toISOString().replace(/[-:]|\.\d+/g, "");
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const idOf = (mailbox, file) =>
@@ -55,6 +66,7 @@ export function write(path, content, mode) {
   return path;
 }
 
+export const real = (path) => Deno.realPathSync(path);
 export const read = (path) => Deno.readTextFileSync(path);
 export const list = (folder) =>
   existsSync(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name).sort() : [];
@@ -77,9 +89,16 @@ export function assertRefused(result, code, pattern) {
 
 export class World {
   #sent = 0;
+  #scratch;
 
   constructor({ name = "w", env = {} } = {}) {
-    this.top = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "coord-test-" }));
+    // With a Mac's own long TMPDIR in each path, a job would pass cron's limit.
+    const dir = Deno.build.os === "darwin" ? "/tmp" : undefined;
+    this.#scratch = Deno.makeTempDirSync({ dir, prefix: "coord-" });
+    // Behind a link, as every Mac's temporary folder and many a home is.
+    this.top = `${this.#scratch}/link`;
+    Deno.mkdirSync(`${this.#scratch}/real`);
+    Deno.symlinkSync("real", this.top);
     this.home = `${this.top}/${name}`;
     this.root = `${this.home}/mail`;
     this.state = `${this.home}/state`;
@@ -101,8 +120,8 @@ export class World {
   }
 
   [Symbol.dispose]() {
-    new Deno.Command("chmod", { args: ["-R", "u+rwX", this.top] }).outputSync();
-    Deno.removeSync(this.top, { recursive: true });
+    new Deno.Command("chmod", { args: ["-R", "u+rwX", this.#scratch] }).outputSync();
+    Deno.removeSync(this.#scratch, { recursive: true });
   }
 
   spawn([program, ...args], { env = {}, cwd = this.home, ...streams } = {}) {
@@ -187,7 +206,7 @@ export class World {
   }
 
   staged() {
-    return list(`${this.state}/drafts/staged`);
+    return list(`${this.state}/drafts/staged`).filter((name) => !name.startsWith("."));
   }
 
   settings(text) {

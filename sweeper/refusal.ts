@@ -1,0 +1,78 @@
+// Why a ping was not recorded, in coord's own words: an error or an answer may repeat the secret URL.
+
+export interface Refusal {
+  problem: string;
+  remedy: string;
+  /** Whether it may pass by itself. */
+  retry: boolean;
+}
+
+/** The variables by which Deno can be told to trust a certificate. All but the last name a path. */
+export const CERTIFICATE_VARIABLES = [
+  "DENO_CERT",
+  "NODE_EXTRA_CA_CERTS",
+  "SSL_CERT_FILE",
+  "DENO_TLS_CA_STORE",
+];
+
+const SET_URL = `"coord schedule install --healthcheck -"`;
+const CHECK_NETWORK = "check the network and the service";
+const NOT_SECRET = /^(ping|api|push|p|v1|heartbeat)$/;
+
+export function networkRefusal(error: unknown): Refusal {
+  const passing = (problem: string): Refusal => ({ problem, remedy: CHECK_NETWORK, retry: true });
+  if (error instanceof DOMException) return passing("the service did not answer in time");
+  const text = `${error} ${(error as Error).cause}`.replace(/https?:\/\/\S+/g, "");
+  if (/dns error|lookup address/i.test(text)) {
+    return passing("the service's host name was not found");
+  }
+  if (!/certificate/i.test(text)) return passing("the service could not be reached");
+  return {
+    problem: "the service's certificate was not trusted",
+    remedy: "set DENO_CERT to its authority's PEM file, or DENO_TLS_CA_STORE=system (which reads " +
+      `SSL_CERT_FILE), then run "coord schedule install" to give the job the same`,
+    retry: false,
+  };
+}
+
+/** The host and path of a redirect, less every part that repeats the ping URL's secrets. */
+function withoutSecrets(target: URL, ping: URL): string {
+  const secrets = [
+    ...ping.pathname.split("/").filter((part) => !NOT_SECRET.test(part)),
+    ...ping.searchParams.values(),
+    ping.username,
+    ping.password,
+    // Some services put the token in the host.
+    ...ping.hostname.split(".").filter((label) => label.length >= 16),
+  ].filter((secret) => secret.length >= 3).map((secret) => secret.toLowerCase());
+  const masked = (part: string): string => {
+    const plain = part.replace(/%(\w\w)/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+    return secrets.some((secret) => `${part} ${plain}`.toLowerCase().includes(secret)) ? "…" : part;
+  };
+  return (target.host.replace(/[^.:]+/g, masked) + target.pathname.replace(/[^/]+/g, masked))
+    .slice(0, 120);
+}
+
+/** `ping` is the URL from the settings, and `answer` the start of the body. */
+export function answerRefusal(
+  { ok, status, headers }: Response,
+  answer: string,
+  ping: URL,
+): Refusal {
+  if (status >= 300 && status < 400) {
+    const target = URL.parse(headers.get("location") ?? "//", ping);
+    const where = target
+      ? ` to ${withoutSecrets(target, ping)} over ${target.protocol.slice(0, -1)}`
+      : "";
+    return {
+      problem: `the service answered ${status}, a redirect${where}`,
+      remedy: `give its final address to ${SET_URL}, or let pings past its login`,
+      retry: false,
+    };
+  }
+  const remark = answer.match(/not found|rate.limited/i)?.[0].toLowerCase();
+  const said = remark ? `, "${remark}"` : ok ? ", without accepting it" : "";
+  const retry = status === 429 || status >= 500 || Boolean(remark?.startsWith("rate"));
+  const remedy = retry ? CHECK_NETWORK : `check the healthcheck URL, which ${SET_URL} sets`;
+  return { problem: `the service answered ${status}${said}`, remedy, retry };
+}
