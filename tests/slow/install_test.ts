@@ -79,12 +79,38 @@ Deno.test("the npm tarball works after the checkout is deleted", async () => {
   await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
 });
 
-Deno.test("a git URL works after the checkout is deleted", async () => {
+for (const version of [11, 12]) {
+  Deno.test(`the README's install command works on npm ${version}, after the checkout is deleted`, async () => {
+    using world = worldWithOnlyNode();
+    const copy = await copyOfCheckout(world);
+    const [, line] = read(`${CHECKOUT}/README.md`).match(/^npm (install -g .*?) *#/m);
+    await install(world, ["sh", "-c", `npx -y npm@${version} ${line} --prefix ~/prefix`], copy);
+    remove(copy);
+    await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+  });
+}
+
+Deno.test("pnpm's coord finds Deno, and its job outlives pnpm's store", async () => {
+  using world = worldWithOnlyNode();
+  const pnpmHome = world.env.PNPM_HOME = `${world.home}/pnpm`;
+  world.env.PATH = `${pnpmHome}/bin:${world.env.PATH}`;
+  await install(
+    world,
+    ["npm", "pack", "--pack-destination", world.home],
+    await copyOfCheckout(world),
+  );
+  const tarball = `${world.home}/${list(world.home).find((name) => name.endsWith(".tgz"))}`;
+  await install(world, ["npx", "-y", "pnpm@12", "add", "-g", tarball]);
+  await assertWorks(world, [`${pnpmHome}/bin/coord`], () => remove(pnpmHome));
+});
+
+Deno.test("a job and its hooks outlive the Node version that coord was installed under", async () => {
   using world = worldWithOnlyNode();
   const copy = await copyOfCheckout(world);
-  await install(world, [...globally(world), "--install-links", `git+file://${copy}`]);
-  remove(copy);
-  await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+  const prefix = `${world.home}/.nodenv/versions/22.1.0`;
+  const flags = ["-g", "--prefix", prefix, "--install-links", "--allow-git=root"];
+  await install(world, ["npm", "install", ...flags, `git+file://${copy}`]);
+  await assertWorks(world, [`${prefix}/bin/coord`], () => [copy, prefix].forEach(remove));
 });
 
 Deno.test("a job installed through npx outlives the checkout and npx's cache", async () => {
@@ -92,7 +118,7 @@ Deno.test("a job installed through npx outlives the checkout and npx's cache", a
   const copy = await copyOfCheckout(world);
   await assertWorks(
     world,
-    ["npx", "-y", `git+file://${copy}`],
+    ["npx", "-y", "--allow-git=root", `git+file://${copy}`],
     () => [copy, `${world.home}/.npm`].forEach(remove),
   );
 });
