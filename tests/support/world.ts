@@ -91,7 +91,7 @@ export class World {
   #sent = 0;
   #scratch;
 
-  constructor({ name = "w", env = {} } = {}) {
+  constructor({ name = "w", env = {}, linked = true } = {}) {
     // With a Mac's own long TMPDIR in each path, a job would pass cron's limit.
     const dir = Deno.build.os === "darwin" ? "/tmp" : undefined;
     this.#scratch = Deno.makeTempDirSync({ dir, prefix: "coord-" });
@@ -99,6 +99,7 @@ export class World {
     this.top = `${this.#scratch}/link`;
     Deno.mkdirSync(`${this.#scratch}/real`);
     Deno.symlinkSync("real", this.top);
+    if (!linked) this.top = real(this.top);
     this.home = `${this.top}/${name}`;
     this.root = `${this.home}/mail`;
     this.state = `${this.home}/state`;

@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { COMMANDS } from "../cli/command_table.ts";
+import { argumentsOf, loadedJobs, runJob } from "./support/jobs.ts";
+import {
+  fixture,
+  JSON_COMMANDS,
+  keyPaths,
+  libraryExports,
+  releasedWorld,
+} from "./support/released.ts";
+import { answering } from "./support/terminal.ts";
+import { CHECKOUT, read } from "./support/world.ts";
+
+Deno.test("what 0f1a8ee stored opens whole, with settled drafts still settled", async () => {
+  using world = releasedWorld();
+  const staged = world.staged();
+  const { totals, drafts } = await world.json("sweep");
+  assert.deepEqual([totals.pending, totals.debt, totals.broadcasts], [7, 5, 2]);
+  assert.deepEqual([drafts, world.staged()], [
+    { staged: 0, withdrawn: 0, deferred: 0, waiting: 2 },
+    staged,
+  ]);
+  for (const name of ["settled", "rejected"]) {
+    assert.match(
+      await world.ok(`drafts explain 20200101T000000Z-${name}.md`),
+      /has settled "overdue"/,
+    );
+  }
+  const { answered, closed_unanswered, retracted, unknown } = await world.json("stats");
+  assert.deepEqual([answered, closed_unanswered, retracted, unknown], [1, 1, 1, 0]);
+  assert.deepEqual(
+    (await world.json("inbox --repo api")).broadcasts.map(({ subject }) => subject),
+    ["unseen"],
+  );
+  assert.deepEqual((await world.json("order list --repo api")).map(({ state }) => state), [
+    "claimed",
+  ]);
+  assert.deepEqual((await world.json("config")).no_drafts.value, ["scratch"]);
+  assert.equal((await answering(world, "drafts release --all")).code, 0);
+  assert.equal((await world.json("log")).filter(({ event }) => event === "released").length, 3);
+});
+
+Deno.test("the job and the hooks that 0f1a8ee installed still run, and are still coord's", async () => {
+  using world = releasedWorld();
+  const cwd = await world.repo("api");
+  assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
+  assert.deepEqual((await world.json("doctor")).liveness.state, "alive");
+  const file = `${world.home}/.claude/settings.json`;
+  const hook = async (event, input) => {
+    const { command } = JSON.parse(read(file)).hooks[event][0].hooks[0];
+    return (await world.exec(["sh", "-c", command], { input: JSON.stringify({ cwd, ...input }) }))
+      .out;
+  };
+  assert.match(await hook("SessionStart"), /mailbox is api.*> subject: unseen.*2 drafts wait/);
+  assert.match(
+    await hook("PreToolUse", { tool_name: "Bash", tool_input: { command: "coord review" } }),
+    /"deny"/,
+  );
+  await world.ok("hook uninstall");
+  await world.ok("schedule uninstall");
+  assert.deepEqual([JSON.parse(read(file)), loadedJobs(world, "cron")], [{}, []]);
+});
+
+Deno.test("every released command, flag, JSON key and export is still there", async () => {
+  using world = releasedWorld();
+  const { commands, keys, library } = fixture("interface");
+  const lacking = (released, now) => released.filter((item) => !now.includes(item));
+  for (const [name, [wanted, ...released]] of Object.entries(commands)) {
+    const { flags = {}, operands = "" } = COMMANDS.find((command) => command.name === name);
+    const now = Object.entries(flags)
+      .map(([flag, { short, value }]) =>
+        `${short ? `-${short} ` : ""}--${flag}${value ? "=" : ""}`
+      );
+    assert.deepEqual([operands, lacking(released, now)], [wanted, []], name);
+  }
+  // So that the digest has new mail, however long ago the fixture was made.
+  world.mail("api", { age: 1000 });
+  for (const line of JSON_COMMANDS) {
+    const now = keyPaths(JSON.parse((await world.run(`${line} --json`)).out));
+    assert.deepEqual(lacking(keys[line], now), [], line);
+  }
+  const { values, types } = await libraryExports(world, CHECKOUT);
+  assert.deepEqual([lacking(library.values, values), lacking(library.types, types)], [[], []]);
+});

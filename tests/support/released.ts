@@ -1,0 +1,81 @@
+// A release's files and interface, as tests/fixtures/record.ts takes them down.
+import { createHash } from "node:crypto";
+import { CHECKOUT, DENO_DIR, read, real, World, write } from "./world.ts";
+
+export const fixture = (name) => JSON.parse(read(`${CHECKOUT}/tests/fixtures/${name}.json`));
+
+/** A world that uses the default places. */
+export function defaultWorld({ linked } = {}) {
+  const world = new World({ linked, env: { CLAUDE_COORD_DIR: null, COORD_STATE_DIR: null } });
+  world.root = `${world.home}/.claude/coord`;
+  Deno.mkdirSync(world.root, { recursive: true });
+  world.hash = createHash("sha256").update(real(world.root)).digest("hex").slice(0, 12);
+  world.state = `${world.home}/.local/state/coord/coord-${world.hash}`;
+  return world;
+}
+
+/** What differs from one machine to the next, and stands in a fixture by its name. */
+export const variablesOf = (world, checkout) => ({
+  "@HOME@": real(world.home),
+  "@CHECKOUT@": checkout,
+  "@DENO_DIR@": DENO_DIR,
+  "@DENO@": Deno.execPath(),
+  "@HASH@": world.hash,
+});
+
+export function releasedWorld() {
+  const world = defaultWorld();
+  const variables = variablesOf(world, CHECKOUT);
+  const filled = (text) => text.replace(/@[A-Z_]+@/g, (name) => variables[name]);
+  for (const [path, { text, mode }] of Object.entries(fixture("format-1"))) {
+    if (text === undefined) {
+      Deno.mkdirSync(`${world.home}/${filled(path)}`, { recursive: true, mode });
+    } else write(`${world.home}/${filled(path)}`, filled(text), mode);
+  }
+  return world;
+}
+
+export const JSON_COMMANDS = [
+  "count",
+  "digest",
+  "drafts",
+  "log",
+  "inbox --repo api",
+  "show 20200101T000000Z-settled.md",
+  "order list --everywhere",
+  "board",
+  "stats",
+  "doctor",
+  "config",
+  "sweep",
+];
+
+/** Each key's path in a JSON value, such as `mailboxes[].name`. */
+export function keyPaths(value, path = "") {
+  if (value === null || typeof value !== "object") return [];
+  const paths = Object.entries(value).flatMap(([key, inner]) => {
+    const own = Array.isArray(value) ? `${path}[]` : `${path}.${key}`;
+    return [own, ...keyPaths(inner, own)];
+  });
+  return [...new Set(paths)].sort();
+}
+
+export async function libraryExports(world, checkout) {
+  const source = read(`${checkout}/mod.ts`);
+  const named = [...source.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, names]) =>
+    names.match(/\w+(?=\s*(,|$))/g)
+  );
+  const whole = [...source.matchAll(/^export type \* from "(.*)"/gm)].flatMap(([, file]) =>
+    read(`${checkout}/${file}`).match(/(?<=^export (interface|type) )\w+/gm)
+  );
+  const listing = `console.log(Object.keys(await import("${checkout}/mod.ts")).join())`;
+  const { out } = await world.exec([
+    Deno.execPath(),
+    "eval",
+    "--config",
+    `${checkout}/deno.json`,
+    listing,
+  ]);
+  const values = out.trim().split(",");
+  return { values, types: [...named, ...whole].filter((name) => !values.includes(name)).sort() };
+}
