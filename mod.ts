@@ -40,7 +40,8 @@ export type { Measured } from "./core/measured.ts";
 export type { Header } from "./mailbox/front_matter.ts";
 export { messageId } from "./mailbox/id.ts";
 export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
-export { type Mailbox, type Scan, scan, type ScanOptions, type Skipped } from "./mailbox/scan.ts";
+export { type Mailbox, type Scan, scan, type ScanOptions } from "./mailbox/scan.ts";
+export type { Skipped } from "./mailbox/read_folder.ts";
 
 export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
 
@@ -49,15 +50,16 @@ export { type Stats, stats, type StatsOptions } from "./count/stats.ts";
 export type { Examined } from "./drafts/examine.ts";
 export type { Intent } from "./drafts/intent.ts";
 export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/plan.ts";
-export { DEFAULT_POLICY, type Policy } from "./drafts/policy.ts";
+export { DEFAULT_POLICY, type Policy } from "./settings/policy.ts";
 export type { Draft } from "./drafts/proposals.ts";
 export type { Action } from "./drafts/select.ts";
 export type { StagedFile } from "./drafts/staging.ts";
 export type { Settling } from "./state/settlings.ts";
 
-export { buildDigest, type DigestOptions } from "./sweeper/digest/build.ts";
-export type * from "./sweeper/digest/types.ts";
-export { type Liveness, liveness, type LivenessOptions } from "./sweeper/liveness.ts";
+export { buildDigest, type DigestOptions } from "./digest/build.ts";
+export type * from "./digest/types.ts";
+export type { Liveness } from "./sweeper/evidence.ts";
+export { liveness, type LivenessOptions } from "./sweeper/liveness.ts";
 
 export { type Board, board, type BoardOptions, type BoardRow } from "./board/board.ts";
 export type { Status } from "./board/status.ts";

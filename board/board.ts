@@ -7,8 +7,9 @@ import { known, largestFirst, type Measured, orNull, unknown } from "../core/mea
 import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../mailbox/git.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
-import { readOrders } from "../mailbox/orders.ts";
-import { type Scan, scan, type ScanOptions, type Skipped } from "../mailbox/scan.ts";
+import { readOrders } from "../mailbox/order_queue.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import { type Scan, scan, type ScanOptions } from "../mailbox/scan.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
 import { readStatus, type Status } from "./status.ts";
 import { readTree, type Tree } from "./tree.ts";

@@ -1,16 +1,16 @@
 // What "hook install" and "hook uninstall" share.
-import { attempt } from "../core/errors.ts";
-import { inert } from "../core/escape.ts";
-import { readTextIfPresent } from "../core/files.ts";
 import {
   type AgentSettings,
   parseAgentSettings,
   renderAgentSettings,
-} from "../hooks/agent_settings.ts";
-import type { Call } from "./call.ts";
-import { editFile } from "./edit_file.ts";
+} from "../agents/hosts/claude.ts";
+import { editFile } from "../core/atomic.ts";
+import { attempt } from "../core/errors.ts";
+import { inert } from "../core/escape.ts";
+import { readTextIfPresent } from "../core/files.ts";
+import type { Call } from "./arguments/call.ts";
 import { home, typedPath, variable } from "./environment.ts";
-import { printAside, write } from "./output.ts";
+import { printAside, write } from "./terminal/output.ts";
 
 export interface AgentSettingsFile {
   path: string;

@@ -8,9 +8,9 @@ import { close, type CloseOptions } from "../mail/close.ts";
 import { roleOf } from "../mail/inbox.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { print, stdoutScreen, warn } from "./output.ts";
-import { progress } from "./progress.ts";
-import { say } from "./say.ts";
+import { print, stdoutScreen, warn } from "./terminal/output.ts";
+import { progress } from "./terminal/progress.ts";
+import { say } from "./terminal/say.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function listCandidates(messages: Message[]): void {

@@ -9,9 +9,9 @@ import { messageId } from "../mailbox/id.ts";
 import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { isClaimed } from "../mailbox/root.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "./arguments/call.ts";
 import type { Identity } from "./identity.ts";
-import { print, printAside, warn } from "./output.ts";
+import { print, printAside, warn } from "./terminal/output.ts";
 
 export function addressee({ switches }: Call, root: string, typed: string): string {
   return switches.create

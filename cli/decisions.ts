@@ -5,12 +5,12 @@ import { recoverReleases } from "../drafts/recover.ts";
 import { reject } from "../drafts/reject.ts";
 import { release } from "../drafts/release.ts";
 import { lockQueue } from "../state/folder.ts";
-import type { Call } from "./call.ts";
-import { requirePerson } from "./gate.ts";
-import { warn } from "./output.ts";
-import { progress } from "./progress.ts";
+import type { Call } from "./arguments/call.ts";
 import { type QueueView, viewQueue } from "./queue.ts";
-import { say } from "./say.ts";
+import { warn } from "./terminal/output.ts";
+import { requirePerson } from "./terminal/person.ts";
+import { progress } from "./terminal/progress.ts";
+import { say } from "./terminal/say.ts";
 import { workspaceOf } from "./workspace.ts";
 
 /** Passes the gate, and ends interrupted releases so that what is shown is what is true. */

@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.ts";
 import { absolute, expandHome } from "../core/paths.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "./arguments/call.ts";
 
 /** An environment variable. Empty counts as unset, as it does for the shell engine. */
 export function variable(name: string): string | undefined {

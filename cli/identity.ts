@@ -2,10 +2,10 @@ import { usageError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { existingMailbox, mailboxName } from "../mail/address.ts";
 import { messageId } from "../mailbox/id.ts";
-import { findRepository, type Repository, rivalOf, rivalryText } from "../mailbox/identity.ts";
 import type { Message } from "../mailbox/message.ts";
-import type { Call } from "./call.ts";
-import { warn } from "./output.ts";
+import { findRepository, type Repository, rivalOf, rivalryText } from "../mailbox/repository.ts";
+import type { Call } from "./arguments/call.ts";
+import { warn } from "./terminal/output.ts";
 
 export interface Identity {
   mailbox: string;

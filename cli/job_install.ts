@@ -1,4 +1,5 @@
 // The install as a transaction: each step notes its undo, and a failure runs them backwards.
+import { editFile } from "../core/atomic.ts";
 import { MINUTE } from "../core/duration.ts";
 import { asCoordError, CoordError, EXIT } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
@@ -8,16 +9,15 @@ import { isoTime } from "../core/time.ts";
 import manifest from "../deno.json" with { type: "json" };
 import type { Definition, Scheduler } from "../launchd/scheduler.ts";
 import { schedulerNamed } from "../launchd/schedulers.ts";
+import { readSettingsText, withSettings } from "../settings/file.ts";
+import type { Settings } from "../settings/settings.ts";
 import { openState } from "../state/folder.ts";
-import { readJobRecord, writeJobRecord } from "../state/job.ts";
-import { statePaths } from "../state/paths.ts";
+import { readJobRecord, writeJobRecord } from "../state/job_record.ts";
 import { earlierRuns, writeScheduledRuns } from "../state/runs.ts";
-import { editFile } from "./edit_file.ts";
+import { statePaths } from "../state/state_paths.ts";
 import { entryPoint } from "./program.ts";
-import { progress } from "./progress.ts";
-import { certificateSettings, type PlannedJob, thisHost } from "./scheduling.ts";
-import type { Settings } from "./settings.ts";
-import { readSettingsText, withSettings } from "./settings_file.ts";
+import { certificateSettings, type PlannedJob, thisAccount } from "./scheduling.ts";
+import { progress } from "./terminal/progress.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface InstallOptions extends Workspace {
@@ -96,7 +96,7 @@ export async function installJob(planned: PlannedJob, options: InstallOptions): 
     undos.push(editFile(file, text, 0o600));
     await replaceJob(scheduler, { name, definition }, undos);
     if (earlier && (earlier.scheduler !== kind || earlier.name !== name)) {
-      const former = await schedulerNamed(earlier.scheduler, thisHost());
+      const former = await schedulerNamed(earlier.scheduler, thisAccount());
       await replaceJob(former, { name: earlier.name, definition: [] }, undos);
     }
     undos.push(() => writeJobRecord(state, earlier));

@@ -1,20 +1,20 @@
 import { isSameFile } from "../core/files.ts";
-import { keepCopy, lastingPath } from "../launchd/lasting_path.ts";
+import { keepCopy, stablePath } from "../launchd/stable_program.ts";
 import { home, xdgFolder } from "./environment.ts";
 import { type Program, thisProgram } from "./program.ts";
 
-export interface LastingProgram extends Program {
+export interface StableProgram extends Program {
   /** What must be copied before these paths exist. */
   copies: [source: string, target: string][];
 }
 
 /** This coord, by paths that a job or a hook can still use after an upgrade or a cleaned cache. */
-export function lastingProgram(): LastingProgram {
+export function stableProgram(): StableProgram {
   const { deno, folder, bundled } = thisProgram();
-  const copies: LastingProgram["copies"] = [];
+  const copies: StableProgram["copies"] = [];
   const lasting = (path: string, name: string): string => {
     const copy = `${xdgFolder("XDG_DATA_HOME", ".local/share")}/coord/${name}`;
-    const found = isSameFile(path, copy) ? copy : lastingPath(path, home());
+    const found = isSameFile(path, copy) ? copy : stablePath(path, home());
     if (found === undefined) copies.push([path, copy]);
     return found ?? copy;
   };
@@ -27,7 +27,7 @@ export function lastingProgram(): LastingProgram {
 }
 
 /** Makes the copies, and returns a sentence about each. */
-export function makeLasting({ copies }: LastingProgram): string[] {
+export function copyProgram({ copies }: StableProgram): string[] {
   return copies.map(([source, target]) => {
     keepCopy(source, target);
     return `Copied ${source}, which may not last, to ${target}.`;

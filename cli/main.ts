@@ -1,7 +1,7 @@
 import { asCoordError, EXIT, usageError } from "../core/errors.ts";
-import { parseCall } from "./arguments.ts";
-import type { Call, Command, Exit } from "./call.ts";
-import { ClosedPipe, warn } from "./output.ts";
+import type { Call, Command, Exit } from "./arguments/call.ts";
+import { parseCall } from "./arguments/parse.ts";
+import { ClosedPipe, warn } from "./terminal/output.ts";
 
 /** Deno reads every literal import() and all behind it at each start; a computed one costs nothing. */
 function load({ name }: Command): Promise<{ run(call: Call): Exit | Promise<Exit> }> {

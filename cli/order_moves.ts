@@ -1,9 +1,9 @@
 // What "order claim", "done" and "return" share.
 import { CoordError, usageError } from "../core/errors.ts";
-import { moveOrder } from "../mail/orders.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Folder, Message } from "../mailbox/message.ts";
-import type { Call } from "./call.ts";
+import { moveOrder } from "../mailbox/write/move_order.ts";
+import type { Call } from "./arguments/call.ts";
 import { identityOf, likelyMailbox, requireOwner } from "./identity.ts";
 import { resolveMessage } from "./references.ts";
 import { mailWorkspace } from "./workspace.ts";

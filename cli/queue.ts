@@ -1,11 +1,11 @@
-import type { DecisionOptions } from "../drafts/decision.ts";
 import type { Examined } from "../drafts/examine.ts";
+import type { DecisionOptions } from "../drafts/locked_queue.ts";
 import { examineQueue, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
-import type { Call } from "./call.ts";
-import { progress } from "./progress.ts";
+import { loadSettings } from "../settings/settings.ts";
+import type { Call } from "./arguments/call.ts";
 import { resolveDraft } from "./references.ts";
-import { loadSettings } from "./settings.ts";
+import { progress } from "./terminal/progress.ts";
 import { wholeWorkspace } from "./workspace.ts";
 
 export interface QueueView extends DecisionOptions {

@@ -1,27 +1,27 @@
 // What "schedule show", "install" and "uninstall" share.
+import { firingsAfter, parseCalendar } from "../core/calendar.ts";
 import { usageError } from "../core/errors.ts";
 import { absolute } from "../core/paths.ts";
 import { localTime } from "../core/time.ts";
-import { firingsAfter, parseCalendar } from "../launchd/calendar.ts";
 import { type Job, jobCommand, jobName } from "../launchd/job.ts";
-import type { Definition, Host, Scheduler } from "../launchd/scheduler.ts";
+import type { Account, Definition, Scheduler } from "../launchd/scheduler.ts";
 import { defaultScheduler, schedulerNamed } from "../launchd/schedulers.ts";
-import { readJobRecord } from "../state/job.ts";
+import { readJobRecord } from "../state/job_record.ts";
 import { CERTIFICATE_VARIABLES } from "../sweeper/refusal.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "./arguments/call.ts";
 import { childEnvironment, home, machineZone, settingsPlace, variables } from "./environment.ts";
-import { type LastingProgram, lastingProgram } from "./lasting_program.ts";
+import { type StableProgram, stableProgram } from "./lasting_program.ts";
 import { commandLine, denoEnvironment } from "./program.ts";
 import type { Workspace } from "./workspace.ts";
 
-export function thisHost(): Host {
+export function thisAccount(): Account {
   return { home: home(), uid: Deno.uid()!, env: childEnvironment() };
 }
 
 /** The flag's, else the one that holds the job, else this machine's usual one. */
 export async function schedulerName(call: Call, state: string): Promise<string> {
   return call.values.scheduler ?? readJobRecord(state)?.scheduler ??
-    await defaultScheduler(thisHost());
+    await defaultScheduler(thisAccount());
 }
 
 /** This shell's certificate settings, with paths that hold from any folder. */
@@ -38,7 +38,7 @@ export interface PlannedJob {
   scheduler: Scheduler;
   definition: Definition;
   schedule: string;
-  program: LastingProgram;
+  program: StableProgram;
 }
 
 /** The job that `install` would set up. Nothing is written. */
@@ -49,7 +49,7 @@ export async function planJob(
   const schedule = (call.values.cron ?? saved).trim().replace(/\s+/g, " ");
   const calendar = parseCalendar(schedule);
   if (!calendar.known) throw usageError(`--cron "${schedule}": ${calendar.reason}`);
-  const program = lastingProgram();
+  const program = stableProgram();
   const command = jobCommand({
     program: commandLine(program),
     env: { ...denoEnvironment(), ...certificateSettings() },
@@ -59,7 +59,7 @@ export async function planJob(
   });
   const job = { name: jobName(root), calendar: calendar.value, command };
   const kind = await schedulerName(call, state);
-  const scheduler = await schedulerNamed(kind, thisHost());
+  const scheduler = await schedulerNamed(kind, thisAccount());
   return { job, kind, scheduler, definition: scheduler.render(job), schedule, program };
 }
 

@@ -1,10 +1,10 @@
 import { shellWord } from "../core/escape.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import type { Call } from "./call.ts";
-import { print } from "./output.ts";
-import { suggest } from "./say.ts";
-import { spellingOf } from "./workspace.ts";
+import type { Call } from "./arguments/call.ts";
+import { print } from "./terminal/output.ts";
+import { suggest } from "./terminal/say.ts";
+import { styleOf } from "./workspace.ts";
 
 /** The commands that take a pending message out of its inbox, as they work from this folder. */
 export function suggestHandling(
@@ -12,7 +12,7 @@ export function suggestHandling(
   message: Message,
   { asOwner }: { asOwner: boolean },
 ): void {
-  const { program } = spellingOf(call);
+  const { program } = styleOf(call);
   const id = messageId(message);
   const as = (flag: string): string => asOwner ? "" : ` --${flag} ${shellWord(message.mailbox)}`;
   print([""]);

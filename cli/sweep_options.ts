@@ -1,21 +1,21 @@
-import { firingsAfter } from "../launchd/calendar.ts";
-import type { Spelling } from "../sweeper/digest/wording.ts";
+import { firingsAfter } from "../core/calendar.ts";
+import type { CommandStyle } from "../digest/wording.ts";
+import type { Settings } from "../settings/settings.ts";
 import { LATE_AFTER } from "../sweeper/evidence.ts";
 import type { SweepOptions } from "../sweeper/supervisor.ts";
-import { warn } from "./output.ts";
 import { workerProgram } from "./program.ts";
-import type { Settings } from "./settings.ts";
+import { warn } from "./terminal/output.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface SweepRequest extends Workspace, Pick<SweepOptions, "announce"> {
-  spelling: Spelling;
+  style: CommandStyle;
   check?: boolean;
   scheduled?: boolean;
 }
 
 /** Divides the settings between the supervisor and the worker, which never learns the URL. */
 export function sweepOptions(settings: Settings, request: SweepRequest): SweepOptions {
-  const { root, state, spelling, announce, check = false, scheduled = false } = request;
+  const { root, state, style, announce, check = false, scheduled = false } = request;
   const { policy, healthcheck, sweepTimeout } = settings;
   return {
     root,
@@ -23,12 +23,12 @@ export function sweepOptions(settings: Settings, request: SweepRequest): SweepOp
     scheduled,
     healthcheck,
     announce,
-    spelling,
+    style,
     warn,
     clock: Date.now,
     program: workerProgram(),
     timeout: sweepTimeout,
-    jobAt(now) {
+    assignmentAt(now) {
       const staleAfter = firingsAfter(settings, now, 1)[0] + LATE_AFTER;
       return { now, root, state, policy, check, staleAfter };
     },

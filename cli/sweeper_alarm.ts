@@ -1,6 +1,7 @@
-import { type Liveness, liveness } from "../sweeper/liveness.ts";
-import type { Call } from "./call.ts";
-import { defaultSettings, readSettings } from "./settings.ts";
+import { defaultSettings, readSettings } from "../settings/settings.ts";
+import type { Liveness } from "../sweeper/evidence.ts";
+import { liveness } from "../sweeper/liveness.ts";
+import type { Call } from "./arguments/call.ts";
 
 /** Wrong settings fail the sweeper's runs, so they must not keep it from being judged. */
 export function judgeWithSettings(call: Call, state: string, now: number): Liveness {

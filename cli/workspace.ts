@@ -1,8 +1,8 @@
 import { shellCommand, shellWord } from "../core/escape.ts";
 import { absolute, realPath } from "../core/paths.ts";
+import type { CommandStyle } from "../digest/wording.ts";
 import { checkState, stateNameFor } from "../state/folder.ts";
-import { requireRoot } from "../state/root.ts";
-import type { Spelling } from "../sweeper/digest/wording.ts";
+import { requireRoot } from "../state/workspace.ts";
 import {
   type Flags,
   type Place,
@@ -61,7 +61,7 @@ export function mailRoot(call: Flags): string {
 }
 
 /** How to spell coord so that a suggested command reaches the same root, state and settings. */
-export function spellingOf(call: Flags, name: string = "coord"): Spelling {
+export function styleOf(call: Flags, name: string = "coord"): CommandStyle {
   const home = variable("HOME");
   const flags = (["root", "state", "config"] as const).flatMap((flag) => {
     const given = call.values[flag];

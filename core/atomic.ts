@@ -1,5 +1,5 @@
 import { attempt, errorCode, FileError } from "./errors.ts";
-import { removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
+import { makeFolder, removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
 import { parentOf, realPath } from "./paths.ts";
 import { writeAll } from "./streams.ts";
 
@@ -119,4 +119,20 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
     writeAll(file, `${last[0] === 0x0a ? "" : "\n"}${lines.join("\n")}\n`);
     syncFile(file);
   });
+}
+
+/**
+ * Replaces a file of the user's, through the symlink that a dotfile manager may have put there.
+ * Without `mode` it keeps the file's own. Returns the function that puts the old file back.
+ */
+export function editFile(link: string, text: string, mode?: number): () => void {
+  const path = realPath(link);
+  const before = attempt(`read ${path}`, () => {
+    const info = statIfPresent(path);
+    return info && { bytes: Deno.readFileSync(path), mode: info.mode! & 0o777 };
+  });
+  makeFolder(parentOf(path));
+  replaceFile(path, text, { mode: mode ?? before?.mode });
+  return () =>
+    before ? replaceFile(path, before.bytes, { mode: before.mode }) : removeIfPresent(path);
 }

@@ -3,9 +3,9 @@ import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isAutomatic, isDebt, kindOf, type Message, relativePath } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
-import { gapsIn, readFolder } from "../mailbox/read_folder.ts";
+import { gapsIn, readFolder, type Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import type { ScanOptions, Skipped } from "../mailbox/scan.ts";
+import type { ScanOptions } from "../mailbox/scan.ts";
 import { messagesWith, readAudit } from "../state/audit.ts";
 
 const WEEKS_SHOWN = 12;

@@ -1,8 +1,8 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
 import type { Message } from "../mailbox/message.ts";
 import type { Scan } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
 import { planDrafts, type Queue } from "./plan.ts";
-import type { Policy } from "./policy.ts";
 import { type Draft, Proposals } from "./proposals.ts";
 import type { Action } from "./select.ts";
 

@@ -1,9 +1,9 @@
 import { largestFirst } from "../core/measured.ts";
 import type { Scan } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
 import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
 import { examine, type Examined } from "./examine.ts";
 import { type Intent, readIntents } from "./intent.ts";
-import type { Policy } from "./policy.ts";
 import { type Draft, Proposals } from "./proposals.ts";
 import { readStaged, type StagedFile } from "./staging.ts";
 

@@ -3,10 +3,10 @@ import { messageId } from "../mailbox/id.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Mailbox, Scan } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
 import { type Settling, settlingKey } from "../state/settlings.ts";
-import type { Policy } from "./policy.ts";
+import { type Selected, selectorFor } from "./facts.ts";
 import { type Action, REASONS } from "./select.ts";
-import { type Selected, selectorFor } from "./selections.ts";
 import { draftId, renderDraft } from "./vocabulary.ts";
 
 /** The one message that a mailbox would acknowledge to one sender now. */

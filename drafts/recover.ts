@@ -4,8 +4,8 @@ import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
 import { audit, readAudit } from "../state/audit.ts";
-import { requireRoot } from "../state/root.ts";
 import { settle } from "../state/settlings.ts";
+import { requireRoot } from "../state/workspace.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
 

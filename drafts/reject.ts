@@ -1,7 +1,7 @@
 import { audit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";
 import { auditEntry, unstage } from "./apply.ts";
-import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./decision.ts";
+import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./locked_queue.ts";
 
 /** Removes drafts, and settles them so that no sweep brings them back. */
 export function reject(ids: string[], options: DecisionOptions): Promise<Outcome[]> {

@@ -1,6 +1,6 @@
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
-import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./decision.ts";
 import { writeIntent } from "./intent.ts";
+import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./locked_queue.ts";
 import { finishRelease } from "./recover.ts";
 import type { StagedFile } from "./staging.ts";
 

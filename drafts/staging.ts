@@ -1,7 +1,7 @@
 import { attempt } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
-import { statePaths } from "../state/paths.ts";
+import { statePaths } from "../state/state_paths.ts";
 
 const MAX_DRAFT_BYTES = 16 * 1024;
 

@@ -1,9 +1,16 @@
 import { Buffer } from "node:buffer";
+import { type Calendar, spellValues } from "../core/calendar.ts";
 import { usageError } from "../core/errors.ts";
 import { shellCommand } from "../core/escape.ts";
-import { type Calendar, spellValues } from "./calendar.ts";
 import type { Job } from "./job.ts";
-import { ask, type Definition, type Host, type Scheduler, tell, toolFailure } from "./scheduler.ts";
+import {
+  type Account,
+  ask,
+  type Definition,
+  type Scheduler,
+  tell,
+  toolFailure,
+} from "./scheduler.ts";
 
 // Debian refuses a longer command, and macOS cuts it silently.
 const MAX_COMMAND_BYTES = 998;
@@ -35,11 +42,11 @@ function render({ name, calendar, command }: Job): Definition {
   return [{ place: PLACE, text: `${cronFields(calendar)} ${line}\n` }];
 }
 
-export function cron(host: Host): Scheduler {
+export function cron(account: Account): Scheduler {
   /** The table's lines with their ends, as Latin-1 so that other jobs keep their very bytes. */
   async function readTable(): Promise<string[]> {
     const command = ["crontab", "-l"];
-    const result = await ask(host, command);
+    const result = await ask(account, command);
     if (result.code === 0) {
       return Buffer.from(result.stdout).toString("latin1").replace(HEADER, "").match(
         /[^\n]*\n|[^\n]+/g,
@@ -69,7 +76,7 @@ export function cron(host: Host): Scheduler {
       const end = others.findLastIndex((line) => line.endsWith("\n")) + 1;
       const after = others.toSpliced(position === -1 ? end : position, 0, ...ours).join("");
       if (after !== before.join("")) {
-        await tell(host, ["crontab", "-"], Buffer.from(after, "latin1"));
+        await tell(account, ["crontab", "-"], Buffer.from(after, "latin1"));
       }
     },
   };

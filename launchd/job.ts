@@ -1,9 +1,9 @@
+import type { Calendar } from "../core/calendar.ts";
 import { usageError } from "../core/errors.ts";
 import { isInert } from "../core/escape.ts";
 import { shortHash } from "../core/hash.ts";
 import { realPath } from "../core/paths.ts";
-import { statePaths } from "../state/paths.ts";
-import type { Calendar } from "./calendar.ts";
+import { statePaths } from "../state/state_paths.ts";
 
 /** The same job for every scheduler. */
 export interface Job {

@@ -1,8 +1,15 @@
 import { build } from "plist";
+import type { Calendar } from "../core/calendar.ts";
 import { CoordError, usageError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
-import type { Calendar } from "./calendar.ts";
-import { ask, type Host, readFiles, type Scheduler, toolFailure, writeFiles } from "./scheduler.ts";
+import {
+  type Account,
+  ask,
+  readFiles,
+  type Scheduler,
+  toolFailure,
+  writeFiles,
+} from "./scheduler.ts";
 
 const MOST_INTERVALS = 2000;
 const TRIES = 20;
@@ -44,16 +51,16 @@ function calendarIntervals(
   );
 }
 
-export function launchd(host: Host): Scheduler {
-  const domain = `gui/${host.uid}`;
-  const plistPath = (name: string): string => `${host.home}/Library/LaunchAgents/${name}.plist`;
+export function launchd(account: Account): Scheduler {
+  const domain = `gui/${account.uid}`;
+  const plistPath = (name: string): string => `${account.home}/Library/LaunchAgents/${name}.plist`;
   const isLoaded = async (name: string): Promise<boolean> =>
-    (await ask(host, ["launchctl", "print", `${domain}/${name}`])).code === 0;
+    (await ask(account, ["launchctl", "print", `${domain}/${name}`])).code === 0;
 
   async function unload(name: string): Promise<void> {
     if (!await isLoaded(name)) return;
     const command = ["launchctl", "bootout", `${domain}/${name}`];
-    const result = await ask(host, command);
+    const result = await ask(account, command);
     // bootout returns before the job is gone, and may report an error although it goes.
     for (let tries = 0; tries < TRIES; tries++) {
       if (result.code === NOT_LOADED || !await isLoaded(name)) return;
@@ -64,10 +71,10 @@ export function launchd(host: Host): Scheduler {
 
   async function load(name: string): Promise<void> {
     // A label that was once disabled stays so across reboots, and blocks bootstrap.
-    await ask(host, ["launchctl", "enable", `${domain}/${name}`]);
+    await ask(account, ["launchctl", "enable", `${domain}/${name}`]);
     const command = ["launchctl", "bootstrap", domain, plistPath(name)];
     for (let tries = 1;; tries++) {
-      const result = await ask(host, command);
+      const result = await ask(account, command);
       if (result.code === 0) return;
       if (result.code === NO_GRAPHICAL_LOGIN) {
         throw new CoordError(

@@ -20,7 +20,7 @@ export interface Scheduler {
 }
 
 /** The user whose jobs are managed. */
-export interface Host {
+export interface Account {
   home: string;
   uid: number;
   /** The environment in which launchctl, crontab and systemctl run. */
@@ -28,8 +28,12 @@ export interface Host {
 }
 
 /** Runs a scheduler's tool, whatever its exit code. Its messages are in English, to be recognised. */
-export async function ask(host: Host, command: string[], input?: Uint8Array): Promise<Finished> {
-  const env = { ...host.env, LC_ALL: "C" };
+export async function ask(
+  account: Account,
+  command: string[],
+  input?: Uint8Array,
+): Promise<Finished> {
+  const env = { ...account.env, LC_ALL: "C" };
   const result = await runProcess(command, { env, input, timeout: 30 * SECOND });
   if (result.known) return result.value;
   throw new CoordError(`${result.reason}; install it, or choose another with --scheduler`);
@@ -43,8 +47,8 @@ export function toolFailure(command: string[], { code, stderr }: Finished): Coor
 }
 
 /** Like `ask`, but only success will do. */
-export async function tell(host: Host, command: string[], input?: Uint8Array): Promise<void> {
-  const result = await ask(host, command, input);
+export async function tell(account: Account, command: string[], input?: Uint8Array): Promise<void> {
+  const result = await ask(account, command, input);
   if (result.code !== 0) throw toolFailure(command, result);
 }
 

@@ -1,5 +1,5 @@
-import { type Calendar, spellValues } from "./calendar.ts";
-import { ask, type Host, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
+import { type Calendar, spellValues } from "../core/calendar.ts";
+import { type Account, ask, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const SYSTEMCTL = ["systemctl", "--user"];
@@ -21,35 +21,35 @@ function execWord(word: string): string {
 }
 
 /** The user manager's variables, one to a line; undefined when no manager answers. */
-async function managerEnvironment(host: Host): Promise<string | undefined> {
-  const result = await ask(host, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
+async function managerEnvironment(account: Account): Promise<string | undefined> {
+  const result = await ask(account, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
   return result?.code === 0 ? new TextDecoder().decode(result.stdout) : undefined;
 }
 
-export async function hasUserManager(host: Host): Promise<boolean> {
-  return await managerEnvironment(host) !== undefined;
+export async function hasUserManager(account: Account): Promise<boolean> {
+  return await managerEnvironment(account) !== undefined;
 }
 
 /** The manager looks under its own XDG_CONFIG_HOME, which a shell's start-up files do not set. */
-async function unitFolder(host: Host): Promise<string> {
-  const value = (await managerEnvironment(host))?.match(/^XDG_CONFIG_HOME=(.+)$/m)?.[1];
+async function unitFolder(account: Account): Promise<string> {
+  const value = (await managerEnvironment(account))?.match(/^XDG_CONFIG_HOME=(.+)$/m)?.[1];
   const unquoted = value?.match(/^\$'(.*)'$/)?.[1].replace(/\\(.)/g, "$1");
-  return `${unquoted ?? value ?? `${host.home}/.config`}/systemd/user`;
+  return `${unquoted ?? value ?? `${account.home}/.config`}/systemd/user`;
 }
 
 /** Whether timers run while the user is logged out. False too when that cannot be told. */
-export async function lingers(host: Host): Promise<boolean> {
-  const command = ["loginctl", "show-user", String(host.uid), "--property=Linger"];
-  const result = await ask(host, command).catch(() => undefined);
+export async function lingers(account: Account): Promise<boolean> {
+  const command = ["loginctl", "show-user", String(account.uid), "--property=Linger"];
+  const result = await ask(account, command).catch(() => undefined);
   return new TextDecoder().decode(result?.stdout).includes("Linger=yes");
 }
 
-export async function systemd(host: Host): Promise<Scheduler> {
-  const folder = await unitFolder(host);
+export async function systemd(account: Account): Promise<Scheduler> {
+  const folder = await unitFolder(account);
   const unitPaths = (name: string): string[] =>
     ["service", "timer"].map((kind) => `${folder}/${name}.${kind}`);
   const holds = async (question: string, name: string): Promise<boolean> =>
-    (await ask(host, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
+    (await ask(account, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
 
   return {
     render({ name, calendar, command }) {
@@ -87,13 +87,13 @@ export async function systemd(host: Host): Promise<Scheduler> {
         definition.length === 0 &&
         (await holds("is-active", name) || await holds("is-enabled", name))
       ) {
-        await tell(host, [...SYSTEMCTL, "disable", "--now", timer]);
+        await tell(account, [...SYSTEMCTL, "disable", "--now", timer]);
       }
       writeFiles(unitPaths(name), definition);
-      await tell(host, [...SYSTEMCTL, "daemon-reload"]);
+      await tell(account, [...SYSTEMCTL, "daemon-reload"]);
       if (definition.length === 0) return;
-      await tell(host, [...SYSTEMCTL, "enable", timer]);
-      await tell(host, [...SYSTEMCTL, "restart", timer]);
+      await tell(account, [...SYSTEMCTL, "enable", timer]);
+      await tell(account, [...SYSTEMCTL, "restart", timer]);
     },
   };
 }

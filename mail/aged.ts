@@ -1,6 +1,7 @@
 import { atLeast, largestFirst } from "../core/measured.ts";
 import type { Message } from "../mailbox/message.ts";
-import { type Mailbox, type Skipped, skippedIn } from "../mailbox/scan.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import { type Mailbox, skippedIn } from "../mailbox/scan.ts";
 
 export interface Aged {
   /** The oldest first. Each has a measured age. */

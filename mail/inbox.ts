@@ -3,8 +3,8 @@ import { BROADCAST } from "../mailbox/names.ts";
 import { gapError, type Listing, readFolder } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { readSeen, seenLine } from "../mailbox/seen.ts";
+import { markSeen } from "../mailbox/write/mark_seen.ts";
 import { move } from "../mailbox/write/move.ts";
-import { markSeen } from "../mailbox/write/seen.ts";
 
 const ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
 

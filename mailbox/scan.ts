@@ -5,8 +5,6 @@ import { BROADCAST, MailboxNames } from "./names.ts";
 import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
 import { isClaimed, readNames } from "./root.ts";
 
-export type { Skipped };
-
 /** One mailbox's pending mail. */
 export interface Mailbox {
   /** As spelled on disk. */

@@ -3,8 +3,8 @@ import { attempt } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
 import { isTime } from "../core/time.ts";
-import { statePaths } from "./paths.ts";
 import { areStrings } from "./record.ts";
+import { statePaths } from "./state_paths.ts";
 
 /** One line of the audit trail. It holds names, ids and coord's own words; never mail's text. */
 export interface AuditEntry {

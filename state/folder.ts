@@ -12,17 +12,17 @@ import {
 import { shortHash } from "../core/hash.ts";
 import { lock } from "../core/lock.ts";
 import { baseName, isWithin, parentOf, realPath } from "../core/paths.ts";
-import { type StatePaths, statePaths } from "./paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
+import { type StatePaths, statePaths } from "./state_paths.ts";
 
 const FORMAT_VERSION = 1;
 
-interface Identity {
+interface StateMarker {
   version: number;
   root: string;
 }
 
-function isIdentity(value: Partial<Identity>): boolean {
+function isMarker(value: Partial<StateMarker>): boolean {
   return Number.isInteger(value.version) && typeof value.root === "string";
 }
 
@@ -62,20 +62,20 @@ function refuseOverlap(state: string, root: string): void {
 export function checkState(state: string, root: string): boolean {
   const realRoot = realPath(root);
   attempt(`read the state ${state}`, () => refuseOverlap(state, realRoot));
-  const identity = readRecord<Identity>(statePaths(state).identity, {
-    isValid: isIdentity,
+  const marker = readRecord<StateMarker>(statePaths(state).marker, {
+    isValid: isMarker,
     remedy: "remove it, and the next sweep writes it anew",
   });
-  if (identity === undefined) return false;
-  if (identity.version > FORMAT_VERSION) {
+  if (marker === undefined) return false;
+  if (marker.version > FORMAT_VERSION) {
     throw usageError(
-      `the state ${state} has format ${identity.version}, and this coord reads up to ` +
+      `the state ${state} has format ${marker.version}, and this coord reads up to ` +
         `${FORMAT_VERSION}; upgrade coord`,
     );
   }
-  if (realPath(identity.root) !== realRoot && !isSameFile(identity.root, root)) {
+  if (realPath(marker.root) !== realRoot && !isSameFile(marker.root, root)) {
     throw usageError(
-      `the state ${state} belongs to the root ${identity.root}, not ${realRoot}; ` +
+      `the state ${state} belongs to the root ${marker.root}, not ${realRoot}; ` +
         "give each root its own --state",
     );
   }
@@ -107,7 +107,7 @@ export function openState(state: string, root: string): void {
   }
   if (exists) return;
   attempt(`protect ${state}`, () => Deno.chmodSync(state, 0o700));
-  writeRecord(paths.identity, { version: FORMAT_VERSION, root: realPath(root) });
+  writeRecord(paths.marker, { version: FORMAT_VERSION, root: realPath(root) });
 }
 
 /** Removes the unfinished files of processes that were killed. A young one may still be in use. */

@@ -2,8 +2,8 @@ import { causeOf, EXIT } from "../core/errors.ts";
 import { removeIfPresent } from "../core/files.ts";
 import { known, type Measured, orNull, unknown } from "../core/measured.ts";
 import { isoTime, isTime } from "../core/time.ts";
-import { statePaths } from "./paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
+import { statePaths } from "./state_paths.ts";
 
 /** A sweep that has ended. */
 export interface Run {

@@ -1,6 +1,6 @@
 import { isTime } from "../core/time.ts";
-import { statePaths } from "./paths.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
+import { statePaths } from "./state_paths.ts";
 
 /** What releases and rejections have decided for one mailbox, sender and action. */
 export interface Settling {

@@ -1,5 +1,5 @@
-import { statePaths } from "../state/paths.ts";
-import type { Job } from "./protocol.ts";
+import { statePaths } from "../state/state_paths.ts";
+import type { Assignment } from "./protocol.ts";
 
 export interface Confinement extends Disposable {
   /** The flags for `deno run`. */
@@ -11,7 +11,7 @@ export interface Confinement extends Disposable {
  * Everything that is not granted is denied: network, subprocesses, environment, FFI, packages.
  */
 export function confine(
-  { root, state, check }: Pick<Job, "root" | "state" | "check">,
+  { root, state, check }: Pick<Assignment, "root" | "state" | "check">,
 ): Confinement {
   const paths = statePaths(state);
   const read = [root, state];

@@ -2,7 +2,7 @@
 import { HOUR, longDuration, MINUTE } from "../core/duration.ts";
 import { causeOf, EXIT } from "../core/errors.ts";
 import { localTime } from "../core/time.ts";
-import { readJobRecord } from "../state/job.ts";
+import { readJobRecord } from "../state/job_record.ts";
 import { readScheduledRuns, type ScheduledRuns } from "../state/runs.ts";
 
 /** How long after it is due a run may still start without being late. */

@@ -1,7 +1,7 @@
 import { SECOND } from "../core/duration.ts";
 import { sleep } from "../core/time.ts";
 import { answerRefusal, networkRefusal, type Refusal } from "./refusal.ts";
-import { type Healthcheck, type Ping, type Pulse, SERVICES } from "./services.ts";
+import { type Healthcheck, type Ping, type PingSummary, SERVICES } from "./services.ts";
 
 const RETRY_FOR = 30 * SECOND;
 const TRY_TIMEOUT = 10 * SECOND;
@@ -37,11 +37,11 @@ export class Heartbeat {
   }
 
   /** Retries for about 30 s, since a laptop that has just woken has no network yet. */
-  async finish(pulse: Pulse): Promise<PingResult> {
+  async finish(summary: PingSummary): Promise<PingResult> {
     const { kind, url } = this.#healthcheck;
     // A start that arrived after the result would open a run that never ends.
     const runId = (await this.#started)?.status === "accepted" ? this.#runId : undefined;
-    const ping = SERVICES[kind].finish(new URL(url), runId, pulse);
+    const ping = SERVICES[kind].finish(new URL(url), runId, summary);
     if (ping === undefined) return { status: "not-sent" };
     const deadline = performance.now() + RETRY_FOR;
     const left = (): number => Math.floor(deadline - performance.now());

@@ -1,5 +1,5 @@
+import { firingsAfter } from "../core/calendar.ts";
 import { localTime } from "../core/time.ts";
-import { firingsAfter } from "../launchd/calendar.ts";
 import {
   failedRun,
   type Liveness,
@@ -8,8 +8,6 @@ import {
   timeliness,
   weighRecords,
 } from "./evidence.ts";
-
-export type { Liveness };
 
 /** The options of {@link liveness}. Times and durations are in milliseconds. */
 export interface LivenessOptions {

@@ -1,10 +1,10 @@
-// The supervisor writes a Job as one line, then "go" after each Announcement has been shown.
+// The supervisor writes an Assignment as one line, then "go" after each Announcement has been shown.
 // The worker answers in JSON lines. Ending without "done" or "failed" is a failure.
-import type { Policy } from "../drafts/policy.ts";
-import type { Digest } from "./digest/types.ts";
+import type { Digest } from "../digest/types.ts";
+import type { Policy } from "../settings/policy.ts";
 
 /** All that the worker is told. The ping URL is not in it. */
-export interface Job {
+export interface Assignment {
   now: number;
   root: string;
   state: string;

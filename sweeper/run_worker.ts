@@ -2,9 +2,9 @@ import { exactDuration } from "../core/duration.ts";
 import { CoordError } from "../core/errors.ts";
 import { killIfAlive } from "../core/process.ts";
 import { readLines } from "../core/streams.ts";
+import type { Digest } from "../digest/types.ts";
 import { confine } from "./confinement.ts";
-import type { Digest } from "./digest/types.ts";
-import type { Announcement, Job, Report } from "./protocol.ts";
+import type { Announcement, Assignment, Report } from "./protocol.ts";
 
 /** How to start the worker. */
 export interface WorkerProgram {
@@ -22,9 +22,9 @@ export interface WorkerOptions {
 }
 
 /** Runs the confined worker to its end. Anything but a final "done" line throws. */
-export async function runWorker(job: Job, options: WorkerOptions): Promise<Digest> {
+export async function runWorker(assignment: Assignment, options: WorkerOptions): Promise<Digest> {
   const { program, timeout, announce } = options;
-  using confinement = confine(job);
+  using confinement = confine(assignment);
   const child = new Deno.Command(program.deno, {
     args: ["run", ...confinement.flags, program.script],
     cwd: "/",
@@ -40,7 +40,7 @@ export async function runWorker(job: Job, options: WorkerOptions): Promise<Diges
     stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   const stderr = new Response(child.stderr).text();
   const converse = async (): Promise<Digest> => {
-    await tell(JSON.stringify(job));
+    await tell(JSON.stringify(assignment));
     for await (const line of readLines(child.stdout)) {
       const report = JSON.parse(line) as Report;
       if (report.type === "done") return report.digest;

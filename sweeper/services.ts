@@ -11,7 +11,7 @@ export interface Healthcheck {
 }
 
 /** All that a ping may tell: integers only, so that no name, path or subject can leave. */
-export interface Pulse {
+export interface PingSummary {
   exit: number;
   figures: Record<string, number>;
 }
@@ -24,14 +24,14 @@ export interface Ping {
 interface Service {
   start?(url: URL, runId: string): Ping;
   /** `runId` is absent unless the service has accepted the start. */
-  finish(url: URL, runId: string | undefined, pulse: Pulse): Ping | undefined;
+  finish(url: URL, runId: string | undefined, summary: PingSummary): Ping | undefined;
   /** Judges the body of a 2xx answer. */
   accepts(answer: string): boolean;
 }
 
 const STATUS_WORDS = ["ok", "failed", "usage", "no-root", "partial"];
 
-function summary({ exit, figures }: Pulse): string {
+function summaryLine({ exit, figures }: PingSummary): string {
   const pairs = Object.entries({ exit, ...figures }).map(([name, value]) => `${name}=${value}`);
   return [`status=${STATUS_WORDS[exit] ?? "failed"}`, ...pairs].join(" ");
 }
@@ -49,17 +49,17 @@ export const SERVICES: Record<HealthcheckKind, Service> = {
   healthchecks: {
     // POST, because a check can be set to ignore GET while still answering OK.
     start: (url, runId) => ({ url: withSuffix(url, "/start", runId), body: "status=started" }),
-    finish: (url, runId, pulse) => ({
-      url: withSuffix(url, pulse.exit === 0 ? "" : "/fail", runId),
-      body: summary(pulse),
+    finish: (url, runId, summary) => ({
+      url: withSuffix(url, summary.exit === 0 ? "" : "/fail", runId),
+      body: summaryLine(summary),
     }),
     // An unknown check gets "200 OK (not found)".
     accepts: (answer) => answer === "OK" || answer === "Created",
   },
   kuma: {
-    finish(url, _runId, pulse) {
-      url.searchParams.set("status", pulse.exit === 0 ? "up" : "down");
-      url.searchParams.set("msg", summary(pulse));
+    finish(url, _runId, summary) {
+      url.searchParams.set("status", summary.exit === 0 ? "up" : "down");
+      url.searchParams.set("msg", summaryLine(summary));
       return { url };
     },
     accepts: (answer) => /^\{\s*"ok"\s*:\s*true\b/.test(answer),

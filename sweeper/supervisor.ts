@@ -2,19 +2,19 @@
 import { asCoordError, CoordError, EXIT } from "../core/errors.ts";
 import { lock } from "../core/lock.ts";
 import { isoTime } from "../core/time.ts";
+import { saveDigest } from "../digest/save.ts";
+import type { Digest } from "../digest/types.ts";
+import type { CommandStyle } from "../digest/wording.ts";
 import { readIntents } from "../drafts/intent.ts";
 import { recoverReleases } from "../drafts/recover.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { checkState, clearLeftovers, lockQueue, openState } from "../state/folder.ts";
-import { statePaths } from "../state/paths.ts";
 import { recordRunByHand, recordScheduledEnd, recordScheduledStart } from "../state/runs.ts";
-import { saveDigest } from "./digest/save.ts";
-import type { Digest } from "./digest/types.ts";
-import type { Spelling } from "./digest/wording.ts";
+import { statePaths } from "../state/state_paths.ts";
 import { Heartbeat, type PingResult } from "./heartbeat.ts";
-import type { Job } from "./protocol.ts";
+import type { Assignment } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
-import type { Healthcheck, Pulse } from "./services.ts";
+import type { Healthcheck, PingSummary } from "./services.ts";
 
 export interface RunOptions {
   root: string;
@@ -26,8 +26,8 @@ export interface RunOptions {
 }
 
 export interface SweepOptions extends RunOptions, WorkerOptions {
-  jobAt: (now: number) => Job;
-  spelling: Spelling;
+  assignmentAt: (now: number) => Assignment;
+  style: CommandStyle;
   warn: (message: string) => void;
 }
 
@@ -48,7 +48,7 @@ function outcomeOf(digest: Digest): Outcome {
   return { digest, error: new CoordError(message, EXIT.partial) };
 }
 
-function pulseOf({ digest, error }: Outcome): Pulse {
+function summaryOf({ digest, error }: Outcome): PingSummary {
   const figures = digest &&
     { ...digest.totals, drafts: digest.drafts.waiting, skipped: digest.skipped.length };
   return { exit: error?.exitCode ?? EXIT.ok, figures: figures ?? {} };
@@ -70,7 +70,7 @@ async function supervised(
 ): Promise<SweepResult> {
   const heartbeat = scheduled && healthcheck ? new Heartbeat(healthcheck) : undefined;
   const pinged = async (outcome: Outcome): Promise<SweepResult> =>
-    resultOf(outcome, await heartbeat?.finish(pulseOf(outcome)));
+    resultOf(outcome, await heartbeat?.finish(summaryOf(outcome)));
   let runLock: Disposable;
   try {
     // A mistyped --root should not leave a state folder behind.
@@ -122,9 +122,9 @@ export function sweep(options: SweepOptions): Promise<SweepResult> {
     heartbeat?.start();
     clearLeftovers(options.state, now);
     await recover(options);
-    const digest = await runWorker(options.jobAt(now), options);
+    const digest = await runWorker(options.assignmentAt(now), options);
     // Saved here, since a digest may be a link to a folder that the worker must not write to.
-    saveDigest(options.state, digest, options.spelling);
+    saveDigest(options.state, digest, options.style);
     return digest;
   });
 }
@@ -132,7 +132,7 @@ export function sweep(options: SweepOptions): Promise<SweepResult> {
 /** The plan of a sweep, from the same worker with no right to write. No lock, ping or record. */
 export async function checkSweep(options: SweepOptions): Promise<SweepResult> {
   checkState(options.state, options.root);
-  return resultOf(outcomeOf(await runWorker(options.jobAt(options.clock()), options)));
+  return resultOf(outcomeOf(await runWorker(options.assignmentAt(options.clock()), options)));
 }
 
 /** A scheduled run that cannot even begin must still set off the alarm. */

@@ -3,13 +3,13 @@ import { ageSeconds, DAY } from "../core/duration.ts";
 import { asCoordError, EXIT } from "../core/errors.ts";
 import { known } from "../core/measured.ts";
 import { readLines, writeAll } from "../core/streams.ts";
+import { buildDigest } from "../digest/build.ts";
 import { applyPlan } from "../drafts/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
 import { lockQueue } from "../state/folder.ts";
-import { requireRoot } from "../state/root.ts";
-import { buildDigest } from "./digest/build.ts";
-import type { Announcement, Job, Report } from "./protocol.ts";
+import { requireRoot } from "../state/workspace.ts";
+import type { Announcement, Assignment, Report } from "./protocol.ts";
 
 const input = readLines(Deno.stdin.readable);
 
@@ -36,8 +36,8 @@ function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: numbe
   };
 }
 
-async function sweep(job: Job): Promise<Report> {
-  const { now, root, state, policy, check, staleAfter } = job;
+async function sweep(assignment: Assignment): Promise<Report> {
+  const { now, root, state, policy, check, staleAfter } = assignment;
   // Asked for now, so that a closed stdin is noticed while waiting for the lock too.
   const go = nextLine();
   // The supervisor's sweep_timeout bounds this wait.

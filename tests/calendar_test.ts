@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Cron } from "croner";
 import * as fc from "fast-check";
-import { longestGap, parseCalendar } from "../launchd/calendar.ts";
+import { longestGap, parseCalendar } from "../core/calendar.ts";
 import { cronFields } from "../launchd/cron.ts";
 import { launchd } from "../launchd/launchd.ts";
 import { onCalendar } from "../launchd/systemd.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { COMMANDS } from "../cli/command_table.ts";
-import { parseCall } from "../cli/arguments.ts";
+import { invocationsIn } from "../agents/shell_commands.ts";
+import { COMMANDS } from "../cli/arguments/command_table.ts";
+import { parseCall } from "../cli/arguments/parse.ts";
 import { widthOf } from "../core/layout.ts";
-import { invocationsIn } from "../hooks/shell_commands.ts";
 import { holdLock } from "./support/processes.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { SECRET } from "./support/service.ts";

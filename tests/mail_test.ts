@@ -353,7 +353,7 @@ Deno.test("8 processes send 200 messages each while another archives, and none i
   // The command itself in a loop, since 1,600 starts of Deno would take minutes.
   const sender = write(
     `${world.top}/sender.ts`,
-    `import { parseCall } from "${CHECKOUT}/cli/arguments.ts";
+    `import { parseCall } from "${CHECKOUT}/cli/arguments/parse.ts";
      import { run } from "${CHECKOUT}/cli/commands/send.ts";
      for (let i = 0; i < 200; i++) {
        await run(await parseCall([..."send --from web --to api --subject same --message".split(" "), Deno.args[0] + "/" + i]));

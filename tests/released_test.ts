@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { COMMANDS } from "../cli/command_table.ts";
+import { COMMANDS } from "../cli/arguments/command_table.ts";
 import { argumentsOf, loadedJobs, runJob } from "./support/jobs.ts";
 import {
   fixture,

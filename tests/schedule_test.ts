@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
-import { lastingPath } from "../launchd/lasting_path.ts";
+import { stablePath } from "../launchd/stable_program.ts";
 import { argumentsOf, loadedJobs, runJob, SCHEDULERS } from "./support/jobs.ts";
 import { SECRET, service } from "./support/service.ts";
 import {
@@ -327,7 +327,7 @@ Deno.test("a Deno in a place that is not known to last is copied, for the job an
 
 Deno.test("only what its installer upgrades in place is named as it is", () => {
   using world = new World();
-  const lasts = (path) => lastingPath(path, world.home) !== undefined;
+  const lasts = (path) => stablePath(path, world.home) !== undefined;
   const linked = `${world.home}/.local/bin/deno`;
   Deno.mkdirSync(`${world.home}/.local/bin`, { recursive: true });
   Deno.symlinkSync(write(`${world.home}/.dvm/versions/2.9/deno`, ""), linked);

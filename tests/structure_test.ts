@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { COMMANDS } from "../cli/command_table.ts";
+import { COMMANDS } from "../cli/arguments/command_table.ts";
 import { CHECKOUT, list, World, write } from "./support/world.ts";
 
 const LAYERS = [

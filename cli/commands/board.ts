@@ -1,16 +1,16 @@
 import { board, type BoardRow } from "../../board/board.ts";
-import { planLines } from "../../board/plan.ts";
+import { planLines } from "../../board/tabs.ts";
 import { claimAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { someOf } from "../../core/words.ts";
-import type { Call } from "../call.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Call } from "../arguments/call.ts";
+import { atMostOne } from "../arguments/values.ts";
 import { childEnvironment } from "../environment.ts";
+import { print, printJson, stdoutScreen, warn } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { say } from "../terminal/say.ts";
 import { mailRoot } from "../workspace.ts";
-import { atMostOne } from "../flag_values.ts";
-import { print, printJson, stdoutScreen, warn } from "../output.ts";
-import { progress } from "../progress.ts";
-import { say } from "../say.ts";
-import { loadSettings } from "../settings.ts";
 
 const COLUMNS = [
   { title: "REPO", elastic: true },

@@ -1,7 +1,7 @@
 import { chosen } from "../../core/words.ts";
-import type { Call } from "../call.ts";
-import { COMPLETIONS } from "../completions.ts";
-import { write } from "../output.ts";
+import type { Call } from "../arguments/call.ts";
+import { write } from "../terminal/output.ts";
+import { COMPLETIONS } from "../views/completion_scripts.ts";
 
 export function run({ operands }: Call): void {
   write(chosen(operands[0], COMPLETIONS, "shell")());

@@ -2,10 +2,10 @@ import { exactDuration } from "../../core/duration.ts";
 import { inert } from "../../core/escape.ts";
 import { fold, pad, widthOf } from "../../core/layout.ts";
 import { paint } from "../../core/screen.ts";
-import type { Call } from "../call.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
-import { duration, timeout } from "../setting_values.ts";
-import { KEYS, loadSettings, type Settings } from "../settings.ts";
+import { duration, timeout } from "../../settings/readers.ts";
+import { KEYS, loadSettings, type Settings } from "../../settings/settings.ts";
+import type { Call } from "../arguments/call.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { placesOf } from "../workspace.ts";
 
 type Value = string | number | string[] | null;

@@ -1,10 +1,10 @@
 import { EXIT } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { count } from "../../count/count.ts";
-import type { Call, Exit } from "../call.ts";
+import type { Call, Exit } from "../arguments/call.ts";
 import { rootPlace } from "../environment.ts";
-import { print, printAside, printJson, warn } from "../output.ts";
-import { progress } from "../progress.ts";
+import { print, printAside, printJson, warn } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
 
 export function run(call: Call): Exit {
   // As in coord-count.sh, word for word: a stray argument must not fail an agent's start.

@@ -4,15 +4,15 @@ import { attempt, CoordError } from "../../core/errors.ts";
 import { inert, shellCommand, shellWord } from "../../core/escape.ts";
 import { runProcess } from "../../core/process.ts";
 import { paint } from "../../core/screen.ts";
-import { renderTerminal } from "../../sweeper/digest/terminal.ts";
+import { renderTerminal } from "../../digest/terminal.ts";
+import { writeSampleMail } from "../../mailbox/write/sample_mail.ts";
+import { defaultSettings } from "../../settings/settings.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { variables } from "../environment.ts";
-import { boundedScreen, print } from "../output.ts";
 import { commandLine, thisProgram } from "../program.ts";
-import { writeSampleMail } from "../sample_mail.ts";
-import { say } from "../say.ts";
-import { defaultSettings } from "../settings.ts";
 import { sweepOptions } from "../sweep_options.ts";
+import { boundedScreen, print } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
 
 const TO_TRY = ["review", "drafts", "board", "stats", "log"];
 
@@ -53,14 +53,14 @@ export async function run(): Promise<void> {
   writeSampleMail(root, { checkouts: `${folder}/src`, now: Date.now() });
   await commitCheckouts(`${folder}/src`);
   writeLauncher(folder);
-  const spelling = { program: shellWord(`${folder}/coord`) };
+  const style = { program: shellWord(`${folder}/coord`) };
   const { digest, problems, exit } = await sweep(
-    sweepOptions(defaultSettings(), { root, state, spelling, announce() {} }),
+    sweepOptions(defaultSettings(), { root, state, style, announce() {} }),
   );
   if (digest === undefined) throw new CoordError(problems[0], exit);
   const screen = boundedScreen();
-  print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, spelling }), ""]);
+  print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, style }), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
-  print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${spelling.program} ${words}`))}`));
+  print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${style.program} ${words}`))}`));
   say(`Nothing outside ${folder} was touched. Remove it when you are done.`);
 }

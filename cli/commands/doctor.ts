@@ -2,10 +2,10 @@ import { EXIT } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
-import type { Call } from "../call.ts";
-import { diagnose } from "../doctor/diagnose.ts";
-import type { Finding } from "../doctor/finding.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
+import { diagnose } from "../../doctor/diagnose.ts";
+import type { Finding } from "../../doctor/finding.ts";
+import type { Call } from "../arguments/call.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 
 const INKS = { ok: "green", warning: "yellow", fault: "red" } as const;
 const LABEL_WIDTH = 9;

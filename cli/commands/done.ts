@@ -7,13 +7,13 @@ import { isDebt, type Message } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import { readMailbox, scan } from "../../mailbox/scan.ts";
 import { announceAged, archive, type ArchiveOptions, listCandidates } from "../archiving.ts";
-import type { Call } from "../call.ts";
-import { confirm } from "../confirm.ts";
-import { atMostOne, durationFlag, exactlyOne } from "../flag_values.ts";
+import type { Call } from "../arguments/call.ts";
+import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
 import { type Identity, identityOf, likelyMailbox, requireOwner } from "../identity.ts";
-import { warn } from "../output.ts";
 import { resolveMessage } from "../references.ts";
-import { say } from "../say.ts";
+import { warn } from "../terminal/output.ts";
+import { confirm } from "../terminal/person.ts";
+import { say } from "../terminal/say.ts";
 import { mailWorkspace } from "../workspace.ts";
 
 function owner(call: Call, root: string, likely?: string): Identity {

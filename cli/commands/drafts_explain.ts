@@ -3,11 +3,11 @@ import { readQueue } from "../../drafts/plan.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { scan } from "../../mailbox/scan.ts";
-import type { Call } from "../call.ts";
-import { progress } from "../progress.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Call } from "../arguments/call.ts";
 import { resolveMessage } from "../references.ts";
-import { say } from "../say.ts";
-import { loadSettings } from "../settings.ts";
+import { progress } from "../terminal/progress.ts";
+import { say } from "../terminal/say.ts";
 import { wholeWorkspace } from "../workspace.ts";
 
 const OUTLOOK = {

@@ -1,11 +1,11 @@
 import { ageSeconds, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { stagedPath } from "../../drafts/staging.ts";
-import type { Call } from "../call.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
+import type { Call } from "../arguments/call.ts";
 import { viewQueue } from "../queue.ts";
-import { say, suggest } from "../say.ts";
-import { spellingOf } from "../workspace.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { say, suggest } from "../terminal/say.ts";
+import { styleOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const { drafts, state } = viewQueue(call);
@@ -39,5 +39,5 @@ export function run(call: Call): void {
   );
   print([...table(columns, rows, stdoutScreen()), ""]);
   const next = drafts.some(({ status }) => status === "ready") ? "review" : "sweep";
-  suggest(`${spellingOf(call).program} ${next}`);
+  suggest(`${styleOf(call).program} ${next}`);
 }

@@ -1,9 +1,9 @@
 import { EXIT } from "../../core/errors.ts";
-import type { Call, Exit } from "../call.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { exactlyOne } from "../arguments/values.ts";
 import { rejectDrafts } from "../decisions.ts";
-import { exactlyOne } from "../flag_values.ts";
 import { chosenDrafts, viewQueue } from "../queue.ts";
-import { say } from "../say.ts";
+import { say } from "../terminal/say.ts";
 
 export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["ID", "--all"]);

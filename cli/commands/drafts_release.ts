@@ -1,13 +1,13 @@
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
-import type { Call, Exit } from "../call.ts";
-import { confirm } from "../confirm.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { exactlyOne } from "../arguments/values.ts";
 import { beginRelease, releaseShown, warnRefused } from "../decisions.ts";
-import { draftLines } from "../draft_view.ts";
-import { exactlyOne } from "../flag_values.ts";
-import { print, stdoutScreen } from "../output.ts";
 import { chosenDrafts } from "../queue.ts";
-import { say } from "../say.ts";
+import { print, stdoutScreen } from "../terminal/output.ts";
+import { confirm } from "../terminal/person.ts";
+import { say } from "../terminal/say.ts";
+import { draftLines } from "../views/draft_view.ts";
 
 export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["ID", "--all"]);

@@ -1,7 +1,7 @@
-import type { Call } from "../call.ts";
-import { draftLines } from "../draft_view.ts";
-import { print, stdoutScreen } from "../output.ts";
+import type { Call } from "../arguments/call.ts";
 import { chosenDrafts, viewQueue } from "../queue.ts";
+import { print, stdoutScreen } from "../terminal/output.ts";
+import { draftLines } from "../views/draft_view.ts";
 
 export function run(call: Call): void {
   const view = viewQueue(call);

@@ -1,10 +1,10 @@
 import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
-import { unknownCommand } from "../arguments.ts";
-import type { Call, Command, Flag } from "../call.ts";
-import { commandNamed, firstWords, GROUPS, subcommandsOf } from "../command_table.ts";
-import { boundedScreen, print } from "../output.ts";
-import { PLACE_FLAGS } from "../table/flags.ts";
+import type { Call, Command, Flag } from "../arguments/call.ts";
+import { commandNamed, firstWords, GROUPS, subcommandsOf } from "../arguments/command_table.ts";
+import { PLACE_FLAGS } from "../arguments/flags.ts";
+import { unknownCommand } from "../arguments/parse.ts";
+import { boundedScreen, print } from "../terminal/output.ts";
 
 type Row = [term: string, meaning: string];
 

@@ -1,15 +1,15 @@
+import { hasShellEngine, withHooks } from "../../agents/hosts/claude.ts";
 import { shellCommand } from "../../core/escape.ts";
-import { hasShellEngine, withHooks } from "../../hooks/agent_settings.ts";
 import {
   previewAgentSettings,
   readAgentSettings,
   saveAgentSettings,
 } from "../agent_settings_file.ts";
-import type { Call } from "../call.ts";
-import { lastingProgram, makeLasting } from "../lasting_program.ts";
-import { printAside } from "../output.ts";
+import type { Call } from "../arguments/call.ts";
+import { copyProgram, stableProgram } from "../lasting_program.ts";
 import { commandLine } from "../program.ts";
-import { say } from "../say.ts";
+import { printAside } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
 import { placesOf } from "../workspace.ts";
 
 const SHARING =
@@ -18,7 +18,7 @@ const SHARING =
 
 export function run(call: Call): void {
   const file = readAgentSettings(call);
-  const program = lastingProgram();
+  const program = stableProgram();
   // The agent may be started from somewhere that lacks this shell's variables.
   const places = Object.entries(placesOf(call)).filter(([, { source }]) => source !== "default")
     .flatMap(([flag, { path }]) => [`--${flag}`, path]);
@@ -34,7 +34,7 @@ export function run(call: Call): void {
     if (sharesFolder) printAside([SHARING]);
     return previewAgentSettings(file, settings);
   }
-  for (const line of makeLasting(program)) say(line);
+  for (const line of copyProgram(program)) say(line);
   if (sharesFolder) say(SHARING);
   say(
     saveAgentSettings(file, settings)

@@ -1,20 +1,20 @@
+import { briefing, type Situation } from "../../agents/briefing.ts";
 import { randomHex } from "../../core/atomic.ts";
 import { asCoordError } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import { listStaged } from "../../drafts/staging.ts";
-import { briefing, type Situation } from "../../hooks/session_start.ts";
 import { mailboxName } from "../../mail/address.ts";
 import { markDelivered, unseenBroadcasts } from "../../mail/inbox.ts";
-import { findRepository, rivalOf, rivalryText } from "../../mailbox/identity.ts";
-import { ordersOf } from "../../mailbox/orders.ts";
+import { ordersOf } from "../../mailbox/order_queue.ts";
+import { findRepository, rivalOf, rivalryText } from "../../mailbox/repository.ts";
 import { scan } from "../../mailbox/scan.ts";
-import { claimMailbox } from "../../mailbox/write/origin.ts";
+import { claimMailbox } from "../../mailbox/write/claim.ts";
 import { alarmOf, weighRecords } from "../../sweeper/evidence.ts";
-import type { Call } from "../call.ts";
-import { readHookInput } from "../hook_input.ts";
-import { warn, write } from "../output.ts";
+import type { Call } from "../arguments/call.ts";
 import { nameForAgents } from "../program.ts";
-import { mailRoot, spellingOf, workspaceOf } from "../workspace.ts";
+import { readHookInput } from "../terminal/hook_input.ts";
+import { warn, write } from "../terminal/output.ts";
+import { mailRoot, styleOf, workspaceOf } from "../workspace.ts";
 
 /** Measures each part on its own, so that one fault is reported and hides nothing else. */
 async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
@@ -36,7 +36,7 @@ async function measure(call: Call, summaryOnly: boolean): Promise<Situation> {
     alerts,
   };
   const state = part("check the sweeper", () => {
-    situation.program = spellingOf(call, nameForAgents()).program;
+    situation.program = styleOf(call, nameForAgents()).program;
     return workspaceOf(call).state;
   });
   if (state !== undefined) {

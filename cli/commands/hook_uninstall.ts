@@ -1,11 +1,11 @@
-import { withHooks } from "../../hooks/agent_settings.ts";
+import { withHooks } from "../../agents/hosts/claude.ts";
 import {
   previewAgentSettings,
   readAgentSettings,
   saveAgentSettings,
 } from "../agent_settings_file.ts";
-import type { Call } from "../call.ts";
-import { say } from "../say.ts";
+import type { Call } from "../arguments/call.ts";
+import { say } from "../terminal/say.ts";
 
 export function run(call: Call): void {
   const file = readAgentSettings(call);

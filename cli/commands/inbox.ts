@@ -3,15 +3,15 @@ import { orNull } from "../../core/measured.ts";
 import { counted } from "../../core/words.ts";
 import { inReadingOrder, markDelivered, pendingIn, unseenBroadcasts } from "../../mail/inbox.ts";
 import { isDebt, type Message } from "../../mailbox/message.ts";
-import { readOrders } from "../../mailbox/orders.ts";
-import { claimMailbox } from "../../mailbox/write/origin.ts";
-import type { Call } from "../call.ts";
-import { mailRoot } from "../workspace.ts";
+import { readOrders } from "../../mailbox/order_queue.ts";
+import { claimMailbox } from "../../mailbox/write/claim.ts";
+import type { Call } from "../arguments/call.ts";
 import { identityOf } from "../identity.ts";
-import { messageJson, messageLines, open, type Opened } from "../message_view.ts";
-import { print, printJson, stdoutScreen, warn } from "../output.ts";
-import { say } from "../say.ts";
 import { suggestHandling } from "../suggest_handling.ts";
+import { print, printJson, stdoutScreen, warn } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { messageJson, messageLines, open, type WholeMessage } from "../views/message_view.ts";
+import { mailRoot } from "../workspace.ts";
 
 function summary(mailbox: string, messages: Message[], broadcasts?: Message[]): string {
   if (messages.length === 0 && broadcasts?.length === 0) return `No mail for ${mailbox}.`;
@@ -40,7 +40,7 @@ export async function run(call: Call): Promise<number> {
   const all = [...messages, ...broadcasts ?? []];
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
-  const opened = (message: Message): Opened => {
+  const opened = (message: Message): WholeMessage => {
     const one = open(root, message);
     if (one.body.known && one.body.value.whole) whole.push(message);
     return one;

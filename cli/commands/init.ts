@@ -1,13 +1,13 @@
 import { asCoordError, CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { makeFolder, statTarget } from "../../core/files.ts";
 import { mailboxName } from "../../mail/address.ts";
-import { findRepository, rivalryText } from "../../mailbox/identity.ts";
-import { claimMailbox } from "../../mailbox/write/origin.ts";
-import type { Call } from "../call.ts";
+import { findRepository, rivalryText } from "../../mailbox/repository.ts";
+import { claimMailbox } from "../../mailbox/write/claim.ts";
+import type { Call } from "../arguments/call.ts";
 import { rootPlace, typedPath } from "../environment.ts";
-import { warn } from "../output.ts";
-import { say, suggest } from "../say.ts";
-import { spellingOf } from "../workspace.ts";
+import { warn } from "../terminal/output.ts";
+import { say, suggest } from "../terminal/say.ts";
+import { styleOf } from "../workspace.ts";
 
 function claim(root: string, folder: string): void {
   if (!statTarget(folder)) throw usageError(`${folder} does not exist; give a checkout's path`);
@@ -39,6 +39,6 @@ export function run(call: Call): number {
     }
   }
   const next = folders.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install";
-  if (exit === EXIT.ok) suggest(`${spellingOf(call).program} ${next}`);
+  if (exit === EXIT.ok) suggest(`${styleOf(call).program} ${next}`);
   return exit;
 }

@@ -2,10 +2,10 @@ import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
 import { counted } from "../../core/words.ts";
 import { type AuditEntry, readAudit } from "../../state/audit.ts";
-import { statePaths } from "../../state/paths.ts";
-import type { Call } from "../call.ts";
-import { print, printJson, stdoutScreen, warn } from "../output.ts";
-import { say } from "../say.ts";
+import { statePaths } from "../../state/state_paths.ts";
+import type { Call } from "../arguments/call.ts";
+import { print, printJson, stdoutScreen, warn } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
 import { workspaceOf } from "../workspace.ts";
 
 function describe({ draft, message, from, to, action, delivered, reason }: AuditEntry): string {

@@ -1,15 +1,15 @@
 import { CoordError } from "../../core/errors.ts";
-import { moveOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Folder, Message } from "../../mailbox/message.ts";
-import { ordersOf } from "../../mailbox/orders.ts";
-import type { Call } from "../call.ts";
-import { mailRoot } from "../workspace.ts";
+import { ordersOf } from "../../mailbox/order_queue.ts";
+import { moveOrder } from "../../mailbox/write/move_order.ts";
+import type { Call } from "../arguments/call.ts";
 import { identityOf } from "../identity.ts";
-import { messageLines, open } from "../message_view.ts";
 import { moveNamedOrder } from "../order_moves.ts";
-import { print, stdoutScreen } from "../output.ts";
-import { say } from "../say.ts";
+import { print, stdoutScreen } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { messageLines, open } from "../views/message_view.ts";
+import { mailRoot } from "../workspace.ts";
 
 const CLAIM: { from: Folder[]; to: Folder } = { from: ["orders"], to: "orders/claimed" };
 

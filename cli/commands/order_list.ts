@@ -1,14 +1,14 @@
 import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { ordersOf } from "../../mailbox/orders.ts";
+import { ordersOf } from "../../mailbox/order_queue.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
-import type { Call } from "../call.ts";
-import { mailRoot } from "../workspace.ts";
-import { atMostOne } from "../flag_values.ts";
+import type { Call } from "../arguments/call.ts";
+import { atMostOne } from "../arguments/values.ts";
 import { identityOf } from "../identity.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
-import { say } from "../say.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { mailRoot } from "../workspace.ts";
 
 export function run(call: Call): void {
   atMostOne(call, ["--everywhere", "--repo"]);

@@ -1,7 +1,7 @@
 import { messageId } from "../../mailbox/id.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
 import { moveNamedOrder } from "../order_moves.ts";
-import { say } from "../say.ts";
+import { say } from "../terminal/say.ts";
 
 export async function run(call: Call): Promise<void> {
   const order = await moveNamedOrder(call, {

@@ -1,9 +1,9 @@
 import { send } from "../../mail/send.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
+import { exactlyOne } from "../arguments/values.ts";
 import { addressee, bodyOf, reportSent, subjectOf } from "../compose.ts";
-import { mailRoot } from "../workspace.ts";
-import { exactlyOne } from "../flag_values.ts";
 import { identityOf } from "../identity.ts";
+import { mailRoot } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);

@@ -4,10 +4,10 @@ import { isDebt } from "../../mailbox/message.ts";
 import { isReserved } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { eachMailbox } from "../../mailbox/scan.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
 import { rootPlace } from "../environment.ts";
-import { write } from "../output.ts";
-import { PROMPT_SNIPPETS } from "../prompt_snippets.ts";
+import { write } from "../terminal/output.ts";
+import { PROMPT_SNIPPETS } from "../views/prompt_snippets.ts";
 
 /** Undefined when any part could not be measured, since the sum would then be too low. */
 async function debtOf(call: Call): Promise<number | undefined> {

@@ -1,12 +1,12 @@
 import { CoordError, usageError } from "../../core/errors.ts";
-import { moveOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { moveOrder } from "../../mailbox/write/move_order.ts";
 import { archive, listCandidates } from "../archiving.ts";
-import type { Call, Exit } from "../call.ts";
+import type { Call, Exit } from "../arguments/call.ts";
 import { identityOf } from "../identity.ts";
 import { resolveMessage } from "../references.ts";
-import { say } from "../say.ts";
+import { say } from "../terminal/say.ts";
 import { mailWorkspace } from "../workspace.ts";
 
 export async function run(call: Call): Promise<Exit> {

@@ -2,13 +2,13 @@ import { EXIT } from "../../core/errors.ts";
 import { wrap } from "../../core/layout.ts";
 import { paint } from "../../core/screen.ts";
 import type { Examined } from "../../drafts/examine.ts";
-import type { Call, Exit } from "../call.ts";
+import type { Call, Exit } from "../arguments/call.ts";
 import { beginRelease, rejectDrafts, releaseShown } from "../decisions.ts";
-import { draftLines } from "../draft_view.ts";
-import { CTRL_C, CTRL_D, Keyboard } from "../keyboard.ts";
-import { print, stdoutScreen, write } from "../output.ts";
 import type { QueueView } from "../queue.ts";
-import { say } from "../say.ts";
+import { CTRL_C, CTRL_D, Keyboard } from "../terminal/keyboard.ts";
+import { print, stdoutScreen, write } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { draftLines } from "../views/draft_view.ts";
 
 type Choice = "release" | "reject" | "skip" | "view" | "quit" | "interrupt";
 

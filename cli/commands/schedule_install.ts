@@ -1,21 +1,21 @@
 import { EXIT, usageError } from "../../core/errors.ts";
 import { readLines } from "../../core/streams.ts";
+import { alarmAdvice } from "../../launchd/advice.ts";
 import { lingers } from "../../launchd/systemd.ts";
-import { requireRoot } from "../../state/root.ts";
-import { statePaths } from "../../state/paths.ts";
-import { alarmAdvice } from "../../sweeper/advice.ts";
+import { pingUrl } from "../../settings/readers.ts";
+import { loadSettings, type Settings } from "../../settings/settings.ts";
+import { statePaths } from "../../state/state_paths.ts";
+import { requireRoot } from "../../state/workspace.ts";
 import { kindFromUrl } from "../../sweeper/services.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
+import { atMostOne } from "../arguments/values.ts";
 import { settingsPlace } from "../environment.ts";
-import { atMostOne } from "../flag_values.ts";
 import { installJob } from "../job_install.ts";
-import { makeLasting } from "../lasting_program.ts";
-import { printAside, warn } from "../output.ts";
-import { say, suggest } from "../say.ts";
-import { planJob, thisHost, timingNotes } from "../scheduling.ts";
-import { pingUrl } from "../setting_values.ts";
-import { loadSettings, type Settings } from "../settings.ts";
-import { spellingOf, workspaceOf } from "../workspace.ts";
+import { copyProgram } from "../lasting_program.ts";
+import { planJob, thisAccount, timingNotes } from "../scheduling.ts";
+import { printAside, warn } from "../terminal/output.ts";
+import { say, suggest } from "../terminal/say.ts";
+import { styleOf, workspaceOf } from "../workspace.ts";
 
 async function chosenUrl(call: Call, settings: Settings): Promise<string | undefined> {
   let given = call.values.healthcheck;
@@ -51,14 +51,14 @@ export async function run(call: Call): Promise<number> {
   const url = await chosenUrl(call, settings);
   requireRoot(root, state);
   const file = settingsPlace(call).path;
-  const copied = makeLasting(program);
+  const copied = copyProgram(program);
   const [exit, complaint] = await installJob(planned, { root, state, file, settings, url });
 
   for (const line of copied) say(line);
   say(`Scheduled "${schedule}" with ${kind}, as ${name}.`, "bold");
   say(`The settings are in ${file}, and the last run's output in ${statePaths(state).jobLog}.`);
   for (const line of timingNotes(planned)) say(line);
-  if (kind === "systemd" && !await lingers(thisHost())) {
+  if (kind === "systemd" && !await lingers(thisAccount())) {
     say(
       `The timer stops while you are logged out, unless you run "loginctl enable-linger".`,
       "yellow",
@@ -75,6 +75,6 @@ export async function run(call: Call): Promise<number> {
   }
   if (url) say("It ran once, and the ping was accepted.", "green");
   else say("It ran once. With no healthcheck, only digest, doctor and the hook show if it dies.");
-  suggest(`${spellingOf(call).program} doctor`);
+  suggest(`${styleOf(call).program} doctor`);
   return exit;
 }

@@ -1,8 +1,8 @@
 import { inert } from "../../core/escape.ts";
-import type { Call } from "../call.ts";
-import { printAside, write } from "../output.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Call } from "../arguments/call.ts";
 import { planJob, timingNotes } from "../scheduling.ts";
-import { loadSettings } from "../settings.ts";
+import { printAside, write } from "../terminal/output.ts";
 import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {

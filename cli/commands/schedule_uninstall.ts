@@ -1,17 +1,17 @@
 import { jobName } from "../../launchd/job.ts";
 import { schedulerNamed } from "../../launchd/schedulers.ts";
-import { readJobRecord, writeJobRecord } from "../../state/job.ts";
+import { readJobRecord, writeJobRecord } from "../../state/job_record.ts";
 import { writeScheduledRuns } from "../../state/runs.ts";
-import type { Call } from "../call.ts";
-import { say } from "../say.ts";
-import { schedulerName, thisHost } from "../scheduling.ts";
+import type { Call } from "../arguments/call.ts";
+import { schedulerName, thisAccount } from "../scheduling.ts";
+import { say } from "../terminal/say.ts";
 import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const { root, state } = workspaceOf(call);
   const record = readJobRecord(state);
   const kind = await schedulerName(call, state);
-  const scheduler = await schedulerNamed(kind, thisHost());
+  const scheduler = await schedulerNamed(kind, thisAccount());
   const name = record?.name ?? jobName(root);
   const exists = (await scheduler.read(name)).length > 0 || await scheduler.isLoaded(name);
   if (exists) await scheduler.put(name, []);

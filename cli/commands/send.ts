@@ -4,12 +4,12 @@ import { send } from "../../mail/send.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import { messagesWith, readAudit } from "../../state/audit.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
+import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { addressee, bodyOf, reportSent, subjectOf } from "../compose.ts";
-import { atMostOne, exactlyOne } from "../flag_values.ts";
 import { identityOf, likelyMailbox, requireOwner } from "../identity.ts";
-import { warn } from "../output.ts";
 import { resolveMessage } from "../references.ts";
+import { warn } from "../terminal/output.ts";
 import { mailWorkspace } from "../workspace.ts";
 
 /** A state that cannot be read must not stop a reply. */

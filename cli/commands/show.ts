@@ -1,13 +1,13 @@
 import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
-import type { Call } from "../call.ts";
+import type { Call } from "../arguments/call.ts";
 import { likelyMailbox } from "../identity.ts";
-import { messageJson, messageLines, open } from "../message_view.ts";
-import { print, printJson, stdoutScreen } from "../output.ts";
 import { resolveMessage } from "../references.ts";
-import { say } from "../say.ts";
 import { suggestHandling } from "../suggest_handling.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { messageJson, messageLines, open } from "../views/message_view.ts";
 import { mailWorkspace } from "../workspace.ts";
 
 export function run(call: Call): void {

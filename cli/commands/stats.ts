@@ -4,10 +4,10 @@ import { hanging, pad } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import { type Stats, stats } from "../../count/stats.ts";
-import type { Call } from "../call.ts";
-import { boundedScreen, print, printJson, warn } from "../output.ts";
-import { progress } from "../progress.ts";
-import { say } from "../say.ts";
+import type { Call } from "../arguments/call.ts";
+import { boundedScreen, print, printJson, warn } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { say } from "../terminal/say.ts";
 import { wholeWorkspace } from "../workspace.ts";
 
 const LONGEST_BAR = 40;

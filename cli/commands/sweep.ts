@@ -3,9 +3,10 @@ import { inert } from "../../core/escape.ts";
 import { hanging, wrap } from "../../core/layout.ts";
 import type { Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
-import { statePaths } from "../../state/paths.ts";
-import { renderTerminal } from "../../sweeper/digest/terminal.ts";
-import { ageText } from "../../sweeper/digest/wording.ts";
+import { renderTerminal } from "../../digest/terminal.ts";
+import { ageText } from "../../digest/wording.ts";
+import { loadSettings, salvageHealthcheck } from "../../settings/settings.ts";
+import { statePaths } from "../../state/state_paths.ts";
 import type { Announcement, Change } from "../../sweeper/protocol.ts";
 import {
   checkSweep,
@@ -14,12 +15,18 @@ import {
   type SweepOptions,
   type SweepResult,
 } from "../../sweeper/supervisor.ts";
-import type { Call } from "../call.ts";
-import { boundedScreen, print, printAside, printJson, stdoutScreen, warn } from "../output.ts";
-import { progress } from "../progress.ts";
-import { loadSettings, salvageHealthcheck } from "../settings.ts";
+import type { Call } from "../arguments/call.ts";
 import { sweepOptions } from "../sweep_options.ts";
-import { namedWorkspace, spellingOf } from "../workspace.ts";
+import {
+  boundedScreen,
+  print,
+  printAside,
+  printJson,
+  stdoutScreen,
+  warn,
+} from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { namedWorkspace, styleOf } from "../workspace.ts";
 
 function planLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {
@@ -45,7 +52,7 @@ function closingLines(call: Call, options: SweepOptions, { digest, ping }: Sweep
   const lines = json ? [] : [
     ...(staged || withdrawn ? [`Staged ${staged}, and withdrew ${withdrawn}.`] : []),
     "",
-    ...renderTerminal(digest, { screen: boundedScreen(), spelling: spellingOf(call) }),
+    ...renderTerminal(digest, { screen: boundedScreen(), style: styleOf(call) }),
     "",
   ];
   lines.push(`Saved ${inert(statePaths(options.state).digestMarkdown)}`);
@@ -83,7 +90,7 @@ export async function run(call: Call): Promise<number> {
     if (call.problems.length > 0) throw usageError(call.problems[0]);
     options = sweepOptions(loadSettings(call), {
       ...namedWorkspace(call),
-      spelling: spellingOf(call),
+      style: styleOf(call),
       check,
       scheduled,
       announce: (plan) => tell(planLines(plan, check, stdoutScreen())),

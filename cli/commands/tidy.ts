@@ -3,9 +3,9 @@ import { selectAged } from "../../mail/aged.ts";
 import { isTidiable } from "../../mail/tidy.ts";
 import { scan } from "../../mailbox/scan.ts";
 import { announceAged, archive } from "../archiving.ts";
-import type { Call } from "../call.ts";
-import { durationFlag } from "../flag_values.ts";
-import { progress } from "../progress.ts";
+import type { Call } from "../arguments/call.ts";
+import { durationFlag } from "../arguments/values.ts";
+import { progress } from "../terminal/progress.ts";
 import { mailWorkspace } from "../workspace.ts";
 
 export function run(call: Call): number {

@@ -1,5 +1,5 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { print } from "../output.ts";
+import { print } from "../terminal/output.ts";
 
 export function run(): void {
   print([`coord ${manifest.version}`]);

@@ -1,0 +1,105 @@
+// A guard against accidents: it knows the ordinary spellings, and an agent that tries can pass it.
+import { absolute, expandHome, isWithin, realPath } from "../core/paths.ts";
+import { type Invocation, invocationsIn, programName } from "./shell_commands.ts";
+
+/** The part of the host's JSON that is judged. */
+export interface ToolCall {
+  tool_name?: unknown;
+  tool_input?: { command?: unknown; file_path?: unknown; notebook_path?: unknown };
+}
+
+export interface GuardOptions {
+  cwd: string;
+  /** The folders that hold coord's state. */
+  guarded: string[];
+  /** The variables that a path in a command may name. */
+  variables: Record<string, string>;
+}
+
+export type GuardedAct = "release" | "review" | "reject" | "write to the state" | "send";
+
+const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
+const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chmod|chown|shred)$/;
+const CHANGES_LAST_OPERAND = /^(cp|ln|install|rsync)$/;
+
+function isCoord(word: string): boolean {
+  return /^coord(\.git|-[\d.]+\.tgz)?(#.*)?$/.test(programName(word)) ||
+    /(^|\/)cli\/main\.[jt]s$/.test(word) || /^[$`].*coord/is.test(word);
+}
+
+function coordAct([program = "", ...args]: string[]): GuardedAct | undefined {
+  if (programName(program) === "coord-send.sh") return "send";
+  if (!isCoord(program)) return undefined;
+  const [first, second] = args.filter((arg, i) =>
+    !arg.startsWith("-") && !/^--(root|state|config)$/.test(args[i - 1])
+  );
+  if (args.includes("--help") || args.includes("-h")) return undefined;
+  if (first === "drafts" && (second === "release" || second === "reject")) return second;
+  if (first === "order" && second === "send") return "send";
+  return first === "review" || first === "send" ? first : undefined;
+}
+
+function changedPaths({ words: [program = "", ...args], outputs }: Invocation): string[] {
+  const name = programName(program);
+  const operands = args.filter((arg) => !arg.startsWith("-"));
+  const editsInPlace = /^(sed|perl)$/.test(name) &&
+    args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
+  const deletes = name === "find" && args.includes("-delete");
+  if (CHANGES_EVERY_OPERAND.test(name) || editsInPlace || deletes) return operands;
+  if (CHANGES_LAST_OPERAND.test(name)) {
+    return args.includes("-t")
+      ? args.slice(args.indexOf("-t") + 1).slice(0, 1)
+      : operands.slice(-1);
+  }
+  if (name === "dd") return args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3));
+  return outputs;
+}
+
+/** What a tool call would do that coord denies or records. */
+export function guardedActsOf(
+  { tool_name, tool_input }: ToolCall,
+  options: GuardOptions,
+): GuardedAct[] {
+  const { guarded, variables } = options;
+  let { cwd } = options;
+  const resolve = (path: string): string => {
+    const expanded = path.replace(/\$\{?(\w+)\}?/g, (written, name) => variables[name] ?? written);
+    return absolute(expandHome(expanded, variables.HOME), cwd);
+  };
+  const isGuarded = (path: string): boolean =>
+    guarded.some((folder) => isWithin(realPath(resolve(path)), realPath(folder)));
+
+  const { command, file_path, notebook_path } = tool_input ?? {};
+  const file = file_path ?? notebook_path;
+  if (FILE_TOOLS.test(String(tool_name))) {
+    return typeof file === "string" && isGuarded(file) ? ["write to the state"] : [];
+  }
+  const acts = new Set<GuardedAct>();
+  const outer: string[] = [];
+  let previous = cwd;
+  for (const invocation of typeof command === "string" ? invocationsIn(command) : []) {
+    const [program, folder = "~"] = invocation.words;
+    if (program === "cd") [cwd, previous] = [folder === "-" ? previous : resolve(folder), cwd];
+    if (program === "(") outer.push(cwd);
+    if (program === ")") cwd = outer.pop() ?? cwd;
+    const act = coordAct(invocation.words);
+    if (act) acts.add(act);
+    if (changedPaths(invocation).some(isGuarded)) acts.add("write to the state");
+  }
+  return [...acts];
+}
+
+/** The host's JSON for a denial. */
+export function denial(act: GuardedAct): string {
+  const permissionDecisionReason = act === "write to the state"
+    ? "coord's state folder records a person's decisions, and only coord writes to it. " +
+      "Reading it is fine."
+    : `Only a person may ${act} coord's drafts. Tell the user that drafts are waiting, and that ` +
+      `"coord review" in their own terminal shows them.`;
+  const decision = {
+    hookEventName: "PreToolUse",
+    permissionDecision: "deny",
+    permissionDecisionReason,
+  };
+  return `${JSON.stringify({ hookSpecificOutput: decision })}\n`;
+}

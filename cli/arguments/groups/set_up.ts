@@ -1,0 +1,107 @@
+import type { Command, Flag } from "../call.ts";
+import { json, repo, SHELLS } from "../flags.ts";
+
+const scheduler: Flag = {
+  value: "NAME",
+  choices: ["launchd", "cron", "systemd"],
+  help: "launchd, cron or systemd (this machine's usual one)",
+};
+const JOB_FLAGS: Record<string, Flag> = {
+  healthcheck: { value: "URL", help: "the ping URL; - reads it from stdin" },
+  "no-healthcheck": { help: "install although nothing would notice its death" },
+  cron: { value: "EXPR", help: "five-field cron expression (the schedule setting)" },
+  scheduler,
+};
+const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/settings.json)" };
+const preview: Flag = { help: "print the resulting file and write nothing" };
+
+export const SET_UP: Command[] = [{
+  name: "init",
+  summary: "create the root, and a mailbox per repository",
+  about: "Without REPO, it claims the repository around this folder. It can be repeated.",
+  operands: "[REPO...]",
+  examples: [["~/src/*", "a mailbox for each checkout"]],
+}, {
+  name: "hook install",
+  summary: "show the mail when a Claude Code session starts",
+  about: "Adds two hooks to the agent's settings and keeps everything else in them.",
+  flags: {
+    check: preview,
+    "summary-only": { help: "leave showing the mail to the shell engine" },
+    settings,
+  },
+  examples: [["", "for every repository"], ["--check", "see the change first"]],
+}, {
+  name: "hook uninstall",
+  summary: "remove the hooks",
+  flags: { check: preview, settings },
+  examples: [["", "other hooks stay"]],
+}, {
+  name: "hook session-start",
+  summary: "the hook that tells an agent of its mail",
+  flags: { "summary-only": { help: "omit the mail, and write nothing under the root" }, repo },
+  examples: [["", "see what an agent would be told"]],
+  ownsUsageErrors: true,
+}, {
+  name: "hook pre-tool-use",
+  summary: "the hook that keeps an agent from deciding on drafts",
+  about: "A guard against accidents, not a boundary.",
+  examples: [["< call.json", "judge one tool call"]],
+  ownsUsageErrors: true,
+}, {
+  name: "schedule install",
+  summary: "sweep on a schedule, with an alarm if it stops",
+  about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
+    "once. It can be repeated, keeps other jobs, and changes nothing if the job cannot run. " +
+    "A URL that is not accepted never replaces an earlier one.",
+  flags: JOB_FLAGS,
+  examples: [
+    ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
+    ["--cron '0 * * * *'", "change it to hourly"],
+  ],
+}, {
+  name: "schedule show",
+  summary: "print the job, and change nothing",
+  about: "It takes the flags of install. The ping URL is never part of the job.",
+  flags: JOB_FLAGS,
+  examples: [["--scheduler launchd", "the plist that a Mac would get"]],
+}, {
+  name: "schedule uninstall",
+  summary: "remove the job",
+  flags: { scheduler },
+  examples: [["", "other jobs and the settings stay"]],
+}, {
+  name: "doctor",
+  summary: "check the settings, the job and the mail",
+  about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
+  flags: { json },
+  examples: [["", "is the sweeper alive?"]],
+}, {
+  name: "config",
+  summary: "each effective setting, and where it comes from",
+  about:
+    `To change one, edit the file on the config line. It holds lines such as "ack_after: 12h".`,
+  flags: { json },
+  examples: [["", "the ping URL is masked"]],
+}, {
+  name: "completions",
+  summary: "print a completion script for bash, zsh or fish",
+  operands: "SHELL",
+  choices: SHELLS,
+  examples: [["bash >> ~/.bashrc", "for bash"], ["zsh >> ~/.zshrc", "for zsh, after compinit"]],
+}, {
+  name: "demo",
+  summary: "try coord on sample mail in a temporary folder",
+  examples: [["", "touches nothing else, and pings nothing"]],
+}, {
+  name: "help",
+  unlisted: true,
+  summary: "help on a command",
+  operands: "[COMMAND...]",
+  examples: [["drafts release", "the same as drafts release --help"]],
+}, {
+  name: "version",
+  unlisted: true,
+  summary: "coord's version",
+  examples: [["", "the same as --version"]],
+}];

@@ -1,0 +1,34 @@
+import { readAll } from "../../core/streams.ts";
+import { variable } from "../environment.ts";
+
+const MAX_INPUT_BYTES = 64 * 1024 * 1024;
+const PATIENCE_MS = 2000;
+
+export interface HookInput extends Record<string, unknown> {
+  cwd: string;
+}
+
+async function readJson(): Promise<Record<string, unknown>> {
+  if (Deno.stdin.isTerminal()) return {};
+  try {
+    // A stdin that never closes must not use up the host's timeout.
+    // setTimeout would load Node's timers, which takes a quarter of the hook's time.
+    const late = new Promise<undefined>((resolve) => {
+      AbortSignal.timeout(PATIENCE_MS).onabort = () => resolve(undefined);
+    });
+    const bytes = await Promise.race([readAll(Deno.stdin, MAX_INPUT_BYTES), late]);
+    return { ...JSON.parse(new TextDecoder().decode(bytes)) };
+  } catch {
+    return {};
+  }
+}
+
+/** What the host says on stdin. Anything else there is no error: the hook goes on without it. */
+export async function readHookInput(): Promise<HookInput> {
+  const input = await readJson();
+  const isUsable = typeof input.cwd === "string" && input.cwd.startsWith("/");
+  return {
+    ...input,
+    cwd: isUsable ? input.cwd as string : variable("CLAUDE_PROJECT_DIR") ?? Deno.cwd(),
+  };
+}

@@ -1,0 +1,42 @@
+import { writeAll } from "../../core/streams.ts";
+
+const QUIET_FOR_MS = 1000;
+const REDRAW_MS = 250;
+
+let isShown = false;
+
+export function clearProgress(): void {
+  if (isShown) writeAll(Deno.stderr, "\r\x1b[K");
+  isShown = false;
+}
+
+export interface Progress extends Disposable {
+  /** For work that never yields, so that the timer cannot fire. */
+  onProgress(done: number, total: number): void;
+}
+
+/** A line on a terminal's stderr, once the work has taken a second. */
+export function progress(label: string): Progress {
+  if (!Deno.stderr.isTerminal()) return { onProgress() {}, [Symbol.dispose]() {} };
+  const started = performance.now();
+  let due = started + QUIET_FOR_MS;
+  let share = "";
+  const draw = (): void => {
+    if (performance.now() < due) return;
+    due = performance.now() + REDRAW_MS;
+    const seconds = Math.floor((performance.now() - started) / 1000);
+    writeAll(Deno.stderr, `\r\x1b[K${label}${share}, ${seconds}s`);
+    isShown = true;
+  };
+  const timer = setInterval(draw, REDRAW_MS);
+  return {
+    onProgress(done, total) {
+      share = ` ${done}/${total}`;
+      draw();
+    },
+    [Symbol.dispose]() {
+      clearInterval(timer);
+      clearProgress();
+    },
+  };
+}

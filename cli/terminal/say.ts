@@ -1,0 +1,14 @@
+import { inert } from "../../core/escape.ts";
+import { paragraph } from "../../core/layout.ts";
+import { type Ink, paint } from "../../core/screen.ts";
+import { print, stdoutScreen } from "./output.ts";
+
+/** Prints a sentence: made inert, and wrapped to the terminal. */
+export function say(text: string, ink?: Ink): void {
+  print(paragraph(stdoutScreen(), text, ink));
+}
+
+/** Prints a command to type. It is never broken, so that it can be copied. */
+export function suggest(command: string, label: string = "Next"): void {
+  print([`${label}: ${paint(stdoutScreen(), "cyan", inert(command))}`]);
+}

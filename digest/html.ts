@@ -1,0 +1,109 @@
+import { markupText } from "../core/escape.ts";
+import { counted } from "../core/words.ts";
+import { waitsPicture } from "./picture.ts";
+import { STYLE } from "./style.ts";
+import type { Digest, MailboxDigest, Wait } from "./types.ts";
+import {
+  ageText,
+  cdCommand,
+  type CommandStyle,
+  dateline,
+  headline,
+  liveDebt,
+  MOST_SAVED,
+  nextCommand,
+  noCheckoutText,
+  type Note,
+  noteEntries,
+  notes,
+  owing,
+  senderText,
+  subjectText,
+} from "./wording.ts";
+
+const UNFOLDED = 10;
+// Even if some text escaped its escaping, the browser would run and fetch nothing.
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+
+/** Keeps right-to-left text from reordering the words around it. */
+function isolated(text: string): string {
+  return `<bdi>${markupText(text)}</bdi>`;
+}
+
+function waitItem(wait: Wait): string {
+  const more = wait.count > 1 ? `, and ${wait.count - 1} more` : "";
+  return `<li>${isolated(senderText(wait))}: ${isolated(subjectText(wait))} ` +
+    `<span class="quiet">${ageText(wait.age_seconds)}${more}</span></li>`;
+}
+
+function mailboxItem(mailbox: MailboxDigest, longest: number, style: CommandStyle): string {
+  const { name, path, senders, waiting: [first, ...others] } = mailbox;
+  const tone = first.overdue ? "overdue" : "recent";
+  // An unknown age has no bar at all; a short one would be a measurement.
+  const bar = first.age_seconds === null
+    ? ""
+    : `<div class="bar ${tone}" style="width:${
+      (100 * first.age_seconds / longest).toFixed(1)
+    }%"></div>`;
+  const unlisted = senders - 1 - others.length;
+  const rest = others.length === 0 ? "" : `<details><summary class="quiet">` +
+    `${counted(senders - 1, "more sender")}</summary><ul>${others.map(waitItem).join("")}` +
+    `${unlisted > 0 ? `<li>and ${unlisted} more</li>` : ""}</ul></details>`;
+  const where = path !== null
+    ? `<code>${markupText(cdCommand(path, style))}</code>`
+    : noCheckoutText(mailbox);
+  return `<li><div class="name"><b>${isolated(name)}</b> <span class="quiet">owes ${
+    liveDebt(mailbox)
+  }</span>` +
+    `<span class="age ${tone}">${first.overdue ? "overdue · " : ""}${ageText(first.age_seconds)}` +
+    "</span></div>" +
+    `${bar}<ul>${waitItem(first)}</ul>${rest}<p class="quiet">${where}</p></li>`;
+}
+
+function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle): string {
+  const longest = Math.max(1, mailboxes[0].waiting[0].age_seconds ?? 1);
+  const items = mailboxes.slice(0, MOST_SAVED).map((one) => mailboxItem(one, longest, style));
+  const left = mailboxes.length - items.length;
+  if (left > 0) items.push(`<li>and ${counted(left, "more mailbox", "more mailboxes")}</li>`);
+  const list = (part: string[]): string => `<ol>\n${part.join("\n")}\n</ol>`;
+  // Folded, so that on a phone the picture and the notes are not forty cards down.
+  const folded = mailboxes.length - UNFOLDED;
+  const rest = folded <= 0
+    ? ""
+    : `<details><summary>${counted(folded, "more mailbox", "more mailboxes")}` +
+      `</summary>${list(items.slice(UNFOLDED))}</details>`;
+  return `<section><h2>Open first</h2>${list(items.slice(0, UNFOLDED))}${rest}</section>`;
+}
+
+function noteBlock(note: Note): string {
+  const items = noteEntries(note, MOST_SAVED).map((text) => `<li>${markupText(text)}</li>`);
+  return `<h2>${note.label}</h2><ul>${items.join("\n")}</ul>`;
+}
+
+/** The digest as one page that needs no script and no network. */
+export function renderHtml(digest: Digest, style: CommandStyle, alarm?: string): string {
+  const mailboxes = owing(digest);
+  const topics = notes(digest);
+  const next = nextCommand(digest, style);
+  const side = [
+    mailboxes.length > 0 &&
+    `<section><h2>Who waits on whom</h2>\n${waitsPicture(digest)}</section>`,
+    topics.length > 0 && `<section>${topics.map(noteBlock).join("\n")}</section>`,
+  ].filter(Boolean).join("\n");
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>coord: ${headline(digest)}</title>
+<style>${STYLE}</style>
+<header>
+<p class="quiet">coord digest. ${dateline(digest)}</p>
+${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}<h1>${headline(digest)}</h1>
+${next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""}</header>
+<main${mailboxes.length > 0 ? ' class="two"' : ""}>
+${mailboxes.length > 0 ? `<div>${mailboxList(mailboxes, style)}</div>\n` : ""}<div>${side}</div>
+</main>
+</html>
+`;
+}

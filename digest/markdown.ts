@@ -1,0 +1,53 @@
+import { markdownCode, markdownText } from "../core/escape.ts";
+import { counted } from "../core/words.ts";
+import type { Digest, MailboxDigest } from "./types.ts";
+import {
+  ageText,
+  cdCommand,
+  type CommandStyle,
+  dateline,
+  headline,
+  MOST_SAVED,
+  nextCommand,
+  type Note,
+  noteEntries,
+  notes,
+  owing,
+  senderText,
+  subjectText,
+} from "./wording.ts";
+
+/** A list item whose text cannot start a block of its own, such as a heading or a nested list. */
+function item(text: string): string {
+  return `- ${markdownText(text).trimStart().replace(/^(\d*)([-+.)=])/, "$1\\$2")}`;
+}
+
+function mailboxLines(mailbox: MailboxDigest, style: CommandStyle): string[] {
+  const { name, path, senders, waiting } = mailbox;
+  const where = path === null ? "" : `: ${markdownCode(cdCommand(path, style))}`;
+  const waits = waiting.map((wait) =>
+    `  - ${ageText(wait.age_seconds)}, ${markdownText(senderText(wait))}: ` +
+    `${markdownText(subjectText(wait))} (\`${wait.id}\`)` +
+    (wait.count > 1 ? `, and ${wait.count - 1} more` : "")
+  );
+  const unlisted = senders - waiting.length;
+  if (unlisted > 0) waits.push(`  - and ${counted(unlisted, "more sender")}`);
+  return [`- **${markdownText(name)}**${where}`, ...waits];
+}
+
+function noteLines(note: Note): string[] {
+  return ["", `## ${note.label}`, "", ...noteEntries(note, MOST_SAVED).map(item)];
+}
+
+/** The digest as it is saved in `digest.md`. */
+export function renderMarkdown(digest: Digest, style: CommandStyle): string {
+  const lines = ["# coord digest", "", `**${headline(digest)}**`, "", dateline(digest)];
+  const next = nextCommand(digest, style);
+  if (next) lines.push("", `Next: ${markdownCode(next)}`);
+  const mailboxes = owing(digest);
+  if (mailboxes.length > 0) lines.push("", "## Open first", "");
+  lines.push(...mailboxes.slice(0, MOST_SAVED).flatMap((one) => mailboxLines(one, style)));
+  const left = mailboxes.length - MOST_SAVED;
+  if (left > 0) lines.push(`- and ${counted(left, "more mailbox", "more mailboxes")}`);
+  return `${[...lines, ...notes(digest).flatMap(noteLines)].join("\n")}\n`;
+}

@@ -1,0 +1,104 @@
+import { inert } from "../core/escape.ts";
+import { fit, hanging, pad, paragraph, widthOf } from "../core/layout.ts";
+import { paint, type Screen } from "../core/screen.ts";
+import { counted, someOf } from "../core/words.ts";
+import type { Digest, MailboxDigest } from "./types.ts";
+import {
+  ageText,
+  cdCommand,
+  type CommandStyle,
+  headline,
+  liveDebt,
+  nextCommand,
+  noCheckoutText,
+  type Note,
+  noteEntries,
+  notes,
+  owing,
+  senderText,
+  subjectText,
+} from "./wording.ts";
+
+export interface TerminalOptions {
+  screen: Screen;
+  style: CommandStyle;
+  /** List everything, however many screens it takes. */
+  all?: boolean;
+  /** A line about a sweeper that is dead or failing. */
+  alarm?: string;
+}
+
+const INDENT = " ".repeat(6);
+const FEWEST_MAILBOXES = 3;
+
+/** "web" for one message; "3 to web, docs" for more, the longest wait first. */
+function creditors(mailbox: MailboxDigest): string {
+  const names = someOf(
+    mailbox.waiting.map((wait) => fit(inert(senderText(wait)), 20)),
+    2,
+    mailbox.senders,
+  );
+  return liveDebt(mailbox) === 1 ? names : `${liveDebt(mailbox)} to ${names}`;
+}
+
+function mailboxLines(mailbox: MailboxDigest, { screen, style }: TerminalOptions): string[] {
+  const [first] = mailbox.waiting;
+  const room = screen.width - INDENT.length;
+  const name = fit(inert(mailbox.name), Math.floor(room / 2));
+  const owes = fit(
+    ` owes ${creditors(mailbox)}: ${inert(subjectText(first))}`,
+    room - widthOf(name),
+  );
+  const age = pad(ageText(first.age_seconds), 4, "right");
+  // A command is never cut, and has its line to itself: whatever else stood there would be pasted too.
+  const where = mailbox.path === null
+    ? paint(screen, "dim", fit(noCheckoutText(mailbox), room))
+    : paint(screen, "cyan", inert(cdCommand(mailbox.path, style)));
+  return [
+    `${paint(screen, first.overdue ? "red" : "yellow", age)}  ${
+      paint(screen, "bold", name)
+    }${owes}`,
+    INDENT + where,
+  ];
+}
+
+function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOptions): string[] {
+  const label = pad(note.label, labelWidth);
+  const ink = note.needsAttention ? "yellow" : "dim";
+  if (!all) {
+    return [paint(screen, ink, label) + fit(inert(note.summary), screen.width - labelWidth)];
+  }
+  return noteEntries(note, Infinity)
+    .flatMap((text) => hanging(" ".repeat(labelWidth), inert(text), screen.width))
+    .map((line, i) => i === 0 ? paint(screen, ink, label) + line.slice(labelWidth) : line);
+}
+
+/** The digest on one screen: as many mailboxes as fit, and a line for how many did not. */
+export function renderTerminal(digest: Digest, options: TerminalOptions): string[] {
+  const { screen, style, alarm, all } = options;
+  const top = [
+    ...(alarm ? paragraph(screen, alarm, "red") : []),
+    ...paragraph(screen, headline(digest), "bold"),
+  ];
+  const topics = notes(digest);
+  const labelWidth = Math.max(0, ...topics.map(({ label }) => label.length)) + 2;
+  const middle = topics.flatMap((note) => noteLines(note, labelWidth, options));
+  const next = nextCommand(digest, style);
+  const bottom = next ? [`Next: ${paint(screen, "cyan", inert(next))}`] : [];
+
+  const mailboxes = owing(digest);
+  // Three blank lines part the blocks, and the shell's prompt takes the last row.
+  const rows = screen.height - top.length - middle.length - bottom.length - 4;
+  const fitsAll = all || mailboxes.length <= Math.max(FEWEST_MAILBOXES, rows / 2);
+  const shown = fitsAll ? Infinity : Math.max(FEWEST_MAILBOXES, Math.floor((rows - 1) / 2));
+  const list = mailboxes.slice(0, shown).flatMap((mailbox) => mailboxLines(mailbox, options));
+  const left = mailboxes.slice(shown);
+  if (left.length > 0) {
+    const owed = left.reduce((total, mailbox) => total + liveDebt(mailbox), 0);
+    const text = `${counted(left.length, "more mailbox owes", "more mailboxes owe")} ${owed} ` +
+      "(coord digest --all)";
+    list.push(paint(screen, "dim", fit(`   …  ${text}`, screen.width)));
+  }
+  return [top, list, middle, bottom].filter((block) => block.length > 0)
+    .flatMap((block, i) => i === 0 ? block : ["", ...block]);
+}

@@ -1,0 +1,129 @@
+import type { Skipped } from "../mailbox/read_folder.ts";
+
+/** A message in a digest. Its texts are untrusted, and cut at 200 characters. */
+export interface Item {
+  /** The message's id. */
+  id: string;
+  /** Where it lies. */
+  mailbox: string;
+  /** Null when it names no sender. */
+  from: string | null;
+  /** Null when it has none. */
+  subject: string | null;
+  /** Null when unknown. */
+  age_seconds: number | null;
+}
+
+/** One sender's wait on one mailbox, described by its oldest message. */
+export interface Wait extends Item {
+  /** How many replies this sender is owed. */
+  count: number;
+  /** Whether the oldest has reached `overdue_after`. */
+  overdue: boolean;
+}
+
+/** One mailbox in a digest. The counts are null when its inbox could not be listed. */
+export interface MailboxDigest {
+  /** As spelled on disk. */
+  name: string;
+  /** Every message in the inbox. */
+  pending: number | null;
+  /** Those that expect a reply. */
+  debt: number | null;
+  /** The debt that has reached `overdue_after`, backlog included. */
+  overdue: number | null;
+  /** The debt that has reached `backlog_after`. */
+  backlog: number | null;
+  /** Whether a repository has opened it. */
+  claimed: boolean;
+  /** That repository's checkout, where known. */
+  path: string | null;
+  /** How many senders wait, backlog aside. */
+  senders: number;
+  /** The eight of them that have waited longest. */
+  waiting: Wait[];
+}
+
+/** An exact count, and the first 20 of what was counted. */
+export interface Sample<T> {
+  /** How many there are. */
+  count: number;
+  /** The first 20. */
+  items: T[];
+}
+
+/** Old mail in a mailbox that no repository has claimed. */
+export interface DeadLetters {
+  /** The unclaimed mailbox. */
+  mailbox: string;
+  /** How many messages have reached `dead_letter_after`. */
+  count: number;
+  /** The age of the oldest. */
+  age_seconds: number;
+  /** The claimed mailbox that was probably meant. */
+  likely: string | null;
+}
+
+/** What a sweep did to the drafts. Outside a sweep the first three are null: not measured. */
+export interface DraftCounts {
+  /** Staged by this sweep. */
+  staged: number | null;
+  /** Withdrawn by this sweep. */
+  withdrawn: number | null;
+  /** Due, but over a cap. */
+  deferred: number | null;
+  /** In the staging folder. */
+  waiting: number;
+}
+
+/** Sums over the mailboxes that could be read. */
+export interface Totals {
+  /** Every message in an inbox. */
+  pending: number;
+  /** Those that expect a reply. */
+  debt: number;
+  /** The debt that has reached `overdue_after`, backlog included. */
+  overdue: number;
+  /** Messages in unclaimed mailboxes that have reached `dead_letter_after`. */
+  dead_letters: number;
+  /** The debt that has reached `backlog_after`. */
+  backlog: number;
+  /** Notices and acknowledgements. */
+  notices: number;
+  /** Messages to everyone, which `pending` leaves out. */
+  broadcasts: number;
+}
+
+/** Who waits on whom. This is the JSON of `sweep --json`, `digest --json` and `digest.json`. */
+export interface Digest {
+  /** The version of this format. */
+  version: 1;
+  /** When it was measured. */
+  generated_at: string;
+  /** When the next sweep should have replaced a saved copy; null outside a sweep. */
+  stale_after: string | null;
+  /** The mailbox root. */
+  root: string;
+  /** False when a folder or a file could not be read. */
+  complete: boolean;
+  /** Sums over the mailboxes. */
+  totals: Totals;
+  /** The window of `new`. */
+  since_seconds: number;
+  /** The age at which debt is backlog. */
+  backlog_after_seconds: number;
+  /** Every mailbox, the longest wait first. */
+  mailboxes: MailboxDigest[];
+  /** Mail dated within the window, newest first. */
+  new: Sample<Item>;
+  /** Answers that wait to be read, oldest first. */
+  answers: Sample<Item>;
+  /** Mailboxes that wait on each other. */
+  mutual: Sample<[string, string]>;
+  /** Unclaimed mailboxes with old mail, oldest first. */
+  dead_letters: DeadLetters[];
+  /** What was unreadable, malformed or undated. */
+  skipped: Skipped[];
+  /** The figures about drafts. */
+  drafts: DraftCounts;
+}

@@ -1,0 +1,99 @@
+import { TEMPORARY_PREFIX } from "../core/atomic.ts";
+import { DAY } from "../core/duration.ts";
+import { listIfPresent } from "../core/files.ts";
+import { orNull } from "../core/measured.ts";
+import { counted, didYouMean, someOf } from "../core/words.ts";
+import { shellEngineDisagrees } from "../count/shell_engine.ts";
+import { deadLettersIn } from "../digest/build.ts";
+import { relativePath } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import { readOrders } from "../mailbox/order_queue.ts";
+import { namesOf, type Scan, scan, type ScanOptions } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
+import { fault, type Finding, fine, warning } from "./finding.ts";
+
+/** Only coord's own: another dot-file may be all that is left here of a message. */
+function strayFiles({ root, mailboxes }: Scan): string[] {
+  const folders = [BROADCAST, ...mailboxes.map(({ name }) => name)]
+    .flatMap((name) => [`${name}/inbox`, `${name}/orders`]);
+  return folders.flatMap((folder) => {
+    try {
+      return listIfPresent(`${root}/${folder}`)
+        .filter(({ name }) => name.startsWith(TEMPORARY_PREFIX))
+        .map(({ name }) => `${folder}/${name}`);
+    } catch {
+      // The scan has reported an inbox that cannot be read.
+      return [];
+    }
+  });
+}
+
+export function mailFindings(root: string, options: ScanOptions & { policy: Policy }): Finding[] {
+  const mail = scan(root, options);
+  const messages = mail.mailboxes.flatMap(({ messages }) => messages);
+  const { unreadable = [], malformed = [] } = Object.groupBy(
+    mail.skipped,
+    ({ unreadable }) => unreadable ? "unreadable" : "malformed",
+  );
+  const listed = (items: typeof malformed): string =>
+    someOf(items.map(({ path, reason }) => `${path} (${reason})`), 3);
+  const disputed = messages.filter((message) => shellEngineDisagrees(root, message)).map(
+    relativePath,
+  );
+  const names = namesOf(mail);
+  const strays = strayFiles(mail);
+  const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
+  return [
+    mail.complete &&
+    fine("root", `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`),
+    ...[...Map.groupBy(unreadable, ({ remedy }) => remedy!)]
+      .map(([remedy, items]) => fault("root", `cannot read ${listed(items)}`, remedy)),
+    malformed.length > 0 && warning(
+      "malformed",
+      `${counted(malformed.length, "message")} cannot be measured: ${listed(malformed)}`,
+      `mend each, or archive it with "coord done FILE --repo MAILBOX"`,
+    ),
+    ...deadLettersIn(mail.mailboxes, options.policy).map((
+      { mailbox, count, age_seconds, likely },
+    ) =>
+      warning(
+        "dead-letters",
+        `no repository has claimed ${mailbox}, where ${
+          counted(count, "message has", "messages have")
+        } ` +
+          `waited up to ${counted(Math.floor(age_seconds * 1000 / DAY), "day")}`,
+        likely === null
+          ? `run "coord init" in the repository called ${mailbox}, or retract the mail`
+          : `if ${likely} was meant, move the mail to ${root}/${likely}/inbox`,
+      )
+    ),
+    ...mail.mailboxes.filter(({ name, claimed }) =>
+      !claimed && orNull(readOrders(root, name, mail.now))?.pending.length
+    )
+      .map(({ name }) =>
+        warning(
+          "dead-letters",
+          `orders wait in ${name}, which no repository has claimed`,
+          `run "coord init" in that repository, or retract them`,
+        )
+      ),
+    ...options.policy.noDrafts.filter((listed) => names.find(listed) === undefined)
+      .map((listed) =>
+        warning(
+          "settings",
+          `no_drafts lists "${listed}", which is no mailbox`,
+          didYouMean(listed, names.all, "correct or remove the entry"),
+        )
+      ),
+    disputed.length > 0 && warning(
+      "shell-engine",
+      `the shell engine and coord disagree on whether these are debt: ${someOf(disputed, 3)}`,
+      `save each as UTF-8 with LF line ends, and one plain "reply-expected: no" or "yes" line`,
+    ),
+    strays.length > 0 && warning(
+      "stray-files",
+      `coord left temporary files behind: ${someOf(strays, 3)}`,
+      "no delivered mail is in them; remove them while nothing is being sent",
+    ),
+  ].filter((finding) => finding !== false);
+}

@@ -1,0 +1,53 @@
+import { isInert } from "../core/escape.ts";
+import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
+import { BROADCAST, isReserved, sameName } from "../mailbox/names.ts";
+import { namesOf, type Scan } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
+import { type Facts, select, type Selection } from "./select.ts";
+
+export type Selected = Selection & {
+  /** The sender's mailbox as listed on disk, if it has one. */
+  sender?: string;
+};
+
+function placeOf({ mailbox, folder }: Message): Facts["place"] {
+  if (mailbox === BROADCAST) return "broadcast";
+  return folder === "inbox" || folder === "archive" ? folder : "order";
+}
+
+function senderKind({ mailbox, header }: Message, sender: string | undefined): Facts["sender"] {
+  if (header.from === undefined) return "missing";
+  if (isReserved(header.from)) return "reserved";
+  if (sender === undefined) return "stranger";
+  return sameName(sender, mailbox) ? "self" : "mailbox";
+}
+
+/** The one place where a message's text becomes facts: a function that selects for any message. */
+export function selectorFor(scan: Scan, policy: Policy): (message: Message) => Selected {
+  const [{ mailboxes }, names] = [scan, namesOf(scan)];
+  const claimed = new Set(mailboxes.filter(({ claimed }) => claimed).map(({ name }) => name));
+  const unsafe = new Set<string | undefined>(names.all.filter((name) => !isInert(name)));
+  const optedOut = new Set<string | undefined>(
+    names.all.filter((name) => policy.noDrafts.some((listed) => names.same(listed, name))),
+  );
+  return (message) => {
+    const { mailbox, header: { from, to } } = message;
+    const sender = names.find(from);
+    const selection = select({
+      place: placeOf(message),
+      malformed: message.flaw !== undefined,
+      debt: isDebt(message),
+      automatic: isAutomatic(message),
+      hop: hopOf(message),
+      age: message.age,
+      sender: senderKind(message, sender),
+      misaddressed: to !== undefined && !names.same(to, mailbox),
+      unsafeName: unsafe.has(mailbox) || unsafe.has(sender),
+      optedOut: optedOut.has(mailbox) || optedOut.has(sender),
+      claimed: claimed.has(mailbox),
+    }, policy);
+    return selection.action
+      ? { action: selection.action, sender }
+      : { reason: selection.reason, sender };
+  };
+}

@@ -1,0 +1,20 @@
+import { replaceFile } from "../../core/atomic.ts";
+import { makeFolder, statIfPresent } from "../../core/files.ts";
+import { hasLeft, type Repository, rivalOf } from "../repository.ts";
+import { isClaimed, originPath } from "../root.ts";
+
+/** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
+export function claimMailbox(root: string, repository: Repository): string | undefined {
+  const { name, path } = repository;
+  const rival = rivalOf(root, repository);
+  if (rival !== undefined) return rival;
+  makeFolder(`${root}/${name}/inbox`);
+  const origin = originPath(root, name);
+  const hasMoved = origin !== undefined && hasLeft(origin);
+  // An .origin that holds something else than a path is the shell engine's, and stays.
+  const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
+  if (!isClaimed(root, name) || hasMoved || isEmpty) {
+    replaceFile(`${root}/${name}/.origin`, `${path}\n`);
+  }
+  return undefined;
+}

@@ -1,0 +1,28 @@
+const LAYOUT = {
+  marker: "state.json",
+  digestMarkdown: "digest.md",
+  digestHtml: "digest.html",
+  digestJson: "digest.json",
+  lastCompleteDigest: "digest.last-complete.md",
+  staged: "drafts/staged",
+  intents: "drafts/intents",
+  settlings: "settlings.json",
+  audit: "audit.jsonl",
+  runs: "runs",
+  scheduledRuns: "runs/scheduled.json",
+  runByHand: "runs/by-hand.json",
+  job: "job.json",
+  jobLog: "job.log",
+  locks: "locks",
+  runLock: "locks/run",
+  queueLock: "locks/queue",
+  temporary: "tmp",
+} as const;
+
+export type StatePaths = Record<keyof typeof LAYOUT, string>;
+
+/** Every file and folder in a state. */
+export function statePaths(state: string): StatePaths {
+  const entries = Object.entries(LAYOUT).map(([name, path]) => [name, `${state}/${path}`]);
+  return Object.fromEntries(entries) as StatePaths;
+}
