@@ -1,6 +1,6 @@
 import { shortAge } from "../core/duration.ts";
 import { inert, inertLines } from "../core/escape.ts";
-import { roleOf } from "../mail/inbox.ts";
+import { roleOf } from "../mail/show.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Message, readBody } from "../mailbox/message.ts";
 

@@ -10,6 +10,8 @@ import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { type Scan, scan, type ScanOptions } from "../mailbox/scan.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { requireRoot, warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
 import { readStatus, type Status } from "./status.ts";
 import { readTree, type Tree } from "./tree.ts";
@@ -137,4 +139,19 @@ export async function board(root: string, options: BoardOptions): Promise<Board>
     unclaimed: mail.mailboxes.map(({ name }) => name).filter((name) => !listed.has(name)),
     skipped,
   };
+}
+
+/** `board`, with the checkouts that the settings add. */
+export async function workspaceBoard(
+  workspace: Workspace,
+  options: Pick<BoardOptions, "env" | "onProgress">,
+): Promise<Board> {
+  const { repos } = loadSettings(workspace);
+  requireRoot(workspace);
+  const result = await board(workspace.root, { ...options, now: workspace.clock(), repos });
+  warnOfGaps(
+    workspace,
+    result.skipped.map((gap) => ({ ...gap, remedy: "correct the repos setting" })),
+  );
+  return result;
 }

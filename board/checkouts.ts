@@ -35,7 +35,7 @@ function repositoriesIn(root: string, folder: string): Repository[] {
 export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped[]] {
   const [{ root, mailboxes }, names] = [mail, namesOf(mail)];
   const checkouts: Checkout[] = mailboxes.filter(({ claimed, unreadable }) => claimed || unreadable)
-    .map(({ name }) => ({ name, path: originPath(root, name) }));
+    .map(({ name, origin }) => ({ name, path: origin }));
   const listed = new Set(checkouts.flatMap(({ path }) => path ? [repositoryKey(path)] : []));
   const skipped: Skipped[] = [];
   for (const folder of repos) {

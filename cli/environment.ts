@@ -35,7 +35,7 @@ export function machineZone(): string | undefined {
 export function home(): string {
   const path = variable("HOME");
   if (path !== undefined) return absolute(path);
-  throw usageError("HOME is not set; set it, or give --root, --state and --config");
+  throw usageError("HOME is not set", "set it, or give --root, --state and --config");
 }
 
 /** A path as a person typed it, made absolute. */
@@ -55,11 +55,9 @@ export interface Place {
   source: string;
 }
 
-export type Flags = Pick<Call, "values">;
-
 /** The flag, else the variable, else the default. */
 export function place(
-  { values }: Flags,
+  { values }: Pick<Call, "values">,
   flag: string,
   name: string,
   fallback: () => string,
@@ -70,13 +68,8 @@ export function place(
   return { path: fallback(), source: "default" };
 }
 
-export function rootPlace(call: Flags): Place {
+export function rootPlace(call: Pick<Call, "values">): Place {
   return place(call, "root", "CLAUDE_COORD_DIR", () => `${home()}/.claude/coord`);
-}
-
-export function settingsPlace(call: Flags): Place {
-  const fallback = (): string => `${xdgFolder("XDG_CONFIG_HOME", ".config")}/coord/config.yaml`;
-  return place(call, "config", "COORD_CONFIG", fallback);
 }
 
 /** The folder that holds each root's default state. */

@@ -1,79 +1,97 @@
+// From flags and variables to what a use case is given: a workspace and an actor.
 import { shellCommand, shellWord } from "../core/escape.ts";
 import { absolute, realPath } from "../core/paths.ts";
 import type { CommandStyle } from "../digest/wording.ts";
-import { checkState, stateNameFor } from "../state/folder.ts";
-import { requireRoot } from "../state/workspace.ts";
+import type { Actor } from "../mail/actor.ts";
+import { stateNameFor } from "../state/state_paths.ts";
+import type { SettingsSource, Workspace } from "../state/workspace.ts";
+import type { Call } from "./arguments/call.ts";
 import {
-  type Flags,
+  machineZone,
   type Place,
   place,
   rootPlace,
-  settingsPlace,
   statesFolder,
   typedPath,
+  URL_VARIABLE,
   variable,
+  xdgFolder,
 } from "./environment.ts";
+import { complain } from "./terminal/output.ts";
 
-export interface Workspace {
-  root: string;
-  state: string;
+type Given = Pick<Call, "values">;
+
+const PLACES = {
+  root: rootPlace,
+  state: (call: Given): Place =>
+    place(
+      call,
+      "state",
+      "COORD_STATE_DIR",
+      () => `${statesFolder()}/${stateNameFor(rootPlace(call).path)}`,
+    ),
+  config: (call: Given): Place =>
+    place(
+      call,
+      "config",
+      "COORD_CONFIG",
+      () => `${xdgFolder("XDG_CONFIG_HOME", ".config")}/coord/config.yaml`,
+    ),
+};
+
+export function placesOf(call: Given): Record<keyof typeof PLACES, Place> {
+  return { root: PLACES.root(call), state: PLACES.state(call), config: PLACES.config(call) };
 }
 
-function statePlace(call: Flags): Place {
-  const fallback = (): string => `${statesFolder()}/${stateNameFor(rootPlace(call).path)}`;
-  return place(call, "state", "COORD_STATE_DIR", fallback);
+function settingsSource(call: Given): SettingsSource {
+  const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
+  const { path, source = "default" }: Partial<Place> = hasPlace ? PLACES.config(call) : {};
+  const url = variable(URL_VARIABLE);
+  return {
+    path,
+    namedBy: source === "default" ? undefined : source,
+    home: variable("HOME"),
+    zone: machineZone(),
+    url: url === undefined ? undefined : { value: url, source: URL_VARIABLE },
+  };
 }
 
-export function placesOf(call: Flags): Record<"root" | "state" | "config", Place> {
-  return { root: rootPlace(call), state: statePlace(call), config: settingsPlace(call) };
+/** Each place is resolved once, when it is first needed: without HOME, some have no default. */
+export function workspaceOf(call: Call): Workspace {
+  let root: string, state: string, settings: SettingsSource;
+  return {
+    get root() {
+      return root ??= PLACES.root(call).path;
+    },
+    get state() {
+      return state ??= PLACES.state(call).path;
+    },
+    get settings() {
+      return settings ??= settingsSource(call);
+    },
+    clock: Date.now,
+    warn: (complaint) => complain(complaint, call),
+  };
 }
 
-/** The root and its state, unchecked. */
-export function namedWorkspace(call: Flags): Workspace {
-  return { root: rootPlace(call).path, state: statePlace(call).path };
+export function actorOf({ values }: Given, folder?: string): Actor {
+  const mailbox = values.repo ?? values.from;
+  return mailbox === undefined ? { folder: folder ?? Deno.cwd() } : { mailbox };
 }
 
-/** The root, checked to be there, and its state, unchecked: a damaged state must not stop the mail. */
-export function mailWorkspace(call: Flags): Workspace {
-  const workspace = namedWorkspace(call);
-  requireRoot(workspace.root, workspace.state);
-  return workspace;
-}
-
-/** The root and its state, checked to belong together. Nothing is created. */
-export function workspaceOf(call: Flags): Workspace {
-  const workspace = namedWorkspace(call);
-  checkState(workspace.state, workspace.root);
-  return workspace;
-}
-
-/** Both checks, for a command that reads the mail and the state. */
-export function wholeWorkspace(call: Flags): Workspace {
-  workspaceOf(call);
-  return mailWorkspace(call);
-}
-
-/** The root of a command that needs no state, and so works where none can be named. */
-export function mailRoot(call: Flags): string {
-  const hasState = call.values.state ||
-    ["COORD_STATE_DIR", "XDG_STATE_HOME", "HOME"].some(variable);
-  return hasState ? mailWorkspace(call).root : rootPlace(call).path;
-}
-
-/** How to spell coord so that a suggested command reaches the same root, state and settings. */
-export function styleOf(call: Flags, name: string = "coord"): CommandStyle {
+/** How to write coord so that a suggested command reaches the same root, state and settings. */
+export function styleOf(call: Given, name: string = "coord"): CommandStyle {
   const home = variable("HOME");
-  const flags = (["root", "state", "config"] as const).flatMap((flag) => {
+  const flags = Object.entries(PLACES).flatMap(([flag, placeOf]) => {
     const given = call.values[flag];
     if (given === undefined) return [];
     const without = { values: { ...call.values, [flag]: undefined } };
-    const isImplied = home !== undefined && placesOf(without)[flag].path === typedPath(given);
+    const isImplied = home !== undefined && placeOf(without).path === typedPath(given);
     return isImplied ? [] : [`--${flag}`, typedPath(given)];
   });
   const launcher = variable("COORD_PROGRAM");
-  const program = `${launcher ? shellWord(launcher) : name} ${shellCommand(flags)}`.trimEnd();
   return {
-    program,
+    program: `${launcher ? shellWord(launcher) : name} ${shellCommand(flags)}`.trimEnd(),
     homes: home?.startsWith("/") ? [absolute(home), realPath(absolute(home))] : [],
   };
 }

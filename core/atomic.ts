@@ -122,11 +122,10 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
 }
 
 /**
- * Replaces a file of the user's, through the symlink that a dotfile manager may have put there.
- * Without `mode` it keeps the file's own. Returns the function that puts the old file back.
+ * Replaces a file of the user's. Without `mode` it keeps the file's own. Returns the function that
+ * puts the old file back.
  */
-export function editFile(link: string, text: string, mode?: number): () => void {
-  const path = realPath(link);
+export function editFile(path: string, text: string, mode?: number): () => void {
   const before = attempt(`read ${path}`, () => {
     const info = statIfPresent(path);
     return info && { bytes: Deno.readFileSync(path), mode: info.mode! & 0o777 };

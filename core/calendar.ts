@@ -37,16 +37,18 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   const isNickname = fields.length === 1 && fields[0].startsWith("@");
   if (!isNickname && fields.length !== 5) {
     const extra = fields.length > 5 ? ", and launchd and cron know no seconds or years" : "";
-    return unknown(`it has ${counted(fields.length, "field")}${extra}; ${EXAMPLE}`);
+    return unknown(`it has ${counted(fields.length, "field")}${extra}`, EXAMPLE);
   }
   const extension = isNickname ? undefined : extensionIn(fields);
-  if (extension) return unknown(`launchd and cron cannot express ${extension}; list plain numbers`);
+  if (extension) {
+    return unknown(`launchd and cron cannot express ${extension}`, "list plain numbers");
+  }
   let pattern: CronPattern;
   try {
     pattern = new CronPattern(expression.trim(), undefined, { mode: "5-part" });
   } catch (error) {
     const cause = causeOf(error).replace(/^CronPattern: /, "").replace(/\.$/, "");
-    return unknown(`${cause}; ${EXAMPLE}`);
+    return unknown(cause, EXAMPLE);
   }
   const months = valuesOf(pattern.month, 1);
   let days = valuesOf(pattern.day, 1);
@@ -57,7 +59,7 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   days = days?.filter((day) => day <= longest);
   if (days?.length === 0) {
     if (!weekdays) {
-      return unknown("it never fires, since those months have no such day; mend the day");
+      return unknown("it never fires, since those months have no such day", "mend the day");
     }
     days = undefined;
   }

@@ -11,7 +11,8 @@ export function decodeText(bytes: Uint8Array): string {
     return new TextDecoder("utf-16be").decode(bytes);
   }
   const text = utf8.decode(bytes);
-  // Invalid bytes and not one valid sequence: a legacy code page, rather than damaged UTF-8.
-  const isLegacy = text.includes("\ufffd") && !/[\x80-\ufffc]/.test(text) && first !== 0xef;
-  return isLegacy ? new TextDecoder("windows-1252").decode(bytes) : text;
+  if (!text.includes("\ufffd") || /[\x80-\ufffc]/.test(text) || first === 0xef) return text;
+  // Invalid bytes and not one valid sequence mean a legacy code page. "ï¿½" is a valid one: U+FFFD.
+  const legacy = new TextDecoder("windows-1252").decode(bytes);
+  return legacy.includes("ï¿½") ? text : legacy;
 }

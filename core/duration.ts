@@ -28,10 +28,14 @@ const SPELLINGS: [RegExp, number][] = [
 export function parseDuration(text: string): Measured<number> {
   const trimmed = text.trim();
   if (/^\d{1,9}$/.test(trimmed)) {
-    return unknown(`"${trimmed}" has no unit; write ${trimmed}d for days or ${trimmed}h for hours`);
+    return unknown(
+      `"${trimmed}" has no unit`,
+      `write ${trimmed}d for days or ${trimmed}h for hours`,
+    );
   }
   const wrong = unknown(
-    `"${trimmed.slice(0, 40)}" is not a duration; write a number and s, m, h, d or w, such as 3d`,
+    `"${trimmed.slice(0, 40)}" is not a duration`,
+    "write a number and s, m, h, d or w, such as 3d",
   );
   const parts = [...trimmed.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/giy)];
   if (trimmed === "" || parts.map(([whole]) => whole).join("") !== trimmed) return wrong;
@@ -41,7 +45,9 @@ export function parseDuration(text: string): Measured<number> {
     if (size === undefined) return wrong;
     total += Number(amount) * size;
   }
-  if (total > MAX_DURATION) return unknown("the duration is over the limit; write 36500d or less");
+  if (total > MAX_DURATION) {
+    return unknown("the duration is over the limit", "write 36500d or less");
+  }
   return known(Math.round(total));
 }
 

@@ -11,21 +11,75 @@ export const EXIT = {
   closedPipe: 141,
 } as const;
 
+/** Something that is wrong, and what to do about it. */
+export interface Complaint {
+  /** What is wrong, and why. */
+  problem: string;
+  /** What to do, in words that hold for every front end. */
+  remedy: string;
+  /** An input that would mend it too, which a front end names in its own terms, such as a flag. */
+  input?: { name: string; value?: string };
+}
+
+/** An error as data. */
+export interface ErrorFacts extends Complaint {
+  /** The sort of failure, which decides the exit code. */
+  kind: "failed" | "usage" | "noRoot" | "partial" | "pingRefused" | "busy";
+  /** The error that led to this one. */
+  cause?: unknown;
+}
+
+export function sentenceOf({ problem, remedy }: Complaint): string {
+  return remedy === "" ? problem : `${problem}; ${remedy}`;
+}
+
+/** Errors quote what was typed, and a URL that was typed in the wrong place is still a secret. */
+export function withoutUrls(text: string): string {
+  return text.replace(/https?:\/\/[^\s"]*/gi, "URL");
+}
+
 /** A failure whose message names the cause and the remedy, fit to show as it is. */
-export class CoordError extends Error {
+export class CoordError extends Error implements ErrorFacts {
+  /** The sort of failure. */
+  readonly kind: ErrorFacts["kind"];
+  /** What is wrong, and why. */
+  readonly problem: string;
+  /** What to do about it. */
+  readonly remedy: string;
+  /** An input that would mend it too. */
+  readonly input?: Complaint["input"];
   /** The code that the command line exits with. */
   readonly exitCode: number;
 
-  /** Without an exit code, the failure is a general one: 1. */
-  constructor(message: string, exitCode: number = EXIT.failed) {
-    // Messages quote what was typed, and a URL that was typed in the wrong place is still a secret.
-    super(message.replace(/https?:\/\/[^\s"]*/gi, "URL"));
-    this.exitCode = exitCode;
+  /** From its facts, or from a whole message and an exit code, which is 1 unless given. */
+  constructor(given: ErrorFacts | string, exitCode?: number) {
+    const facts: ErrorFacts = typeof given === "string"
+      ? { kind: "failed", problem: given, remedy: "" }
+      : given;
+    super(withoutUrls(sentenceOf(facts)), facts.cause === undefined ? {} : { cause: facts.cause });
+    this.kind = facts.kind;
+    this.problem = withoutUrls(facts.problem);
+    this.remedy = withoutUrls(facts.remedy);
+    this.input = facts.input;
+    this.exitCode = exitCode ?? EXIT[facts.kind];
   }
 }
 
-export function usageError(message: string): CoordError {
-  return new CoordError(message, EXIT.usage);
+/** What of an error can be stored, or sent to another process. */
+export function factsOf({ kind, problem, remedy, input }: CoordError): ErrorFacts {
+  return { kind, problem, remedy, input };
+}
+
+export function failure(problem: string, remedy: string, input?: Complaint["input"]): CoordError {
+  return new CoordError({ kind: "failed", problem, remedy, input });
+}
+
+export function usageError(
+  problem: string,
+  remedy: string,
+  input?: Complaint["input"],
+): CoordError {
+  return new CoordError({ kind: "usage", problem, remedy, input });
 }
 
 export function errorCode(error: unknown): string | undefined {
@@ -53,7 +107,7 @@ export function causeOf(error: unknown): string {
   return message.match(/^(.*?) \(os error \d+\)/)?.[1].toLowerCase() ?? message;
 }
 
-export const CHECK_OWNER = "check its owner and mode";
+const CHECK_OWNER = "check its owner and mode";
 
 const REMEDIES: Record<string, string> = {
   EACCES: CHECK_OWNER,
@@ -68,18 +122,19 @@ export function remedyOf(error: unknown, otherwise: string = CHECK_OWNER): strin
 }
 
 /** A system error as "cannot ACTION: cause; remedy". */
-export function failure(action: string, error: unknown): CoordError {
+export function cannot(action: string, error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const remedy = remedyOf(error, "check the path and run the command again");
-  return new CoordError(`cannot ${action}: ${causeOf(error)}; ${remedy}`);
+  const problem = `cannot ${action}: ${causeOf(error)}`;
+  return new CoordError({ kind: "failed", problem, remedy, cause: error });
 }
 
-/** Runs a file operation, whose error becomes a `failure`. */
+/** Runs a file operation, whose error becomes "cannot ACTION". */
 export function attempt<T>(action: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    throw failure(action, error);
+    throw cannot(action, error);
   }
 }
 
@@ -88,5 +143,5 @@ export function asCoordError(error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const message = error instanceof Error ? error.message : String(error);
   const remedy = remedyOf(error, "if it happens again, report it as a bug");
-  return new CoordError(`${message}; ${remedy}`);
+  return new CoordError({ kind: "failed", problem: message, remedy, cause: error });
 }

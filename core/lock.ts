@@ -1,5 +1,5 @@
 import { longDuration, SECOND } from "./duration.ts";
-import { attempt, CoordError, EXIT } from "./errors.ts";
+import { attempt, CoordError } from "./errors.ts";
 import { sleep } from "./time.ts";
 
 export interface LockOptions {
@@ -22,10 +22,11 @@ export async function lock(
   while (!file.tryLockSync(true)) {
     if (performance.now() >= deadline) {
       file.close();
-      throw new CoordError(
-        `${holder} held ${path} for ${longDuration(patience)}; try again when it has finished`,
-        EXIT.busy,
-      );
+      throw new CoordError({
+        kind: "busy",
+        problem: `${holder} held ${path} for ${longDuration(patience)}`,
+        remedy: "try again when it has finished",
+      });
     }
     await sleep(20);
   }

@@ -1,14 +1,16 @@
+import { usageError } from "./errors.ts";
+
 /** A value that was measured, or the reason why it could not be. */
 export type Measured<T> =
   | { known: true; value: T }
-  | { known: false; reason: string };
+  | { known: false; reason: string; remedy?: string };
 
 export function known<T>(value: T): Measured<T> {
   return { known: true, value };
 }
 
-export function unknown(reason: string): Measured<never> {
-  return { known: false, reason };
+export function unknown(reason: string, remedy?: string): Measured<never> {
+  return remedy === undefined ? { known: false, reason } : { known: false, reason, remedy };
 }
 
 /** False for an unknown, so that a missing measurement can never select anything. */
@@ -24,4 +26,10 @@ export function largestFirst(a: Measured<number>, b: Measured<number>): number {
 /** The form that JSON output uses: null for an unknown. */
 export function orNull<T>(measured: Measured<T>): T | null {
   return measured.known ? measured.value : null;
+}
+
+/** The value of something that a person typed, or an error that says where it is wrong. */
+export function required<T>(measured: Measured<T>, where: string): T {
+  if (measured.known) return measured.value;
+  throw usageError(`${where}: ${measured.reason}`, measured.remedy ?? "correct it");
 }

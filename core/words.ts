@@ -46,7 +46,8 @@ export function chosen<T>(word: string, choices: Record<string, T>, what: string
   if (Object.hasOwn(choices, word)) return choices[word];
   const names = Object.keys(choices);
   throw usageError(
-    `unknown ${what} "${word}"; ${didYouMean(word, names, `give one of ${names.join(", ")}`)}`,
+    `unknown ${what} "${word}"`,
+    `${didYouMean(word, names, `give one of ${names.join(", ")}`)}`,
   );
 }
 

@@ -1,12 +1,15 @@
 import { ageSeconds, DAY, WEEK } from "../core/duration.ts";
 import { isoTime } from "../core/time.ts";
+import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isAutomatic, isDebt, kindOf, type Message, relativePath } from "../mailbox/message.ts";
+import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
-import { gapsIn, readFolder, type Skipped } from "../mailbox/read_folder.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import type { ScanOptions } from "../mailbox/scan.ts";
 import { messagesWith, readAudit } from "../state/audit.ts";
+import { checked } from "../state/folder.ts";
+import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
 // The epoch was a Thursday.
@@ -54,30 +57,6 @@ export interface StatsOptions extends ScanOptions {
   state?: string;
 }
 
-function readHistory(
-  root: string,
-  mailboxes: string[],
-  { now, onProgress }: ScanOptions,
-): [Map<string, Message>, Skipped[]] {
-  const history = new Map<string, Message>();
-  const skipped: Skipped[] = [];
-  for (const [done, mailbox] of mailboxes.entries()) {
-    onProgress?.(done, mailboxes.length);
-    // By id, so that a message that is being archived right now counts once.
-    for (const folder of ["inbox", "archive"] as const) {
-      const listing = readFolder(root, { mailbox, folder }, now);
-      skipped.push(...gapsIn(listing));
-      for (const message of listing.messages) {
-        if (message.unreadable) {
-          const { flaw, remedy } = message;
-          skipped.push({ path: relativePath(message), reason: flaw!, remedy });
-        } else history.set(messageId(message), message);
-      }
-    }
-  }
-  return [history, skipped];
-}
-
 function timeOf({ age, file }: Message): number | undefined {
   const sent = sentAt(file);
   return age.known && sent.known ? sent.value : undefined;
@@ -118,7 +97,15 @@ function waitOf(question: Message, answers: Message[]): number | undefined {
 export function stats(root: string, options: StatsOptions): Stats {
   const { now, state } = options;
   const names = readNames(root);
-  const [history, skipped] = readHistory(root, names.all, options);
+  const walked = readHistory(root, {
+    ...options,
+    mailboxes: names.all,
+    folders: ["inbox", "archive"],
+  });
+  const skipped = gapsOf(walked);
+  const history = new Map(
+    walked.messages.filter(({ unreadable }) => !unreadable).map((one) => [messageId(one), one]),
+  );
   const trail = state === undefined ? { entries: [], damagedLines: 0 } : readAudit(state);
   const [closed, retracted] = [messagesWith("closed", trail), messagesWith("retracted", trail)];
   const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
@@ -162,4 +149,12 @@ export function stats(root: string, options: StatsOptions): Stats {
     longest_open_seconds: ascending(openAges).at(-1) ?? null,
     skipped,
   };
+}
+
+/** `stats`, of a root and a state that belong together. */
+export function workspaceStats(workspace: Workspace, { onProgress }: Watched = {}): Stats {
+  const { root, state, clock } = checked(workspace);
+  const figures = stats(root, { now: clock(), state, onProgress });
+  warnOfGaps(workspace, figures.skipped);
+  return figures;
 }

@@ -5,7 +5,6 @@ import { nearest, shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt, kindOf, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import { originPath } from "../mailbox/root.ts";
 import { type Mailbox, namesOf, type Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { DeadLetters, Digest, DraftCounts, Item, MailboxDigest, Sample } from "./types.ts";
@@ -68,7 +67,6 @@ function waitsIn(
 }
 
 function digestOf(
-  root: string,
   mailbox: Mailbox,
   waits: Message[][],
   policy: Policy,
@@ -83,7 +81,7 @@ function digestOf(
     overdue: measured(debt.filter(({ age }) => atLeast(age, policy.overdueAfter)).length),
     backlog: measured(debt.filter(({ age }) => atLeast(age, policy.backlogAfter)).length),
     claimed,
-    path: (claimed && originPath(root, name)) || null,
+    path: mailbox.origin ?? null,
     senders: waits.length,
     waiting: waits.slice(0, MOST_SENDERS).map((owed) => ({
       ...itemOf(owed[0]),
@@ -125,7 +123,7 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const mailboxes = scan.mailboxes.map((mailbox) => {
     const waits = waitsIn(mailbox, names, policy);
     waitedOnBy.set(mailbox.name, new Set(waits.keys()));
-    return digestOf(scan.root, mailbox, [...waits.values()], policy);
+    return digestOf(mailbox, [...waits.values()], policy);
   }).sort((a, b) => rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);
   const { answer = [], notice = [], acknowledgement = [] } = Object.groupBy(pending, kindOf);

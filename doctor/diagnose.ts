@@ -1,22 +1,27 @@
-import type { Call } from "../cli/arguments/call.ts";
-import { settingsPlace, URL_VARIABLE } from "../cli/environment.ts";
-import { progress } from "../cli/terminal/progress.ts";
-import { mailRoot, workspaceOf } from "../cli/workspace.ts";
-import { EXIT } from "../core/errors.ts";
+import { asCoordError, EXIT } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
-import { statIfPresent } from "../core/files.ts";
+import { statTarget } from "../core/files.ts";
 import { counted } from "../core/words.ts";
 import { readQueue } from "../drafts/plan.ts";
+import type { Account } from "../launchd/scheduler.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { listMailboxes } from "../mailbox/root.ts";
-import { defaultSettings, readSettings, type Settings } from "../settings/settings.ts";
+import { DEFAULT_POLICY } from "../settings/policy.ts";
+import { readSettings, type Settings } from "../settings/settings.ts";
 import { readAudit } from "../state/audit.ts";
+import { checkState } from "../state/folder.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
 import { statePaths } from "../state/state_paths.ts";
+import {
+  requireRoot,
+  type SettingsSource,
+  type Watched,
+  type Workspace,
+} from "../state/workspace.ts";
 import type { Liveness } from "../sweeper/evidence.ts";
-import { liveness } from "../sweeper/liveness.ts";
+import { workspaceLiveness } from "../sweeper/liveness.ts";
 import { diskFindings } from "./disk_findings.ts";
-import { faultFrom, type Finding, fine, splitRemedy, warning } from "./finding.ts";
+import { fault, type Finding, fine, warning } from "./finding.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
 import { mailFindings } from "./mail_findings.ts";
 
@@ -26,15 +31,15 @@ export interface Diagnosis {
   liveness?: Liveness;
 }
 
-function settingsFindings(path: string, settings: Settings): Finding[] {
-  const file = statIfPresent(path);
+function settingsFindings({ path = "", url }: SettingsSource, settings: Settings): Finding[] {
+  const file = statTarget(path);
   const findings = [
     fine("settings", file ? `the settings in ${path} are valid` : "the settings are the defaults"),
-    ...settings.warnings.map((message) => warning("settings", ...splitRemedy(message))),
+    ...settings.warnings.map(({ problem, remedy }) => warning("settings", problem, remedy)),
   ];
   if (settings.savedHealthcheck === undefined) {
-    const problem = settings.healthcheck
-      ? `the healthcheck is only in ${URL_VARIABLE}, which the job does not get`
+    const problem = url
+      ? `the healthcheck is only in ${url.source}, which the job does not get`
       : "no healthcheck is set, so nothing outside this machine notices a dead sweeper";
     return [
       ...findings,
@@ -80,37 +85,46 @@ function mailFolders(root: string): string[] {
 }
 
 /** Runs every check. One that fails becomes a fault, and the others still run. */
-export async function diagnose(call: Call): Promise<Diagnosis> {
-  using checking = progress("Checking");
-  const diagnosis: Diagnosis = { findings: [] };
+export async function diagnose(
+  workspace: Workspace,
+  { account, onProgress }: Watched & { account: () => Account },
+): Promise<Diagnosis> {
+  const findings: Finding[] = [];
   const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
     try {
-      diagnosis.findings.push(...await run());
+      findings.push(...await run());
     } catch (thrown) {
-      diagnosis.findings.push(faultFrom(name, thrown));
+      const { problem, remedy, input } = asCoordError(thrown);
+      findings.push({ ...fault(name, problem, remedy), input });
     }
   };
-  const now = Date.now();
   let settings: Settings | undefined;
-  let state: string | undefined;
   await check(
     "settings",
-    () => settingsFindings(settingsPlace(call).path, settings = readSettings(call)),
+    () => settingsFindings(workspace.settings, settings = readSettings(workspace.settings)),
   );
-  const effective = settings ?? defaultSettings();
-  const { policy, schedule } = effective;
   await check("root", async () => {
-    const root = mailRoot(call);
-    const findings = mailFindings(root, { ...checking, now, policy });
-    return [...findings, ...await diskFindings("root", root, mailFolders(root))];
+    const { root, clock } = workspace;
+    requireRoot(workspace);
+    const mail = mailFindings(root, {
+      onProgress,
+      now: clock(),
+      policy: settings?.policy ?? DEFAULT_POLICY,
+    });
+    return [...mail, ...await diskFindings("root", root, mailFolders(root))];
   });
-  await check("state", () => stateFindings(state = workspaceOf(call).state));
-  if (state === undefined) return diagnosis;
+  let isUsable = false;
+  await check("state", () => {
+    checkState(workspace.state, workspace.root);
+    isUsable = true;
+    return stateFindings(workspace.state);
+  });
+  if (!isUsable) return { findings };
+  const { state } = workspace;
   const { staged, intents, runs, locks, audit } = statePaths(state);
-  await check("state", () => diskFindings("state", state!, [staged, intents, runs, locks, audit]));
-  const current = settings && { file: settingsPlace(call).path, schedule };
-  await check("job", () => jobFindings(state!, current));
-  diagnosis.liveness = liveness(state, { ...effective, now });
-  diagnosis.findings.push(livenessFinding(diagnosis.liveness, state));
-  return diagnosis;
+  await check("state", () => diskFindings("state", state, [staged, intents, runs, locks, audit]));
+  const current = settings && { file: workspace.settings.path, schedule: settings.schedule };
+  await check("job", () => jobFindings(state, account, current));
+  const verdict = workspaceLiveness(workspace);
+  return { findings: [...findings, livenessFinding(verdict, state)], liveness: verdict };
 }

@@ -1,10 +1,9 @@
-import { asCoordError } from "../core/errors.ts";
+import type { Complaint } from "../core/errors.ts";
 
-export interface Finding {
+export interface Finding extends Pick<Complaint, "problem" | "input"> {
   level: "ok" | "warning" | "fault";
   /** A stable word for what was checked. */
   check: string;
-  problem: string;
   /** Null only when all is well. */
   remedy: string | null;
 }
@@ -19,14 +18,4 @@ export function warning(check: string, problem: string, remedy: string): Finding
 
 export function fault(check: string, problem: string, remedy: string): Finding {
   return { level: "fault", check, problem, remedy };
-}
-
-/** coord's messages read "cause; remedy". */
-export function splitRemedy(message: string): [problem: string, remedy: string] {
-  const at = message.lastIndexOf("; ");
-  return at === -1 ? [message, "mend that"] : [message.slice(0, at), message.slice(at + 2)];
-}
-
-export function faultFrom(check: string, thrown: unknown): Finding {
-  return fault(check, ...splitRemedy(asCoordError(thrown).message));
 }

@@ -1,6 +1,7 @@
-import { thisAccount } from "../cli/scheduling.ts";
+import { shellWord } from "../core/escape.ts";
 import { statTarget } from "../core/files.ts";
 import manifest from "../deno.json" with { type: "json" };
+import type { Account } from "../launchd/scheduler.ts";
 import { schedulerNamed } from "../launchd/schedulers.ts";
 import { lingers } from "../launchd/systemd.ts";
 import { readJobRecord } from "../state/job_record.ts";
@@ -13,12 +14,13 @@ const INSTALL = "coord schedule install";
 /** `current` is absent when the settings are wrong, and there is nothing to compare with. */
 export async function jobFindings(
   state: string,
-  current?: { file: string; schedule: string },
+  account: () => Account,
+  current?: { file?: string; schedule: string },
 ): Promise<Finding[]> {
   const record = readJobRecord(state);
   if (record === undefined) return [];
   const { name, scheduler: kind, schedule, needs, settings, copied_version } = record;
-  const scheduler = await schedulerNamed(kind, thisAccount());
+  const scheduler = await schedulerNamed(kind, account());
   const isLoaded = (await scheduler.read(name)).length > 0 && await scheduler.isLoaded(name);
   const findings = [
     isLoaded
@@ -29,7 +31,7 @@ export async function jobFindings(
   ];
   if (current && current.file !== settings) {
     const problem = `the job reads ${settings}, which this check did not`;
-    findings.push(warning("job", problem, "run doctor with --config and that file"));
+    findings.push(warning("job", problem, `run "coord doctor --config ${shellWord(settings)}"`));
   } else if (current && current.schedule !== schedule) {
     const problem = `the job runs at "${schedule}", but the settings say "${current.schedule}"`;
     findings.push(fault("job", problem, INSTALL));
@@ -37,7 +39,7 @@ export async function jobFindings(
   if (copied_version !== undefined && copied_version !== manifest.version) {
     findings.push(warning("job", `the job runs a copy of coord ${copied_version}`, INSTALL));
   }
-  if (kind === "systemd" && !await lingers(thisAccount())) {
+  if (kind === "systemd" && !await lingers(account())) {
     findings.push(
       warning("linger", "the timer stops while you are logged out", "loginctl enable-linger"),
     );

@@ -1,8 +1,12 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
+import { resolveMessage } from "../mail/resolve.ts";
 import type { Message } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/scan.ts";
+import { type Scan, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
-import { planDrafts, type Queue } from "./plan.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { checked } from "../state/folder.ts";
+import type { Watched, Workspace } from "../state/workspace.ts";
+import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import { type Draft, Proposals } from "./proposals.ts";
 import type { Action } from "./select.ts";
 
@@ -24,9 +28,18 @@ export function whyProposed(action: Action, age: number, policy: Policy): string
 
 /** Why a message has a draft, or has none, by the sweep's own plan. */
 export function explain(
-  message: Message,
-  { scan, queue, policy }: { scan: Scan; queue: Queue; policy: Policy },
-): Explanation {
+  workspace: Workspace,
+  reference: string,
+  { onProgress }: Watched = {},
+): Explanation & { message: Message } {
+  const { policy } = loadSettings(workspace);
+  const { root, state, clock } = checked(workspace);
+  const message = resolveMessage(workspace, reference);
+  const mail = scan(root, { now: clock(), onProgress });
+  return { message, ...explanationOf(message, mail, readQueue(state), policy) };
+}
+
+function explanationOf(message: Message, scan: Scan, queue: Queue, policy: Policy): Explanation {
   const draft = new Proposals(scan, queue.settlings, policy).about(message);
   if (typeof draft === "string") {
     return { status: "none", reason: message.flaw ? `${draft}: ${message.flaw}` : draft };

@@ -1,20 +1,12 @@
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { lockQueue, openState } from "../state/folder.ts";
-import { requireRoot } from "../state/workspace.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
 import type { Intent } from "./intent.ts";
 import { type ExaminedQueue, examineQueue, readQueue } from "./plan.ts";
 import { recoverReleases } from "./recover.ts";
 
-export interface DecisionOptions {
-  root: string;
-  state: string;
-  policy: Policy;
-  /** Read after the lock is taken, since a person may have looked at the drafts for long. */
-  clock: () => number;
-}
-
-export interface Outcome {
+export interface Decided {
   id: string;
   /** Why the decision was not carried out. */
   refused?: string;
@@ -25,15 +17,17 @@ export interface LockedQueue extends ExaminedQueue {
   recovered: Intent[];
 }
 
-/** Runs a person's decision under the queue lock, on mail that is measured anew. */
+/** Runs a decision under the queue lock, on mail measured anew: a person may have looked for long. */
 export async function withLockedQueue<T>(
-  { root, state, policy, clock }: DecisionOptions,
+  workspace: Workspace,
+  policy: Policy,
   decide: (queue: LockedQueue) => T,
 ): Promise<T> {
+  const { root, state, clock } = workspace;
   openState(state, root);
   using _lock = await lockQueue(state);
-  requireRoot(root, state);
-  const recovered = recoverReleases(root, state);
+  requireRoot(workspace);
+  const recovered = recoverReleases(workspace);
   const queue = examineQueue(scan(root, { now: clock() }), readQueue(state), policy);
   return decide({ ...queue, recovered });
 }

@@ -4,8 +4,9 @@ import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
 import { audit, readAudit } from "../state/audit.ts";
+import { checkState, lockQueue } from "../state/folder.ts";
 import { settle } from "../state/settlings.ts";
-import { requireRoot } from "../state/workspace.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
 
@@ -42,14 +43,24 @@ function hasArrived(root: string, { draft, to, file }: Intent): boolean {
  * Ends the releases that a crash interrupted, and returns those that had arrived. It delivers
  * nothing: a draft that did not arrive waits for a new confirmation. The caller holds the queue lock.
  */
-export function recoverReleases(root: string, state: string): Intent[] {
+export function recoverReleases(workspace: Workspace): Intent[] {
+  const { root, state } = workspace;
   const intents = readIntents(state);
   // A root that is away, such as an unmounted disk, would look like "did not arrive".
-  if (intents.length > 0) requireRoot(root, state);
+  if (intents.length > 0) requireRoot(workspace);
   return intents.filter((intent) => {
     const arrived = hasArrived(root, intent);
     if (arrived) finishRelease(state, intent);
     else dropIntent(state, intent);
     return arrived;
   });
+}
+
+/** `recoverReleases`, for a caller that does not hold the queue lock. */
+export async function lockAndRecover(workspace: Workspace, patience?: number): Promise<Intent[]> {
+  if (!checkState(workspace.state, workspace.root) || readIntents(workspace.state).length === 0) {
+    return [];
+  }
+  using _lock = await lockQueue(workspace.state, patience);
+  return recoverReleases(workspace);
 }

@@ -1,12 +1,17 @@
+import type { Policy } from "../settings/policy.ts";
 import { audit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";
+import type { Workspace } from "../state/workspace.ts";
 import { auditEntry, unstage } from "./apply.ts";
-import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./locked_queue.ts";
+import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 
 /** Removes drafts, and settles them so that no sweep brings them back. */
-export function reject(ids: string[], options: DecisionOptions): Promise<Outcome[]> {
-  const { state } = options;
-  return withLockedQueue(options, (queue) =>
+export function reject(
+  workspace: Workspace,
+  { ids, policy }: { ids: string[]; policy: Policy },
+): Promise<Decided[]> {
+  const { state } = workspace;
+  return withLockedQueue(workspace, policy, (queue) =>
     [...new Set(ids)].map((id) => {
       const draft = queue.drafts.find((draft) => draft.id === id);
       if (draft === undefined) return { id, refused: goneReason(id, queue) };

@@ -1,10 +1,12 @@
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import type { Policy } from "../settings/policy.ts";
+import type { Workspace } from "../state/workspace.ts";
 import { writeIntent } from "./intent.ts";
-import { type DecisionOptions, goneReason, type Outcome, withLockedQueue } from "./locked_queue.ts";
+import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 import { finishRelease } from "./recover.ts";
 import type { StagedFile } from "./staging.ts";
 
-export interface Released extends Outcome {
+export interface Released extends Decided {
   /** The id of the acknowledgement in the sender's inbox. */
   delivered?: string;
 }
@@ -15,11 +17,15 @@ export interface Released extends Outcome {
  * `report` is called as each one ends, so that a later failure hides no earlier delivery.
  */
 export function release(
-  shown: StagedFile[],
-  options: DecisionOptions & { report: (outcome: Released) => void },
+  workspace: Workspace,
+  { shown, policy, report }: {
+    shown: StagedFile[];
+    policy: Policy;
+    report: (outcome: Released) => void;
+  },
 ): Promise<void> {
-  const { root, state, report } = options;
-  return withLockedQueue(options, (queue) => {
+  const { root, state } = workspace;
+  return withLockedQueue(workspace, policy, (queue) => {
     const { proposals, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
       const staged = drafts.find((draft) => draft.id === id);

@@ -1,7 +1,7 @@
 import { type Calendar, longestGap, type Timing } from "../core/calendar.ts";
 import { exactDuration, SECOND } from "../core/duration.ts";
-import { LATE_AFTER } from "../sweeper/evidence.ts";
-import type { HealthcheckKind } from "../sweeper/services.ts";
+import type { HealthcheckKind } from "../settings/healthcheck.ts";
+import { LATE_AFTER } from "../state/runs.ts";
 import { cronFields } from "./cron.ts";
 
 export interface AdviceOptions extends Timing {

@@ -28,15 +28,16 @@ export function cronFields({ minutes, hours, days, months, weekdays }: Calendar)
 function render({ name, calendar, command }: Job): Definition {
   const unfit = command.find((word) => word.includes("\\"));
   if (unfit !== undefined) {
-    throw usageError(`crons disagree on the backslash in ${unfit}; rename that folder`);
+    throw usageError(`crons disagree on the backslash in ${unfit}`, "rename that folder");
   }
   // An unescaped % ends the command, even inside quotes.
   const line = `${shellCommand(command).replaceAll("%", "\\%")} # ${name}`;
   const bytes = Buffer.byteLength(line);
   if (bytes > MAX_COMMAND_BYTES) {
     throw usageError(
-      `the job's command takes ${bytes} bytes, and cron allows ${MAX_COMMAND_BYTES}; ` +
-        "use shorter paths, or another --scheduler",
+      `the job's command takes ${bytes} bytes, and cron allows ${MAX_COMMAND_BYTES}`,
+      "use shorter paths",
+      { name: "scheduler" },
     );
   }
   return [{ place: PLACE, text: `${cronFields(calendar)} ${line}\n` }];

@@ -4,6 +4,7 @@ import { isInert } from "../core/escape.ts";
 import { shortHash } from "../core/hash.ts";
 import { realPath } from "../core/paths.ts";
 import { statePaths } from "../state/state_paths.ts";
+import { commandLine, type Program } from "./program.ts";
 
 /** The same job for every scheduler. */
 export interface Job {
@@ -13,13 +14,12 @@ export interface Job {
 }
 
 export interface JobParts {
-  /** The words that start coord. */
-  program: string[];
-  /** The job's whole environment. */
+  program: Program;
+  /** The arguments of a scheduled sweep of this workspace. */
+  args: string[];
+  /** The job's variables besides the program's own. */
   env: Record<string, string>;
-  root: string;
   state: string;
-  settings: string;
 }
 
 // Each run replaces the log, which bounds it even when coord itself cannot start. A log that
@@ -31,14 +31,21 @@ export function jobName(root: string): string {
   return `coord-sweep-${shortHash(realPath(root))}`;
 }
 
-export function jobCommand({ program, env, root, state, settings }: JobParts): string[] {
+export function jobCommand({ program, args, env, state }: JobParts): string[] {
   const command = [
-    ...["/usr/bin/env", "-i", ...Object.entries(env).map(([name, value]) => `${name}=${value}`)],
+    ...[
+      "/usr/bin/env",
+      "-i",
+      ...Object.entries({ ...program.env, ...env }).map(([name, value]) => `${name}=${value}`),
+    ],
     ...["/bin/sh", "-c", LOG_AND_RUN, statePaths(state).jobLog],
-    ...program,
-    ...["sweep", "--scheduled", "--root", root, "--state", state, "--config", settings],
+    ...commandLine(program),
+    ...args,
   ];
   const unfit = command.find((word) => !isInert(word));
   if (unfit === undefined) return command;
-  throw usageError(`no scheduler can carry the control character in ${unfit}; rename that folder`);
+  throw usageError(
+    `no scheduler can carry the control character in ${unfit}`,
+    "rename that folder",
+  );
 }

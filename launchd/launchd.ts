@@ -1,6 +1,6 @@
 import { build } from "plist";
 import type { Calendar } from "../core/calendar.ts";
-import { CoordError, usageError } from "../core/errors.ts";
+import { failure, usageError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
 import {
   type Account,
@@ -32,7 +32,8 @@ function calendarIntervals(
 ): Interval[] {
   if (months && weekdays) {
     throw usageError(
-      "launchd may ignore the month when a weekday is given; leave one of the two as *",
+      "launchd may ignore the month when a weekday is given",
+      "leave one of the two as *",
     );
   }
   // Day and Weekday never share an entry: sources disagree on whether that means AND or OR.
@@ -46,8 +47,8 @@ function calendarIntervals(
   );
   if (intervals.length <= MOST_INTERVALS) return intervals;
   throw usageError(
-    `launchd would need ${intervals.length} calendar entries, and the limit is ${MOST_INTERVALS}; ` +
-      "list fewer values, or use *",
+    `launchd would need ${intervals.length} calendar entries, and the limit is ${MOST_INTERVALS}`,
+    "list fewer values, or use *",
   );
 }
 
@@ -77,9 +78,10 @@ export function launchd(account: Account): Scheduler {
       const result = await ask(account, command);
       if (result.code === 0) return;
       if (result.code === NO_GRAPHICAL_LOGIN) {
-        throw new CoordError(
-          "launchd takes the job only while you are logged in at the Mac's screen; log in there, " +
-            "or use --scheduler cron",
+        throw failure(
+          "launchd takes the job only while you are logged in at the Mac's screen",
+          "log in there",
+          { name: "scheduler" },
         );
       }
       if (result.code !== STILL_UNLOADING || tries === TRIES) throw toolFailure(command, result);

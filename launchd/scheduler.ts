@@ -1,6 +1,6 @@
 import { replaceFile } from "../core/atomic.ts";
 import { SECOND } from "../core/duration.ts";
-import { attempt, CoordError } from "../core/errors.ts";
+import { attempt, type CoordError, failure } from "../core/errors.ts";
 import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
@@ -22,6 +22,8 @@ export interface Scheduler {
 /** The user whose jobs are managed. */
 export interface Account {
   home: string;
+  /** XDG_DATA_HOME, or its default. */
+  dataHome: string;
   uid: number;
   /** The environment in which launchctl, crontab and systemctl run. */
   env: Record<string, string>;
@@ -36,13 +38,13 @@ export async function ask(
   const env = { ...account.env, LC_ALL: "C" };
   const result = await runProcess(command, { env, input, timeout: 30 * SECOND });
   if (result.known) return result.value;
-  throw new CoordError(`${result.reason}; install it, or choose another with --scheduler`);
+  throw failure(result.reason, "install it", { name: "scheduler" });
 }
 
 export function toolFailure(command: string[], { code, stderr }: Finished): CoordError {
-  return new CoordError(
-    `"${command.join(" ")}" failed: ${stderr.split("\n")[0] || `exit ${code}`}; ` +
-      "mend that, and run the command again",
+  return failure(
+    `"${command.join(" ")}" failed: ${stderr.split("\n")[0] || `exit ${code}`}`,
+    "mend that, and run the command again",
   );
 }
 

@@ -1,14 +1,28 @@
 import { randomHex, TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
-import { listIfPresent, makeFolder, removeIfPresent, statTarget } from "../core/files.ts";
+import {
+  isSameFile,
+  listIfPresent,
+  makeFolder,
+  removeIfPresent,
+  statTarget,
+} from "../core/files.ts";
 import { isWithin, parentOf, realPath } from "../core/paths.ts";
+import type { Program } from "./program.ts";
+import type { Account } from "./scheduler.ts";
 
 // Places whose installers upgrade in place: the system's, MacPorts', Homebrew's links, and the
 // global packages of a Node that one of those installed.
 const SHARED =
   /^((\/usr|\/usr\/local|\/opt\/local|\/opt\/homebrew)?\/(bin\/[^/]+$|lib\/node_modules\/))/;
-// The same below HOME: Deno's installer, cargo and "npm --prefix ~/.local".
-const PERSONAL = /^\.((deno|cargo|local)\/bin\/[^/]+$|local\/lib\/node_modules\/)/;
+// The same below HOME: Deno's installer, cargo, and npm with the prefix ~/.local.
+const PERSONAL_BINS = [".deno/bin", ".cargo/bin", ".local/bin"];
+const PERSONAL_PACKAGES = ".local/lib/node_modules";
+
+export interface StableProgram extends Program {
+  /** What must be copied before these paths exist. */
+  copies: [source: string, target: string][];
+}
 
 /** The same file by a path that is known to survive an upgrade; undefined when only a copy will. */
 export function stablePath(path: string, home: string): string | undefined {
@@ -18,8 +32,8 @@ export function stablePath(path: string, home: string): string | undefined {
   if (linked !== real) {
     return !/\/opt\/[^/]+@/.test(linked) && statTarget(linked) ? linked : undefined;
   }
-  const realHome = realPath(home);
-  const isPersonal = isWithin(real, realHome) && PERSONAL.test(real.slice(realHome.length + 1));
+  const isPersonal = PERSONAL_BINS.some((bin) => parentOf(real) === realPath(`${home}/${bin}`)) ||
+    isWithin(real, realPath(`${home}/${PERSONAL_PACKAGES}`));
   return isPersonal || SHARED.test(real) ? real : undefined;
 }
 
@@ -30,7 +44,7 @@ function copyTree(source: string, target: string): void {
 }
 
 /** Copies a file or a folder, replacing an earlier copy only once the new one is whole. */
-export function keepCopy(source: string, target: string): void {
+function keepCopy(source: string, target: string): void {
   makeFolder(parentOf(target));
   const fresh = `${parentOf(target)}/${TEMPORARY_PREFIX}${randomHex(12)}`;
   const old = `${fresh}-old`;
@@ -43,4 +57,26 @@ export function keepCopy(source: string, target: string): void {
       for (const path of [fresh, old]) removeIfPresent(path, { recursive: true });
     }
   });
+}
+
+/** This coord, by paths that a job or a hook can still use after an upgrade or a cleaned cache. */
+export function stableProgram(program: Program, { home, dataHome }: Account): StableProgram {
+  const copies: StableProgram["copies"] = [];
+  const stable = (path: string, name: string): string => {
+    const copy = `${dataHome}/coord/${name}`;
+    const found = isSameFile(path, copy) ? copy : stablePath(path, home);
+    if (found === undefined) copies.push([path, copy]);
+    return found ?? copy;
+  };
+  const { deno, folder, bundled } = program;
+  return {
+    ...program,
+    deno: stable(deno, "deno"),
+    folder: bundled ? stable(folder, "program") : folder,
+    copies,
+  };
+}
+
+export function copyProgram({ copies }: StableProgram): void {
+  for (const [source, target] of copies) keepCopy(source, target);
 }

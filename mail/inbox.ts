@@ -1,50 +1,95 @@
+import { asCoordError, type CoordError } from "../core/errors.ts";
+import { orNull } from "../core/measured.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
+import { readOrders } from "../mailbox/order_queue.ts";
 import { gapError, type Listing, readFolder } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { readSeen, seenLine } from "../mailbox/seen.ts";
+import { claimMailbox } from "../mailbox/write/claim.ts";
 import { markSeen } from "../mailbox/write/mark_seen.ts";
 import { move } from "../mailbox/write/move.ts";
+import { warnOfGaps, type Workspace } from "../state/workspace.ts";
+import { type Acting, type Actor, identify } from "./actor.ts";
 
-const ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
+const READING_ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
+
+export interface Inbox {
+  acting: Acting;
+  /** In reading order. */
+  messages: Message[];
+  /** Those not yet seen; undefined when they cannot be told. */
+  broadcasts?: Message[];
+  /** Undefined when they cannot be counted. */
+  pendingOrders?: number;
+  /** False when some of the mail could not be read. */
+  complete: boolean;
+}
 
 /** One inbox's messages. One that cannot be listed is an error, never empty. */
-export function pendingIn(root: string, mailbox: string, now: number): Listing {
-  const inbox = readFolder(root, { mailbox, folder: "inbox" }, now);
+export function pendingIn({ root, clock }: Workspace, mailbox: string): Listing {
+  const inbox = readFolder(root, { mailbox, folder: "inbox" }, { now: clock() });
   if (inbox.failure) throw gapError(inbox.failure);
   return inbox;
 }
 
 /** Debt first, and within each kind the oldest first. */
 export function inReadingOrder(messages: Message[]): Message[] {
-  return messages.toSorted((a, b) => ORDER.indexOf(kindOf(a)) - ORDER.indexOf(kindOf(b)));
+  const rank = (message: Message): number => READING_ORDER.indexOf(kindOf(message));
+  return messages.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** The broadcasts of others that a mailbox has not been shown. */
-export function unseenBroadcasts(root: string, mailbox: string, now: number): Listing {
-  const [seen, names] = [readSeen(root, mailbox), readNames(root)];
-  const { messages, away } = pendingIn(root, BROADCAST, now);
+export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
+  const [seen, names] = [readSeen(workspace.root, mailbox), readNames(workspace.root)];
+  const { messages, away } = pendingIn(workspace, BROADCAST);
   const isNew = ({ file, header }: Message): boolean =>
     !seen.has(seenLine(file)) && !names.same(header.from, mailbox);
   return { messages: messages.filter(isNew), away };
 }
 
-/** What a message is to its reader, in coord's own words. */
-export function roleOf(message: Message): string {
-  if (message.mailbox === BROADCAST) return "broadcast";
-  if (message.folder.startsWith("orders")) return "order";
-  return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
+/** The actor's mail. It changes nothing. */
+export function readInbox(workspace: Workspace, actor: Actor): Inbox {
+  const acting = identify(workspace, actor);
+  const { messages, away } = pendingIn(workspace, acting.mailbox);
+  let broadcasts: Listing | undefined;
+  try {
+    broadcasts = unseenBroadcasts(workspace, acting.mailbox);
+  } catch (thrown) {
+    const { problem, remedy } = asCoordError(thrown);
+    workspace.warn({ problem: `broadcasts are left out: ${problem}`, remedy });
+  }
+  const gaps = [...away, ...broadcasts?.away ?? []];
+  warnOfGaps(workspace, gaps);
+  return {
+    acting,
+    messages: inReadingOrder(messages),
+    broadcasts: broadcasts?.messages,
+    pendingOrders: orNull(readOrders(workspace.root, acting.mailbox, workspace.clock()))?.pending
+      .length,
+    complete: broadcasts !== undefined && gaps.length === 0 &&
+      ![...messages, ...broadcasts.messages].some(({ unreadable }) => unreadable),
+  };
 }
 
 /**
- * Marks broadcasts seen and archives acknowledgements. Call it only with messages that were printed
- * whole, and only after every byte was written.
+ * Hands a mailbox its mail: claims it, then lets `show` write the mail out, then marks seen the
+ * broadcasts and archives the acknowledgements that `show` says it wrote whole.
  */
-export async function markDelivered(
-  root: string,
-  mailbox: string,
-  shown: Message[],
+export async function receive(
+  { root }: Workspace,
+  { mailbox, repository, rival }: Acting,
+  show: (claimFailure?: CoordError) => Message[],
 ): Promise<void> {
+  if (rival !== undefined) return void show();
+  let claimFailure: CoordError | undefined;
+  try {
+    if (repository) claimMailbox(root, repository);
+  } catch (thrown) {
+    claimFailure = asCoordError(thrown);
+  }
+  const shown = show(claimFailure);
+  if (claimFailure) throw claimFailure;
   const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
   await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   for (const message of shown) {

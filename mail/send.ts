@@ -1,49 +1,41 @@
 import { usageError } from "../core/errors.ts";
-import { isoTime } from "../core/time.ts";
-import { renderMessage } from "../mailbox/front_matter.ts";
-import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
-import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import type { Address } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import { makeInbox } from "../mailbox/write/claim.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Actor, identify } from "./actor.ts";
+import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
 
-export const MAX_SUBJECT_LENGTH = 1000;
-
-/** A message to be sent. Both names have been through `mailboxName`. */
-export interface Letter {
-  from: string;
-  to: string;
-  subject: string;
-  body: string;
-  replyExpected: boolean;
-  inReplyTo?: string;
-  hop?: string;
+export interface SendRequest {
+  /** Absent for a broadcast. */
+  to?: string;
+  /** Make the addressee's mailbox if there is none. */
+  create?: boolean;
+  subject?: string;
+  body: Body;
+  /** Only a question is debt. A broadcast is always a notice. */
+  kind: "question" | "notice" | "order";
 }
 
-export function bodyTooLarge(): Error {
-  return usageError("the body is over 1 MiB; put it in a file, and send the file's path");
-}
-
-export function send(
-  root: string,
-  letter: Letter,
-  { now, folder = "inbox" }: { now: number; folder?: "inbox" | "orders" },
-): Address {
-  const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
-  if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
-  if (body.includes("\0")) throw usageError("the body is not text; send the file's path instead");
-  if (subject.length > MAX_SUBJECT_LENGTH) {
-    throw usageError(
-      `the subject is over ${MAX_SUBJECT_LENGTH} characters; move the rest to the body`,
-    );
+/** Sends a new message, and says where it lies. */
+export async function send(
+  workspace: Workspace,
+  actor: Actor,
+  request: SendRequest,
+): Promise<Address> {
+  const { create, subject, kind } = request;
+  const { mailbox: from, repository } = identify(workspace, actor, { mayBeNew: true });
+  const to = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
+  if (!subject?.trim()) {
+    throw usageError("a message needs a subject", "give one", { name: "subject" });
   }
-  const address = { mailbox: to, folder, file: newFileName(now, from) };
-  const fields = {
-    from,
-    to,
-    subject: subject.trim(),
-    date: isoTime(now),
-    "reply-expected": replyExpected ? "yes" : "no",
-    "in-reply-to": inReplyTo,
-    hop,
-  };
-  deliver(root, address, renderMessage(fields, body));
-  return address;
+  const body = await textOfBody(request.body);
+  // So that an answer has somewhere to go.
+  if (repository) makeInbox(workspace.root, from);
+  const replyExpected = kind === "question" && to !== BROADCAST;
+  return post(
+    workspace,
+    { from, to, subject, body, replyExpected },
+    kind === "order" ? "orders" : "inbox",
+  );
 }

@@ -1,19 +1,16 @@
-import { CoordError, EXIT, usageError } from "../core/errors.ts";
+import { usageError } from "../core/errors.ts";
 import { someOf } from "../core/words.ts";
+import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
-import { type Address, type Folder, type Message, relativePath } from "./message.ts";
+import { type Address, type Message, relativePath } from "./message.ts";
 import { BROADCAST, type MailboxNames } from "./names.ts";
-import { gapError, listMessages, readMessage, type Skipped, unreadable } from "./read_folder.ts";
+import { gapError, type Skipped } from "./read_folder.ts";
 import { readNames } from "./root.ts";
-
-// In the order in which messages move, so that one moved during the search is still found.
-const LIVE: Folder[] = ["inbox", "orders", "orders/claimed"];
-const HANDLED: Folder[] = ["archive", "orders/archive"];
 
 export interface FindOptions {
   now: number;
-  /** Settles a file name that several mailboxes hold. */
-  prefer?: string;
+  /** The mailbox that is meant when several hold a file of this name. */
+  prefer?: () => string | undefined;
 }
 
 function matcher(reference: string, names: MailboxNames): (address: Address) => boolean {
@@ -36,46 +33,32 @@ export function findMessage(
   { now, prefer }: FindOptions,
 ): Message | undefined {
   const names = readNames(root);
-  const matches = matcher(reference, names);
+  const query = { now, mailboxes: [...names.all, BROADCAST], wanted: matcher(reference, names) };
   const found = new Map<string, Message>();
-  let gap: Skipped | undefined;
-  const search = (mailbox: string, folder: Folder): void => {
-    let files: { name: string }[] = [];
-    try {
-      files = listMessages(`${root}/${mailbox}/${folder}`);
-    } catch (error) {
-      gap ??= unreadable(`${mailbox}/${folder}`, error);
-    }
-    for (
-      const address of files.map(({ name: file }) => ({ mailbox, folder, file })).filter(matches)
-    ) {
-      try {
-        const message = readMessage(root, address, now);
-        if (message && !found.has(messageId(message))) found.set(messageId(message), message);
-      } catch (error) {
-        throw gapError(unreadable(relativePath(address), error));
-      }
-    }
-  };
-  for (const folders of [LIVE, HANDLED]) {
-    for (const mailbox of [...names.all, BROADCAST]) {
-      for (const folder of folders) search(mailbox, folder);
+  const unlisted: Skipped[] = [];
+  for (const folders of [PENDING_FOLDERS, HANDLED_FOLDERS]) {
+    const history = readHistory(root, { ...query, folders });
+    if (history.away.length > 0) throw gapError(history.away[0]);
+    unlisted.push(...history.unlisted);
+    for (const message of history.messages) {
+      if (!found.has(messageId(message))) found.set(messageId(message), message);
     }
     // A whole id cannot be ambiguous, so the archives need not be listed.
     if (found.has(reference)) break;
   }
   const candidates = [...found.values()];
-  if (candidates.length === 0 && gap !== undefined) {
-    throw new CoordError(
-      `cannot find "${reference}", but ${gap.path} is unknown: ${gap.reason}; ${gap.remedy}`,
-      EXIT.partial,
-    );
+  if (candidates.length === 0 && unlisted.length > 0) {
+    throw gapError({
+      ...unlisted[0],
+      path: `cannot find "${reference}" without ${unlisted[0].path}`,
+    });
   }
   if (candidates.length <= 1) return candidates[0];
+  const preferred = prefer?.();
   const own = candidates.find(({ mailbox, file }) =>
-    names.same(mailbox, prefer) && names.same(file, reference)
+    names.same(mailbox, preferred) && names.same(file, reference)
   );
   if (own) return own;
   const choices = [...found].map(([id, { mailbox }]) => `${id} (${mailbox})`);
-  throw usageError(`"${reference}" fits several messages; give one of ${someOf(choices, 5)}`);
+  throw usageError(`"${reference}" fits several messages`, `give one of ${someOf(choices, 5)}`);
 }

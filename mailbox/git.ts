@@ -1,5 +1,5 @@
 // Reads git's own files rather than running git, which a hook's PATH may lack and its time cannot spare.
-import { CoordError } from "../core/errors.ts";
+import { failure } from "../core/errors.ts";
 import {
   isSameFile,
   listIfPresent,
@@ -32,8 +32,9 @@ function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | undefin
   if (!statTarget(`${own}/HEAD`)) {
     if (entry?.isDirectory) return undefined;
     // Looking further up would lend this checkout the mailbox of a repository around it.
-    throw new CoordError(
-      `${dotGit} points to ${own}, which is gone; run "git worktree repair" in the main checkout`,
+    throw failure(
+      `${dotGit} points to ${own}, which is gone`,
+      `run "git worktree repair" in the main checkout`,
     );
   }
   const shared = pointerIn(`${own}/commondir`);

@@ -44,6 +44,10 @@ export function pathOf(root: string, address: Address): string {
   return `${root}/${relativePath(address)}`;
 }
 
+export function isOrder({ folder }: Address): boolean {
+  return folder.startsWith("orders");
+}
+
 /** A message is debt unless a front matter that can be trusted says `reply-expected: no`. */
 export function isDebt({ header, flaw }: Message): boolean {
   return flaw !== undefined || header.replyExpected !== "no";

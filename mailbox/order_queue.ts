@@ -32,7 +32,7 @@ function heldFor(root: string, order: Message, now: number): Measured<number> {
 /** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
 export function ordersOf(root: string, mailbox: string, now: number): Orders {
   const [pending, claimed] = (["orders", "orders/claimed"] as const)
-    .map((folder) => wholeFolder(readFolder(root, { mailbox, folder }, now)));
+    .map((folder) => wholeFolder(readFolder(root, { mailbox, folder }, { now })));
   return attempt(`read ${mailbox}/orders`, () => ({
     pending: pending.filter((order) => !isInBothQueues(root, order)),
     claimed: claimed.map((order) => ({ order, heldFor: heldFor(root, order, now) })),

@@ -1,15 +1,9 @@
 import { decodeText } from "../core/decode.ts";
-import { Away, causeOf, CoordError, EXIT, FileError, isAbsent, remedyOf } from "../core/errors.ts";
+import { Away, causeOf, CoordError, FileError, isAbsent, remedyOf } from "../core/errors.ts";
 import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import {
-  type Address,
-  MAX_FRONT_MATTER_BYTES,
-  type Message,
-  pathOf,
-  relativePath,
-} from "./message.ts";
+import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
 import { ageOf, isMessageName } from "./names.ts";
 
 /** Something that could not be read or measured. */
@@ -32,6 +26,12 @@ export interface Listing {
   away: Skipped[];
   /** Why the folder could not be listed. The two lists are then empty, and mean nothing. */
   failure?: Skipped;
+}
+
+export interface ReadOptions {
+  now: number;
+  /** Spares opening the files that it rules out. */
+  wanted?: (address: Address) => boolean;
 }
 
 type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
@@ -87,13 +87,6 @@ function toMessage({ mailbox, folder, file }: Address, reading: Reading, now: nu
   return unreadable ? { ...message, remedy } : message;
 }
 
-/** One message; undefined when it is no longer there. It throws for one that is only away. */
-export function readMessage(root: string, address: Address, now: number): Message | undefined {
-  const reading = readEntry(pathOf(root, address), false) ??
-    (address.file.includes("\ufffd") ? UNOPENABLE : undefined);
-  return reading && toMessage(address, reading, now);
-}
-
 /** A folder's messages, evicted ones under their own names; none when it was never made. */
 export function listMessages(path: string): Pick<Deno.DirEntry, "name" | "isFile">[] {
   const entries = listIfPresent(path);
@@ -113,7 +106,7 @@ export function listMessages(path: string): Pick<Deno.DirEntry, "name" | "isFile
 export function readFolder(
   root: string,
   { mailbox, folder }: Omit<Address, "file">,
-  now: number,
+  { now, wanted }: ReadOptions,
 ): Listing {
   const path = `${root}/${mailbox}/${folder}`;
   const messages: Message[] = [];
@@ -122,6 +115,7 @@ export function readFolder(
   try {
     for (const { name: file, isFile } of listMessages(path)) {
       const address = { mailbox, folder, file };
+      if (wanted && !wanted(address)) continue;
       try {
         const reading = readEntry(`${path}/${file}`, isFile);
         if (reading) messages.push(toMessage(address, reading, now));
@@ -145,8 +139,8 @@ export function gapsIn({ failure, away }: Listing): Skipped[] {
   return failure ? [failure] : away;
 }
 
-export function gapError({ path, reason, remedy }: Skipped): CoordError {
-  return new CoordError(`${path}: ${reason}; ${remedy}`, EXIT.partial);
+export function gapError({ path, reason, remedy = "" }: Skipped): CoordError {
+  return new CoordError({ kind: "partial", problem: `${path}: ${reason}`, remedy: remedy });
 }
 
 /** A listing's messages, for callers to whom a gap is an error. */

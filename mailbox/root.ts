@@ -1,6 +1,6 @@
-import { causeOf, CoordError, EXIT, remedyOf } from "../core/errors.ts";
+import { causeOf, CoordError, remedyOf, usageError } from "../core/errors.ts";
 import { readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
-import { inShellOrder, isReserved, MailboxNames } from "./names.ts";
+import { inShellOrder, isReserved, MailboxNames, nameFault } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
 function mayLeadToFolder(root: string, name: string): boolean {
@@ -16,17 +16,19 @@ function listRoot(root: string): Deno.DirEntry[] {
   try {
     if (statIfPresent(root)?.isDirectory) return [...Deno.readDirSync(root)];
   } catch (error) {
-    throw new CoordError(
-      `mailbox root cannot be read: ${root}: ${causeOf(error)} (not counted, not zero); ` +
-        remedyOf(error),
-      EXIT.noRoot,
-    );
+    throw new CoordError({
+      kind: "noRoot",
+      problem: `mailbox root cannot be read: ${root}: ${causeOf(error)} (not counted, not zero)`,
+      remedy: remedyOf(error),
+      cause: error,
+    });
   }
-  throw new CoordError(
-    `mailbox root does not exist: ${root} (not counted, not zero); ` +
-      `create it with "coord init", or name another with --root`,
-    EXIT.noRoot,
-  );
+  throw new CoordError({
+    kind: "noRoot",
+    problem: `mailbox root does not exist: ${root} (not counted, not zero)`,
+    remedy: `create it with "coord init"`,
+    input: { name: "root" },
+  });
 }
 
 /** The names of the mailboxes under a root. A root that cannot be listed is an error, not empty. */
@@ -72,4 +74,13 @@ export function originPath(root: string, mailbox: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
+export function mailboxName(names: MailboxNames, typed: string): string {
+  const fault = nameFault(typed);
+  if (fault) {
+    throw usageError(`"${typed.slice(0, 80)}" cannot be a mailbox: ${fault}`, "use another name");
+  }
+  return names.find(typed) ?? typed.normalize();
 }

@@ -3,7 +3,7 @@ import { statTarget } from "../core/files.ts";
 import { hopOf, type Message, relativePath } from "./message.ts";
 import { BROADCAST, MailboxNames } from "./names.ts";
 import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
-import { isClaimed, readNames } from "./root.ts";
+import { isClaimed, originPath, readNames } from "./root.ts";
 
 /** One mailbox's pending mail. */
 export interface Mailbox {
@@ -11,6 +11,8 @@ export interface Mailbox {
   name: string;
   /** Whether a repository has opened it. */
   claimed: boolean;
+  /** That repository's checkout, where its claim holds a path. */
+  origin?: string;
   /** The inbox, in the order of the file names. */
   messages: Message[];
   /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
@@ -46,7 +48,7 @@ export interface ScanOptions {
 }
 
 export function readMailbox(root: string, name: string, now: number): Mailbox {
-  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, now);
+  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, { now });
   let claimed = false;
   try {
     if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
@@ -105,6 +107,9 @@ export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
 export function scan(root: string, options: ScanOptions): Scan {
   const names = readNames(root);
   const mailboxes = [...eachMailbox(root, names.all, options)];
+  for (const mailbox of mailboxes.filter(({ claimed }) => claimed)) {
+    mailbox.origin = originPath(root, mailbox.name);
+  }
   const broadcast = readMailbox(root, BROADCAST, options.now);
   const all = [...mailboxes, broadcast];
   return {

@@ -11,13 +11,12 @@ export function readSettingsText(path: string): string | undefined {
     excerpt = readExcerpt(path, MAX_SETTINGS_BYTES);
   } catch (error) {
     throw usageError(
-      `cannot read the settings ${path}: ${causeOf(error)}; ${
-        remedyOf(error, "check the path and its mode")
-      }`,
+      `cannot read the settings ${path}: ${causeOf(error)}`,
+      remedyOf(error, "check the path and its mode"),
     );
   }
   if (excerpt?.whole === false) {
-    throw usageError(`the settings ${path} are over 256 KiB; check that this is the right file`);
+    throw usageError(`the settings ${path} are over 256 KiB`, "check that this is the right file");
   }
   return excerpt?.text;
 }
@@ -32,7 +31,7 @@ function syntaxError(path: string, text: string, { reason, mark }: YAMLException
     ? "put quotes around the value"
     : `write "key: value", one to a line, and indent with spaces`;
   const where = `line ${(mark?.line ?? 0) + 1}${key ? ` (${key})` : ""}`;
-  return usageError(`${path}: ${where}: ${reason.split(/[:"]/)[0].trim()}; ${remedy}`);
+  return usageError(`${path}: ${where}: ${reason.split(/[:"]/)[0].trim()}`, remedy);
 }
 
 /** What copying from a web page adds: code fences, and no-break spaces before a key or a value. */
@@ -53,11 +52,12 @@ export function parseSettingsText(path: string, text: string): Map<string, unkno
   }
   const [mapping = {}, second] = documents;
   if (second !== undefined) {
-    throw usageError(`${path}: it holds two documents; remove the --- line`);
+    throw usageError(`${path}: it holds two documents`, "remove the --- line");
   }
   if (typeof mapping !== "object" || mapping === null || Array.isArray(mapping)) {
     throw usageError(
-      `${path}: these are not settings; write "key: value", with a space after the colon`,
+      `${path}: these are not settings`,
+      `write "key: value", with a space after the colon`,
     );
   }
   return new Map(Object.entries(mapping));
@@ -82,5 +82,5 @@ export function withSettings(path: string, text: string, values: Record<string, 
   } catch {
     // The same remedy as for a wrong result.
   }
-  throw usageError(`${path}: cannot edit this layout safely; write "key: value", one to a line`);
+  throw usageError(`${path}: cannot edit this layout safely`, `write "key: value", one to a line`);
 }

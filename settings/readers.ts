@@ -5,7 +5,7 @@ import { known, type Measured, unknown } from "../core/measured.ts";
 import { didYouMean } from "../core/words.ts";
 import { unquote } from "../mailbox/front_matter.ts";
 import { nameFault } from "../mailbox/names.ts";
-import { HEALTHCHECK_KINDS, type HealthcheckKind } from "../sweeper/services.ts";
+import { HEALTHCHECK_KINDS, type HealthcheckKind } from "./healthcheck.ts";
 
 export type Reader<T> = (value: unknown) => Measured<T>;
 
@@ -13,7 +13,7 @@ function single<T>(read: (text: string) => Measured<T>): Reader<T> {
   return (value) =>
     typeof value === "string"
       ? read(unquote(value.trim()))
-      : unknown("it takes one value, not a list or keys");
+      : unknown("it takes one value, not a list or keys", "write one");
 }
 
 export const duration: Reader<number> = single(parseDuration);
@@ -21,14 +21,14 @@ export const duration: Reader<number> = single(parseDuration);
 export const timeout: Reader<number> = single((text) => {
   const ms = parseDuration(text);
   return ms.known && (ms.value === 0 || ms.value > DAY)
-    ? unknown(`${text} is out of range; write more than 0s and at most 1d`)
+    ? unknown(`${text} is out of range`, "write more than 0s and at most 1d")
     : ms;
 });
 
 export const wholeNumber: Reader<number> = single((text) =>
   /^\d{1,6}$/.test(text)
     ? known(Number(text))
-    : unknown(`"${text.slice(0, 20)}" is not a whole number; write one from 0 to 999999`)
+    : unknown(`"${text.slice(0, 20)}" is not a whole number`, "write one from 0 to 999999")
 );
 
 export const cronExpression: Reader<string> = single((text) => {
@@ -39,9 +39,9 @@ export const cronExpression: Reader<string> = single((text) => {
 /** Its errors never repeat the value, which is a secret. */
 export const pingUrl: Reader<string> = single((text) => {
   const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
-  if (url === null) return unknown("it is not an http or https URL; paste the whole ping URL");
+  if (url === null) return unknown("it is not an http or https URL", "paste the whole ping URL");
   return /\/(start|fail)\/?$/.test(url.pathname)
-    ? unknown("it ends in /start or /fail, which coord adds itself; leave that part out")
+    ? unknown("it ends in /start or /fail, which coord adds itself", "leave that part out")
     : known(text);
 });
 
@@ -49,18 +49,18 @@ export const healthcheckKind: Reader<HealthcheckKind> = single((text) => {
   const kind = HEALTHCHECK_KINDS.find((kind) => kind === text.toLowerCase());
   if (kind) return known(kind);
   const choices = `write one of ${HEALTHCHECK_KINDS.join(", ")}`;
-  return unknown(`it is not a known kind; ${didYouMean(text, HEALTHCHECK_KINDS, choices)}`);
+  return unknown("it is not a known kind", didYouMean(text, HEALTHCHECK_KINDS, choices));
 });
 
 export const textList: Reader<string[]> = (value) => {
   // "a, b" without brackets is one YAML string, and would silently match nothing.
   if (typeof value === "string" && /,|\s-\s|^-\S/.test(value)) {
-    return unknown("it reads as one entry; write a list in brackets, such as [one, two]");
+    return unknown("it reads as one entry", "write a list in brackets, such as [one, two]");
   }
   const entries = [value].flat();
   return entries.every((entry) => typeof entry === "string" && entry !== "")
     ? known((entries as string[]).map(unquote))
-    : unknown("it takes a list of plain entries; write it as [one, two]");
+    : unknown("it takes a list of plain entries", "write it as [one, two]");
 };
 
 export const mailboxList: Reader<string[]> = (value) => {
@@ -68,5 +68,5 @@ export const mailboxList: Reader<string[]> = (value) => {
   const wrong = names.known ? names.value.find(nameFault) : undefined;
   return wrong === undefined
     ? names
-    : unknown(`an entry cannot be a mailbox, since ${nameFault(wrong)}; write mailbox names`);
+    : unknown(`an entry cannot be a mailbox, since ${nameFault(wrong)}`, "write mailbox names");
 };

@@ -1,18 +1,11 @@
-import {
-  type Flags,
-  machineZone,
-  settingsPlace,
-  typedPath,
-  URL_VARIABLE,
-  variable,
-} from "../cli/environment.ts";
-import { warn } from "../cli/terminal/output.ts";
 import { DAY, MINUTE } from "../core/duration.ts";
-import { usageError } from "../core/errors.ts";
-import { parentOf } from "../core/paths.ts";
+import { type Complaint, usageError } from "../core/errors.ts";
+import { orNull, required } from "../core/measured.ts";
+import { absolute, expandHome, parentOf } from "../core/paths.ts";
 import { didYouMean } from "../core/words.ts";
-import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "../sweeper/services.ts";
+import type { SettingsSource, Workspace } from "../state/workspace.ts";
 import { parseSettingsText, readSettingsText } from "./file.ts";
+import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "./healthcheck.ts";
 import { DEFAULT_POLICY, type Policy } from "./policy.ts";
 import * as read from "./readers.ts";
 
@@ -35,7 +28,7 @@ export interface Settings extends Values {
   sources: Map<string, string>;
   /** The URL in the file, which is the one that a job uses, whatever overrides it here. */
   savedHealthcheck?: string;
-  warnings: string[];
+  warnings: Complaint[];
 }
 
 type Key = { [Field in keyof Values]-?: [Field, read.Reader<Values[Field]>] }[keyof Values];
@@ -66,91 +59,95 @@ const DEFAULTS: Values = {
   repos: [],
 };
 
-/** The settings of an empty file. */
-export function defaultSettings(): Settings {
-  return {
-    ...DEFAULTS,
-    policy: DEFAULT_POLICY,
-    zone: machineZone(),
-    sources: new Map(),
-    warnings: [],
-  };
-}
-
 function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | undefined {
   return url === undefined ? undefined : { url, kind: kind ?? kindFromUrl(url) };
 }
 
-/** The settings that a file's text and the environment give. */
-function settingsFrom(path: string, text: string): Settings {
+/** The settings that a file's text gives. Wrong ones throw. */
+export function settingsFrom(source: SettingsSource, text: string): Settings {
+  const { path = "/", home, zone, url } = source;
   const values = { ...DEFAULTS };
   const sources = new Map<string, string>();
-  const assign = (key: string, given: unknown, source: string): void => {
+  const assign = (key: string, given: unknown, from: string): void => {
     const [field, reader] = KEYS.get(key)!;
-    const value = reader(given);
-    if (!value.known) throw usageError(`${source}: ${key}: ${value.reason}`);
-    Object.assign(values, { [field]: value.value });
-    sources.set(key, source);
+    Object.assign(values, { [field]: required<unknown>(reader(given), `${from}: ${key}`) });
+    sources.set(key, from);
   };
   for (const [key, given] of parseSettingsText(path, text)) {
     if (!KEYS.has(key)) {
       // "healthcheck:https://…" without its space would otherwise print the secret.
       const [name] = key.split(/[:=]/);
       const guess = didYouMean(name, KEYS.keys(), `the keys are ${[...KEYS.keys()].join(", ")}`);
-      throw usageError(`${path}: unknown key "${name}"; ${guess}`);
+      throw usageError(`${path}: unknown key "${name}"`, guess);
     }
     if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
   }
   const savedHealthcheck = values.healthcheckUrl;
-  if (variable(URL_VARIABLE)) assign("healthcheck", variable(URL_VARIABLE), URL_VARIABLE);
-  const warnings: string[] = [];
+  if (url) assign("healthcheck", url.value, url.source);
+  const warnings: Complaint[] = [];
   if (values.suppressFor < DAY) {
     values.suppressFor = DAY;
-    warnings.push(`${path}: suppress_for is raised to 1d, the least allowed; write 1d or more`);
+    const problem = `${path}: suppress_for is raised to 1d, the least allowed`;
+    warnings.push({ problem, remedy: "write 1d or more" });
   }
   const policy = Object.keys(DEFAULT_POLICY).map((field) => [field, values[field as keyof Policy]]);
   return {
     ...values,
-    repos: values.repos.map((folder) => typedPath(folder, parentOf(path))),
+    repos: values.repos.map((folder) => absolute(expandHome(folder, home), parentOf(path))),
     healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
     policy: Object.fromEntries(policy),
-    zone: machineZone(),
+    zone,
     sources,
     savedHealthcheck,
     warnings,
   };
 }
 
-interface ReadOptions {
-  /** For the command that creates the file. Otherwise only the default file may be absent. */
+interface LoadOptions {
+  /** For a use case that creates the file. */
   mayBeAbsent?: boolean;
 }
 
-export function readSettings(call: Flags, { mayBeAbsent }: ReadOptions = {}): Settings {
-  const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
-  if (!hasPlace) return settingsFrom("/", "");
-  const { path, source } = settingsPlace(call);
-  const text = readSettingsText(path);
-  if (text === undefined && source !== "default" && !mayBeAbsent) {
-    throw usageError(`the settings file ${path} does not exist; create it, or correct ${source}`);
+export function readSettings(source: SettingsSource, { mayBeAbsent }: LoadOptions = {}): Settings {
+  const { path, namedBy } = source;
+  const text = path && readSettingsText(path);
+  if (text === undefined && namedBy !== undefined && !mayBeAbsent) {
+    throw usageError(
+      `the settings file ${path} does not exist`,
+      `create it, or correct ${namedBy}`,
+    );
   }
-  return settingsFrom(path, text ?? "");
+  return settingsFrom(source, text ?? "");
 }
 
-/** `readSettings`, with its warnings shown. */
-export function loadSettings(call: Flags, options?: ReadOptions): Settings {
-  const settings = readSettings(call, options);
-  settings.warnings.forEach(warn);
+/** `readSettings`, with its warnings passed on. */
+export function loadSettings(workspace: Workspace, options?: LoadOptions): Settings {
+  const settings = readSettings(workspace.settings, options);
+  settings.warnings.forEach(workspace.warn);
   return settings;
 }
 
+/** For a judgement that wrong settings must not prevent: the defaults are near enough. */
+export function settingsOrDefaults(source: SettingsSource): Settings {
+  try {
+    return readSettings(source);
+  } catch {
+    return settingsFrom({ zone: source.zone }, "");
+  }
+}
+
+/** The file that a change goes to. */
+export function settingsFile({ path }: SettingsSource): string {
+  if (path !== undefined) return path;
+  throw usageError("there is no place for the settings", "set HOME", { name: "settings" });
+}
+
 /** The healthcheck of settings that are wrong elsewhere, so that the failure can still be pinged. */
-export function salvageHealthcheck(call: Flags): Healthcheck | undefined {
+export function salvageHealthcheck({ path = "/", url }: SettingsSource): Healthcheck | undefined {
   const readAlone = <T>(key: string, reader: read.Reader<T>): T | undefined => {
     // The whole file, else the key with its indented lines, else its one line.
     for (const part of ["[^]*", `^${key}\\s*:.*(\\r?\\n[ \\t].*)*`, `^${key}\\s*:.*`]) {
       try {
-        const { path } = settingsPlace(call);
         const [text = ""] = readSettingsText(path)?.match(new RegExp(part, "m")) ?? [];
         const value = reader(parseSettingsText(path, text).get(key));
         if (value.known) return value.value;
@@ -159,7 +156,8 @@ export function salvageHealthcheck(call: Flags): Healthcheck | undefined {
       }
     }
   };
-  const inherited = read.pingUrl(variable(URL_VARIABLE));
-  const url = inherited.known ? inherited.value : readAlone("healthcheck", read.pingUrl);
-  return healthcheckOf(url, readAlone("healthcheck_kind", read.healthcheckKind));
+  return healthcheckOf(
+    orNull(read.pingUrl(url?.value)) ?? readAlone("healthcheck", read.pingUrl),
+    readAlone("healthcheck_kind", read.healthcheckKind),
+  );
 }

@@ -1,10 +1,13 @@
 import { appendLines } from "../core/atomic.ts";
-import { attempt } from "../core/errors.ts";
+import { asCoordError, attempt } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
-import { isTime } from "../core/time.ts";
+import { isoTime, isTime } from "../core/time.ts";
+import { counted } from "../core/words.ts";
+import { checkState, openState } from "./folder.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** One line of the audit trail. It holds names, ids and coord's own words; never mail's text. */
 export interface AuditEntry {
@@ -58,4 +61,26 @@ export function readAudit(state: string): AuditTrail {
 /** The ids of the messages that the trail records this event for. */
 export function messagesWith(event: AuditEntry["event"], { entries }: AuditTrail): Set<string> {
   return new Set(entries.flatMap((entry) => entry.event === event && entry.message || []));
+}
+
+/** The trail of a workspace, with a warning for what is damaged. */
+export function auditLog({ root, state, warn }: Workspace): AuditEntry[] {
+  checkState(state, root);
+  const { entries, damagedLines } = readAudit(state);
+  const problem = `skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).audit}`;
+  if (damagedLines > 0) warn({ problem, remedy: "" });
+  return entries;
+}
+
+/** Records what was done to mail. A state that cannot be written does not undo it. */
+export function recordActs(workspace: Workspace, entries: Omit<AuditEntry, "at">[]): void {
+  if (entries.length === 0) return;
+  try {
+    openState(workspace.state, workspace.root);
+    const at = isoTime(workspace.clock());
+    audit(workspace.state, entries.map((entry) => ({ at, ...entry })));
+  } catch (thrown) {
+    const { problem, remedy, input } = asCoordError(thrown);
+    workspace.warn({ problem: `the audit trail does not record this: ${problem}`, remedy, input });
+  }
 }

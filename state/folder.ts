@@ -9,11 +9,11 @@ import {
   statIfPresent,
   statTarget,
 } from "../core/files.ts";
-import { shortHash } from "../core/hash.ts";
 import { lock } from "../core/lock.ts";
-import { baseName, isWithin, parentOf, realPath } from "../core/paths.ts";
+import { isWithin, parentOf, realPath } from "../core/paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { type StatePaths, statePaths } from "./state_paths.ts";
+import { requireRoot, type Workspace } from "./workspace.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -28,12 +28,6 @@ function isMarker(value: Partial<StateMarker>): boolean {
 
 function foldersOf(paths: StatePaths): string[] {
   return [paths.staged, paths.intents, paths.runs, paths.locks, paths.temporary];
-}
-
-/** The default state folder's own name: one per root, however the root is spelled. */
-export function stateNameFor(root: string): string {
-  const real = realPath(root);
-  return `${baseName(real).replace(/[^\w-]/g, "").slice(0, 20) || "root"}-${shortHash(real)}`;
 }
 
 function linksIn(folder: string): string[] {
@@ -52,8 +46,9 @@ function refuseOverlap(state: string, root: string): void {
     inner.find((path) => isWithin(root, realPath(path)));
   if (overlap !== undefined) {
     throw usageError(
-      `the state must lie outside the mailbox root, but ${overlap} overlaps ${root}; ` +
-        "name another folder with --state",
+      `the state must lie outside the mailbox root, but ${overlap} overlaps ${root}`,
+      "name another folder",
+      { name: "state" },
     );
   }
 }
@@ -70,13 +65,15 @@ export function checkState(state: string, root: string): boolean {
   if (marker.version > FORMAT_VERSION) {
     throw usageError(
       `the state ${state} has format ${marker.version}, and this coord reads up to ` +
-        `${FORMAT_VERSION}; upgrade coord`,
+        `${FORMAT_VERSION}`,
+      "upgrade coord",
     );
   }
   if (realPath(marker.root) !== realRoot && !isSameFile(marker.root, root)) {
     throw usageError(
-      `the state ${state} belongs to the root ${marker.root}, not ${realRoot}; ` +
-        "give each root its own --state",
+      `the state ${state} belongs to the root ${marker.root}, not ${realRoot}`,
+      "give each root its own state",
+      { name: "state" },
     );
   }
   return true;
@@ -91,7 +88,8 @@ function refuseSharedFolder(state: string): void {
   );
   if (foreign === undefined) return;
   throw usageError(
-    `${state} holds other things, such as ${foreign.name}; give the state a folder of its own`,
+    `${state} holds other things, such as ${foreign.name}`,
+    "give the state a folder of its own",
   );
 }
 
@@ -127,4 +125,11 @@ export function clearLeftovers(state: string, now: number): void {
 /** The lock that the worker, release and reject share. */
 export function lockQueue(state: string, patience?: number): Promise<Disposable> {
   return lock(statePaths(state).queueLock, { holder: "a sweep or a release", patience });
+}
+
+/** For work that reads both: the state belongs to the root, and the root is there. */
+export function checked(workspace: Workspace): Workspace {
+  checkState(workspace.state, workspace.root);
+  requireRoot(workspace);
+  return workspace;
 }

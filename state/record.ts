@@ -1,5 +1,5 @@
 import { replaceFile } from "../core/atomic.ts";
-import { attempt, CoordError } from "../core/errors.ts";
+import { attempt, failure } from "../core/errors.ts";
 import { readTextIfPresent } from "../core/files.ts";
 
 export interface RecordOptions<T> {
@@ -18,7 +18,7 @@ export function readRecord<T>(path: string, { isValid, remedy }: RecordOptions<T
   } catch {
     // Not JSON, or so misshapen that the check threw: damaged either way.
   }
-  throw new CoordError(`${path} is damaged; ${remedy}`);
+  throw failure(`${path} is damaged`, remedy);
 }
 
 export function writeRecord(path: string, value: unknown): void {

@@ -1,9 +1,13 @@
-import { causeOf, EXIT } from "../core/errors.ts";
+import { HOUR } from "../core/duration.ts";
+import { causeOf, type ErrorFacts, EXIT } from "../core/errors.ts";
 import { removeIfPresent } from "../core/files.ts";
 import { known, type Measured, orNull, unknown } from "../core/measured.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
+
+/** How long after it is due a run may still start without being late. */
+export const LATE_AFTER = HOUR;
 
 /** A sweep that has ended. */
 export interface Run {
@@ -15,6 +19,8 @@ export interface Run {
   exit: number;
   /** What went wrong, if anything did. */
   problem?: string;
+  /** The same, as data. */
+  error?: ErrorFacts;
   /** When the run after it will be late. */
   stale_after?: string;
 }

@@ -1,3 +1,6 @@
+import { shortHash } from "../core/hash.ts";
+import { baseName, realPath } from "../core/paths.ts";
+
 const LAYOUT = {
   marker: "state.json",
   digestMarkdown: "digest.md",
@@ -25,4 +28,10 @@ export type StatePaths = Record<keyof typeof LAYOUT, string>;
 export function statePaths(state: string): StatePaths {
   const entries = Object.entries(LAYOUT).map(([name, path]) => [name, `${state}/${path}`]);
   return Object.fromEntries(entries) as StatePaths;
+}
+
+/** The default state folder's own name: one per root, however the root is spelled. */
+export function stateNameFor(root: string): string {
+  const real = realPath(root);
+  return `${baseName(real).replace(/[^\w-]/g, "").slice(0, 20) || "root"}-${shortHash(real)}`;
 }

@@ -1,27 +1,66 @@
-import { CoordError, EXIT } from "../core/errors.ts";
+import { type Complaint, CoordError } from "../core/errors.ts";
 import { listIfPresent, readTextIfPresent } from "../core/files.ts";
-import { listMailboxes } from "../mailbox/root.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import { readNames } from "../mailbox/root.ts";
+import type { ScanOptions } from "../mailbox/scan.ts";
 import { statePaths } from "./state_paths.ts";
 
+/** Where the settings come from. */
+export interface SettingsSource {
+  /** Absent where no place can be named: the settings are then the defaults. */
+  path?: string;
+  /** What named that path. Only the default file may be absent. */
+  namedBy?: string;
+  /** For a `~` in a value. */
+  home?: string;
+  /** The machine's zone, if that is not this process's. */
+  zone?: string;
+  /** A ping URL that overrides the file's, and where it comes from. */
+  url?: { value: string; source: string };
+}
+
+/** What every use case works in. Reading a place that cannot be named throws. */
+export interface Workspace {
+  readonly root: string;
+  readonly state: string;
+  readonly settings: SettingsSource;
+  readonly clock: () => number;
+  /** Is told of what went wrong without stopping the work. */
+  readonly warn: (complaint: Complaint) => void;
+}
+
+/** The options of work that may take long. */
+export type Watched = Pick<ScanOptions, "onProgress">;
+
+type Places = Pick<Workspace, "root" | "state">;
+
 /** A sweep that fails keeps the last digest, so the evidence lasts for as long as the fault. */
-function hadMailboxes(state: string): boolean {
-  const { digestJson, staged, intents } = statePaths(state);
+function hadMailboxes(places: Places): boolean {
   try {
+    const { digestJson, staged, intents } = statePaths(places.state);
     return [staged, intents].some((folder) =>
       listIfPresent(folder).some(({ name }) => !name.startsWith("."))
     ) || JSON.parse(readTextIfPresent(digestJson) ?? "{}").mailboxes?.length > 0;
   } catch {
-    // Whoever needs the state reports that it is damaged.
+    // A damaged state must not stop the mail. Whoever needs the state reports it.
     return false;
   }
 }
 
-/** Refuses a root that is missing, or that has lost every mailbox, as an empty mount point has. */
-export function requireRoot(root: string, state: string): void {
-  if (listMailboxes(root).length > 0 || !hadMailboxes(state)) return;
-  throw new CoordError(
-    `mailbox root had mailboxes and has none: ${root} (not counted, not zero); ` +
-      `mount its disk, or start it anew with "coord init" in a repository`,
-    EXIT.noRoot,
-  );
+/** The mailboxes. A root that is missing, or has lost them all like an empty mount point, is refused. */
+export function requireRoot(places: Places): MailboxNames {
+  const names = readNames(places.root);
+  if (names.all.length > 0 || !hadMailboxes(places)) return names;
+  throw new CoordError({
+    kind: "noRoot",
+    problem: `mailbox root had mailboxes and has none: ${places.root} (not counted, not zero)`,
+    remedy: `mount its disk, or start it anew with "coord init" in a repository`,
+  });
+}
+
+export function warnOfGaps({ warn }: Workspace, gaps: Skipped[]): void {
+  for (const { path, reason, remedy = "" } of gaps) {
+    warn({ problem: `skipped ${path}: ${reason}`, remedy });
+  }
 }

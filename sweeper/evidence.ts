@@ -1,12 +1,10 @@
 // The half of the judgement on liveness that needs no settings, and so loads no package.
-import { HOUR, longDuration, MINUTE } from "../core/duration.ts";
+import { longDuration, MINUTE } from "../core/duration.ts";
 import { causeOf, EXIT } from "../core/errors.ts";
 import { localTime } from "../core/time.ts";
 import { readJobRecord } from "../state/job_record.ts";
-import { readScheduledRuns, type ScheduledRuns } from "../state/runs.ts";
+import { LATE_AFTER, readScheduledRuns, type ScheduledRuns } from "../state/runs.ts";
 
-/** How long after it is due a run may still start without being late. */
-export const LATE_AFTER = HOUR;
 /** Room for the lock, the ping's retries, and a clock that is nudged. */
 export const SLACK = 2 * MINUTE;
 

@@ -1,7 +1,8 @@
 import { SECOND } from "../core/duration.ts";
 import { sleep } from "../core/time.ts";
+import type { Healthcheck } from "../settings/healthcheck.ts";
 import { answerRefusal, networkRefusal, type Refusal } from "./refusal.ts";
-import { type Healthcheck, type Ping, type PingSummary, SERVICES } from "./services.ts";
+import { type Ping, type PingSummary, SERVICES } from "./services.ts";
 
 const RETRY_FOR = 30 * SECOND;
 const TRY_TIMEOUT = 10 * SECOND;

@@ -1,5 +1,7 @@
 import { firingsAfter } from "../core/calendar.ts";
 import { localTime } from "../core/time.ts";
+import { settingsOrDefaults } from "../settings/settings.ts";
+import type { Workspace } from "../state/workspace.ts";
 import {
   failedRun,
   type Liveness,
@@ -37,4 +39,9 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
   const verdict = failedRun(records) ?? timeliness(records, due, now);
   const isDead = verdict.state === "late" && now - records.since >= deadAfter;
   return isDead ? { ...verdict, state: "dead" } : verdict;
+}
+
+/** Wrong settings fail the sweeper's runs, so they must not keep it from being judged. */
+export function workspaceLiveness({ state, settings, clock }: Workspace): Liveness {
+  return liveness(state, { ...settingsOrDefaults(settings), now: clock() });
 }

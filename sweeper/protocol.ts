@@ -1,5 +1,6 @@
 // The supervisor writes an Assignment as one line, then "go" after each Announcement has been shown.
 // The worker answers in JSON lines. Ending without "done" or "failed" is a failure.
+import type { ErrorFacts } from "../core/errors.ts";
 import type { Digest } from "../digest/types.ts";
 import type { Policy } from "../settings/policy.ts";
 
@@ -34,4 +35,4 @@ export interface Announcement {
 export type Report =
   | { type: "plan"; plan: Announcement }
   | { type: "done"; digest: Digest }
-  | { type: "failed"; exit: number; message: string };
+  | { type: "failed"; error: ErrorFacts };

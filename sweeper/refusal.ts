@@ -1,19 +1,10 @@
 // Why a ping was not recorded, in coord's own words: an error or an answer may repeat the secret URL.
+import type { Complaint } from "../core/errors.ts";
 
-export interface Refusal {
-  problem: string;
-  remedy: string;
+export interface Refusal extends Complaint {
   /** Whether it may pass by itself. */
   retry: boolean;
 }
-
-/** The variables by which Deno can be told to trust a certificate. All but the last name a path. */
-export const CERTIFICATE_VARIABLES = [
-  "DENO_CERT",
-  "NODE_EXTRA_CA_CERTS",
-  "SSL_CERT_FILE",
-  "DENO_TLS_CA_STORE",
-];
 
 const SET_URL = `"coord schedule install --healthcheck -"`;
 const CHECK_NETWORK = "check the network and the service";

@@ -1,21 +1,14 @@
 import { exactDuration } from "../core/duration.ts";
-import { CoordError } from "../core/errors.ts";
+import { CoordError, failure } from "../core/errors.ts";
 import { killIfAlive } from "../core/process.ts";
 import { readLines } from "../core/streams.ts";
 import type { Digest } from "../digest/types.ts";
+import { type Program, scriptOf } from "../launchd/program.ts";
 import { confine } from "./confinement.ts";
 import type { Announcement, Assignment, Report } from "./protocol.ts";
 
-/** How to start the worker. */
-export interface WorkerProgram {
-  deno: string;
-  script: string;
-  /** Its whole environment: what Deno itself needs to find its cache. */
-  env: Record<string, string>;
-}
-
 export interface WorkerOptions {
-  program: WorkerProgram;
+  program: Program;
   timeout: number;
   /** Called with the plan, and finished, before the worker acts on it. */
   announce: (plan: Announcement) => void;
@@ -26,7 +19,7 @@ export async function runWorker(assignment: Assignment, options: WorkerOptions):
   const { program, timeout, announce } = options;
   using confinement = confine(assignment);
   const child = new Deno.Command(program.deno, {
-    args: ["run", ...confinement.flags, program.script],
+    args: ["run", ...confinement.flags, scriptOf(program, "sweeper/worker")],
     cwd: "/",
     clearEnv: true,
     env: program.env,
@@ -44,22 +37,24 @@ export async function runWorker(assignment: Assignment, options: WorkerOptions):
     for await (const line of readLines(child.stdout)) {
       const report = JSON.parse(line) as Report;
       if (report.type === "done") return report.digest;
-      if (report.type === "failed") throw new CoordError(report.message, report.exit);
+      if (report.type === "failed") throw new CoordError(report.error);
       announce(report.plan);
       await tell("go");
     }
     const { signal, code } = await child.status;
     const said = (await stderr).trim().split("\n")[0];
-    throw new CoordError(
+    throw failure(
       `the sweep's worker ${signal ? `was killed by ${signal}` : `exited with ${code}`} before ` +
-        `it finished${said && ` (${said})`}; run the sweep again`,
+        `it finished${said && ` (${said})`}`,
+      "run the sweep again",
     );
   };
   const deadline = Promise.withResolvers<never>();
   const timer = setTimeout(() =>
     deadline.reject(
-      new CoordError(
-        `the sweep timed out after ${exactDuration(timeout)}; look for a hung mount or a stuck ` +
+      failure(
+        `the sweep timed out after ${exactDuration(timeout)}`,
+        `look for a hung mount or a stuck ` +
           "release, or raise sweep_timeout",
       ),
     ), timeout);

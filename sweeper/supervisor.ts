@@ -1,51 +1,53 @@
 // The unconfined half of a sweep: locks, pings and records. It never opens mail.
-import { asCoordError, CoordError, EXIT } from "../core/errors.ts";
+import { firingsAfter } from "../core/calendar.ts";
+import { asCoordError, CoordError, EXIT, factsOf } from "../core/errors.ts";
 import { lock } from "../core/lock.ts";
 import { isoTime } from "../core/time.ts";
 import { saveDigest } from "../digest/save.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import { readIntents } from "../drafts/intent.ts";
-import { recoverReleases } from "../drafts/recover.ts";
+import { lockAndRecover } from "../drafts/recover.ts";
+import { gapError } from "../mailbox/read_folder.ts";
 import { listMailboxes } from "../mailbox/root.ts";
-import { checkState, clearLeftovers, lockQueue, openState } from "../state/folder.ts";
-import { recordRunByHand, recordScheduledEnd, recordScheduledStart } from "../state/runs.ts";
+import type { Healthcheck } from "../settings/healthcheck.ts";
+import { loadSettings, salvageHealthcheck, type Settings } from "../settings/settings.ts";
+import { checkState, clearLeftovers, openState } from "../state/folder.ts";
+import {
+  LATE_AFTER,
+  recordRunByHand,
+  recordScheduledEnd,
+  recordScheduledStart,
+} from "../state/runs.ts";
 import { statePaths } from "../state/state_paths.ts";
+import type { Workspace } from "../state/workspace.ts";
 import { Heartbeat, type PingResult } from "./heartbeat.ts";
-import type { Assignment } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
-import type { Healthcheck, PingSummary } from "./services.ts";
+import type { PingSummary } from "./services.ts";
 
-export interface RunOptions {
-  root: string;
-  state: string;
+export interface SweepRequest extends Pick<WorkerOptions, "program" | "announce"> {
   /** Only a scheduled run pings and counts as a sign of life. */
-  scheduled: boolean;
-  healthcheck?: Healthcheck;
-  clock: () => number;
-}
-
-export interface SweepOptions extends RunOptions, WorkerOptions {
-  assignmentAt: (now: number) => Assignment;
+  scheduled?: boolean;
+  /** Only plan, in a worker with no right to write. No lock, ping or record. */
+  check?: boolean;
   style: CommandStyle;
-  warn: (message: string) => void;
+  /** What was wrong with the request itself. Under a scheduler nobody reads that, so it is pinged. */
+  refusal?: CoordError;
 }
 
 export interface SweepResult {
-  exit: number;
   digest?: Digest;
-  ping: PingResult["status"];
+  /** `by-hand` when there is a healthcheck, which only a scheduled run pings. */
+  ping: PingResult["status"] | "by-hand";
   /** What went wrong, gravest first. */
-  problems: string[];
+  errors: CoordError[];
 }
 
 type Outcome = { digest?: Digest; error?: CoordError };
 
 function outcomeOf(digest: Digest): Outcome {
-  if (digest.complete) return { digest };
-  const { path, reason, remedy } = digest.skipped.find(({ unreadable }) => unreadable)!;
-  const message = `the sweep is partial: ${path}: ${reason}; ${remedy}`;
-  return { digest, error: new CoordError(message, EXIT.partial) };
+  const gap = digest.skipped.find(({ unreadable }) => unreadable);
+  return { digest, error: gap && gapError({ ...gap, path: `the sweep is partial: ${gap.path}` }) };
 }
 
 function summaryOf({ digest, error }: Outcome): PingSummary {
@@ -55,32 +57,34 @@ function summaryOf({ digest, error }: Outcome): PingSummary {
 }
 
 function resultOf({ digest, error }: Outcome, ping?: PingResult): SweepResult {
-  const problems = error ? [error.message] : [];
+  const errors = error ? [error] : [];
   if (ping?.status === "refused") {
-    problems.push(`the ping was not accepted: ${ping.problem}; ${ping.remedy}`);
+    const problem = `the ping was not accepted: ${ping.problem}`;
+    errors.push(new CoordError({ kind: "pingRefused", problem, remedy: ping.remedy }));
   }
-  const exit = error?.exitCode ?? (ping?.status === "refused" ? EXIT.pingRefused : EXIT.ok);
-  return { exit, digest, ping: ping?.status ?? "not-sent", problems };
+  return { digest, ping: ping?.status ?? "not-sent", errors };
 }
 
 /** Locks, does the work, pings and records, whatever becomes of the work. */
 async function supervised(
-  { root, state, scheduled, healthcheck, clock }: RunOptions,
+  workspace: Workspace,
+  { scheduled, healthcheck }: { scheduled?: boolean; healthcheck?: Healthcheck },
   work: (now: number, heartbeat?: Heartbeat) => Promise<Digest>,
 ): Promise<SweepResult> {
+  const { root, state, clock } = workspace;
   const heartbeat = scheduled && healthcheck ? new Heartbeat(healthcheck) : undefined;
   const pinged = async (outcome: Outcome): Promise<SweepResult> =>
     resultOf(outcome, await heartbeat?.finish(summaryOf(outcome)));
   let runLock: Disposable;
   try {
-    // A mistyped --root should not leave a state folder behind.
+    // A mistyped root should not leave a state folder behind.
     if (!scheduled && !checkState(state, root)) listMailboxes(root);
     openState(state, root);
     runLock = await lock(statePaths(state).runLock, { holder: "another sweep" });
   } catch (thrown) {
     const error = asCoordError(thrown);
     // The sweep that holds the lock does the pinging.
-    return error.exitCode === EXIT.busy ? resultOf({ error }) : await pinged({ error });
+    return error.kind === "busy" ? resultOf({ error }) : await pinged({ error });
   }
   using _held = runLock;
   const started = clock();
@@ -92,12 +96,14 @@ async function supervised(
     outcome = { error: asCoordError(thrown) };
   }
   const result = await pinged(outcome);
+  const error = result.errors.at(0);
   try {
     (scheduled ? recordScheduledEnd : recordRunByHand)(state, {
       started_at: isoTime(started),
       finished_at: isoTime(clock()),
-      exit: result.exit,
-      problem: result.problems[0],
+      exit: error?.exitCode ?? EXIT.ok,
+      problem: error?.message,
+      error: error && factsOf(error),
       stale_after: result.digest?.stale_after ?? undefined,
     });
     return result;
@@ -106,36 +112,40 @@ async function supervised(
   }
 }
 
-/** Finishes what a killed release left. What it cannot settle, the worker leaves alone. */
-async function recover({ root, state, timeout, warn }: SweepOptions): Promise<void> {
-  if (readIntents(state).length === 0) return;
+/** Stages and withdraws drafts, and saves the digest. */
+export async function sweep(workspace: Workspace, request: SweepRequest): Promise<SweepResult> {
+  const { scheduled, check = false, style, refusal } = request;
+  let settings: Settings;
   try {
-    using _lock = await lockQueue(state, timeout);
-    recoverReleases(root, state);
+    if (refusal) throw refusal;
+    settings = loadSettings(workspace);
   } catch (error) {
-    warn(asCoordError(error).message);
+    if (!scheduled || check) throw error;
+    const healthcheck = salvageHealthcheck(workspace.settings);
+    return await supervised(workspace, { scheduled, healthcheck }, () => Promise.reject(error));
   }
-}
-
-export function sweep(options: SweepOptions): Promise<SweepResult> {
-  return supervised(options, async (now, heartbeat) => {
+  const [{ root, state }, { policy, healthcheck, sweepTimeout: timeout }] = [workspace, settings];
+  const measure = (now: number): Promise<Digest> => {
+    const staleAfter = firingsAfter(settings, now, 1)[0] + LATE_AFTER;
+    return runWorker({ now, root, state, policy, check, staleAfter }, { ...request, timeout });
+  };
+  if (check) {
+    checkState(state, root);
+    return resultOf(outcomeOf(await measure(workspace.clock())));
+  }
+  const result = await supervised(workspace, { scheduled, healthcheck }, async (now, heartbeat) => {
     heartbeat?.start();
-    clearLeftovers(options.state, now);
-    await recover(options);
-    const digest = await runWorker(options.assignmentAt(now), options);
+    clearLeftovers(state, now);
+    // A release that cannot be settled here is left alone by the worker.
+    if (readIntents(state).length > 0) {
+      await lockAndRecover(workspace, timeout).catch((error) =>
+        workspace.warn(asCoordError(error))
+      );
+    }
+    const digest = await measure(now);
     // Saved here, since a digest may be a link to a folder that the worker must not write to.
-    saveDigest(options.state, digest, options.style);
+    saveDigest(state, digest, style);
     return digest;
   });
-}
-
-/** The plan of a sweep, from the same worker with no right to write. No lock, ping or record. */
-export async function checkSweep(options: SweepOptions): Promise<SweepResult> {
-  checkState(options.state, options.root);
-  return resultOf(outcomeOf(await runWorker(options.assignmentAt(options.clock()), options)));
-}
-
-/** A scheduled run that cannot even begin must still set off the alarm. */
-export async function failSweep(error: CoordError, options: RunOptions): Promise<SweepResult> {
-  return await supervised(options, () => Promise.reject(error));
+  return healthcheck && !scheduled ? { ...result, ping: "by-hand" } : result;
 }

@@ -1,6 +1,6 @@
 // The confined half of a sweep, and the only half that opens mail. See confinement.ts.
 import { ageSeconds, DAY } from "../core/duration.ts";
-import { asCoordError, EXIT } from "../core/errors.ts";
+import { asCoordError, EXIT, factsOf } from "../core/errors.ts";
 import { known } from "../core/measured.ts";
 import { readLines, writeAll } from "../core/streams.ts";
 import { buildDigest } from "../digest/build.ts";
@@ -42,7 +42,7 @@ async function sweep(assignment: Assignment): Promise<Report> {
   const go = nextLine();
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
-  requireRoot(root, state);
+  requireRoot(assignment);
   const mail = scan(root, { now });
   const plan = planDrafts(mail, readQueue(state), policy);
   send({ type: "plan", plan: announcementOf(plan, mail.skipped.length) });
@@ -58,7 +58,6 @@ async function sweep(assignment: Assignment): Promise<Report> {
 try {
   send(await sweep(JSON.parse(await nextLine())));
 } catch (thrown) {
-  const { exitCode, message } = asCoordError(thrown);
-  send({ type: "failed", exit: exitCode, message });
+  send({ type: "failed", error: factsOf(asCoordError(thrown)) });
 }
 Deno.exit(EXIT.ok);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { kindFromUrl } from "../sweeper/services.ts";
+import { kindFromUrl } from "../settings/healthcheck.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { closedPort, SECRET, service } from "./support/service.ts";
 import { read, sleep, snapshot, until, World, worldWithDraft } from "./support/world.ts";

@@ -20,12 +20,7 @@ class History {
   constructor(world, policy) {
     this.world = world;
     this.policy = { ...DEFAULT_POLICY, ...policy };
-    this.options = {
-      root: world.root,
-      state: world.state,
-      policy: this.policy,
-      clock: () => this.now,
-    };
+    this.workspace = { ...world.workspace, clock: () => this.now };
     openState(world.state, world.root);
   }
 
@@ -95,11 +90,11 @@ class History {
       this.decided.push({ ...draft, at: this.now });
       this.delivered.push(draft.text);
     };
-    await release(shown, { ...this.options, report });
+    await release(this.workspace, { shown, policy: this.policy, report });
   }
 
   async reject(drafts) {
-    await reject(drafts.map(({ id }) => id), this.options);
+    await reject(this.workspace, { ids: drafts.map(({ id }) => id), policy: this.policy });
     this.decided.push(...drafts.map((draft) => ({ ...draft, at: this.now })));
   }
 }

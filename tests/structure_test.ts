@@ -1,35 +1,31 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { COMMANDS } from "../cli/arguments/command_table.ts";
-import { CHECKOUT, list, World, write } from "./support/world.ts";
+import { COMMANDS, flagsOf } from "../cli/arguments/command_table.ts";
+import { CHECKOUT, COORD, list, World, write } from "./support/world.ts";
 
 const LAYERS = [
-  "core",
-  "mailbox",
-  "state",
-  "count",
-  "mail",
-  "drafts",
-  "launchd",
-  "sweeper",
-  "board",
-  "hooks",
-  "cli",
+  ...["core", "mailbox", "state", "settings", "mail", "count", "drafts", "digest", "board"],
+  ...["launchd", "sweeper", "agents", "doctor", "cli"],
 ];
 
-/** Each module that an entry point can load, with what it imports. */
-async function graphOf(world, entry) {
+/** Each module that an entry point names, with what it imports. `loaded` leaves out mere types. */
+async function graphOf(world, entry, { loaded = false } = {}) {
   const args = ["info", "--json", "--config", `${CHECKOUT}/deno.json`, entry];
   const { out, err, code } = await world.exec([Deno.execPath(), ...args]);
   assert.equal(code, 0, err);
   const name = (url) =>
     url.startsWith("file:") ? fileURLToPath(url).replace(`${CHECKOUT}/`, "") : url;
-  return new Map(
-    JSON.parse(out).modules.map(({ specifier, dependencies = [] }) => [
-      name(specifier),
-      dependencies.map(({ code, type }) => name((code ?? type).specifier)),
-    ]),
-  );
+  const { modules, roots } = JSON.parse(out);
+  const graph = new Map(modules.map(({ specifier, dependencies = [] }) => [
+    name(specifier),
+    dependencies.filter(({ code }) => code || !loaded).map(({ code, type }) =>
+      name((code ?? type).specifier)
+    ),
+  ]));
+  if (!loaded) return graph;
+  const reached = new Set(roots.map(name));
+  for (const file of reached) graph.get(file)?.forEach((target) => reached.add(target));
+  return new Map([...reached].map((file) => [file, graph.get(file)]));
 }
 
 const writersIn = (graph) =>
@@ -73,7 +69,7 @@ function sourceFiles(folder) {
 Deno.test("a folder imports only from the folders above it, and every file is used", async () => {
   using world = new World();
   const commands = COMMANDS.map(({ name }) => `cli/commands/${name.replace(/[ -]/g, "_")}.ts`);
-  const imports = ["cli/main.ts", "sweeper/worker.ts", ...commands].map((file) =>
+  const imports = ["cli/main.ts", "sweeper/worker.ts"].map((file) =>
     `import "${CHECKOUT}/${file}";`
   );
   const graph = await graphOf(world, write(`${world.top}/all.ts`, imports.join("\n")));
@@ -81,6 +77,65 @@ Deno.test("a folder imports only from the folders above it, and every file is us
   assert.deepEqual(upwardImports(graph), []);
   assert.equal(upwardImports(new Map([["core/a.ts", ["cli/b.ts"]]])).length, 1);
   assert.deepEqual(LAYERS.flatMap(sourceFiles).filter((file) => !graph.has(file)), []);
+});
+
+const sourceOf = (file) => Deno.readTextFileSync(`${CHECKOUT}/${file}`);
+
+Deno.test("only cli knows the command line's flags, its arguments and its streams", () => {
+  const flags = COMMANDS.flatMap((command) => Object.keys(flagsOf(command)));
+  // A whole command for a person to type is text. The others are flags of Deno, or are being judged.
+  const text =
+    /coord [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*.*|\/\/ .*/g;
+  const knows = (file) =>
+    new RegExp(`--(${flags.join("|")})\\b|Deno\\.(args|cwd|std)|console\\.log\\(`)
+      .test(sourceOf(file).replace(text, ""));
+  assert.ok(knows("cli/terminal/output.ts"));
+  // The worker's streams are its line to the supervisor, and `absolute` starts at the working folder.
+  assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(knows), [
+    "core/paths.ts",
+    "sweeper/worker.ts",
+  ]);
+});
+
+Deno.test("no two files or exports share a name", () => {
+  const files = LAYERS.flatMap(sourceFiles).filter((file) =>
+    !/^cli\/(commands|arguments\/groups)/.test(file)
+  );
+  const repeated = (names) => names.filter((name, i) => names.indexOf(name) !== i);
+  const exported = files.flatMap((file) =>
+    new Set(
+      sourceOf(file).match(/(?<=^export (async )?(function\*?|const|class|interface|type) )\w+/gm),
+    ).values().toArray()
+  );
+  assert.deepEqual(repeated(exported), []);
+  // The type in state/, and the code that makes one from a command line.
+  assert.deepEqual(repeated(files.map((file) => file.split("/").at(-1))), ["workspace.ts"]);
+});
+
+Deno.test("whatever changes the root is in mailbox/write", async () => {
+  using world = new World({ env: { WATCHED_FOLDER: "/mail" } });
+  Deno.removeSync(world.root);
+  const [api, web] = [await world.repo("api"), await world.repo("web")];
+  const program = COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/trace_writes.js`);
+  const writers = new Set();
+  const coord = async (line, cwd) => {
+    const { code, out, err } = await world.exec([...program, ...line.split(" ")], { cwd });
+    assert.equal(code, 0, err);
+    for (const [, file] of err.matchAll(/^written by (.*)/gm)) writers.add(file);
+    return out.trim();
+  };
+  await coord("init", api);
+  const ask = (to) => coord(`send ${to} --subject s --message m`, web);
+  await coord(`send --reply-to ${await ask("--to api")} --message m`, api);
+  await coord(`done ${await ask("--to api")}`, api);
+  await coord(`retract ${await ask("--to new --create")}`, web);
+  await ask("--broadcast");
+  await coord("hook session-start", api);
+  await coord("order send --to api --subject s --message m", web);
+  await coord("order claim", api);
+  await coord("demo");
+  assert.ok(writers.size >= 6);
+  assert.deepEqual([...writers].filter((file) => !file.includes("/mailbox/write/")), []);
 });
 
 Deno.test("only cli reads the environment or the clock", () => {
@@ -134,7 +189,9 @@ Deno.test("the board inspects no processes, and starts only git", async () => {
 Deno.test("starting coord loads no command, and count loads no package", async () => {
   using world = new World();
   const loads = async (entry, pattern) =>
-    [...(await graphOf(world, `${CHECKOUT}/${entry}`)).keys()].filter((file) => pattern.test(file));
+    [...(await graphOf(world, `${CHECKOUT}/${entry}`, { loaded: true })).keys()].filter((file) =>
+      pattern.test(file)
+    );
   assert.deepEqual(await loads("cli/main.ts", /^npm:|commands\/|^mailbox/), []);
   assert.deepEqual(await loads("cli/commands/count.ts", /^(npm|node):|settings/), []);
 });

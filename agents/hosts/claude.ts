@@ -34,7 +34,7 @@ function keepNumbers(_key: string, value: unknown, context?: { source: string })
 
 export function parseAgentSettings(path: string, text: string): AgentSettings {
   const refuse = (cause: string): Error =>
-    usageError(`${path} ${cause}, so it was left as it is; mend it, and run the command again`);
+    usageError(`${path} ${cause}, so it was left as it is`, "mend it, and run the command again");
   let settings: AgentSettings;
   try {
     settings = JSON.parse(text.trim() === "" ? "{}" : text, keepNumbers);

@@ -1,3 +1,5 @@
+import type { CoordError } from "../../core/errors.ts";
+
 export interface Flag {
   /** The placeholder for its value in the help; a flag without one is a switch. */
   value?: string;
@@ -32,14 +34,18 @@ export interface Command {
 /** An exit code; nothing means 0. */
 export type Exit = number | void;
 
+/** A file in `commands/`. */
+export interface CommandModule {
+  run(call: Call): Exit | Promise<Exit>;
+}
+
 /** A parsed command line. */
 export interface Call {
   command: Command;
   values: Record<string, string | undefined>;
   switches: Record<string, boolean | undefined>;
   operands: string[];
-  /** What is wrong with it, each with its remedy. */
-  problems: string[];
+  problems: CoordError[];
   /** The arguments that the command does not take, as typed. */
   strays: string[];
   /** A flag that came last, without its value. */

@@ -34,7 +34,7 @@ export function unknownCommand(word: string): Error {
     firstWords(COMMANDS).map(([first]) => first),
     `"coord --help" lists the commands`,
   );
-  return usageError(`unknown command "${word}"; ${whole ? `did you mean ${whole}?` : guess}`);
+  return usageError(`unknown command "${word}"`, `${whole ? `did you mean ${whole}?` : guess}`);
 }
 
 /** Finds the command's one or two words, and returns the other arguments. */
@@ -47,7 +47,7 @@ function splitCommand(args: string[]): [Command, string[]] {
   const single = commandNamed(word);
   if (single) return [single, args.toSpliced(first, 1)];
   if (word.startsWith("-")) {
-    throw usageError(`a command must come before ${word}; "coord --help" lists the commands`);
+    throw usageError(`a command must come before ${word}`, `"coord --help" lists the commands`);
   }
   const family = subcommandsOf(word);
   if (family.length === 0) throw unknownCommand(word);
@@ -61,11 +61,9 @@ function splitCommand(args: string[]): [Command, string[]] {
   if (isMissing && listing) return [listing, args.toSpliced(first, 1)];
   const names = family.map(({ name }) => name.split(" ")[1]);
   const choices = `give one of ${names.join(", ")}`;
-  throw usageError(
-    isMissing
-      ? `"coord ${word}" needs a subcommand; ${choices}`
-      : `"coord ${word}" has no subcommand "${next}"; ${didYouMean(next, names, choices)}`,
-  );
+  throw isMissing
+    ? usageError(`"coord ${word}" needs a subcommand`, choices)
+    : usageError(`"coord ${word}" has no subcommand "${next}"`, didYouMean(next, names, choices));
 }
 
 interface Token {
@@ -98,14 +96,16 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
     Object.hasOwn(flags, value.slice(2));
   if (placeholder === undefined) {
     call.switches[name] = true;
-    if (value !== undefined) call.problems.push(`--${name} takes no value; leave out "=${value}"`);
+    if (value !== undefined) {
+      call.problems.push(usageError(`--${name} takes no value`, `leave out "=${value}"`));
+    }
     return;
   }
   if (value === undefined) call.unfinished = `--${name}`;
   if (value === undefined || swallowedFlag || (value === "" && placeholder !== "TEXT")) {
-    call.problems.push(`--${name} needs a value; write --${name} ${placeholder}`);
+    call.problems.push(usageError(`--${name} needs a value`, `write --${name} ${placeholder}`));
   } else if (call.values[name] !== undefined && call.values[name] !== value) {
-    call.problems.push(`--${name} is given twice; give it once`);
+    call.problems.push(usageError(`--${name} is given twice`, `give it once`));
   }
   call.values[name] = value;
 }
@@ -128,15 +128,15 @@ export async function parseCall(allArgs: string[]): Promise<Call> {
       const typed = args[index].split("=")[0];
       const spellings = Object.keys(flags).map((flag) => `--${flag}`);
       const guess = didYouMean(typed.replace(/^-+/, "--"), spellings, seeHelp);
-      call.problems.push(`"coord ${command.name}" has no flag ${typed}; ${guess}`);
+      call.problems.push(usageError(`"coord ${command.name}" has no flag ${typed}`, guess));
     } else if (kind === "positional") {
       strays.add(index);
-      call.problems.push(`"coord ${command.name}" did not expect "${value}"; ${seeHelp}`);
+      call.problems.push(usageError(`"coord ${command.name}" did not expect "${value}"`, seeHelp));
     } else if (most === 0) strays.add(index);
   }
   if (call.switches.help) return emptyCall(commandNamed("help")!, command.name.split(" "));
   if (/^[A-Z]/.test(wanted) && call.operands.length === 0) {
-    call.problems.push(`"coord ${command.name}" needs ${wanted}; ${seeHelp}`);
+    call.problems.push(usageError(`"coord ${command.name}" needs ${wanted}`, seeHelp));
   }
   call.strays = [...strays].map((index) => args[index]);
   return call;

@@ -1,14 +1,12 @@
 import { parseDuration } from "../../core/duration.ts";
 import { usageError } from "../../core/errors.ts";
+import { required } from "../../core/measured.ts";
 import type { Call } from "./call.ts";
 
 /** A flag's duration in milliseconds; undefined when the flag is absent. */
 export function durationFlag({ values }: Call, flag: string): number | undefined {
   const text = values[flag];
-  if (text === undefined) return undefined;
-  const duration = parseDuration(text);
-  if (!duration.known) throw usageError(`--${flag}: ${duration.reason}`);
-  return duration.value;
+  return text === undefined ? undefined : required(parseDuration(text), `--${flag}`);
 }
 
 function givenOf(call: Call, choices: string[]): string[] {
@@ -22,12 +20,12 @@ function givenOf(call: Call, choices: string[]): string[] {
 /** Choices are flags, or a word in capitals that stands for the operands. */
 export function atMostOne(call: Call, choices: string[]): void {
   const given = givenOf(call, choices);
-  if (given.length > 1) throw usageError(`${given.join(" and ")} exclude each other; give one`);
+  if (given.length > 1) throw usageError(`${given.join(" and ")} exclude each other`, "give one");
 }
 
 export function exactlyOne(call: Call, choices: string[]): void {
   atMostOne(call, choices);
   if (givenOf(call, choices).length > 0) return;
   const { name } = call.command;
-  throw usageError(`"coord ${name}" needs ${choices.join(" or ")}; see "coord help ${name}"`);
+  throw usageError(`"coord ${name}" needs ${choices.join(" or ")}`, `see "coord help ${name}"`);
 }

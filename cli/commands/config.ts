@@ -1,42 +1,16 @@
-import { exactDuration } from "../../core/duration.ts";
 import { inert } from "../../core/escape.ts";
 import { fold, pad, widthOf } from "../../core/layout.ts";
 import { paint } from "../../core/screen.ts";
-import { duration, timeout } from "../../settings/readers.ts";
-import { KEYS, loadSettings, type Settings } from "../../settings/settings.ts";
+import { type EffectiveSetting, effectiveSettings } from "../../settings/effective.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
-import { placesOf } from "../workspace.ts";
-
-type Value = string | number | string[] | null;
-
-function valueOf(key: string, settings: Settings): Value {
-  // Not even the host: some services put the token there.
-  if (key === "healthcheck") return settings.healthcheck ? "********" : null;
-  if (key === "healthcheck_kind") {
-    return settings.healthcheck?.kind ?? settings.healthcheckKind ?? null;
-  }
-  const [field, reader] = KEYS.get(key)!;
-  const value = settings[field]!;
-  return reader === duration || reader === timeout ? exactDuration(value as number) : value;
-}
+import { placesOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
-  const settings = loadSettings(call);
-  const places = placesOf(call);
-  const sourceOf = (key: string): string => {
-    const source = settings.sources.get(key);
-    if (source === undefined) {
-      return key === "healthcheck_kind" && settings.healthcheck ? "the URL" : "default";
-    }
-    return source === places.config.path ? "file" : source;
-  };
-  const rows: [string, { value: Value; source: string }][] = [
-    ...Object.entries(places).map(([key, { path, source }]) => [key, { value: path, source }]),
-    ...[...KEYS.keys()].map((
-      key,
-    ) => [key, { value: valueOf(key, settings), source: sourceOf(key) }]),
-  ] as typeof rows;
+  const settings = effectiveSettings(workspaceOf(call));
+  const places = Object.entries(placesOf(call))
+    .map(([key, { path, source }]): [string, EffectiveSetting] => [key, { value: path, source }]);
+  const rows = [...places, ...Object.entries(settings)];
   if (call.switches.json) return printJson(Object.fromEntries(rows));
   const screen = stdoutScreen();
   const keyWidth = Math.max(...rows.map(([key]) => key.length)) + 2;

@@ -3,7 +3,7 @@ import { inert } from "../../core/escape.ts";
 import { count } from "../../count/count.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { rootPlace } from "../environment.ts";
-import { print, printAside, printJson, warn } from "../terminal/output.ts";
+import { complain, print, printAside, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 
 export function run(call: Call): Exit {
@@ -22,10 +22,10 @@ export function run(call: Call): Exit {
     exclude: call.values.exclude,
     onProgress: reading.onProgress,
   });
-  for (const { path, reason, remedy } of result.uncounted) {
+  for (const { path, reason, remedy = "" } of result.uncounted) {
     // The script passes over a dead link to a message in silence, and so a program may expect.
     if (path.endsWith(".md") && reason.includes("link") && !Deno.stderr.isTerminal()) continue;
-    warn(`${path}: ${reason} (not counted, not zero); ${remedy}`);
+    complain({ problem: `${path}: ${reason} (not counted, not zero)`, remedy });
   }
   if (call.switches.json) return printJson({ version: 1, root, ...result });
   print(

@@ -5,7 +5,10 @@ import { paint, type Screen } from "../../core/screen.ts";
 import { diagnose } from "../../doctor/diagnose.ts";
 import type { Finding } from "../../doctor/finding.ts";
 import type { Call } from "../arguments/call.ts";
-import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { thisAccount } from "../machine.ts";
+import { print, printJson, remedyWithFlags, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { workspaceOf } from "../workspace.ts";
 
 const INKS = { ok: "green", warning: "yellow", fault: "red" } as const;
 const LABEL_WIDTH = 9;
@@ -21,7 +24,14 @@ function findingLines({ level, problem, remedy }: Finding, screen: Screen): stri
 }
 
 export async function run(call: Call): Promise<number> {
-  const { findings, liveness } = await diagnose(call);
+  using checking = progress("Checking");
+  const { liveness, ...diagnosis } = await diagnose(workspaceOf(call), {
+    ...checking,
+    account: thisAccount,
+  });
+  const findings = diagnosis.findings.map(({ input, remedy, ...finding }) => (
+    { ...finding, remedy: remedy && remedyWithFlags({ remedy, input }) }
+  ));
   const ok = findings.every(({ level }) => level !== "fault");
   if (call.switches.json) printJson({ version: 1, ok, liveness: liveness ?? null, findings });
   else print(findings.flatMap((finding) => findingLines(finding, stdoutScreen())));

@@ -1,14 +1,10 @@
 import { explain } from "../../drafts/explain.ts";
-import { readQueue } from "../../drafts/plan.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
-import { scan } from "../../mailbox/scan.ts";
-import { loadSettings } from "../../settings/settings.ts";
 import type { Call } from "../arguments/call.ts";
-import { resolveMessage } from "../references.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
-import { wholeWorkspace } from "../workspace.ts";
+import { workspaceOf } from "../workspace.ts";
 
 const OUTLOOK = {
   staged: "is staged",
@@ -17,12 +13,9 @@ const OUTLOOK = {
 };
 
 export function run(call: Call): void {
-  const { policy } = loadSettings(call);
-  const workspace = wholeWorkspace(call);
-  const message = resolveMessage(workspace, call.operands[0]);
   using reading = progress("Reading mailboxes");
-  const mail = scan(workspace.root, { now: Date.now(), onProgress: reading.onProgress });
-  const result = explain(message, { scan: mail, queue: readQueue(workspace.state), policy });
+  const result = explain(workspaceOf(call), call.operands[0], reading);
+  const { message } = result;
   say(`Message ${messageId(message)}: ${relativePath(message)}`, "bold");
   if (result.status === "none") return say(`No draft: ${result.reason}.`);
   const { id, action, to } = result.draft;

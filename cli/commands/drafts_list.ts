@@ -1,14 +1,17 @@
 import { ageSeconds, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { stagedPath } from "../../drafts/staging.ts";
+import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
-import { viewQueue } from "../queue.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
-import { styleOf } from "../workspace.ts";
+import { styleOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
-  const { drafts, state } = viewQueue(call);
+  const workspace = workspaceOf(call);
+  using reading = progress("Reading mailboxes");
+  const { drafts } = waitingDrafts(workspace, reading);
   if (call.switches.json) {
     return printJson(drafts.map(({ id, from, to, action, message, original, status, reason }) => ({
       id,
@@ -17,7 +20,7 @@ export function run(call: Call): void {
       action: action ?? null,
       message: message ?? null,
       age_seconds: original ? ageSeconds(original.age) : null,
-      path: stagedPath(state, id),
+      path: stagedPath(workspace.state, id),
       status,
       reason: reason ?? null,
     })));

@@ -1,10 +1,18 @@
+import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
-import { chosenDrafts, viewQueue } from "../queue.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
 import { draftLines } from "../views/draft_view.ts";
+import { workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
-  const view = viewQueue(call);
-  const [draft] = chosenDrafts(call, view);
-  print(draftLines(draft, { ...view, screen: stdoutScreen(), originalRows: 200 }));
+  const workspace = workspaceOf(call);
+  using reading = progress("Reading mailboxes");
+  const { drafts: [draft], policy } = waitingDrafts(workspace, {
+    ...reading,
+    references: call.operands,
+  });
+  print(
+    draftLines(draft, { root: workspace.root, policy, screen: stdoutScreen(), originalRows: 200 }),
+  );
 }

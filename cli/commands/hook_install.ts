@@ -1,15 +1,11 @@
-import { hasShellEngine, withHooks } from "../../agents/hosts/claude.ts";
-import { shellCommand } from "../../core/escape.ts";
-import {
-  previewAgentSettings,
-  readAgentSettings,
-  saveAgentSettings,
-} from "../agent_settings_file.ts";
+import { installHooks } from "../../agents/install_hooks.ts";
+import { stableProgram } from "../../launchd/stable_program.ts";
 import type { Call } from "../arguments/call.ts";
-import { copyProgram, stableProgram } from "../lasting_program.ts";
-import { commandLine } from "../program.ts";
+import { hooksRequestOf } from "../arguments/hooks_request.ts";
+import { thisAccount, thisProgram } from "../machine.ts";
 import { printAside } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
+import { previewFile, reportCopies } from "../views/setup_view.ts";
 import { placesOf } from "../workspace.ts";
 
 const SHARING =
@@ -17,28 +13,29 @@ const SHARING =
   "(--summary-only).";
 
 export function run(call: Call): void {
-  const file = readAgentSettings(call);
-  const program = stableProgram();
+  const request = hooksRequestOf(call);
+  const program = stableProgram(thisProgram(), thisAccount());
   // The agent may be started from somewhere that lacks this shell's variables.
   const places = Object.entries(placesOf(call)).filter(([, { source }]) => source !== "default")
     .flatMap(([flag, { path }]) => [`--${flag}`, path]);
-  const command = (...words: string[]): string =>
-    shellCommand([...commandLine(program), "hook", ...words, ...places]);
-  const sharesFolder = hasShellEngine(file.settings);
-  const summaryOnly = sharesFolder || call.switches["summary-only"] ? ["--summary-only"] : [];
-  const settings = withHooks(file.settings, {
-    SessionStart: command("session-start", ...summaryOnly),
-    PreToolUse: command("pre-tool-use"),
+  const { text, changed, besideShellEngine } = installHooks({
+    ...request,
+    program,
+    summaryOnly: call.switches["summary-only"],
+    args: (
+      hook,
+      summaryOnly,
+    ) => ["hook", hook, ...(summaryOnly ? ["--summary-only"] : []), ...places],
   });
-  if (call.switches.check) {
-    if (sharesFolder) printAside([SHARING]);
-    return previewAgentSettings(file, settings);
+  if (request.check) {
+    if (besideShellEngine) printAside([SHARING]);
+    return previewFile(request.file, text);
   }
-  for (const line of copyProgram(program)) say(line);
-  if (sharesFolder) say(SHARING);
+  reportCopies(program);
+  if (besideShellEngine) say(SHARING);
   say(
-    saveAgentSettings(file, settings)
-      ? `Installed the SessionStart and PreToolUse hooks in ${file.path}. New sessions get them.`
-      : `The hooks are in ${file.path} already.`,
+    changed
+      ? `Installed the SessionStart and PreToolUse hooks in ${request.file}. New sessions get them.`
+      : `The hooks are in ${request.file} already.`,
   );
 }

@@ -3,7 +3,7 @@ import { asCoordError } from "../../core/errors.ts";
 import type { Call } from "../arguments/call.ts";
 import { statesFolder, typedPath, variable, variables } from "../environment.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
-import { warn, write } from "../terminal/output.ts";
+import { complain, write } from "../terminal/output.ts";
 
 /** Every state that is known here, found without the hashing that would slow each tool call. */
 function guardedFolders({ values }: Call): string[] {
@@ -26,9 +26,12 @@ export async function run(call: Call): Promise<void> {
     const denied = acts.find((act) => act !== "send");
     // The denial goes first, so that a state that cannot be written does not let the tool through.
     if (denied) write(denial(denied));
-    const { recordAct } = await import("../record_deed.ts");
-    recordAct(call, input.cwd, denied);
+    const [{ recordAttempt }, { workspaceOf }] = await Promise.all([
+      import("../../agents/record_attempt.ts"),
+      import("../workspace.ts"),
+    ]);
+    recordAttempt(workspaceOf(call), input.cwd, denied);
   } catch (thrown) {
-    warn(asCoordError(thrown).message);
+    complain(asCoordError(thrown));
   }
 }

@@ -1,18 +1,16 @@
-import { withHooks } from "../../agents/hosts/claude.ts";
-import {
-  previewAgentSettings,
-  readAgentSettings,
-  saveAgentSettings,
-} from "../agent_settings_file.ts";
+import { uninstallHooks } from "../../agents/install_hooks.ts";
 import type { Call } from "../arguments/call.ts";
+import { hooksRequestOf } from "../arguments/hooks_request.ts";
 import { say } from "../terminal/say.ts";
+import { previewFile } from "../views/setup_view.ts";
 
 export function run(call: Call): void {
-  const file = readAgentSettings(call);
-  const settings = withHooks(file.settings, {});
-  if (call.switches.check) return previewAgentSettings(file, settings);
-  const removed = saveAgentSettings(file, settings);
+  const request = hooksRequestOf(call);
+  const { text, changed } = uninstallHooks(request);
+  if (request.check) return previewFile(request.file, text);
   say(
-    removed ? `Removed coord's hooks from ${file.path}.` : `${file.path} has no hook of coord's.`,
+    changed
+      ? `Removed coord's hooks from ${request.file}.`
+      : `${request.file} has no hook of coord's.`,
   );
 }

@@ -1,10 +1,8 @@
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
-import { counted } from "../../core/words.ts";
-import { type AuditEntry, readAudit } from "../../state/audit.ts";
-import { statePaths } from "../../state/state_paths.ts";
+import { type AuditEntry, auditLog } from "../../state/audit.ts";
 import type { Call } from "../arguments/call.ts";
-import { print, printJson, stdoutScreen, warn } from "../terminal/output.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { workspaceOf } from "../workspace.ts";
 
@@ -21,11 +19,7 @@ function describe({ draft, message, from, to, action, delivered, reason }: Audit
 }
 
 export function run(call: Call): void {
-  const { state } = workspaceOf(call);
-  const { entries, damagedLines } = readAudit(state);
-  if (damagedLines > 0) {
-    warn(`skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).audit}`);
-  }
+  const entries = auditLog(workspaceOf(call));
   if (call.switches.json) return printJson(entries);
   if (entries.length === 0) return say("The audit trail is empty.");
   const { width } = stdoutScreen();

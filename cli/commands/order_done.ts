@@ -1,13 +1,13 @@
+import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
-import { moveNamedOrder } from "../order_moves.ts";
 import { say } from "../terminal/say.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  const order = await moveNamedOrder(call, {
-    from: ["orders/claimed", "orders"],
-    to: "orders/archive",
-    otherwise: "is done already",
+  const order = await advanceOrder(workspaceOf(call), actorOf(call), {
+    reference: call.operands[0],
+    step: "done",
   });
   say(`Order ${messageId(order)} is done.`);
 }

@@ -1,27 +1,16 @@
 import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
+import { listOrders } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { ordersOf } from "../../mailbox/order_queue.ts";
-import { listMailboxes } from "../../mailbox/root.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne } from "../arguments/values.ts";
-import { identityOf } from "../identity.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { mailRoot } from "../workspace.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   atMostOne(call, ["--everywhere", "--repo"]);
-  const root = mailRoot(call);
-  const mailboxes = call.switches.everywhere
-    ? listMailboxes(root)
-    : [identityOf(call, root, { flag: "repo" }).mailbox];
-  const orders = mailboxes.map((mailbox) => ordersOf(root, mailbox, Date.now())).flatMap((
-    { pending, claimed },
-  ) => [
-    ...pending.map((order) => ({ order, heldFor: undefined })),
-    ...claimed,
-  ]);
+  const { mailboxes, orders } = listOrders(workspaceOf(call), actorOf(call), call.switches);
   if (call.switches.json) {
     return printJson(orders.map(({ order, heldFor }) => ({
       id: messageId(order),

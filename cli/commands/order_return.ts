@@ -1,13 +1,13 @@
+import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
-import { moveNamedOrder } from "../order_moves.ts";
 import { say } from "../terminal/say.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  const order = await moveNamedOrder(call, {
-    from: ["orders/claimed"],
-    to: "orders",
-    otherwise: "is not claimed",
+  const order = await advanceOrder(workspaceOf(call), actorOf(call), {
+    reference: call.operands[0],
+    step: "return",
   });
   say(`Order ${messageId(order)} is pending again.`);
 }

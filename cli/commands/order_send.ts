@@ -1,21 +1,20 @@
 import { send } from "../../mail/send.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { bodyOf } from "../arguments/body.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
-import { addressee, bodyOf, reportSent, subjectOf } from "../compose.ts";
-import { identityOf } from "../identity.ts";
-import { mailRoot } from "../workspace.ts";
+import { print } from "../terminal/output.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);
-  const root = mailRoot(call);
-  const me = identityOf(call, root, { flag: "from" });
-  const to = addressee(call, root, call.values.to!);
-  const letter = {
-    from: me.mailbox,
+  const { to, subject } = call.values;
+  const request = {
     to,
-    subject: subjectOf(call),
-    replyExpected: false,
-    body: await bodyOf(call),
+    subject,
+    create: call.switches.create,
+    body: bodyOf(call),
+    kind: "order" as const,
   };
-  reportSent(root, send(root, letter, { now: Date.now(), folder: "orders" }), me);
+  print([messageId(await send(workspaceOf(call), actorOf(call), request))]);
 }

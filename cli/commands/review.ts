@@ -2,13 +2,14 @@ import { EXIT } from "../../core/errors.ts";
 import { wrap } from "../../core/layout.ts";
 import { paint } from "../../core/screen.ts";
 import type { Examined } from "../../drafts/examine.ts";
+import type { Waiting } from "../../drafts/waiting.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { beginRelease, rejectDrafts, releaseShown } from "../decisions.ts";
-import type { QueueView } from "../queue.ts";
+import { beginDeciding, rejectShown, releaseShown } from "../terminal/decisions.ts";
 import { CTRL_C, CTRL_D, Keyboard } from "../terminal/keyboard.ts";
 import { print, stdoutScreen, write } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { draftLines } from "../views/draft_view.ts";
+import { workspaceOf } from "../workspace.ts";
 
 type Choice = "release" | "reject" | "skip" | "view" | "quit" | "interrupt";
 
@@ -38,7 +39,11 @@ async function ask(keyboard: Keyboard, mayRelease: boolean): Promise<Choice> {
   }
 }
 
-async function decideOn(draft: Examined, view: QueueView, keyboard: Keyboard): Promise<Choice> {
+async function decideOn(
+  draft: Examined,
+  view: Waiting & { root: string },
+  keyboard: Keyboard,
+): Promise<Choice> {
   const lead = `(${view.drafts.indexOf(draft) + 1}/${view.drafts.length}) `;
   const screen = stdoutScreen();
   for (let originalRows = Math.max(5, screen.height - OTHER_ROWS);; originalRows = Infinity) {
@@ -50,7 +55,8 @@ async function decideOn(draft: Examined, view: QueueView, keyboard: Keyboard): P
 }
 
 export async function run(call: Call): Promise<Exit> {
-  const view = await beginRelease(call);
+  const workspace = workspaceOf(call);
+  const view = { ...await beginDeciding(workspace), root: workspace.root };
   if (view.drafts.length === 0) return say(`No drafts are waiting. "coord sweep" stages them.`);
   using keyboard = new Keyboard();
   let [released, rejected, tried] = [0, 0, 0];
@@ -59,8 +65,10 @@ export async function run(call: Call): Promise<Exit> {
   for (const draft of view.drafts) {
     choice = await decideOn(draft, view, keyboard);
     if (choice === "quit" || choice === "interrupt") break;
-    if (choice === "release") released += await releaseShown([draft], view);
-    if (choice === "reject") rejected += await rejectDrafts([draft], view);
+    if (choice === "release") {
+      released += await releaseShown(workspace, { ...view, drafts: [draft] });
+    }
+    if (choice === "reject") rejected += await rejectShown(workspace, { ...view, drafts: [draft] });
     if (choice !== "skip") tried++;
     print([""]);
   }

@@ -1,13 +1,13 @@
 import { inert } from "../../core/escape.ts";
-import { loadSettings } from "../../settings/settings.ts";
+import { planJob } from "../../launchd/plan_job.ts";
 import type { Call } from "../arguments/call.ts";
-import { planJob, timingNotes } from "../scheduling.ts";
+import { jobRequestOf } from "../arguments/job_request.ts";
 import { printAside, write } from "../terminal/output.ts";
+import { timingNotes } from "../views/setup_view.ts";
 import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  const { schedule } = loadSettings(call, { mayBeAbsent: true });
-  const planned = await planJob(call, { ...workspaceOf(call), schedule });
+  const planned = await planJob(workspaceOf(call), jobRequestOf(call));
   const { definition } = planned;
   // A single file stays a valid file on stdout; several need a line to tell them apart.
   if (definition.length === 1) printAside([`# ${inert(definition[0].place)}`]);

@@ -1,26 +1,20 @@
+import { messageJson, showMessage } from "../../mail/show.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
-import { readNames } from "../../mailbox/root.ts";
 import type { Call } from "../arguments/call.ts";
-import { likelyMailbox } from "../identity.ts";
-import { resolveMessage } from "../references.ts";
-import { suggestHandling } from "../suggest_handling.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { messageJson, messageLines, open } from "../views/message_view.ts";
-import { mailWorkspace } from "../workspace.ts";
+import { messageLines, suggestHandling } from "../views/message_view.ts";
+import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
-  const workspace = mailWorkspace(call);
-  const here = likelyMailbox(call, workspace.root);
-  const message = resolveMessage(workspace, call.operands[0], here);
-  const opened = open(workspace.root, message);
-  if (call.switches.json) return printJson(messageJson(workspace.root, opened));
+  const workspace = workspaceOf(call);
+  const shown = showMessage(workspace, actorOf(call), call.operands[0]);
+  if (call.switches.json) return printJson(messageJson(workspace.root, shown));
+  const { message, isOwn } = shown;
   say(relativePath(message), "dim");
-  print(messageLines(opened, stdoutScreen()));
+  print(messageLines(shown, stdoutScreen()));
   if (message.folder === "inbox" && message.mailbox !== BROADCAST) {
-    suggestHandling(call, message, {
-      asOwner: readNames(workspace.root).same(here, message.mailbox),
-    });
+    suggestHandling(styleOf(call), message, isOwn);
   }
 }

@@ -1,72 +1,15 @@
-import { longDuration, SECOND } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
-import { hanging, pad } from "../../core/layout.ts";
-import { paint, type Screen } from "../../core/screen.ts";
-import { counted } from "../../core/words.ts";
-import { type Stats, stats } from "../../count/stats.ts";
+import { workspaceStats } from "../../count/stats.ts";
 import type { Call } from "../arguments/call.ts";
-import { boundedScreen, print, printJson, warn } from "../terminal/output.ts";
+import { printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
-import { say } from "../terminal/say.ts";
-import { wholeWorkspace } from "../workspace.ts";
-
-const LONGEST_BAR = 40;
-
-function chart({ weeks }: Stats, screen: Screen): string[] {
-  const most = Math.max(1, ...weeks.map(({ messages }) => messages));
-  const digits = String(most).length;
-  const scale = Math.min(1, Math.min(LONGEST_BAR, screen.width - 15 - digits) / most);
-  return weeks.map(({ start, messages }) => {
-    // Rounded up, so that one message never looks like none.
-    const bar = "█".repeat(Math.max(0, Math.ceil(messages * scale)));
-    return `  ${start} ${pad(String(messages), digits, "right")}  ${paint(screen, "cyan", bar)}`
-      .trimEnd();
-  });
-}
-
-function fateLines(figures: Stats, { width }: Screen): string[] {
-  const wait = (seconds: number | null): string =>
-    seconds === null ? "not measured" : longDuration(seconds * SECOND);
-  const { answered, open, median_wait_seconds, worst_wait_seconds, longest_open_seconds } = figures;
-  const waits = `; median wait ${wait(median_wait_seconds)}, worst ${wait(worst_wait_seconds)}`;
-  const rows: [number, string][] = [
-    [answered, `answered${answered > 0 ? waits : ""}`],
-    [open, `still open${open > 0 ? `; longest ${wait(longest_open_seconds)}` : ""}`],
-    [figures.closed_unanswered, "closed unanswered"],
-    [figures.retracted, "retracted"],
-    [figures.unknown, "unknown: archived, and no reply can be traced"],
-  ];
-  const digits = String(figures.expected_reply).length;
-  return rows.flatMap(([count, text]) =>
-    hanging(`  ${pad(String(count), digits, "right")} `, text, width)
-  );
-}
-
-function report(figures: Stats): void {
-  const { messages, per_week, undated, acknowledgements, expected_reply, complete } = figures;
-  if (messages === 0) {
-    return say(complete ? "No mail has been sent yet." : "No mail could be read.");
-  }
-  const screen = boundedScreen();
-  const rate = per_week === null ? "" : `, ${per_week} a week`;
-  say(`${complete ? "" : "Incomplete: at least "}${counted(messages, "message")}${rate}`, "bold");
-  print([...chart(figures, screen), ""]);
-  say(`${expected_reply} expected a reply`, "bold");
-  print(fateLines(figures, screen));
-  if (undated > 0) say(`${undated} undated, and in no week or wait.`, "dim");
-  if (acknowledgements > 0) {
-    say(`${counted(acknowledgements, "acknowledgement")} not counted.`, "dim");
-  }
-}
+import { printStats } from "../views/stats_view.ts";
+import { workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): number {
-  const { root, state } = wholeWorkspace(call);
   using reading = progress("Reading mailboxes");
-  const figures = stats(root, { ...reading, now: Date.now(), state });
-  for (const { path, reason, remedy } of figures.skipped) {
-    warn(`skipped ${path}: ${reason}; ${remedy}`);
-  }
+  const figures = workspaceStats(workspaceOf(call), reading);
   if (call.switches.json) printJson({ version: 1, ...figures });
-  else report(figures);
+  else printStats(figures);
   return figures.complete ? EXIT.ok : EXIT.partial;
 }

@@ -1,34 +1,20 @@
-import { asCoordError, usageError } from "../../core/errors.ts";
+import { EXIT } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { hanging, wrap } from "../../core/layout.ts";
 import type { Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
 import { ageText } from "../../digest/wording.ts";
-import { loadSettings, salvageHealthcheck } from "../../settings/settings.ts";
 import { statePaths } from "../../state/state_paths.ts";
 import type { Announcement, Change } from "../../sweeper/protocol.ts";
-import {
-  checkSweep,
-  failSweep,
-  sweep,
-  type SweepOptions,
-  type SweepResult,
-} from "../../sweeper/supervisor.ts";
+import { sweep, type SweepResult } from "../../sweeper/supervisor.ts";
 import type { Call } from "../arguments/call.ts";
-import { sweepOptions } from "../sweep_options.ts";
-import {
-  boundedScreen,
-  print,
-  printAside,
-  printJson,
-  stdoutScreen,
-  warn,
-} from "../terminal/output.ts";
+import { thisProgram } from "../machine.ts";
+import { boundedScreen, print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
-import { namedWorkspace, styleOf } from "../workspace.ts";
+import { styleOf, workspaceOf } from "../workspace.ts";
 
-function planLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
+function announcementLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {
     const { id, from = "?", to = "?", action = "?", age_seconds, reason } = change;
     const text = `${id}  ${from} → ${to}, ${action}, waited ${ageText(age_seconds)}`;
@@ -44,7 +30,7 @@ function planLines(plan: Announcement, check: boolean, { width }: Screen): strin
   ];
 }
 
-function closingLines(call: Call, options: SweepOptions, { digest, ping }: SweepResult): string[] {
+function closingLines(call: Call, state: string, { digest, ping }: SweepResult): string[] {
   const { check, json } = call.switches;
   if (digest === undefined) return [];
   if (check) return ["Nothing was written (--check)."];
@@ -55,25 +41,10 @@ function closingLines(call: Call, options: SweepOptions, { digest, ping }: Sweep
     ...renderTerminal(digest, { screen: boundedScreen(), style: styleOf(call) }),
     "",
   ];
-  lines.push(`Saved ${inert(statePaths(options.state).digestMarkdown)}`);
+  lines.push(`Saved ${inert(statePaths(state).digestMarkdown)}`);
   if (ping === "accepted") lines.push("The ping was accepted.");
-  if (options.healthcheck && !options.scheduled) {
-    lines.push("This sweep did not ping: only a scheduled one does.");
-  }
+  if (ping === "by-hand") lines.push("This sweep did not ping: only a scheduled one does.");
   return lines;
-}
-
-/** A wrong flag or setting. Under a scheduler nobody reads the message, so it is pinged too. */
-async function refuse(call: Call, thrown: unknown): Promise<number> {
-  if (!call.switches.scheduled || call.switches.check) throw thrown;
-  const { exit, problems } = await failSweep(asCoordError(thrown), {
-    ...namedWorkspace(call),
-    scheduled: true,
-    healthcheck: salvageHealthcheck(call),
-    clock: Date.now,
-  });
-  problems.forEach(warn);
-  return exit;
 }
 
 export async function run(call: Call): Promise<number> {
@@ -85,23 +56,18 @@ export async function run(call: Call): Promise<number> {
       // A closed pipe or a full log must not stop the sweep, or change what it pings.
     }
   };
-  let options: SweepOptions;
-  try {
-    if (call.problems.length > 0) throw usageError(call.problems[0]);
-    options = sweepOptions(loadSettings(call), {
-      ...namedWorkspace(call),
-      style: styleOf(call),
-      check,
-      scheduled,
-      announce: (plan) => tell(planLines(plan, check, stdoutScreen())),
-    });
-  } catch (thrown) {
-    return await refuse(call, thrown);
-  }
+  const workspace = workspaceOf(call);
   using _sweeping = quiet ? undefined : progress("Sweeping");
-  const result = await (check ? checkSweep : sweep)(options);
-  tell(closingLines(call, options, result));
-  result.problems.forEach(warn);
+  const result = await sweep(workspace, {
+    scheduled,
+    check,
+    refusal: call.problems[0],
+    program: thisProgram(),
+    style: styleOf(call),
+    announce: (plan) => tell(announcementLines(plan, check, stdoutScreen())),
+  });
+  tell(closingLines(call, workspace.state, result));
+  result.errors.forEach(workspace.warn);
   if (json && result.digest) printJson(result.digest);
-  return result.exit;
+  return result.errors[0]?.exitCode ?? EXIT.ok;
 }

@@ -1,21 +1,21 @@
 import { DAY } from "../../core/duration.ts";
-import { selectAged } from "../../mail/aged.ts";
-import { isTidiable } from "../../mail/tidy.ts";
-import { scan } from "../../mailbox/scan.ts";
-import { announceAged, archive } from "../archiving.ts";
+import { closeMail } from "../../mail/close.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
 import { progress } from "../terminal/progress.ts";
-import { mailWorkspace } from "../workspace.ts";
+import { announceCandidates, mayMove, reportClosed } from "../views/closing_view.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
 
-export function run(call: Call): number {
+export async function run(call: Call): Promise<number> {
   const olderThan = durationFlag(call, "older-than") ?? 14 * DAY;
-  const workspace = mailWorkspace(call);
-  using reading = progress("Reading mailboxes");
-  const { mailboxes } = scan(workspace.root, { ...reading, now: Date.now() });
-  const aged = selectAged(mailboxes, olderThan, isTidiable);
-  const exit = announceAged(aged, olderThan);
-  if (aged.candidates.length === 0) return exit;
-  return archive(aged.candidates, { ...workspace, event: "closed", check: call.switches.check }) ||
-    exit;
+  using working = progress("Tidying");
+  const closed = await closeMail(workspaceOf(call), actorOf(call), {
+    ...working,
+    closing: { olderThan, tidy: true },
+    approve(candidates) {
+      announceCandidates(candidates, olderThan);
+      return candidates.messages.length > 0 && mayMove(call);
+    },
+  });
+  return reportClosed(closed);
 }

@@ -1,7 +1,8 @@
-import { failure } from "../../core/errors.ts";
-import { inert, inertJson } from "../../core/escape.ts";
+import { cannot, type Complaint, sentenceOf, withoutUrls } from "../../core/errors.ts";
+import { inert, inertJson, inertLines, shellWord } from "../../core/escape.ts";
 import type { Screen } from "../../core/screen.ts";
 import { writeAll } from "../../core/streams.ts";
+import type { Call } from "../arguments/call.ts";
 import { variable } from "../environment.ts";
 import { clearProgress } from "./progress.ts";
 
@@ -16,7 +17,7 @@ export function write(text: string): void {
   } catch (error) {
     throw error instanceof Deno.errors.BrokenPipe
       ? new ClosedPipe()
-      : failure("write the output", error);
+      : cannot("write the output", error);
   }
 }
 
@@ -35,12 +36,41 @@ export function printAside(lines: string[]): void {
     clearProgress();
     writeAll(Deno.stderr, lines.map((line) => `${line}\n`).join(""));
   } catch {
-    // See above.
+    // Nothing is left to do.
   }
 }
 
-export function warn(message: string): void {
-  printAside([`coord: ${inert(message)}`]);
+/** A remedy, with the flag that gives the input which would mend it too. */
+export function remedyWithFlags(
+  { remedy, input }: Omit<Complaint, "problem">,
+  call?: Call,
+): string {
+  if (input === undefined) return remedy;
+  const { name, value } = input;
+  const actorFlag = call?.command.flags?.from ? "--from" : "--repo";
+  return {
+    actor: `${remedy}, or give ${actorFlag} ${value ? shellWord(value) : "NAME"}`,
+    create: `${value ? `${remedy} If not, ` : ""}--create makes it`,
+    subject: "give --subject TEXT",
+    body: `give --message TEXT, or ${remedy}`,
+    root: `${remedy}, or name another with --root`,
+    state: `${remedy} with --state`,
+    settings: `${remedy}, or give --config`,
+    scheduler: `${remedy}, or choose another with --scheduler`,
+    healthcheck:
+      `${remedy} with --healthcheck URL (or - to paste it), or accept that with --no-healthcheck`,
+  }[name] ?? remedy;
+}
+
+/** One line on stderr; with COORD_DEBUG, also an error's stack and its causes. */
+export function complain(complaint: Complaint, call?: Call): void {
+  const remedy = remedyWithFlags(complaint, call);
+  printAside([`coord: ${inert(withoutUrls(sentenceOf({ problem: complaint.problem, remedy })))}`]);
+  if (variable("COORD_DEBUG") === undefined) return;
+  let error: unknown = complaint;
+  for (let lead = ""; error instanceof Error; error = error.cause, lead = "Caused by ") {
+    printAside(inertLines(lead + withoutUrls(error.stack ?? error.message)));
+  }
 }
 
 export function stdoutScreen(): Screen {

@@ -4,10 +4,18 @@ const QUIET_FOR_MS = 1000;
 const REDRAW_MS = 250;
 
 let isShown = false;
+let isPaused = false;
 
 export function clearProgress(): void {
   if (isShown) writeAll(Deno.stderr, "\r\x1b[K");
   isShown = false;
+}
+
+/** Keeps every progress line off the screen while a person is being asked. */
+export function pauseProgress(): Disposable {
+  clearProgress();
+  isPaused = true;
+  return { [Symbol.dispose]: () => isPaused = false };
 }
 
 export interface Progress extends Disposable {
@@ -22,7 +30,7 @@ export function progress(label: string): Progress {
   let due = started + QUIET_FOR_MS;
   let share = "";
   const draw = (): void => {
-    if (performance.now() < due) return;
+    if (isPaused || performance.now() < due) return;
     due = performance.now() + REDRAW_MS;
     const seconds = Math.floor((performance.now() - started) / 1000);
     writeAll(Deno.stderr, `\r\x1b[K${label}${share}, ${seconds}s`);

@@ -5,19 +5,22 @@ import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import type { Examined } from "../../drafts/examine.ts";
 import { whyProposed } from "../../drafts/explain.ts";
-import type { DecisionOptions } from "../../drafts/locked_queue.ts";
+import { withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { open, quoted, quotedMessage } from "./message_view.ts";
+import type { Policy } from "../../settings/policy.ts";
+import { quoted, quotedMessage } from "./message_view.ts";
 
 function originalLines(root: string, original: Message, screen: Screen, most: number): string[] {
-  const rows = quotedMessage(open(root, original), screen);
+  const rows = quotedMessage(withBody(root, original), screen);
   if (rows.length <= most) return rows;
   const rest = `${counted(rows.length - most + 1, "more line")}: coord show ${messageId(original)}`;
   return [...rows.slice(0, most - 1), paint(screen, "dim", `… ${rest}`)];
 }
 
-export interface DraftViewOptions extends Pick<DecisionOptions, "root" | "policy"> {
+export interface DraftViewOptions {
+  root: string;
+  policy: Policy;
   screen: Screen;
   /** Goes before the title, such as a place in the queue. */
   lead?: string;

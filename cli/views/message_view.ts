@@ -1,21 +1,14 @@
-import { ageSeconds, shortAge } from "../../core/duration.ts";
-import { inert, inertLines } from "../../core/escape.ts";
-import type { Excerpt } from "../../core/files.ts";
+import { shortAge } from "../../core/duration.ts";
+import { inert, inertLines, shellWord } from "../../core/escape.ts";
 import { fold, paragraph, wrap } from "../../core/layout.ts";
-import { type Measured, orNull } from "../../core/measured.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
-import { roleOf } from "../../mail/inbox.ts";
+import { table } from "../../core/table.ts";
+import type { CommandStyle } from "../../digest/wording.ts";
+import { roleOf, type WholeMessage } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt, type Message, pathOf, readBody } from "../../mailbox/message.ts";
-
-export interface WholeMessage {
-  message: Message;
-  body: Measured<Excerpt>;
-}
-
-export function open(root: string, message: Message): WholeMessage {
-  return { message, body: readBody(root, message) };
-}
+import { isDebt, type Message } from "../../mailbox/message.ts";
+import { print } from "../terminal/output.ts";
+import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
 export function quoted(lines: string[], screen: Screen, ink: Ink = "dim"): string[] {
@@ -53,25 +46,32 @@ export function messageLines(opened: WholeMessage, screen: Screen): string[] {
   ];
 }
 
-export function messageJson(
-  root: string,
-  { message, body }: WholeMessage,
-): Record<string, unknown> {
-  const { mailbox, folder, file, header, flaw, age } = message;
-  return {
-    id: messageId(message),
-    mailbox,
-    folder,
-    file,
-    path: pathOf(root, message),
-    role: roleOf(message),
-    debt: isDebt(message),
-    from: header.from ?? null,
-    subject: header.subject ?? null,
-    in_reply_to: header.inReplyTo ?? null,
-    age_seconds: ageSeconds(age),
-    flaw: flaw ?? null,
-    body: orNull(body)?.text ?? null,
-    whole: orNull(body)?.whole ?? false,
-  };
+/** A line for each message, under a heading. */
+export function messageTable(messages: Message[], screen: Screen): string[] {
+  const columns = [
+    { title: "ID" },
+    { title: "AGE", align: "right" as const },
+    { title: "MAILBOX", elastic: true },
+    { title: "KIND" },
+    { title: "SUBJECT", elastic: true },
+  ];
+  const rows = messages.map((message) => [
+    messageId(message),
+    shortAge(message.age),
+    message.mailbox,
+    roleOf(message),
+    message.header.subject ?? "",
+  ]);
+  return rows.length === 0 ? [] : table(columns, rows, screen);
+}
+
+/** The commands that take a pending message out of its inbox, as they work from this folder. */
+export function suggestHandling({ program }: CommandStyle, message: Message, isOwn: boolean): void {
+  const id = messageId(message);
+  const as = (flag: string): string => isOwn ? "" : ` --${flag} ${shellWord(message.mailbox)}`;
+  print([""]);
+  if (isDebt(message)) {
+    suggest(`${program} send --reply-to ${id}${as("from")} --message TEXT`, "Reply");
+  }
+  suggest(`${program} done ${id}${as("repo")}`, "Close");
 }

@@ -1,5 +1,7 @@
+import { chosen } from "../../core/words.ts";
+
 // Each does nothing in a script, can be sourced twice, and keeps the last command's status.
-export const PROMPT_SNIPPETS: Record<string, string> = {
+const PROMPT_SNIPPETS: Record<string, string> = {
   zsh: `if [[ -o interactive ]] && (( ! $+functions[_coord_prompt] )); then
   _coord_prompt() { psvar[9]=$(coord prompt 2>/dev/null || echo '?'); }
   precmd_functions+=(_coord_prompt)
@@ -27,3 +29,7 @@ fi
 end
 `,
 };
+
+export function promptSnippet(shell: string): string {
+  return chosen(shell, PROMPT_SNIPPETS, "shell");
+}

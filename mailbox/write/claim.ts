@@ -8,7 +8,7 @@ export function claimMailbox(root: string, repository: Repository): string | und
   const { name, path } = repository;
   const rival = rivalOf(root, repository);
   if (rival !== undefined) return rival;
-  makeFolder(`${root}/${name}/inbox`);
+  makeInbox(root, name);
   const origin = originPath(root, name);
   const hasMoved = origin !== undefined && hasLeft(origin);
   // An .origin that holds something else than a path is the shell engine's, and stays.
@@ -17,4 +17,15 @@ export function claimMailbox(root: string, repository: Repository): string | und
     replaceFile(`${root}/${name}/.origin`, `${path}\n`);
   }
   return undefined;
+}
+
+export function makeRoot(root: string): void {
+  makeFolder(root, 0o700);
+}
+
+/** Gives a mailbox its inbox, without claiming it. Returns that folder. */
+export function makeInbox(root: string, mailbox: string): string {
+  const inbox = `${root}/${mailbox}/inbox`;
+  makeFolder(inbox);
+  return inbox;
 }

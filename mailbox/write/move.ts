@@ -1,5 +1,5 @@
 import { link, syncFolder } from "../../core/atomic.ts";
-import { attempt, CoordError, errorCode, isAbsent } from "../../core/errors.ts";
+import { attempt, errorCode, failure, isAbsent } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../core/files.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
@@ -27,9 +27,7 @@ export function move(root: string, address: Address, folder: Folder): Address | 
   const source = pathOf(root, address);
   const destination = `${root}/${address.mailbox}/${folder}`;
   if (realPath(destination) === realPath(parentOf(source))) {
-    throw new CoordError(
-      `${destination} leads to ${parentOf(source)}; make it a folder of its own`,
-    );
+    throw failure(`${destination} leads to ${parentOf(source)}`, "make it a folder of its own");
   }
   makeFolder(destination);
   return attempt(`move ${source}`, () => {
@@ -40,7 +38,7 @@ export function move(root: string, address: Address, folder: Folder): Address | 
       } catch (error) {
         if (!isAbsent(error)) throw error;
         if (!file.includes("\ufffd")) return undefined;
-        throw new CoordError(`cannot move ${source}: its name is not UTF-8; rename it`);
+        throw failure(`cannot move ${source}: its name is not UTF-8`, "rename it");
       }
       syncFolder(destination);
       removeIfPresent(source);

@@ -88,6 +88,7 @@ export function assertRefused(result, code, pattern) {
 }
 
 export class World {
+  warnings = [];
   #sent = 0;
   #scratch;
 
@@ -118,6 +119,13 @@ export class World {
       COORD_STATE_DIR: this.state,
       ...env,
     };
+  }
+
+  /** For a use case that is called in this process. Its warnings gather in `warnings`. */
+  get workspace() {
+    const { root, state, config: path, home } = this;
+    const warn = ({ problem, remedy }) => this.warnings.push(`${problem}; ${remedy}`);
+    return { root, state, settings: { path, home }, clock: Date.now, warn };
   }
 
   [Symbol.dispose]() {

@@ -1,0 +1,98 @@
+import { randomHex } from "../core/atomic.ts";
+import { asCoordError, type CoordError } from "../core/errors.ts";
+import { counted } from "../core/words.ts";
+import { listStaged } from "../drafts/staging.ts";
+import { actingIn, type Actor, identify } from "../mail/actor.ts";
+import { receive, unseenBroadcasts } from "../mail/inbox.ts";
+import type { Message } from "../mailbox/message.ts";
+import { ordersOf } from "../mailbox/order_queue.ts";
+import { rivalryText } from "../mailbox/repository.ts";
+import { scan } from "../mailbox/scan.ts";
+import { checkState } from "../state/folder.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
+import { briefing, type Situation } from "./briefing.ts";
+
+export interface SessionRequest {
+  /** Omit the mail, and write nothing under the root. */
+  summaryOnly: boolean;
+  /** How an agent's shell starts coord. */
+  program: string;
+  /** What is wrong already. */
+  alerts: string[];
+  /** Hands the host its output, and returns only once every byte was written. */
+  write: (output: string) => void;
+}
+
+/** The settings are loaded only when the records alone give no verdict. */
+async function sweeperAlarm(workspace: Workspace): Promise<string | undefined> {
+  const records = weighRecords(workspace.state, workspace.clock());
+  if ("state" in records) return alarmOf(records);
+  return alarmOf((await import("../sweeper/liveness.ts")).workspaceLiveness(workspace));
+}
+
+/** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
+export async function briefSession(
+  workspace: Workspace,
+  actor: Actor,
+  request: SessionRequest,
+): Promise<void> {
+  const { summaryOnly, program, write } = request;
+  const alerts = [...request.alerts];
+  const couldNot = (what: string, thrown: unknown): undefined =>
+    void alerts.push(`Could not ${what}: ${asCoordError(thrown).message}.`);
+  const part = <T>(what: string, measure: () => T): T | undefined => {
+    try {
+      return measure();
+    } catch (thrown) {
+      return couldNot(what, thrown);
+    }
+  };
+  const now = workspace.clock();
+  const situation: Situation = {
+    program,
+    broadcasts: [],
+    pendingOrders: 0,
+    draftsWaiting: 0,
+    alerts,
+  };
+  if (part("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined) {
+    situation.draftsWaiting = part("count the drafts", () => listStaged(workspace.state).length) ??
+      0;
+    const alarm = await sweeperAlarm(workspace);
+    if (alarm) alerts.unshift(alarm);
+  }
+  const mail = situation.mail = part("measure the mail", () => {
+    requireRoot(workspace);
+    return scan(workspace.root, { now });
+  });
+  const unreadable = mail?.skipped.filter(({ unreadable }) => unreadable).length;
+  if (unreadable) {
+    const places = counted(unreadable, "folder or file", "folders or files");
+    alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
+  }
+  const acting = mail && part(
+    "open this repository's mailbox",
+    () =>
+      "folder" in actor
+        ? actingIn(workspace, actor.folder)
+        : identify(workspace, actor, { mayBeNew: true }),
+  );
+  const show = (claimFailure?: CoordError): Message[] => {
+    if (claimFailure) couldNot("open this repository's mailbox", claimFailure);
+    const { output, shown } = briefing(situation, { summaryOnly, nonce: randomHex(16) });
+    write(output);
+    return shown;
+  };
+  if (acting?.rival) {
+    alerts.push(`No mail is shown, since ${rivalryText(acting.repository!, acting.rival)}.`);
+  }
+  if (acting === undefined || acting.rival) return void show();
+  const mailbox = situation.mailbox = acting.mailbox;
+  situation.pendingOrders =
+    part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending.length) ?? 0;
+  if (summaryOnly) return void show();
+  situation.broadcasts =
+    part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
+  await receive(workspace, acting, show);
+}

@@ -1,0 +1,19 @@
+import { required } from "../../core/measured.ts";
+import type { JobRequest } from "../../launchd/plan_job.ts";
+import { cronExpression } from "../../settings/readers.ts";
+import { certificateSettings, thisAccount, thisProgram } from "../machine.ts";
+import { placesOf } from "../workspace.ts";
+import type { Call } from "./call.ts";
+
+export function jobRequestOf(call: Call): JobRequest {
+  const { cron, scheduler } = call.values;
+  const places = Object.entries(placesOf(call)).flatMap(([flag, { path }]) => [`--${flag}`, path]);
+  return {
+    account: thisAccount(),
+    program: thisProgram(),
+    args: ["sweep", "--scheduled", ...places],
+    certificates: certificateSettings(),
+    schedule: cron === undefined ? undefined : required(cronExpression(cron), `--cron "${cron}"`),
+    scheduler,
+  };
+}

@@ -1,0 +1,40 @@
+import { exactDuration } from "../../core/duration.ts";
+import { EXIT } from "../../core/errors.ts";
+import { counted } from "../../core/words.ts";
+import type { Candidates, Closed } from "../../mail/close.ts";
+import { isDebt } from "../../mailbox/message.ts";
+import type { Call } from "../arguments/call.ts";
+import { print, stdoutScreen } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+import { messageTable } from "./message_view.ts";
+
+/** Prints each candidate with its measured age. If that fails, nothing is moved. */
+export function announceCandidates(
+  { messages, archivedAlready, unmeasurable }: Candidates,
+  olderThan?: number,
+): void {
+  for (const id of archivedAlready) say(`${id} is archived already.`);
+  print(messageTable(messages, stdoutScreen()));
+  if (olderThan === undefined) return;
+  say(
+    `${counted(messages.length, "message")} older than ${exactDuration(olderThan)}; ` +
+      `${unmeasurable} skipped as unmeasurable.`,
+  );
+}
+
+/** Returns false, having said so, under `--check`. */
+export function mayMove({ switches }: Call): boolean {
+  if (switches.check) say("Nothing was moved (--check).");
+  return !switches.check;
+}
+
+/** Says what was archived, and returns the exit code. */
+export function reportClosed({ archived, failures, gaps }: Closed): number {
+  if (archived) {
+    const owed = archived.filter(isDebt).length;
+    say(
+      `Archived ${counted(archived.length, "message")}${owed > 0 ? `, ${owed} unanswered` : ""}.`,
+    );
+  }
+  return failures > 0 ? EXIT.failed : gaps.length > 0 ? EXIT.partial : EXIT.ok;
+}

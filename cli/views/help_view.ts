@@ -1,0 +1,71 @@
+import { hanging, pad, wrap } from "../../core/layout.ts";
+import { paint, type Screen } from "../../core/screen.ts";
+import type { Command, Flag } from "../arguments/call.ts";
+import { firstWords, GROUPS } from "../arguments/command_table.ts";
+import { PLACE_FLAGS } from "../arguments/flags.ts";
+
+type Row = [term: string, meaning: string];
+
+const FIRST_STEPS: Row[] = [
+  ["coord demo", "try it on sample mail"],
+  ["coord digest", "see who waits on whom"],
+  ["coord sweep && coord review", "stage acknowledgements, then decide on each"],
+  ["coord schedule install", "sweep twice a day, with an alarm"],
+];
+
+/** Terms beside their meanings, or above them where the screen is too narrow for both. */
+function section(title: string, rows: Row[], screen: Screen, column?: number): string[] {
+  column ??= Math.max(...rows.map(([term]) => term.length));
+  const lines = rows.flatMap(([term, meaning]) =>
+    screen.width - column >= 30
+      ? hanging(`  ${pad(term, column)}  `, meaning, screen.width)
+      : [...hanging("  ", term, screen.width), ...hanging("      ", meaning, screen.width)]
+  );
+  return rows.length === 0 ? [] : ["", paint(screen, "bold", title), ...lines];
+}
+
+export function overview(screen: Screen): string[] {
+  const groups = Object.entries(GROUPS).map(([title, commands]) =>
+    [title, firstWords(commands.filter(({ unlisted }) => !unlisted))] as const
+  );
+  const column = Math.max(...groups.flatMap(([, rows]) => rows.map(([term]) => term.length)));
+  return [
+    ...wrap("coord: see who waits on whom in your coding agents' mail.", screen.width),
+    ...section("Examples", FIRST_STEPS, screen),
+    ...groups.flatMap(([title, rows]) => section(title, rows, screen, column)),
+    "",
+    ...wrap(`"coord help COMMAND" tells more; "coord --version" prints the version.`, screen.width),
+  ];
+}
+
+function exampleRows({ name, examples }: Command): Row[] {
+  return examples.map(([line, meaning]) => [`coord ${name} ${line}`.trimEnd(), meaning]);
+}
+
+function flagRows(flags: Record<string, Flag>): Row[] {
+  return Object.entries(flags).map((
+    [name, { short, value, help }],
+  ) => [`${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`, help]);
+}
+
+export function commandHelp(command: Command, screen: Screen): string[] {
+  const { name, summary, operands, flags = {}, about } = command;
+  const usage = ["coord", name, "[flags]", operands].filter(Boolean).join(" ");
+  return [
+    ...wrap(`coord ${name}: ${summary}.`, screen.width),
+    ...section("Examples", exampleRows(command), screen),
+    "",
+    paint(screen, "bold", "Usage"),
+    ...hanging("  ", usage, screen.width),
+    ...(about ? ["", ...hanging("  ", about, screen.width)] : []),
+    ...section("Flags", flagRows({ ...flags, ...PLACE_FLAGS }), screen),
+  ];
+}
+
+export function familyHelp(word: string, members: Command[], screen: Screen): string[] {
+  return [
+    `coord ${word} SUBCOMMAND`,
+    ...section("Examples", members.map((member) => exampleRows(member)[0]), screen),
+    ...section("Subcommands", members.map(({ name, summary }) => [name, summary]), screen),
+  ];
+}

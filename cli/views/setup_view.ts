@@ -1,0 +1,26 @@
+import { inert } from "../../core/escape.ts";
+import { localTime } from "../../core/time.ts";
+import type { PlannedJob } from "../../launchd/plan_job.ts";
+import type { StableProgram } from "../../launchd/stable_program.ts";
+import { printAside, write } from "../terminal/output.ts";
+import { say } from "../terminal/say.ts";
+
+const AFTER_SLEEP: Record<string, string> = {
+  cron: "cron skips the runs that fall while the machine is asleep or off.",
+  launchd: "launchd makes up for a run missed during sleep, but not while the machine was off.",
+  systemd: "systemd makes up for a run that was missed.",
+};
+
+/** When a job runs next, and what its scheduler does about sleep. */
+export function timingNotes({ nextRuns, kind }: PlannedJob): string[] {
+  return [`Next runs: ${nextRuns.map(localTime).join(", ")}.`, AFTER_SLEEP[kind]];
+}
+
+export function reportCopies({ copies }: StableProgram): void {
+  for (const [source, target] of copies) say(`Copied ${source}, which may not last, to ${target}.`);
+}
+
+export function previewFile(path: string, text: string): void {
+  printAside([`Nothing was written (--check). ${inert(path)} would hold:`]);
+  write(text);
+}

@@ -1,0 +1,27 @@
+import { usageError } from "../core/errors.ts";
+import { isDebt } from "../mailbox/message.ts";
+import { isReserved } from "../mailbox/names.ts";
+import { eachMailbox } from "../mailbox/scan.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+
+/** The debt of one mailbox or of all; undefined when a part is unknown, and the sum too low. */
+export function totalDebt(workspace: Workspace, mailbox?: string): number | undefined {
+  if (mailbox !== undefined && isReserved(mailbox)) {
+    throw usageError(`"${mailbox}" is reserved`, "name a mailbox");
+  }
+  try {
+    const names = requireRoot(workspace);
+    const chosen = names.all.filter((name) => mailbox === undefined || names.same(name, mailbox));
+    if (mailbox !== undefined && chosen.length === 0) return undefined;
+    let debt = 0;
+    for (
+      const { messages, gaps } of eachMailbox(workspace.root, chosen, { now: workspace.clock() })
+    ) {
+      if (gaps) return undefined;
+      debt += messages.filter(isDebt).length;
+    }
+    return debt;
+  } catch {
+    return undefined;
+  }
+}

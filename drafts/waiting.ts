@@ -1,0 +1,65 @@
+import { usageError } from "../core/errors.ts";
+import { ambiguousDraft, idPrefix } from "../mail/resolve.ts";
+import { findMessage } from "../mailbox/find.ts";
+import { messageId } from "../mailbox/id.ts";
+import { scan } from "../mailbox/scan.ts";
+import type { Policy } from "../settings/policy.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { readAudit } from "../state/audit.ts";
+import { checked } from "../state/folder.ts";
+import type { Watched, Workspace } from "../state/workspace.ts";
+import type { Examined } from "./examine.ts";
+import { examineQueue, readQueue } from "./plan.ts";
+
+export interface Waiting {
+  policy: Policy;
+  /** The longest wait first. */
+  drafts: Examined[];
+}
+
+export interface WaitingRequest extends Watched {
+  /** Ids of drafts or of their messages. Without any, all drafts. */
+  references?: string[];
+}
+
+/** The staged draft that a reference means, or that is about the message that it means. */
+function resolveDraft(
+  { root, state, clock }: Workspace,
+  reference: string,
+  drafts: Examined[],
+): Examined {
+  const prefix = idPrefix(reference);
+  const matches = drafts.filter(({ id }) => id.startsWith(prefix));
+  if (matches.length > 1) throw ambiguousDraft(reference, matches.map(({ id }) => id));
+  if (matches.length === 1) return matches[0];
+  const message = findMessage(root, reference, { now: clock() });
+  if (message) {
+    const id = messageId(message);
+    const draft = drafts.find((draft) => draft.message === id);
+    if (draft) return draft;
+    throw usageError(`message ${id} has no staged draft`, `"coord drafts explain ${id}" says why`);
+  }
+  const last = readAudit(state).entries.findLast(({ draft }) => draft?.startsWith(prefix));
+  const problem = last && last.event !== "staged"
+    ? `draft ${last.draft} was ${last.event} at ${last.at}${last.reason ? `: ${last.reason}` : ""}`
+    : `no staged draft has the id "${reference}"`;
+  throw usageError(problem, `"coord drafts" lists those that wait`);
+}
+
+/** The staged drafts, held against the mail as it is now. It takes no lock and writes nothing. */
+export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}): Waiting {
+  const { references = [], onProgress } = request;
+  const { policy } = loadSettings(workspace);
+  const { root, state, clock } = checked(workspace);
+  const { drafts } = examineQueue(
+    scan(root, { now: clock(), onProgress }),
+    readQueue(state),
+    policy,
+  );
+  const age = ({ original }: Examined): number => original?.age.known ? original.age.value : -1;
+  const chosen = references.map((reference) => resolveDraft(workspace, reference, drafts));
+  return {
+    policy,
+    drafts: chosen.length > 0 ? [...new Set(chosen)] : drafts.sort((a, b) => age(b) - age(a)),
+  };
+}

@@ -1,0 +1,60 @@
+import { firingsAfter, parseCalendar } from "../core/calendar.ts";
+import { required } from "../core/measured.ts";
+import { loadSettings, type Settings } from "../settings/settings.ts";
+import { checkState } from "../state/folder.ts";
+import { readJobRecord } from "../state/job_record.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Job, jobCommand, jobName } from "./job.ts";
+import type { Program } from "./program.ts";
+import type { Account, Definition, Scheduler } from "./scheduler.ts";
+import { defaultScheduler, schedulerNamed } from "./schedulers.ts";
+import { type StableProgram, stableProgram } from "./stable_program.ts";
+
+export interface JobRequest {
+  account: Account;
+  program: Program;
+  /** The arguments of a scheduled sweep of this workspace. */
+  args: string[];
+  /** The variables by which Deno trusts a certificate, with absolute paths. */
+  certificates: Record<string, string>;
+  /** A valid cron expression. Default: the setting. */
+  schedule?: string;
+  scheduler?: string;
+}
+
+export interface PlannedJob {
+  job: Job;
+  kind: string;
+  scheduler: Scheduler;
+  definition: Definition;
+  program: StableProgram;
+  /** The settings, with the schedule that was asked for. */
+  settings: Settings;
+  nextRuns: number[];
+}
+
+/** The one that was asked for, else the one that holds the job, else this machine's usual one. */
+export async function schedulerKind(
+  state: string,
+  { account, scheduler }: Pick<JobRequest, "account" | "scheduler">,
+): Promise<string> {
+  return scheduler ?? readJobRecord(state)?.scheduler ?? await defaultScheduler(account);
+}
+
+/** The job that an install would set up. Nothing is written. */
+export async function planJob(workspace: Workspace, request: JobRequest): Promise<PlannedJob> {
+  const saved = loadSettings(workspace, { mayBeAbsent: true });
+  const { root, state } = workspace;
+  checkState(state, root);
+  const settings = { ...saved, schedule: request.schedule ?? saved.schedule };
+  const program = stableProgram(request.program, request.account);
+  const job = {
+    name: jobName(root),
+    calendar: required(parseCalendar(settings.schedule), "schedule"),
+    command: jobCommand({ program, args: request.args, env: request.certificates, state }),
+  };
+  const kind = await schedulerKind(state, request);
+  const scheduler = await schedulerNamed(kind, request.account);
+  const nextRuns = firingsAfter(settings, workspace.clock(), 3);
+  return { job, kind, scheduler, definition: scheduler.render(job), program, settings, nextRuns };
+}

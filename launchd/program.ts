@@ -1,0 +1,22 @@
+/** How this very coord is started: from a checkout's source, or from the npm package's bundle. */
+export interface Program {
+  deno: string;
+  /** The folder that holds `cli/` and `sweeper/`. */
+  folder: string;
+  bundled: boolean;
+  /** What Deno needs in order to find its cache, and to stay off the network and out of colour. */
+  env: Record<string, string>;
+}
+
+export function scriptOf(
+  { folder, bundled }: Program,
+  name: "cli/main" | "sweeper/worker",
+): string {
+  return `${folder}/${name}.${bundled ? "js" : "ts"}`;
+}
+
+/** The words that start coord from any folder, with nothing on PATH. */
+export function commandLine(program: Program): string[] {
+  const config = program.bundled ? ["--no-config"] : ["--config", `${program.folder}/deno.json`];
+  return [program.deno, "run", "-A", "--quiet", ...config, scriptOf(program, "cli/main")];
+}

@@ -1,0 +1,35 @@
+import { checkState } from "../state/folder.ts";
+import { readJobRecord, writeJobRecord } from "../state/job_record.ts";
+import { writeScheduledRuns } from "../state/runs.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { jobName } from "./job.ts";
+import { type JobRequest, schedulerKind } from "./plan_job.ts";
+import { schedulerNamed } from "./schedulers.ts";
+
+export interface UninstalledJob {
+  kind: string;
+  name: string;
+  existed: boolean;
+  /** The other scheduler that holds this root's job, which stays. */
+  staysWith?: string;
+}
+
+/** Removes the job and its records. The settings stay. */
+export async function uninstallJob(
+  { root, state }: Workspace,
+  request: Pick<JobRequest, "account" | "scheduler">,
+): Promise<UninstalledJob> {
+  checkState(state, root);
+  const record = readJobRecord(state);
+  const kind = await schedulerKind(state, request);
+  const scheduler = await schedulerNamed(kind, request.account);
+  const name = record?.name ?? jobName(root);
+  const existed = (await scheduler.read(name)).length > 0 || await scheduler.isLoaded(name);
+  if (existed) await scheduler.put(name, []);
+  if (record && record.scheduler !== kind) {
+    return { kind, name, existed, staysWith: record.scheduler };
+  }
+  writeJobRecord(state, undefined);
+  writeScheduledRuns(state, {});
+  return { kind, name, existed };
+}

@@ -1,0 +1,107 @@
+import { type Complaint, usageError } from "../core/errors.ts";
+import { nearest } from "../core/words.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { Message } from "../mailbox/message.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
+import { findRepository, type Repository, rivalOf, rivalryText } from "../mailbox/repository.ts";
+import { mailboxName, readNames } from "../mailbox/root.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+
+/** Who asks: a mailbox by its name, or whichever repository holds a folder. */
+export type Actor = { mailbox: string } | { folder: string };
+
+/** The mailbox that an actor turned out to be. */
+export interface Acting {
+  mailbox: string;
+  /** Absent when the actor gave a name. */
+  repository?: Repository;
+  /** The checkout of another repository of this name, which owns the mailbox. */
+  rival?: string;
+}
+
+export interface ActingOptions {
+  /** A name need not be a mailbox yet, as a sender's need not. */
+  mayBeNew?: boolean;
+  /** The use case takes mail out of the inbox, which a mere namesake must not do. */
+  movesMail?: boolean;
+  /** For the remedy, when it is known whose mail was to be touched. */
+  likely?: string;
+}
+
+/** Like `mailboxName`, but one that does not exist is refused, with the nearest that does. */
+export function existingMailbox(
+  names: MailboxNames,
+  typed: string,
+  otherwise: (guess?: string) => Omit<Complaint, "problem">,
+): string {
+  const name = mailboxName(names, typed);
+  if (names.find(name) !== undefined) return name;
+  const { remedy, input } = otherwise(nearest(name, names.all));
+  throw usageError(`there is no mailbox "${typed}"`, remedy, input);
+}
+
+/** The mailbox of the repository that holds a folder; undefined outside one. */
+export function actingIn(workspace: Workspace, folder: string): Acting | undefined {
+  const found = findRepository(workspace.root, folder);
+  if (found === undefined) return undefined;
+  const repository = { ...found, name: mailboxName(readNames(workspace.root), found.name) };
+  return { mailbox: repository.name, repository, rival: rivalOf(workspace.root, repository) };
+}
+
+export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
+  const { mayBeNew, movesMail, likely } = options;
+  const names = requireRoot(workspace);
+  if ("mailbox" in actor) {
+    if (mayBeNew) return { mailbox: mailboxName(names, actor.mailbox) };
+    const advice = (guess?: string): { remedy: string } => ({
+      remedy: `${guess ? `did you mean ${guess}? If not, ` : ""}` +
+        `"coord init" in a repository creates its mailbox`,
+    });
+    return { mailbox: existingMailbox(names, actor.mailbox, advice) };
+  }
+  const acting = actingIn(workspace, actor.folder);
+  if (acting === undefined) {
+    throw usageError(
+      `${actor.folder} is in no git repository, so it has no mailbox`,
+      "run this in a repository",
+      { name: "actor", value: likely },
+    );
+  }
+  if (acting.rival !== undefined) {
+    const rivalry = usageError(rivalryText(acting.repository!, acting.rival), "rename one", {
+      name: "actor",
+    });
+    if (movesMail) throw rivalry;
+    workspace.warn(rivalry);
+  }
+  return acting;
+}
+
+/** The actor's mailbox where that can be told, for choices that have a good enough default. */
+export function probableMailbox(workspace: Workspace, actor: Actor): string | undefined {
+  try {
+    return "mailbox" in actor ? actor.mailbox : actingIn(workspace, actor.folder)?.mailbox;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Like `identify`, for an actor who must be the addressee of this message. */
+export function identifyOwner(
+  workspace: Workspace,
+  actor: Actor,
+  message: Message,
+  options?: ActingOptions,
+): Acting {
+  const acting = identify(workspace, actor, {
+    ...options,
+    movesMail: true,
+    likely: message.mailbox,
+  });
+  if (message.mailbox === acting.mailbox) return acting;
+  throw usageError(
+    `${messageId(message)} is addressed to ${message.mailbox}, not ${acting.mailbox}`,
+    "run this in that repository",
+    { name: "actor", value: message.mailbox },
+  );
+}

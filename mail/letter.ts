@@ -1,0 +1,85 @@
+import { type CoordError, usageError } from "../core/errors.ts";
+import { statTarget } from "../core/files.ts";
+import { isoTime } from "../core/time.ts";
+import { renderMessage } from "../mailbox/front_matter.ts";
+import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import { mailboxName, readNames } from "../mailbox/root.ts";
+import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { existingMailbox } from "./actor.ts";
+
+export const MAX_SUBJECT_LENGTH = 1000;
+
+/** A body, or the way to get one. It is asked for last, so that nobody types in vain. */
+export type Body = string | (() => Promise<string>);
+
+/** A message to be sent. Both names are as they are spelled on disk. */
+export interface Letter {
+  from: string;
+  to: string;
+  subject: string;
+  body: string;
+  replyExpected: boolean;
+  inReplyTo?: string;
+  hop?: string;
+}
+
+export function textOfBody(body: Body): string | Promise<string> {
+  return typeof body === "string" ? body : body();
+}
+
+export function bodyTooLarge(): CoordError {
+  return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
+}
+
+/** The mailbox that a name means. Unless it is to be created, it must exist. */
+export function addresseeOf({ root }: Workspace, typed: string, create?: boolean): string {
+  const names = readNames(root);
+  return create ? mailboxName(names, typed) : existingMailbox(names, typed, (guess) => ({
+    remedy: guess ? `did you mean ${guess}?` : "check its name",
+    input: { name: "create", value: guess },
+  }));
+}
+
+/** Delivers a letter, and warns if nobody is likely to read it. */
+export function post(
+  workspace: Workspace,
+  letter: Letter,
+  folder: "inbox" | "orders" = "inbox",
+): Address {
+  const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
+  if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
+  if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
+  if (subject.length > MAX_SUBJECT_LENGTH) {
+    throw usageError(
+      `the subject is over ${MAX_SUBJECT_LENGTH} characters`,
+      "move the rest to the body",
+    );
+  }
+  const now = workspace.clock();
+  const isUnclaimed = to !== BROADCAST && !statTarget(`${workspace.root}/${to}/.origin`)?.isFile;
+  const address = { mailbox: to, folder, file: newFileName(now, from) };
+  const fields = {
+    from,
+    to,
+    subject: subject.trim(),
+    date: isoTime(now),
+    "reply-expected": replyExpected ? "yes" : "no",
+    "in-reply-to": inReplyTo,
+    hop,
+  };
+  deliver(workspace.root, address, renderMessage(fields, body));
+  if (to === from) {
+    workspace.warn({
+      problem: `sent from ${from} to itself`,
+      remedy: `"coord retract" takes it back`,
+    });
+  } else if (isUnclaimed) {
+    workspace.warn({
+      problem: `sent, but no repository has claimed ${to} yet`,
+      remedy: `run "coord init" in it`,
+    });
+  }
+  return address;
+}

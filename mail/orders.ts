@@ -1,0 +1,69 @@
+import { failure, usageError } from "../core/errors.ts";
+import { messageId } from "../mailbox/id.ts";
+import { type Folder, isOrder, type Message } from "../mailbox/message.ts";
+import { type Claim, ordersOf } from "../mailbox/order_queue.ts";
+import { moveOrder } from "../mailbox/write/move_order.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { type Actor, identify, identifyOwner } from "./actor.ts";
+import { resolveMessage } from "./resolve.ts";
+
+const MOVES = {
+  claim: { from: ["orders"], to: "orders/claimed", otherwise: "was claimed already" },
+  done: { from: ["orders/claimed", "orders"], to: "orders/archive", otherwise: "is done already" },
+  return: { from: ["orders/claimed"], to: "orders", otherwise: "is not claimed" },
+} satisfies Record<string, { from: Folder[]; to: Folder; otherwise: string }>;
+
+const SEE_THE_QUEUE = `"coord order list" shows the queue`;
+
+/** An order, and how long it has been held if it is claimed. */
+export type ListedOrder = Pick<Claim, "order"> & Partial<Claim>;
+
+/** The pending and claimed orders of the actor, or of every mailbox. */
+export function listOrders(
+  workspace: Workspace,
+  actor: Actor,
+  { everywhere }: { everywhere?: boolean },
+): { mailboxes: string[]; orders: ListedOrder[] } {
+  const mailboxes = everywhere ? requireRoot(workspace).all : [identify(workspace, actor).mailbox];
+  const orders = mailboxes.map((mailbox) => ordersOf(workspace.root, mailbox, workspace.clock()))
+    .flatMap(({ pending, claimed }) => [...pending.map((order) => ({ order })), ...claimed]);
+  return { mailboxes, orders };
+}
+
+/** Claims, ends or returns one of the actor's orders, and says where it lies now. */
+export async function advanceOrder(
+  workspace: Workspace,
+  actor: Actor,
+  { reference, step }: { reference: string; step: keyof typeof MOVES },
+): Promise<Message> {
+  const order = resolveMessage(workspace, reference, actor);
+  const id = messageId(order);
+  if (!isOrder(order)) {
+    throw usageError(
+      `${id} is a message, not an order`,
+      `"coord show ${id}" shows what can be done`,
+    );
+  }
+  identifyOwner(workspace, actor, order);
+  const moved = await moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
+  if (moved) return { ...order, ...moved };
+  throw failure(`order ${id} ${MOVES[step].otherwise}`, SEE_THE_QUEUE);
+}
+
+/** Claims the named order, or else the oldest that nobody takes first. */
+export async function claimOrder(
+  workspace: Workspace,
+  actor: Actor,
+  reference?: string,
+): Promise<Message> {
+  if (reference !== undefined) {
+    return await advanceOrder(workspace, actor, { reference, step: "claim" });
+  }
+  const { root, clock } = workspace;
+  const { mailbox } = identify(workspace, actor, { movesMail: true });
+  for (const order of ordersOf(root, mailbox, clock()).pending) {
+    const moved = await moveOrder(root, order, { ...MOVES.claim, now: clock() });
+    if (moved) return { ...order, ...moved };
+  }
+  throw failure(`${mailbox} has no pending order`, SEE_THE_QUEUE);
+}

@@ -1,0 +1,48 @@
+import { type Folder, type Message, relativePath } from "./message.ts";
+import { readFolder, type ReadOptions, type Skipped } from "./read_folder.ts";
+import type { ScanOptions } from "./scan.ts";
+
+/** In the order in which messages move, so that one which moves during a walk is still met. */
+export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
+export const HANDLED_FOLDERS: Folder[] = ["archive", "orders/archive"];
+
+export interface HistoryQuery extends ReadOptions, Pick<ScanOptions, "onProgress"> {
+  mailboxes: string[];
+  folders: Folder[];
+}
+
+export interface History {
+  messages: Message[];
+  /** Wanted messages that are behind a dead link, or evicted. */
+  away: Skipped[];
+  /** Folders that could not be listed. */
+  unlisted: Skipped[];
+}
+
+/** The one walk of inboxes, archives and orders. A message that is being moved counts once. */
+export function readHistory(root: string, query: HistoryQuery): History {
+  const { mailboxes, folders, onProgress } = query;
+  const history: History = { messages: [], away: [], unlisted: [] };
+  for (const [done, mailbox] of mailboxes.entries()) {
+    onProgress?.(done, mailboxes.length);
+    const byName = new Map<string, Message>();
+    for (const folder of folders) {
+      const { messages, away, failure } = readFolder(root, { mailbox, folder }, query);
+      for (const message of messages) {
+        if (!byName.has(message.file)) byName.set(message.file, message);
+      }
+      history.away.push(...away);
+      if (failure) history.unlisted.push(failure);
+    }
+    for (const message of byName.values()) history.messages.push(message);
+  }
+  return history;
+}
+
+/** Everything that a history lacks, unreadable messages included. */
+export function gapsOf({ messages, away, unlisted }: History): Skipped[] {
+  const unread = messages.filter(({ unreadable }) => unreadable).map((message) => (
+    { path: relativePath(message), reason: message.flaw!, remedy: message.remedy }
+  ));
+  return [...unlisted, ...away, ...unread];
+}
