@@ -34,7 +34,7 @@
  * @module
  */
 
-export { CoordError } from "./core/errors.ts";
+export { type Complaint, CoordError, type ErrorFacts } from "./core/errors.ts";
 export type { Measured } from "./core/measured.ts";
 
 export type { Header } from "./mailbox/front_matter.ts";

@@ -1,8 +1,7 @@
 import { shortAge } from "../core/duration.ts";
 import { inert, inertLines } from "../core/escape.ts";
-import { roleOf } from "../mail/show.ts";
 import { messageId } from "../mailbox/id.ts";
-import { type Message, readBody } from "../mailbox/message.ts";
+import { type Message, readBody, roleOf } from "../mailbox/message.ts";
 
 export interface Fenced {
   lines: string[];

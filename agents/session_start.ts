@@ -7,7 +7,7 @@ import { receive, unseenBroadcasts } from "../mail/inbox.ts";
 import type { Message } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { rivalryText } from "../mailbox/repository.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scanInboxes } from "../mailbox/scan.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
@@ -62,10 +62,10 @@ export async function briefSession(
     const alarm = await sweeperAlarm(workspace);
     if (alarm) alerts.unshift(alarm);
   }
-  const mail = situation.mail = part("measure the mail", () => {
-    requireRoot(workspace);
-    return scan(workspace.root, { now });
-  });
+  const mail = situation.mail = part(
+    "measure the mail",
+    () => scanInboxes(workspace.root, requireRoot(workspace), { now }),
+  );
   const unreadable = mail?.skipped.filter(({ unreadable }) => unreadable).length;
   if (unreadable) {
     const places = counted(unreadable, "folder or file", "folders or files");

@@ -8,7 +8,7 @@ export type { CommandModules } from "./registry.ts";
 /** Deno reads every literal import() and all behind it at each start; a computed one costs nothing. */
 function load({ name }: Command): Promise<CommandModule> {
   const file = name.replace(/[ -]/g, "_") + import.meta.url.slice(-".ts".length);
-  return import(new URL(file, new URL("commands/", import.meta.url)).href);
+  return import(import.meta.url.replace(/[^/]*$/, `commands/${file}`));
 }
 
 let call: Call | undefined;

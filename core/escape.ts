@@ -6,6 +6,8 @@ const NAMED: Record<string, string> = { "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
 /** One line that a terminal shows and does not obey. It is also a safe TSV field. */
 export function inert(text: string): string {
+  // Compiling the full pattern takes a noticeable part of a short command.
+  if (!/[^ -~]/.test(text)) return text;
   return text.replace(ACTIVE, (character) => {
     const code = character.codePointAt(0)!;
     const hex = code.toString(16);
@@ -14,7 +16,7 @@ export function inert(text: string): string {
 }
 
 export function isInert(text: string): boolean {
-  return text.search(ACTIVE) === -1;
+  return inert(text) === text;
 }
 
 /** Text of many lines as inert lines, with tabs as spaces. */

@@ -1,5 +1,5 @@
 import { decodeText } from "./decode.ts";
-import { attempt, Away, isAbsent } from "./errors.ts";
+import { attempt, Away, errorCode, FileError, isAbsent } from "./errors.ts";
 import { baseName, parentOf } from "./paths.ts";
 
 function unlessAbsent<T>(operation: () => T): T | undefined {
@@ -26,7 +26,10 @@ export function evictedName(placeholder: string): string | undefined {
  * link at or above the path, and for a file that was evicted.
  */
 export function statIfPresent(path: string): Deno.FileInfo | undefined {
-  return lookUp(path, path);
+  const target = lookUp(path, path);
+  if (target !== undefined || !isEvicted(path)) return target;
+  const remedy = `download it in the Finder, and mark its folder "Keep Downloaded"`;
+  throw new Away("it was evicted to iCloud", remedy);
 }
 
 function isEvicted(path: string): boolean {
@@ -41,14 +44,9 @@ function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
   const entry = unlessAbsent(() => Deno.lstatSync(path));
   const target = entry?.isSymlink ? statTarget(path) : entry;
   if (target) return target;
-  const subject = path === wanted ? "it" : path;
   if (entry) {
-    const remedy = "mount or restore what the link points to";
-    throw new Away(`${subject} is a link to one that is gone`, remedy);
-  }
-  if (isEvicted(path)) {
-    const remedy = `download it in the Finder, and mark its folder "Keep Downloaded"`;
-    throw new Away(`${subject} was evicted to iCloud`, remedy);
+    const problem = `${path === wanted ? "it" : path} is a link to one that is gone`;
+    throw new Away(problem, "mount or restore what the link points to");
   }
   try {
     lookUp(parentOf(path), wanted);
@@ -61,9 +59,14 @@ function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
 
 /** A folder's entries; none when it was never made. Any other failure throws. */
 export function listIfPresent(folder: string): Deno.DirEntry[] {
-  const entries = unlessAbsent(() => [...Deno.readDirSync(folder)]);
-  if (entries === undefined) statIfPresent(folder);
-  return entries ?? [];
+  try {
+    return [...Deno.readDirSync(folder)];
+  } catch (error) {
+    if (!isAbsent(error)) throw error;
+    lookUp(folder, folder);
+    if (errorCode(error) !== "ENOTDIR") return [];
+    throw new FileError("a file stands in the place of a folder", "move that file out of the way");
+  }
 }
 
 /** Whether two paths lead to one file, whatever links or letter case they are spelled with. */

@@ -20,9 +20,10 @@ export async function readAll(
   source: { read(buffer: Uint8Array): Promise<number | null> },
   limit: number,
 ): Promise<Uint8Array | undefined> {
-  const buffer = new Uint8Array(limit + 1);
+  let buffer = new Uint8Array(4096);
   for (let filled = 0; filled <= limit;) {
-    const read = await source.read(buffer.subarray(filled, filled + 65536));
+    if (filled === buffer.length) buffer = new Uint8Array(buffer.buffer.transfer(filled * 4));
+    const read = await source.read(buffer.subarray(filled));
     if (read === null) return buffer.subarray(0, filled);
     filled += read;
   }

@@ -2,8 +2,7 @@ import { ageSeconds } from "../core/duration.ts";
 import type { Excerpt } from "../core/files.ts";
 import { type Measured, orNull } from "../core/measured.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isDebt, isOrder, kindOf, type Message, pathOf, readBody } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
+import { isDebt, type Message, pathOf, readBody, roleOf } from "../mailbox/message.ts";
 import { readNames } from "../mailbox/root.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, probableMailbox } from "./actor.ts";
@@ -16,13 +15,6 @@ export interface WholeMessage {
 
 export function withBody(root: string, message: Message): WholeMessage {
   return { message, body: readBody(root, message) };
-}
-
-/** What a message is to its reader, in coord's own words. */
-export function roleOf(message: Message): string {
-  if (message.mailbox === BROADCAST) return "broadcast";
-  if (isOrder(message)) return "order";
-  return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
 
 export function messageJson(

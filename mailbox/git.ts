@@ -24,7 +24,7 @@ function pointerIn(file: string, prefix: string = ""): string | undefined {
 }
 
 /** The git dir that a folder's own `.git` leads to. `isMain` is false in a linked worktree. */
-function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | undefined {
+export function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | undefined {
   const dotGit = `${folder}/.git`;
   const entry = statIfPresent(dotGit);
   const own = entry?.isDirectory ? realPath(dotGit) : entry && pointerIn(dotGit, "gitdir: ");
@@ -41,11 +41,15 @@ function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | undefin
   return { gitDir: shared ?? own, isMain: shared === undefined };
 }
 
+/** The folder itself, if it is a git dir, as a bare repository is. */
+export function asGitDir(folder: string): GitDir | undefined {
+  const isGitDir = ["HEAD", "objects", "refs"].every((name) => statTarget(`${folder}/${name}`));
+  return isGitDir ? realPath(folder) : undefined;
+}
+
 /** The repository whose checkout, worktree or git dir is this very folder. */
 export function gitDirAt(folder: string): GitDir | undefined {
-  const isGitDir = (): boolean =>
-    ["HEAD", "objects", "refs"].every((name) => statTarget(`${folder}/${name}`));
-  return dotGitOf(folder)?.gitDir ?? (isGitDir() ? realPath(folder) : undefined);
+  return dotGitOf(folder)?.gitDir ?? asGitDir(folder);
 }
 
 function coreSetting(gitDir: GitDir, key: string): string | undefined {

@@ -2,6 +2,7 @@ import { causeOf } from "../core/errors.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
+import { BROADCAST } from "./names.ts";
 
 export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -64,6 +65,13 @@ export function kindOf(message: Message): Kind {
   if (autoSubmitted === "auto-replied") return "acknowledgement";
   // The shell engine marks a reply by its subject alone.
   return inReplyTo !== undefined || /^re:/i.test(subject ?? "") ? "answer" : "notice";
+}
+
+/** What a message is to its reader, in coord's own words. */
+export function roleOf(message: Message): string {
+  if (message.mailbox === BROADCAST) return "broadcast";
+  if (isOrder(message)) return "order";
+  return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
 
 export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {

@@ -6,7 +6,7 @@ import { isoTime } from "../core/time.ts";
 export const BROADCAST = "_broadcast";
 
 const MAX_NAME_BYTES = 255;
-const STAMP = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-/;
+const STAMP = /^\d{8}T\d{6}Z-/;
 
 /** Names that are storage, or that the shell engine's patterns never match. */
 export function isReserved(name: string): boolean {
@@ -33,11 +33,18 @@ export function sameName(a: string | undefined, b: string | undefined): boolean 
 /** The mailboxes of a root, and which spellings of a name its volume takes for the same. */
 export class MailboxNames {
   readonly #exact: Set<string>;
-  readonly #byKey: Map<string, string>;
+  #foldsCase: boolean | (() => boolean);
+  #byKey?: Map<string, string>;
 
-  constructor(readonly all: string[], readonly foldsCase: boolean = false) {
+  /** Given a function, it asks the volume only when a name is not spelled as on disk. */
+  constructor(readonly all: string[], foldsCase: boolean | (() => boolean) = false) {
     this.#exact = new Set(all);
-    this.#byKey = new Map(all.map((name) => [this.#key(name), name]));
+    this.#foldsCase = foldsCase;
+  }
+
+  get foldsCase(): boolean {
+    if (typeof this.#foldsCase === "function") this.#foldsCase = this.#foldsCase();
+    return this.#foldsCase;
   }
 
   #key(name: string): string {
@@ -46,13 +53,15 @@ export class MailboxNames {
 
   /** The name as it is spelled on disk; undefined when there is no such mailbox. */
   find(typed: string | undefined): string | undefined {
-    return typed === undefined || this.#exact.has(typed)
-      ? typed
-      : this.#byKey.get(this.#key(typed));
+    if (typed === undefined || this.#exact.has(typed)) return typed;
+    this.#byKey ??= new Map(this.all.map((name) => [this.#key(name), name]));
+    return this.#byKey.get(this.#key(typed));
   }
 
   same(a: string | undefined, b: string | undefined): boolean {
-    return a !== undefined && b !== undefined && (a === b || this.#key(a) === this.#key(b));
+    if (a === undefined || b === undefined) return false;
+    return a === b ||
+      (!(this.#exact.has(a) && this.#exact.has(b)) && this.#key(a) === this.#key(b));
   }
 }
 
@@ -83,12 +92,17 @@ export function senderSuffix(from: string): string {
   return `-from-${from.replace(/[^\w.-]+/g, "_").slice(0, 40)}.md`;
 }
 
+/** Allocates nothing, which keeps a short `count` clear of its first garbage collection. */
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+}
+
 /** The time in a message's file name. */
 export function sentAt(file: string): Measured<number> {
-  const match = STAMP.exec(file);
-  if (match === null) return unknown("its name does not start with YYYYMMDDTHHMMSSZ-");
-  const year = +match[1], month = +match[2], day = +match[3];
-  const hour = +match[4], minute = +match[5], second = +match[6];
+  if (!hasStamp(file)) return unknown("its name does not start with YYYYMMDDTHHMMSSZ-");
+  const year = twoDigits(file, 0) * 100 + twoDigits(file, 2);
+  const month = twoDigits(file, 4), day = twoDigits(file, 6);
+  const hour = twoDigits(file, 9), minute = twoDigits(file, 11), second = twoDigits(file, 13);
   const time = Date.UTC(year, month - 1, day, hour, minute, second);
   // Date.UTC turns 30 February into March, so check that nothing rolled over.
   const isReal = year >= 1970 && month >= 1 && month <= 12 && day >= 1 &&

@@ -1,7 +1,6 @@
 import { decodeText } from "../core/decode.ts";
 import { Away, causeOf, CoordError, FileError, isAbsent, remedyOf } from "../core/errors.ts";
 import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
-import { parentOf } from "../core/paths.ts";
 import { parseFrontMatter } from "./front_matter.ts";
 import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
 import { ageOf, isMessageName } from "./names.ts";
@@ -39,6 +38,7 @@ type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 const FIRST_READ_BYTES = 512;
 const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
+const firstRead = buffer.subarray(0, FIRST_READ_BYTES);
 
 export function unreadable(path: string, error: unknown): Skipped {
   const reason = error instanceof FileError
@@ -52,9 +52,10 @@ function readFrontMatter(path: string): Reading {
   const file = Deno.openSync(path);
   try {
     for (let filled = 0, wanted = FIRST_READ_BYTES;; wanted *= 8) {
-      const read = file.readSync(buffer.subarray(filled, wanted));
+      const read = file.readSync(filled === 0 ? firstRead : buffer.subarray(filled, wanted));
       filled += read ?? 0;
-      const text = decodeText(buffer.subarray(0, Math.min(filled, MAX_FRONT_MATTER_BYTES)));
+      const end = Math.min(filled, MAX_FRONT_MATTER_BYTES);
+      const text = decodeText(end === FIRST_READ_BYTES ? firstRead : buffer.subarray(0, end));
       const parsed = parseFrontMatter(text, read === null);
       if (parsed !== undefined) return parsed;
       if (filled > MAX_FRONT_MATTER_BYTES) {
@@ -90,10 +91,6 @@ function toMessage({ mailbox, folder, file }: Address, reading: Reading, now: nu
 /** A folder's messages, evicted ones under their own names; none when it was never made. */
 export function listMessages(path: string): Pick<Deno.DirEntry, "name" | "isFile">[] {
   const entries = listIfPresent(path);
-  const isNoFolder = (path: string): boolean => statIfPresent(path)?.isDirectory === false;
-  if (entries.length === 0 && [path, parentOf(path)].some(isNoFolder)) {
-    throw new FileError("it is not a folder", "move that file out of the way");
-  }
   const messages = entries.filter(({ name }) => isMessageName(name));
   if (messages.length === entries.length) return messages;
   const present = new Set(messages.map(({ name }) => name));

@@ -1,6 +1,14 @@
 import { statIfPresent, statTarget } from "../core/files.ts";
 import { baseName, parentOf, realPath } from "../core/paths.ts";
-import { type GitDir, gitDirAt, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
+import {
+  asGitDir,
+  dotGitOf,
+  type GitDir,
+  gitDirAt,
+  isBare,
+  isMainCheckout,
+  mainCheckoutOf,
+} from "./git.ts";
 import { listMailboxes, originPath } from "./root.ts";
 
 /** A git repository's main checkout, whose name is its mailbox's. A bare one stands for itself. */
@@ -20,11 +28,10 @@ function claimedCheckout(root: string, gitDir: GitDir): string | undefined {
 export function findRepository(root: string, start: string): Repository | undefined {
   if (!statTarget(start)?.isDirectory) return undefined;
   for (let folder = realPath(start); folder !== "/"; folder = parentOf(folder)) {
-    const gitDir = gitDirAt(folder);
+    const found = dotGitOf(folder);
+    const gitDir = found?.gitDir ?? asGitDir(folder);
     if (gitDir === undefined) continue;
-    const path = isMainCheckout(folder, gitDir)
-      ? folder
-      : mainCheckoutOf(gitDir) ?? claimedCheckout(root, gitDir);
+    const path = found?.isMain ? folder : mainCheckoutOf(gitDir) ?? claimedCheckout(root, gitDir);
     return path === undefined
       ? { name: baseName(gitDir).replace(/(?<=.)\.git$/, ""), path: gitDir }
       : { name: baseName(path), path };
@@ -45,7 +52,7 @@ export function repositoryKey(folder: string): string {
 /** Another repository that has claimed this mailbox and still exists. One that moved is no rival. */
 export function rivalOf(root: string, { name, path }: Repository): string | undefined {
   const origin = originPath(root, name);
-  if (origin === undefined || hasLeft(origin)) return undefined;
+  if (origin === undefined || origin === path || hasLeft(origin)) return undefined;
   return repositoryKey(origin) === repositoryKey(path) ? undefined : origin;
 }
 

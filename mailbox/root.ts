@@ -1,5 +1,5 @@
 import { causeOf, CoordError, remedyOf, usageError } from "../core/errors.ts";
-import { readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
+import { listIfPresent, readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
 import { inShellOrder, isReserved, MailboxNames, nameFault } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
@@ -14,7 +14,8 @@ function mayLeadToFolder(root: string, name: string): boolean {
 
 function listRoot(root: string): Deno.DirEntry[] {
   try {
-    if (statIfPresent(root)?.isDirectory) return [...Deno.readDirSync(root)];
+    const entries = listIfPresent(root);
+    if (entries.length > 0 || statTarget(root)) return entries;
   } catch (error) {
     throw new CoordError({
       kind: "noRoot",
@@ -44,9 +45,7 @@ export function listMailboxes(root: string): string[] {
 /** Asks the volume for a name that it does not list, in another case than one that it does. */
 function foldsCase(root: string, names: string[]): boolean {
   const otherCase = (name: string): string =>
-    name === name.toLowerCase()
-      ? name.replace(/\p{Ll}/u, (letter) => letter.toUpperCase())
-      : name.toLowerCase();
+    name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
   const probe = names.map(otherCase).find((spelling, i) => spelling !== names[i]);
   if (probe === undefined || names.includes(probe)) return false;
   try {
@@ -58,7 +57,7 @@ function foldsCase(root: string, names: string[]): boolean {
 
 export function readNames(root: string): MailboxNames {
   const names = listMailboxes(root);
-  return new MailboxNames(names, foldsCase(root, names));
+  return new MailboxNames(names, () => foldsCase(root, names));
 }
 
 /** Whether a repository has opened this mailbox. */

@@ -54,7 +54,7 @@ export function readMailbox(root: string, name: string, now: number): Mailbox {
     if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
       throw new FileError("the mailbox's name is not UTF-8, so it cannot be opened", "rename it");
     }
-    claimed = isClaimed(root, name);
+    claimed = name !== BROADCAST && isClaimed(root, name);
   } catch (error) {
     // A claim that is only away still stands.
     claimed = error instanceof Away && !inbox.failure;
@@ -103,13 +103,9 @@ export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
   return skipped;
 }
 
-/** Reads the front matter of every pending message. It changes nothing. */
-export function scan(root: string, options: ScanOptions): Scan {
-  const names = readNames(root);
+/** A scan that lacks the mailboxes' origins, for a reader that is short of time. */
+export function scanInboxes(root: string, names: MailboxNames, options: ScanOptions): Scan {
   const mailboxes = [...eachMailbox(root, names.all, options)];
-  for (const mailbox of mailboxes.filter(({ claimed }) => claimed)) {
-    mailbox.origin = originPath(root, mailbox.name);
-  }
   const broadcast = readMailbox(root, BROADCAST, options.now);
   const all = [...mailboxes, broadcast];
   return {
@@ -121,4 +117,13 @@ export function scan(root: string, options: ScanOptions): Scan {
     complete: all.every(isFullyRead),
     foldsCase: names.foldsCase,
   };
+}
+
+/** Reads the front matter of every pending message. It changes nothing. */
+export function scan(root: string, options: ScanOptions): Scan {
+  const mail = scanInboxes(root, readNames(root), options);
+  for (const mailbox of mail.mailboxes.filter(({ claimed }) => claimed)) {
+    mailbox.origin = originPath(root, mailbox.name);
+  }
+  return mail;
 }

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { contextOf } from "./support/hooks.ts";
 import { service } from "./support/service.ts";
 import { onTerminal } from "./support/terminal.ts";
-import { assertRefused, list, read, World, worldWithDraft, write } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, list, read, World, write } from "./support/world.ts";
 
 function evict(path) {
   const placeholder = path.replace(/[^/]+$/, ".$&.icloud");

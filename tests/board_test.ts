@@ -81,7 +81,11 @@ Deno.test("what cannot be measured is unknown, never clean or free", async () =>
     `#!/bin/sh\ncase $(pwd) in */hanging) exec sleep 60;; esac\nexec ${installed("git")} "$@"\n`,
     0o755,
   );
-  const options = { unprivileged: true, env: { PATH: `${world.home}/bin:${world.env.PATH}` } };
+  const options = {
+    unprivileged: true,
+    clockSpeed: 4,
+    env: { PATH: `${world.home}/bin:${world.env.PATH}` },
+  };
   const [board, plan] = await Promise.all([
     rows(world, options),
     world.ok("board --plan", options),

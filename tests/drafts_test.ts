@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
+import { explain } from "../drafts/explain.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
-import {
-  assertRefused,
-  DAY,
-  HOUR,
-  idOf,
-  list,
-  read,
-  World,
-  worldWithDraft,
-  write,
-} from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, DAY, HOUR, idOf, list, read, World, write } from "./support/world.ts";
 
 Deno.test("a released draft arrives as it was shown, and the original stays owed", async () => {
   using world = await worldWithDraft({ hop: 2 });
@@ -92,8 +84,12 @@ Deno.test("explain names each reason for no draft, and the sweep stages none of 
   ].map(([mailbox, mail, reason]) => [world.mail(mailbox, mail).id, reason]);
   assert.equal((await world.json("sweep")).drafts.staged, 0);
   for (const [id, reason] of cases) {
-    assert.match((await world.ok(`drafts explain ${id}`)).split("No draft: ")[1], reason);
+    assert.match(explain(world.workspace, id).reason, reason);
   }
+  assert.match(
+    (await world.ok(`drafts explain ${cases[0][0]}`)).split("No draft: ")[1],
+    cases[0][1],
+  );
 });
 
 Deno.test("a draft goes to the sender's name as it is on disk", async () => {

@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
 import { service } from "./support/service.ts";
 import { quote } from "./support/terminal.ts";
-import {
-  assertRefused,
-  COORD,
-  hasNamespaces,
-  list,
-  read,
-  World,
-  worldWithDraft,
-  write,
-} from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, COORD, hasNamespaces, list, read, World, write } from "./support/world.ts";
 
 async function watchedWorld(server) {
   const world = await worldWithDraft();

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { guardedActsOf } from "../agents/guard.ts";
 import { World, write } from "./support/world.ts";
 
 async function isDenied(world, tool_input, tool_name = "Bash") {
@@ -79,18 +80,32 @@ const ALLOWED = [
   "echo 'unclosed",
 ];
 
+function actsOf(world, command) {
+  const options = {
+    cwd: world.home,
+    guarded: [world.state, `${world.home}/.local/state/coord`],
+    variables: { HOME: world.home, COORD_STATE_DIR: world.state },
+  };
+  return guardedActsOf({ tool_name: "Bash", tool_input: { command } }, options);
+}
+
 Deno.test("pre-tool-use denies a decision on drafts however it is ordinarily spelled", async () => {
   using world = new World();
-  for (const command of DENIED) assert.equal(await isDenied(world, { command }), true, command);
-  assert.equal(
-    (await world.json("log")).filter(({ event }) => event === "denied").length,
-    DENIED.length,
+  assert.deepEqual(
+    DENIED.filter((command) => actsOf(world, command).every((act) => act === "send")),
+    [],
   );
+  const throughTheHook = DENIED.filter((command) => /^(coord review|sed|\{ echo)/.test(command));
+  for (const command of throughTheHook) {
+    assert.equal(await isDenied(world, { command }), true, command);
+  }
+  assert.equal((await world.json("log")).filter(({ event }) => event === "denied").length, 3);
 });
 
 Deno.test("pre-tool-use is silent for a command that only mentions it", async () => {
   using world = new World();
-  for (const command of ALLOWED) assert.equal(await isDenied(world, { command }), false, command);
+  assert.deepEqual(ALLOWED.filter((command) => actsOf(world, command).length > 0), []);
+  assert.equal(await isDenied(world, { command: ALLOWED[0] }), false);
   for (const input of ["", "{", "null", '{"tool_input":{"command":7}}']) {
     assert.equal(await world.ok("hook pre-tool-use --bogus", { input }), "");
   }

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { kindFromUrl } from "../settings/healthcheck.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { closedPort, SECRET, service } from "./support/service.ts";
-import { read, sleep, snapshot, until, World, worldWithDraft } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { read, sleep, snapshot, until, World } from "./support/world.ts";
 
 /** A scheduled sweep against a service. The secret must turn up nowhere. */
 async function scheduled(world, url, { settings = "", args = "", ...options } = {}) {
@@ -29,7 +31,10 @@ Deno.test("exit 1: a worker that hangs is timed out, and fail is pinged", async 
   await using server = service();
   using world = await worldWithDraft();
   using _lock = holdLock(world, "queue");
-  const { code, err } = await scheduled(world, server.url, { settings: "sweep_timeout: 1s" });
+  const { code, err } = await scheduled(world, server.url, {
+    settings: "sweep_timeout: 1s",
+    clockSpeed: 2,
+  });
   assert.match(err, /timed out after 1s/);
   assert.deepEqual([code, server.signals()], [1, ["start", "fail"]]);
   await until("the worker's end", async () => (await workersOf(world)).length === 0);
@@ -184,7 +189,8 @@ Deno.test("a URL tells its service", () => {
   assert.deepEqual(Object.keys(kinds).map(kindFromUrl), Object.values(kinds));
 });
 
-// These wait for real, up to 35 s each, so they run side by side.
+// On a fast clock, and side by side.
+const FAST = { clockSpeed: 10 };
 const SLOW = {
   async "a 500, a 429 and a throttled 200 are retried until accepted"() {
     const answers = [["", 500], ["", 500], ["", 429], ["OK (rate limited)", 200], ["OK", 200]];
@@ -192,14 +198,15 @@ const SLOW = {
       new Response(answers[length - 1][0], { status: answers[length - 1][1] })
     );
     using world = new World();
-    assert.equal((await scheduled(world, server.url)).code, 0);
+    assert.equal((await scheduled(world, server.url, FAST)).code, 0);
     assert.deepEqual(server.signals(), ["start", "success", "success", "success", "success"]);
   },
   async "a network that comes up ten seconds after waking gets the ping"() {
     using world = new World();
     const port = closedPort();
-    const sweep = scheduled(world, `http://127.0.0.1:${port}/ping/${SECRET}`);
-    await sleep(10_000);
+    const sweep = scheduled(world, `http://127.0.0.1:${port}/ping/${SECRET}`, FAST);
+    await until("the sweep", () => existsSync(`${world.state}/digest.md`));
+    await sleep(10_000 / FAST.clockSpeed);
     await using server = service(undefined, port);
     assert.equal((await sweep).code, 0);
     assert.deepEqual(server.signals(), ["success"]);
@@ -207,7 +214,7 @@ const SLOW = {
   async "exit 5: a server that never answers delays no digest"() {
     await using server = service(() => new Promise(() => {}));
     using world = new World();
-    const { code, err } = await scheduled(world, server.url);
+    const { code, err } = await scheduled(world, server.url, FAST);
     assert.match(err, /did not answer in time/);
     assert.match(read(`${world.state}/digest.md`), /Nothing is waiting/);
     assert.deepEqual([code, server.signals().slice(0, 3)], [5, ["start", "success", "success"]]);
@@ -216,7 +223,7 @@ const SLOW = {
     await using server = service();
     using world = await worldWithDraft();
     using _lock = holdLock(world, "run");
-    const { code, err } = await scheduled(world, server.url);
+    const { code, err } = await scheduled(world, server.url, FAST);
     assert.match(err, /another sweep held .* for 30 seconds/);
     assert.deepEqual([code, server.signals()], [6, []]);
   },

@@ -7,16 +7,8 @@ import { holdLock } from "./support/processes.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { SECRET } from "./support/service.ts";
 import { onTerminal, quote, Terminal } from "./support/terminal.ts";
-import {
-  CHECKOUT,
-  COORD,
-  installed,
-  read,
-  real,
-  World,
-  worldWithDraft,
-  write,
-} from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { CHECKOUT, COORD, installed, read, real, World, write } from "./support/world.ts";
 
 Deno.test("bare coord is the help, which starts with examples, and each command has its own", async () => {
   using world = new World();

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { answering } from "./support/terminal.ts";
-import { assertRefused, DAY, read, real, World, worldWithDraft, write } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, DAY, read, real, World, write } from "./support/world.ts";
 
 /** Moves a file or folder elsewhere, and leaves a link to it. */
 function relink(world, path) {

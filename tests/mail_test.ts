@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
+import { contextOf } from "./support/hooks.ts";
 import { oracle, withOracle } from "./support/oracle.ts";
 import { quote } from "./support/terminal.ts";
-import { contextOf } from "./support/hooks.ts";
 import {
   assertRefused,
   CHECKOUT,

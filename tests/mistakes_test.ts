@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { SECRET } from "./support/service.ts";
-import { assertRefused, World, worldWithDraft } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, World } from "./support/world.ts";
 
 Deno.test("a wrong command, flag, id or duration gets one message with the likely fix", async () => {
   using world = await worldWithDraft();

@@ -4,6 +4,7 @@ import { confine } from "../sweeper/confinement.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   COORD,
@@ -14,7 +15,6 @@ import {
   stamp,
   until,
   World,
-  worldWithDraft,
   write,
 } from "./support/world.ts";
 

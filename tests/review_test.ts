@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { holdLock } from "./support/processes.ts";
 import { onTerminal, Terminal } from "./support/terminal.ts";
-import { assertRefused, DAY, read, sleep, World, worldWithDraft, write } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, DAY, read, sleep, World, write } from "./support/world.ts";
 
 const PROMPT = /\[q\] quit\? /;
 

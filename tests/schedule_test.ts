@@ -18,7 +18,10 @@ import {
 } from "./support/world.ts";
 
 const install = (world, scheduler, args = ["--no-healthcheck"], options) =>
-  world.run(["schedule", "install", "--scheduler", scheduler, ...args], options);
+  world.run(["schedule", "install", "--scheduler", scheduler, ...args], {
+    clockSpeed: 10,
+    ...options,
+  });
 const ODD_NAME = `a b&%d$HOME\${x},'"é`;
 // What a new job would hold for 07:43, in each scheduler's spelling.
 const NEW_TIME = "43 7 \\|>43<\\|:43:";
@@ -99,7 +102,7 @@ for (const scheduler of SCHEDULERS) {
     ]);
     assert.equal(read(world.config), `schedule: "43 7 * * *"\n`);
 
-    assert.match(await world.ok("schedule uninstall"), /Removed/);
+    assert.match(await world.ok("schedule uninstall", { clockSpeed: 10 }), /Removed/);
     assert.match(await world.ok(`schedule uninstall --scheduler ${scheduler}`), /no job/);
     assert.deepEqual(loadedJobs(world, scheduler), []);
     assert.deepEqual([

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { contextOf, sessionStart } from "./support/hooks.ts";
-import { COORD, DAY, read, snapshot, World, worldWithDraft, write } from "./support/world.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
+import { DAY, preloading, read, snapshot, World, write } from "./support/world.ts";
 
 Deno.test("the hook tells of debt first, waits, other mailboxes, orders, drafts and a dead sweeper", async () => {
   using world = await worldWithDraft({ body: "the question" });
@@ -85,7 +86,11 @@ Deno.test("the hook exits 0 with valid output, whatever is on stdin", async () =
   for (const folder of ["/nowhere", "/a\0b", "/".padEnd(9000, "x")]) {
     assert.match(await contextOf(world, folder), /no mailbox/);
   }
-  const neverClosed = world.spawn([...COORD, "hook", "session-start"], { cwd, stdin: "piped" });
+  const neverClosed = world.spawn([...preloading("fast_clock.js"), "hook", "session-start"], {
+    cwd,
+    stdin: "piped",
+    env: { CLOCK_SPEED: "20" },
+  });
   assert.match(new TextDecoder().decode((await neverClosed.output()).stdout), /mailbox is api/);
   await neverClosed.stdin.close().catch(() => {});
 });

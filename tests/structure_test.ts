@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { COMMANDS, flagsOf } from "../cli/arguments/command_table.ts";
-import { CHECKOUT, COORD, list, World, write } from "./support/world.ts";
+import { CHECKOUT, list, preloading, World, write } from "./support/world.ts";
 
 const LAYERS = [
   ...["core", "mailbox", "state", "settings", "mail", "count", "drafts", "digest", "board"],
@@ -116,7 +116,7 @@ Deno.test("whatever changes the root is in mailbox/write", async () => {
   using world = new World({ env: { WATCHED_FOLDER: "/mail" } });
   Deno.removeSync(world.root);
   const [api, web] = [await world.repo("api"), await world.repo("web")];
-  const program = COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/trace_writes.js`);
+  const program = preloading("trace_writes.js");
   const writers = new Set();
   const coord = async (line, cwd) => {
     const { code, out, err } = await world.exec([...program, ...line.split(" ")], { cwd });

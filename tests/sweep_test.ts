@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { holdLock, workersOf } from "./support/processes.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   COORD,
@@ -10,7 +11,6 @@ import {
   snapshot,
   until,
   World,
-  worldWithDraft,
   write,
 } from "./support/world.ts";
 

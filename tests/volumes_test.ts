@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { contextOf } from "./support/hooks.ts";
 import { answering, quote } from "./support/terminal.ts";
+import { worldWithDraft } from "./support/use_cases.ts";
 import { withFoldedCase, withFuse, worldOn } from "./support/volume.ts";
 import {
   assertRefused,
@@ -10,7 +11,6 @@ import {
   list,
   snapshot,
   World,
-  worldWithDraft,
 } from "./support/world.ts";
 
 Deno.test(

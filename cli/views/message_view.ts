@@ -4,9 +4,9 @@ import { fold, paragraph, wrap } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
-import { roleOf, type WholeMessage } from "../../mail/show.ts";
+import type { WholeMessage } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt, type Message } from "../../mailbox/message.ts";
+import { isDebt, type Message, roleOf } from "../../mailbox/message.ts";
 import { print } from "../terminal/output.ts";
 import { suggest } from "../terminal/say.ts";
 

@@ -1,7 +1,7 @@
 // Each way of installing, from a copy of the checkout. These need the npm registry.
 import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
-import { service } from "../support/service.ts";
+import { closedPort, service } from "../support/service.ts";
 import { CHECKOUT, list, read, World, write } from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
@@ -123,11 +123,30 @@ Deno.test("a job installed through npx outlives the checkout and npx's cache", a
   );
 });
 
-Deno.test("deno install -g works", async () => {
-  using world = new World();
+Deno.test("deno install -g fetches every package, so that its first run needs no network", async () => {
+  using world = new World({ env: { DENO_DIR: null } });
   const copy = await copyOfCheckout(world);
   const command = `install -g -A -n coord --root ${world.home}/prefix -c deno.json cli/main.ts`;
   await install(world, [Deno.execPath(), ...command.split(" ")], copy);
   world.env.PATH = `${Deno.execPath().replace(/\/deno$/, "")}:${world.env.PATH}`;
+  const offline = {
+    env: { NPM_CONFIG_REGISTRY: null, HTTPS_PROXY: `http://127.0.0.1:${closedPort()}` },
+  };
+  for (const line of ["digest", "schedule show --scheduler launchd", "hook pre-tool-use"]) {
+    const { code, err } = await world.exec(
+      [`${world.home}/prefix/bin/coord`, ...line.split(" ")],
+      offline,
+    );
+    assert.equal(code, 0, err);
+  }
   await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+});
+
+Deno.test("deno check sees a command whose run is gone", async () => {
+  using world = new World();
+  const copy = await copyOfCheckout(world);
+  const file = `${copy}/cli/commands/version.ts`;
+  write(file, read(file).replace("function run", "function walk"));
+  const { err } = await world.exec([Deno.execPath(), "check", "cli/main.ts"], { cwd: copy });
+  assert.match(err, /Property 'run' is missing/);
 });

@@ -1,12 +1,16 @@
 // Commands that are killed, alone or against one another, and what must hold afterwards.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { closeMail } from "../../mail/close.ts";
+import { reply } from "../../mail/reply.ts";
 import { DEFAULT_POLICY } from "../../mod.ts";
+import { auditLog } from "../../state/audit.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
-import { CHECKOUT, COORD, DAY, list, read, sleep, until, World } from "./world.ts";
+import { releaseAll, sweepHere } from "./use_cases.ts";
+import { CHECKOUT, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
 
-const KILLABLE = COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/kill_at.js`);
+const KILLABLE = preloading("kill_at.js");
 const MAILBOXES = ["api", "web", "docs"];
 
 /** Two staged drafts, a question to answer, one to close, old notices, and work for a sweep. */
@@ -14,7 +18,7 @@ export async function crashWorld() {
   const world = new World().claim(...MAILBOXES);
   world.acknowledged = [world.mail("api"), world.mail("docs", { age: 9 * DAY })];
   world.toClose = world.mail("web", { from: "docs" });
-  await world.ok("sweep");
+  await sweepHere(world);
   world.question = world.mail("web", { from: "api" });
   world.notices = MAILBOXES.slice(1).map((name) =>
     world.mail(name, { age: 20 * DAY, "reply-expected": "no" })
@@ -89,6 +93,17 @@ export const COMMANDS = {
   },
 };
 
+/** The same acts as use cases in this process. A sweep follows each anyway. */
+const AGAIN = {
+  reply: ({ workspace, question }) =>
+    reply(workspace, { mailbox: "web" }, { reference: question.id, body: "ANSWER" }),
+  done: ({ workspace, toClose }) =>
+    closeMail(workspace, { mailbox: "web" }, { closing: { references: [toClose.id] } }),
+  tidy: ({ workspace }) =>
+    closeMail(workspace, {}, { closing: { olderThan: 14 * DAY, tidy: true } }),
+  release: releaseAll,
+};
+
 function newMail(world) {
   const originals = new Set(world.originals.map(({ file }) => file));
   return MAILBOXES.flatMap((name) =>
@@ -127,14 +142,16 @@ export function assertIntact(world) {
 
 /** Runs the same commands again, unkilled and unaided, and checks that they finished the job. */
 export async function assertRecovers(world, names) {
-  await until("the last worker's end", async () => (await workersOf(world)).length === 0);
+  if (names.length > 1 || names[0] === "supervisor") {
+    await until("the last worker's end", async () => (await workersOf(world)).length === 0);
+  }
   assertIntact(world);
   for (const lock of ["run", "queue"]) {
     using file = Deno.openSync(`${world.state}/locks/${lock}`);
     assert.ok(file.tryLockSync(true), `the ${lock} lock is free`);
   }
-  for (const name of names) assert.equal(await COMMANDS[name](world, 0), false);
-  await world.ok("sweep");
+  for (const name of names) await AGAIN[name]?.(world);
+  await sweepHere(world);
   assertIntact(world);
   const archived = [
     ...(names.includes("reply") ? [world.question] : []),
@@ -159,7 +176,7 @@ export async function assertRecovers(world, names) {
       !names.includes("release"),
     ]);
   }
-  const released = (await world.json("log")).filter(({ event }) => event === "released");
+  const released = auditLog(world.workspace).filter(({ event }) => event === "released");
   assert.equal(released.length, acknowledgements.length, "each release is in the trail once");
   assert.deepEqual(
     list(`${world.state}/drafts/intents`).filter((name) => name.endsWith(".json")),

@@ -13,6 +13,8 @@ export const COORD = [
   Deno.execPath(),
   ...["run", "-A", "--quiet", "--config", `${CHECKOUT}/deno.json`, `${CHECKOUT}/cli/main.ts`],
 ];
+export const preloading = (file) =>
+  COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/${file}`);
 export const DENO_DIR = JSON.parse(
   new TextDecoder().decode(
     new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
@@ -161,9 +163,14 @@ export class World {
   }
 
   /** Runs coord. A string is split at spaces. */
-  run(args, { unprivileged, ...options } = {}) {
+  run(args, { unprivileged, clockSpeed, ...options } = {}) {
     const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-    return this.exec([...(unprivileged ? UNPRIVILEGED : []), ...COORD, ...words], options);
+    const program = clockSpeed ? preloading("fast_clock.js") : COORD;
+    const env = { ...options.env, CLOCK_SPEED: clockSpeed ? `${clockSpeed}` : null };
+    return this.exec([...(unprivileged ? UNPRIVILEGED : []), ...program, ...words], {
+      ...options,
+      env,
+    });
   }
 
   /** Runs coord, expects success, and returns its stdout. */
@@ -241,13 +248,4 @@ export class World {
     await this.git(folder, "commit", "-qm", "start");
     return folder;
   }
-}
-
-/** A world in which api has owed web an answer for two days, and a sweep has staged the draft. */
-export async function worldWithDraft(mail = {}) {
-  const world = new World().claim("api", "web");
-  world.message = world.mail("api", mail);
-  await world.ok("sweep");
-  [world.draft] = await world.json("drafts");
-  return world;
 }

@@ -1,0 +1,55 @@
+// Use cases called in the test's own process, for set-up and for rules that need no command line.
+import assert from "node:assert/strict";
+import { CoordError } from "../../core/errors.ts";
+import { lockAndRecover } from "../../drafts/recover.ts";
+import { release } from "../../drafts/release.ts";
+import { stagedPath } from "../../drafts/staging.ts";
+import { waitingDrafts } from "../../drafts/waiting.ts";
+import { sweep } from "../../sweeper/supervisor.ts";
+import { CHECKOUT, DENO_DIR, World } from "./world.ts";
+
+const PROGRAM = {
+  deno: Deno.execPath(),
+  folder: CHECKOUT,
+  bundled: false,
+  env: { DENO_DIR, DENO_NO_UPDATE_CHECK: "1" },
+};
+
+/** A whole sweep. Its worker is still a process of its own. */
+export async function sweepHere(world, workspace = world.workspace) {
+  const request = { program: PROGRAM, style: { program: "coord" }, announce() {} };
+  const { digest, errors } = await sweep(workspace, request);
+  assert.deepEqual(errors, []);
+  return digest;
+}
+
+export async function releaseAll({ workspace }) {
+  await lockAndRecover(workspace);
+  const { drafts, policy } = waitingDrafts(workspace);
+  await release(workspace, { shown: drafts, policy, report() {} });
+}
+
+/** The error that a use case throws, as data. */
+export async function refusalOf(useCase) {
+  try {
+    await useCase();
+  } catch (error) {
+    assert.ok(error instanceof CoordError, error);
+    return error;
+  }
+  assert.fail("it was not refused");
+}
+
+/** A world in which api has owed web an answer for two days, and a sweep has staged the draft. */
+export async function worldWithDraft(mail = {}) {
+  const world = new World().claim("api", "web");
+  world.message = world.mail("api", mail);
+  await sweepHere(world);
+  const [{ original, ...draft }] = waitingDrafts(world.workspace).drafts;
+  world.draft = {
+    ...draft,
+    path: stagedPath(world.state, draft.id),
+    age_seconds: original.age.value / 1000,
+  };
+  return world;
+}
