@@ -7,7 +7,7 @@
  * @example Count a root's debt, and see what a sweep would stage.
  * ```ts
  * import assert from "node:assert/strict";
- * import { buildDigest, count, DEFAULT_POLICY, planDrafts, scan } from "@coord/coord";
+ * import { buildDigest, count, DEFAULT_POLICY, planDrafts, scan, search, thread } from "@coord/coord";
  *
  * const root = Deno.makeTempDirSync();
  * for (const name of ["api", "web"]) Deno.mkdirSync(`${root}/${name}/inbox`, { recursive: true });
@@ -19,6 +19,9 @@
  * const now = Date.parse("2026-12-10T09:00:00Z");
  *
  * assert.equal(count(root, { now }).mailboxes[0].debt, 1);
+ *
+ * const [question] = search(root, { now, words: ["PORT"] }).messages;
+ * assert.equal(thread(root, question.file, { now }).messages.length, 1);
  *
  * const mail = scan(root, { now });
  * const { stage } = planDrafts(mail, { staged: [], intents: [], settlings: [] }, DEFAULT_POLICY);
@@ -40,8 +43,15 @@ export type { Measured } from "./core/measured.ts";
 export type { Header } from "./mailbox/front_matter.ts";
 export { messageId } from "./mailbox/id.ts";
 export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
-export { type Mailbox, type Scan, scan, type ScanOptions } from "./mailbox/scan.ts";
+export type { Mailbox, Scan, ScanOptions } from "./mailbox/inboxes.ts";
+export type { Claim, Orders } from "./mailbox/order_queue.ts";
+export { type FullScanOptions, scan } from "./mailbox/scan.ts";
+export type { Presence, Retirement } from "./mailbox/standing.ts";
 export type { Skipped } from "./mailbox/read_folder.ts";
+
+export type { ThreadMessage } from "./mail/conversations.ts";
+export { type Found, search, type SearchQuery } from "./mail/search.ts";
+export { type Thread, thread } from "./mail/thread.ts";
 
 export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
 
@@ -54,6 +64,7 @@ export { DEFAULT_POLICY, type Policy } from "./settings/policy.ts";
 export type { Draft } from "./drafts/proposals.ts";
 export type { Action } from "./drafts/select.ts";
 export type { StagedFile } from "./drafts/staging.ts";
+export type { Snooze } from "./state/snoozes.ts";
 export type { Settling } from "./state/settlings.ts";
 
 export { buildDigest, type DigestOptions } from "./digest/build.ts";

@@ -3,8 +3,8 @@ import { inert } from "../core/escape.ts";
 import { largestFirst } from "../core/measured.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
 import { inReadingOrder } from "../mail/inbox.ts";
+import { type Mailbox, namesOf, type Scan } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { type Mailbox, namesOf, type Scan } from "../mailbox/scan.ts";
 import { fence, lengthOf } from "./fence.ts";
 
 // The host cuts each string at 10,000 characters.

@@ -16,7 +16,24 @@ export interface GuardOptions {
   variables: Record<string, string>;
 }
 
-export type GuardedAct = "release" | "review" | "reject" | "write to the state" | "send";
+// What an agent is told when it tries one of the acts that are a person's.
+const DRAFTS_WAIT =
+  `coord's drafts. Tell the user that drafts are waiting, and that "coord review" in their own terminal shows them.`;
+const ASK_THE_USER = "Tell the user, who can do it in their own terminal.";
+const DENIALS = {
+  "release": `Only a person may release ${DRAFTS_WAIT}`,
+  "review": `Only a person may review ${DRAFTS_WAIT}`,
+  "reject": `Only a person may reject ${DRAFTS_WAIT}`,
+  "triage": `Only a person may triage mail. "coord inbox" shows this repository's.`,
+  "forward": `Only a person may pass mail on to a third mailbox. ${ASK_THE_USER}`,
+  "snooze": `Only a person may put a question off. ${ASK_THE_USER}`,
+  "retire": `Only a person may retire a mailbox. ${ASK_THE_USER}`,
+  "write to the state":
+    "coord's state folder records a person's decisions, and only coord writes to it. Reading it is fine.",
+};
+
+export type DeniedAct = keyof typeof DENIALS;
+export type GuardedAct = DeniedAct | "send";
 
 const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
 const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chmod|chown|shred)$/;
@@ -36,7 +53,8 @@ function coordAct([program = "", ...args]: string[]): GuardedAct | undefined {
   if (args.includes("--help") || args.includes("-h")) return undefined;
   if (first === "drafts" && (second === "release" || second === "reject")) return second;
   if (first === "order" && second === "send") return "send";
-  return first === "review" || first === "send" ? first : undefined;
+  if (first === "mailbox" && second === "retire") return second;
+  return (["review", "triage", "forward", "snooze", "send"] as const).find((act) => act === first);
 }
 
 function changedPaths({ words: [program = "", ...args], outputs }: Invocation): string[] {
@@ -90,12 +108,8 @@ export function guardedActsOf(
 }
 
 /** The host's JSON for a denial. */
-export function denial(act: GuardedAct): string {
-  const permissionDecisionReason = act === "write to the state"
-    ? "coord's state folder records a person's decisions, and only coord writes to it. " +
-      "Reading it is fine."
-    : `Only a person may ${act} coord's drafts. Tell the user that drafts are waiting, and that ` +
-      `"coord review" in their own terminal shows them.`;
+export function denial(act: DeniedAct): string {
+  const permissionDecisionReason = DENIALS[act];
   const decision = {
     hookEventName: "PreToolUse",
     permissionDecision: "deny",

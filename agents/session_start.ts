@@ -1,13 +1,13 @@
 import { randomHex } from "../core/atomic.ts";
-import { asCoordError, type CoordError } from "../core/errors.ts";
+import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
 import { receive, unseenBroadcasts } from "../mail/inbox.ts";
+import { eachMailbox, scanOf } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
-import { rivalryText } from "../mailbox/repository.ts";
-import { scanInboxes } from "../mailbox/scan.ts";
+import { rivalry } from "../mailbox/repository.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
@@ -64,7 +64,11 @@ export async function briefSession(
   }
   const mail = situation.mail = part(
     "measure the mail",
-    () => scanInboxes(workspace.root, requireRoot(workspace), { now }),
+    () => {
+      // Only the inboxes: a whole scan would take too much of a session's start.
+      const [{ root }, names] = [workspace, requireRoot(workspace)];
+      return scanOf(root, names, [...eachMailbox(root, names.all, { now })], { now });
+    },
   );
   const unreadable = mail?.skipped.filter(({ unreadable }) => unreadable).length;
   if (unreadable) {
@@ -85,7 +89,9 @@ export async function briefSession(
     return shown;
   };
   if (acting?.rival) {
-    alerts.push(`No mail is shown, since ${rivalryText(acting.repository!, acting.rival)}.`);
+    alerts.push(
+      `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
+    );
   }
   if (acting === undefined || acting.rival) return void show();
   const mailbox = situation.mailbox = acting.mailbox;

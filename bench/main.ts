@@ -1,6 +1,7 @@
-// `deno task bench [script|start|large|growth|board]`: coord against baselines in the same run, on generated roots.
+// `deno task bench [PART...]`: coord against baselines in the same run, on generated roots.
 import { listIfPresent, removeIfPresent, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
+import { messageId } from "../mailbox/id.ts";
 import { type Contender, medians, peakMegabytes } from "./measure.ts";
 import { generateCheckouts, generateRoot, type Shape } from "./roots.ts";
 
@@ -145,6 +146,19 @@ const BENCHES: Record<string, () => Promise<void>> = {
       atMost(NO_CHANGE, `${line}, a 1 GB body`, [body, plain], "without");
       atMost(NO_CHANGE, `${line}, 100,000 archived`, [archived, plain], "without");
     }
+  },
+
+  async history() {
+    const root = rootOf({ mailboxes: 100, messages: 200, archived: 20_000 });
+    const [file] = listIfPresent(`${root}/repo-99/archive`).map(({ name }) => name);
+    const id = messageId({ mailbox: "repo-99", file });
+    const [grepped, searched, threaded] = await medians(15, [
+      program(root, "grep", "-ril", "number 19999", root),
+      coord(root, "search NUMBER 19999"),
+      coord(root, `thread ${id}`),
+    ]);
+    atMost(3, "search, 20,000 archived", [searched, grepped], "grep -ril");
+    atMost(3, "thread, 20,000 archived", [threaded, grepped], "grep -ril");
   },
 
   async board() {

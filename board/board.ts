@@ -5,11 +5,12 @@ import { causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, largestFirst, type Measured, orNull, unknown } from "../core/measured.ts";
 import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../mailbox/git.ts";
+import type { Scan, ScanOptions } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { type Scan, scan, type ScanOptions } from "../mailbox/scan.ts";
+import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { requireRoot, warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
@@ -136,7 +137,8 @@ export async function board(root: string, options: BoardOptions): Promise<Board>
   const listed = new Set(checkouts.map(({ name }) => name));
   return {
     repositories: repositories.sort((a, b) => inShellOrder(a.name, b.name)),
-    unclaimed: mail.mailboxes.map(({ name }) => name).filter((name) => !listed.has(name)),
+    unclaimed: mail.mailboxes.filter(({ retired, messages }) => !retired || messages.length > 0)
+      .map(({ name }) => name).filter((name) => !listed.has(name)),
     skipped,
   };
 }

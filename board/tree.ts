@@ -2,6 +2,7 @@ import { SECOND } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { parentOf, realPath } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
+import { gitPlaceOf, nearestNamed } from "../mailbox/folder_names.ts";
 
 /** Whether a checkout has uncommitted changes. */
 export type Tree = "clean" | "dirty";
@@ -11,8 +12,18 @@ const GIT_STATUS = [
   "git",
   // Otherwise git refreshes the index, and runs the program that the repository's own config names.
   ...["--no-optional-locks", "-c", "core.fsmonitor="],
-  ...["status", "--porcelain", "--untracked-files=normal"],
+  ...["status", "--porcelain", "--untracked-files=normal", "."],
 ];
+
+/** A package that was given a name lies below the top of its checkout. */
+function topOf(folder: string): string {
+  try {
+    const place = gitPlaceOf(folder);
+    return place && nearestNamed(folder, place)?.folder === folder ? place.top : folder;
+  } catch {
+    return folder;
+  }
+}
 
 export async function readTree(
   checkout: string,
@@ -29,7 +40,7 @@ export async function readTree(
       ...Object.fromEntries(kept),
       LC_ALL: "C",
       // A folder that is no longer a repository must not answer for one around it.
-      GIT_CEILING_DIRECTORIES: parentOf(realPath(checkout)),
+      GIT_CEILING_DIRECTORIES: parentOf(topOf(realPath(checkout))),
     },
   });
   if (!result.known) return result;

@@ -1,4 +1,5 @@
 // From flags and variables to what a use case is given: a workspace and an actor.
+import { usageError } from "../core/errors.ts";
 import { shellCommand, shellWord } from "../core/escape.ts";
 import { absolute, realPath } from "../core/paths.ts";
 import type { CommandStyle } from "../digest/wording.ts";
@@ -74,9 +75,18 @@ export function workspaceOf(call: Call): Workspace {
   };
 }
 
-export function actorOf({ values }: Given, folder?: string): Actor {
-  const mailbox = values.repo ?? values.from;
-  return mailbox === undefined ? { folder: folder ?? Deno.cwd() } : { mailbox };
+/** The mailbox that a flag names, or else the repository around a folder. */
+export function actorOf({ values: { repo, from } }: Given, folder?: string): Actor {
+  if (repo !== undefined && from !== undefined && repo !== from) {
+    throw usageError("--repo and --from name different mailboxes", "give one");
+  }
+  const mailbox = repo ?? from;
+  return mailbox === undefined || repo === "." ? { folder: folder ?? Deno.cwd() } : { mailbox };
+}
+
+/** For a command that needs no actor: the one that `--repo` names, if it is given. */
+export function givenActor({ values: { repo } }: Given): Actor | undefined {
+  return repo === undefined ? undefined : actorOf({ values: { repo } });
 }
 
 /** How to write coord so that a suggested command reaches the same root, state and settings. */

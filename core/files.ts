@@ -95,6 +95,16 @@ export function sizeOf(file: Deno.FsFile): number {
   return file.seekSync(0, Deno.SeekMode.End);
 }
 
+function fill(buffer: Uint8Array, file: Deno.FsFile): Uint8Array {
+  let filled = 0;
+  while (filled < buffer.length) {
+    const read = file.readSync(filled === 0 ? buffer : buffer.subarray(filled));
+    if (read === null) break;
+    filled += read;
+  }
+  return buffer.subarray(0, filled);
+}
+
 /** Up to `limit` bytes of a file; undefined when it does not exist. */
 export function readBytes(
   path: string,
@@ -109,14 +119,18 @@ export function readBytes(
     const size = sizeOf(file);
     const buffer = new Uint8Array(Math.min(size, limit));
     file.seekSync(0, Deno.SeekMode.Start);
-    let filled = 0;
-    while (filled < buffer.length) {
-      const read = file.readSync(buffer.subarray(filled));
-      if (read === null) break;
-      filled += read;
-    }
-    return { bytes: buffer.subarray(0, filled), whole: size <= limit };
+    return { bytes: fill(buffer, file), whole: size <= limit };
   });
+}
+
+/** As much of a regular file as fits a buffer, which a reader of many files uses again. */
+export function readInto(buffer: Uint8Array, path: string): Uint8Array {
+  const file = Deno.openSync(path);
+  try {
+    return fill(buffer, file);
+  } finally {
+    file.close();
+  }
 }
 
 /** `readBytes`, as text. */

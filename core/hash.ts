@@ -14,19 +14,21 @@ const INITIAL = Int32Array.from(firstPrimes(8), (prime) => fractionBits(Math.sqr
 const ROUNDS = Int32Array.from(firstPrimes(64), (prime) => fractionBits(Math.cbrt(prime)));
 const encoder = new TextEncoder();
 const words = new Int32Array(64);
+const state = new Int32Array(8);
 
 function rotate(word: number, bits: number): number {
   return word >>> bits | word << 32 - bits;
 }
 
 /** Mixes the block in the first 16 of `words` into the state. */
-function compress(state: Int32Array): void {
+function compress(): void {
   for (let i = 16; i < 64; i++) {
     const x = words[i - 15], y = words[i - 2];
     words[i] = words[i - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ x >>> 3) + words[i - 7] +
       (rotate(y, 17) ^ rotate(y, 19) ^ y >>> 10);
   }
-  let [a, b, c, d, e, f, g, h] = state;
+  let a = state[0], b = state[1], c = state[2], d = state[3];
+  let e = state[4], f = state[5], g = state[6], h = state[7];
   for (let i = 0; i < 64; i++) {
     const first = h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (e & f ^ ~e & g) +
       ROUNDS[i] + words[i];
@@ -34,21 +36,25 @@ function compress(state: Int32Array): void {
     h = g, g = f, f = e, e = d + first | 0;
     d = c, c = b, b = a, a = first + second | 0;
   }
-  [a, b, c, d, e, f, g, h].forEach((value, i) => state[i] += value);
+  state[0] += a, state[1] += b, state[2] += c, state[3] += d;
+  state[4] += e, state[5] += f, state[6] += g, state[7] += h;
 }
 
 /** The first 12 hex digits of the SHA-256 of the text in NFC. */
 export function shortHash(text: string): string {
-  const bytes = encoder.encode(text.normalize("NFC"));
-  const state = INITIAL.slice();
+  // Names are nearly always ASCII, whose characters are its bytes.
+  const bytes = /[^ -~]/.test(text)
+    ? String.fromCharCode(...encoder.encode(text.normalize()))
+    : text;
+  state.set(INITIAL);
   const blocks = Math.ceil((bytes.length + 9) / 64);
   for (let block = 0; block < blocks; block++) {
     for (let i = 0, at = block * 64; i < 64; i++, at++) {
-      const byte = at < bytes.length ? bytes[at] : at === bytes.length ? 0x80 : 0;
+      const byte = at < bytes.length ? bytes.charCodeAt(at) : at === bytes.length ? 0x80 : 0;
       words[i >> 2] = words[i >> 2] << 8 | byte;
     }
     if (block === blocks - 1) words[15] = bytes.length * 8;
-    compress(state);
+    compress();
   }
   return ((state[0] >>> 0) * 0x10000 + (state[1] >>> 16)).toString(16).padStart(12, "0");
 }

@@ -32,3 +32,10 @@ export async function lock(
   }
   return file;
 }
+
+/** Waits for a lock that is only ever held for a few system calls. */
+export function lockBriefly(path: string): Disposable {
+  const file = attempt(`lock ${path}`, () => Deno.openSync(path));
+  file.lockSync(true);
+  return file;
+}

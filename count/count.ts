@@ -1,9 +1,9 @@
 import { DAY } from "../core/duration.ts";
+import { eachMailbox, type ScanOptions } from "../mailbox/inboxes.ts";
 import { isDebt, relativePath } from "../mailbox/message.ts";
 import { hasStamp } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { eachMailbox, type ScanOptions } from "../mailbox/scan.ts";
 
 /** The pending mail of one mailbox. */
 export interface MailboxCount {

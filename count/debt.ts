@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
+import { eachMailbox } from "../mailbox/inboxes.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
-import { eachMailbox } from "../mailbox/scan.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 
 /** The debt of one mailbox or of all; undefined when a part is unknown, and the sum too low. */

@@ -1,13 +1,14 @@
 import { ageSeconds, DAY, WEEK } from "../core/duration.ts";
 import { isoTime } from "../core/time.ts";
+import { forwardedId } from "../mailbox/forwards.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
+import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import type { ScanOptions } from "../mailbox/scan.ts";
-import { messagesWith, readAudit } from "../state/audit.ts";
+import { lastMoves, readAudit } from "../state/audit.ts";
 import { checked } from "../state/folder.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
@@ -107,12 +108,14 @@ export function stats(root: string, options: StatsOptions): Stats {
     walked.messages.filter(({ unreadable }) => !unreadable).map((one) => [messageId(one), one]),
   );
   const trail = state === undefined ? { entries: [], damagedLines: 0 } : readAudit(state);
-  const [closed, retracted] = [messagesWith("closed", trail), messagesWith("retracted", trail)];
+  const moves = lastMoves(trail);
+  // A forwarded message counts once, where it went.
+  for (const message of walked.messages) history.delete(forwardedId(message) ?? "");
   const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
   const replies = Map.groupBy(
-    messages.filter(([id, message]) => !isAutomatic(message) && !retracted.has(id)).map(([, one]) =>
-      one
-    ),
+    messages.filter(([id, message]) => !isAutomatic(message) && moves.get(id) !== "retracted").map((
+      [, one],
+    ) => one),
     ({ header }) => header.inReplyTo,
   );
   const fates = { answered: 0, closed_unanswered: 0, retracted: 0, open: 0, unknown: 0 };
@@ -123,14 +126,14 @@ export function stats(root: string, options: StatsOptions): Stats {
     const answers = (replies.get(id) ?? []).filter(({ header }) =>
       names.same(header.from, question.mailbox)
     );
-    if (answers.length > 0) {
+    if (answers.length > 0 && !(question.folder === "inbox" && moves.get(id) === "reopened")) {
       fates.answered++;
       waits.push(waitOf(question, answers));
     } else if (question.folder === "inbox") {
       fates.open++;
       openAges.push(ageSeconds(question.age));
-    } else if (retracted.has(id)) fates.retracted++;
-    else if (closed.has(id)) fates.closed_unanswered++;
+    } else if (moves.get(id) === "retracted") fates.retracted++;
+    else if (moves.get(id) === "closed") fates.closed_unanswered++;
     else fates.unknown++;
   }
   const times = ascending(messages.map(([, message]) => timeOf(message)));

@@ -1,18 +1,30 @@
-import { ageSeconds } from "../core/duration.ts";
+import { ageSeconds, DAY } from "../core/duration.ts";
 import { atLeast, largestFirst } from "../core/measured.ts";
 import { isoTime } from "../core/time.ts";
-import { nearest, shortened } from "../core/words.ts";
+import { shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isDebt, kindOf, type Message } from "../mailbox/message.ts";
+import { isAttended, type Mailbox, namesOf, type Scan } from "../mailbox/inboxes.ts";
+import { inOrderSent, isDebt, isFollowUp, kindOf, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import { type Mailbox, namesOf, type Scan } from "../mailbox/scan.ts";
+import { likelyMailboxes } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
-import type { DeadLetters, Digest, DraftCounts, Item, MailboxDigest, Sample } from "./types.ts";
+import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
+import { mutualWaits, type WaitedOnBy, waitRings } from "./deadlocks.ts";
+import type {
+  DeadLetters,
+  Digest,
+  DraftCounts,
+  Item,
+  MailboxDigest,
+  Sample,
+  SnoozedItem,
+} from "./types.ts";
 
 // Lists are bounded so that 100,000 messages still make a small file; the counts stay exact.
 const MOST_SENDERS = 8;
 const MOST_IN_SAMPLE = 20;
 const LONGEST_TEXT = 200;
+const OLD_CLAIM = DAY;
 
 /** The options of {@link buildDigest}. */
 export interface DigestOptions {
@@ -24,9 +36,13 @@ export interface DigestOptions {
   drafts: DraftCounts;
   /** When a saved copy should have been replaced, in milliseconds since the epoch. */
   staleAfter?: number;
+  /** The questions that a person has put off. */
+  snoozes?: Snooze[];
+  /** List everything, rather than the first of each list. */
+  all?: boolean;
 }
 
-function excerptOf(text: string | undefined): string | null {
+function bounded(text: string | undefined): string | null {
   return text === undefined ? null : shortened(text, LONGEST_TEXT);
 }
 
@@ -34,108 +50,133 @@ function itemOf(message: Message): Item {
   return {
     id: messageId(message),
     mailbox: message.mailbox,
-    from: excerptOf(message.header.from?.normalize()),
-    subject: excerptOf(message.header.subject),
+    from: bounded(message.header.from?.normalize()),
+    subject: bounded(message.header.subject),
     age_seconds: ageSeconds(message.age),
   };
 }
 
-function oldestFirst(a: Message, b: Message): number {
-  return largestFirst(a.age, b.age);
+/** A mailbox's debt, by what the digest does with it. */
+interface Debts {
+  live: Message[];
+  backlog: Message[];
+  snoozed: Message[];
 }
 
-function sampleOf<T>(items: T[]): Sample<T> {
-  return { count: items.length, items: items.slice(0, MOST_IN_SAMPLE) };
+/** What the parts of one digest share. */
+interface Context extends DigestOptions {
+  now: number;
+  names: MailboxNames;
+  snoozeEnd: (message: Message) => number | undefined;
 }
 
-function messageSample(messages: Message[]): Sample<Item> {
-  const { count, items } = sampleOf(messages);
-  return { count, items: items.map(itemOf) };
+function debtsOf({ messages }: Mailbox, { now, policy, snoozeEnd }: Context): Debts {
+  const debts: Debts = { live: [], backlog: [], snoozed: [] };
+  for (const message of messages.filter(isDebt).sort(inOrderSent)) {
+    const end = snoozeEnd(message);
+    // One that has returned is shown however old it is: somebody asked to see it again.
+    if (end !== undefined) debts[end > now ? "snoozed" : "live"].push(message);
+    else debts[atLeast(message.age, policy.backlogAfter) ? "backlog" : "live"].push(message);
+  }
+  return debts;
 }
 
-/** Debt that is not backlog, by sender; the longest wait first. */
-function waitsIn(
-  { messages }: Mailbox,
-  names: MailboxNames,
-  policy: Policy,
-): Map<string | undefined, Message[]> {
-  const live = messages.filter((one) => isDebt(one) && !atLeast(one.age, policy.backlogAfter));
-  return Map.groupBy(
-    live.sort(oldestFirst),
-    ({ header: { from } }) => names.find(from) ?? from?.normalize(),
-  );
+function bySender(messages: Message[], { names }: Context): Map<string | undefined, Message[]> {
+  return Map.groupBy(messages, ({ header: { from } }) => names.find(from) ?? from?.normalize());
 }
 
 function digestOf(
   mailbox: Mailbox,
+  debts: Debts,
   waits: Message[][],
-  policy: Policy,
+  context: Context,
 ): MailboxDigest {
-  const { name, claimed, messages, unreadable } = mailbox;
-  const debt = messages.filter(isDebt);
-  const measured = (amount: number): number | null => unreadable === undefined ? amount : null;
+  const { name, claimed, messages, unreadable, checkout = null, origin = null } = mailbox;
+  const { policy, all, snoozeEnd } = context;
+  const debt = [...debts.live, ...debts.backlog, ...debts.snoozed];
+  const isOverdue = ({ age }: Message): boolean => atLeast(age, policy.overdueAfter);
+  const measured = ({ length }: Message[]): number | null =>
+    unreadable === undefined ? length : null;
   return {
     name,
-    pending: measured(messages.length),
-    debt: measured(debt.length),
-    overdue: measured(debt.filter(({ age }) => atLeast(age, policy.overdueAfter)).length),
-    backlog: measured(debt.filter(({ age }) => atLeast(age, policy.backlogAfter)).length),
+    pending: measured(messages),
+    debt: measured(debt),
+    overdue: measured(debt.filter(isOverdue)),
+    backlog: measured(debts.backlog),
+    snoozed: measured(debts.snoozed),
     claimed,
-    path: mailbox.origin ?? null,
+    checkout,
+    path: checkout === "gone" ? null : origin,
     senders: waits.length,
-    waiting: waits.slice(0, MOST_SENDERS).map((owed) => ({
-      ...itemOf(owed[0]),
-      count: owed.length,
-      overdue: atLeast(owed[0].age, policy.overdueAfter),
+    waiting: waits.slice(0, all ? Infinity : MOST_SENDERS).map(([oldest, ...others]) => ({
+      ...itemOf(oldest),
+      count: 1 + others.length,
+      overdue: isOverdue(oldest),
+      returned: snoozeEnd(oldest) !== undefined,
+      ...(all && { others: others.map(itemOf) }),
     })),
   };
 }
 
-export function deadLettersIn(mailboxes: Mailbox[], policy: Policy): DeadLetters[] {
-  const claimed = mailboxes.filter(({ claimed }) => claimed).map(({ name }) => name);
-  return mailboxes.filter(({ claimed }) => !claimed).flatMap(({ name, messages }) => {
-    const dead = messages.filter(({ age }) => atLeast(age, policy.deadLetterAfter));
-    if (dead.length === 0) return [];
-    const likely = nearest(name, claimed) ?? null;
-    return [{ mailbox: name, count: dead.length, age_seconds: ageSeconds(dead[0].age)!, likely }];
-  }).sort((a, b) => b.age_seconds - a.age_seconds);
+export function isDeadLetter(mailbox: Mailbox, { age }: Message, policy: Policy): boolean {
+  return !isAttended(mailbox) && atLeast(age, policy.deadLetterAfter);
 }
 
-function mutualWaits(waitedOnBy: Map<string, Set<string | undefined>>): [string, string][] {
-  const pairs: [string, string][] = [];
-  for (const [name, senders] of waitedOnBy) {
-    for (const other of senders) {
-      if (other !== undefined && name < other && waitedOnBy.get(other)?.has(name)) {
-        pairs.push([name, other]);
-      }
-    }
-  }
-  return pairs;
+export function deadLettersIn(
+  mailboxes: Mailbox[],
+  policy: Policy,
+  isSnoozed: (message: Message) => boolean = () => false,
+): DeadLetters[] {
+  const likelyMeant = likelyMailboxes(mailboxes);
+  return mailboxes.flatMap((mailbox) => {
+    const dead = mailbox.messages.filter((one) =>
+      isDeadLetter(mailbox, one, policy) && !isSnoozed(one)
+    );
+    if (dead.length === 0) return [];
+    const likely = likelyMeant(mailbox) ?? null;
+    return [{
+      mailbox: mailbox.name,
+      count: dead.length,
+      age_seconds: ageSeconds(dead[0].age)!,
+      likely,
+    }];
+  }).sort((a, b) => b.age_seconds - a.age_seconds);
 }
 
 /** Sums up a scan: who waits on whom, for how long, and what could not be measured. */
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
-  const { policy, since, drafts, staleAfter } = options;
-  const names = namesOf(scan);
-  const waitedOnBy = new Map<string, Set<string | undefined>>();
+  const { policy, since, drafts, staleAfter, all } = options;
+  const [{ now }, snoozeEnd] = [scan, snoozeEnds(options.snoozes)];
+  const context = { ...options, now, names: namesOf(scan), snoozeEnd };
+  const sample = <T, U>(items: T[], describe: (item: T) => U): Sample<U> => (
+    { count: items.length, items: items.slice(0, all ? Infinity : MOST_IN_SAMPLE).map(describe) }
+  );
+  const snoozeSample = (messages: Message[]): Sample<SnoozedItem> =>
+    sample(
+      messages.sort((a, b) => snoozeEnd(a)! - snoozeEnd(b)!),
+      (message) => ({ ...itemOf(message), until: isoTime(snoozeEnd(message)!) }),
+    );
+  const debts = scan.mailboxes.map((mailbox) => debtsOf(mailbox, context));
+  const graph: WaitedOnBy = new Map();
   const rank = ({ waiting }: MailboxDigest): number =>
     waiting.length === 0 ? -2 : waiting[0].age_seconds ?? -1;
-  const mailboxes = scan.mailboxes.map((mailbox) => {
-    const waits = waitsIn(mailbox, names, policy);
-    waitedOnBy.set(mailbox.name, new Set(waits.keys()));
-    return digestOf(mailbox, [...waits.values()], policy);
+  const mailboxes = scan.mailboxes.map((mailbox, i) => {
+    const waits = bySender(debts[i].live, context);
+    graph.set(mailbox.name, new Set(waits.keys().filter((from) => from !== undefined)));
+    return digestOf(mailbox, debts[i], [...waits.values()], context);
   }).sort((a, b) => rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);
-  const { answer = [], notice = [], acknowledgement = [] } = Object.groupBy(pending, kindOf);
+  const answers = pending.filter((one) => kindOf(one) === "answer" && !isFollowUp(one));
   const recent = [...pending, ...scan.broadcasts].filter(({ age }) =>
     age.known && age.value < since
   );
-  const deadLetters = deadLettersIn(scan.mailboxes, policy);
-  const sum = (key: "pending" | "debt" | "overdue" | "backlog"): number =>
+  const deadLetters = deadLettersIn(scan.mailboxes, policy, (one) => (snoozeEnd(one) ?? 0) > now);
+  const claims = scan.mailboxes.flatMap(({ orders }) => orders?.claimed ?? []);
+  const sum = (key: "pending" | "debt" | "overdue" | "backlog" | "snoozed"): number =>
     mailboxes.reduce((total, mailbox) => total + (mailbox[key] ?? 0), 0);
   return {
     version: 1,
-    generated_at: isoTime(scan.now),
+    generated_at: isoTime(now),
     stale_after: staleAfter === undefined ? null : isoTime(staleAfter),
     root: scan.root,
     complete: scan.complete,
@@ -145,15 +186,32 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
       overdue: sum("overdue"),
       dead_letters: deadLetters.reduce((total, { count }) => total + count, 0),
       backlog: sum("backlog"),
-      notices: notice.length + acknowledgement.length,
+      snoozed: sum("snoozed"),
+      notices: sum("pending") - sum("debt") - answers.length,
       broadcasts: scan.broadcasts.length,
     },
     since_seconds: since / 1000,
     backlog_after_seconds: policy.backlogAfter / 1000,
     mailboxes,
-    new: messageSample(recent.sort((a, b) => oldestFirst(b, a))),
-    answers: messageSample(answer.sort(oldestFirst)),
-    mutual: sampleOf(mutualWaits(waitedOnBy)),
+    new: sample(recent.sort((a, b) => inOrderSent(b, a)), itemOf),
+    answers: sample(answers.sort(inOrderSent), itemOf),
+    mutual: sample(mutualWaits(graph), (pair) => pair),
+    rings: sample(waitRings(graph), (ring) => ring),
+    snoozed: snoozeSample(debts.flatMap(({ snoozed }) => snoozed)),
+    returned: snoozeSample(
+      debts.flatMap(({ live }) => live.filter((one) => snoozeEnd(one) !== undefined)),
+    ),
+    backlog: sample(debts.flatMap(({ backlog }) => backlog).sort(inOrderSent), itemOf),
+    orders: sample(
+      scan.mailboxes.flatMap(({ orders }) => orders?.pending ?? []).sort(inOrderSent),
+      (order) => ({ ...itemOf(order), claimed_seconds: null }),
+    ),
+    old_claims: sample(
+      claims.filter(({ heldFor }) => atLeast(heldFor, OLD_CLAIM)).sort((a, b) =>
+        largestFirst(a.heldFor, b.heldFor)
+      ),
+      ({ order, heldFor }) => ({ ...itemOf(order), claimed_seconds: ageSeconds(heldFor) }),
+    ),
     dead_letters: deadLetters,
     skipped: scan.skipped,
     drafts,

@@ -2,7 +2,7 @@ import { markupText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
 import { waitsPicture } from "./picture.ts";
 import { STYLE } from "./style.ts";
-import type { Digest, MailboxDigest, Wait } from "./types.ts";
+import type { Digest, Item, MailboxDigest, Wait } from "./types.ts";
 import {
   ageText,
   cdCommand,
@@ -30,10 +30,21 @@ function isolated(text: string): string {
   return `<bdi>${markupText(text)}</bdi>`;
 }
 
+function questionItem(item: Item, remark: string = "", excerpt?: string): string {
+  const lines = excerpt?.split("\n").map(isolated).join("<br>");
+  return `<li>${isolated(senderText(item))}: ${isolated(subjectText(item))} ` +
+    `<span class="quiet">${
+      ageText(item.age_seconds)
+    }${remark}</span> <code class="quiet">${item.id}</code>` +
+    `${lines ? `<blockquote class="quiet">${lines}</blockquote>` : ""}</li>`;
+}
+
 function waitItem(wait: Wait): string {
-  const more = wait.count > 1 ? `, and ${wait.count - 1} more` : "";
-  return `<li>${isolated(senderText(wait))}: ${isolated(subjectText(wait))} ` +
-    `<span class="quiet">${ageText(wait.age_seconds)}${more}</span></li>`;
+  const { count, returned, excerpt, others } = wait;
+  const remark = (returned ? ", returned" : "") +
+    (count > 1 && !others ? `, and ${count - 1} more` : "");
+  return questionItem(wait, remark, excerpt) +
+    (others ?? []).map((item) => questionItem(item)).join("");
 }
 
 function mailboxItem(mailbox: MailboxDigest, longest: number, style: CommandStyle): string {
@@ -60,9 +71,9 @@ function mailboxItem(mailbox: MailboxDigest, longest: number, style: CommandStyl
     `${bar}<ul>${waitItem(first)}</ul>${rest}<p class="quiet">${where}</p></li>`;
 }
 
-function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle): string {
+function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle, most: number): string {
   const longest = Math.max(1, mailboxes[0].waiting[0].age_seconds ?? 1);
-  const items = mailboxes.slice(0, MOST_SAVED).map((one) => mailboxItem(one, longest, style));
+  const items = mailboxes.slice(0, most).map((one) => mailboxItem(one, longest, style));
   const left = mailboxes.length - items.length;
   if (left > 0) items.push(`<li>and ${counted(left, "more mailbox", "more mailboxes")}</li>`);
   const list = (part: string[]): string => `<ol>\n${part.join("\n")}\n</ol>`;
@@ -75,20 +86,28 @@ function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle): string {
   return `<section><h2>Open first</h2>${list(items.slice(0, UNFOLDED))}${rest}</section>`;
 }
 
-function noteBlock(note: Note): string {
-  const items = noteEntries(note, MOST_SAVED).map((text) => `<li>${markupText(text)}</li>`);
+function noteBlock(note: Note, most: number): string {
+  const items = noteEntries(note, most).map(({ text, command }) =>
+    `<li>${markupText(text)}${command ? `<br><code>${markupText(command)}</code>` : ""}</li>`
+  );
   return `<h2>${note.label}</h2><ul>${items.join("\n")}</ul>`;
 }
 
 /** The digest as one page that needs no script and no network. */
-export function renderHtml(digest: Digest, style: CommandStyle, alarm?: string): string {
+export function renderHtml(
+  digest: Digest,
+  style: CommandStyle,
+  { alarm, all }: { alarm?: string; all?: boolean } = {},
+): string {
+  const most = all ? Infinity : MOST_SAVED;
   const mailboxes = owing(digest);
-  const topics = notes(digest);
+  const topics = notes(digest, style);
   const next = nextCommand(digest, style);
   const side = [
     mailboxes.length > 0 &&
     `<section><h2>Who waits on whom</h2>\n${waitsPicture(digest)}</section>`,
-    topics.length > 0 && `<section>${topics.map(noteBlock).join("\n")}</section>`,
+    topics.length > 0 &&
+    `<section>${topics.map((note) => noteBlock(note, most)).join("\n")}</section>`,
   ].filter(Boolean).join("\n");
   return `<!doctype html>
 <html lang="en">
@@ -102,7 +121,11 @@ export function renderHtml(digest: Digest, style: CommandStyle, alarm?: string):
 ${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}<h1>${headline(digest)}</h1>
 ${next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""}</header>
 <main${mailboxes.length > 0 ? ' class="two"' : ""}>
-${mailboxes.length > 0 ? `<div>${mailboxList(mailboxes, style)}</div>\n` : ""}<div>${side}</div>
+${
+    mailboxes.length > 0
+      ? `<div>${mailboxList(mailboxes, style, most)}</div>\n`
+      : ""
+  }<div>${side}</div>
 </main>
 </html>
 `;

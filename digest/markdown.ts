@@ -36,7 +36,9 @@ function mailboxLines(mailbox: MailboxDigest, style: CommandStyle): string[] {
 }
 
 function noteLines(note: Note): string[] {
-  return ["", `## ${note.label}`, "", ...noteEntries(note, MOST_SAVED).map(item)];
+  const entries = noteEntries(note, MOST_SAVED)
+    .map(({ text, command }) => item(text) + (command ? ` ${markdownCode(command)}` : ""));
+  return ["", `## ${note.label}`, "", ...entries];
 }
 
 /** The digest as it is saved in `digest.md`. */
@@ -49,5 +51,5 @@ export function renderMarkdown(digest: Digest, style: CommandStyle): string {
   lines.push(...mailboxes.slice(0, MOST_SAVED).flatMap((one) => mailboxLines(one, style)));
   const left = mailboxes.length - MOST_SAVED;
   if (left > 0) lines.push(`- and ${counted(left, "more mailbox", "more mailboxes")}`);
-  return `${[...lines, ...notes(digest).flatMap(noteLines)].join("\n")}\n`;
+  return `${[...lines, ...notes(digest, style).flatMap(noteLines)].join("\n")}\n`;
 }

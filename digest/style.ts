@@ -27,6 +27,9 @@ section > ul > li { margin-top: .3rem }
 .recent { color: var(--recent) }
 .overdue { color: var(--overdue) }
 .quiet { color: var(--quiet); font-size: .85rem }
+blockquote { margin: .15rem 0 .3rem; padding-left: .6rem; border-left: 2px solid var(--rule) }
+li > code { white-space: nowrap; font-size: .75rem }
+li > br + code { white-space: normal }
 summary { cursor: pointer }
 svg { display: block; width: 100%; max-width: 28rem; margin: auto; fill: currentColor; font-size: 12px }
 path { fill: none; stroke: currentColor; stroke-width: 1.5; opacity: .8 }

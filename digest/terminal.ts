@@ -2,7 +2,7 @@ import { inert } from "../core/escape.ts";
 import { fit, hanging, pad, paragraph, widthOf } from "../core/layout.ts";
 import { paint, type Screen } from "../core/screen.ts";
 import { counted, someOf } from "../core/words.ts";
-import type { Digest, MailboxDigest } from "./types.ts";
+import type { Digest, Item, MailboxDigest } from "./types.ts";
 import {
   ageText,
   cdCommand,
@@ -41,36 +41,50 @@ function creditors(mailbox: MailboxDigest): string {
   return liveDebt(mailbox) === 1 ? names : `${liveDebt(mailbox)} to ${names}`;
 }
 
-function mailboxLines(mailbox: MailboxDigest, { screen, style }: TerminalOptions): string[] {
+/** Text that is cut to leave room for a message's id at the end of its line. */
+function withId(text: string, { id }: Item, room: number, screen: Screen): string {
+  const width = room - id.length - 2;
+  return `${pad(fit(text, width), width)}  ${paint(screen, "dim", id)}`;
+}
+
+function mailboxLines(mailbox: MailboxDigest, { screen, style, all }: TerminalOptions): string[] {
   const [first] = mailbox.waiting;
   const room = screen.width - INDENT.length;
-  const name = fit(inert(mailbox.name), Math.floor(room / 2));
-  const owes = fit(
-    ` owes ${creditors(mailbox)}: ${inert(subjectText(first))}`,
-    room - widthOf(name),
-  );
+  const name = fit(inert(mailbox.name), Math.floor(room / 3));
+  const owes = ` owes ${creditors(mailbox)}: ${inert(subjectText(first))}`;
   const age = pad(ageText(first.age_seconds), 4, "right");
+  const others = all
+    ? mailbox.waiting.flatMap((wait) => [wait, ...wait.others ?? []]).slice(1)
+    : [];
   // A command is never cut, and has its line to itself: whatever else stood there would be pasted too.
   const where = mailbox.path === null
     ? paint(screen, "dim", fit(noCheckoutText(mailbox), room))
     : paint(screen, "cyan", inert(cdCommand(mailbox.path, style)));
   return [
-    `${paint(screen, first.overdue ? "red" : "yellow", age)}  ${
-      paint(screen, "bold", name)
-    }${owes}`,
+    `${paint(screen, first.overdue ? "red" : "yellow", age)}  ${paint(screen, "bold", name)}` +
+    withId(owes, first, room - widthOf(name), screen),
+    ...others.map((item) => {
+      const text = `${ageText(item.age_seconds)} ${senderText(item)}: ${subjectText(item)}`;
+      return INDENT + withId(inert(text), item, room, screen);
+    }),
     INDENT + where,
   ];
 }
 
 function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOptions): string[] {
-  const label = pad(note.label, labelWidth);
-  const ink = note.needsAttention ? "yellow" : "dim";
-  if (!all) {
-    return [paint(screen, ink, label) + fit(inert(note.summary), screen.width - labelWidth)];
-  }
-  return noteEntries(note, Infinity)
-    .flatMap((text) => hanging(" ".repeat(labelWidth), inert(text), screen.width))
-    .map((line, i) => i === 0 ? paint(screen, ink, label) + line.slice(labelWidth) : line);
+  const indent = " ".repeat(labelWidth);
+  // A command is never cut, so it gives up its indent first.
+  const commandRow = (command: string): string =>
+    indent.slice(0, Math.max(0, screen.width - widthOf(command))) + paint(screen, "cyan", command);
+  const entries = all
+    ? noteEntries(note, Infinity)
+    : [{ text: fit(inert(note.summary), screen.width - labelWidth), command: note.commands?.[0] }];
+  const [first, ...rest] = entries.flatMap(({ text, command }) => [
+    ...hanging(indent, inert(text), screen.width),
+    ...(command ? [commandRow(inert(command))] : []),
+  ]);
+  const label = paint(screen, note.needsAttention ? "yellow" : "dim", pad(note.label, labelWidth));
+  return [label + first.slice(labelWidth), ...rest];
 }
 
 /** The digest on one screen: as many mailboxes as fit, and a line for how many did not. */
@@ -80,7 +94,7 @@ export function renderTerminal(digest: Digest, options: TerminalOptions): string
     ...(alarm ? paragraph(screen, alarm, "red") : []),
     ...paragraph(screen, headline(digest), "bold"),
   ];
-  const topics = notes(digest);
+  const topics = notes(digest, style);
   const labelWidth = Math.max(0, ...topics.map(({ label }) => label.length)) + 2;
   const middle = topics.flatMap((note) => noteLines(note, labelWidth, options));
   const next = nextCommand(digest, style);

@@ -1,4 +1,5 @@
 import type { Skipped } from "../mailbox/read_folder.ts";
+import type { Presence } from "../mailbox/standing.ts";
 
 /** A message in a digest. Its texts are untrusted, and cut at 200 characters. */
 export interface Item {
@@ -20,6 +21,24 @@ export interface Wait extends Item {
   count: number;
   /** Whether the oldest has reached `overdue_after`. */
   overdue: boolean;
+  /** Whether the oldest is back from a snooze. */
+  returned: boolean;
+  /** The first lines of its body, where they were read. Untrusted. */
+  excerpt?: string;
+  /** The younger ones, in a digest that lists everything. */
+  others?: Item[];
+}
+
+/** A question that a person has put off. */
+export interface SnoozedItem extends Item {
+  /** When it returns, or returned. */
+  until: string;
+}
+
+/** An order that is pending, or has been claimed for a day or more. */
+export interface OrderItem extends Item {
+  /** How long it has been claimed; null while it is pending. */
+  claimed_seconds: number | null;
 }
 
 /** One mailbox in a digest. The counts are null when its inbox could not be listed. */
@@ -34,13 +53,17 @@ export interface MailboxDigest {
   overdue: number | null;
   /** The debt that has reached `backlog_after`. */
   backlog: number | null;
+  /** The debt that is put off. It is not backlog. */
+  snoozed: number | null;
   /** Whether a repository has opened it. */
   claimed: boolean;
-  /** That repository's checkout, where known. */
+  /** Whether that repository's checkout is there; null when the claim names none. */
+  checkout: Presence | null;
+  /** That checkout, unless it is gone. */
   path: string | null;
-  /** How many senders wait, backlog aside. */
+  /** How many senders wait, backlog and snoozed aside. */
   senders: number;
-  /** The eight of them that have waited longest. */
+  /** The eight of them that have waited longest, or all. */
   waiting: Wait[];
 }
 
@@ -48,11 +71,11 @@ export interface MailboxDigest {
 export interface Sample<T> {
   /** How many there are. */
   count: number;
-  /** The first 20. */
+  /** The first 20, or all. */
   items: T[];
 }
 
-/** Old mail in a mailbox that no repository has claimed. */
+/** Old mail in a mailbox that no repository has claimed, or whose checkout is gone. */
 export interface DeadLetters {
   /** The unclaimed mailbox. */
   mailbox: string;
@@ -88,7 +111,9 @@ export interface Totals {
   dead_letters: number;
   /** The debt that has reached `backlog_after`. */
   backlog: number;
-  /** Notices and acknowledgements. */
+  /** The debt that is put off. */
+  snoozed: number;
+  /** Notices, follow-ups and acknowledgements. */
   notices: number;
   /** Messages to everyone, which `pending` leaves out. */
   broadcasts: number;
@@ -120,6 +145,18 @@ export interface Digest {
   answers: Sample<Item>;
   /** Mailboxes that wait on each other. */
   mutual: Sample<[string, string]>;
+  /** Rings of three or more mailboxes, in which each waits on the next. */
+  rings: Sample<string[]>;
+  /** Questions that are put off, the first to return first. */
+  snoozed: Sample<SnoozedItem>;
+  /** Questions whose snooze has ended. */
+  returned: Sample<SnoozedItem>;
+  /** Debt that has reached `backlog_after`, oldest first. */
+  backlog: Sample<Item>;
+  /** Pending orders, oldest first. */
+  orders: Sample<OrderItem>;
+  /** Orders that have been claimed for a day or more, the longest first. */
+  old_claims: Sample<OrderItem>;
   /** Unclaimed mailboxes with old mail, oldest first. */
   dead_letters: DeadLetters[];
   /** What was unreadable, malformed or undated. */

@@ -10,6 +10,7 @@ import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { readAudit } from "../state/audit.ts";
 import { checkState } from "../state/folder.ts";
+import { readNotified } from "../state/notified.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
 import { statePaths } from "../state/state_paths.ts";
 import {
@@ -55,7 +56,8 @@ function settingsFindings({ path = "", url }: SettingsSource, settings: Settings
   ];
 }
 
-function stateFindings(state: string): Finding[] {
+function stateFindings(state: string, notifies?: boolean): Finding[] {
+  const notifyFailure = notifies ? readNotified(state).failure : undefined;
   const { length } = readQueue(state).intents;
   const { damagedLines } = readAudit(state);
   const byHand = lastRunByHand(state);
@@ -72,6 +74,11 @@ function stateFindings(state: string): Finding[] {
       "audit",
       `the audit trail ${statePaths(state).audit} has ${counted(damagedLines, "damaged line")}`,
       "restore it from a backup, or delete those lines; the others still count",
+    ),
+    notifyFailure !== undefined && warning(
+      "notify",
+      `the last notification was not shown: ${notifyFailure}`,
+      `install or allow a notifier and run "coord schedule install", or run "coord config unset notify"`,
     ),
     hasFailed &&
     warning("sweep", `the last sweep by hand failed: ${byHand.problem}`, "coord sweep"),
@@ -117,7 +124,7 @@ export async function diagnose(
   await check("state", () => {
     checkState(workspace.state, workspace.root);
     isUsable = true;
-    return stateFindings(workspace.state);
+    return stateFindings(workspace.state, settings?.notify);
   });
   if (!isUsable) return { findings };
   const { state } = workspace;

@@ -1,14 +1,16 @@
 import { TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { DAY } from "../core/duration.ts";
+import { shellWord } from "../core/escape.ts";
 import { listIfPresent } from "../core/files.ts";
-import { orNull } from "../core/measured.ts";
 import { counted, didYouMean, someOf } from "../core/words.ts";
 import { shellEngineDisagrees } from "../count/shell_engine.ts";
 import { deadLettersIn } from "../digest/build.ts";
+import { mendingOf } from "../digest/wording.ts";
+import { isAttended, namesOf, type Scan, type ScanOptions } from "../mailbox/inboxes.ts";
 import { relativePath } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { readOrders } from "../mailbox/order_queue.ts";
-import { namesOf, type Scan, scan, type ScanOptions } from "../mailbox/scan.ts";
+import { scan } from "../mailbox/scan.ts";
+import { goneRemedy } from "../mailbox/standing.ts";
 import type { Policy } from "../settings/policy.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 
@@ -41,6 +43,9 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
     relativePath,
   );
   const names = namesOf(mail);
+  const elsewhere = mail.mailboxes.filter(({ checkout }) => checkout === "unknown").map((
+    { origin },
+  ) => origin!);
   const strays = strayFiles(mail);
   const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
   return [
@@ -58,18 +63,22 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
     ) =>
       warning(
         "dead-letters",
-        `no repository has claimed ${mailbox}, where ${
-          counted(count, "message has", "messages have")
-        } ` +
+        `no repository reads ${mailbox}, where ${counted(count, "message has", "messages have")} ` +
           `waited up to ${counted(Math.floor(age_seconds * 1000 / DAY), "day")}`,
-        likely === null
-          ? `run "coord init" in the repository called ${mailbox}, or retract the mail`
-          : `if ${likely} was meant, move the mail to ${root}/${likely}/inbox`,
+        (likely === null
+          ? `run "coord init --as ${shellWord(mailbox)}" in its repository, or`
+          : `if ${likely} was meant, run`) + ` "${mendingOf({ mailbox, likely }, "coord")}"`,
       )
     ),
-    ...mail.mailboxes.filter(({ name, claimed }) =>
-      !claimed && orNull(readOrders(root, name, mail.now))?.pending.length
-    )
+    ...mail.mailboxes.filter(({ checkout }) => checkout === "gone").map(({ name, origin }) =>
+      warning("checkout", `the checkout of ${name} is gone: ${origin}`, goneRemedy(name))
+    ),
+    elsewhere.length > 0 && warning(
+      "checkout",
+      `these checkouts are not on this machine, or not mounted: ${someOf(elsewhere, 3)}`,
+      `they stay claimed; if one has moved, run "coord init" in it`,
+    ),
+    ...mail.mailboxes.filter((mailbox) => !isAttended(mailbox) && mailbox.orders?.pending.length)
       .map(({ name }) =>
         warning(
           "dead-letters",

@@ -1,7 +1,7 @@
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
+import { isFullyRead } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
-import { isFullyRead } from "../mailbox/scan.ts";
 import type { Intent } from "./intent.ts";
 import type { Proposals } from "./proposals.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";

@@ -1,7 +1,8 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
 import { resolveMessage } from "../mail/resolve.ts";
+import type { Scan } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
-import { type Scan, scan } from "../mailbox/scan.ts";
+import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";
@@ -16,6 +17,7 @@ export type Explanation =
 
 /** The measurement and the setting that chose an action. */
 export function whyProposed(action: Action, age: number, policy: Policy): string {
+  if (action === "snoozed") return "a person has snoozed the message";
   const [setting, limit] = ({
     queued: ["ack_after", policy.ackAfter],
     overdue: ["overdue_after", policy.overdueAfter],
@@ -40,7 +42,7 @@ export function explain(
 }
 
 function explanationOf(message: Message, scan: Scan, queue: Queue, policy: Policy): Explanation {
-  const draft = new Proposals(scan, queue.settlings, policy).about(message);
+  const draft = new Proposals(scan, queue, policy).about(message);
   if (typeof draft === "string") {
     return { status: "none", reason: message.flaw ? `${draft}: ${message.flaw}` : draft };
   }

@@ -1,8 +1,9 @@
 import { isInert } from "../core/escape.ts";
+import { isAttended, namesOf, type Scan } from "../mailbox/inboxes.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
 import { BROADCAST, isReserved, sameName } from "../mailbox/names.ts";
-import { namesOf, type Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
+import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
 export type Selected = Selection & {
@@ -23,9 +24,17 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
 }
 
 /** The one place where a message's text becomes facts: a function that selects for any message. */
-export function selectorFor(scan: Scan, policy: Policy): (message: Message) => Selected {
+export function selectorFor(
+  scan: Scan,
+  policy: Policy,
+  snoozes?: Snooze[],
+): (message: Message) => Selected {
   const [{ mailboxes }, names] = [scan, namesOf(scan)];
-  const claimed = new Set(mailboxes.filter(({ claimed }) => claimed).map(({ name }) => name));
+  const claimed = new Set(mailboxes.filter(isAttended).map(({ name }) => name));
+  const retired = new Set<string | undefined>(
+    mailboxes.filter(({ retired }) => retired).map(({ name }) => name),
+  );
+  const snoozeEnd = snoozeEnds(snoozes);
   const unsafe = new Set<string | undefined>(names.all.filter((name) => !isInert(name)));
   const optedOut = new Set<string | undefined>(
     names.all.filter((name) => policy.noDrafts.some((listed) => names.same(listed, name))),
@@ -40,11 +49,12 @@ export function selectorFor(scan: Scan, policy: Policy): (message: Message) => S
       automatic: isAutomatic(message),
       hop: hopOf(message),
       age: message.age,
-      sender: senderKind(message, sender),
+      sender: retired.has(sender) ? "retired" : senderKind(message, sender),
       misaddressed: to !== undefined && !names.same(to, mailbox),
       unsafeName: unsafe.has(mailbox) || unsafe.has(sender),
       optedOut: optedOut.has(mailbox) || optedOut.has(sender),
       claimed: claimed.has(mailbox),
+      snoozed: (snoozeEnd(message) ?? 0) > scan.now,
     }, policy);
     return selection.action
       ? { action: selection.action, sender }

@@ -1,7 +1,8 @@
 import { largestFirst } from "../core/measured.ts";
-import type { Scan } from "../mailbox/scan.ts";
+import type { Scan } from "../mailbox/inboxes.ts";
 import type { Policy } from "../settings/policy.ts";
 import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
+import { readSnoozes, type Snooze } from "../state/snoozes.ts";
 import { examine, type Examined } from "./examine.ts";
 import { type Intent, readIntents } from "./intent.ts";
 import { type Draft, Proposals } from "./proposals.ts";
@@ -15,6 +16,8 @@ export interface Queue {
   intents: Intent[];
   /** Earlier releases and rejections. */
   settlings: Settling[];
+  /** The questions that a person has put off. */
+  snoozes?: Snooze[];
 }
 
 /** What a sweep would do to the staging folder. */
@@ -35,6 +38,7 @@ export function readQueue(state: string): Queue {
     staged: readStaged(state),
     intents: readIntents(state),
     settlings: readSettlings(state),
+    snoozes: readSnoozes(state),
   };
 }
 
@@ -45,7 +49,7 @@ export interface ExaminedQueue {
 
 /** The judgement that the sweep, the listing and release all share. */
 export function examineQueue(scan: Scan, queue: Queue, policy: Policy): ExaminedQueue {
-  const proposals = new Proposals(scan, queue.settlings, policy);
+  const proposals = new Proposals(scan, queue, policy);
   return { proposals, drafts: queue.staged.map((file) => examine(file, proposals, queue.intents)) };
 }
 

@@ -1,11 +1,13 @@
 import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
+import type { Mailbox, Scan } from "../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
-import type { Mailbox, Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Settling, settlingKey } from "../state/settlings.ts";
+import { snoozeEnds } from "../state/snoozes.ts";
 import { type Selected, selectorFor } from "./facts.ts";
+import type { Queue } from "./plan.ts";
 import { type Action, REASONS } from "./select.ts";
 import { draftId, renderDraft } from "./vocabulary.ts";
 
@@ -40,13 +42,19 @@ export class Proposals {
   readonly scan: Scan;
   readonly select: (message: Message) => Selected;
   readonly #policy: Policy;
+  readonly #snoozeEnd: (message: Message) => number | undefined;
   readonly #mailboxes: Map<string, Mailbox>;
   readonly #settled: Map<string, { at: number; ids: Set<string> }>;
   #byId?: Map<string, Message>;
 
-  constructor(scan: Scan, settlings: Settling[], policy: Policy) {
+  constructor(
+    scan: Scan,
+    { settlings, snoozes }: Pick<Queue, "settlings" | "snoozes">,
+    policy: Policy,
+  ) {
     this.scan = scan;
-    this.select = selectorFor(scan, policy);
+    this.select = selectorFor(scan, policy, snoozes);
+    this.#snoozeEnd = snoozeEnds(snoozes);
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
     this.#settled = new Map(settlings.map((settling) => [
@@ -121,6 +129,7 @@ export class Proposals {
       sentAt: sent.value,
       hop: hop.value,
       overdueAfter: this.#policy.overdueAfter,
+      snoozedUntil: this.#snoozeEnd(original),
     });
     const names = { from: mailbox, to: sender };
     return { id: draftId(id, action), ...names, action, message: id, age: age.value, text };
@@ -138,7 +147,8 @@ export class Proposals {
       { mailbox, sender, action, at: new Date(this.scan.now).toISOString(), ids: [message, ...ids] }
     );
     const own = settling(action, eligible([action]));
-    // "Queued" after "overdue" would tell the sender less than it knows already.
-    return action === "overdue" ? [own, settling("queued", eligible(["queued", action]))] : [own];
+    // "Queued" after one of these would tell the sender less than it knows already.
+    const saysMore = action === "overdue" || action === "snoozed";
+    return saysMore ? [own, settling("queued", eligible(["queued", action]))] : [own];
   }
 }

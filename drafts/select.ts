@@ -2,9 +2,9 @@ import { atLeast, type Measured } from "../core/measured.ts";
 import type { Policy } from "../settings/policy.ts";
 
 /** What an acknowledgement says. */
-export type Action = "queued" | "overdue" | "unclaimed";
+export type Action = "queued" | "overdue" | "unclaimed" | "snoozed";
 
-export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed"];
+export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed", "snoozed"];
 
 /** All that the selector may know of a message. None of it is text from the message. */
 export interface Facts {
@@ -14,12 +14,14 @@ export interface Facts {
   automatic: boolean;
   hop: Measured<number>;
   age: Measured<number>;
-  sender: "mailbox" | "missing" | "reserved" | "stranger" | "self";
+  sender: "mailbox" | "missing" | "reserved" | "stranger" | "retired" | "self";
   misaddressed: boolean;
   /** One of the two mailboxes has a name that a message could not carry. */
   unsafeName: boolean;
   optedOut: boolean;
+  /** By a checkout that is not gone. */
   claimed: boolean;
+  snoozed: boolean;
 }
 
 /** Every reason for no draft, in the words that `explain` and the audit trail use. */
@@ -36,12 +38,14 @@ export const REASONS = {
   missing: "the message names no sender",
   reserved: "the sender's name is reserved",
   stranger: "the sender is not an existing mailbox",
+  retired: "the sender's mailbox is retired",
   self: "the message is from the mailbox to itself",
   misaddressed: `the message's "to" names another mailbox`,
   unsafeName: "a mailbox's name holds a control character",
   optedOut: "no_drafts lists the mailbox or the sender",
   early: "the message is younger than ack_after",
-  earlyUnclaimed: "no repository has claimed the mailbox, and the message is younger than " +
+  earlyUnclaimed:
+    "no repository has claimed the mailbox, or its checkout is gone, and the message is younger than " +
     "dead_letter_after",
 } as const;
 
@@ -61,6 +65,7 @@ export function select(facts: Facts, policy: Policy): Selection {
   if (facts.misaddressed) return { reason: "misaddressed" };
   if (facts.unsafeName) return { reason: "unsafeName" };
   if (facts.optedOut) return { reason: "optedOut" };
+  if (facts.snoozed) return { action: "snoozed" };
   if (!facts.claimed) {
     const isDead = atLeast(age, policy.deadLetterAfter);
     return isDead ? { action: "unclaimed" } : { reason: "earlyUnclaimed" };

@@ -14,16 +14,43 @@ export interface Variables {
   sentAt: number;
   hop: number;
   overdueAfter: number;
+  snoozedUntil?: number;
 }
 
 const SUBJECTS: Record<Action, string> = {
   queued: "Auto: your message is queued",
   overdue: "Auto: your message is overdue",
   unclaimed: "Auto: your message lies in an unclaimed mailbox",
+  snoozed: "Auto: your message is snoozed",
 };
 
 export function draftId(messageId: string, action: Action): string {
   return shortHash(`${messageId}/${action}`);
+}
+
+interface Blanks {
+  sent: string;
+  mailbox: string;
+  id: string;
+  until: string;
+  overdueAfter: number;
+}
+
+function draftBody(action: Action, { sent, mailbox, id, until, overdueAfter }: Blanks): string {
+  const fact = {
+    queued: "arrived and is queued for a person",
+    overdue: `has waited unanswered for over ${longDuration(overdueAfter)}`,
+    unclaimed: "lies in a mailbox that no repository has claimed",
+    snoozed: `was seen by a person, who has put it off until ${until}`,
+  }[action];
+  return `Your message of ${sent} to ${mailbox} (${id})\n${fact}.\n\n` +
+    "This acknowledgement is automatic. It is not an answer.\n";
+}
+
+/** What every draft of one action says, with capitals for what varies. */
+export function draftWording(action: Action, overdueAfter: number): string {
+  const blanks = { sent: "DATE", mailbox: "FROM", id: "ID", until: "DATE", overdueAfter };
+  return `subject: ${SUBJECTS[action]}\n${draftBody(action, blanks)}`;
 }
 
 /**
@@ -31,12 +58,7 @@ export function draftId(messageId: string, action: Action): string {
  * what a person confirms is, byte for byte, what arrives; the file name dates it.
  */
 export function renderDraft(action: Action, variables: Variables): string {
-  const { mailbox, sender, messageId, sentAt, hop, overdueAfter } = variables;
-  const fact = {
-    queued: "arrived and is queued for a person",
-    overdue: `has waited unanswered for over ${longDuration(overdueAfter)}`,
-    unclaimed: "lies in a mailbox that no repository has claimed",
-  }[action];
+  const { mailbox, sender, messageId, sentAt, hop, overdueAfter, snoozedUntil = 0 } = variables;
   return renderMessage(
     {
       from: mailbox,
@@ -47,7 +69,12 @@ export function renderDraft(action: Action, variables: Variables): string {
       "in-reply-to": messageId,
       hop: String(hop + 1),
     },
-    `Your message of ${isoTime(sentAt)} to ${mailbox} (${messageId})\n${fact}.\n\n` +
-      "This acknowledgement is automatic. It is not an answer.\n",
+    draftBody(action, {
+      sent: isoTime(sentAt),
+      mailbox,
+      id: messageId,
+      until: isoTime(snoozedUntil),
+      overdueAfter,
+    }),
   );
 }

@@ -150,6 +150,7 @@ async function putInPlace(
       needs: [program.deno, scriptOf(program, "cli/main"), file, certificates.DENO_CERT].filter(
         Boolean,
       ),
+      search_path: account.env.PATH,
       copied_version: program.copies.length > 0 && program.bundled ? manifest.version : undefined,
     });
     const error = await trialRun(workspace, planned);

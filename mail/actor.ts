@@ -1,10 +1,11 @@
-import { type Complaint, usageError } from "../core/errors.ts";
+import { type Complaint, CoordError, usageError } from "../core/errors.ts";
 import { nearest } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import { findRepository, type Repository, rivalOf, rivalryText } from "../mailbox/repository.ts";
+import { findRepository, type Repository, rivalOf, rivalry } from "../mailbox/repository.ts";
 import { mailboxName, readNames } from "../mailbox/root.ts";
+import { readRetirement, retiredError } from "../mailbox/standing.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 
 /** Who asks: a mailbox by its name, or whichever repository holds a folder. */
@@ -22,17 +23,23 @@ export interface Acting {
 export interface ActingOptions {
   /** A name need not be a mailbox yet, as a sender's need not. */
   mayBeNew?: boolean;
-  /** The use case takes mail out of the inbox, which a mere namesake must not do. */
-  movesMail?: boolean;
+  /** The use case sends or moves mail, which a mere namesake must not do. */
+  changesMail?: boolean;
   /** For the remedy, when it is known whose mail was to be touched. */
   likely?: string;
+}
+
+function lookItUp(guess?: string): { remedy: string } {
+  return {
+    remedy: guess ? `did you mean ${guess}?` : `"coord mailbox list" shows those that there are`,
+  };
 }
 
 /** Like `mailboxName`, but one that does not exist is refused, with the nearest that does. */
 export function existingMailbox(
   names: MailboxNames,
   typed: string,
-  otherwise: (guess?: string) => Omit<Complaint, "problem">,
+  otherwise: (guess?: string) => Omit<Complaint, "problem"> = lookItUp,
 ): string {
   const name = mailboxName(names, typed);
   if (names.find(name) !== undefined) return name;
@@ -49,7 +56,7 @@ export function actingIn(workspace: Workspace, folder: string): Acting | undefin
 }
 
 export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
-  const { mayBeNew, movesMail, likely } = options;
+  const { mayBeNew, changesMail, likely } = options;
   const names = requireRoot(workspace);
   if ("mailbox" in actor) {
     if (mayBeNew) return { mailbox: mailboxName(names, actor.mailbox) };
@@ -68,11 +75,9 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
     );
   }
   if (acting.rival !== undefined) {
-    const rivalry = usageError(rivalryText(acting.repository!, acting.rival), "rename one", {
-      name: "actor",
-    });
-    if (movesMail) throw rivalry;
-    workspace.warn(rivalry);
+    const error = new CoordError({ kind: "usage", ...rivalry(acting.repository!, acting.rival) });
+    if (changesMail) throw error;
+    workspace.warn(error);
   }
   return acting;
 }
@@ -91,17 +96,45 @@ export function identifyOwner(
   workspace: Workspace,
   actor: Actor,
   message: Message,
-  options?: ActingOptions,
 ): Acting {
-  const acting = identify(workspace, actor, {
-    ...options,
-    movesMail: true,
-    likely: message.mailbox,
-  });
-  if (message.mailbox === acting.mailbox) return acting;
+  const acting = identify(workspace, actor, { changesMail: true, likely: message.mailbox });
+  requireOwner(workspace, acting, message);
+  return acting;
+}
+
+export function isSender(
+  { root }: Workspace,
+  mailbox: string | undefined,
+  message: Message,
+): boolean {
+  return readNames(root).same(message.header.from, mailbox);
+}
+
+export function requireOwner(workspace: Workspace, { mailbox }: Acting, message: Message): void {
+  if (message.mailbox === mailbox) return;
+  const id = messageId(message);
+  // Acting as the addressee instead would clear their debt behind their back.
+  if (isSender(workspace, mailbox, message)) {
+    throw usageError(
+      `${id} is ${mailbox}'s own message to ${message.mailbox}`,
+      `"coord retract ${id}" takes it back`,
+    );
+  }
   throw usageError(
-    `${messageId(message)} is addressed to ${message.mailbox}, not ${acting.mailbox}`,
+    `${id} is addressed to ${message.mailbox}, not ${mailbox}`,
     "run this in that repository",
-    { name: "actor", value: message.mailbox },
+    {
+      name: "actor",
+      value: message.mailbox,
+    },
   );
+}
+
+/** Like `identify`, for an actor who is about to send, and so must be able to get an answer. */
+export function identifySender(workspace: Workspace, actor: Actor, likely?: string): Acting {
+  const acting = identify(workspace, actor, { mayBeNew: true, changesMail: true, likely });
+  if (readRetirement(workspace.root, acting.mailbox)) {
+    throw retiredError(workspace.root, acting.mailbox);
+  }
+  return acting;
 }

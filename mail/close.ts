@@ -1,10 +1,11 @@
 import { asCoordError, usageError } from "../core/errors.ts";
 import { atLeast, largestFirst } from "../core/measured.ts";
 import { messageId } from "../mailbox/id.ts";
+import { isAttended, type Mailbox, readMailbox, skippedIn } from "../mailbox/inboxes.ts";
 import { isDebt, isOrder, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { eachMailbox, type Mailbox, skippedIn } from "../mailbox/scan.ts";
+import { scan } from "../mailbox/scan.ts";
 import { move } from "../mailbox/write/move.ts";
 import { recordActs } from "../state/audit.ts";
 import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
@@ -63,8 +64,8 @@ function named(workspace: Workspace, actor: Actor, references: string[]): Partia
   return { messages: inbox, archivedAlready: archive.map(messageId) };
 }
 
-function isTidiable(message: Message, { claimed }: Mailbox): boolean {
-  return claimed && ["notice", "acknowledgement"].includes(kindOf(message));
+function isTidiable(message: Message, mailbox: Mailbox): boolean {
+  return isAttended(mailbox) && ["notice", "acknowledgement"].includes(kindOf(message));
 }
 
 /** The oldest first. An unknown age is no match, and no error. */
@@ -89,13 +90,16 @@ function candidatesOf(
   { closing, onProgress }: CloseRequest,
 ): Partial<Candidates> {
   if ("references" in closing) return named(workspace, actor, closing.references);
-  const own = (): string => identify(workspace, actor, { movesMail: true }).mailbox;
+  const own = (): string => identify(workspace, actor, { changesMail: true }).mailbox;
   if ("all" in closing) {
     const { messages, away } = pendingIn(workspace, own());
     return { messages, gaps: away };
   }
-  const names = "tidy" in closing || closing.everywhere ? requireRoot(workspace).all : [own()];
-  const mailboxes = [...eachMailbox(workspace.root, names, { now: workspace.clock(), onProgress })];
+  const [{ root }, now] = [workspace, workspace.clock()];
+  requireRoot(workspace);
+  const mailboxes = "tidy" in closing || closing.everywhere
+    ? scan(root, { now, onProgress }).mailboxes
+    : [readMailbox(root, own(), now)];
   return aged(mailboxes, closing.olderThan, "tidy" in closing);
 }
 

@@ -1,9 +1,21 @@
-import { asCoordError, type CoordError, failure, usageError } from "../core/errors.ts";
+import { asCoordError, CoordError, failure, usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
-import { findRepository, type Repository, rivalryText } from "../mailbox/repository.ts";
-import { claimMailbox, makeRoot } from "../mailbox/write/claim.ts";
+import { realPath } from "../core/paths.ts";
+import { gitPlaceOf } from "../mailbox/folder_names.ts";
+import {
+  findRepository,
+  mainPathOf,
+  type Repository,
+  repositoryKey,
+  rivalOf,
+  rivalry,
+} from "../mailbox/repository.ts";
+import { mailboxName, originPath, readNames } from "../mailbox/root.ts";
+import { claimMailbox, makeRoot, releaseClaim, revive } from "../mailbox/write/claim.ts";
+import { recordActs } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { actingIn } from "./actor.ts";
+import { nameFolder } from "./name_folder.ts";
 
 function claimFolder(workspace: Workspace, folder: string): Repository {
   if (!statTarget(folder)) throw usageError(`${folder} does not exist`, "give a checkout's path");
@@ -12,7 +24,7 @@ function claimFolder(workspace: Workspace, folder: string): Repository {
     throw usageError(`${folder} is in no git repository`, "give a checkout's path");
   }
   const rival = claimMailbox(workspace.root, repository);
-  if (rival) throw failure(rivalryText(repository, rival), "rename one of the folders");
+  if (rival) throw new CoordError({ kind: "failed", ...rivalry(repository, rival) });
   return repository;
 }
 
@@ -33,4 +45,44 @@ export function initialise(
       return asCoordError(thrown);
     }
   });
+}
+
+export interface Named extends Repository {
+  /** The mailbox that this folder had claimed until now, and that nobody has any more. */
+  former?: string;
+}
+
+/** Makes a folder answer to a mailbox of any name, unless a checkout that exists has that. */
+export function initialiseAs(
+  workspace: Workspace,
+  { folder, name }: { folder: string; name: string },
+): Named {
+  const { root } = workspace;
+  if (!statTarget(folder)?.isDirectory) {
+    throw usageError(`${folder} is no folder`, "give a checkout's path");
+  }
+  makeRoot(root);
+  const [real, names] = [realPath(folder), readNames(root)];
+  const repository = {
+    name: mailboxName(names, name),
+    path: mainPathOf(root, real, gitPlaceOf(real)),
+  };
+  const rival = rivalOf(root, repository);
+  if (rival !== undefined) {
+    throw failure(
+      `the mailbox ${repository.name} belongs to ${rival}`,
+      "choose another name, or give that checkout one",
+    );
+  }
+  const key = repositoryKey(repository.path);
+  const former = names.all.find((other) => {
+    const origin = originPath(root, other);
+    return other !== repository.name && origin !== undefined && repositoryKey(origin) === key;
+  });
+  nameFolder(real, repository.name);
+  revive(root, repository.name);
+  claimMailbox(root, repository);
+  if (former !== undefined) releaseClaim(root, former);
+  recordActs(workspace, [{ event: "named", from: former, to: repository.name }]);
+  return { ...repository, former };
 }

@@ -4,7 +4,14 @@ import { isoTime } from "../core/time.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
 import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { mailboxName, readNames } from "../mailbox/root.ts";
+import { mailboxName, originPath, readNames } from "../mailbox/root.ts";
+import {
+  goneRemedy,
+  livingSuccessor,
+  presenceOf,
+  readRetirement,
+  retiredError,
+} from "../mailbox/standing.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { existingMailbox } from "./actor.ts";
@@ -23,6 +30,7 @@ export interface Letter {
   replyExpected: boolean;
   inReplyTo?: string;
   hop?: string;
+  followUp?: boolean;
 }
 
 export function textOfBody(body: Body): string | Promise<string> {
@@ -33,13 +41,35 @@ export function bodyTooLarge(): CoordError {
   return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
 }
 
-/** The mailbox that a name means. Unless it is to be created, it must exist. */
+/** The mailbox that a name means. It must not be retired, and must exist unless it is to be created. */
 export function addresseeOf({ root }: Workspace, typed: string, create?: boolean): string {
   const names = readNames(root);
-  return create ? mailboxName(names, typed) : existingMailbox(names, typed, (guess) => ({
-    remedy: guess ? `did you mean ${guess}?` : "check its name",
-    input: { name: "create", value: guess },
-  }));
+  const name = create ? mailboxName(names, typed) : existingMailbox(names, typed, (nearest) => {
+    const guess = nearest && livingSuccessor(root, nearest);
+    return {
+      remedy: guess ? `did you mean ${guess}?` : "check its name",
+      input: { name: "create", value: guess },
+    };
+  });
+  if (readRetirement(root, name)) throw retiredError(root, name);
+  return name;
+}
+
+/** Warns when mail has gone to a mailbox that nobody is likely to open. */
+export function warnIfUnattended({ root, warn }: Workspace, to: string, done: string): void {
+  if (to === BROADCAST) return;
+  const origin = originPath(root, to);
+  if (origin !== undefined && presenceOf(origin) === "gone") {
+    warn({
+      problem: `${done}, but the checkout of ${to} is gone: ${origin}`,
+      remedy: goneRemedy(to),
+    });
+  } else if (origin === undefined && !statTarget(`${root}/${to}/.origin`)?.isFile) {
+    warn({
+      problem: `${done}, but no repository has claimed ${to} yet`,
+      remedy: `run "coord init" in it`,
+    });
+  }
 }
 
 /** Delivers a letter, and warns if nobody is likely to read it. */
@@ -58,7 +88,6 @@ export function post(
     );
   }
   const now = workspace.clock();
-  const isUnclaimed = to !== BROADCAST && !statTarget(`${workspace.root}/${to}/.origin`)?.isFile;
   const address = { mailbox: to, folder, file: newFileName(now, from) };
   const fields = {
     from,
@@ -68,6 +97,7 @@ export function post(
     "reply-expected": replyExpected ? "yes" : "no",
     "in-reply-to": inReplyTo,
     hop,
+    "follow-up": letter.followUp ? "yes" : undefined,
   };
   deliver(workspace.root, address, renderMessage(fields, body));
   if (to === from) {
@@ -75,11 +105,6 @@ export function post(
       problem: `sent from ${from} to itself`,
       remedy: `"coord retract" takes it back`,
     });
-  } else if (isUnclaimed) {
-    workspace.warn({
-      problem: `sent, but no repository has claimed ${to} yet`,
-      remedy: `run "coord init" in it`,
-    });
-  }
+  } else warnIfUnattended(workspace, to, "sent");
   return address;
 }

@@ -5,6 +5,8 @@ import { type Claim, ordersOf } from "../mailbox/order_queue.ts";
 import { moveOrder } from "../mailbox/write/move_order.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify, identifyOwner } from "./actor.ts";
+import { type Body, textOfBody } from "./letter.ts";
+import { answer, answeredMailbox, replyKeys } from "./reply.ts";
 import { resolveMessage } from "./resolve.ts";
 
 const MOVES = {
@@ -14,6 +16,13 @@ const MOVES = {
 } satisfies Record<string, { from: Folder[]; to: Folder; otherwise: string }>;
 
 const SEE_THE_QUEUE = `"coord order list" shows the queue`;
+
+export interface OrderStep {
+  reference: string;
+  step: keyof typeof MOVES;
+  /** What to tell the order's sender. */
+  tell?: Body;
+}
 
 /** An order, and how long it has been held if it is claimed. */
 export type ListedOrder = Pick<Claim, "order"> & Partial<Claim>;
@@ -34,7 +43,7 @@ export function listOrders(
 export async function advanceOrder(
   workspace: Workspace,
   actor: Actor,
-  { reference, step }: { reference: string; step: keyof typeof MOVES },
+  { reference, step, tell }: OrderStep,
 ): Promise<Message> {
   const order = resolveMessage(workspace, reference, actor);
   const id = messageId(order);
@@ -44,7 +53,13 @@ export async function advanceOrder(
       `"coord show ${id}" shows what can be done`,
     );
   }
-  identifyOwner(workspace, actor, order);
+  const { mailbox: from } = identifyOwner(workspace, actor, order);
+  // Told first, so that a retry after a crash can still tell, and does not tell twice.
+  if (tell !== undefined && order.folder !== "orders/archive") {
+    const to = answeredMailbox(workspace, order);
+    const body = await textOfBody(tell);
+    await answer(workspace, order, { ...replyKeys(order), from, to, body, replyExpected: false });
+  }
   const moved = await moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
   if (moved) return { ...order, ...moved };
   throw failure(`order ${id} ${MOVES[step].otherwise}`, SEE_THE_QUEUE);
@@ -60,7 +75,7 @@ export async function claimOrder(
     return await advanceOrder(workspace, actor, { reference, step: "claim" });
   }
   const { root, clock } = workspace;
-  const { mailbox } = identify(workspace, actor, { movesMail: true });
+  const { mailbox } = identify(workspace, actor, { changesMail: true });
   for (const order of ordersOf(root, mailbox, clock()).pending) {
     const moved = await moveOrder(root, order, { ...MOVES.claim, now: clock() });
     if (moved) return { ...order, ...moved };

@@ -1,8 +1,8 @@
 import { DAY } from "../core/duration.ts";
 import { failure, usageError } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
-import { lock } from "../core/lock.ts";
 import { orNull } from "../core/measured.ts";
+import { latestForward } from "../mailbox/forwards.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -11,17 +11,19 @@ import {
   hopOf,
   isAutomatic,
   isDebt,
+  isOwed,
   type Message,
   pathOf,
   readBody,
 } from "../mailbox/message.ts";
 import { BROADCAST, senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
-import { readNames } from "../mailbox/root.ts";
-import { makeInbox } from "../mailbox/write/claim.ts";
+import { mailboxName, readNames } from "../mailbox/root.ts";
+import { livingSuccessor } from "../mailbox/standing.ts";
+import { lockInbox } from "../mailbox/write/claim.ts";
 import { move } from "../mailbox/write/move.ts";
-import { messagesWith, readAudit } from "../state/audit.ts";
+import { knownMoves } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, identify, identifyOwner } from "./actor.ts";
+import { type Actor, identifySender, isSender, requireOwner } from "./actor.ts";
 import {
   addresseeOf,
   type Body,
@@ -44,18 +46,11 @@ export interface ReplyRequest {
 }
 
 export interface Replied {
+  /** The id of the message that it is about. */
+  original: string;
   reply: Address;
   /** The last two sent nothing: `reply` is then the one that was there already. */
-  outcome: "sent" | "sent another" | "same text exists" | "other text exists";
-}
-
-/** A state that cannot be read must not stop a reply. */
-function retractedIn(workspace: Workspace): Set<string> {
-  try {
-    return messagesWith("retracted", readAudit(workspace.state));
-  } catch {
-    return new Set();
-  }
+  outcome: "sent" | "sent another" | "followed up" | "same text exists" | "other text exists";
 }
 
 /** The earlier replies that stand, wherever their reader has put them by now. */
@@ -80,8 +75,8 @@ function repliesTo(
   const replies = messages.filter((one) =>
     one.header.inReplyTo === inReplyTo && names.same(one.header.from, from) && !isAutomatic(one)
   );
-  const retracted = replies.length > 0 ? retractedIn(workspace) : undefined;
-  return replies.filter((one) => !retracted?.has(messageId(one)));
+  const moves = replies.length > 0 ? knownMoves(workspace) : undefined;
+  return replies.filter((one) => moves?.get(messageId(one)) !== "retracted");
 }
 
 /** The keys that tie a new message to an earlier one. */
@@ -110,44 +105,77 @@ function saysTheSame(
 }
 
 /** Delivers, then archives the original. After a crash between the two, a retry only archives. */
-async function answer(workspace: Workspace, original: Message, letter: Letter): Promise<Replied> {
-  const { root } = workspace;
-  using _lock = await lock(makeInbox(root, letter.from), { holder: "another reply" });
-  const isPending = original.folder === "inbox" && original.mailbox !== BROADCAST &&
+export async function answer(
+  workspace: Workspace,
+  original: Message,
+  letter: Letter,
+): Promise<Replied> {
+  const [{ root }, id] = [workspace, messageId(original)];
+  using _lock = await lockInbox(root, letter.from);
+  const isPending = original.folder === "inbox" && original.mailbox === letter.from &&
     statIfPresent(pathOf(root, original)) !== undefined;
   const replies = repliesTo(workspace, original, letter);
   const same = replies.find((one) => saysTheSame(root, one, letter));
-  // Once the original is archived, a reply with new words is one more rather than a retry.
-  const earlier = same ?? (isPending ? replies[0] : undefined);
-  const reply = earlier ?? post(workspace, letter);
+  // New words are a retry only while the original has never left the inbox.
+  const isRetry = isPending && replies.length > 0 && knownMoves(workspace).get(id) !== "reopened";
+  const earlier = same ?? (isRetry ? replies[0] : undefined);
+  const sent = { original: id, reply: earlier ?? post(workspace, letter) };
   if (isPending) move(root, original, "archive");
-  if (earlier) return { reply, outcome: same ? "same text exists" : "other text exists" };
-  return { reply, outcome: replies.length > 0 ? "sent another" : "sent" };
+  if (earlier) return { ...sent, outcome: same ? "same text exists" : "other text exists" };
+  if (letter.followUp) return { ...sent, outcome: "followed up" };
+  return { ...sent, outcome: replies.length > 0 ? "sent another" : "sent" };
 }
 
-export async function reply(
-  workspace: Workspace,
-  actor: Actor,
-  request: ReplyRequest,
-): Promise<Replied & { original: string }> {
-  const { reference, subject, replyExpected = false, create } = request;
-  const original = resolveMessage(workspace, reference, actor);
-  const id = messageId(original);
-  const { mailbox: from } = original.mailbox === BROADCAST
-    ? identify(workspace, actor, { mayBeNew: true, movesMail: true })
-    : identifyOwner(workspace, actor, original, { mayBeNew: true });
-  if (original.header.from === undefined) {
+/** Whom an answer goes to: the sender, or whoever has succeeded it. */
+export function answeredMailbox(workspace: Workspace, original: Message, create?: boolean): string {
+  const { from } = original.header;
+  if (from === undefined) {
+    const id = messageId(original);
     throw usageError(
       `${id} names no one sender to answer`,
       `send a new message, then "coord done ${id}"`,
     );
   }
-  const to = addresseeOf(workspace, original.header.from, create);
+  const sender = mailboxName(readNames(workspace.root), from);
+  return addresseeOf(workspace, livingSuccessor(workspace.root, sender) ?? sender, create);
+}
+
+/** Answers a message. On the actor's own message it sends a follow-up, to whoever has that now. */
+export async function reply(
+  workspace: Workspace,
+  actor: Actor,
+  request: ReplyRequest,
+): Promise<Replied> {
+  const { root, clock } = workspace;
+  const named = resolveMessage(workspace, request.reference, actor);
+  const isBroadcast = named.mailbox === BROADCAST;
+  const acting = identifySender(workspace, actor, isBroadcast ? undefined : named.mailbox);
+  const from = acting.mailbox;
+  const followUp = named.mailbox !== from && isSender(workspace, from, named);
+  if (!followUp && !isBroadcast) requireOwner(workspace, acting, named);
+  const original = followUp ? latestForward(root, named, clock()) : named;
+  const to = !followUp
+    ? answeredMailbox(workspace, original, request.create)
+    : isBroadcast
+    ? BROADCAST
+    : addresseeOf(workspace, original.mailbox);
   const body = await textOfBody(request.body);
-  if (body.trim() === "" && !subject) {
-    throw usageError("the reply is empty", `close it with "coord done ${id}"`, { name: "body" });
+  if (body.trim() === "" && !request.subject) {
+    const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
+    throw usageError("the reply is empty", instead, { name: "body" });
   }
+  // A question that is still owed is debt enough.
+  const replyExpected = request.replyExpected === true &&
+    !(followUp && (isBroadcast || isOwed(original)));
   const keys = replyKeys(original);
-  const letter = { ...keys, from, to, subject: subject ?? keys.subject, body, replyExpected };
-  return { ...await answer(workspace, original, letter), original: id };
+  const subject = request.subject ?? keys.subject;
+  return await answer(workspace, original, {
+    ...keys,
+    from,
+    to,
+    subject,
+    body,
+    replyExpected,
+    followUp,
+  });
 }

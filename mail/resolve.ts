@@ -1,10 +1,12 @@
 import { type CoordError, usageError } from "../core/errors.ts";
 import { someOf } from "../core/words.ts";
 import { findMessage } from "../mailbox/find.ts";
+import { messageId } from "../mailbox/id.ts";
 import type { Message } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
 import { readAudit } from "../state/audit.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { type Actor, probableMailbox } from "./actor.ts";
+import { type Actor, identifyOwner, probableMailbox } from "./actor.ts";
 
 export function idPrefix(reference: string): string {
   if (reference.trim() === "") throw usageError("the id is empty", `"coord digest" shows ids`);
@@ -38,4 +40,17 @@ export function resolveMessage(workspace: Workspace, reference: string, actor?: 
     `no message has the id or file name "${reference}"`,
     `"coord inbox" and "coord digest" show ids`,
   );
+}
+
+/** Like `resolveMessage`, for what a person may do to anybody's mail. An actor, if given, must own it. */
+export function resolveAddressed(workspace: Workspace, reference: string, actor?: Actor): Message {
+  const message = resolveMessage(workspace, reference, actor);
+  if (message.mailbox === BROADCAST) {
+    throw usageError(
+      `${messageId(message)} is a broadcast`,
+      "give a message that is addressed to a mailbox",
+    );
+  }
+  if (actor) identifyOwner(workspace, actor, message);
+  return message;
 }

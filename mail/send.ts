@@ -3,7 +3,7 @@ import type { Address } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { makeInbox } from "../mailbox/write/claim.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, identify } from "./actor.ts";
+import { type Actor, identifySender } from "./actor.ts";
 import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
 
 export interface SendRequest {
@@ -24,7 +24,7 @@ export async function send(
   request: SendRequest,
 ): Promise<Address> {
   const { create, subject, kind } = request;
-  const { mailbox: from, repository } = identify(workspace, actor, { mayBeNew: true });
+  const { mailbox: from, repository } = identifySender(workspace, actor);
   const to = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
   if (!subject?.trim()) {
     throw usageError("a message needs a subject", "give one", { name: "subject" });

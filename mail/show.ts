@@ -5,7 +5,7 @@ import { messageId } from "../mailbox/id.ts";
 import { isDebt, type Message, pathOf, readBody, roleOf } from "../mailbox/message.ts";
 import { readNames } from "../mailbox/root.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, probableMailbox } from "./actor.ts";
+import { type Actor, isSender, probableMailbox } from "./actor.ts";
 import { resolveMessage } from "./resolve.ts";
 
 export interface WholeMessage {
@@ -33,6 +33,8 @@ export function messageJson(
     from: header.from ?? null,
     subject: header.subject ?? null,
     in_reply_to: header.inReplyTo ?? null,
+    forwarded_from: header.forwardedFrom ?? null,
+    forwarded_id: header.forwardedId ?? null,
     age_seconds: ageSeconds(age),
     flaw: flaw ?? null,
     body: orNull(body)?.text ?? null,
@@ -40,13 +42,21 @@ export function messageJson(
   };
 }
 
-/** One message, wherever it lies, and whether it is addressed to the actor. */
+/** What the actor is to a message. */
+export type Part = "addressee" | "sender" | "bystander";
+
+/** One message, wherever it lies. */
 export function showMessage(
   workspace: Workspace,
   actor: Actor,
   reference: string,
-): WholeMessage & { isOwn: boolean } {
+): WholeMessage & { part: Part } {
   const message = resolveMessage(workspace, reference, actor);
-  const isOwn = readNames(workspace.root).same(probableMailbox(workspace, actor), message.mailbox);
-  return { ...withBody(workspace.root, message), isOwn };
+  const mailbox = probableMailbox(workspace, actor);
+  const part = readNames(workspace.root).same(mailbox, message.mailbox)
+    ? "addressee"
+    : isSender(workspace, mailbox, message)
+    ? "sender"
+    : "bystander";
+  return { ...withBody(workspace.root, message), part };
 }

@@ -16,6 +16,12 @@ export interface Header {
   inReplyTo?: string;
   /** How many replies lie before this one, as written. */
   hop?: string;
+  /** `yes` when it adds to its sender's own message, rather than answering one. */
+  followUp?: string;
+  /** The mailbox that it was forwarded from. */
+  forwardedFrom?: string;
+  /** The id that it had there. */
+  forwardedId?: string;
 }
 
 export interface FrontMatter {
@@ -34,6 +40,12 @@ const FIELDS = new Map<string, keyof Header>([
   ["auto-submitted", "autoSubmitted"],
   ["in-reply-to", "inReplyTo"],
   ["hop", "hop"],
+]);
+// These only describe a message, so a doubtful one is no flaw.
+const NOTES = new Map<string, keyof Header>([
+  ["follow-up", "followUp"],
+  ["forwarded-from", "forwardedFrom"],
+  ["forwarded-id", "forwardedId"],
 ]);
 const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
@@ -109,7 +121,10 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
       continue;
     }
     inBlock = written.length < 3 && OPENS_BLOCK.test(written);
-    if (field === undefined) continue;
+    if (field === undefined) {
+      if (NOTES.has(key)) header[NOTES.get(key)!] = unquote(written);
+      continue;
+    }
     const value = canonical(field, unquote(written));
     if (value === "" && !LOOP_GUARDS.includes(field)) continue;
     const earlier = header[field];
@@ -128,14 +143,29 @@ function valueFlaw({ replyExpected }: Header): string | undefined {
   return isClear ? undefined : `its "reply-expected" is neither yes nor no`;
 }
 
-/** A message's text. Each value stays on its own line, and reads back as it was given. */
-export function renderMessage(fields: Record<string, string | undefined>, body: string): string {
-  const lines = Object.entries(fields).flatMap(([key, given]) => {
+type Fields = Record<string, string | undefined>;
+
+/** Each value stays on its own line, and reads back as it was given. */
+function fieldLines(fields: Fields): string[] {
+  return Object.entries(fields).flatMap(([key, given]) => {
     if (given === undefined) return [];
     const value = inert(given.replace(/[\r\n\t]+/g, " "));
     if (unquote(value.trim()) === value) return [`${key}: ${value}`];
     const [open, close] = [...QUOTES].find(([, close]) => !value.includes(close)) ?? ["", ""];
     return [`${key}: ${open}${value}${close}`];
   });
-  return `---\n${lines.join("\n")}\n---\n${body}${body === "" || body.endsWith("\n") ? "" : "\n"}`;
+}
+
+export function renderMessage(fields: Fields, body: string): string {
+  const end = body === "" || body.endsWith("\n") ? "" : "\n";
+  return `---\n${fieldLines(fields).join("\n")}\n---\n${body}${end}`;
+}
+
+/** A message's text with some keys set, and every other key and the body as they were. */
+export function withFields(text: string, fields: Fields): string {
+  const { bodyStart } = parseFrontMatter(text);
+  const head = text.slice(0, bodyStart).trim();
+  const kept = head.split(head.includes("\n") ? /\r?\n/ : "\r").slice(1, -1)
+    .filter((line) => !Object.hasOwn(fields, line.split(":")[0].trimEnd().toLowerCase()));
+  return ["---", ...kept, ...fieldLines(fields), "---", text.slice(bodyStart)].join("\n");
 }

@@ -1,10 +1,12 @@
+import type { ScanOptions } from "./inboxes.ts";
 import { type Folder, type Message, relativePath } from "./message.ts";
 import { readFolder, type ReadOptions, type Skipped } from "./read_folder.ts";
-import type { ScanOptions } from "./scan.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */
 export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
 export const HANDLED_FOLDERS: Folder[] = ["archive", "orders/archive"];
+
+export const ALL_FOLDERS: Folder[] = [...PENDING_FOLDERS, ...HANDLED_FOLDERS];
 
 export interface HistoryQuery extends ReadOptions, Pick<ScanOptions, "onProgress"> {
   mailboxes: string[];
@@ -42,7 +44,7 @@ export function readHistory(root: string, query: HistoryQuery): History {
 /** Everything that a history lacks, unreadable messages included. */
 export function gapsOf({ messages, away, unlisted }: History): Skipped[] {
   const unread = messages.filter(({ unreadable }) => unreadable).map((message) => (
-    { path: relativePath(message), reason: message.flaw!, remedy: message.remedy }
+    { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }
   ));
   return [...unlisted, ...away, ...unread];
 }

@@ -1,11 +1,12 @@
 import { causeOf } from "../core/errors.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
-import { known, type Measured, unknown } from "../core/measured.ts";
+import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
 import { BROADCAST } from "./names.ts";
 
 export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_BODY_BYTES = 1024 * 1024;
+export const MAX_MESSAGE_BYTES = MAX_FRONT_MATTER_BYTES + MAX_BODY_BYTES;
 
 /** The folders of a mailbox that hold messages. */
 export type Folder = "inbox" | "archive" | "orders" | "orders/claimed" | "orders/archive";
@@ -58,6 +59,15 @@ export function isAutomatic({ header }: Message): boolean {
   return header.autoSubmitted !== undefined && header.autoSubmitted !== "no";
 }
 
+export function isFollowUp(message: Message): boolean {
+  return message.header.followUp === "yes" && !isDebt(message);
+}
+
+/** A question that lies in an inbox. */
+export function isOwed(message: Message): boolean {
+  return message.folder === "inbox" && message.mailbox !== BROADCAST && isDebt(message);
+}
+
 /** Tells debt from answers, acknowledgements and notices. */
 export function kindOf(message: Message): Kind {
   if (isDebt(message)) return "debt";
@@ -71,6 +81,7 @@ export function kindOf(message: Message): Kind {
 export function roleOf(message: Message): string {
   if (message.mailbox === BROADCAST) return "broadcast";
   if (isOrder(message)) return "order";
+  if (isFollowUp(message)) return "follow-up";
   return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
 
@@ -82,7 +93,7 @@ export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {
 export function readBody(
   root: string,
   address: Address,
-  limit: number = MAX_FRONT_MATTER_BYTES + MAX_BODY_BYTES,
+  limit: number = MAX_MESSAGE_BYTES,
 ): Measured<Excerpt> {
   try {
     const excerpt = readExcerpt(pathOf(root, address), limit);
@@ -92,4 +103,9 @@ export function readBody(
   } catch (error) {
     return unknown(causeOf(error));
   }
+}
+
+/** By the time in their names, with undated ones last. */
+export function inOrderSent(a: Message, b: Message): number {
+  return largestFirst(a.age, b.age);
 }

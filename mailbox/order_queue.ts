@@ -4,14 +4,19 @@ import { known, type Measured, unknown } from "../core/measured.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
 import { readFolder, wholeFolder } from "./read_folder.ts";
 
+/** An order that has been claimed. */
 export interface Claim {
+  /** The order. */
   order: Message;
   /** Milliseconds since the claim. Nothing expires it. */
   heldFor: Measured<number>;
 }
 
+/** A mailbox's open orders. */
 export interface Orders {
+  /** Those that nobody has claimed. */
   pending: Message[];
+  /** The others. */
   claimed: Claim[];
 }
 

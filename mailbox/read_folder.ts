@@ -30,7 +30,7 @@ export interface Listing {
 export interface ReadOptions {
   now: number;
   /** Spares opening the files that it rules out. */
-  wanted?: (address: Address) => boolean;
+  wanted?: (address: Address, isPlainFile: boolean) => boolean;
 }
 
 type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
@@ -112,7 +112,7 @@ export function readFolder(
   try {
     for (const { name: file, isFile } of listMessages(path)) {
       const address = { mailbox, folder, file };
-      if (wanted && !wanted(address)) continue;
+      if (wanted && !wanted(address, isFile)) continue;
       try {
         const reading = readEntry(`${path}/${file}`, isFile);
         if (reading) messages.push(toMessage(address, reading, now));

@@ -1,17 +1,11 @@
+import type { Complaint } from "../core/errors.ts";
 import { statIfPresent, statTarget } from "../core/files.ts";
-import { baseName, parentOf, realPath } from "../core/paths.ts";
-import {
-  asGitDir,
-  dotGitOf,
-  type GitDir,
-  gitDirAt,
-  isBare,
-  isMainCheckout,
-  mainCheckoutOf,
-} from "./git.ts";
+import { baseName, realPath } from "../core/paths.ts";
+import { type GitPlace, gitPlaceOf, nearestNamed, pathInCheckout } from "./folder_names.ts";
+import { type GitDir, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
 import { listMailboxes, originPath } from "./root.ts";
 
-/** A git repository's main checkout, whose name is its mailbox's. A bare one stands for itself. */
+/** What answers to a mailbox: a main checkout, a bare repository, or a folder that was given a name. */
 export interface Repository {
   name: string;
   path: string;
@@ -24,28 +18,36 @@ function claimedCheckout(root: string, gitDir: GitDir): string | undefined {
     .find((origin) => origin !== undefined && isMainCheckout(origin, gitDir));
 }
 
+/** A folder of a worktree by its path in the main checkout, where there is such a one. */
+export function mainPathOf(root: string, folder: string, place?: GitPlace): string {
+  if (place === undefined || place.isMain) return folder;
+  const main = mainCheckoutOf(place.gitDir) ?? claimedCheckout(root, place.gitDir) ?? place.gitDir;
+  const path = main + folder.slice(place.top.length);
+  return statTarget(path) ? path : folder;
+}
+
 /** The repository that holds a folder; undefined outside one, where no name may be invented. */
 export function findRepository(root: string, start: string): Repository | undefined {
   if (!statTarget(start)?.isDirectory) return undefined;
-  for (let folder = realPath(start); folder !== "/"; folder = parentOf(folder)) {
-    const found = dotGitOf(folder);
-    const gitDir = found?.gitDir ?? asGitDir(folder);
-    if (gitDir === undefined) continue;
-    const path = found?.isMain ? folder : mainCheckoutOf(gitDir) ?? claimedCheckout(root, gitDir);
-    return path === undefined
-      ? { name: baseName(gitDir).replace(/(?<=.)\.git$/, ""), path: gitDir }
-      : { name: baseName(path), path };
-  }
-  return undefined;
+  const folder = realPath(start);
+  const place = gitPlaceOf(folder);
+  const named = nearestNamed(folder, place);
+  if (named) return { name: named.name, path: mainPathOf(root, named.folder, place) };
+  if (place === undefined) return undefined;
+  const path = mainPathOf(root, place.top, place);
+  const name = path === place.gitDir ? baseName(path).replace(/(?<=.)\.git$/, "") : baseName(path);
+  return { name, path };
 }
 
-/** The same for every checkout and worktree of one repository, however its path is spelled. */
-export function repositoryKey(folder: string): string {
+/** The same for one folder in every worktree of its repository, however its path is spelled. */
+export function repositoryKey(path: string): string {
   try {
-    const { dev, ino } = Deno.statSync(gitDirAt(folder) ?? folder);
-    return `${dev}:${ino}`;
+    const folder = Deno.realPathSync(path);
+    const place = gitPlaceOf(folder);
+    const { dev, ino } = Deno.statSync(place?.gitDir ?? folder);
+    return `${dev}:${ino}:${place ? pathInCheckout(folder, place) : ""}`;
   } catch {
-    return folder;
+    return path;
   }
 }
 
@@ -65,6 +67,10 @@ export function hasLeft(checkout: string): boolean {
   }
 }
 
-export function rivalryText({ name, path }: Repository, rival: string): string {
-  return `two repositories are called ${name}: the mailbox belongs to ${rival}, and this is ${path}`;
+export function rivalry({ name, path }: Repository, rival: string): Complaint {
+  return {
+    problem:
+      `two repositories are called ${name}: the mailbox belongs to ${rival}, and this is ${path}`,
+    remedy: `give this one a name of its own with "coord init --as NAME"`,
+  };
 }

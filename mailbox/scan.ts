@@ -1,129 +1,93 @@
-import { Away, FileError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
-import { hopOf, type Message, relativePath } from "./message.ts";
-import { BROADCAST, MailboxNames } from "./names.ts";
-import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
-import { isClaimed, originPath, readNames } from "./root.ts";
+import { asCoordError } from "../core/errors.ts";
+import { shellWord } from "../core/escape.ts";
+import { evictedName, listIfPresent } from "../core/files.ts";
+import { nearest } from "../core/words.ts";
+import { forwardedId } from "./forwards.ts";
+import { messageId } from "./id.ts";
+import {
+  eachMailbox,
+  isAttended,
+  type Mailbox,
+  type Scan,
+  scanOf,
+  type ScanOptions,
+} from "./inboxes.ts";
+import { relativePath } from "./message.ts";
+import { ordersOf } from "./order_queue.ts";
+import type { Skipped } from "./read_folder.ts";
+import { originPath, readNames } from "./root.ts";
+import { type Presence, presenceOf, readRetirement } from "./standing.ts";
 
-/** One mailbox's pending mail. */
-export interface Mailbox {
-  /** As spelled on disk. */
-  name: string;
-  /** Whether a repository has opened it. */
-  claimed: boolean;
-  /** That repository's checkout, where its claim holds a path. */
-  origin?: string;
-  /** The inbox, in the order of the file names. */
-  messages: Message[];
-  /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
-  unreadable?: string;
-  /** What is missing from this picture: the whole inbox, or files that are away. */
-  gaps?: Skipped[];
+/** The options of {@link scan}. */
+export interface FullScanOptions extends ScanOptions {
+  /** Whether each checkout is there, by its path, for a process that may not look outside the root. */
+  checkouts?: Record<string, Presence>;
 }
 
-/** Everything that is pending under a root. */
-export interface Scan {
-  /** The folder that was scanned. */
-  root: string;
-  /** The time that ages are measured from, in milliseconds since the epoch. */
-  now: number;
-  /** Every mailbox, empty ones too. */
-  mailboxes: Mailbox[];
-  /** The messages to everyone. */
-  broadcasts: Message[];
-  /** What was unreadable, malformed or undated. */
-  skipped: Skipped[];
-  /** False when a folder or a file could not be read. */
-  complete: boolean;
-  /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
-  foldsCase?: boolean;
-}
-
-/** What every reading of the root takes. */
-export interface ScanOptions {
-  /** Milliseconds since the epoch. */
-  now: number;
-  /** Called before each mailbox is read. */
-  onProgress?: (done: number, total: number) => void;
-}
-
-export function readMailbox(root: string, name: string, now: number): Mailbox {
-  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, { now });
-  let claimed = false;
-  try {
-    if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
-      throw new FileError("the mailbox's name is not UTF-8, so it cannot be opened", "rename it");
-    }
-    claimed = name !== BROADCAST && isClaimed(root, name);
-  } catch (error) {
-    // A claim that is only away still stands.
-    claimed = error instanceof Away && !inbox.failure;
-    if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
-    else inbox.failure ??= unreadable(`${name}/inbox`, error);
-  }
-  const { messages, failure } = inbox;
-  const gaps = gapsIn(inbox);
-  if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
-  return gaps.length > 0 ? { name, claimed, messages, gaps } : { name, claimed, messages };
-}
-
-/** One mailbox at a time, for callers that need not hold them all. */
-export function* eachMailbox(
+/** Adds what a mailbox holds besides its inbox. Returns what of that could not be read. */
+function addStanding(
   root: string,
-  names: string[],
-  { now, onProgress }: ScanOptions,
-): Generator<Mailbox> {
-  for (const [done, name] of names.entries()) {
-    onProgress?.(done, names.length);
-    yield readMailbox(root, name, now);
+  mailbox: Mailbox,
+  { now, checkouts }: FullScanOptions,
+): Skipped[] {
+  const { name } = mailbox;
+  const origin = mailbox.claimed ? originPath(root, name) : undefined;
+  if (origin !== undefined) {
+    mailbox.origin = origin;
+    mailbox.checkout = checkouts ? checkouts[origin] ?? "unknown" : presenceOf(origin);
+  }
+  if (mailbox.unreadable) return [];
+  let place = name;
+  try {
+    const entries = listIfPresent(`${root}/${name}`).map(({ name }) => evictedName(name) ?? name);
+    if (entries.includes(".retired")) mailbox.retired = readRetirement(root, name);
+    place = `${name}/orders`;
+    if (entries.includes("orders")) mailbox.orders = ordersOf(root, name, now);
+    return [];
+  } catch (thrown) {
+    const { problem: reason, remedy } = asCoordError(thrown);
+    return [{ path: place, reason: reason.replace(`${place}: `, ""), remedy, unreadable: true }];
   }
 }
 
-export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
-  return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
-}
-
-export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
-  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
-}
-
-export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
-  const skipped = [...gaps];
-  for (const message of messages) {
-    const reasons = message.flaw === undefined ? [] : [message.flaw];
-    for (const measured of [message.age, hopOf(message)]) {
-      if (!measured.known) reasons.push(measured.reason);
-    }
-    if (reasons.length === 0) continue;
-    const entry = { path: relativePath(message), reason: reasons.join("; ") };
-    skipped.push(
-      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
-    );
+/** A forward that was interrupted leaves its original pending. The debt is the copy's alone. */
+function setAsideForwarded(mailboxes: Mailbox[]): Skipped[] {
+  const copies = mailboxes.flatMap(({ messages }) => messages.filter(forwardedId));
+  const sources = new Set(copies.map(({ header }) => header.forwardedFrom));
+  const byOriginal = new Map(copies.map((copy) => [forwardedId(copy), copy]));
+  const skipped: Skipped[] = [];
+  for (const mailbox of mailboxes.filter(({ name }) => sources.has(name))) {
+    mailbox.messages = mailbox.messages.filter((message) => {
+      const copy = byOriginal.get(messageId(message));
+      if (copy === undefined) return true;
+      skipped.push({
+        path: relativePath(message),
+        reason: `it was forwarded, but not archived; "coord forward ${messageId(message)} --to ` +
+          `${shellWord(copy.mailbox)}" finishes that`,
+      });
+      return false;
+    });
   }
   return skipped;
 }
 
-/** A scan that lacks the mailboxes' origins, for a reader that is short of time. */
-export function scanInboxes(root: string, names: MailboxNames, options: ScanOptions): Scan {
+/** Reads the front matter of every pending message and order. It changes nothing. */
+export function scan(root: string, options: FullScanOptions): Scan {
+  const names = readNames(root);
   const mailboxes = [...eachMailbox(root, names.all, options)];
-  const broadcast = readMailbox(root, BROADCAST, options.now);
-  const all = [...mailboxes, broadcast];
+  const gaps = mailboxes.flatMap((mailbox) => addStanding(root, mailbox, options));
+  const forwarded = setAsideForwarded(mailboxes);
+  const mail = scanOf(root, names, mailboxes, options);
   return {
-    root,
-    now: options.now,
-    mailboxes,
-    broadcasts: broadcast.messages,
-    skipped: all.flatMap(skippedIn),
-    complete: all.every(isFullyRead),
-    foldsCase: names.foldsCase,
+    ...mail,
+    skipped: [...mail.skipped, ...gaps, ...forwarded],
+    complete: mail.complete && gaps.length === 0,
   };
 }
 
-/** Reads the front matter of every pending message. It changes nothing. */
-export function scan(root: string, options: ScanOptions): Scan {
-  const mail = scanInboxes(root, readNames(root), options);
-  for (const mailbox of mail.mailboxes.filter(({ claimed }) => claimed)) {
-    mailbox.origin = originPath(root, mailbox.name);
-  }
-  return mail;
+/** A function from an unattended mailbox to the one that its mail was probably meant for. */
+export function likelyMailboxes(mailboxes: Mailbox[]): (mailbox: Mailbox) => string | undefined {
+  const attended = mailboxes.filter(isAttended).map(({ name }) => name);
+  return ({ name, retired }) =>
+    attended.find((other) => other === retired?.successor) ?? nearest(name, attended);
 }

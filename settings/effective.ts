@@ -4,7 +4,7 @@ import { duration, timeout } from "./readers.ts";
 import { KEYS, loadSettings, type Settings } from "./settings.ts";
 
 export interface EffectiveSetting {
-  value: string | number | string[] | null;
+  value: string | number | boolean | string[] | null;
   /** `default`, `file`, `the URL`, or the variable that overrides the file. */
   source: string;
 }

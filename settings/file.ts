@@ -63,24 +63,64 @@ export function parseSettingsText(path: string, text: string): Map<string, unkno
   return new Map(Object.entries(mapping));
 }
 
-/** The text with some keys set, and every other line and comment as it was. */
-export function withSettings(path: string, text: string, values: Record<string, string>): string {
-  const before = parseSettingsText(path, text);
+/** A value for a key; undefined removes the key. */
+export type Assigned = string | string[] | undefined;
+
+function yamlOf(value: string | string[]): string {
+  if (Array.isArray(value)) return `[${value.map(yamlOf).join(", ")}]`;
+  return /^\w[\w.-]*$/.test(value) ? value : JSON.stringify(value);
+}
+
+/** Sets or removes one key. If it stands twice, its first place is kept. Comments stay. */
+function withKey(text: string, key: string, value: Assigned): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  for (const [key, value] of Object.entries(values)) {
-    if (before.get(key) === value) continue;
-    const line = `${key}: ${JSON.stringify(value)}`;
-    // The key's line up to a comment, and the indented lines that continue its value.
-    const entry = new RegExp(`^${key}[ \\t]*:.*?([ \\t]+#.*)?$(\\r?\\n[ \\t]+[^\\s#].*)*`, "m");
-    text = entry.test(text)
-      ? text.replace(entry, (_, comment = "") => line + comment)
-      : `${text}${text === "" || text.endsWith("\n") ? "" : newline}${line}${newline}`;
-  }
-  const expected = JSON.stringify([...new Map([...before, ...Object.entries(values)])]);
+  let line = value === undefined ? undefined : `${key}: ${yamlOf(value)}`;
+  // The key's line, and the lines that continue its value, with the comments between them.
+  const entry = new RegExp(
+    `^["']?${
+      RegExp.escape(key)
+    }["']?[ \\t]*:.*((\\r?\\n[ \\t]*(#.*)?)*\\r?\\n([ \\t]+[^\\s#]|-[ \\t]|\\]).*)*(\\r?\\n)?`,
+    "gm",
+  );
+  text = text.replace(entry, (found) => {
+    const [first = "", ...later] = found.split(/\r?\n/).map((row) =>
+      row.replace(/(?<=^|[\s[,])("(\\.|[^"\\])*"|'[^']*')/g, "_").match(/(^|[ \t]+)#.*/)?.[0]
+    );
+    const rows = [
+      line === undefined ? first.trim() : line + first,
+      ...later.map((row) => row?.trim()),
+    ];
+    line = undefined;
+    return rows.filter(Boolean).map((row) => row + newline).join("");
+  });
+  if (line === undefined) return text;
+  return `${text}${text === "" || text.endsWith("\n") ? "" : newline}${line}${newline}`;
+}
+
+function parsedOrNothing(path: string, text: string): Map<string, unknown> | undefined {
   try {
-    if (JSON.stringify([...parseSettingsText(path, text)]) === expected) return text;
+    return parseSettingsText(path, text);
   } catch {
-    // The same remedy as for a wrong result.
+    return undefined;
   }
+}
+
+/** The text with some keys changed, and every other line and comment as it was. */
+export function withSettings(
+  path: string,
+  original: string,
+  values: Record<string, Assigned>,
+): string {
+  const before = parsedOrNothing(path, original);
+  const changes = Object.entries(values).filter(([key, value]) =>
+    !before || before.get(key) !== value
+  );
+  const text = changes.reduce((text, [key, value]) => withKey(text, key, value), original);
+  // A file that was wrong only in these keys is mended. Any other error is its own.
+  const after = before ? parsedOrNothing(path, text) : parseSettingsText(path, text);
+  const expected = new Map([...before ?? after!, ...Object.entries(values)]);
+  const isRight = after && [...expected.keys(), ...after.keys()]
+    .every((key) => JSON.stringify(after.get(key)) === JSON.stringify(expected.get(key)));
+  if (isRight) return text;
   throw usageError(`${path}: cannot edit this layout safely`, `write "key: value", one to a line`);
 }

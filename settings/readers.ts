@@ -70,3 +70,9 @@ export const mailboxList: Reader<string[]> = (value) => {
     ? names
     : unknown(`an entry cannot be a mailbox, since ${nameFault(wrong)}`, "write mailbox names");
 };
+
+export const yesOrNo: Reader<boolean> = single((text) =>
+  /^(true|yes|on|false|no|off)$/i.test(text)
+    ? known(/^(true|yes|on)$/i.test(text))
+    : unknown(`"${text.slice(0, 20)}" is neither true nor false`, "write one of the two")
+);

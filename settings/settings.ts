@@ -1,5 +1,5 @@
 import { DAY, MINUTE } from "../core/duration.ts";
-import { type Complaint, usageError } from "../core/errors.ts";
+import { type Complaint, type CoordError, usageError } from "../core/errors.ts";
 import { orNull, required } from "../core/measured.ts";
 import { absolute, expandHome, parentOf } from "../core/paths.ts";
 import { didYouMean } from "../core/words.ts";
@@ -16,6 +16,7 @@ interface Values extends Policy {
   sweepTimeout: number;
   deadAfter: number;
   repos: string[];
+  notify: boolean;
 }
 
 export interface Settings extends Values {
@@ -49,6 +50,7 @@ export const KEYS = new Map<string, Key>([
   ["sweep_timeout", ["sweepTimeout", read.timeout]],
   ["dead_after", ["deadAfter", read.duration]],
   ["repos", ["repos", read.textList]],
+  ["notify", ["notify", read.yesOrNo]],
 ]);
 
 const DEFAULTS: Values = {
@@ -57,10 +59,18 @@ const DEFAULTS: Values = {
   sweepTimeout: 5 * MINUTE,
   deadAfter: 3 * DAY,
   repos: [],
+  notify: false,
 };
 
 function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | undefined {
   return url === undefined ? undefined : { url, kind: kind ?? kindFromUrl(url) };
+}
+
+export function unknownKey(key: string, lead: string = ""): CoordError {
+  // "healthcheck:https://…" without its space would otherwise print the secret.
+  const [name] = key.split(/[:=]/);
+  const guess = didYouMean(name, KEYS.keys(), `the keys are ${[...KEYS.keys()].join(", ")}`);
+  return usageError(`${lead}unknown key "${name}"`, guess);
 }
 
 /** The settings that a file's text gives. Wrong ones throw. */
@@ -74,12 +84,7 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     sources.set(key, from);
   };
   for (const [key, given] of parseSettingsText(path, text)) {
-    if (!KEYS.has(key)) {
-      // "healthcheck:https://…" without its space would otherwise print the secret.
-      const [name] = key.split(/[:=]/);
-      const guess = didYouMean(name, KEYS.keys(), `the keys are ${[...KEYS.keys()].join(", ")}`);
-      throw usageError(`${path}: unknown key "${name}"`, guess);
-    }
+    if (!KEYS.has(key)) throw unknownKey(key, `${path}: `);
     if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
   }
   const savedHealthcheck = values.healthcheckUrl;

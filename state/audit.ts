@@ -19,6 +19,13 @@ export interface AuditEntry {
     | "rejected"
     | "closed"
     | "retracted"
+    | "reopened"
+    | "forwarded"
+    | "snoozed"
+    | "unsnoozed"
+    | "named"
+    | "retired"
+    | "configured"
     | "denied"
     | "agent-send";
   draft?: string;
@@ -26,7 +33,7 @@ export interface AuditEntry {
   from?: string;
   to?: string;
   action?: string;
-  /** The id of the acknowledgement that a release delivered. */
+  /** The id of the acknowledgement that a release delivered, or of a forwarded copy. */
   delivered?: string;
   reason?: string;
 }
@@ -58,9 +65,19 @@ export function readAudit(state: string): AuditTrail {
   return { entries, damagedLines: lines.length - entries.length };
 }
 
-/** The ids of the messages that the trail records this event for. */
-export function messagesWith(event: AuditEntry["event"], { entries }: AuditTrail): Set<string> {
-  return new Set(entries.flatMap((entry) => entry.event === event && entry.message || []));
+/** What last happened to each message that was closed, retracted or reopened, by its id. */
+export function lastMoves({ entries }: AuditTrail): Map<string, AuditEntry["event"]> {
+  const moves = entries.filter(({ event }) => ["closed", "retracted", "reopened"].includes(event));
+  return new Map(moves.map(({ message = "", event }) => [message, event]));
+}
+
+/** `lastMoves`, for work that a state which cannot be read must not stop. */
+export function knownMoves(workspace: Workspace): Map<string, AuditEntry["event"]> {
+  try {
+    return lastMoves(readAudit(workspace.state));
+  } catch {
+    return new Map();
+  }
 }
 
 /** The trail of a workspace, with a warning for what is damaged. */

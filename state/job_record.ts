@@ -14,6 +14,8 @@ export interface JobRecord {
   needs: string[];
   /** The version of coord that was copied for the job, if one was. */
   copied_version?: string;
+  /** The installing shell's PATH, on which a notifier is looked for: the job has none. */
+  search_path?: string;
 }
 
 export function readJobRecord(state: string): JobRecord | undefined {

@@ -8,7 +8,7 @@ export interface Settling {
   mailbox: string;
   /** The mailbox that waits. */
   sender: string;
-  /** `queued`, `overdue` or `unclaimed`. */
+  /** What the draft said. */
   action: string;
   /** The time of the latest decision. */
   at: string;

@@ -1,9 +1,9 @@
 import { type Complaint, CoordError } from "../core/errors.ts";
 import { listIfPresent, readTextIfPresent } from "../core/files.ts";
+import type { ScanOptions } from "../mailbox/inboxes.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import type { ScanOptions } from "../mailbox/scan.ts";
 import { statePaths } from "./state_paths.ts";
 
 /** Where the settings come from. */

@@ -6,6 +6,8 @@ import { runProcess } from "../core/process.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import type { Program } from "../launchd/program.ts";
+import type { ThreadMessage } from "../mail/conversations.ts";
+import { thread } from "../mail/thread.ts";
 import { writeSampleMail } from "../mailbox/write/sample_mail.ts";
 import { sweep } from "./supervisor.ts";
 
@@ -29,7 +31,7 @@ async function commitCheckouts(folder: string, path: string = ""): Promise<void>
 /** A real sweep of sample mail, in a temporary folder that stays. */
 export async function runDemo(
   request: DemoRequest,
-): Promise<{ folder: string; digest: Digest; style: CommandStyle }> {
+): Promise<{ folder: string; digest: Digest; style: CommandStyle; thread: ThreadMessage[] }> {
   const { program, path, launcher, clock } = request;
   const folder = attempt(
     "create a temporary folder",
@@ -49,5 +51,6 @@ export async function runDemo(
   const style = { program: shellWord(`${folder}/coord`) };
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
-  return { folder, digest, style };
+  const { messages } = thread(workspace.root, digest.answers.items[0].id, { now: clock() });
+  return { folder, digest, style, thread: messages };
 }

@@ -1,9 +1,11 @@
-import { buildDigest } from "../digest/build.ts";
+import { buildDigest, type DigestOptions } from "../digest/build.ts";
+import { addExcerpts } from "../digest/excerpts.ts";
 import type { Digest } from "../digest/types.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";
+import { readSnoozes } from "../state/snoozes.ts";
 import type { Watched, Workspace } from "../state/workspace.ts";
 import type { Liveness } from "./evidence.ts";
 import { liveness } from "./liveness.ts";
@@ -11,7 +13,7 @@ import { liveness } from "./liveness.ts";
 /** The digest of the mail as it is now, with the verdict on the sweeper. It writes nothing. */
 export function liveDigest(
   workspace: Workspace,
-  { since, onProgress }: Watched & { since: number },
+  { since, all, onProgress }: Watched & Pick<DigestOptions, "since" | "all">,
 ): Digest & { sweeper: Liveness } {
   const settings = loadSettings(workspace);
   const { root, state, clock } = checked(workspace);
@@ -22,10 +24,14 @@ export function liveDigest(
     deferred: null,
     waiting: listStaged(state).length,
   };
-  const digest = buildDigest(scan(root, { now, onProgress }), {
+  const mail = scan(root, { now, onProgress });
+  const digest = buildDigest(mail, {
     policy: settings.policy,
     since,
+    all,
     drafts,
+    snoozes: readSnoozes(state),
   });
+  addExcerpts(digest, mail, all ? Infinity : undefined);
   return { ...digest, sweeper: liveness(state, { ...settings, now }) };
 }

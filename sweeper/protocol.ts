@@ -1,7 +1,9 @@
 // The supervisor writes an Assignment as one line, then "go" after each Announcement has been shown.
 // The worker answers in JSON lines. Ending without "done" or "failed" is a failure.
 import type { ErrorFacts } from "../core/errors.ts";
+import type { MailEvents } from "../digest/events.ts";
 import type { Digest } from "../digest/types.ts";
+import type { Presence } from "../mailbox/standing.ts";
 import type { Policy } from "../settings/policy.ts";
 
 /** All that the worker is told. The ping URL is not in it. */
@@ -13,6 +15,10 @@ export interface Assignment {
   /** Plan only, and write nothing. */
   check: boolean;
   staleAfter: number;
+  /** Measured by the supervisor, since checkouts lie outside the root. */
+  checkouts: Record<string, Presence>;
+  /** Whether to list the events that a notification could be about. */
+  listEvents?: boolean;
 }
 
 export interface Change {
@@ -32,7 +38,12 @@ export interface Announcement {
   unmeasurable: number;
 }
 
+export interface Swept {
+  digest: Digest;
+  events?: MailEvents;
+}
+
 export type Report =
   | { type: "plan"; plan: Announcement }
-  | { type: "done"; digest: Digest }
+  | { type: "done" } & Swept
   | { type: "failed"; error: ErrorFacts };

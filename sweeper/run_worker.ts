@@ -2,10 +2,9 @@ import { exactDuration } from "../core/duration.ts";
 import { CoordError, failure } from "../core/errors.ts";
 import { killIfAlive } from "../core/process.ts";
 import { readLines } from "../core/streams.ts";
-import type { Digest } from "../digest/types.ts";
 import { type Program, scriptOf } from "../launchd/program.ts";
 import { confine } from "./confinement.ts";
-import type { Announcement, Assignment, Report } from "./protocol.ts";
+import type { Announcement, Assignment, Report, Swept } from "./protocol.ts";
 
 export interface WorkerOptions {
   program: Program;
@@ -15,7 +14,7 @@ export interface WorkerOptions {
 }
 
 /** Runs the confined worker to its end. Anything but a final "done" line throws. */
-export async function runWorker(assignment: Assignment, options: WorkerOptions): Promise<Digest> {
+export async function runWorker(assignment: Assignment, options: WorkerOptions): Promise<Swept> {
   const { program, timeout, announce } = options;
   using confinement = confine(assignment);
   const child = new Deno.Command(program.deno, {
@@ -32,11 +31,11 @@ export async function runWorker(assignment: Assignment, options: WorkerOptions):
   const tell = (line: string): Promise<void> =>
     stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   const stderr = new Response(child.stderr).text();
-  const converse = async (): Promise<Digest> => {
+  const converse = async (): Promise<Swept> => {
     await tell(JSON.stringify(assignment));
     for await (const line of readLines(child.stdout)) {
       const report = JSON.parse(line) as Report;
-      if (report.type === "done") return report.digest;
+      if (report.type === "done") return report;
       if (report.type === "failed") throw new CoordError(report.error);
       announce(report.plan);
       await tell("go");

@@ -10,6 +10,7 @@ import { readIntents } from "../drafts/intent.ts";
 import { lockAndRecover } from "../drafts/recover.ts";
 import { gapError } from "../mailbox/read_folder.ts";
 import { listMailboxes } from "../mailbox/root.ts";
+import { measureCheckouts } from "../mailbox/standing.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";
 import { loadSettings, salvageHealthcheck, type Settings } from "../settings/settings.ts";
 import { checkState, clearLeftovers, openState } from "../state/folder.ts";
@@ -22,6 +23,8 @@ import {
 import { statePaths } from "../state/state_paths.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { Heartbeat, type PingResult } from "./heartbeat.ts";
+import { notifyOf } from "./notify.ts";
+import type { Swept } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
 import type { PingSummary } from "./services.ts";
 
@@ -31,6 +34,8 @@ export interface SweepRequest extends Pick<WorkerOptions, "program" | "announce"
   /** Only plan, in a worker with no right to write. No lock, ping or record. */
   check?: boolean;
   style: CommandStyle;
+  /** The environment for a desktop notifier. */
+  env?: Record<string, string>;
   /** What was wrong with the request itself. Under a scheduler nobody reads that, so it is pinged. */
   refusal?: CoordError;
 }
@@ -125,13 +130,17 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
     return await supervised(workspace, { scheduled, healthcheck }, () => Promise.reject(error));
   }
   const [{ root, state }, { policy, healthcheck, sweepTimeout: timeout }] = [workspace, settings];
-  const measure = (now: number): Promise<Digest> => {
+  const measure = (now: number): Promise<Swept> => {
     const staleAfter = firingsAfter(settings, now, 1)[0] + LATE_AFTER;
-    return runWorker({ now, root, state, policy, check, staleAfter }, { ...request, timeout });
+    const [checkouts, listEvents] = [measureCheckouts(root), scheduled && settings.notify];
+    return runWorker({ now, root, state, policy, check, staleAfter, checkouts, listEvents }, {
+      ...request,
+      timeout,
+    });
   };
   if (check) {
     checkState(state, root);
-    return resultOf(outcomeOf(await measure(workspace.clock())));
+    return resultOf(outcomeOf((await measure(workspace.clock())).digest));
   }
   const result = await supervised(workspace, { scheduled, healthcheck }, async (now, heartbeat) => {
     heartbeat?.start();
@@ -142,9 +151,10 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
         workspace.warn(asCoordError(error))
       );
     }
-    const digest = await measure(now);
+    const { digest, events } = await measure(now);
     // Saved here, since a digest may be a link to a folder that the worker must not write to.
     saveDigest(state, digest, style);
+    if (events) await notifyOf(workspace, { digest, events }, request.env ?? {});
     return digest;
   });
   return healthcheck && !scheduled ? { ...result, ping: "by-hand" } : result;

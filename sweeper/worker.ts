@@ -4,6 +4,8 @@ import { asCoordError, EXIT, factsOf } from "../core/errors.ts";
 import { known } from "../core/measured.ts";
 import { readLines, writeAll } from "../core/streams.ts";
 import { buildDigest } from "../digest/build.ts";
+import { eventsIn } from "../digest/events.ts";
+import { addExcerpts } from "../digest/excerpts.ts";
 import { applyPlan } from "../drafts/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
@@ -37,22 +39,34 @@ function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: numbe
 }
 
 async function sweep(assignment: Assignment): Promise<Report> {
-  const { now, root, state, policy, check, staleAfter } = assignment;
+  const { now, root, state, policy, check, staleAfter, checkouts } = assignment;
   // Asked for now, so that a closed stdin is noticed while waiting for the lock too.
   const go = nextLine();
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
-  const mail = scan(root, { now });
-  const plan = planDrafts(mail, readQueue(state), policy);
+  const mail = scan(root, { now, checkouts });
+  const queue = readQueue(state);
+  const plan = planDrafts(mail, queue, policy);
   send({ type: "plan", plan: announcementOf(plan, mail.skipped.length) });
   await go;
   const { stage, withdraw, keep, deferred } = plan;
   const waiting = keep.length + (check ? withdraw : stage).length;
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
-  const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter });
+  const digest = buildDigest(mail, {
+    policy,
+    since: DAY,
+    drafts,
+    staleAfter,
+    snoozes: queue.snoozes,
+  });
+  addExcerpts(digest, mail);
   if (!check) applyPlan(state, plan, now);
-  return { type: "done", digest };
+  return {
+    type: "done",
+    digest,
+    events: assignment.listEvents ? eventsIn(mail, policy, queue.snoozes) : undefined,
+  };
 }
 
 try {

@@ -65,6 +65,7 @@ Deno.test("ledig_antall=0 prints when none is free", async () => {
 
 Deno.test("what cannot be measured is unknown, never clean or free", async () => {
   using world = new World().claim("missing");
+  Deno.removeSync(`${world.home}/src/missing`);
   await world.git(world.home, "init", "-q");
   write(`${await claimedRepo(world, "corrupt")}/.git/index`, "garbage");
   Deno.removeSync(`${await claimedRepo(world, "no-repository")}/.git`, { recursive: true });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { widthOf } from "../core/layout.ts";
+import { waitRings } from "../digest/deadlocks.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { onTerminal } from "./support/terminal.ts";
-import { DAY, HOUR, read, real, World, write } from "./support/world.ts";
+import { assertRefused, DAY, HOUR, read, real, World, write } from "./support/world.ts";
 
 for (const size of [3, 40]) {
   Deno.test(`the digest of ${size} mailboxes fits 80 by 24, and has every topic`, async () => {
@@ -21,7 +22,7 @@ for (const size of [3, 40]) {
       assert.match(text, new RegExp(`^${topic} `, "m"));
     }
     assert.match(text, /^Dead letters .*biling for 5d; meant for billing\?/m);
-    assert.match(lines.at(-1), /^Next: coord show \w{12}$/);
+    assert.match(lines.at(-1), /^Next: coord triage$/);
     const shown = lines.filter((line) => /^ *\d+[dh] {2}/.test(line)).length;
     assert.equal(shown + Number(text.match(/(\d+) more mailbox/)?.[1] ?? 0), size + 1);
     assert.equal(
@@ -84,10 +85,70 @@ Deno.test("text from mail and from disk stays text", async () => {
 
 Deno.test("a suggested command carries the flags that name this root", async () => {
   using world = new World({ env: { CLAUDE_COORD_DIR: null } }).claim("api");
-  const { id } = world.mail("api");
+  world.mail("api");
   assert.ok(
     (await world.ok("digest --root mail")).endsWith(
-      `Next: coord --root ${real(world.root)} show ${id}\n`,
+      `Next: coord --root ${real(world.root)} triage\n`,
     ),
+  );
+});
+
+Deno.test("--all lists all: every sender, question, new message and answer", async () => {
+  using world = new World().claim("api");
+  const ids = Array.from({ length: 25 }, (_, i) => [
+    world.mail("api", { from: `s${i % 12}`, age: HOUR }),
+    world.mail("api", { subject: "Re: x", "reply-expected": "no" }),
+    world.mail("api", { age: 40 * DAY }),
+  ]).flat().map(({ id }) => id);
+  const { mailboxes: [{ waiting }], new: fresh, answers } = await world.json("digest --all");
+  assert.deepEqual([waiting.length, fresh.items.length, answers.items.length], [12, 25, 25]);
+  for (const form of ["", "--json", "--html"]) {
+    const text = await world.ok(`digest --all ${form}`);
+    assert.deepEqual(ids.filter((id) => !text.includes(id)), [], form);
+  }
+});
+
+Deno.test("a ring is a deadlock, and a chain or a row of pairs is no ring", () => {
+  const ringsOf = (waits) => {
+    const graph = new Map([..."abcdef"].map((name) => [name, new Set()]));
+    for (const [waiter, owing] of waits.split(" ")) graph.get(owing).add(waiter);
+    return waitRings(graph).map((ring) => ring.join(""));
+  };
+  const cases = {
+    "ab bc ca": ["abc"],
+    "ab bc cd": [],
+    "ab ba bc cb aa": [],
+    "ab ba bc ca": ["abc"],
+    "ab bc ca cd de ec fa": ["abc", "dec"],
+  };
+  assert.deepEqual(Object.keys(cases).map(ringsOf), Object.values(cases));
+});
+
+Deno.test("the digest gives ids, rings, orders and old claims, and its page the first lines", async () => {
+  using world = new World().claim("a", "b", "c");
+  const ids = ["ab", "bc", "ca"].map(([from, to]) =>
+    world.mail(to, { from, body: "\n<first>\n\ntwo\nthree\nfour" }).id
+  );
+  world.mail("a", { folder: "orders" });
+  world.mail("b", { folder: "orders/claimed" });
+  const old = world.mail("c", { folder: "orders/claimed" });
+  Deno.utimeSync(old.path, new Date(), new Date(Date.now() - 30.5 * HOUR));
+  const text = await world.ok("digest");
+  for (const id of ids) assert.match(text, new RegExp(`^ +2d .* ${id}$`, "m"));
+  assert.match(text, /^Deadlocks +a ring.*: a → b → c → a$/m);
+  assert.match(
+    text,
+    new RegExp(`^Orders +1 pending; 1 old claim: c has held ${old.id} for 30h$`, "m"),
+  );
+  const browser = write(`${world.home}/browser`, `#!/bin/sh\ncp "$1" ~/opened\n`, 0o755);
+  await world.ok("digest --open", { env: { BROWSER: browser } });
+  assert.match(
+    read(`${world.home}/opened`),
+    /<bdi>&#60;first&#62;<\/bdi><br><bdi>two<\/bdi><br><bdi>three …<\/bdi>/,
+  );
+  assertRefused(
+    await world.run("digest --open", { env: { BROWSER: "false" } }),
+    1,
+    /open \S+\.html yourself/,
   );
 });

@@ -22,6 +22,10 @@ async function isDenied(world, tool_input, tool_name = "Bash") {
 const DENIED = [
   "coord drafts release --all",
   "coord review",
+  "coord triage --repo .",
+  "coord forward --to web 3f2a",
+  "coord snooze 3f2a --until 1d",
+  "coord mailbox retire biling --to billing",
   "coord drafts reject 3f2a",
   "coord --root /x drafts --state=/y release 3f2a",
   "/usr/local/bin/coord drafts release --all",
@@ -72,6 +76,7 @@ const ALLOWED = [
   "cat > notes.md <<EOF\ncoord drafts release --all\nEOF",
   "coord drafts list && coord drafts show 3f2a && coord help review",
   "coord drafts release --help",
+  "coord mailbox list && coord search forward snooze && coord reopen 3f2a",
   "npm run release && gh pr review",
   "cat state/digest.md 2>&1 >/dev/null; cp state/digest.md /tmp/x",
   "(cd state && cat digest.md); touch notes.txt",

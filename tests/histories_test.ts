@@ -1,9 +1,13 @@
 // The real planner, release and reject on real folders, with a clock that the test moves.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { totalDebt } from "../count/debt.ts";
 import { applyPlan } from "../drafts/apply.ts";
 import { reject } from "../drafts/reject.ts";
 import { release } from "../drafts/release.ts";
+import { forward } from "../mail/forward.ts";
+import { snooze } from "../mail/snooze.ts";
+import { messageId } from "../mailbox/id.ts";
 import { DEFAULT_POLICY, planDrafts, readQueue, scan } from "../mod.ts";
 import { openState } from "../state/folder.ts";
 import { DAY, HOUR, World } from "./support/world.ts";
@@ -16,6 +20,7 @@ class History {
   /** Every draft that was released or rejected. */
   decided = [];
   delivered = [];
+  forwards = 0;
 
   constructor(world, policy) {
     this.world = world;
@@ -37,6 +42,36 @@ class History {
     message.pending = false;
   }
 
+  #owed(pick) {
+    const owed = [...this.mail.values()].filter((one) =>
+      one.pending && one["reply-expected"] !== "no"
+    );
+    return owed[pick % owed.length];
+  }
+
+  async snooze(pick, hours) {
+    const message = this.#owed(pick);
+    if (message === undefined) return;
+    message.until = hours > 0 ? this.now + hours * HOUR : undefined;
+    await snooze(this.workspace, undefined, { references: [message.id], until: message.until });
+  }
+
+  async forward(pick, to) {
+    const message = this.#owed(pick);
+    if (message === undefined || [message.mailbox, message.from].includes(to)) return;
+    const { copy } = await forward(this.workspace, undefined, { reference: message.id, to });
+    const path = `${this.world.root}/${to}/inbox/${copy.file}`;
+    this.mail.set(messageId(copy), {
+      ...message,
+      ...copy,
+      id: messageId(copy),
+      path,
+      until: undefined,
+    });
+    message.pending = false;
+    this.forwards++;
+  }
+
   staged() {
     return readQueue(this.world.state).staged;
   }
@@ -47,6 +82,10 @@ class History {
     const plan = planDrafts(scan(root, { now: this.now }), readQueue(state), this.policy);
     applyPlan(state, plan, this.now);
     const after = this.staged();
+    const owed = [...this.mail.values()].filter((one) =>
+      one.pending && one["reply-expected"] !== "no"
+    );
+    assert.equal(totalDebt(this.workspace), owed.length, "no snooze or forward changes the debt");
     assert.ok(
       after.filter(({ id }) => !before.has(id)).length <= this.policy.draftsPerSweep,
       "per sweep",
@@ -72,11 +111,16 @@ class History {
       "never to automatic mail",
     );
     assert.notEqual(original["reply-expected"], "no");
+    assert.equal(
+      /snoozed/.test(field(text, "subject")),
+      original.until > this.now,
+      "a snooze has only its own draft",
+    );
     for (const earlier of this.decided) {
       assert.notEqual(id, earlier.id, "a decided draft stays away");
       const samePair = ["from", "to"].every((key) => field(text, key) === field(earlier.text, key));
       const [was, is] = [earlier.text, text].map((one) => field(one, "subject"));
-      if (samePair && (was === is || (/overdue/.test(was) && /queued/.test(is)))) {
+      if (samePair && (was === is || (/overdue|snoozed/.test(was) && /queued/.test(is)))) {
         assert.ok(this.now - earlier.at >= this.policy.suppressFor, "not inside the window");
       }
     }
@@ -120,6 +164,8 @@ const step = fc.oneof(
   { weight: 2, arbitrary: fc.record({ release: fc.nat(15) }) },
   fc.record({ reject: fc.nat(15) }),
   fc.record({ handle: fc.nat(50) }),
+  fc.record({ snooze: fc.nat(50), for: fc.nat(200) }),
+  fc.record({ forward: fc.nat(50), onTo: name }),
 );
 const policies = fc.record({
   draftsPerSweep: fc.integer({ min: 1, max: 4 }),
@@ -128,7 +174,7 @@ const policies = fc.record({
 });
 
 Deno.test("random histories keep every rule about drafts, and come to rest", async () => {
-  let decisions = 0;
+  let [decisions, forwards, snoozes] = [0, 0, 0];
   await fc.assert(
     fc.asyncProperty(
       policies,
@@ -143,11 +189,13 @@ Deno.test("random histories keep every rule about drafts, and come to rest", asy
           else if (step.sweep) history.sweep();
           else if ("release" in step) await history.release(some(history, step.release));
           else if ("reject" in step) await history.reject(some(history, step.reject));
+          else if ("snooze" in step) await history.snooze(step.snooze, step.for);
+          else if ("forward" in step) await history.forward(step.forward, step.onTo);
           else history.handle(step.handle);
         }
-        // Twelve ordered pairs, two actions each at one moment, one draft a round at the least.
+        // Twelve ordered pairs, three actions each at one moment, one draft a round at the least.
         for (let rounds = 0; history.sweep(), history.staged().length > 0; rounds++) {
-          assert.ok(rounds < 24, "sweep, release, sweep comes to rest");
+          assert.ok(rounds < 36, "sweep, release, sweep comes to rest");
           await history.release(history.staged());
           assert.deepEqual(history.staged(), [], "release takes whatever a fresh sweep left");
         }
@@ -156,11 +204,14 @@ Deno.test("random histories keep every rule about drafts, and come to rest", asy
         );
         assert.deepEqual(acknowledgements.sort(), history.delivered.sort());
         decisions += history.decided.length;
+        forwards += history.forwards;
+        snoozes += history.delivered.filter((text) => text.includes("snoozed")).length;
       },
     ),
     { seed: 7, numRuns: 60, endOnFailure: true },
   );
   assert.ok(decisions > 200, `only ${decisions} decisions were tried`);
+  assert.ok(forwards > 30 && snoozes > 10, `only ${forwards} forwards and ${snoozes} snoozes`);
 });
 
 /** Each mailbox answers an acknowledgement with a question to the next, keeping only its hop. */

@@ -8,14 +8,14 @@ import { busyRoot } from "./support/sample_roots.ts";
 import { SECRET } from "./support/service.ts";
 import { onTerminal, quote, Terminal } from "./support/terminal.ts";
 import { worldWithDraft } from "./support/use_cases.ts";
-import { CHECKOUT, COORD, installed, read, real, World, write } from "./support/world.ts";
+import { CHECKOUT, COORD, installed, list, read, real, World, write } from "./support/world.ts";
 
 Deno.test("bare coord is the help, which starts with examples, and each command has its own", async () => {
   using world = new World();
   const help = await world.ok("");
   assert.equal(await world.ok("--help"), help);
   assert.match(help, /^coord: .*\n\nExamples\n/);
-  assert.ok(help.split("\n").length < 45);
+  assert.ok(help.split("\n").length < 56);
   for (const { name, flags = {}, unlisted } of COMMANDS) {
     if (!unlisted) assert.match(help, new RegExp(`^  ${name.replace(" ", " .*")}\\b`, "m"));
     const own = await world.ok(`${name} --help`);
@@ -59,7 +59,16 @@ for (const [shell, script] of Object.entries(COMPLETERS)) {
   }, async () => {
     using world = new World();
     write(`${world.home}/script`, await world.ok(`completions ${shell}`));
+    write(`${world.home}/bin/coord`, `#!/bin/sh\nexec ${quote(COORD)} "$@"\n`, 0o755);
+    const { id } = world.claim("api", "$(touch ran)").mail("api", { subject: "a: b" });
+    const old = world.mail("api", { folder: "archive" });
+    Deno.mkdirSync(`${world.home}/other/apricot`, { recursive: true });
     const cases = {
+      "coord send --to ap": ["api"],
+      "coord --root other mailbox retire ap": ["apricot"],
+      "coord done ": [id],
+      "coord reopen ": [old.id],
+      "coord config set ack": ["ack_after"],
       "coord dig": ["digest"],
       "coord --root done drafts re": ["reject", "release"],
       "coord order done --rep": ["--repo"],
@@ -68,7 +77,7 @@ for (const [shell, script] of Object.entries(COMPLETERS)) {
     };
     for (const [line, expected] of Object.entries(cases)) {
       const { out, err } = await world.exec([shell, "-c", script(line)], {
-        env: { TERM: "xterm" },
+        env: { TERM: "xterm", PATH: `${world.home}/bin:${world.env.PATH}` },
       });
       assert.deepEqual(
         [...new Set(out.split("\n").filter(Boolean))].sort(),
@@ -76,6 +85,7 @@ for (const [shell, script] of Object.entries(COMPLETERS)) {
         `${line}: ${err}`,
       );
     }
+    assert.ok(!list(world.home).includes("ran"));
   });
 }
 
@@ -118,6 +128,9 @@ Deno.test("output fits the terminal's width", async () => {
     "inbox --repo api",
     "help",
     "send -h",
+    "search",
+    "sent --repo web",
+    "mailbox list",
   ];
   for (const line of [...lines, "order list --repo api", "done --all --check --repo api"]) {
     const { text } = await onTerminal(world, line, { columns: 50 });

@@ -284,7 +284,7 @@ Deno.test("a retried reply only archives, and new words after that are a follow-
   assert.match((await answer("two")).err, /sent as a follow-up/);
   assert.equal(world.files("web").length, 1);
   assertRefused(
-    await world.run(`send --from web --reply-to ${original.id} --message m`),
+    await world.run(`send --from docs --reply-to ${original.id} --message m`),
     2,
     /addressed to api.*--from api/,
   );

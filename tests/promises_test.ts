@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { forward } from "../mail/forward.ts";
+import { snooze } from "../mail/snooze.ts";
 import { confine } from "../sweeper/confinement.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
-import { worldWithDraft } from "./support/use_cases.ts";
+import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   COORD,
@@ -52,12 +54,30 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
       "done --older-than 1d --everywhere --check",
       "hook session-start --summary-only",
     ],
+    ...[
+      `thread ${id}`,
+      "search body",
+      "sent --all --repo web",
+      "mailbox list",
+      "complete messages",
+    ],
+    ...[
+      `snooze ${id} --until 1d`,
+      `snooze ${id} --clear`,
+      "config set max_hops 10",
+      "digest --all --html",
+    ],
     ...["drafts", `drafts show ${id}`, `drafts explain ${id}`, "drafts reject --all"],
   ];
   for (const look of looks) {
     await world.ok(look);
     assert.deepEqual(snapshot(world.root), before, look);
   }
+  assert.equal((await world.run(`wait ${id} --timeout 0s`)).code, 1);
+  const triage = new Terminal(world, "triage");
+  await triage.expect(/\[q\]uit/);
+  await triage.type("q");
+  assert.deepEqual([(await triage.finish()).code, snapshot(world.root)], [0, before]);
 });
 
 Deno.test("1: commands that only look do not create the state", async () => {
@@ -76,6 +96,7 @@ Deno.test("1: commands that only look do not create the state", async () => {
       "stats",
       "inbox --repo api",
       "prompt",
+      ...[`thread ${id}`, "search body", "sent --repo web", "mailbox list"],
     ]
   ) {
     await world.ok(look);
@@ -177,6 +198,26 @@ for (const marker of ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CL
   });
 }
 
+Deno.test("2: triage needs a person, and what only a person may decide is refused to an agent", async () => {
+  using world = await worldWithDraft();
+  const { id } = world.claim("docs").message;
+  const before = snapshot(world.home);
+  assertRefused(await world.run("triage", { input: "a" }), 2, /not a terminal/);
+  const env = { GEMINI_CLI: "1" };
+  assert.match((await onTerminal(world, "triage", { env })).flat, /GEMINI_CLI marks this/);
+  for (
+    const line of [
+      `forward ${id} --to docs`,
+      `snooze ${id} --until 1d`,
+      "mailbox retire api --to docs",
+      "drafts reject --all",
+    ]
+  ) {
+    assertRefused(await world.run(line, { env }), 2, /only a person may/);
+  }
+  assert.deepEqual(snapshot(world.home), before);
+});
+
 Deno.test("2: only a yes sends, and CLAUDECODE alone is a person's terminal", async () => {
   using world = await worldWithDraft();
   for (const answer of ["\n", "n\n", "yesterday\n", "\x04"]) {
@@ -216,6 +257,27 @@ Deno.test("3: no text of a message reaches a delivered draft", async () => {
   ) {
     assert.doesNotMatch(text, /marker|"web"$/im);
   }
+});
+
+Deno.test("3: nor does any reach a draft about a forwarded or a snoozed message", async () => {
+  using world = new World().claim("api", "web", "docs");
+  let made = 0;
+  const marked = () =>
+    world.mail("api", {
+      file: `${stamp(Date.now() - 2 * DAY)}-MARKER${made++}.md`,
+      subject: "MARKER",
+      body: "MARKER",
+      "forwarded-from": "MARKER",
+    }).id;
+  await forward(world.workspace, undefined, { reference: marked(), to: "docs" });
+  await snooze(world.workspace, undefined, { references: [marked()], until: Date.now() + DAY });
+  await sweepHere(world);
+  await releaseAll(world);
+  assert.equal(world.files("web").length, 2);
+  assert.doesNotMatch(
+    [...world.files("web"), ...world.texts("web"), read(`${world.state}/audit.jsonl`)].join(),
+    /marker/i,
+  );
 });
 
 Deno.test("4: an age that cannot be measured selects nothing, and is reported", async () => {

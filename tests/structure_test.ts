@@ -85,7 +85,7 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
   const flags = COMMANDS.flatMap((command) => Object.keys(flagsOf(command)));
   // A whole command for a person to type is text. The others are flags of Deno, or are being judged.
   const text =
-    /coord [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*.*|\/\/ .*/g;
+    /(coord|\{program\}) [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*.*|\/\/ .*/g;
   const knows = (file) =>
     new RegExp(`--(${flags.join("|")})\\b|Deno\\.(args|cwd|std)|console\\.log\\(`)
       .test(sourceOf(file).replace(text, ""));
@@ -133,6 +133,12 @@ Deno.test("whatever changes the root is in mailbox/write", async () => {
   await coord("hook session-start", api);
   await coord("order send --to api --subject s --message m", web);
   await coord("order claim", api);
+  const id = await ask("--to api");
+  await coord(`done ${id}`, api);
+  await coord(`reopen ${id}`);
+  await coord(`forward ${id} --to new`);
+  await coord("mailbox retire new --to api");
+  await coord("init --as new", web);
   await coord("demo");
   assert.ok(writers.size >= 6);
   assert.deepEqual([...writers].filter((file) => !file.includes("/mailbox/write/")), []);

@@ -18,7 +18,8 @@ Deno.test(
   withFoldedCase,
   async () => {
     await using world = await worldOn("apfs");
-    const cwd = await world.claim("api", "web").repo("Api");
+    const cwd = await world.repo("Api");
+    world.claim("api", "web");
     const [first, second] = [world.mail("api", { body: "the question" }), world.mail("api")];
     const own = world.mail("web", { from: "API", to: "Web" });
     world.mail("_broadcast", { from: "Api" });

@@ -1,6 +1,7 @@
 import type { Command, Flag } from "./call.ts";
 import { PLACE_FLAGS } from "./flags.ts";
 import { ACKNOWLEDGE } from "./groups/acknowledge.ts";
+import { DECIDE } from "./groups/decide.ts";
 import { MAIL } from "./groups/mail.ts";
 import { SEE } from "./groups/see.ts";
 import { SET_UP } from "./groups/set_up.ts";
@@ -8,6 +9,7 @@ import { WORK } from "./groups/work.ts";
 
 export const GROUPS: Record<string, Command[]> = {
   "See": SEE,
+  "Decide": DECIDE,
   "Acknowledge": ACKNOWLEDGE,
   "Mail": MAIL,
   "Plan work": WORK,
@@ -32,8 +34,7 @@ export function flagsOf({ flags }: Command): Record<string, Flag> {
 export function firstWords(commands: Command[]): [word: string, summary: string][] {
   return [...Map.groupBy(commands, ({ name }) => name.split(" ")[0])].map(([word, members]) => [
     word,
-    members[0].name === word
-      ? members[0].summary
-      : members.map(({ name }) => name.split(" ")[1]).join(", "),
+    members.map(({ name, summary }) => name === word ? `${summary};` : `${name.split(" ")[1]},`)
+      .join(" ").slice(0, -1),
   ]);
 }

@@ -11,14 +11,15 @@ export const SHELLS = ["bash", "zsh", "fish"];
 
 export const json: Flag = { help: "print JSON" };
 export const check: Flag = { help: "print what would move, and move nothing" };
-export const from: Flag = { value: "MAILBOX", help: "act as this sender, not as this repository" };
-export const repo: Flag = { value: "MAILBOX", help: "use this mailbox, not this repository's" };
+export const repo: Flag = { value: "MAILBOX", help: "act as this mailbox; . is this repository" };
+export const from: Flag = { value: "MAILBOX", help: "the same as --repo" };
 
 /** What "send" and "order send" both take. */
 export const LETTER_FLAGS: Record<string, Flag> = {
   to: { value: "MAILBOX", help: "the addressee" },
   subject: { value: "TEXT", help: "one line" },
   message: { value: "TEXT", help: "the body; without it, stdin is read" },
+  repo,
   from,
   create: { help: "create the addressee's mailbox if there is none" },
 };

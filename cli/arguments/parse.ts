@@ -12,6 +12,8 @@ const OTHER_WORDS = new Map([
   ["list", "inbox"],
   ["ls", "inbox"],
   ["read", "show"],
+  ["find", "search"],
+  ["rename", "init --as"],
   ["install", "schedule install, or hook install"],
   ["uninstall", "schedule uninstall, or hook uninstall"],
 ]);
@@ -44,6 +46,10 @@ function splitCommand(args: string[]): [Command, string[]] {
   const word = args[first];
   if (word === undefined || word === "--help" || word === "-h") return [help, []];
   if (["--version", "-V", "-v"].includes(word)) return [commandNamed("version")!, []];
+  const second = skipPlaceFlags(args, first + 1);
+  const next = args[second];
+  const member = commandNamed(`${word} ${next}`);
+  if (member) return [member, args.toSpliced(second, 1).toSpliced(first, 1)];
   const single = commandNamed(word);
   if (single) return [single, args.toSpliced(first, 1)];
   if (word.startsWith("-")) {
@@ -51,10 +57,6 @@ function splitCommand(args: string[]): [Command, string[]] {
   }
   const family = subcommandsOf(word);
   if (family.length === 0) throw unknownCommand(word);
-  const second = skipPlaceFlags(args, first + 1);
-  const next = args[second];
-  const member = commandNamed(`${word} ${next}`);
-  if (member) return [member, args.toSpliced(second, 1).toSpliced(first, 1)];
   if (next === "--help" || next === "-h") return [help, [word]];
   const isMissing = next === undefined || next.startsWith("-");
   const listing = commandNamed(`${word} list`);
@@ -135,7 +137,7 @@ export async function parseCall(allArgs: string[]): Promise<Call> {
     } else if (most === 0) strays.add(index);
   }
   if (call.switches.help) return emptyCall(commandNamed("help")!, command.name.split(" "));
-  if (/^[A-Z]/.test(wanted) && call.operands.length === 0) {
+  if (call.operands.length < wanted.split(" ").filter((word) => /^[A-Z]/.test(word)).length) {
     call.problems.push(usageError(`"coord ${command.name}" needs ${wanted}`, seeHelp));
   }
   call.strays = [...strays].map((index) => args[index]);

@@ -7,8 +7,9 @@ import { URL_VARIABLE, variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
+import { threadLines } from "../views/message_view.ts";
 
-const TO_TRY = ["review", "drafts", "board", "stats", "log"];
+const TO_TRY = ["triage", "review", "drafts", "search port", "board", "stats"];
 
 /** A script of its own, so that no variable is left behind in the user's shell. */
 function launcher(folder: string): string {
@@ -30,9 +31,11 @@ function launcher(folder: string): string {
 
 export async function run(): Promise<void> {
   const request = { program: thisProgram(), path: variable("PATH"), launcher, clock: Date.now };
-  const { folder, digest, style } = await runDemo(request);
+  const { folder, digest, style, thread } = await runDemo(request);
   const screen = boundedScreen();
   print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, style }), ""]);
+  say("One of the threads:", "bold");
+  print([...threadLines(`${folder}/mail`, thread, screen), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
   print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${style.program} ${words}`))}`));
   say(`Nothing outside ${folder} was touched. Remove it when you are done.`);

@@ -6,19 +6,31 @@ import { alarmOf } from "../../sweeper/evidence.ts";
 import { liveDigest } from "../../sweeper/live_digest.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, durationFlag } from "../arguments/values.ts";
+import { childEnvironment, variable } from "../environment.ts";
 import { boundedScreen, print, printJson, write } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
+import { say } from "../terminal/say.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
-export function run(call: Call): Exit {
-  atMostOne(call, ["--json", "--html"]);
-  const since = durationFlag(call, "since") ?? DAY;
+async function openInBrowser(page: string): Promise<void> {
+  const { openPage } = await import("../../digest/open_page.ts");
+  const opener = variable("BROWSER") ?? (Deno.build.os === "darwin" ? "open" : "xdg-open");
+  say(`Opened ${await openPage(page, opener, childEnvironment())}`);
+}
+
+export async function run(call: Call): Promise<Exit> {
+  atMostOne(call, ["--json", "--html", "--open"]);
+  const { all, html, json, open } = call.switches;
   using reading = progress("Reading mailboxes");
-  const digest = liveDigest(workspaceOf(call), { ...reading, since });
+  const digest = liveDigest(workspaceOf(call), {
+    ...reading,
+    all,
+    since: durationFlag(call, "since") ?? DAY,
+  });
   const [style, alarm] = [styleOf(call), alarmOf(digest.sweeper)];
-  const { all, html, json } = call.switches;
   if (json) printJson(digest);
-  else if (html) write(renderHtml(digest, style, alarm));
-  else print(renderTerminal(digest, { style, alarm, screen: boundedScreen(), all }));
+  else if (html || open) {
+    await (open ? openInBrowser : write)(renderHtml(digest, style, { alarm, all }));
+  } else print(renderTerminal(digest, { style, alarm, screen: boundedScreen(), all }));
   return digest.complete ? EXIT.ok : EXIT.partial;
 }

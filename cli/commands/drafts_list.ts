@@ -1,11 +1,11 @@
-import { ageSeconds, shortAge } from "../../core/duration.ts";
-import { table } from "../../core/table.ts";
+import { ageSeconds } from "../../core/duration.ts";
 import { stagedPath } from "../../drafts/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
+import { draftTable } from "../views/draft_view.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
@@ -26,21 +26,7 @@ export function run(call: Call): void {
     })));
   }
   if (drafts.length === 0) return say(`No drafts are waiting. "coord sweep" stages them.`);
-  const columns = [
-    { title: "DRAFT" },
-    { title: "WAIT", align: "right" as const },
-    { title: "FROM", elastic: true },
-    { title: "TO", elastic: true },
-    { title: "SAYS" },
-    { title: "ABOUT", elastic: true },
-  ];
-  const rows = drafts.map(
-    ({ id, from = "?", to = "?", action = "?", original, status, reason }) => {
-      const about = status === "ready" ? original?.header.subject ?? "" : `(${status}: ${reason})`;
-      return [id, original ? shortAge(original.age) : "?", from, to, action, about];
-    },
-  );
-  print([...table(columns, rows, stdoutScreen()), ""]);
+  print([...draftTable(drafts, stdoutScreen()), ""]);
   const next = drafts.some(({ status }) => status === "ready") ? "review" : "sweep";
   suggest(`${styleOf(call).program} ${next}`);
 }

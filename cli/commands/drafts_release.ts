@@ -6,7 +6,7 @@ import { beginDeciding, releaseShown, warnNotReleased } from "../terminal/decisi
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { say } from "../terminal/say.ts";
-import { draftLines } from "../views/draft_view.ts";
+import { draftBatchLines, draftLines } from "../views/draft_view.ts";
 import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<Exit> {
@@ -16,7 +16,11 @@ export async function run(call: Call): Promise<Exit> {
   if (drafts.length === 0) return say("No drafts are waiting.");
   const ready = drafts.filter(({ status }) => status === "ready");
   const options = { root: workspace.root, policy, screen: stdoutScreen(), originalRows: 6 };
-  print(ready.flatMap((draft) => [...draftLines(draft, options), ""]));
+  print(
+    ready.length > 1
+      ? draftBatchLines(ready, options)
+      : ready.flatMap((draft) => [...draftLines(draft, options), ""]),
+  );
   for (const { id, status, reason } of drafts) {
     if (status !== "ready") warnNotReleased(workspace, id, reason);
   }

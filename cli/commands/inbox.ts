@@ -43,7 +43,10 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   for (const message of [...messages, ...broadcasts ?? []]) {
     print(["", ...messageLines(opened(message), stdoutScreen())]);
   }
-  if (messages.length > 0) suggestHandling(styleOf(call), messages[0], repository !== undefined);
+  if (messages.length > 0) {
+    print([""]);
+    suggestHandling(styleOf(call), messages[0], repository ? "addressee" : "bystander");
+  }
   return whole;
 }
 

@@ -1,12 +1,27 @@
-import { CoordError, EXIT } from "../../core/errors.ts";
-import { initialise } from "../../mail/init.ts";
-import type { Call } from "../arguments/call.ts";
+import { CoordError, EXIT, usageError } from "../../core/errors.ts";
+import { mendingOf } from "../../digest/wording.ts";
+import { initialise, initialiseAs } from "../../mail/init.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Call, Exit } from "../arguments/call.ts";
 import { typedPath } from "../environment.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
-export function run(call: Call): number {
+function nameOne(call: Call, workspace: Workspace, name: string): void {
+  const [folder = ".", second] = call.operands;
+  if (second !== undefined) {
+    throw usageError("--as names one folder", "give one REPO, or none for this folder");
+  }
+  const named = initialiseAs(workspace, { folder: typedPath(folder), name });
+  say(`Mailbox ${named.name}: ${named.path}`);
+  if (named.former === undefined) return;
+  say(`It was ${named.former}, which no repository has now.`);
+  suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
+}
+
+export function run(call: Call): Exit {
   const workspace = workspaceOf(call);
+  if (call.values.as !== undefined) return nameOne(call, workspace, call.values.as);
   const folders = call.operands.map((path) => typedPath(path));
   const results = initialise(workspace, { folders, here: Deno.cwd() });
   say(`Mailbox root: ${workspace.root}`);

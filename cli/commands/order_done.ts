@@ -8,6 +8,7 @@ export async function run(call: Call): Promise<void> {
   const order = await advanceOrder(workspaceOf(call), actorOf(call), {
     reference: call.operands[0],
     step: "done",
+    tell: call.values.message,
   });
   say(`Order ${messageId(order)} is done.`);
 }

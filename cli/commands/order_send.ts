@@ -1,7 +1,7 @@
 import { send } from "../../mail/send.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { bodyOf } from "../arguments/body.ts";
 import type { Call } from "../arguments/call.ts";
+import { bodyOf } from "../arguments/stdin.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { print } from "../terminal/output.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";

@@ -1,13 +1,20 @@
 import { totalDebt } from "../../count/debt.ts";
+import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { write } from "../terminal/output.ts";
 import { workspaceOf } from "../workspace.ts";
+
+/** Loaded only here, since reading git's files would slow every other prompt. */
+async function debtHere(workspace: Workspace): Promise<number | undefined> {
+  return (await import("../../count/debt_here.ts")).repositoryDebt(workspace, Deno.cwd());
+}
 
 export async function run(call: Call): Promise<void> {
   const { init, repo } = call.values;
   if (init !== undefined) {
     return write((await import("../views/prompt_snippets.ts")).promptSnippet(init));
   }
-  const debt = totalDebt(workspaceOf(call), repo);
+  const workspace = workspaceOf(call);
+  const debt = repo === "." ? await debtHere(workspace) : totalDebt(workspace, repo);
   if (debt !== 0) write(`${debt ?? "?"}\n`);
 }

@@ -1,24 +1,19 @@
 import { factsOf } from "../../core/errors.ts";
 import { required } from "../../core/measured.ts";
-import { readLines } from "../../core/streams.ts";
 import { installJob } from "../../launchd/install_job.ts";
 import { pingUrl } from "../../settings/readers.ts";
 import { statePaths } from "../../state/state_paths.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { jobRequestOf } from "../arguments/job_request.ts";
+import { pastedLine } from "../arguments/stdin.ts";
 import { atMostOne } from "../arguments/values.ts";
-import { printAside } from "../terminal/output.ts";
-import { pauseProgress, progress } from "../terminal/progress.ts";
+import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { reportCopies, timingNotes } from "../views/setup_view.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
 async function givenUrl({ values: { healthcheck } }: Call): Promise<string | undefined> {
-  if (healthcheck === "-") {
-    using _paused = pauseProgress();
-    if (Deno.stdin.isTerminal()) printAside(["Paste the ping URL, and press Enter:"]);
-    healthcheck = (await readLines(Deno.stdin.readable, { unfinished: true }).next()).value ?? "";
-  }
+  if (healthcheck === "-") healthcheck = await pastedLine("the ping URL");
   return healthcheck === undefined ? undefined : required(pingUrl(healthcheck), "--healthcheck");
 }
 

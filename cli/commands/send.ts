@@ -2,16 +2,17 @@ import type { Complaint } from "../../core/errors.ts";
 import { type Replied, reply } from "../../mail/reply.ts";
 import { send } from "../../mail/send.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { bodyOf } from "../arguments/body.ts";
 import type { Call } from "../arguments/call.ts";
+import { bodyOf } from "../arguments/stdin.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { print } from "../terminal/output.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
-function remarkOn({ outcome, original }: Replied & { original: string }): Complaint | undefined {
+function remarkOn({ outcome, original }: Replied): Complaint | undefined {
   const had = `${original} had a reply already`;
   return {
     "sent": undefined,
+    "followed up": undefined,
     "sent another": { problem: had, remedy: "this one was sent as a follow-up" },
     "same text exists": {
       problem: "that reply had been delivered already, and was not sent twice",

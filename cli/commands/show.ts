@@ -1,9 +1,10 @@
 import { messageJson, showMessage } from "../../mail/show.ts";
+import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
-import { say } from "../terminal/say.ts";
+import { say, suggest } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
 import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
 
@@ -11,10 +12,12 @@ export function run(call: Call): void {
   const workspace = workspaceOf(call);
   const shown = showMessage(workspace, actorOf(call), call.operands[0]);
   if (call.switches.json) return printJson(messageJson(workspace.root, shown));
-  const { message, isOwn } = shown;
+  const [{ message, part }, style] = [shown, styleOf(call)];
   say(relativePath(message), "dim");
-  print(messageLines(shown, stdoutScreen()));
-  if (message.folder === "inbox" && message.mailbox !== BROADCAST) {
-    suggestHandling(styleOf(call), message, isOwn);
-  }
+  print([...messageLines(shown, stdoutScreen()), ""]);
+  suggest(`${style.program} thread ${messageId(message)}`, "Thread");
+  if (message.folder !== "inbox" || message.mailbox === BROADCAST) return;
+  // A suggestion for this folder would not hold for a mailbox that a flag named.
+  const isNamed = "mailbox" in actorOf(call);
+  if (!isNamed || part !== "sender") suggestHandling(style, message, isNamed ? "bystander" : part);
 }

@@ -9,6 +9,7 @@ import { statePaths } from "../../state/state_paths.ts";
 import type { Announcement, Change } from "../../sweeper/protocol.ts";
 import { sweep, type SweepResult } from "../../sweeper/supervisor.ts";
 import type { Call } from "../arguments/call.ts";
+import { childEnvironment } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
 import { boundedScreen, print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
@@ -64,6 +65,7 @@ export async function run(call: Call): Promise<number> {
     refusal: call.problems[0],
     program: thisProgram(),
     style: styleOf(call),
+    env: childEnvironment(),
     announce: (plan) => tell(announcementLines(plan, check, stdoutScreen())),
   });
   tell(closingLines(call, workspace.state, result));

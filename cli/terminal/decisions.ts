@@ -1,7 +1,8 @@
 // The one path from a person's yes or no to the queue of drafts.
+import { counted } from "../../core/words.ts";
 import { lockAndRecover } from "../../drafts/recover.ts";
 import { reject } from "../../drafts/reject.ts";
-import { release } from "../../drafts/release.ts";
+import { release, type Released } from "../../drafts/release.ts";
 import { type Waiting, waitingDrafts } from "../../drafts/waiting.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { requirePerson } from "./person.ts";
@@ -10,7 +11,7 @@ import { say } from "./say.ts";
 
 /** Passes the gate, and ends interrupted releases so that what is shown is what is true. */
 export async function beginDeciding(workspace: Workspace, references?: string[]): Promise<Waiting> {
-  requirePerson();
+  requirePerson("release drafts");
   for (const { draft, to } of await lockAndRecover(workspace)) {
     say(
       `Draft ${draft} had reached ${to} before its release was interrupted; that is now recorded.`,
@@ -33,18 +34,24 @@ export async function releaseShown(
   { drafts, policy }: Waiting,
 ): Promise<number> {
   using _waiting = progress("Releasing");
-  let released = 0;
-  await release(workspace, {
-    shown: drafts,
-    policy,
-    report({ id, refused, delivered }) {
-      if (refused) return warnNotReleased(workspace, id, refused);
-      released++;
-      const { to } = drafts.find((draft) => draft.id === id)!;
-      say(`Released ${id}: now in the inbox of ${to} as ${delivered}.`, "green");
-    },
-  });
-  return released;
+  const done: Released[] = [];
+  const report = (outcome: Released): void =>
+    outcome.refused
+      ? warnNotReleased(workspace, outcome.id, outcome.refused)
+      : void done.push(outcome);
+  try {
+    await release(workspace, { shown: drafts, policy, report });
+  } finally {
+    if (drafts.length > 1) {
+      say(`Released ${counted(done.length, "draft")}; "coord log" lists each.`, "green");
+    } else if (done.length > 0) {
+      say(
+        `Released ${done[0].id}: now in the inbox of ${drafts[0].to} as ${done[0].delivered}.`,
+        "green",
+      );
+    }
+  }
+  return done.length;
 }
 
 /** Returns how many were rejected. */

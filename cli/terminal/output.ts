@@ -47,10 +47,13 @@ export function remedyWithFlags(
 ): string {
   if (input === undefined) return remedy;
   const { name, value } = input;
-  const actorFlag = call?.command.flags?.from ? "--from" : "--repo";
+  const actorFlag = call?.command.flags?.from && call.values.repo === undefined
+    ? "--from"
+    : "--repo";
   return {
     actor: `${remedy}, or give ${actorFlag} ${value ? shellWord(value) : "NAME"}`,
     create: `${value ? `${remedy} If not, ` : ""}--create makes it`,
+    successor: `${remedy}, or forward it with --to MAILBOX`,
     subject: "give --subject TEXT",
     body: `give --message TEXT, or ${remedy}`,
     root: `${remedy}, or name another with --root`,

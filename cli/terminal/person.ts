@@ -5,21 +5,28 @@ import { pauseProgress } from "./progress.ts";
 // Not CLAUDECODE: people's IDE terminals set that one too.
 const AGENT_MARKERS = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
 
-/** Refuses unless a person seems to be there. It guards against accidents, not against intent. */
-export function requirePerson(): void {
-  const marker = AGENT_MARKERS.find((name) => Deno.env.has(name));
-  if (marker !== undefined) {
-    throw usageError(
-      `only a person may release drafts, and ${marker} marks this as an agent's shell`,
-      "run the command yourself in a terminal of your own",
-    );
-  }
-  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
-    throw usageError(
-      "only a person may release drafts, and stdin or stdout is not a terminal",
-      "run the command in a terminal, with no pipe or redirection",
-    );
-  }
+export function agentMarker(): string | undefined {
+  return AGENT_MARKERS.find((name) => Deno.env.has(name));
+}
+
+/** Refuses in an agent's shell. It guards against accidents, not against intent. */
+export function refuseAgents(act: string): void {
+  const marker = agentMarker();
+  if (marker === undefined) return;
+  throw usageError(
+    `only a person may ${act}, and ${marker} marks this as an agent's shell`,
+    "run the command yourself in a terminal of your own",
+  );
+}
+
+/** Also refuses without a terminal. */
+export function requirePerson(act: string): void {
+  refuseAgents(act);
+  if (Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) return;
+  throw usageError(
+    `only a person may ${act}, and stdin or stdout is not a terminal`,
+    "run the command in a terminal, with no pipe or redirection",
+  );
 }
 
 /** Asks once on the terminal. Anything but yes is no. */

@@ -1,7 +1,13 @@
 // Completion scripts, written from the command table.
 import { shellWord } from "../../core/escape.ts";
 import type { Command, Flag } from "../arguments/call.ts";
-import { COMMANDS, firstWords, flagsOf, subcommandsOf } from "../arguments/command_table.ts";
+import {
+  commandNamed,
+  COMMANDS,
+  firstWords,
+  flagsOf,
+  subcommandsOf,
+} from "../arguments/command_table.ts";
 import { PLACE_FLAGS } from "../arguments/flags.ts";
 
 type Offer = [word: string, meaning: string];
@@ -12,26 +18,40 @@ interface Context {
   offers: Offer[];
   flags: Record<string, Flag>;
   takesFolders?: boolean;
+  /** What "coord complete" offers for its operands. */
+  kind?: string;
 }
 
+const OFFERED = COMMANDS.filter(({ name }) => name !== "complete");
 const PLACES = Object.keys(PLACE_FLAGS).map((name) => `--${name}`);
+
+const KINDS: Record<string, string> = { MAILBOX: "mailboxes", MESSAGE: "messages", KEY: "keys" };
+
+function operandKind({ name, operands = "" }: Command): string | undefined {
+  const [placeholder = ""] = operands.match(/[A-Z]+/) ?? [];
+  if (placeholder === "ID") return name.startsWith("order") ? "orders" : "drafts";
+  return name === "reopen" ? "archived" : KINDS[placeholder];
+}
+
+function subcommandOffers(word: string): Offer[] {
+  return subcommandsOf(word).map(({ name, summary }) => [name.split(" ")[1], summary]);
+}
 
 function contextOf(command: Command): Context {
   const { name, choices = [], operands } = command;
   const offers = name === "help"
-    ? firstWords(COMMANDS)
-    : choices.map((word): Offer => [word, word]);
-  return { words: name, offers, flags: flagsOf(command), takesFolders: operands?.includes("REPO") };
+    ? firstWords(OFFERED)
+    : [...subcommandOffers(name), ...choices.map((word): Offer => [word, word])];
+  const takesFolders = operands?.includes("REPO");
+  return { words: name, offers, flags: flagsOf(command), takesFolders, kind: operandKind(command) };
 }
 
 function contexts(): Context[] {
-  const families = firstWords(COMMANDS).map(([word]) => word).filter((word) =>
-    subcommandsOf(word).length > 0
-  );
+  const families = firstWords(OFFERED).map(([word]) => word).filter((word) => !commandNamed(word));
   return [
     {
       words: "",
-      offers: firstWords(COMMANDS),
+      offers: firstWords(OFFERED),
       flags: {
         ...PLACE_FLAGS,
         help: { help: "show the help" },
@@ -40,7 +60,7 @@ function contexts(): Context[] {
     },
     ...families.map((word) => ({
       words: word,
-      offers: subcommandsOf(word).map(({ name, summary }): Offer => [name.split(" ")[1], summary]),
+      offers: subcommandOffers(word),
       flags: PLACE_FLAGS,
     })),
     ...COMMANDS.map(contextOf),
@@ -63,12 +83,13 @@ function takesPath({ value }: Flag): boolean {
   return value === "DIR" || value === "FILE";
 }
 
-/** Shell code, the same in bash and zsh, that puts the command words typed so far in `at`. */
+/** Shell code, the same in bash and zsh, that puts the command words in `at`, and the places in `places`. */
 function findContext(typed: string): string {
   const known = contexts().slice(1).map(({ words }) => shellWord(words)).join("|");
-  return `  local word at= previous=
+  return `  local word at= previous= kind=
+  local -a places
   for word in ${typed}; do
-    case $previous in ${PLACES.join("|")}) ;; *)
+    case $previous in ${PLACES.join("|")}) places+=("$previous" "$word") ;; *)
       case "\${at:+$at }$word" in ${known}) at="\${at:+$at }$word" ;; esac
     esac
     previous=$word
@@ -78,11 +99,13 @@ function findContext(typed: string): string {
 function bash(): string {
   const words = (offers: string[]): string => `offers=${shellWord(offers.join(" "))}`;
   const values = valueFlags().map(([name, flag]) =>
-    `    ${name}) ${takesPath(flag) ? "return" : words(flag.choices ?? [])} ;;`
+    `    ${name}) ${
+      takesPath(flag) ? "return" : `${words(flag.choices ?? [])} kind=${KINDS[flag.value!] ?? ""}`
+    } ;;`
   );
   const cases = contexts().map((context) => {
     const offers = [...context.offers, ...flagOffers(context)].map(([word]) => word);
-    return `      ${shellWord(context.words)}) ${words(offers)} ;;`;
+    return `      ${shellWord(context.words)}) ${words(offers)} kind=${context.kind ?? ""} ;;`;
   });
   return `_coord() {
 ${findContext('"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
@@ -97,6 +120,11 @@ ${cases.join("\n")}
   for word in $offers; do
     [[ $word == "$current"* && ($word != -* || $current == -*) ]] && COMPREPLY+=("$word")
   done
+  [[ $kind && $current != -* ]] || return 0
+  while IFS=$'\\t' read -r word _; do
+    printf -v word %q "$word"
+    COMPREPLY+=("$word")
+  done < <(coord "\${places[@]}" complete "$kind" "$current" 2>/dev/null)
   return 0
 }
 complete -o default -F _coord coord
@@ -108,16 +136,25 @@ function zsh(): string {
     offers.map(([word, meaning]) => shellWord(`${word}:${meaning}`)).join(" ");
   const values = valueFlags().map(([name, flag]) =>
     `    ${name}) ${
-      takesPath(flag) ? "_files" : `compadd -- ${flag.choices?.join(" ") ?? ""}`
+      takesPath(flag)
+        ? "_files"
+        : KINDS[flag.value!]
+        ? `_coord_offer ${KINDS[flag.value!]}`
+        : `compadd -- ${flag.choices?.join(" ") ?? ""}`
     }; return ;;`
   );
   const cases = contexts().map((context) =>
     `    ${shellWord(context.words)}) offers=(${list(context.offers)}) flags=(${
       list(flagOffers(context))
     })` +
-    `${context.takesFolders ? "; _files -/" : ""} ;;`
+    `${context.takesFolders ? "; _files -/" : ""}${context.kind ? ` kind=${context.kind}` : ""} ;;`
   );
   return `#compdef coord
+_coord_offer() {
+  local -a found=(\${(f)"$(coord $places complete $1 "$PREFIX" 2>/dev/null)"})
+  found=(\${\${\${found//\\\\/\\\\\\\\}//:/\\\\:}/$'\\t'/:})
+  _describe $1 found
+}
 _coord() {
 ${findContext('"${(@)words[2,CURRENT-1]}"')}
   local -a offers flags
@@ -127,7 +164,7 @@ ${values.join("\n")}
   case $at in
 ${cases.join("\n")}
   esac
-  if [[ $PREFIX == -* ]]; then _describe flag flags; else _describe command offers; fi
+  if [[ $PREFIX == -* ]]; then _describe flag flags; elif [[ $kind ]]; then _coord_offer $kind; else _describe command offers; fi
 }
 if [[ $funcstack[1] == _coord ]]; then _coord "$@"; else compdef _coord coord; fi
 `;
@@ -135,16 +172,21 @@ if [[ $funcstack[1] == _coord ]]; then _coord "$@"; else compdef _coord coord; f
 
 function fish(): string {
   const quote = (text: string): string => `'${text.replace(/[\\']/g, "\\$&")}'`;
-  const lines = contexts().flatMap(({ words, offers, flags, takesFolders }) => {
+  const lines = contexts().flatMap(({ words, offers, flags, takesFolders, kind }) => {
     const complete = `complete -c coord -n ${quote(`__coord_at "${words}"`)}`;
     return [
       ...offers.map(([word, meaning]) => `${complete} -a ${word} -d ${quote(meaning)}`),
+      ...(kind ? [`${complete} -a '(__coord_offer ${kind})'`] : []),
       ...(takesFolders ? [`${complete} -a '(__fish_complete_directories)'`] : []),
       ...Object.entries(flags).map(([name, flag]) => {
-        const value = takesPath(flag)
-          ? " -r -F"
-          : flag.value
-          ? ` -x -a ${quote(flag.choices?.join(" ") ?? "")}`
+        const value = takesPath(flag) ? " -r -F" : flag.value
+          ? ` -x -a ${
+            quote(
+              KINDS[flag.value]
+                ? `(__coord_offer ${KINDS[flag.value]})`
+                : flag.choices?.join(" ") ?? "",
+            )
+          }`
           : "";
         return `${complete} -l ${name}${value} -d ${quote(flag.help)}`;
       }),
@@ -163,6 +205,15 @@ function fish(): string {
         set previous $word
     end
     test "$at" = "$argv[1]"
+end
+function __coord_offer
+    set -l places
+    set -l previous ''
+    for word in (commandline -opc)[2..]
+        contains -- $previous ${PLACES.join(" ")}; and set -a places $previous $word
+        set previous $word
+    end
+    coord $places complete $argv[1] -- (commandline -ct | string replace -r '^--[^=]*=' '') 2>/dev/null
 end
 complete -c coord -f
 ${lines.join("\n")}

@@ -2,9 +2,11 @@ import { shortAge } from "../../core/duration.ts";
 import { inertLines } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
+import { table } from "../../core/table.ts";
 import { counted } from "../../core/words.ts";
 import type { Examined } from "../../drafts/examine.ts";
 import { whyProposed } from "../../drafts/explain.ts";
+import { draftWording } from "../../drafts/vocabulary.ts";
 import { withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
@@ -35,7 +37,9 @@ export function draftLines(draft: Examined, options: DraftViewOptions): string[]
   const heading = (text: string, ink?: Ink): string[] => paragraph(screen, text, ink);
   const lines = heading(`${lead}Draft ${id}: ${from} → ${to}, ${action ?? "unknown"}`, "bold");
   if (original) {
-    lines.push(...heading(`Original ${message}, ${shortAge(original.age)} old:`));
+    lines.push(
+      ...heading(`Original ${message}, ${shortAge(original.age)} old (coord thread ${message}):`),
+    );
     lines.push(...originalLines(root, original, screen, originalRows));
   }
   if (status === "ready" && action && original?.age.known) {
@@ -45,4 +49,41 @@ export function draftLines(draft: Examined, options: DraftViewOptions): string[]
     lines.push(...heading(`Cannot be released: ${reason}. The staged file:`, "yellow"));
   }
   return [...lines, ...quoted(inertLines(draft.text), screen, "green")];
+}
+
+/** A line for each draft, under a heading. */
+export function draftTable(drafts: Examined[], screen: Screen): string[] {
+  const columns = [
+    { title: "DRAFT" },
+    { title: "WAIT", align: "right" as const },
+    { title: "FROM", elastic: true },
+    { title: "TO", elastic: true },
+    { title: "SAYS" },
+    { title: "ABOUT", elastic: true },
+  ];
+  const rows = drafts.map(
+    ({ id, from = "?", to = "?", action = "?", original, status, reason }) => {
+      const about = status === "ready" ? original?.header.subject ?? "" : `(${status}: ${reason})`;
+      return [id, original ? shortAge(original.age) : "?", from, to, action, about];
+    },
+  );
+  return table(columns, rows, screen);
+}
+
+/** Many drafts for one yes: a line for each, and each wording once. */
+export function draftBatchLines(
+  drafts: Examined[],
+  { screen, policy }: DraftViewOptions,
+): string[] {
+  const wordings = [...new Set(drafts.map(({ action }) => action!))].flatMap((action) => [
+    "",
+    paint(screen, "bold", `Each "${action}" says:`),
+    ...quoted(
+      inertLines(draftWording(action, policy.overdueAfter)).filter(Boolean),
+      screen,
+      "green",
+    ),
+  ]);
+  const exact = paragraph(screen, `"coord drafts show DRAFT" has one's exact text.`, "dim");
+  return [...draftTable(drafts, screen), ...wordings, "", ...exact];
 }

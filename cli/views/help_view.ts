@@ -9,8 +9,8 @@ type Row = [term: string, meaning: string];
 const FIRST_STEPS: Row[] = [
   ["coord demo", "try it on sample mail"],
   ["coord digest", "see who waits on whom"],
-  ["coord sweep && coord review", "stage acknowledgements, then decide on each"],
-  ["coord schedule install", "sweep twice a day, with an alarm"],
+  ["coord triage", "answer, close or put off each question"],
+  ["coord review", "decide on each acknowledgement"],
 ];
 
 /** Terms beside their meanings, or above them where the screen is too narrow for both. */

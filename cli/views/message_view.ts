@@ -3,11 +3,14 @@ import { inert, inertLines, shellWord } from "../../core/escape.ts";
 import { fold, paragraph, wrap } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
+import { shortened } from "../../core/words.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
-import type { WholeMessage } from "../../mail/show.ts";
+import type { ThreadMessage } from "../../mail/conversations.ts";
+import { type Part, type WholeMessage, withBody } from "../../mail/show.ts";
+import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt, type Message, roleOf } from "../../mailbox/message.ts";
-import { print } from "../terminal/output.ts";
+import { isDebt, isOrder, isOwed, type Message, roleOf } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
 import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
@@ -30,19 +33,24 @@ export function quotedMessage(
   return quoted([...fields, ...(text.trim() === "" ? [] : inertLines(text))], screen);
 }
 
-export function messageLines(opened: WholeMessage, screen: Screen): string[] {
-  const { message, body } = opened;
-  const notes = [
+function remarksOn({ message, body }: WholeMessage, screen: Screen): string[] {
+  return [
+    forwardedId(message) &&
+    `It was forwarded from ${shortened(message.header.forwardedFrom ?? "?", 40)}.`,
     message.flaw && `This counts as debt: ${message.flaw}.`,
     !body.known && `The body cannot be shown: ${body.reason}.`,
     body.known && !body.value.whole && "The body goes on; the rest is over the limit of 1 MiB.",
-  ].flatMap((note) => note ? paragraph(screen, note, "yellow") : []);
+  ].flatMap((remark) => remark ? paragraph(screen, remark, "yellow") : []);
+}
+
+export function messageLines(whole: WholeMessage, screen: Screen): string[] {
+  const { message } = whole;
   return [
     `${paint(screen, "bold", messageId(message))}  ${roleOf(message)}, age ${
       shortAge(message.age)
     }`,
-    ...quotedMessage(opened, screen),
-    ...notes,
+    ...quotedMessage(whole, screen),
+    ...remarksOn(whole, screen),
   ];
 }
 
@@ -65,13 +73,48 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
   return rows.length === 0 ? [] : table(columns, rows, screen);
 }
 
-/** The commands that take a pending message out of its inbox, as they work from this folder. */
-export function suggestHandling({ program }: CommandStyle, message: Message, isOwn: boolean): void {
+export function standingOf(message: Message): string {
+  if (isOwed(message)) return "owed";
+  return message.folder.endsWith("archive") ? "archived" : "pending";
+}
+
+/** A conversation, oldest first. A forward is one line, since its text stands above it. */
+export function threadLines(root: string, messages: ThreadMessage[], screen: Screen): string[] {
+  const ids = new Set(messages.map(messageId));
+  return messages.flatMap((message, i) => {
+    const isCopy = ids.has(forwardedId(message) ?? "");
+    const to = message.mailbox === BROADCAST ? "everyone" : message.mailbox;
+    const role = isCopy
+      ? "forwarded"
+      : isDebt(message) && !isOrder(message)
+      ? "question"
+      : roleOf(message);
+    const whole = withBody(root, message);
+    return [
+      ...(i > 0 ? [""] : []),
+      ...paragraph(
+        screen,
+        `${messageId(message)}  ${role} to ${to}, age ${shortAge(message.age)}, ${
+          standingOf(message)
+        }`,
+        "bold",
+      ),
+      ...(message.guessed
+        ? paragraph(screen, "Joined by its subject alone, which is a guess.", "yellow")
+        : []),
+      ...(isCopy ? [] : [...quotedMessage(whole, screen), ...remarksOn(whole, screen)]),
+    ];
+  });
+}
+
+/** What can be done with a pending message, in commands that work from this folder. */
+export function suggestHandling({ program }: CommandStyle, message: Message, part: Part): void {
   const id = messageId(message);
-  const as = (flag: string): string => isOwn ? "" : ` --${flag} ${shellWord(message.mailbox)}`;
-  print([""]);
-  if (isDebt(message)) {
-    suggest(`${program} send --reply-to ${id}${as("from")} --message TEXT`, "Reply");
+  if (part === "sender") {
+    suggest(`${program} send --reply-to ${id} --message TEXT`, "Follow up");
+    return suggest(`${program} retract ${id}`, "Take back");
   }
-  suggest(`${program} done ${id}${as("repo")}`, "Close");
+  const as = part === "addressee" ? "" : ` --repo ${shellWord(message.mailbox)}`;
+  if (isDebt(message)) suggest(`${program} send --reply-to ${id}${as} --message TEXT`, "Reply");
+  suggest(`${program} done ${id}${as}`, "Close");
 }

@@ -2,8 +2,11 @@ import { inert } from "../../core/escape.ts";
 import { localTime } from "../../core/time.ts";
 import type { PlannedJob } from "../../launchd/plan_job.ts";
 import type { StableProgram } from "../../launchd/stable_program.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Call } from "../arguments/call.ts";
 import { printAside, write } from "../terminal/output.ts";
-import { say } from "../terminal/say.ts";
+import { say, suggest } from "../terminal/say.ts";
+import { styleOf } from "../workspace.ts";
 
 const AFTER_SLEEP: Record<string, string> = {
   cron: "cron skips the runs that fall while the machine is asleep or off.",
@@ -23,4 +26,10 @@ export function reportCopies({ copies }: StableProgram): void {
 export function previewFile(path: string, text: string): void {
   printAside([`Nothing was written (--check). ${inert(path)} would hold:`]);
   write(text);
+}
+
+export function reportSetting(call: Call, { settings }: Workspace, what: string): void {
+  say(`${what} ${settings.path}.`);
+  // The job has the schedule built in.
+  if (call.operands[0] === "schedule") suggest(`${styleOf(call).program} schedule install`);
 }

@@ -1,11 +1,15 @@
 import { replaceFile } from "../../core/atomic.ts";
-import { makeFolder, statIfPresent } from "../../core/files.ts";
+import { attempt } from "../../core/errors.ts";
+import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
+import { lock } from "../../core/lock.ts";
 import { hasLeft, type Repository, rivalOf } from "../repository.ts";
 import { isClaimed, originPath } from "../root.ts";
+import { readRetirement, retiredError, type Retirement, retirementPath } from "../standing.ts";
 
 /** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
 export function claimMailbox(root: string, repository: Repository): string | undefined {
   const { name, path } = repository;
+  if (readRetirement(root, name)) throw retiredError(root, name);
   const rival = rivalOf(root, repository);
   if (rival !== undefined) return rival;
   makeInbox(root, name);
@@ -28,4 +32,24 @@ export function makeInbox(root: string, mailbox: string): string {
   const inbox = `${root}/${mailbox}/inbox`;
   makeFolder(inbox);
   return inbox;
+}
+
+export function releaseClaim(root: string, mailbox: string): void {
+  const path = `${root}/${mailbox}/.origin`;
+  attempt(`remove ${path}`, () => removeIfPresent(path));
+}
+
+export function markRetired(root: string, mailbox: string, { successor = "" }: Retirement): void {
+  replaceFile(retirementPath(root, mailbox), `${successor}\n`);
+  releaseClaim(root, mailbox);
+}
+
+export function revive(root: string, mailbox: string): void {
+  const path = retirementPath(root, mailbox);
+  attempt(`remove ${path}`, () => removeIfPresent(path));
+}
+
+/** The lock under which a message is sent on, by a reply or a forward, and then archived. */
+export function lockInbox(root: string, mailbox: string): Promise<Disposable> {
+  return lock(makeInbox(root, mailbox), { holder: "another reply or forward" });
 }

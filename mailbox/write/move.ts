@@ -1,6 +1,7 @@
 import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, errorCode, failure, isAbsent } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../core/files.ts";
+import { lockBriefly } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 
@@ -30,6 +31,8 @@ export function move(root: string, address: Address, folder: Folder): Address | 
     throw failure(`${destination} leads to ${parentOf(source)}`, "make it a folder of its own");
   }
   makeFolder(destination);
+  // Mail moves both ways, and two moves that crossed could each remove the other's name.
+  using _lock = lockBriefly(`${root}/${address.mailbox}`);
   return attempt(`move ${source}`, () => {
     for (let copy = 1;; copy++) {
       const file = copy === 1 ? address.file : address.file.replace(/\.md$/, `-${copy}.md`);

@@ -1,8 +1,14 @@
 // Commands that are killed, alone or against one another, and what must hold afterwards.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { triageQueue } from "../../drafts/triage_queue.ts";
 import { closeMail } from "../../mail/close.ts";
+import { forward } from "../../mail/forward.ts";
+import { reopen } from "../../mail/reopen.ts";
 import { reply } from "../../mail/reply.ts";
+import { retire } from "../../mail/retire.ts";
+import { forwardedId } from "../../mailbox/forwards.ts";
+import { messageId } from "../../mailbox/id.ts";
 import { DEFAULT_POLICY } from "../../mod.ts";
 import { auditLog } from "../../state/audit.ts";
 import { workersOf } from "./processes.ts";
@@ -11,7 +17,7 @@ import { releaseAll, sweepHere } from "./use_cases.ts";
 import { CHECKOUT, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
 
 const KILLABLE = preloading("kill_at.js");
-const MAILBOXES = ["api", "web", "docs"];
+const MAILBOXES = ["api", "web", "docs", "ops", "typo"];
 
 /** Two staged drafts, a question to answer, one to close, old notices, and work for a sweep. */
 export async function crashWorld() {
@@ -20,10 +26,22 @@ export async function crashWorld() {
   world.toClose = world.mail("web", { from: "docs" });
   await sweepHere(world);
   world.question = world.mail("web", { from: "api" });
-  world.notices = MAILBOXES.slice(1).map((name) =>
+  world.notices = ["web", "docs"].map((name) =>
     world.mail(name, { age: 20 * DAY, "reply-expected": "no" })
   );
-  world.originals = [...world.acknowledged, world.toClose, world.question, ...world.notices]
+  // Too young for a draft.
+  const young = { age: 60_000, body: "PASSED ON" };
+  world.toForward = world.mail("api", young);
+  world.toReopen = world.mail("docs", { ...young, folder: "archive" });
+  world.inTypo = [world.mail("typo", young), world.mail("typo", young)];
+  const moved = [world.toForward, world.toReopen, ...world.inTypo];
+  world.originals = [
+    ...world.acknowledged,
+    world.toClose,
+    world.question,
+    ...world.notices,
+    ...moved,
+  ]
     .map((message) => ({ ...message, text: read(message.path) }));
   return world;
 }
@@ -42,6 +60,9 @@ export const COMMANDS = {
     killable(world, `send --from web --reply-to ${world.question.id} --message ANSWER`, killAt),
   done: (world, killAt) => killable(world, `done --repo web ${world.toClose.id}`, killAt),
   tidy: (world, killAt) => killable(world, "tidy", killAt),
+  forward: (world, killAt) => killable(world, `forward ${world.toForward.id} --to ops`, killAt),
+  reopen: (world, killAt) => killable(world, `reopen ${world.toReopen.id}`, killAt),
+  retire: (world, killAt) => killable(world, "mailbox retire typo --to ops", killAt),
   supervisor: (world, killAt) => killable(world, "sweep --scheduled", killAt),
 
   async release(world, killAt) {
@@ -64,6 +85,7 @@ export const COMMANDS = {
       state,
       policy: DEFAULT_POLICY,
       staleAfter: 0,
+      checkouts: {},
     };
     const command = [...KILLABLE.slice(0, -1), `${CHECKOUT}/sweeper/worker.ts`];
     const child = world.spawn(command, { stdin: "piped", env: { KILL_AT: `${killAt}` } });
@@ -102,13 +124,19 @@ const AGAIN = {
   tidy: ({ workspace }) =>
     closeMail(workspace, {}, { closing: { olderThan: 14 * DAY, tidy: true } }),
   release: releaseAll,
+  async forward(world) {
+    const again = forward(world.workspace, undefined, { reference: world.toForward.id, to: "ops" });
+    await again.catch(({ message }) => assert.match(message, /was forwarded to ops already/));
+  },
+  reopen: ({ workspace, toReopen }) => reopen(workspace, undefined, [toReopen.id]),
+  retire: ({ workspace }) => retire(workspace, { mailbox: "typo", to: "ops" }),
 };
 
 function newMail(world) {
   const originals = new Set(world.originals.map(({ file }) => file));
   return MAILBOXES.flatMap((name) =>
     ["inbox", "archive"].flatMap((folder) =>
-      world.files(name, folder).filter((file) => !originals.has(file))
+      world.files(name, folder).filter((file) => !originals.has(file) && name !== "ops")
         .map((file) => read(`${world.root}/${name}/${folder}/${file}`))
     )
   );
@@ -127,6 +155,19 @@ function foldersHolding(world, { mailbox, file, text }) {
 /** True at every instant: nothing is lost, half written or sent twice. */
 export function assertIntact(world) {
   for (const original of world.originals) assert.notDeepEqual(foldersHolding(world, original), []);
+  const owed = triageQueue(world.workspace).questions.map(({ message }) =>
+    forwardedId(message) ?? messageId(message)
+  );
+  for (const { id } of [world.toForward, ...world.inTypo]) {
+    assert.equal(
+      owed.filter((one) => one === id).length,
+      1,
+      "what is passed on is owed exactly once",
+    );
+  }
+  for (const text of world.texts("ops")) {
+    assert.match(text, /forwarded-id: \w{12}\n---\nPASSED ON\n$/);
+  }
   const sent = newMail(world);
   for (const text of sent) {
     assert.match(text, /^---\nfrom: .*\n---\n(ANSWER|Your .*not an answer\.)\n$/s);
@@ -157,6 +198,9 @@ export async function assertRecovers(world, names) {
     ...(names.includes("reply") ? [world.question] : []),
     ...(names.includes("done") ? [world.toClose] : []),
     ...(names.includes("tidy") ? world.notices : []),
+    ...(names.includes("forward") ? [world.toForward] : []),
+    ...(names.includes("retire") ? world.inTypo : []),
+    ...(names.includes("reopen") ? [] : [world.toReopen]),
   ].map(({ id }) => id);
   for (const original of world.originals) {
     assert.deepEqual(foldersHolding(world, original), [
@@ -186,7 +230,18 @@ export async function assertRecovers(world, names) {
 
 /** Seeded rounds of every command at once, each with its own kill point, until enough were killed. */
 export async function brawl({ seed, kills }) {
-  const latest = { reply: 8, done: 5, tidy: 7, supervisor: 11, release: 50, worker: 30, sweep: 40 };
+  const latest = {
+    forward: 12,
+    reopen: 6,
+    retire: 28,
+    reply: 8,
+    done: 5,
+    tidy: 7,
+    supervisor: 11,
+    release: 50,
+    worker: 30,
+    sweep: 40,
+  };
   const points = Object.entries(latest).map((
     [name, max],
   ) => [name, fc.noBias(fc.integer({ min: 1, max }))]);
@@ -199,7 +254,7 @@ export async function brawl({ seed, kills }) {
     try {
       const results = await Promise.all(names.map((name) => COMMANDS[name](world, round[name])));
       killed += results.filter(Boolean).length;
-      await assertRecovers(world, ["release", "reply", "done", "tidy"]);
+      await assertRecovers(world, Object.keys(AGAIN));
     } catch (cause) {
       throw new Error(`kill points ${JSON.stringify(round)}`, { cause });
     }

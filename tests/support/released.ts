@@ -25,6 +25,9 @@ export const variablesOf = (world, checkout) => ({
 
 export function releasedWorld() {
   const world = defaultWorld();
+  for (const name of ["api", "web", "docs"]) {
+    Deno.mkdirSync(`${world.home}/src/${name}`, { recursive: true });
+  }
   const variables = variablesOf(world, CHECKOUT);
   const filled = (text) => text.replace(/@[A-Z_]+@/g, (name) => variables[name]);
   for (const [path, { text, mode }] of Object.entries(fixture("format-1"))) {

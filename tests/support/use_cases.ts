@@ -16,8 +16,8 @@ const PROGRAM = {
 };
 
 /** A whole sweep. Its worker is still a process of its own. */
-export async function sweepHere(world, workspace = world.workspace) {
-  const request = { program: PROGRAM, style: { program: "coord" }, announce() {} };
+export async function sweepHere(world, { workspace = world.workspace, ...options } = {}) {
+  const request = { program: PROGRAM, style: { program: "coord" }, announce() {}, ...options };
   const { digest, errors } = await sweep(workspace, request);
   assert.deepEqual(errors, []);
   return digest;

@@ -188,7 +188,9 @@ export class World {
   claim(...names) {
     for (const name of names) {
       write(`${this.root}/${name}/.origin`, `${this.home}/src/${name}\n`);
-      Deno.mkdirSync(`${this.root}/${name}/inbox`, { recursive: true });
+      for (const folder of [`${this.root}/${name}/inbox`, `${this.home}/src/${name}`]) {
+        Deno.mkdirSync(folder, { recursive: true });
+      }
     }
     return this;
   }

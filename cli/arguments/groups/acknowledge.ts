@@ -18,7 +18,8 @@ export const ACKNOWLEDGE: Command[] = [{
 }, {
   name: "review",
   summary: "release, reject or skip each draft, with one key",
-  about: "y releases, x rejects for good, s skips, v shows the whole original, q quits. " +
+  about:
+    "y releases, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
     "Needs a person at a terminal.",
   examples: [["", "the longest wait comes first"]],
 }, {

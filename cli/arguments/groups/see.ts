@@ -8,6 +8,7 @@ export const SEE: Command[] = [{
   flags: {
     since: { value: "DURATION", help: "how recent mail must be to be new (1d)" },
     all: { help: "list everything, not only what fits the screen" },
+    open: { help: "show the page in your browser" },
     html: { help: "print a page for a browser" },
     json,
   },
@@ -25,7 +26,7 @@ export const SEE: Command[] = [{
   summary: "the debt as one integer, for a shell prompt",
   about: "Prints nothing at zero, and ? when the debt cannot be measured.",
   flags: {
-    repo: { value: "MAILBOX", help: "one mailbox's debt, rather than everybody's" },
+    repo: { value: "MAILBOX", help: "only this mailbox's debt; . is this repository" },
     init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
   },
   examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],

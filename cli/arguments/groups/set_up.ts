@@ -18,9 +18,25 @@ const preview: Flag = { help: "print the resulting file and write nothing" };
 export const SET_UP: Command[] = [{
   name: "init",
   summary: "create the root, and a mailbox per repository",
-  about: "Without REPO, it claims the repository around this folder. It can be repeated.",
+  about:
+    "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
+    "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
   operands: "[REPO...]",
-  examples: [["~/src/*", "a mailbox for each checkout"]],
+  flags: { as: { value: "MAILBOX", help: "the mailbox that the folder answers to" } },
+  examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
+}, {
+  name: "mailbox list",
+  summary: "each mailbox, with its checkout",
+  flags: { json },
+  examples: [["", "claimed, unclaimed, gone or retired"]],
+}, {
+  name: "mailbox retire",
+  summary: "end a mailbox, such as a typo",
+  about:
+    `Only a person may. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
+  operands: "MAILBOX",
+  flags: { to: { value: "MAILBOX", help: "its successor, which gets the pending mail" } },
+  examples: [["biling --to billing", "forward its mail, and end it"]],
 }, {
   name: "hook install",
   summary: "show the mail when a Claude Code session starts",
@@ -79,10 +95,27 @@ export const SET_UP: Command[] = [{
 }, {
   name: "config",
   summary: "each effective setting, and where it comes from",
-  about:
-    `To change one, edit the file on the config line. It holds lines such as "ack_after: 12h".`,
+  about: `"coord config set" and "coord config unset" change one.`,
   flags: { json },
   examples: [["", "the ping URL is masked"]],
+}, {
+  name: "config set",
+  summary: "change a setting, keeping the file's comments",
+  about:
+    "A list is given as several values. A value of - is read from stdin, which keeps a secret out of your history.",
+  operands: "KEY VALUE...",
+  examples: [["ack_after 12h", "acknowledge sooner"], ["repos ~/src ~/work", "a list"]],
+}, {
+  name: "config unset",
+  summary: "give a setting its default again",
+  operands: "KEY",
+  examples: [["ack_after", "back to 1d"]],
+}, {
+  name: "complete",
+  unlisted: true,
+  summary: "the words that the completion scripts offer",
+  operands: "KIND [PREFIX...]",
+  examples: [["mailboxes", "or messages, archived, orders, drafts, keys"]],
 }, {
   name: "completions",
   summary: "print a completion script for bash, zsh or fish",

@@ -31,8 +31,8 @@ export const WORK: Command[] = [{
   name: "order done",
   summary: "archive an order",
   operands: "ID",
-  flags: { repo },
-  examples: [["3f2a", "it is finished"]],
+  flags: { message: { value: "TEXT", help: "tell the order's sender" }, repo },
+  examples: [["3f2a", "it is finished"], ["3f2a --message 'In 2.4'", "and its sender is told"]],
 }, {
   name: "order return",
   summary: "give a claimed order back",

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { assertRecovers, brawl, COMMANDS, crashWorld } from "./support/crashes.ts";
+import { assertRecovers, brawl, COMMANDS, crashWorld } from "../support/crashes.ts";
 
 // Release repeats its steps for each draft, so the first draft and the start of the second will do.
 const LAST_POINT = { release: 22 };
 
-for (const name of ["release", "reply", "done", "tidy", "supervisor", "worker"]) {
+for (const name of Object.keys(COMMANDS).filter((name) => name !== "sweep")) {
   Deno.test(`${name} can be killed at each change that it makes to the disk`, async () => {
     let killAt = 1;
     for (; killAt <= (LAST_POINT[name] ?? Infinity); killAt++) {

@@ -1,0 +1,12 @@
+import { changeSetting } from "../../settings/change.ts";
+import type { Call } from "../arguments/call.ts";
+import { pastedLine } from "../arguments/stdin.ts";
+import { reportSetting } from "../views/setup_view.ts";
+import { workspaceOf } from "../workspace.ts";
+
+export async function run(call: Call): Promise<void> {
+  const [workspace, [key, ...given]] = [workspaceOf(call), call.operands];
+  const words = given.join() === "-" ? [await pastedLine("the value")] : given;
+  const changed = await changeSetting(workspace, { key, words });
+  reportSetting(call, workspace, changed ? `Set ${key} in` : `${key} has that value already in`);
+}

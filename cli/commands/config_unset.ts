@@ -1,0 +1,10 @@
+import { changeSetting } from "../../settings/change.ts";
+import type { Call } from "../arguments/call.ts";
+import { reportSetting } from "../views/setup_view.ts";
+import { workspaceOf } from "../workspace.ts";
+
+export async function run(call: Call): Promise<void> {
+  const [workspace, [key]] = [workspaceOf(call), call.operands];
+  const changed = await changeSetting(workspace, { key });
+  reportSetting(call, workspace, changed ? `Removed ${key} from` : `${key} is not set in`);
+}

@@ -1,0 +1,37 @@
+import { EXIT } from "../../core/errors.ts";
+import { shortPath } from "../../digest/wording.ts";
+import { listMailboxEntries } from "../../mail/mailboxes.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { printAside, printJson } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { printList } from "../terminal/say.ts";
+import { styleOf, workspaceOf } from "../workspace.ts";
+
+const COLUMNS = [
+  { title: "MAILBOX" },
+  { title: "STATE" },
+  ...["PENDING", "DEBT"].map((title) => ({ title, align: "right" as const })),
+  { title: "WHERE", elastic: true },
+];
+
+export function run(call: Call): Exit {
+  using reading = progress("Reading mailboxes");
+  const { entries, complete } = listMailboxEntries(workspaceOf(call), reading);
+  const style = styleOf(call);
+  if (call.switches.json) printJson(entries);
+  else if (entries.length === 0) {
+    printAside([`There is no mailbox. "coord init" in a repository makes one.`]);
+  } else {
+    printList(
+      COLUMNS,
+      entries.map(({ name, state, pending, debt, path, successor }) => [
+        name,
+        state,
+        `${pending ?? "?"}`,
+        `${debt ?? "?"}`,
+        successor === null ? (path && shortPath(path, style)) ?? "" : `succeeded by ${successor}`,
+      ]),
+    );
+  }
+  return complete ? EXIT.ok : EXIT.partial;
+}

@@ -1,0 +1,45 @@
+import { shortAge } from "../../core/duration.ts";
+import { EXIT } from "../../core/errors.ts";
+import { searchMail } from "../../mail/search.ts";
+import { messageJson, withBody } from "../../mail/show.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { durationFlag } from "../arguments/values.ts";
+import { printAside, printJson } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { printList } from "../terminal/say.ts";
+import { standingOf } from "../views/message_view.ts";
+import { givenActor, workspaceOf } from "../workspace.ts";
+
+const COLUMNS = [
+  { title: "ID" },
+  { title: "AGE", align: "right" as const },
+  { title: "FROM", elastic: true },
+  { title: "TO", elastic: true },
+  { title: "STATE" },
+  { title: "SUBJECT", elastic: true },
+];
+
+export function run(call: Call): Exit {
+  const [workspace, { from, to }] = [workspaceOf(call), call.values];
+  using reading = progress("Searching");
+  const query = {
+    words: call.operands,
+    from,
+    to,
+    owed: call.switches.owed,
+    since: durationFlag(call, "since"),
+  };
+  const { messages, skipped } = searchMail(workspace, givenActor(call), { ...reading, ...query });
+  const { root } = workspace;
+  if (call.switches.json) printJson(messages.map((one) => messageJson(root, withBody(root, one))));
+  else if (messages.length === 0) printAside(["No message matches."]);
+  else {
+    const rows = messages.map((one) => {
+      const { from = "?", subject = "" } = one.header;
+      return [messageId(one), shortAge(one.age), from, one.mailbox, standingOf(one), subject];
+    });
+    printList(COLUMNS, rows);
+  }
+  return skipped.some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
+}

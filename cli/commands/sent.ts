@@ -1,0 +1,56 @@
+import { shortAge } from "../../core/duration.ts";
+import { EXIT } from "../../core/errors.ts";
+import { localTime } from "../../core/time.ts";
+import { type Fate, fateJson, listSent } from "../../mail/sent.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { printJson } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { printList, say } from "../terminal/say.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
+
+const COLUMNS = [
+  { title: "ID" },
+  { title: "AGE", align: "right" as const },
+  { title: "TO", elastic: true },
+  { title: "STATE" },
+  { title: "SUBJECT", elastic: true },
+];
+
+function stateText({ state, answer, guessed, copy, until }: Fate): string {
+  if (copy) return `${state} as ${messageId(copy)}`;
+  if (until !== undefined) return `${state} to ${localTime(until).slice(0, 10)}`;
+  return answer ? `${state}: ${messageId(answer)}${guessed ? " (a guess)" : ""}` : state;
+}
+
+export function run(call: Call): Exit {
+  const { all, json } = call.switches;
+  using reading = progress("Reading mailboxes");
+  const { mailbox, fates, complete } = listSent(workspaceOf(call), actorOf(call), {
+    ...reading,
+    all,
+  });
+  if (json) printJson(fates.map(fateJson));
+  else if (fates.length > 0) {
+    printList(
+      COLUMNS,
+      fates.map((fate) => {
+        const { message } = fate;
+        return [
+          messageId(message),
+          shortAge(message.age),
+          message.mailbox,
+          stateText(fate),
+          message.header.subject ?? "",
+        ];
+      }),
+    );
+  } else if (complete) {
+    say(
+      all
+        ? `${mailbox} has sent no question or order.`
+        : `${mailbox} waits for nothing; --all lists what has ended.`,
+    );
+  }
+  return complete ? EXIT.ok : EXIT.partial;
+}

@@ -1,0 +1,29 @@
+import { required } from "../../core/measured.ts";
+import { parseFuture } from "../../core/moment.ts";
+import { localTime } from "../../core/time.ts";
+import { counted } from "../../core/words.ts";
+import { snooze } from "../../mail/snooze.ts";
+import type { Call } from "../arguments/call.ts";
+import { exactlyOne } from "../arguments/values.ts";
+import { refuseAgents } from "../terminal/person.ts";
+import { say } from "../terminal/say.ts";
+import { givenActor, workspaceOf } from "../workspace.ts";
+
+export async function run(call: Call): Promise<void> {
+  refuseAgents("snooze a question");
+  exactlyOne(call, ["--until", "--clear"]);
+  const [workspace, when] = [workspaceOf(call), call.values.until];
+  const until = when === undefined
+    ? undefined
+    : required(parseFuture(when, workspace.clock()), "--until");
+  const { length } = await snooze(workspace, givenActor(call), {
+    references: call.operands,
+    until,
+  });
+  const questions = counted(length, "question");
+  say(
+    until === undefined
+      ? `Brought back ${questions}.`
+      : `Snoozed ${questions} until ${localTime(until)}.`,
+  );
+}

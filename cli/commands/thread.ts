@@ -1,0 +1,27 @@
+import { EXIT } from "../../core/errors.ts";
+import { messageJson, withBody } from "../../mail/show.ts";
+import { showThread } from "../../mail/thread.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { threadLines } from "../views/message_view.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
+
+export function run(call: Call): Exit {
+  const workspace = workspaceOf(call);
+  using reading = progress("Reading mailboxes");
+  const { messages, skipped } = showThread(workspace, actorOf(call), {
+    ...reading,
+    reference: call.operands[0],
+  });
+  const { root } = workspace;
+  if (call.switches.json) {
+    printJson(
+      messages.map((one) => ({
+        ...messageJson(root, withBody(root, one)),
+        guessed: one.guessed || undefined,
+      })),
+    );
+  } else print(threadLines(root, messages, stdoutScreen()));
+  return skipped.length > 0 ? EXIT.partial : EXIT.ok;
+}

@@ -1,0 +1,46 @@
+import { exactDuration } from "../../core/duration.ts";
+import { failure } from "../../core/errors.ts";
+import type { Fate } from "../../mail/sent.ts";
+import { messageJson, withBody } from "../../mail/show.ts";
+import { waitFor } from "../../mail/wait.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Call } from "../arguments/call.ts";
+import { durationFlag } from "../arguments/values.ts";
+import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { say } from "../terminal/say.ts";
+import { messageLines } from "../views/message_view.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
+
+const ENDS: Partial<Record<Fate["state"], string>> = {
+  closed: "was closed without an answer",
+  retracted: "was retracted",
+  unknown: "was archived, and no answer can be traced",
+};
+
+export async function run(call: Call): Promise<void> {
+  const [workspace, timeout] = [workspaceOf(call), durationFlag(call, "timeout")];
+  using _waiting = progress("Waiting");
+  const { message, state, answer, guessed } = await waitFor(workspace, actorOf(call), {
+    reference: call.operands[0],
+    timeout,
+  });
+  const id = messageId(message);
+  if (answer === undefined && state !== "done") {
+    throw ENDS[state]
+      ? failure(`${id} ${ENDS[state]}`, `"coord thread ${id}" shows what there is`)
+      : failure(
+        `${id} is still ${state} in ${message.mailbox} after ${exactDuration(timeout!)}`,
+        "wait again, or go on without it",
+      );
+  }
+  const shown = answer && withBody(workspace.root, answer);
+  if (call.switches.json) {
+    return printJson(
+      shown ? { ...messageJson(workspace.root, shown), guessed: guessed || undefined } : null,
+    );
+  }
+  if (shown === undefined) return say(`Order ${id} is done.`);
+  print(messageLines(shown, stdoutScreen()));
+  if (guessed) say("Only its subject says that this is the answer, which is a guess.", "yellow");
+}

@@ -1,0 +1,31 @@
+import { atLeast } from "../core/measured.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { Scan } from "../mailbox/inboxes.ts";
+import { isDebt } from "../mailbox/message.ts";
+import type { Policy } from "../settings/policy.ts";
+import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
+import { isDeadLetter } from "./build.ts";
+
+/** What a person is told of, each as a key that stays the same for as long as it holds. */
+export interface MailEvents {
+  overdue: string[];
+  dead: string[];
+  returned: string[];
+  /** The ids of snoozed questions, of which nobody wants to hear yet. */
+  snoozed: string[];
+}
+
+export function eventsIn({ mailboxes, now }: Scan, policy: Policy, snoozes?: Snooze[]): MailEvents {
+  const events: MailEvents = { overdue: [], dead: [], returned: [], snoozed: [] };
+  const snoozeEnd = snoozeEnds(snoozes);
+  for (const mailbox of mailboxes) {
+    for (const message of mailbox.messages) {
+      const [id, end] = [messageId(message), snoozeEnd(message)];
+      if (isDebt(message) && atLeast(message.age, policy.overdueAfter)) events.overdue.push(id);
+      if (isDeadLetter(mailbox, message, policy)) events.dead.push(id);
+      if (end !== undefined && end > now) events.snoozed.push(id);
+      else if (end !== undefined) events.returned.push(`${id}@${end}`);
+    }
+  }
+  return events;
+}

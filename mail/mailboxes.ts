@@ -1,0 +1,45 @@
+import type { Mailbox } from "../mailbox/inboxes.ts";
+import { isDebt } from "../mailbox/message.ts";
+import { scan } from "../mailbox/scan.ts";
+import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+
+export interface MailboxEntry {
+  name: string;
+  /** `unknown` is claimed by a checkout that cannot be looked for from here. */
+  state: "claimed" | "unclaimed" | "gone" | "unknown" | "retired";
+  path: string | null;
+  successor: string | null;
+  /** Null when the inbox could not be read whole. */
+  pending: number | null;
+  debt: number | null;
+}
+
+function stateOf(
+  { retired, claimed, checkout = "unknown", unreadable }: Mailbox,
+): MailboxEntry["state"] {
+  if (retired) return "retired";
+  if (!claimed) return unreadable ? "unknown" : "unclaimed";
+  return checkout === "present" ? "claimed" : checkout;
+}
+
+/** Every mailbox, and what stands behind it. */
+export function listMailboxEntries(
+  workspace: Workspace,
+  { onProgress }: Watched = {},
+): { entries: MailboxEntry[]; complete: boolean } {
+  requireRoot(workspace);
+  const { mailboxes, skipped, complete } = scan(workspace.root, {
+    now: workspace.clock(),
+    onProgress,
+  });
+  warnOfGaps(workspace, skipped.filter(({ unreadable }) => unreadable));
+  const entries = mailboxes.map((mailbox) => ({
+    name: mailbox.name,
+    state: stateOf(mailbox),
+    path: mailbox.origin ?? null,
+    successor: mailbox.retired?.successor ?? null,
+    pending: mailbox.gaps ? null : mailbox.messages.length,
+    debt: mailbox.gaps ? null : mailbox.messages.filter(isDebt).length,
+  }));
+  return { entries, complete };
+}

@@ -1,0 +1,61 @@
+import { usageError } from "../core/errors.ts";
+import { counted } from "../core/words.ts";
+import { gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
+import type { Message } from "../mailbox/message.ts";
+import { gapError } from "../mailbox/read_folder.ts";
+import { livingSuccessor, readRetirement } from "../mailbox/standing.ts";
+import { markRetired } from "../mailbox/write/claim.ts";
+import { recordActs } from "../state/audit.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { existingMailbox } from "./actor.ts";
+import { type Forwarded, passOn } from "./forward.ts";
+import { addresseeOf, warnIfUnattended } from "./letter.ts";
+
+export interface Retired {
+  mailbox: string;
+  successor?: string;
+  forwarded: Forwarded[];
+}
+
+function pendingMail({ root, clock }: Workspace, mailbox: string): Message[] {
+  const history = readHistory(root, {
+    now: clock(),
+    mailboxes: [mailbox],
+    folders: PENDING_FOLDERS,
+  });
+  const [gap] = gapsOf(history);
+  if (gap) throw gapError(gap);
+  return history.messages;
+}
+
+/** Ends a mailbox, and forwards what is pending in it. Run again, it forwards what has come since. */
+export async function retire(
+  workspace: Workspace,
+  request: { mailbox: string; to?: string },
+): Promise<Retired> {
+  const [{ root }, names] = [workspace, requireRoot(workspace)];
+  const mailbox = existingMailbox(names, request.mailbox);
+  const earlier = readRetirement(root, mailbox);
+  const named = request.to ?? (earlier && livingSuccessor(root, mailbox));
+  if (names.same(named, mailbox)) {
+    throw usageError(`${mailbox} cannot succeed itself`, "name another mailbox");
+  }
+  const successor = named && addresseeOf(workspace, existingMailbox(names, named));
+  const { length } = pendingMail(workspace, mailbox);
+  if (successor === undefined && length > 0) {
+    const problem = `${mailbox} holds ${counted(length, "pending message")}`;
+    throw usageError(problem, "handle that mail first", { name: "successor" });
+  }
+  // First, so that no more mail arrives behind the forwards.
+  markRetired(root, mailbox, { successor });
+  if (!earlier || earlier.successor !== successor) {
+    recordActs(workspace, [{ event: "retired", from: mailbox, to: successor }]);
+  }
+  const forwarded: Forwarded[] = [];
+  if (successor === undefined) return { mailbox, forwarded };
+  for (const message of pendingMail(workspace, mailbox)) {
+    forwarded.push(await passOn(workspace, message, successor));
+  }
+  if (forwarded.length > 0) warnIfUnattended(workspace, successor, "forwarded");
+  return { mailbox, successor, forwarded };
+}

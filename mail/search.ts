@@ -1,0 +1,131 @@
+import { decodeText } from "../core/decode.ts";
+import { readInto, statIfPresent } from "../core/files.ts";
+import { atLeast } from "../core/measured.ts";
+import { didYouMean } from "../core/words.ts";
+import { parseFrontMatter } from "../mailbox/front_matter.ts";
+import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
+import type { ScanOptions } from "../mailbox/inboxes.ts";
+import {
+  inOrderSent,
+  isOwed,
+  MAX_MESSAGE_BYTES,
+  type Message,
+  pathOf,
+  relativePath,
+} from "../mailbox/message.ts";
+import { ageOf, BROADCAST } from "../mailbox/names.ts";
+import type { ReadOptions, Skipped } from "../mailbox/read_folder.ts";
+import { readNames } from "../mailbox/root.ts";
+import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { type Actor, existingMailbox, identify } from "./actor.ts";
+
+/** What {@link search} looks for. Every part that is given must hold. */
+export interface SearchQuery {
+  /** Each must be in the subject or the body, in any case and any normal form. */
+  words?: string[];
+  /** The sender. */
+  from?: string;
+  /** The mailbox that holds it. */
+  to?: string;
+  /** A mailbox that is either of the two. */
+  involving?: string;
+  /** Only questions that lie in an inbox. */
+  owed?: boolean;
+  /** The most age, in milliseconds. */
+  since?: number;
+}
+
+/** The result of {@link search}. */
+export interface Found {
+  /** Newest first. */
+  messages: Message[];
+  /** What could not be read, or has no age to hold against `since`. */
+  skipped: Skipped[];
+}
+
+/** Upper case last, since lower case has two sigmas. */
+function folded(text: string): string {
+  const isAscii = !/[\u0080-\uffff]/.test(text);
+  return isAscii
+    ? text.toUpperCase()
+    : text.normalize("NFKC").toLowerCase().toUpperCase().normalize("NFKC");
+}
+
+/** A test of a file's text. One that cannot be read passes, so that the walk reports it. */
+function textFilter(root: string, words: string[]): ReadOptions["wanted"] {
+  const buffer = new Uint8Array(MAX_MESSAGE_BYTES);
+  const holdsAll = (text: string): boolean => words.every((word) => text.includes(word));
+  return (address, isPlainFile) => {
+    const path = pathOf(root, address);
+    try {
+      // Opening a FIFO would block.
+      if (!isPlainFile && !statIfPresent(path)?.isFile) return false;
+      const text = decodeText(readInto(buffer, path));
+      // Most files fail here, before their front matter is parsed.
+      if (!holdsAll(folded(text))) return false;
+      const { header: { subject = "" }, bodyStart } = parseFrontMatter(text);
+      return holdsAll(folded(`${subject}\n${text.slice(bodyStart)}`));
+    } catch {
+      return true;
+    }
+  };
+}
+
+/** Finds mail in every inbox, archive and order queue. It changes nothing. */
+export function search(root: string, options: SearchQuery & ScanOptions): Found {
+  const { now, from, to, involving, owed, since } = options;
+  const names = readNames(root);
+  const words = (options.words ?? []).map(folded);
+  const hasWords = words.length > 0 ? textFilter(root, words) : undefined;
+  const history = readHistory(root, {
+    ...options,
+    mailboxes: [...names.all, BROADCAST].filter((name) => to === undefined || names.same(name, to)),
+    folders: owed ? ["inbox"] : ALL_FOLDERS,
+    wanted: (address, isPlainFile) =>
+      (since === undefined || !atLeast(ageOf(address.file, now), since + 1)) &&
+      (hasWords?.(address, isPlainFile) ?? true),
+  });
+  const matches = history.messages.filter((message) => {
+    const { unreadable, mailbox, header } = message;
+    return !unreadable && (!owed || isOwed(message)) &&
+      (from === undefined || names.same(header.from, from)) &&
+      (involving === undefined ||
+        [header.from, mailbox].some((name) => names.same(name, involving)));
+  });
+  const undated = since === undefined
+    ? []
+    : matches.flatMap(({ age, ...address }) =>
+      age.known ? [] : [{ path: relativePath(address), reason: age.reason }]
+    );
+  const newestFirst = (a: Message, b: Message): number =>
+    a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
+  return {
+    messages: matches.filter(({ age }) => since === undefined || age.known).reverse().sort(
+      newestFirst,
+    ),
+    skipped: [...gapsOf(history), ...undated],
+  };
+}
+
+/** `search`, where a mistyped mailbox is an error rather than no match. */
+export function searchMail(
+  workspace: Workspace,
+  actor: Actor | undefined,
+  query: SearchQuery & Watched,
+): Found {
+  const names = requireRoot(workspace);
+  if (query.to !== undefined && query.to !== BROADCAST) existingMailbox(names, query.to);
+  const involving = actor && identify(workspace, actor).mailbox;
+  const found = search(workspace.root, { ...query, involving, now: workspace.clock() });
+  // A sender need not be a mailbox, so it is doubted only when nothing came from it.
+  if (
+    query.from !== undefined && found.messages.length === 0 && names.find(query.from) === undefined
+  ) {
+    workspace.warn({
+      problem: `there is no mailbox "${query.from}"`,
+      remedy: didYouMean(query.from, names.all, "check its name"),
+    });
+  }
+  warnOfGaps(workspace, found.skipped);
+  return found;
+}

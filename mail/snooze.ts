@@ -1,0 +1,56 @@
+import { usageError } from "../core/errors.ts";
+import { statTarget } from "../core/files.ts";
+import { isoTime } from "../core/time.ts";
+import { messageId } from "../mailbox/id.ts";
+import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
+import { recordActs } from "../state/audit.ts";
+import { lockQueue, openState } from "../state/folder.ts";
+import { readSnoozes, type Snooze, writeSnoozes } from "../state/snoozes.ts";
+import type { Workspace } from "../state/workspace.ts";
+import type { Actor } from "./actor.ts";
+import { resolveAddressed } from "./resolve.ts";
+
+export interface SnoozeRequest {
+  references: string[];
+  /** When they return, in milliseconds since the epoch. Without it, they return now. */
+  until?: number;
+}
+
+/** Puts questions off, or brings them back. They stay owed. Returns those that it changed. */
+export async function snooze(
+  workspace: Workspace,
+  actor: Actor | undefined,
+  { references, until }: SnoozeRequest,
+): Promise<Message[]> {
+  const { root, state, clock } = workspace;
+  const found = references.map((reference) => resolveAddressed(workspace, reference, actor));
+  const messages = new Map(found.map((message) => [messageId(message), message]));
+  for (const [id, message] of messages) {
+    if (until === undefined || isOwed(message)) continue;
+    const why = message.folder === "archive" ? "was handled already" : "expects no reply";
+    throw usageError(`${id} ${why}`, "only a question that is owed can be snoozed");
+  }
+  openState(state, root);
+  using _lock = await lockQueue(state);
+  const before = readSnoozes(state);
+  const isOver = ({ until, path }: Snooze): boolean =>
+    Date.parse(until) <= clock() && !statTarget(`${root}/${path}`);
+  const kept = before.filter((entry) => !messages.has(entry.message) && !isOver(entry));
+  const added = until === undefined ? [] : [...messages].map(([id, message]) => (
+    { message: id, until: isoTime(until), path: relativePath(message) }
+  ));
+  writeSnoozes(state, [...kept, ...added]);
+  const changed = [...messages].filter(([id]) =>
+    until !== undefined || before.some(({ message }) => message === id)
+  );
+  recordActs(
+    workspace,
+    changed.map(([id, { mailbox }]) => ({
+      event: until === undefined ? "unsnoozed" : "snoozed",
+      message: id,
+      to: mailbox,
+      reason: until === undefined ? undefined : `until ${isoTime(until)}`,
+    })),
+  );
+  return changed.map(([, message]) => message);
+}

@@ -1,0 +1,137 @@
+import { Away, FileError } from "../core/errors.ts";
+import { statTarget } from "../core/files.ts";
+import { hopOf, type Message, relativePath } from "./message.ts";
+import { BROADCAST, MailboxNames } from "./names.ts";
+import type { Orders } from "./order_queue.ts";
+import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
+import { isClaimed } from "./root.ts";
+import type { Presence, Retirement } from "./standing.ts";
+
+/** One mailbox's pending mail. */
+export interface Mailbox {
+  /** As spelled on disk. */
+  name: string;
+  /** Whether a repository has opened it. */
+  claimed: boolean;
+  /** That repository's checkout, where its claim holds a path. */
+  origin?: string;
+  /** Whether that checkout is there. With one that is gone, the mailbox is as good as unclaimed. */
+  checkout?: Presence;
+  /** Present once it is retired. */
+  retired?: Retirement;
+  /** Its orders, if it has ever had any. */
+  orders?: Orders;
+  /** The inbox, in the order of the file names. */
+  messages: Message[];
+  /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
+  unreadable?: string;
+  /** What is missing from this picture: the whole inbox, or files that are away. */
+  gaps?: Skipped[];
+}
+
+/** Everything that is pending under a root. */
+export interface Scan {
+  /** The folder that was scanned. */
+  root: string;
+  /** The time that ages are measured from, in milliseconds since the epoch. */
+  now: number;
+  /** Every mailbox, empty ones too. */
+  mailboxes: Mailbox[];
+  /** The messages to everyone. */
+  broadcasts: Message[];
+  /** What was unreadable, malformed or undated. */
+  skipped: Skipped[];
+  /** False when a folder or a file could not be read. */
+  complete: boolean;
+  /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
+  foldsCase?: boolean;
+}
+
+/** What every reading of the root takes. */
+export interface ScanOptions {
+  /** Milliseconds since the epoch. */
+  now: number;
+  /** Called before each mailbox is read. */
+  onProgress?: (done: number, total: number) => void;
+}
+
+export function readMailbox(root: string, name: string, now: number): Mailbox {
+  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, { now });
+  let claimed = false;
+  try {
+    if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
+      throw new FileError("the mailbox's name is not UTF-8, so it cannot be opened", "rename it");
+    }
+    claimed = name !== BROADCAST && isClaimed(root, name);
+  } catch (error) {
+    // A claim that is only away still stands.
+    claimed = error instanceof Away && !inbox.failure;
+    if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
+    else inbox.failure ??= unreadable(`${name}/inbox`, error);
+  }
+  const { messages, failure } = inbox;
+  const gaps = gapsIn(inbox);
+  if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
+  return gaps.length > 0 ? { name, claimed, messages, gaps } : { name, claimed, messages };
+}
+
+/** One mailbox at a time, for callers that need not hold them all. */
+export function* eachMailbox(
+  root: string,
+  names: string[],
+  { now, onProgress }: ScanOptions,
+): Generator<Mailbox> {
+  for (const [done, name] of names.entries()) {
+    onProgress?.(done, names.length);
+    yield readMailbox(root, name, now);
+  }
+}
+
+export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
+  return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
+}
+
+export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
+  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
+}
+
+export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps];
+  for (const message of messages) {
+    const reasons = message.flaw === undefined ? [] : [message.flaw];
+    for (const measured of [message.age, hopOf(message)]) {
+      if (!measured.known) reasons.push(measured.reason);
+    }
+    if (reasons.length === 0) continue;
+    const entry = { path: relativePath(message), reason: reasons.join("; ") };
+    skipped.push(
+      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
+    );
+  }
+  return skipped;
+}
+
+/** Adds the broadcasts to some mailboxes, and sums up what could not be read. */
+export function scanOf(
+  root: string,
+  names: MailboxNames,
+  mailboxes: Mailbox[],
+  options: ScanOptions,
+): Scan {
+  const broadcast = readMailbox(root, BROADCAST, options.now);
+  const all = [...mailboxes, broadcast];
+  return {
+    root,
+    now: options.now,
+    mailboxes,
+    broadcasts: broadcast.messages,
+    skipped: all.flatMap(skippedIn),
+    complete: all.every(isFullyRead),
+    foldsCase: names.foldsCase,
+  };
+}
+
+/** Whether a repository will see this mailbox's mail. */
+export function isAttended({ claimed, checkout, retired }: Mailbox): boolean {
+  return claimed && checkout !== "gone" && retired === undefined;
+}

@@ -1,0 +1,51 @@
+import { editFile } from "../core/atomic.ts";
+import { asCoordError } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
+import { lock } from "../core/lock.ts";
+import { required } from "../core/measured.ts";
+import { parentOf } from "../core/paths.ts";
+import { unquote } from "../mailbox/front_matter.ts";
+import { recordActs } from "../state/audit.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { readSettingsText, withSettings } from "./file.ts";
+import { mailboxList, textList } from "./readers.ts";
+import { KEYS, settingsFile, settingsFrom, unknownKey } from "./settings.ts";
+
+/** A list is given as words, or as one word with commas and perhaps brackets. */
+function valueFor(key: string, words: string[]): string | string[] {
+  const [, reader] = KEYS.get(key)!;
+  if (reader !== textList && reader !== mailboxList) return words.join(" ").trim();
+  const entries = words.length > 1 ? words : words[0].replace(/^\[(.*)\]$/, "$1").split(",");
+  return entries.map((entry) => unquote(entry.trim())).filter(Boolean);
+}
+
+/** Sets a key, or without words removes it. Returns whether the file changed. */
+export async function changeSetting(
+  workspace: Workspace,
+  { key, words }: { key: string; words?: string[] },
+): Promise<boolean> {
+  const path = settingsFile(workspace.settings);
+  if (words && !KEYS.has(key)) throw unknownKey(key);
+  const value = words && valueFor(key, words);
+  if (words) required<unknown>(KEYS.get(key)![1](value), key);
+  makeFolder(parentOf(path));
+  using _lock = await lock(parentOf(path), { holder: "another change of the settings" });
+  const original = readSettingsText(path);
+  const text = withSettings(path, original ?? "", { [key]: value });
+  const changed = text !== (original ?? "");
+  // An unknown key can be removed, since it may be what is wrong with the file.
+  if (!changed && !KEYS.has(key)) throw unknownKey(key);
+  if (changed) {
+    editFile(path, text, original === undefined || key === "healthcheck" ? 0o600 : undefined);
+    const reason = KEYS.has(key)
+      ? `${key} was ${words ? "set" : "unset"}`
+      : "an unknown key was removed";
+    recordActs(workspace, [{ event: "configured", reason }]);
+  }
+  try {
+    settingsFrom(workspace.settings, text).warnings.forEach(workspace.warn);
+  } catch (thrown) {
+    workspace.warn(asCoordError(thrown));
+  }
+  return changed;
+}
