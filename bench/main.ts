@@ -152,7 +152,7 @@ const BENCHES: Record<string, () => Promise<void>> = {
     const root = rootOf({ mailboxes: 100, messages: 200, archived: 20_000 });
     const [file] = listIfPresent(`${root}/repo-99/archive`).map(({ name }) => name);
     const id = messageId({ mailbox: "repo-99", file });
-    const [grepped, searched, threaded] = await medians(15, [
+    const [grepped, searched, threaded] = await medians(21, [
       program(root, "grep", "-ril", "number 19999", root),
       coord(root, "search NUMBER 19999"),
       coord(root, `thread ${id}`),

@@ -1,4 +1,5 @@
 import { DAY, MINUTE } from "../core/duration.ts";
+import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
 
 export interface Shape {
@@ -19,12 +20,16 @@ export function generateRoot(root: string, { mailboxes, messages, archived = 0 }
     if (i % 20 !== 19) Deno.writeTextFileSync(`${root}/${name(i)}/.origin`, `/src/${name(i)}\n`);
   }
   const now = Date.now();
+  // Every second archived message is a reply.
+  const ids: string[] = [];
   const paths = Array.from({ length: messages + archived }, (_, i) => {
     const round = Math.floor(i / mailboxes);
     const [from, to] = [name(i + 1 + round % 50), name(i)];
     const file = `${stampOf(now - i * 7919 * MINUTE % (40 * DAY))}-${i}-from-${from}.md`;
+    if (archived > 0) ids[i] = messageId({ mailbox: to, file });
     const path = `${root}/${to}/${i < messages ? "inbox" : "archive"}/${file}`;
     const header = `from: ${from}\nto: ${to}\nsubject: Question number ${i} about the schema\n` +
+      (i >= messages && round % 2 === 1 ? `in-reply-to: ${ids[i - mailboxes]}\n` : "") +
       `date: 2026-01-01T00:00:00Z\nreply-expected: ${(i + round) % 4 === 0 ? "no" : "yes"}`;
     Deno.writeTextFileSync(path, `---\n${header}\n---\n${BODY}`);
     return path;

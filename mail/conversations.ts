@@ -25,6 +25,11 @@ function needsGuess({ header }: Message): boolean {
     REPLY_PREFIX.test(header.subject ?? "");
 }
 
+/** The id of the message that this one answers, follows up or forwards. */
+export function namedId(message: Message): string | undefined {
+  return forwardedId(message) ?? message.header.inReplyTo;
+}
+
 /** Which message answers, follows up or forwards which. It reads no file. */
 export class Conversations {
   readonly byId: Map<string, Message>;
@@ -36,7 +41,7 @@ export class Conversations {
     this.byId = new Map(messages.map((message) => [messageId(message), message]));
     this.#names = names;
     for (const message of messages) {
-      const named = forwardedId(message) ?? message.header.inReplyTo;
+      const named = namedId(message);
       if (named !== undefined) this.#tie(message, this.byId.get(named));
     }
     this.#guess(messages);

@@ -1,3 +1,4 @@
+import { listIfPresent } from "../core/files.ts";
 import type { ScanOptions } from "./inboxes.ts";
 import { type Folder, type Message, relativePath } from "./message.ts";
 import { readFolder, type ReadOptions, type Skipped } from "./read_folder.ts";
@@ -21,22 +22,35 @@ export interface History {
   unlisted: Skipped[];
 }
 
+/** Most mailboxes have never had an order, and one listing tells that faster than three failures. */
+function foldersPresent(mailbox: string, folders: Folder[]): Folder[] {
+  try {
+    const hasOrders = listIfPresent(mailbox).some(({ name }) => name.toLowerCase() === "orders");
+    return hasOrders ? folders : folders.filter((folder) => !folder.startsWith("orders"));
+  } catch {
+    return folders;
+  }
+}
+
 /** The one walk of inboxes, archives and orders. A message that is being moved counts once. */
 export function readHistory(root: string, query: HistoryQuery): History {
   const { mailboxes, folders, onProgress } = query;
   const history: History = { messages: [], away: [], unlisted: [] };
   for (const [done, mailbox] of mailboxes.entries()) {
     onProgress?.(done, mailboxes.length);
-    const byName = new Map<string, Message>();
-    for (const folder of folders) {
+    let earlier = new Set<string>();
+    const present = foldersPresent(`${root}/${mailbox}`, folders);
+    for (const folder of present) {
       const { messages, away, failure } = readFolder(root, { mailbox, folder }, query);
       for (const message of messages) {
-        if (!byName.has(message.file)) byName.set(message.file, message);
+        if (!earlier.has(message.file)) history.messages.push(message);
+      }
+      if (folder !== present.at(-1)) {
+        earlier = earlier.union(new Set(messages.map(({ file }) => file)));
       }
       history.away.push(...away);
       if (failure) history.unlisted.push(failure);
     }
-    for (const message of byName.values()) history.messages.push(message);
   }
   return history;
 }

@@ -35,7 +35,8 @@ export interface ReadOptions {
 
 type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 
-const FIRST_READ_BYTES = 512;
+// Enough for a usual front matter. Its values keep all that was read alive.
+const FIRST_READ_BYTES = 256;
 const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
 const firstRead = buffer.subarray(0, FIRST_READ_BYTES);

@@ -111,7 +111,7 @@ Deno.test("no body ever silences a debt, wherever the reads happen to end", asyn
     });
   }
   // A line that only starts like the closing one, cut by a read at every offset.
-  for (let padding = 470; padding < 500; padding++) {
+  for (let padding = 214; padding < 244; padding++) {
     world.mail("api", { text: `---\nreply-expected: no\n${"x".repeat(padding)}\n---more\n` });
   }
   const { messages } = scan(world.root, { now: 0 }).mailboxes[0];

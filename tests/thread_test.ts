@@ -78,6 +78,16 @@ Deno.test("the shell engine's Re: joins the latest such subject between the same
   );
 });
 
+Deno.test("a thread is followed into mailboxes that neither sent nor got its other messages", () => {
+  using world = new World();
+  let parent;
+  const ids = ["a", "b", "c", "d"].map((mailbox, i) =>
+    parent =
+      world.mail(mailbox, { from: "nobody", age: (9 - i) * DAY, "in-reply-to": parent ?? null }).id
+  );
+  for (const id of ids) assert.deepEqual(idsOf(thread(world.root, id, { now: Date.now() })), ids);
+});
+
 Deno.test("forged ids that make a circle end, and an archive that cannot be read is said", async () => {
   using world = new World();
   const a = world.mail("api", { file: "a.md", "in-reply-to": idOf("web", "b.md") });
