@@ -3,11 +3,11 @@ import { findMessage } from "../mailbox/find.ts";
 import { ALL_FOLDERS, gapsOf, type History, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
-import type { Address, Message } from "../mailbox/message.ts";
+import type { Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
 import { Conversations, namedId, type ThreadMessage } from "./conversations.ts";
 import { resolveMessage } from "./resolve.ts";
@@ -20,47 +20,69 @@ export interface Thread {
   skipped: Skipped[];
 }
 
-function mailboxHolding(root: string, mailboxes: string[], id: string, now: number): string[] {
-  const wanted = (address: Address): boolean => messageId(address) === id;
-  return readHistory(root, { now, mailboxes, folders: ALL_FOLDERS, wanted }).messages.map((
-    { mailbox },
-  ) => mailbox);
+/** Where ids lie and where they are named. Holding years of mail would cost as much as reading it. */
+interface Survey {
+  holders: Map<string, string>;
+  namedIn: Map<string, string[]>;
+  skipped: Skipped[];
 }
 
-/**
- * Every mailbox is read, but only those that the thread passes through are kept. Of the others it
- * notes which ids they name, since holding years of mail costs as much time as reading it.
- */
-function threadAround(root: string, start: Message, { now, onProgress }: ScanOptions): Thread {
-  const names = readNames(root);
-  const read = (mailbox: string): History =>
-    readHistory(root, { now, mailboxes: [mailbox], folders: ALL_FOLDERS });
-  const partiesTo = (
-    { mailbox, header }: Message,
-  ): string[] => [mailbox, names.find(header.from) ?? mailbox];
+function historyOf(root: string, mailbox: string, now: number): History {
+  return readHistory(root, { now, mailboxes: [mailbox], folders: ALL_FOLDERS });
+}
+
+function survey(root: string, { now, onProgress }: ScanOptions): Survey {
+  const found: Survey = { holders: new Map(), namedIn: new Map(), skipped: [] };
+  const { all } = readNames(root);
+  for (const [done, mailbox] of [...all, BROADCAST].entries()) {
+    onProgress?.(done, all.length);
+    const history = historyOf(root, mailbox, now);
+    for (const message of history.messages) {
+      found.holders.set(messageId(message), mailbox);
+      const id = namedId(message);
+      if (id && !found.namedIn.get(id)?.push(mailbox)) found.namedIn.set(id, [mailbox]);
+    }
+    found.skipped.push(...gapsOf(history));
+  }
+  return found;
+}
+
+/** The message, if the survey leaves no doubt; that spares a second walk of every archive. */
+function surveyed(
+  root: string,
+  found: Survey,
+  reference: string,
+  now: number,
+): Message | undefined {
+  const fits = [...found.holders.keys().filter((id) => id.startsWith(reference))];
+  if (fits.length !== 1 || found.skipped.length > 0 || reference === "") return undefined;
+  return historyOf(root, found.holders.get(fits[0])!, now).messages
+    .find((message) => messageId(message) === fits[0]);
+}
+
+/** `resolve` finds the message in every other way, or says why there is none. */
+function threadAround(
+  root: string,
+  reference: string,
+  options: ScanOptions,
+  resolve: () => Message,
+): Thread {
+  const [names, found] = [readNames(root), survey(root, options)];
+  const start = surveyed(root, found, reference, options.now) ?? resolve();
   const kept = new Map<string, Message[]>();
-  const namedIn = new Map<string | undefined, string[]>();
-  const skipped = [...names.all, BROADCAST].flatMap((mailbox, done) => {
-    onProgress?.(done, names.all.length);
-    const history = read(mailbox);
-    if (partiesTo(start).includes(mailbox)) kept.set(mailbox, history.messages);
-    else {for (const id of new Set(history.messages.map(namedId))) {
-        namedIn.set(id, [...namedIn.get(id) ?? [], mailbox]);
-      }}
-    return gapsOf(history);
-  });
   while (true) {
     const conversations = new Conversations([...kept.values()].flat(), names);
     const messages = conversations.threadOf(conversations.byId.get(messageId(start)) ?? start);
-    const parents = messages.flatMap((one) => namedId(one) ?? []).filter((id) =>
-      !conversations.byId.has(id)
-    );
-    const further = [
-      ...messages.flatMap((one) => [...partiesTo(one), ...namedIn.get(messageId(one)) ?? []]),
-      ...parents.flatMap((id) => mailboxHolding(root, [...names.all, BROADCAST], id, now)),
-    ].filter((mailbox) => !kept.has(mailbox));
-    if (further.length === 0) return { messages, skipped };
-    for (const mailbox of new Set(further)) kept.set(mailbox, read(mailbox).messages);
+    const further = messages.flatMap((one) => [
+      one.mailbox,
+      names.find(one.header.from),
+      found.holders.get(namedId(one) ?? ""),
+      ...found.namedIn.get(messageId(one)) ?? [],
+    ]).filter((mailbox) => mailbox !== undefined).filter((mailbox) => !kept.has(mailbox));
+    if (further.length === 0) return { messages, skipped: found.skipped };
+    for (const mailbox of new Set(further)) {
+      kept.set(mailbox, historyOf(root, mailbox, options.now).messages);
+    }
   }
 }
 
@@ -69,9 +91,11 @@ function threadAround(root: string, start: Message, { now, onProgress }: ScanOpt
  * `reference` is an id, a unique start of one, a file name or a path.
  */
 export function thread(root: string, reference: string, options: ScanOptions): Thread {
-  const found = findMessage(root, reference, options);
-  if (found) return threadAround(root, found, options);
-  throw usageError(`no message has the id or file name "${reference}"`, "search for it");
+  return threadAround(root, reference, options, () => {
+    const found = findMessage(root, reference, options);
+    if (found) return found;
+    throw usageError(`no message has the id or file name "${reference}"`, "search for it");
+  });
 }
 
 /** `thread`, where a draft's id stands for its message too. */
@@ -80,8 +104,14 @@ export function showThread(
   actor: Actor,
   { reference, onProgress }: Watched & { reference: string },
 ): Thread {
-  const start = resolveMessage(workspace, reference, actor);
-  const found = threadAround(workspace.root, start, { now: workspace.clock(), onProgress });
+  requireRoot(workspace);
+  const options = { now: workspace.clock(), onProgress };
+  const found = threadAround(
+    workspace.root,
+    reference,
+    options,
+    () => resolveMessage(workspace, reference, actor),
+  );
   warnOfGaps(workspace, found.skipped);
   return found;
 }
