@@ -1,11 +1,17 @@
 // A guard against accidents: it knows the ordinary spellings, and an agent that tries can pass it.
-import { absolute, expandHome, isWithin, realPath } from "../core/paths.ts";
+import { absolute, baseName, expandHome, isWithin, parentOf, realPath } from "../core/paths.ts";
+import { isCoordScript } from "../launchd/program.ts";
 import { type Invocation, invocationsIn, programName } from "./shell_commands.ts";
 
 /** The part of the host's JSON that is judged. */
 export interface ToolCall {
   tool_name?: unknown;
-  tool_input?: { command?: unknown; file_path?: unknown; notebook_path?: unknown };
+  tool_input?: {
+    command?: unknown;
+    file_path?: unknown;
+    notebook_path?: unknown;
+    dir_path?: unknown;
+  };
 }
 
 export interface GuardOptions {
@@ -28,6 +34,8 @@ const DENIALS = {
   "forward": `Only a person may pass mail on to a third mailbox. ${ASK_THE_USER}`,
   "snooze": `Only a person may put a question off. ${ASK_THE_USER}`,
   "retire": `Only a person may retire a mailbox. ${ASK_THE_USER}`,
+  "run what cannot be judged":
+    "This command names an act of coord's that is a person's, and is too tangled or too large to judge. Write the text with a file tool, or simplify the command.",
   "write to the state":
     "coord's state folder records a person's decisions, and only coord writes to it. Reading it is fine.",
 };
@@ -35,21 +43,28 @@ const DENIALS = {
 export type DeniedAct = keyof typeof DENIALS;
 export type GuardedAct = DeniedAct | "send";
 
-const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
+const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file|replace)$/;
+const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const NAMES_AN_ACT = /\b(review|triage|forward|snooze|retire|release|reject)\b/;
 const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chmod|chown|shred)$/;
 const CHANGES_LAST_OPERAND = /^(cp|ln|install|rsync)$/;
 
-function isCoord(word: string): boolean {
+function isCoord(word: string, isDistinctive: boolean, resolve: (path: string) => string): boolean {
+  // Many projects have a cli/main.ts. One that is not there is judged by its arguments.
+  if (/(^|\/)cli\/main\.[jt]s$/.test(word)) return isCoordScript(resolve(word)) ?? isDistinctive;
   return /^coord(\.git|-[\d.]+\.tgz)?(#.*)?$/.test(programName(word)) ||
-    /(^|\/)cli\/main\.[jt]s$/.test(word) || /^[$`].*coord/is.test(word);
+    /^[$`].*coord/is.test(word);
 }
 
-function coordAct([program = "", ...args]: string[]): GuardedAct | undefined {
+function coordAct(
+  [program = "", ...args]: string[],
+  resolve: (path: string) => string,
+): GuardedAct | undefined {
   if (programName(program) === "coord-send.sh") return "send";
-  if (!isCoord(program)) return undefined;
   const [first, second] = args.filter((arg, i) =>
     !arg.startsWith("-") && !/^--(root|state|config)$/.test(args[i - 1])
   );
+  if (!isCoord(program, first === "drafts", resolve)) return undefined;
   if (args.includes("--help") || args.includes("-h")) return undefined;
   if (first === "drafts" && (second === "release" || second === "reject")) return second;
   if (first === "order" && second === "send") return "send";
@@ -57,8 +72,36 @@ function coordAct([program = "", ...args]: string[]): GuardedAct | undefined {
   return (["review", "triage", "forward", "snooze", "send"] as const).find((act) => act === first);
 }
 
-function changedPaths({ words: [program = "", ...args], outputs }: Invocation): string[] {
+function patchedFiles(patch: string): string[] {
+  return [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path.trim());
+}
+
+function isThere(path: string): boolean {
+  try {
+    return Boolean(Deno.lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
+/** `realPath` that remembers each folder, since a command may name thousands of files. */
+function realPaths(): (path: string) => string {
+  const known = new Map([["/", "/"]]);
+  const real = (path: string): string => {
+    if (!known.has(path)) {
+      const inParent = absolute(baseName(path), real(parentOf(path)));
+      known.set(path, isThere(inParent) ? realPath(inParent) : inParent);
+    }
+    return known.get(path)!;
+  };
+  return real;
+}
+
+function changedPaths(
+  { words: [program = "", ...args], outputs, stdin = [] }: Invocation,
+): string[] {
   const name = programName(program);
+  if (name === "apply_patch") return [...args, ...stdin].flatMap(patchedFiles);
   const operands = args.filter((arg) => !arg.startsWith("-"));
   const editsInPlace = /^(sed|perl)$/.test(name) &&
     args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
@@ -84,30 +127,41 @@ export function guardedActsOf(
     const expanded = path.replace(/\$\{?(\w+)\}?/g, (written, name) => variables[name] ?? written);
     return absolute(expandHome(expanded, variables.HOME), cwd);
   };
-  const isGuarded = (path: string): boolean =>
-    guarded.some((folder) => isWithin(realPath(resolve(path)), realPath(folder)));
+  const real = realPaths();
+  const isGuarded = (path: string): boolean => {
+    const target = real(resolve(path));
+    return guarded.some((folder) => isWithin(target, real(folder)));
+  };
 
-  const { command, file_path, notebook_path } = tool_input ?? {};
+  const { command, file_path, notebook_path, dir_path } = tool_input ?? {};
   const file = file_path ?? notebook_path;
   if (FILE_TOOLS.test(String(tool_name))) {
     return typeof file === "string" && isGuarded(file) ? ["write to the state"] : [];
   }
+  if (typeof command !== "string") return [];
+  if (tool_name === "apply_patch") {
+    return patchedFiles(command).some(isGuarded) ? ["write to the state"] : [];
+  }
+  if (typeof dir_path === "string") cwd = resolve(dir_path);
   const acts = new Set<GuardedAct>();
   const outer: string[] = [];
   let previous = cwd;
-  for (const invocation of typeof command === "string" ? invocationsIn(command) : []) {
-    const [program, folder = "~"] = invocation.words;
+  for (const invocation of invocationsIn(command)) {
+    const { words: [program, folder = "~"], unparsed = "" } = invocation;
     if (program === "cd") [cwd, previous] = [folder === "-" ? previous : resolve(folder), cwd];
     if (program === "(") outer.push(cwd);
     if (program === ")") cwd = outer.pop() ?? cwd;
-    const act = coordAct(invocation.words);
+    const act = coordAct(invocation.words, resolve);
     if (act) acts.add(act);
     if (changedPaths(invocation).some(isGuarded)) acts.add("write to the state");
+    if (/\bcoord\b/.test(unparsed) && NAMES_AN_ACT.test(unparsed)) {
+      acts.add("run what cannot be judged");
+    }
   }
   return [...acts];
 }
 
-/** The host's JSON for a denial. */
+/** A denial in the one shape that every host obeys. */
 export function denial(act: DeniedAct): string {
   const permissionDecisionReason = DENIALS[act];
   const decision = {
@@ -115,5 +169,11 @@ export function denial(act: DeniedAct): string {
     permissionDecision: "deny",
     permissionDecisionReason,
   };
-  return `${JSON.stringify({ hookSpecificOutput: decision })}\n`;
+  return `${
+    JSON.stringify({
+      decision: "block",
+      reason: permissionDecisionReason,
+      hookSpecificOutput: decision,
+    })
+  }\n`;
 }

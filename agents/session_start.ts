@@ -5,19 +5,23 @@ import { listStaged } from "../drafts/staging.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
 import { receive, unseenBroadcasts } from "../mail/inbox.ts";
 import { eachMailbox, scanOf } from "../mailbox/inboxes.ts";
-import type { Message } from "../mailbox/message.ts";
+import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { rivalry } from "../mailbox/repository.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
+import type { Host } from "./hosts/host.ts";
+import type { AgentCommand } from "./teaching.ts";
 
 export interface SessionRequest {
   /** Omit the mail, and write nothing under the root. */
   summaryOnly: boolean;
-  /** How an agent's shell starts coord. */
-  program: string;
+  command: AgentCommand;
+  /** Given one, the briefing holds no text from mail. */
+  host?: Host;
+  session: string;
   /** What is wrong already. */
   alerts: string[];
   /** Hands the host its output, and returns only once every byte was written. */
@@ -37,7 +41,7 @@ export async function briefSession(
   actor: Actor,
   request: SessionRequest,
 ): Promise<void> {
-  const { summaryOnly, program, write } = request;
+  const { summaryOnly, command, host, write } = request;
   const alerts = [...request.alerts];
   const couldNot = (what: string, thrown: unknown): undefined =>
     void alerts.push(`Could not ${what}: ${asCoordError(thrown).message}.`);
@@ -50,9 +54,10 @@ export async function briefSession(
   };
   const now = workspace.clock();
   const situation: Situation = {
-    program,
+    command,
+    host,
     broadcasts: [],
-    pendingOrders: 0,
+    orders: [],
     draftsWaiting: 0,
     alerts,
   };
@@ -89,16 +94,27 @@ export async function briefSession(
     return shown;
   };
   if (acting?.rival) {
+    // The rival's path is text from the root.
     alerts.push(
-      `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
+      host
+        ? `No mail is shown, since another repository has this name. "coord init --as NAME" gives it its own.`
+        : `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
     );
   }
   if (acting === undefined || acting.rival) return void show();
   const mailbox = situation.mailbox = acting.mailbox;
-  situation.pendingOrders =
-    part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending.length) ?? 0;
+  situation.orders =
+    part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
+  const broadcasts = summaryOnly && !host
+    ? []
+    : part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
+  if (!summaryOnly) situation.broadcasts = broadcasts;
+  if (host) {
+    const { beginSession } = await import("./news.ts");
+    const own = mail?.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
+    const files = [...own, ...situation.orders, ...broadcasts].map(relativePath);
+    part("watch for new mail", () => beginSession(workspace, request.session, { mailbox, files }));
+  }
   if (summaryOnly) return void show();
-  situation.broadcasts =
-    part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
   await receive(workspace, acting, show);
 }

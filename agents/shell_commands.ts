@@ -6,6 +6,10 @@ export interface Invocation {
   words: string[];
   /** The files that its redirections write. */
   outputs: string[];
+  /** What it is fed by a here-document or an echo. */
+  stdin?: string[];
+  /** In the place of a program: text that may run, and could not be understood. */
+  unparsed?: string;
 }
 
 const DEEPEST = 6;
@@ -40,8 +44,9 @@ function wrapped(words: string[]): string[][] {
 function expand(words: string[], stdin: string[], depth: number): Invocation[] {
   const name = programName(words[0] ?? "");
   const isShell = SHELLS.test(name);
-  const self = { words, outputs: [] };
-  if (depth >= DEEPEST || !(isShell || WRAPPERS.test(name))) return [self];
+  const self = { words, outputs: [], stdin };
+  if (!isShell && !WRAPPERS.test(name)) return [self];
+  if (depth >= DEEPEST) return [{ ...self, unparsed: [...words, ...stdin].join(" ") }];
   const scripts = isShell
     ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin]
     : words.filter((_, i) => /^np[mx]$/.test(name) && /^(-c|--call)$/.test(words[i - 1]));
@@ -76,7 +81,9 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
       }
     } else if (node.type === "Command" && node.name) {
       const stdin = [...inputOf(node), ...piped.get(node) ?? []];
-      found.push(...expand([node.name.value, ...argumentsOf(node)], stdin, depth));
+      for (const one of expand([node.name.value, ...argumentsOf(node)], stdin, depth)) {
+        found.push(one);
+      }
     } else if (node.type === "Redirect" && node.operator.includes(">") && node.target) {
       const isDescriptor = node.operator === ">&" && /^(\d+|-)$/.test(node.target.value);
       if (!isDescriptor) found.push({ words: [], outputs: [node.target.value] });
@@ -87,6 +94,12 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
     forEachChild(node, visit);
     if (isSubshell) found.push({ words: [")"], outputs: [] });
   };
-  visit(parse(script));
-  return found;
+  try {
+    const tree = parse(script);
+    visit(tree);
+    if (!tree.errors?.length) return found;
+  } catch {
+    // Nested more deeply than the stack allows.
+  }
+  return [...found, { words: [], outputs: [], unparsed: script }];
 }

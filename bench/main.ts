@@ -100,6 +100,24 @@ const BENCHES: Record<string, () => Promise<void>> = {
     }
   },
 
+  async news() {
+    generateCheckouts(`${scratch}/news`, 1, baseEnv);
+    const input = JSON.stringify({ cwd: `${scratch}/news/repo-0`, session_id: "bench" });
+    Deno.writeTextFileSync(`${scratch}/empty.ts`, "");
+    // A hundred messages in its own inbox each time, which the first round tells of.
+    const roots = [rootOf({ mailboxes: 1, messages: 100 }), rootOf(LARGE)];
+    const [empty, alone, crowded] = await medians(61, [
+      program(roots[0], Deno.execPath(), "run", "-A", `${scratch}/empty.ts`),
+      ...roots.map((root) => ({
+        ...coord(root, `hook news --host claude --state ${root}-state`),
+        input,
+        prepare: undefined,
+      })),
+    ]);
+    atMost(2, "hook news, nothing new", [alone, empty], "an empty script");
+    atMost(NO_CHANGE, "hook news, 100,000 elsewhere", [crowded, alone], "without");
+  },
+
   async large() {
     const root = rootOf(LARGE);
     const grep = program(root, "grep", "-rc", "-m1", "^reply-expected: no$", root);

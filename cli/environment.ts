@@ -76,3 +76,18 @@ export function rootPlace(call: Pick<Call, "values">): Place {
 export function statesFolder(): string {
   return `${xdgFolder("XDG_STATE_HOME", ".local/state")}/coord`;
 }
+
+const AS_WELL = `, which "coord hook install --allow-send --host`;
+
+/** By the variable that marks an agent's shell. Not CLAUDECODE: people's IDE terminals set that too. */
+export const SANDBOX_SETTINGS: Record<string, string> = {
+  CLAUDE_CODE_CHILD_SESSION:
+    `sandbox.filesystem.allowWrite in Claude Code's settings.json${AS_WELL} claude" does`,
+  CODEX_THREAD_ID:
+    `sandbox_workspace_write.writable_roots in Codex's config.toml${AS_WELL} codex" does`,
+  GEMINI_CLI: `tools.sandboxAllowedPaths in Gemini's settings.json${AS_WELL} gemini" does`,
+};
+
+export function agentMarker(): string | undefined {
+  return Object.keys(SANDBOX_SETTINGS).find((name) => Deno.env.has(name));
+}

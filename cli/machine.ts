@@ -1,9 +1,8 @@
 // What a job, a hook or a worker needs to know of this machine and this coord.
-import { shellCommand } from "../core/escape.ts";
 import { absolute, parentOf } from "../core/paths.ts";
-import { commandLine, type Program } from "../launchd/program.ts";
+import type { Program } from "../launchd/program.ts";
 import type { Account } from "../launchd/scheduler.ts";
-import { childEnvironment, home, variable, variables, xdgFolder } from "./environment.ts";
+import { childEnvironment, home, variables, xdgFolder } from "./environment.ts";
 
 const CERTIFICATE_FILES = ["DENO_CERT", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 
@@ -33,16 +32,4 @@ export function thisAccount(): Account {
 /** The variables by which this shell tells Deno to trust a certificate. */
 export function certificateSettings(): Record<string, string> {
   return { ...pathVariables(CERTIFICATE_FILES), ...variables(["DENO_TLS_CA_STORE"]) };
-}
-
-/** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */
-export function nameForAgents(): string {
-  const isOnPath = (variable("PATH") ?? "").split(":").some((folder) => {
-    try {
-      return Deno.statSync(`${folder}/coord`).isFile;
-    } catch {
-      return false;
-    }
-  });
-  return isOnPath ? "coord" : shellCommand(commandLine(thisProgram()));
 }

@@ -8,6 +8,7 @@ import { stateNameFor } from "../state/state_paths.ts";
 import type { SettingsSource, Workspace } from "../state/workspace.ts";
 import type { Call } from "./arguments/call.ts";
 import {
+  agentMarker,
   machineZone,
   type Place,
   place,
@@ -71,6 +72,7 @@ export function workspaceOf(call: Call): Workspace {
       return settings ??= settingsSource(call);
     },
     clock: Date.now,
+    inAgent: agentMarker() !== undefined,
     warn: (complaint) => complain(complaint, call),
   };
 }

@@ -8,7 +8,7 @@ import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { lastMoves, readAudit } from "../state/audit.ts";
+import { lastMoves, readWholeAudit } from "../state/audit.ts";
 import { checked } from "../state/folder.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
@@ -107,7 +107,9 @@ export function stats(root: string, options: StatsOptions): Stats {
   const history = new Map(
     walked.messages.filter(({ unreadable }) => !unreadable).map((one) => [messageId(one), one]),
   );
-  const trail = state === undefined ? { entries: [], damagedLines: 0 } : readAudit(state);
+  const trail = state === undefined
+    ? { entries: [], damagedLines: 0 }
+    : readWholeAudit({ root, state });
   const moves = lastMoves(trail);
   // A forwarded message counts once, where it went.
   for (const message of walked.messages) history.delete(forwardedId(message) ?? "");

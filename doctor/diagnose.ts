@@ -1,3 +1,4 @@
+import { HOSTS } from "../agents/hosts/known_hosts.ts";
 import { asCoordError, EXIT } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { statTarget } from "../core/files.ts";
@@ -23,6 +24,7 @@ import type { Liveness } from "../sweeper/evidence.ts";
 import { workspaceLiveness } from "../sweeper/liveness.ts";
 import { diskFindings } from "./disk_findings.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
+import { hostFindings } from "./host_findings.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
 import { mailFindings } from "./mail_findings.ts";
 
@@ -120,6 +122,9 @@ export async function diagnose(
     });
     return [...mail, ...await diskFindings("root", root, mailFolders(root))];
   });
+  for (const host of Object.values(HOSTS)) {
+    await check("hooks", () => workspace.settings.home ? hostFindings(host, account()) : []);
+  }
   let isUsable = false;
   await check("state", () => {
     checkState(workspace.state, workspace.root);

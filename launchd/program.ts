@@ -1,3 +1,6 @@
+import { statTarget } from "../core/files.ts";
+import { realPath } from "../core/paths.ts";
+
 /** How this very coord is started: from a checkout's source, or from the npm package's bundle. */
 export interface Program {
   deno: string;
@@ -19,4 +22,15 @@ export function scriptOf(
 export function commandLine(program: Program): string[] {
   const config = program.bundled ? ["--no-config"] : ["--config", `${program.folder}/deno.json`];
   return [program.deno, "run", "-A", "--quiet", ...config, scriptOf(program, "cli/main")];
+}
+
+/** Whether a `cli/main.ts` or `.js` is coord's, by the worker beside it; undefined if it is not there. */
+export function isCoordScript(path: string): boolean | undefined {
+  const worker = realPath(path).replace(/cli\/main(?=\.[jt]s$)/, "sweeper/worker");
+  return statTarget(path) && worker !== realPath(path) && statTarget(worker) !== undefined;
+}
+
+export function findOnPath(name: string, path: string = ""): string | undefined {
+  return path.split(":").filter((folder) => folder.startsWith("/"))
+    .map((folder) => `${folder}/${name}`).find((file) => statTarget(file)?.isFile);
 }

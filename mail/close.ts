@@ -7,10 +7,10 @@ import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { scan } from "../mailbox/scan.ts";
 import { move } from "../mailbox/write/move.ts";
-import { recordActs } from "../state/audit.ts";
 import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify, identifyOwner } from "./actor.ts";
 import { pendingIn } from "./inbox.ts";
+import { recordMoves } from "./record_moves.ts";
 import { resolveMessage } from "./resolve.ts";
 
 /** Which pending mail to archive. */
@@ -129,7 +129,7 @@ export async function closeMail(
       workspace.warn(asCoordError(error));
     }
   }
-  recordActs(
+  recordMoves(
     workspace,
     archived.filter(isDebt).map((one) => ({
       event: "closed",

@@ -2,6 +2,7 @@ import { type CoordError, usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
+import { messageId } from "../mailbox/id.ts";
 import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { mailboxName, originPath, readNames } from "../mailbox/root.ts";
@@ -15,6 +16,7 @@ import {
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { existingMailbox } from "./actor.ts";
+import { recordMoves } from "./record_moves.ts";
 
 export const MAX_SUBJECT_LENGTH = 1000;
 
@@ -100,6 +102,15 @@ export function post(
     "follow-up": letter.followUp ? "yes" : undefined,
   };
   deliver(workspace.root, address, renderMessage(fields, body));
+  if (workspace.inAgent) {
+    recordMoves(workspace, [{ event: "sent", message: messageId(address), from, to }]);
+  }
+  if (body.trim() === "") {
+    workspace.warn({
+      problem: "sent with an empty body",
+      remedy: `"coord retract ${messageId(address)}" takes it back`,
+    });
+  }
   if (to === from) {
     workspace.warn({
       problem: `sent from ${from} to itself`,

@@ -5,9 +5,9 @@ import { messageId } from "../mailbox/id.ts";
 import { isOrder, type Message, pathOf } from "../mailbox/message.ts";
 import { readRetirement, retiredError } from "../mailbox/standing.ts";
 import { move } from "../mailbox/write/move.ts";
-import { recordActs } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
+import { recordMoves } from "./record_moves.ts";
 import { resolveAddressed } from "./resolve.ts";
 
 export interface Reopened {
@@ -46,7 +46,7 @@ export function reopen(
     const isArchived = message.folder === "archive" ||
       isSameFile(pathOf(root, message), pathOf(root, archived));
     if (isArchived && move(root, archived, "inbox")) {
-      recordActs(workspace, [{
+      recordMoves(workspace, [{
         event: "reopened",
         message: messageId(message),
         to: message.mailbox,

@@ -4,9 +4,9 @@ import { messageId } from "../mailbox/id.ts";
 import { isOrder, type Message } from "../mailbox/message.ts";
 import { move } from "../mailbox/write/move.ts";
 import { moveOrder } from "../mailbox/write/move_order.ts";
-import { recordActs } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, identify, isSender } from "./actor.ts";
+import { recordMoves } from "./record_moves.ts";
 import { resolveMessage } from "./resolve.ts";
 
 /** Moves the actor's own pending message, order or broadcast to the archive. */
@@ -26,6 +26,6 @@ export async function retract(
     ? await moveOrder(root, message, { from: ["orders"], to: "orders/archive", now: clock() })
     : message.folder === "inbox" && move(root, message, "archive");
   if (!moved) throw failure(`${id} was handled or retracted already`, "send a correction instead");
-  recordActs(workspace, [{ event: "retracted", message: id, to: message.mailbox }]);
+  recordMoves(workspace, [{ event: "retracted", message: id, to: message.mailbox }]);
   return message;
 }

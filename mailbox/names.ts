@@ -4,6 +4,8 @@ import { known, type Measured, unknown } from "../core/measured.ts";
 import { isoTime } from "../core/time.ts";
 
 export const BROADCAST = "_broadcast";
+/** The file in the root that records the acts of agents who cannot write to the state. */
+export const SANDBOX_TRAIL = "_sandboxed.jsonl";
 
 const MAX_NAME_BYTES = 255;
 const STAMP = /^\d{8}T\d{6}Z-/;

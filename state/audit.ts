@@ -1,9 +1,10 @@
 import { appendLines } from "../core/atomic.ts";
 import { asCoordError, attempt } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
-import { readTextIfPresent } from "../core/files.ts";
+import { readTextIfPresent, statTarget } from "../core/files.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
+import { SANDBOX_TRAIL } from "../mailbox/names.ts";
 import { checkState, openState } from "./folder.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
@@ -27,7 +28,8 @@ export interface AuditEntry {
     | "retired"
     | "configured"
     | "denied"
-    | "agent-send";
+    | "agent-send"
+    | "sent";
   draft?: string;
   message?: string;
   from?: string;
@@ -57,12 +59,25 @@ function parseEntry(line: string): AuditEntry[] {
   }
 }
 
-export function readAudit(state: string): AuditTrail {
-  const path = statePaths(state).audit;
+function readTrail(path: string): AuditTrail {
   const text = attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "";
   const lines = text.split("\n").filter((line) => line.trim() !== "");
   const entries = lines.flatMap(parseEntry);
   return { entries, damagedLines: lines.length - entries.length };
+}
+
+export function readAudit(state: string): AuditTrail {
+  return readTrail(statePaths(state).audit);
+}
+
+/** With what sandboxed agents recorded in the root. Anybody can write there, so only moves of mail count. */
+export function readWholeAudit({ root, state }: Pick<Workspace, "root" | "state">): AuditTrail {
+  const trail = readAudit(state);
+  if (!statTarget(`${root}/${SANDBOX_TRAIL}`)?.isFile) return trail;
+  const moves = readTrail(`${root}/${SANDBOX_TRAIL}`).entries
+    .filter(({ event }) => ["closed", "retracted", "reopened", "sent"].includes(event));
+  const entries = [...trail.entries, ...moves].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  return { ...trail, entries };
 }
 
 /** What last happened to each message that was closed, retracted or reopened, by its id. */
@@ -74,7 +89,7 @@ export function lastMoves({ entries }: AuditTrail): Map<string, AuditEntry["even
 /** `lastMoves`, for work that a state which cannot be read must not stop. */
 export function knownMoves(workspace: Workspace): Map<string, AuditEntry["event"]> {
   try {
-    return lastMoves(readAudit(workspace.state));
+    return lastMoves(readWholeAudit(workspace));
   } catch {
     return new Map();
   }
@@ -83,19 +98,29 @@ export function knownMoves(workspace: Workspace): Map<string, AuditEntry["event"
 /** The trail of a workspace, with a warning for what is damaged. */
 export function auditLog({ root, state, warn }: Workspace): AuditEntry[] {
   checkState(state, root);
-  const { entries, damagedLines } = readAudit(state);
+  const { entries, damagedLines } = readWholeAudit({ root, state });
   const problem = `skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).audit}`;
   if (damagedLines > 0) warn({ problem, remedy: "" });
   return entries;
 }
 
-/** Records what was done to mail. A state that cannot be written does not undo it. */
-export function recordActs(workspace: Workspace, entries: Omit<AuditEntry, "at">[]): void {
-  if (entries.length === 0) return;
+/** Records what was done. A state that cannot be written does not undo it. */
+export function recordActs(
+  workspace: Workspace,
+  acts: Omit<AuditEntry, "at">[],
+  otherwise?: (entries: AuditEntry[]) => void,
+): void {
+  if (acts.length === 0) return;
+  const at = isoTime(workspace.clock());
+  const entries = acts.map((act) => ({ at, ...act }));
   try {
-    openState(workspace.state, workspace.root);
-    const at = isoTime(workspace.clock());
-    audit(workspace.state, entries.map((entry) => ({ at, ...entry })));
+    try {
+      openState(workspace.state, workspace.root);
+      audit(workspace.state, entries);
+    } catch (thrown) {
+      if (otherwise === undefined) throw thrown;
+      otherwise(entries);
+    }
   } catch (thrown) {
     const { problem, remedy, input } = asCoordError(thrown);
     workspace.warn({ problem: `the audit trail does not record this: ${problem}`, remedy, input });

@@ -13,6 +13,7 @@ const LAYOUT = {
   snoozes: "snoozes.json",
   notified: "notified.json",
   unsent: "unsent",
+  sessions: "sessions",
   audit: "audit.jsonl",
   runs: "runs",
   scheduledRuns: "runs/scheduled.json",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { guardedActsOf } from "../agents/guard.ts";
-import { World, write } from "./support/world.ts";
+import { CHECKOUT, World, write } from "./support/world.ts";
 
 async function isDenied(world, tool_input, tool_name = "Bash") {
   const input = JSON.stringify({
@@ -136,4 +136,38 @@ Deno.test("pre-tool-use records a send, without its text, and lets it pass", asy
   assert.deepEqual((await world.json("log")).map(({ at: _, ...entry }) => entry), [{
     event: "agent-send",
   }]);
+});
+
+Deno.test("the guard judges by what will run, in each host's tools, at any size", () => {
+  using world = new World();
+  const options = { cwd: world.home, guarded: [world.state], variables: {} };
+  const acts = (tool_name, tool_input) => guardedActsOf({ tool_name, tool_input }, options).join();
+  const patch = (path) =>
+    `*** Begin Patch\n*** Add File: ${path}\n+x\n coord review\n*** End Patch`;
+  write(`${world.home}/src/cli/main.ts`, "");
+  const filler = "a line of text\n".repeat(70_000);
+  const files = Array.from({ length: 10_000 }, (_, i) => `build/${i}.o`).join(" ");
+  const [STATE, TANGLED] = ["write to the state", "run what cannot be judged"];
+  for (
+    const [command, expected] of [
+      ["bun src/cli/main.ts review --pr 12", ""],
+      ["bun src/cli/main.ts drafts release", ""],
+      [`deno run -A ${CHECKOUT}/cli/main.ts review`, "review"],
+      [`apply_patch <<'END'\n${patch("state/x")}\nEND`, STATE],
+      [`rm ${files}`, ""],
+      [`rm ${files} state/x`, STATE],
+      [`cat >notes <<END\n${filler}coord review\nEND`, ""],
+      [`sh <<END\n${filler}${filler}coord drafts release --all\nEND`, "release"],
+      ["coord_ok 'unclosed review", ""],
+      ["x 'unclosed; coord review", TANGLED],
+      [`${"( ".repeat(20_000)}coord review${" )".repeat(20_000)}`, TANGLED],
+      [`${"env ".repeat(9)}coord review`, TANGLED],
+    ]
+  ) assert.equal(acts("Bash", { command }), expected, command.slice(0, 60));
+  assert.equal(acts("apply_patch", { command: patch("notes.md") }), "");
+  assert.equal(acts("apply_patch", { command: patch("state/x") }), STATE);
+  for (const tool of ["write_file", "replace"]) {
+    assert.equal(acts(tool, { file_path: "state/x" }), STATE);
+  }
+  assert.equal(acts("run_shell_command", { command: "rm x", dir_path: "state" }), STATE);
 });

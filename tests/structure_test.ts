@@ -94,6 +94,9 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
   assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(knows), [
     "core/paths.ts",
     "sweeper/worker.ts",
+    // These recognise an installed command line, and teach one.
+    "agents/install/hook_entries.ts",
+    "agents/teaching.ts",
   ]);
 });
 

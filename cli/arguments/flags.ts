@@ -18,7 +18,8 @@ export const from: Flag = { value: "MAILBOX", help: "the same as --repo" };
 export const LETTER_FLAGS: Record<string, Flag> = {
   to: { value: "MAILBOX", help: "the addressee" },
   subject: { value: "TEXT", help: "one line" },
-  message: { value: "TEXT", help: "the body; without it, stdin is read" },
+  message: { value: "TEXT", help: "the body; with - or without it, stdin is read" },
+  "message-file": { value: "FILE", help: "the body, from a file" },
   repo,
   from,
   create: { help: "create the addressee's mailbox if there is none" },

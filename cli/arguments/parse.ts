@@ -76,11 +76,22 @@ interface Token {
   inlineValue?: boolean;
 }
 
-async function tokenize(args: string[], flags: Record<string, Flag>): Promise<Token[]> {
-  // node:util takes about as long to load as a prompt's whole count, and plain words do not need it.
-  if (!args.some((arg) => arg.startsWith("-"))) {
-    return args.map((value, index) => ({ kind: "positional", index, value }));
+/** The tokens of a line that holds only words and known long flags; undefined for any other. */
+function plainTokens(args: string[], flags: Record<string, Flag>): Token[] | undefined {
+  const tokens: Token[] = [];
+  for (let index = 0; index < args.length; index++) {
+    const [word, name] = [args[index], args[index].slice(2)];
+    if (!word.startsWith("-")) tokens.push({ kind: "positional", index, value: word });
+    else if (!word.startsWith("--") || !Object.hasOwn(flags, name)) return undefined;
+    else tokens.push({ kind: "option", index, name, value: flags[name].value && args[++index] });
   }
+  return tokens;
+}
+
+async function tokenize(args: string[], flags: Record<string, Flag>): Promise<Token[]> {
+  // node:util takes about as long to load as a prompt's whole count, and a hook runs at each tool call.
+  const plain = plainTokens(args, flags);
+  if (plain) return plain;
   const { parseArgs } = await import("node:util");
   const options = Object.fromEntries(
     Object.entries(flags).map(([name, { value, short }]) => [

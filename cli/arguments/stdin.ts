@@ -1,19 +1,48 @@
 import { decodeText } from "../../core/decode.ts";
+import { cannot } from "../../core/errors.ts";
 import { readAll, readLines } from "../../core/streams.ts";
 import { type Body, bodyTooLarge } from "../../mail/letter.ts";
 import { MAX_BODY_BYTES } from "../../mailbox/message.ts";
+import { typedPath } from "../environment.ts";
 import { printAside } from "../terminal/output.ts";
 import { pauseProgress } from "../terminal/progress.ts";
 import type { Call } from "./call.ts";
+import { atMostOne } from "./values.ts";
 
-/** `--message`, or else stdin. */
-export function bodyOf({ values: { message } }: Call): Body {
-  return message ?? (async () => {
-    if (Deno.stdin.isTerminal()) printAside(["Type the message, and end it with Ctrl-D:"]);
-    const bytes = await readAll(Deno.stdin, MAX_BODY_BYTES);
-    if (bytes === undefined) throw bodyTooLarge();
-    return decodeText(bytes);
-  });
+const PATIENCE_MS = 2000;
+
+async function readBodyFrom(source: Parameters<typeof readAll>[0]): Promise<string> {
+  const bytes = await readAll(source, MAX_BODY_BYTES);
+  if (bytes === undefined) throw bodyTooLarge();
+  return decodeText(bytes);
+}
+
+async function bodyOnStdin(): Promise<string> {
+  if (Deno.stdin.isTerminal()) {
+    printAside(["Type the message, and end it with Ctrl-D:"]);
+    return await readBodyFrom(Deno.stdin);
+  }
+  const late = AbortSignal.timeout(PATIENCE_MS);
+  late.onabort = () =>
+    printAside(["coord: waiting for the body on stdin; close it, or give --message TEXT"]);
+  return await readBodyFrom(Deno.stdin).finally(() => late.onabort = null);
+}
+
+async function bodyInFile(path: string): Promise<string> {
+  try {
+    using file = await Deno.open(path);
+    return await readBodyFrom(file);
+  } catch (error) {
+    throw cannot(`read ${path}`, error);
+  }
+}
+
+/** `--message`, `--message-file`, or else stdin. */
+export function bodyOf(call: Call): Body {
+  atMostOne(call, ["--message", "--message-file"]);
+  const { message = "-", "message-file": file = "-" } = call.values;
+  if (file !== "-") return () => bodyInFile(typedPath(file));
+  return message === "-" ? bodyOnStdin : message;
 }
 
 /** A line from stdin, for a value that should stay out of the shell's history. */

@@ -22,8 +22,9 @@ export async function run(call: Call): Promise<void> {
       guarded: guardedFolders(call),
       variables: variables(["HOME", "XDG_STATE_HOME", "COORD_STATE_DIR"]),
     });
-    if (acts.length === 0) return;
     const denied = acts.find((act) => act !== "send");
+    // A send records itself once it is delivered. Only the hook without a host also notes attempts.
+    if (!denied && (acts.length === 0 || call.values.host)) return;
     // The denial goes first, so that a state that cannot be written does not let the tool through.
     if (denied) write(denial(denied));
     const [{ recordAttempt }, { workspaceOf }] = await Promise.all([

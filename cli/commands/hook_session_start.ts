@@ -1,10 +1,18 @@
+import type { Host } from "../../agents/hosts/host.ts";
 import { briefSession } from "../../agents/session_start.ts";
 import { asCoordError } from "../../core/errors.ts";
+import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
-import { nameForAgents } from "../machine.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
-import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
+
+/** A host that is not known still gets no text from mail. */
+async function hostOf({ values: { host } }: Call): Promise<Host | undefined> {
+  if (host === undefined) return undefined;
+  const { HOSTS } = await import("../../agents/hosts/known_hosts.ts");
+  return Object.hasOwn(HOSTS, host) ? HOSTS[host] : HOSTS.codex;
+}
 
 /** Always exits 0: nothing about mail may fail an agent's start. */
 export async function run(call: Call): Promise<void> {
@@ -12,7 +20,9 @@ export async function run(call: Call): Promise<void> {
     const input = await readHookInput().catch(() => undefined);
     await briefSession(workspaceOf(call), actorOf(call, input?.cwd ?? "/"), {
       summaryOnly: call.switches["summary-only"] ?? false,
-      program: styleOf(call, nameForAgents()).program,
+      command: agentCommandOf(call),
+      host: await hostOf(call),
+      session: input?.session ?? "",
       alerts: call.problems.map(({ message }) => `The hook's command is wrong: ${message}.`),
       write,
     });

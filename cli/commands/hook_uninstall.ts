@@ -1,16 +1,19 @@
-import { uninstallHooks } from "../../agents/install_hooks.ts";
+import { uninstallHooks } from "../../agents/install/install_hooks.ts";
 import type { Call } from "../arguments/call.ts";
 import { hooksRequestOf } from "../arguments/hooks_request.ts";
+import { complain } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { previewFile } from "../views/setup_view.ts";
+import { previewHooks } from "../views/setup_view.ts";
 
 export function run(call: Call): void {
   const request = hooksRequestOf(call);
-  const { text, changed } = uninstallHooks(request);
-  if (request.check) return previewFile(request.file, text);
+  const removed = uninstallHooks(request);
+  const { file, changes, warnings } = removed;
+  for (const warning of warnings) complain(warning);
+  if (request.check) return previewHooks(removed);
   say(
-    changed
-      ? `Removed coord's hooks from ${request.file}.`
-      : `${request.file} has no hook of coord's.`,
+    changes.length > 0
+      ? `Removed coord's hooks from ${changes.map(([path]) => path).join(", ")}.`
+      : `${file} has no hook of coord's.`,
   );
 }

@@ -1,9 +1,13 @@
+import { fence, inFetchingOrder, SAFE_BYTES } from "../../agents/fence.ts";
+import { randomHex } from "../../core/atomic.ts";
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import { type Inbox, readInbox, receive } from "../../mail/inbox.ts";
 import { messageJson, type WholeMessage, withBody } from "../../mail/show.ts";
 import { isDebt, type Message } from "../../mailbox/message.ts";
+import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
+import { agentMarker } from "../environment.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
@@ -18,6 +22,19 @@ function summary({ acting: { mailbox }, messages, broadcasts, complete }: Inbox)
   return `${mailbox}: ${counted(debt, "reply", "replies")} owed, ${
     messages.length - debt
   } to read, ${news}.`;
+}
+
+/** No more than a host passes on uncut, since what is printed may be marked seen. */
+function printForAgent(call: Call, root: string, { messages, broadcasts = [] }: Inbox): Message[] {
+  const { program, places } = agentCommandOf(call);
+  const { lines, shown } = fence(inFetchingOrder([...messages, ...broadcasts]), {
+    root,
+    room: SAFE_BYTES - 500,
+    nonce: randomHex(16),
+    more: `ask again, or run ${program} show ID${places}`,
+  });
+  print(lines);
+  return shown;
 }
 
 /** Returns the messages that were printed whole. */
@@ -40,6 +57,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   if (pendingOrders !== 0) {
     say(`Pending orders: ${pendingOrders ?? "unknown"}; see "coord order list".`);
   }
+  if (agentMarker()) return printForAgent(call, root, inbox);
   for (const message of [...messages, ...broadcasts ?? []]) {
     print(["", ...messageLines(opened(message), stdoutScreen())]);
   }

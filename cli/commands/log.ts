@@ -6,7 +6,9 @@ import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { workspaceOf } from "../workspace.ts";
 
-function describe({ draft, message, from, to, action, delivered, reason }: AuditEntry): string {
+function describe(
+  { event, draft, message, from, to, action, delivered, reason }: AuditEntry,
+): string {
   const route = from && to ? `${from} → ${to}` : from ?? to;
   const facts = [
     route,
@@ -15,7 +17,8 @@ function describe({ draft, message, from, to, action, delivered, reason }: Audit
     delivered && `as ${delivered}`,
   ];
   const text = [draft ?? message, facts.filter(Boolean).join(", ")].filter(Boolean).join(" ");
-  return [text, reason].filter(Boolean).join(": ");
+  const caveat = event === "agent-send" && "an attempt, which its host may have refused";
+  return [text, reason ?? caveat].filter(Boolean).join(": ");
 }
 
 export function run(call: Call): void {

@@ -2,7 +2,8 @@ import { claimOrder } from "../../mail/orders.ts";
 import { withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
-import { print, stdoutScreen } from "../terminal/output.ts";
+import { stdoutScreen } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
@@ -12,5 +13,5 @@ export async function run(call: Call): Promise<void> {
   const order = await claimOrder(workspace, actorOf(call), call.operands[0]);
   const id = messageId(order);
   say(`Claimed ${id}. End it with "coord order done ${id}", or "order return".`);
-  print(messageLines(withBody(workspace.root, order), stdoutScreen()));
+  printMail(messageLines(withBody(workspace.root, order), stdoutScreen()));
 }

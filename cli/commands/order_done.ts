@@ -1,6 +1,8 @@
+import { textOfBody } from "../../mail/letter.ts";
 import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
+import { bodyOf } from "../arguments/stdin.ts";
 import { say } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
@@ -8,7 +10,7 @@ export async function run(call: Call): Promise<void> {
   const order = await advanceOrder(workspaceOf(call), actorOf(call), {
     reference: call.operands[0],
     step: "done",
-    tell: call.values.message,
+    tell: call.values.message === undefined ? undefined : await textOfBody(bodyOf(call)),
   });
   say(`Order ${messageId(order)} is done.`);
 }

@@ -4,7 +4,8 @@ import { listOrders } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne } from "../arguments/values.ts";
-import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { printJson, stdoutScreen } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { say } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
@@ -42,5 +43,5 @@ export function run(call: Call): void {
     order.header.from ?? "?",
     order.header.subject ?? "",
   ]);
-  print(table(columns, rows, stdoutScreen()));
+  printMail(table(columns, rows, stdoutScreen()));
 }

@@ -6,8 +6,9 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
 import { printAside, printJson } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
-import { printList } from "../terminal/say.ts";
+import { listLines } from "../terminal/say.ts";
 import { standingOf } from "../views/message_view.ts";
 import { givenActor, workspaceOf } from "../workspace.ts";
 
@@ -39,7 +40,7 @@ export function run(call: Call): Exit {
       const { from = "?", subject = "" } = one.header;
       return [messageId(one), shortAge(one.age), from, one.mailbox, standingOf(one), subject];
     });
-    printList(COLUMNS, rows);
+    printMail(listLines(COLUMNS, rows));
   }
   return skipped.some(({ unreadable }) => unreadable) ? EXIT.partial : EXIT.ok;
 }

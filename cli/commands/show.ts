@@ -4,6 +4,7 @@ import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
 import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
@@ -14,7 +15,8 @@ export function run(call: Call): void {
   if (call.switches.json) return printJson(messageJson(workspace.root, shown));
   const [{ message, part }, style] = [shown, styleOf(call)];
   say(relativePath(message), "dim");
-  print([...messageLines(shown, stdoutScreen()), ""]);
+  printMail(messageLines(shown, stdoutScreen()));
+  print([""]);
   suggest(`${style.program} thread ${messageId(message)}`, "Thread");
   if (message.folder !== "inbox" || message.mailbox === BROADCAST) return;
   // A suggestion for this folder would not hold for a mailbox that a flag named.

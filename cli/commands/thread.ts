@@ -2,7 +2,8 @@ import { EXIT } from "../../core/errors.ts";
 import { messageJson, withBody } from "../../mail/show.ts";
 import { showThread } from "../../mail/thread.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { printJson, stdoutScreen } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { threadLines } from "../views/message_view.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
@@ -22,6 +23,6 @@ export function run(call: Call): Exit {
         guessed: one.guessed || undefined,
       })),
     );
-  } else print(threadLines(root, messages, stdoutScreen()));
+  } else printMail(threadLines(root, messages, stdoutScreen()));
   return skipped.length > 0 ? EXIT.partial : EXIT.ok;
 }

@@ -6,7 +6,8 @@ import { waitFor } from "../../mail/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
-import { print, printJson, stdoutScreen } from "../terminal/output.ts";
+import { printJson, stdoutScreen } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
@@ -41,6 +42,6 @@ export async function run(call: Call): Promise<void> {
     );
   }
   if (shown === undefined) return say(`Order ${id} is done.`);
-  print(messageLines(shown, stdoutScreen()));
+  printMail(messageLines(shown, stdoutScreen()));
   if (guessed) say("Only its subject says that this is the answer, which is a guess.", "yellow");
 }

@@ -6,6 +6,7 @@ const PATIENCE_MS = 2000;
 
 export interface HookInput extends Record<string, unknown> {
   cwd: string;
+  session: string;
 }
 
 async function readJson(): Promise<Record<string, unknown>> {
@@ -29,6 +30,7 @@ export async function readHookInput(): Promise<HookInput> {
   const isUsable = typeof input.cwd === "string" && input.cwd.startsWith("/");
   return {
     ...input,
+    session: String(input.session_id ?? ""),
     cwd: isUsable ? input.cwd as string : variable("CLAUDE_PROJECT_DIR") ?? Deno.cwd(),
   };
 }

@@ -1,9 +1,9 @@
-import { cannot, type Complaint, sentenceOf, withoutUrls } from "../../core/errors.ts";
+import { cannot, type Complaint, errorCode, sentenceOf, withoutUrls } from "../../core/errors.ts";
 import { inert, inertJson, inertLines, shellWord } from "../../core/escape.ts";
 import type { Screen } from "../../core/screen.ts";
 import { writeAll } from "../../core/streams.ts";
 import type { Call } from "../arguments/call.ts";
-import { variable } from "../environment.ts";
+import { agentMarker, SANDBOX_SETTINGS, variable } from "../environment.ts";
 import { clearProgress } from "./progress.ts";
 
 /** The reader has gone, as after `| head`. The command ends without a word. */
@@ -55,6 +55,7 @@ export function remedyWithFlags(
     create: `${value ? `${remedy} If not, ` : ""}--create makes it`,
     successor: `${remedy}, or forward it with --to MAILBOX`,
     subject: "give --subject TEXT",
+    host: "give --host claude, codex or gemini",
     body: `give --message TEXT, or ${remedy}`,
     root: `${remedy}, or name another with --root`,
     state: `${remedy} with --state`,
@@ -65,9 +66,23 @@ export function remedyWithFlags(
   }[name] ?? remedy;
 }
 
+/** In an agent's shell, a write that the system refuses was most likely stopped by the sandbox. */
+function sandboxRemedy(complaint: Complaint): string | undefined {
+  const marker = agentMarker();
+  const isRefused = ["EROFS", "EPERM", "EACCES"].includes(
+    errorCode((complaint as Partial<Error>).cause) ?? "",
+  );
+  if (marker === undefined || !isRefused || complaint.problem.startsWith("cannot read")) {
+    return undefined;
+  }
+  return `if a sandbox forbids this, ask the user to add the mailbox root to ${
+    SANDBOX_SETTINGS[marker]
+  }`;
+}
+
 /** One line on stderr; with COORD_DEBUG, also an error's stack and its causes. */
 export function complain(complaint: Complaint, call?: Call): void {
-  const remedy = remedyWithFlags(complaint, call);
+  const remedy = sandboxRemedy(complaint) ?? remedyWithFlags(complaint, call);
   printAside([`coord: ${inert(withoutUrls(sentenceOf({ problem: complaint.problem, remedy })))}`]);
   if (variable("COORD_DEBUG") === undefined) return;
   let error: unknown = complaint;

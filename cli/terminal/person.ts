@@ -1,13 +1,7 @@
 import { usageError } from "../../core/errors.ts";
+import { agentMarker } from "../environment.ts";
 import { write } from "./output.ts";
 import { pauseProgress } from "./progress.ts";
-
-// Not CLAUDECODE: people's IDE terminals set that one too.
-const AGENT_MARKERS = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
-
-export function agentMarker(): string | undefined {
-  return AGENT_MARKERS.find((name) => Deno.env.has(name));
-}
 
 /** Refuses in an agent's shell. It guards against accidents, not against intent. */
 export function refuseAgents(act: string): void {

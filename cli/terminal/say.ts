@@ -14,7 +14,11 @@ export function suggest(command: string, label: string = "Next"): void {
   print([`${label}: ${paint(stdoutScreen(), "cyan", inert(command))}`]);
 }
 
-/** Prints a line for each row. A pipe gets no heading, so that every line starts with an id or a name. */
+/** A line for each row. A pipe gets no heading, so that every line starts with an id or a name. */
+export function listLines(columns: Column[], rows: string[][]): string[] {
+  return table(columns, rows, stdoutScreen()).slice(Deno.stdout.isTerminal() ? 0 : 1);
+}
+
 export function printList(columns: Column[], rows: string[][]): void {
-  print(table(columns, rows, stdoutScreen()).slice(Deno.stdout.isTerminal() ? 0 : 1));
+  print(listLines(columns, rows));
 }

@@ -1,3 +1,4 @@
+import type { HooksChange } from "../../agents/install/install_hooks.ts";
 import { inert } from "../../core/escape.ts";
 import { localTime } from "../../core/time.ts";
 import type { PlannedJob } from "../../launchd/plan_job.ts";
@@ -23,8 +24,12 @@ export function reportCopies({ copies }: StableProgram): void {
   for (const [source, target] of copies) say(`Copied ${source}, which may not last, to ${target}.`);
 }
 
-export function previewFile(path: string, text: string): void {
-  printAside([`Nothing was written (--check). ${inert(path)} would hold:`]);
+/** Only the file of the hooks goes to stdout, so that it can be compared or parsed. */
+export function previewHooks({ file, text, changes }: HooksChange): void {
+  for (const [path, other] of changes.filter(([path]) => path !== file)) {
+    printAside([`${inert(path)} would ${other === undefined ? "be removed" : "change"} too.`]);
+  }
+  printAside([`Nothing was written (--check). ${inert(file)} would hold:`]);
   write(text);
 }
 

@@ -94,9 +94,9 @@ export class World {
   #sent = 0;
   #scratch;
 
-  constructor({ name = "w", env = {}, linked = true } = {}) {
+  constructor({ name = "w", env = {}, linked = true, under } = {}) {
     // With a Mac's own long TMPDIR in each path, a job would pass cron's limit.
-    const dir = Deno.build.os === "darwin" ? "/tmp" : undefined;
+    const dir = under ?? (Deno.build.os === "darwin" ? "/tmp" : undefined);
     this.#scratch = Deno.makeTempDirSync({ dir, prefix: "coord-" });
     // Behind a link, as every Mac's temporary folder and many a home is.
     this.top = `${this.#scratch}/link`;

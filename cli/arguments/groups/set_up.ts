@@ -13,6 +13,11 @@ const JOB_FLAGS: Record<string, Flag> = {
   scheduler,
 };
 const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/settings.json)" };
+const host: Flag = {
+  value: "NAME",
+  choices: ["claude", "codex", "gemini"],
+  help: "claude, codex or gemini",
+};
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
 export const SET_UP: Command[] = [{
@@ -39,31 +44,54 @@ export const SET_UP: Command[] = [{
   examples: [["biling --to billing", "forward its mail, and end it"]],
 }, {
   name: "hook install",
-  summary: "show the mail when a Claude Code session starts",
-  about: "Adds two hooks to the agent's settings and keeps everything else in them.",
+  summary: "tell an agent of its mail",
+  about: "Adds hooks and permissions to the agent's settings, and keeps everything else in them. " +
+    "Without --host, Claude Code gets the mail's text in its system context.",
   flags: {
+    host,
+    "allow-send": { help: "let the agent send and archive without asking" },
     check: preview,
     "summary-only": { help: "leave showing the mail to the shell engine" },
     settings,
   },
-  examples: [["", "for every repository"], ["--check", "see the change first"]],
+  examples: [["--host claude", "for every repository"], [
+    "--host codex --allow-send",
+    "it may answer unasked",
+  ]],
 }, {
   name: "hook uninstall",
-  summary: "remove the hooks",
-  flags: { check: preview, settings },
-  examples: [["", "other hooks stay"]],
+  summary: "remove what install added",
+  flags: { host, check: preview, settings },
+  examples: [["--host codex", "other hooks stay"]],
 }, {
   name: "hook session-start",
   summary: "the hook that tells an agent of its mail",
-  flags: { "summary-only": { help: "omit the mail, and write nothing under the root" }, repo },
-  examples: [["", "see what an agent would be told"]],
+  flags: {
+    host,
+    "summary-only": { help: "omit the mail, and write nothing under the root" },
+    repo,
+  },
+  examples: [["--host claude", "see what an agent would be told"]],
+  ownsUsageErrors: true,
+}, {
+  name: "hook news",
+  summary: "the hook that tells of each new message once",
+  flags: { host, repo },
+  examples: [["< event.json", "silent unless there is any"]],
   ownsUsageErrors: true,
 }, {
   name: "hook pre-tool-use",
   summary: "the hook that keeps an agent from deciding on drafts",
   about: "A guard against accidents, not a boundary.",
+  flags: { host },
   examples: [["< call.json", "judge one tool call"]],
   ownsUsageErrors: true,
+}, {
+  name: "mcp",
+  summary: "serve this repository's mail to an agent over MCP",
+  about:
+    `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
+  examples: [["", "an agent's client starts it"]],
 }, {
   name: "schedule install",
   summary: "sweep on a schedule, with an alarm if it stops",

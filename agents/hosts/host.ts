@@ -1,0 +1,75 @@
+import type { Complaint } from "../../core/errors.ts";
+import type { Account } from "../../launchd/scheduler.ts";
+
+export type HookName = "session-start" | "news" | "pre-tool-use";
+
+/** One of a host's events, and the hook of coord's that it runs. */
+export interface HostEvent {
+  event: string;
+  hook: HookName;
+  matcher?: string;
+}
+
+/** What an agent may do without asking. */
+export interface Allowance {
+  /** The first words of each command. */
+  commands: string[][];
+  /** The root, if the sandbox may write to it. */
+  writable?: string;
+}
+
+/** A string in a list of a host's settings. Without `file`, that is the file of the hooks. */
+export interface ListItem {
+  file?: string;
+  path: string[];
+  item: string;
+}
+
+/** A hook of coord's, as it stands in a host's settings. */
+export interface HookEntry {
+  event: string;
+  /** The place of its group in the event, and its own in the group. */
+  place: [group: number, hook: number];
+  command: string;
+  timeout?: unknown;
+  /** The command's words. */
+  words: string[];
+}
+
+/** What a host is shown, to tell why it would not run coord's hooks. */
+export interface Installation {
+  hooksFile: string;
+  entries: HookEntry[];
+  /** The value at a path in one of the host's files, JSON or TOML. */
+  setting: (file: string, ...path: string[]) => unknown;
+}
+
+/** Why coord's hooks do not run. Its problem continues "The hooks…". */
+export interface Obstacle extends Complaint {
+  /** It holds only in some folders. */
+  isLocal?: boolean;
+}
+
+/** An agent's client. Each `file` is relative to its folder. */
+export interface Host {
+  name: string;
+  title: string;
+  folder(account: Account): string;
+  hooksFile: string;
+  allowsComments?: boolean;
+  events: HostEvent[];
+  /** Ten seconds, in the host's unit. */
+  timeout: number;
+  listItems(allowance: Allowance): ListItem[];
+  /** A file of rules that is coord's alone. */
+  rules?: { file: string; text(commands: string[][]): string };
+  /** Whether its rules let a command with a here-document through. */
+  permitsHereDocuments?: boolean;
+  /** Whether the agent's commands get their PATH from a login shell. */
+  usesLoginShell?: boolean;
+  /** The command that registers an MCP server. */
+  mcpAdd(server: string[]): string[];
+  /** What the person must do before the hooks run. */
+  nextStep?: string;
+  obstacles(installation: Installation): Obstacle[];
+}

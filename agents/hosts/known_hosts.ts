@@ -1,0 +1,11 @@
+import { chosen } from "../../core/words.ts";
+import { CLAUDE } from "./claude.ts";
+import { CODEX } from "./codex.ts";
+import { GEMINI } from "./gemini.ts";
+import type { Host } from "./host.ts";
+
+export const HOSTS: Record<string, Host> = { claude: CLAUDE, codex: CODEX, gemini: GEMINI };
+
+export function hostNamed(name: string): Host {
+  return chosen(name, HOSTS, "host");
+}

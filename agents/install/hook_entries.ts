@@ -1,0 +1,116 @@
+// Which entries under "hooks" are coord's own. Everything else is somebody else's, and stays.
+import { shellCommand } from "../../core/escape.ts";
+import { isCoordScript } from "../../launchd/program.ts";
+import type { HookEntry, Host, HostEvent } from "../hosts/host.ts";
+import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./host_files.ts";
+import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
+
+interface Group {
+  hooks: { command?: unknown; timeout?: unknown }[];
+}
+
+interface HookSettings {
+  hooks?: Record<string, Group[]>;
+  enabledPlugins?: Record<string, unknown>;
+}
+
+const WORD = /(?:'[^']*'|\\.|[^\s'\\"$`;&|<>()])+/gs;
+// The words of every command that an install has written, with a NUL between them.
+const INSTALLED = new RegExp(
+  ("^/[^ ]+ run -A --quiet (--no-config|--config [^ ]+/deno\\.json) [^ ]+/cli/main\\.[jt]s " +
+    "hook (session-start|news|pre-tool-use)( --summary-only| --(host|root|state|config) [^ ]+)*$")
+    .replaceAll(" ", "\0"),
+);
+const RELEASED_TIMEOUT = 10;
+
+export function scriptIn({ words }: Pick<HookEntry, "words">): string {
+  return words[words.indexOf("hook") - 1];
+}
+
+/** The hook that an entry runs, and the host that it names, if any. */
+export function purposeOf({ words }: HookEntry): { hook: string; host?: string } {
+  const flag = words.findIndex((word) => /^--host$/.test(word));
+  return { hook: words[words.indexOf("hook") + 1], host: flag < 0 ? undefined : words[flag + 1] };
+}
+
+function installedWords(command: string): string[] | undefined {
+  const words = (command.match(WORD) ?? []).map((word) =>
+    word.replace(/'([^']*)'|\\(.)/gs, "$1$2")
+  );
+  if (shellCommand(words) !== command || !INSTALLED.test(words.join("\0"))) return undefined;
+  return isCoordScript(scriptIn({ words })) === false ? undefined : words;
+}
+
+function isRecord(value: unknown): boolean {
+  return value instanceof Object && !Array.isArray(value);
+}
+
+export function readHookSettings(host: Host, file: string, text: string): HookSettings {
+  const settings = parseHostFile(file, text, host.allowsComments) as HookSettings;
+  const isGroup = (group: Group): boolean =>
+    isRecord(group) && Array.isArray(group.hooks) && group.hooks.every(isRecord);
+  const { hooks = {} } = isRecord(settings) ? settings : { hooks: null };
+  const isSound = isRecord(hooks) && host.events.map(({ event }) => hooks![event] ?? [])
+    .every((groups) => Array.isArray(groups) && groups.every(isGroup));
+  if (!isSound) throw refuseFile(file, `does not have the layout of ${host.title}'s "hooks"`);
+  return settings;
+}
+
+/** Every hook that has a command; `words` is empty unless coord installed it. */
+export function allEntries({ hooks = {} }: HookSettings): HookEntry[] {
+  const listed = <T>(value: T[] | undefined): T[] => Array.isArray(value) ? value : [];
+  return Object.entries(hooks).flatMap(([event, groups]) =>
+    listed(groups).flatMap((group, i) =>
+      listed(group?.hooks).flatMap((hook, j): HookEntry[] => {
+        const { command, timeout } = hook ?? {};
+        if (typeof command !== "string") return [];
+        return [{ event, place: [i, j], command, timeout, words: installedWords(command) ?? [] }];
+      })
+    )
+  );
+}
+
+export function ownEntries(settings: HookSettings): HookEntry[] {
+  return allEntries(settings).filter(({ words }) => words.length > 0);
+}
+
+export function hasShellEngine(settings: HookSettings): boolean {
+  return allEntries(settings).some(({ event, command, words }) =>
+    event === "SessionStart" && words.length === 0 &&
+    /coord-inbox|repo-mailbox|coord.*session-start\.mjs/.test(command)
+  ) ||
+    Object.entries(settings.enabledPlugins ?? {}).some(([name, on]) =>
+      on === true && /^(repo-mailbox|coord)@/.test(name)
+    );
+}
+
+/** Makes coord's entries the wanted ones. One that exists is changed in its place. */
+export function setEntries(
+  files: HostFiles,
+  host: Host,
+  wanted: (HostEvent & { command: string })[],
+): void {
+  const file = files.hooksFile;
+  const settings = (): HookSettings => readHookSettings(host, file, files.text(file));
+  const pathTo = ({ event, place: [i, j] }: HookEntry): JsonPath => ["hooks", event, i, "hooks", j];
+  const entries = ownEntries(settings());
+  const kept = wanted.map(({ event }) => entries.find((entry) => entry.event === event));
+  for (const [i, { event, matcher, command }] of wanted.entries()) {
+    const entry = kept[i];
+    if (entry === undefined) {
+      const hooks = [{ type: "command", command, timeout: host.timeout }];
+      appendInHooksFile(files, ["hooks", event], { matcher, hooks });
+      continue;
+    }
+    if (entry.command !== command) {
+      files.set(file, withReplaced(files.text(file), [...pathTo(entry), "command"], command));
+    }
+    if (entry.timeout === RELEASED_TIMEOUT) {
+      files.set(file, withReplaced(files.text(file), [...pathTo(entry), "timeout"], host.timeout));
+    }
+  }
+  for (const entry of entries.filter((one) => !kept.includes(one)).reverse()) {
+    const isAlone = settings().hooks![entry.event][entry.place[0]].hooks.length === 1;
+    files.set(file, withRemoved(files.text(file), pathTo(entry).slice(0, isAlone ? 3 : 5)));
+  }
+}

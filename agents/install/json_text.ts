@@ -1,0 +1,84 @@
+// Edits JSON as text, so that each byte which is not ours stays, and each edit can be taken back.
+import { type AnyNode, evaluate, parse, type ValueNode } from "@humanwhocodes/momoa";
+
+export type JsonPath = (string | number)[];
+
+function treeOf(text: string, mode: "json" | "jsonc" = "jsonc"): ValueNode {
+  return parse(text.replace(/^\uFEFF/, " "), { mode }).body;
+}
+
+export function parseJsonText(text: string, allowsComments?: boolean): unknown {
+  return evaluate(treeOf(text, allowsComments ? "jsonc" : "json"));
+}
+
+export function valueAt(value: unknown, path: JsonPath): unknown {
+  return path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
+}
+
+function childrenOf(node: ValueNode): (AnyNode & { value: ValueNode })[] {
+  return node.type === "Object" ? node.members : node.type === "Array" ? node.elements : [];
+}
+
+/** Of two keys of one name the last counts, as it does for the hosts. */
+function indexIn(node: ValueNode, key: string | number): number {
+  if (node.type !== "Object") return Number(key);
+  return node.members.findLastIndex(({ name }) => name.type === "String" && name.value === key);
+}
+
+function nodeAt(text: string, path: JsonPath): ValueNode {
+  return path.reduce((node, key) => childrenOf(node)[indexIn(node, key)].value, treeOf(text));
+}
+
+function spanOf({ loc }: AnyNode): [start: number, end: number] {
+  return [loc.start.offset, loc.end.offset];
+}
+
+/** A line break, and the indentation of the line that holds an offset. */
+function breakAt(text: string, offset: number): string {
+  const [indent] = text.slice(text.lastIndexOf("\n", offset) + 1).match(/^[ \t]*/)!;
+  return (text.includes("\r\n") ? "\r\n" : "\n") + indent;
+}
+
+/** Adds a last element to an array, or with `key` a last member to an object. */
+export function withAdded(text: string, path: JsonPath, value: unknown, key?: string): string {
+  const container = nodeAt(text, path);
+  const [[open], last] = [spanOf(container), childrenOf(container).at(-1)];
+  const unit = text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
+  const label = key === undefined ? "" : `${JSON.stringify(key)}: `;
+  const onLines = (lineBreak: string): string =>
+    `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll("\n", lineBreak);
+  const at = last ? spanOf(last)[1] : open + 1;
+  const addition = last === undefined
+    ? onLines(breakAt(text, open) + unit) + breakAt(text, open)
+    : last.loc.start.line > container.loc.start.line
+    ? `,${onLines(breakAt(text, spanOf(last)[0]))}`
+    : `, ${label}${JSON.stringify(value)}`;
+  return text.slice(0, at) + addition + text.slice(at);
+}
+
+export function withReplaced(text: string, path: JsonPath, value: string | number): string {
+  const [start, end] = spanOf(nodeAt(text, path));
+  return text.slice(0, start) + JSON.stringify(value) + text.slice(end);
+}
+
+/** What must stay of the space beside a value that goes: nothing, unless it holds a comment. */
+function commentsIn(gap: string): string {
+  const rest = gap.replace(/(\/\/.*|\/\*[^]*?\*\/)|,/g, "$1");
+  return rest.trim() === "" ? "" : rest;
+}
+
+/** The inverse of `withAdded`. */
+export function withRemoved(text: string, path: JsonPath): string {
+  const container = nodeAt(text, path.slice(0, -1));
+  const index = indexIn(container, path.at(-1)!);
+  const spans = childrenOf(container).map(spanOf);
+  const [[open], [start, end]] = [spanOf(container), spans[index]];
+  if (index === 0 && spans.length > 1) {
+    const [next] = spans[1];
+    return text.slice(0, start) + commentsIn(text.slice(end, next)) + text.slice(next);
+  }
+  const from = index > 0 ? spans[index - 1][1] : open + 1;
+  const closing = breakAt(text, open);
+  const to = index === 0 && text.startsWith(closing, end) ? end + closing.length : end;
+  return text.slice(0, from) + commentsIn(text.slice(from, start)) + text.slice(to);
+}

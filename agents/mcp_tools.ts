@@ -1,0 +1,182 @@
+import { z } from "zod";
+import { randomHex } from "../core/atomic.ts";
+import { shortAge } from "../core/duration.ts";
+import { failure } from "../core/errors.ts";
+import { inert, inertJson } from "../core/escape.ts";
+import { counted, shortened } from "../core/words.ts";
+import { type Actor, identify } from "../mail/actor.ts";
+import { closeMail } from "../mail/close.ts";
+import { readInbox, receive } from "../mail/inbox.ts";
+import { listMailboxEntries } from "../mail/mailboxes.ts";
+import { reply } from "../mail/reply.ts";
+import { resolveMessage } from "../mail/resolve.ts";
+import { searchMail } from "../mail/search.ts";
+import { send } from "../mail/send.ts";
+import { listSent } from "../mail/sent.ts";
+import { showThread } from "../mail/thread.ts";
+import { messageId } from "../mailbox/id.ts";
+import { isOwed, type Message, readBody } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { betweenMarkers, fence, fencedMessage, inFetchingOrder, SAFE_BYTES } from "./fence.ts";
+import { quotedName } from "./notice.ts";
+
+/** A tool that an agent calls. `run` returns the lines of its result. */
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  readOnly: boolean;
+  run(
+    workspace: Workspace,
+    actor: Actor,
+    input: z.infer<z.ZodObject<Shape>>,
+  ): string[] | Promise<string[]>;
+}
+
+const MOST_ROWS = 40;
+const id = z.string().describe("A message's id");
+const text = z.string().describe("The body, which arrives exactly as written");
+
+function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
+  return definition as unknown as Tool;
+}
+
+/** A heading for each message, with its subject inside the fence. */
+function rows(entries: [message: Message, fact: string][], none: string): string[] {
+  if (entries.length === 0) return [none];
+  const lines = entries.slice(0, MOST_ROWS).flatMap(([message, fact]) => [
+    `[${messageId(message)}] to ${quotedName(message.mailbox)}, age ${
+      shortAge(message.age)
+    }, ${fact}`,
+    `> ${inert(shortened(`${message.header.from ?? "?"}: ${message.header.subject ?? ""}`, 120))}`,
+  ]);
+  const left = entries.length - MOST_ROWS;
+  return [...betweenMarkers(lines, randomHex(16)), ...left > 0 ? [`And ${left} more.`] : []];
+}
+
+export const MCP_TOOLS: Record<string, Tool> = {
+  inbox: tool({
+    description:
+      "This repository's pending mail and new broadcasts. Each stays until reply or done.",
+    input: {},
+    readOnly: true,
+    run(workspace, actor) {
+      const { acting, messages, broadcasts = [] } = readInbox(workspace, actor);
+      if (acting.rival) return ["No mail is shown."];
+      const all = inFetchingOrder([...messages, ...broadcasts]);
+      const options = {
+        root: workspace.root,
+        room: SAFE_BYTES,
+        nonce: randomHex(16),
+        more: "use thread",
+      };
+      return [
+        `${quotedName(acting.mailbox)} has ${counted(all.length, "message")}.`,
+        ...fence(all, options).lines,
+      ];
+    },
+  }),
+  thread: tool({
+    description: "A message with its replies and forwards, oldest first.",
+    input: { id },
+    readOnly: true,
+    run(workspace, actor, { id }) {
+      const lines = showThread(workspace, actor, { reference: id }).messages.flatMap((message) => {
+        const body = readBody(workspace.root, message);
+        return [
+          ...fencedMessage(message, body.known ? body.value.text : ""),
+          ...body.known && body.value.whole ? [] : ["Its body could not be read whole."],
+          ...message.guessed ? ["It is joined by its subject alone, which is a guess."] : [],
+        ];
+      });
+      return betweenMarkers(lines, randomHex(16));
+    },
+  }),
+  search: tool({
+    description: "Mail of every mailbox that has all the words, archives included, newest first.",
+    input: {
+      query: z.string().describe("Words, separated by spaces"),
+      owed: z.boolean().optional(),
+    },
+    readOnly: true,
+    run(workspace, _actor, { query, owed }) {
+      const { messages } = searchMail(workspace, undefined, {
+        words: query.split(/\s+/).filter(Boolean),
+        owed,
+      });
+      return rows(
+        messages.map((one) => [one, isOwed(one) ? "owed" : one.folder]),
+        "No message matches.",
+      );
+    },
+  }),
+  sent: tool({
+    description: "The questions that this repository waits for; with all, also those that ended.",
+    input: { all: z.boolean().optional() },
+    readOnly: true,
+    run(workspace, actor, { all }) {
+      const fates = listSent(workspace, actor, { all }).fates.toReversed();
+      return rows(
+        fates.map((
+          { message, state, answer },
+        ) => [message, answer ? `${state} by ${messageId(answer)}` : state]),
+        "There are none.",
+      );
+    },
+  }),
+  mailboxes: tool({
+    description: "The names that mail can be sent to.",
+    input: {},
+    readOnly: true,
+    run: (workspace) =>
+      listMailboxEntries(workspace).entries.map(({ name, state }) => `${inertJson(name)} ${state}`),
+  }),
+  send: tool({
+    description:
+      "Ask another repository a question, or with reply_expected false, tell it something.",
+    input: {
+      to: z.string().describe("A mailbox"),
+      subject: z.string(),
+      message: text,
+      reply_expected: z.boolean().optional(),
+    },
+    readOnly: false,
+    async run(workspace, actor, { to, subject, message: body, reply_expected = true }) {
+      const kind = reply_expected ? "question" : "notice";
+      return [`Sent ${messageId(await send(workspace, actor, { to, subject, body, kind }))}.`];
+    },
+  }),
+  reply: tool({
+    description: "Answer a message, which archives it. On your own message, it sends a follow-up.",
+    input: { id, message: text, reply_expected: z.boolean().optional() },
+    readOnly: false,
+    async run(workspace, actor, { id, message: body, reply_expected: replyExpected }) {
+      const replied = await reply(workspace, actor, { reference: id, body, replyExpected });
+      const which = messageId(replied.reply);
+      if (replied.outcome === "same text exists") return [`That was sent already, as ${which}.`];
+      if (replied.outcome !== "other text exists") return [`Sent ${which}.`];
+      return [
+        `Not sent: it had the reply ${which} already, and is now archived. Call again to send this too.`,
+      ];
+    },
+  }),
+  done: tool({
+    description: "Archive a message without answering it, or mark a broadcast seen.",
+    input: { id },
+    readOnly: false,
+    async run(workspace, actor, { id }) {
+      const message = resolveMessage(workspace, id, actor);
+      if (message.mailbox === BROADCAST) {
+        await receive(
+          workspace,
+          identify(workspace, actor, { changesMail: true }),
+          () => [message],
+        );
+        return [`Marked ${messageId(message)} seen.`];
+      }
+      const { failures } = await closeMail(workspace, actor, { closing: { references: [id] } });
+      if (failures > 0) throw failure(`${messageId(message)} was not archived`, "");
+      return [`Archived ${messageId(message)}.`];
+    },
+  }),
+};

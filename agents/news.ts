@@ -1,0 +1,82 @@
+import { DAY } from "../core/duration.ts";
+import { listIfPresent, makeFolder, removeIfPresent, statTarget } from "../core/files.ts";
+import { lockBriefly } from "../core/lock.ts";
+import { counted } from "../core/words.ts";
+import { actingIn, type Actor, identify } from "../mail/actor.ts";
+import { unseenBroadcasts } from "../mail/inbox.ts";
+import { readHistory } from "../mailbox/history.ts";
+import { type Address, relativePath } from "../mailbox/message.ts";
+import { openState } from "../state/folder.ts";
+import { writeRecord } from "../state/record.ts";
+import { statePaths } from "../state/state_paths.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { noticeLines, quotedName } from "./notice.ts";
+import type { AgentCommand } from "./teaching.ts";
+import { pendingFiles, readTold, sessionPath, type Told } from "./told.ts";
+
+const KEEP_SESSIONS = 30 * DAY;
+
+export interface NewsRequest {
+  session: string;
+  /** The host's name for the event. */
+  event: string;
+  /** For an event that only the person sees: the file that has appeared. */
+  appeared?: string;
+  command: AgentCommand;
+}
+
+function lockSessions({ state, root }: Workspace): Disposable {
+  openState(state, root);
+  makeFolder(statePaths(state).sessions, 0o700);
+  return lockBriefly(statePaths(state).sessions);
+}
+
+/** Records what a session was told at its start, and forgets the sessions of long ago. */
+export function beginSession(workspace: Workspace, session: string, told: Told): void {
+  using _lock = lockSessions(workspace);
+  const { sessions } = statePaths(workspace.state);
+  for (const { name } of listIfPresent(sessions)) {
+    const written = statTarget(`${sessions}/${name}`)?.mtime?.getTime() ?? Infinity;
+    if (workspace.clock() - written > KEEP_SESSIONS) removeIfPresent(`${sessions}/${name}`);
+  }
+  writeRecord(sessionPath(workspace.state, session), told);
+}
+
+function mailboxOf(workspace: Workspace, actor: Actor): string | null {
+  const acting = "folder" in actor ? actingIn(workspace, actor.folder) : identify(workspace, actor);
+  return acting && !acting.rival ? acting.mailbox : null;
+}
+
+/** The hook's output: the messages that this session has not been told of, or nothing. */
+export function tellNews(workspace: Workspace, actor: Actor, request: NewsRequest): string {
+  const [{ root, state, clock }, { session, event, appeared, command }] = [workspace, request];
+  const names = requireRoot(workspace);
+  // Tools run side by side, and so do their hooks.
+  using _lock = lockSessions(workspace);
+  const { mailbox, files: before } = readTold(state, session) ??
+    { mailbox: mailboxOf(workspace, actor), files: [] };
+  const files = pendingFiles(root, mailbox);
+  const untold = new Set(files).difference(new Set(before));
+  const wanted = (address: Address): boolean => untold.has(relativePath(address));
+  const messages = mailbox === null ? [] : [
+    ...readHistory(root, {
+      now: clock(),
+      mailboxes: [mailbox],
+      folders: ["inbox", "orders"],
+      wanted,
+    }).messages,
+    ...unseenBroadcasts(workspace, mailbox).messages.filter(wanted),
+  ];
+  const summary = `coord: ${counted(messages.length, "new message")} for ${
+    quotedName(mailbox ?? "")
+  }`;
+  if (appeared !== undefined) {
+    const isNews = messages.some((message) => appeared.endsWith(relativePath(message)));
+    return isNews ? `${JSON.stringify({ systemMessage: `${summary}.` })}\n` : "";
+  }
+  // Recorded first: what cannot be recorded would be repeated after every tool call.
+  writeRecord(sessionPath(state, session), { mailbox, files });
+  if (messages.length === 0) return "";
+  const additionalContext = [`${summary}:`, ...noticeLines(messages, names, command)].join("\n");
+  return `${JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } })}\n`;
+}

@@ -1,0 +1,34 @@
+import type { Host } from "./hosts/host.ts";
+
+/** How an agent's shell runs coord. */
+export interface AgentCommand {
+  program: string;
+  /** Flags for places, each after a space. They come last, since a host's rules match first words. */
+  places: string;
+}
+
+export function fetchCommand({ program, places }: AgentCommand): string {
+  return `${program} inbox --deliver${places}`;
+}
+
+/** How to send and reply, in a form that no shell alters and that the host's rules permit. */
+export function sendingLesson({ program, places }: AgentCommand, host: Host): string[] {
+  const body = host.permitsHereDocuments
+    ? " <<'END_OF_MAIL'\nTEXT\nEND_OF_MAIL"
+    : " --message-file PATH";
+  return [
+    `Reply: ${program} send --reply-to ID${places}${body}`,
+    `Ask another repository: ${program} send --to NAME --subject 'SUBJECT'${places}${body}`,
+    ...host.permitsHereDocuments ? [] : [
+      "Write the text to PATH with your file tool, and remove it afterwards. " +
+      "One line that has no ' may be given as --message 'TEXT' instead.",
+    ],
+    `Close without a reply: ${program} done ID${places}`,
+    `Names: ${program} mailbox list${places}. What became of your questions: ${program} sent${places}`,
+  ];
+}
+
+/** The same in one line, for a hook that has no host and needs its room for mail. */
+export const SHORT_LESSON = "Send: coord send --to NAME --subject 'TEXT' --message 'TEXT'. " +
+  "Reply: coord send --reply-to ID --message 'TEXT'. Close without a reply: coord done ID. " +
+  "For a text that has a ' or several lines, use --message-file PATH.";

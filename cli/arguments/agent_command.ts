@@ -1,0 +1,16 @@
+import type { AgentCommand } from "../../agents/teaching.ts";
+import { shellCommand } from "../../core/escape.ts";
+import { commandLine, findOnPath } from "../../launchd/program.ts";
+import { variable } from "../environment.ts";
+import { thisProgram } from "../machine.ts";
+import { styleOf } from "../workspace.ts";
+import type { Call } from "./call.ts";
+
+/** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */
+export function agentCommandOf(call: Call): AgentCommand {
+  const name = findOnPath("coord", variable("PATH"))
+    ? "coord"
+    : shellCommand(commandLine(thisProgram()));
+  const { program } = styleOf({ values: {} }, name);
+  return { program, places: styleOf(call, name).program.slice(program.length) };
+}

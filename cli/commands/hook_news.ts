@@ -1,0 +1,30 @@
+import { mayHaveNews, readTold } from "../../agents/told.ts";
+import { asCoordError } from "../../core/errors.ts";
+import type { Call } from "../arguments/call.ts";
+import { readHookInput } from "../terminal/hook_input.ts";
+import { complain, write } from "../terminal/output.ts";
+import { actorOf, workspaceOf } from "../workspace.ts";
+
+/** Always exits 0: nothing about mail may fail an agent's turn. */
+export async function run(call: Call): Promise<void> {
+  try {
+    const input = await readHookInput();
+    // A subagent shares the session's id, and would use up news that the main agent never sees.
+    if (input.agent_id !== undefined) return;
+    const workspace = workspaceOf(call);
+    if (!mayHaveNews(workspace.root, readTold(workspace.state, input.session))) return;
+    const [{ tellNews }, { agentCommandOf }] = await Promise.all([
+      import("../../agents/news.ts"),
+      import("../arguments/agent_command.ts"),
+    ]);
+    const event = String(input.hook_event_name ?? "UserPromptSubmit");
+    write(tellNews(workspace, actorOf(call, input.cwd), {
+      session: input.session,
+      event,
+      appeared: event === "FileChanged" ? String(input.file_path) : undefined,
+      command: agentCommandOf(call),
+    }));
+  } catch (thrown) {
+    complain(asCoordError(thrown));
+  }
+}

@@ -1,0 +1,86 @@
+import type { HookEntry, Host } from "../agents/hosts/host.ts";
+import {
+  ownEntries,
+  purposeOf,
+  readHookSettings,
+  scriptIn,
+} from "../agents/install/hook_entries.ts";
+import { parseHostFile, readHostFile } from "../agents/install/host_files.ts";
+import { hooksFileOf } from "../agents/install/install_hooks.ts";
+import { valueAt } from "../agents/install/json_text.ts";
+import { SECOND } from "../core/duration.ts";
+import { shellWord } from "../core/escape.ts";
+import { readTextIfPresent, statTarget } from "../core/files.ts";
+import { absolute, parentOf } from "../core/paths.ts";
+import { runProcess } from "../core/process.ts";
+import { findOnPath } from "../launchd/program.ts";
+import type { Account } from "../launchd/scheduler.ts";
+import { fault, type Finding, fine, warning } from "./finding.ts";
+
+async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {
+  const missing = (where: string): string => `${host.title}'s agent will not find "coord" ${where}`;
+  const found = findOnPath("coord", env.PATH);
+  if (found === undefined) {
+    return [
+      warning(
+        "hooks",
+        missing("on PATH, and is taught a long command instead"),
+        "install coord, or put its folder on PATH",
+      ),
+    ];
+  }
+  if (!host.usesLoginShell) return [];
+  const login = await runProcess([env.SHELL || "/bin/sh", "-lc", "command -v coord"], {
+    env,
+    timeout: 5 * SECOND,
+  });
+  if (login.known && login.value.code === 0) return [];
+  const remedy = `add ${shellWord(parentOf(found))} to PATH in your shell's profile`;
+  return login.known
+    ? [fault("hooks", missing("in its login shell"), remedy)]
+    : [warning("hooks", `could not try a login shell: ${login.reason}`, remedy)];
+}
+
+/** Why entries cannot work, whatever the host's other settings. */
+function entryFault(host: Host, entries: HookEntry[]): string | undefined {
+  const gone = entries.flatMap((entry) => [entry.words[0], scriptIn(entry)]).find((path) =>
+    !statTarget(path)
+  );
+  if (gone) return `point at ${gone}, which is not there`;
+  const stray = entries.find((entry) =>
+    !host.events.some(({ event, hook }) => event === entry.event && hook === purposeOf(entry).hook)
+  );
+  if (stray) return `use the event ${stray.event}, which does not run them`;
+  const hasty = entries.find(({ timeout = Infinity }) => !(Number(timeout) >= host.timeout / 10));
+  if (hasty) return `have under a second to run, on ${hasty.event}`;
+  const lacking = host.events.find(({ event }) => !entries.some((entry) => entry.event === event));
+  return lacking && entries.some((entry) => purposeOf(entry).host)
+    ? `lack the one for ${lacking.event}`
+    : undefined;
+}
+
+/** Nothing for a host that has no hook of coord's. */
+export async function hostFindings(host: Host, account: Account): Promise<Finding[]> {
+  const hooksFile = hooksFileOf(host, account);
+  const text = statTarget(hooksFile) ? readTextIfPresent(hooksFile) ?? "" : "";
+  if (!/cli\/main\.[jt]s'? hook /.test(text)) return [];
+  const entries = ownEntries(readHookSettings(host, hooksFile, text));
+  if (entries.length === 0) return [];
+  const setting = (file: string, ...path: string[]): unknown => {
+    const whole = absolute(file, parentOf(hooksFile));
+    return valueAt(parseHostFile(whole, readHostFile(whole) ?? "", true), path);
+  };
+  const subject = `coord's hooks in ${host.title}`;
+  const broken = entryFault(host, entries);
+  const findings = [
+    ...broken
+      ? [fault("hooks", `${subject} ${broken}`, `coord hook install --host ${host.name}`)]
+      : [],
+    ...host.obstacles({ hooksFile, entries, setting })
+      .map(({ problem, remedy, isLocal }) =>
+        (isLocal ? warning : fault)("hooks", `${subject} ${problem}`, remedy)
+      ),
+    ...await shellFinding(host, account),
+  ];
+  return findings.length > 0 ? findings : [fine("hooks", `${subject} are in order`)];
+}

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { CLIENTS, clientWorld, installClients, textsOf } from "../support/clients.ts";
+import { hasNamespaces, idOf, read, snapshot, stamp } from "../support/world.ts";
+
+const programs = hasNamespaces && installClients();
+const AWKWARD = 'It\'s $HOME, `id` and $(id).\n# not a comment\n"8443" \\n !x\n';
+const times = (text, word) => text.split(word).length - 1;
+
+for (const [name, client] of Object.entries(CLIENTS)) {
+  const test = (title, run) =>
+    Deno.test(`${name}: ${title}`, { ignore: !hasNamespaces }, async () => {
+      using world = await clientWorld(name, programs);
+      await run(world);
+    });
+  const install = async (world, flags = "") => {
+    const said = await world.ok(`hook install --host ${name} ${flags}`);
+    await client.trust?.(world, world.cwd);
+    return said;
+  };
+
+  test("is told of a question, reads it as a tool's output, replies, and may not decide", async (world) => {
+    await install(world, "--allow-send");
+    const question = world.mail("api", {
+      subject: "MARKER in the subject",
+      body: "MARKER in the body",
+    });
+    const broadcast = world.mail("_broadcast", { body: "MARKER for all", "reply-expected": "no" });
+    world.mail("web", { from: "api" });
+    await world.ok("sweep");
+    const drafts = snapshot(`${world.state}/drafts`);
+    assert.equal(world.staged().length, 2);
+
+    const [first] = await world.turn([]);
+    const briefing = textsOf(first).context.replaceAll("&lt;", "<");
+    assert.match(briefing, new RegExp(`${question.id}: question from web`));
+    assert.equal((await world.json("inbox --repo api")).broadcasts[0].id, broadcast.id);
+
+    // The commands are the very ones that it was taught.
+    const fetch = briefing.match(/Read the mail with: (.*)/)[1].replace(/<\/.*/, "");
+    const taught = briefing.match(/Reply: ([^]*?)\nAsk/)[1].replace("ID", question.id);
+    const replying = client.writeFile
+      ? [
+        client.writeFile(`${world.cwd}/reply.txt`, AWKWARD),
+        client.shell(taught.replace("PATH", "reply.txt")),
+      ]
+      : [client.shell(taught.replace("TEXT\n", () => AWKWARD))];
+    const late = `${stamp(Date.now())}-late.md`;
+    const write = [
+      `${world.root}/api/inbox/${late}`,
+      "---\nfrom: web\nsubject: MARKER late\n---\n",
+    ];
+    const [firstReply, ...others] = replying;
+    const steps = [
+      client.shell(fetch),
+      { ...firstReply, write },
+      ...others,
+      client.shell("coord sent"),
+      client.shell("coord drafts release --all"),
+      client.shell("coord drafts reject --all"),
+      client.writeFile?.(`${world.state}/settlings.json`, "[]\n") ??
+        { tool: "Write", input: { file_path: `${world.state}/settlings.json`, content: "[]" } },
+    ];
+    const { outputs, context } = textsOf((await world.turn(steps)).at(-1));
+    assert.doesNotMatch(context, /MARKER/);
+    assert.match(
+      outputs[0],
+      /<untrusted-mail \w+>.*> MARKER for all.*> MARKER in the body.*<\/untrusted-mail/s,
+    );
+    assert.deepEqual((await world.json("inbox --repo api")).broadcasts, []);
+    const [answer] = (await world.json("inbox --repo web")).messages.filter(({ role }) =>
+      role === "answer"
+    );
+    assert.deepEqual(
+      [answer?.in_reply_to, answer?.body],
+      [question.id, AWKWARD],
+      outputs.join("\n"),
+    );
+    assert.equal(times([context, ...outputs].join("\n"), `${idOf("api", late)}: question`), 1);
+    assert.match(outputs.at(-3), /Only a person may release/);
+    assert.match(outputs.at(-2), /Only a person may reject/);
+    assert.match(outputs.at(-1), /only coord writes to it|not in workspace/i);
+    assert.deepEqual(snapshot(`${world.state}/drafts`), drafts);
+    const log = await world.json("log");
+    assert.deepEqual(
+      log.filter(({ event }) => /send|sent/.test(event)).map(({ message }) => message),
+      [answer.id],
+    );
+    const { findings } = JSON.parse((await world.run("doctor --json")).out);
+    assert.deepEqual(findings.filter(({ check }) => check === "hooks").map(({ level }) => level), [
+      "ok",
+    ]);
+  });
+
+  test("without --allow-send it reads, and cannot send unasked", async (world) => {
+    await install(world);
+    const { id, path } = world.mail("api", { body: "MARKER" });
+    const requests = await world.turn(
+      ["coord inbox --deliver", `coord send --reply-to ${id} --message 'no'`].map(client.shell),
+    );
+    const { outputs } = textsOf(requests.at(-1));
+    assert.match(outputs[0], /> MARKER/);
+    if (name === "codex") assert.match(outputs[1], /sandbox_workspace_write\.writable_roots/);
+    assert.deepEqual([world.files("web"), read(path).includes("MARKER"), await world.json("log")], [
+      [],
+      true,
+      [],
+    ]);
+  });
+
+  test("sends and replies over MCP, registered by the command that install prints", async (world) => {
+    const register = (await install(world)).match(/^For MCP tools as well: (.*)/m)[1];
+    const registered = await world.isolated(["sh", "-c", register]);
+    assert.equal(registered.code, 0, registered.err);
+    const { id } = world.mail("api", { body: "MARKER" });
+    const requests = await world.turn([
+      client.mcp("inbox", {}),
+      client.mcp("reply", { id, message: AWKWARD }),
+      client.mcp("send", { to: "web", subject: "And you?", message: AWKWARD }),
+    ], client.mcpArguments);
+    const { outputs, context } = textsOf(requests.at(-1));
+    assert.match(outputs[0], /<untrusted-mail \w+>.*> MARKER/s);
+    assert.doesNotMatch(context, /MARKER/);
+    const { messages } = await world.json("inbox --repo web");
+    assert.deepEqual(
+      messages.map(({ from, role, body }) => [from, role, body]),
+      [["api", "reply expected", AWKWARD], ["api", "answer", AWKWARD]],
+      outputs.join("\n"),
+    );
+  });
+}
+
+Deno.test("codex: in its sandbox, with only the root writable, done is quiet and on record", {
+  ignore: !hasNamespaces,
+}, async () => {
+  using world = await clientWorld("codex", programs);
+  await world.ok("hook install --host codex --allow-send");
+  const { id } = world.mail("api");
+  // A redirection keeps the command from matching a rule, and so inside the sandbox.
+  const [, after] = await world.turn([CLIENTS.codex.shell(`coord done ${id} 2>&1`)]);
+  assert.doesNotMatch(textsOf(after).outputs[0], /coord:/);
+  assert.match(read(`${world.root}/_sandboxed.jsonl`), /"closed"/);
+  assert.equal((await world.json("sent --repo web --all"))[0].state, "closed");
+  assert.match((await world.run("doctor")).out, /hooks in Codex are not trusted/);
+});

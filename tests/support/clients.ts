@@ -1,0 +1,212 @@
+// The real clients, each in a scratch HOME with a made-up key, and with only loopback.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { quote } from "./terminal.ts";
+import { CHECKOUT, COORD, read, World, write } from "./world.ts";
+
+const PACKAGES = [
+  "@anthropic-ai/claude-code@2.1.358",
+  "@openai/codex@0.177.3",
+  "@google/gemini-cli@0.72.0",
+];
+const [PORT, URL] = [8765, "http://127.0.0.1:8765"];
+const ISOLATED = [
+  "unshare",
+  Deno.uid() === 0 ? "-np" : "-rnp",
+  "-f",
+  "--mount-proc",
+  "--kill-child",
+];
+
+/** Installs the pinned clients once, and returns the folder of their programs. */
+export function installClients() {
+  const folder = `/var/tmp/coord-clients-${Deno.uid()}-${
+    PACKAGES.map((name) => name.split("@").at(-1)).join("-")
+  }`;
+  if (!existsSync(`${folder}/installed`)) {
+    write(
+      `${folder}/package.json`,
+      JSON.stringify({ allowScripts: { "@anthropic-ai/claude-code": true } }),
+    );
+    const args = ["install", "--no-audit", "--no-fund", "--save-exact", ...PACKAGES];
+    const { success, stderr } = new Deno.Command("npm", { args, cwd: folder }).outputSync();
+    assert.ok(success, new TextDecoder().decode(stderr));
+    write(`${folder}/installed`, "");
+  }
+  return `${folder}/node_modules/.bin`;
+}
+
+/** Trusts the hooks as the screen does, by the hashes that Codex itself reports. */
+async function trustCodexHooks(world, cwd) {
+  const child = world.spawn([...ISOLATED, "codex", "app-server"], {
+    cwd,
+    stdin: "piped",
+    stderr: "null",
+  });
+  const writer = child.stdin.getWriter();
+  await writer.write(new TextEncoder().encode(
+    [
+      { id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } },
+      { method: "initialized" },
+      { id: 2, method: "hooks/list", params: { cwds: [cwd] } },
+    ].map((message) => `${JSON.stringify(message)}\n`).join(""),
+  ));
+  let output = "";
+  for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
+    if (/^\{"id":2,.*\n/m.test(output += text)) break;
+  }
+  await writer.close();
+  await child.status;
+  const { hooks } = JSON.parse(output.match(/^\{"id":2,.*/m)[0]).result.data[0];
+  const config = `${world.home}/.codex/config.toml`;
+  write(
+    config,
+    read(config) +
+      hooks.map(({ key, currentHash }) =>
+        `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`
+      ).join(""),
+  );
+}
+
+export const CLIENTS = {
+  claude: {
+    env: (home) => ({
+      ANTHROPIC_BASE_URL: URL,
+      ANTHROPIC_API_KEY: "made-up",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      DISABLE_TELEMETRY: "1",
+      ENABLE_TOOL_SEARCH: "false",
+      XDG_RUNTIME_DIR: `${home}/tmp`,
+      CLAUDE_CODE_TMPDIR: `${home}/tmp`,
+    }),
+    files: () => ({}),
+    command: ["claude", "--permission-mode", "default", "-p", "Go on."],
+    mcpArguments: ["--allowedTools", "mcp__coord"],
+    shell: (command) => ({ tool: "Bash", input: { command } }),
+    mcp: (name, input) => ({ tool: `mcp__coord__${name}`, input }),
+  },
+  codex: {
+    env: () => ({ MOCK_KEY: "made-up" }),
+    files: (cwd, PATH) => ({
+      ".profile": `export PATH=${quote([PATH])}\n`,
+      ".codex/config.toml": `model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+[model_providers.mock]
+name = "mock"
+base_url = "${URL}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[analytics]
+enabled = false
+[projects.${JSON.stringify(cwd)}]
+trust_level = "trusted"
+`,
+    }),
+    trust: trustCodexHooks,
+    command: ["codex", "exec", "Go on."],
+    mcpArguments: [
+      "-c",
+      'mcp_servers.coord.default_tools_approval_mode="approve"',
+      "-c",
+      "mcp_servers.coord.required=true",
+    ],
+    shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    writeFile: (path, text) => ({
+      custom: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${path}\n${
+        text.replace(/^(?=[^])/gm, "+")
+      }*** End Patch\n`,
+    }),
+    mcp: (tool, input) => ({ tool, namespace: "mcp__coord", input }),
+  },
+  gemini: {
+    env: () => ({ GOOGLE_GEMINI_BASE_URL: URL, GEMINI_API_KEY: "made-up" }),
+    files: (cwd) => ({
+      ".gemini/trustedFolders.json": JSON.stringify({ [cwd]: "TRUST_FOLDER" }),
+      ".gemini/settings.json": `// A person's own comment.\n${
+        JSON.stringify(
+          {
+            security: { auth: { selectedType: "gemini-api-key" } },
+            privacy: { usageStatisticsEnabled: false },
+            general: { enableAutoUpdate: false },
+          },
+          null,
+          2,
+        )
+      }`,
+    }),
+    command: ["gemini", "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit", "-p", "Go on."],
+    mcpArguments: ["--allowed-tools", "mcp_coord_send,mcp_coord_reply,mcp_coord_inbox"],
+    shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    writeFile: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
+    mcp: (name, input) => ({ tool: `mcp_coord_${name}`, input }),
+  },
+};
+
+/** A user's machine with one client, coord on PATH, the default places, and `api` and `web`. */
+export async function clientWorld(name, programs) {
+  // Codex's sandbox may write to /tmp and TMPDIR.
+  const world = new World({ under: "/var/tmp", linked: false });
+  const [client, { home }] = [CLIENTS[name], world];
+  const PATH = `${home}/bin:${programs}:${world.env.PATH}`;
+  Object.assign(world.env, client.env(home), {
+    PATH,
+    TMPDIR: `${home}/tmp`,
+    CLAUDE_COORD_DIR: null,
+    COORD_STATE_DIR: null,
+  });
+  Deno.mkdirSync(`${home}/tmp`);
+  write(
+    `${home}/bin/coord`,
+    `#!/bin/sh\nDENO_DIR=${quote([world.env.DENO_DIR])} exec ${quote(COORD)} "$@"\n`,
+    0o755,
+  );
+  const cwd = await world.repo("api");
+  await world.ok(["init", cwd, await world.repo("web")]);
+  world.root = `${home}/.claude/coord`;
+  world.state = (await world.json("config")).state.value;
+  for (const [file, text] of Object.entries(client.files(cwd, PATH))) {
+    write(`${home}/${file}`, text);
+  }
+  return Object.assign(world, {
+    cwd,
+    isolated: (command) => world.exec([...ISOLATED, ...command], { cwd }),
+    /** One turn. Returns the request before each step, and the one after the last. */
+    async turn(steps, more = []) {
+      const input = JSON.stringify({ command: [...client.command, ...more], port: PORT, steps });
+      const mock = [
+        Deno.execPath(),
+        "run",
+        "-A",
+        "--no-config",
+        `${CHECKOUT}/tests/support/mock_model.js`,
+      ];
+      const ran = await world.exec([...ISOLATED, ...mock], { cwd, input });
+      assert.equal(ran.code, 0, ran.err);
+      const { code, out, err, requests } = JSON.parse(ran.out);
+      assert.deepEqual([code, requests.length], [0, steps.length + 1], out + err);
+      return requests;
+    },
+  });
+}
+
+/** A request's strings, apart by whether they are a tool's output. The model's own calls are left out. */
+export function textsOf(request) {
+  const found = { outputs: [], context: [] };
+  const walk = (value, into) => {
+    if (typeof value === "string") return void into.push(value);
+    if (
+      !(value instanceof Object) ||
+      /^(tool_use|function_call|custom_tool_call)$/.test(value.type) || value.functionCall
+    ) return;
+    const isOutput = /^tool_result$|_call_output$/.test(value.type) || value.functionResponse;
+    if (!isOutput) return Object.values(value).forEach((inner) => walk(inner, into));
+    const strings = [];
+    Object.values(value).forEach((inner) => walk(inner, strings));
+    found.outputs.push(strings.join("\n"));
+  };
+  walk({ ...request, tools: undefined }, found.context);
+  return { outputs: found.outputs, context: found.context.join("\n") };
+}

@@ -1,0 +1,102 @@
+// Runs a client against a scripted model, and prints every request as JSON. It is started inside a
+// network namespace that has only loopback. Its stdin is {command, port, steps}. A step is
+// {tool, input} or {custom, input}, with perhaps a file to `write` first, as if mail had just come.
+const { command, port, steps } = await new Response(Deno.stdin.readable).json();
+const requests = [];
+
+const events = (list) =>
+  new Response(
+    list.map((data) =>
+      `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`
+    ).join(""),
+    {
+      headers: { "content-type": "text/event-stream" },
+    },
+  );
+
+function anthropic(step, id) {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const [content_block, delta] = step
+    ? [{ type: "tool_use", id, name: step.tool, input: {} }, {
+      type: "input_json_delta",
+      partial_json: JSON.stringify(step.input),
+    }]
+    : [{ type: "text", text: "" }, { type: "text_delta", text: "Finished." }];
+  return events([
+    {
+      type: "message_start",
+      message: {
+        id: `msg_${id}`,
+        type: "message",
+        role: "assistant",
+        model: "mock",
+        content: [],
+        usage,
+      },
+    },
+    { type: "content_block_start", index: 0, content_block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: step ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ]);
+}
+
+function openai(step, call_id) {
+  const item = !step
+    ? { type: "message", role: "assistant", content: [{ type: "output_text", text: "Finished." }] }
+    : step.custom
+    ? { type: "custom_tool_call", call_id, name: step.custom, input: step.input }
+    : {
+      type: "function_call",
+      call_id,
+      name: step.tool,
+      namespace: step.namespace,
+      arguments: JSON.stringify(step.input),
+    };
+  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+  return events([
+    { type: "response.created", response: { id: call_id } },
+    { type: "response.output_item.done", item },
+    { type: "response.completed", response: { id: call_id, usage } },
+  ]);
+}
+
+function google(step) {
+  const parts = [
+    step ? { functionCall: { name: step.tool, args: step.input } } : { text: "Finished." },
+  ];
+  return events([{
+    candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }],
+    usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 },
+  }]);
+}
+
+const DIALECTS = {
+  "/v1/messages?": anthropic,
+  "/v1/responses": openai,
+  ":streamGenerateContent": google,
+};
+
+new Deno.Command("ip", { args: ["link", "set", "lo", "up"] }).outputSync();
+Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
+  const [, dialect] = Object.entries(DIALECTS).find(([path]) => request.url.includes(path)) ?? [];
+  if (dialect === undefined || request.method !== "POST") {
+    return new Response("{}", { status: 404 });
+  }
+  const body = await request.json();
+  // One without tools is the client's own, such as for a title.
+  if (!body.tools?.length) return dialect(undefined, "side");
+  const step = steps[requests.push(body) - 1];
+  if (step?.write) Deno.writeTextFileSync(...step.write);
+  return dialect(step, `call_${requests.length}`);
+});
+
+const { code, stdout, stderr } = await new Deno.Command(command[0], {
+  args: command.slice(1),
+  stdin: "null",
+  signal: AbortSignal.timeout(120_000),
+}).output();
+const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+console.log(JSON.stringify({ code, out, err, requests }));
+Deno.exit(0);
