@@ -1,20 +1,14 @@
-import { DAY } from "../core/duration.ts";
-import { listIfPresent, makeFolder, removeIfPresent, statTarget } from "../core/files.ts";
-import { lockBriefly } from "../core/lock.ts";
 import { counted } from "../core/words.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
 import { unseenBroadcasts } from "../mail/inbox.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { type Address, relativePath } from "../mailbox/message.ts";
-import { openState } from "../state/folder.ts";
 import { writeRecord } from "../state/record.ts";
-import { statePaths } from "../state/state_paths.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { noticeLines, quotedName } from "./notice.ts";
+import { lockSessions } from "./sessions.ts";
 import type { AgentCommand } from "./teaching.ts";
-import { pendingFiles, readTold, sessionPath, type Told } from "./told.ts";
-
-const KEEP_SESSIONS = 30 * DAY;
+import { pendingFiles, readTold, sessionPath } from "./told.ts";
 
 export interface NewsRequest {
   session: string;
@@ -23,23 +17,6 @@ export interface NewsRequest {
   /** For an event that only the person sees: the file that has appeared. */
   appeared?: string;
   command: AgentCommand;
-}
-
-function lockSessions({ state, root }: Workspace): Disposable {
-  openState(state, root);
-  makeFolder(statePaths(state).sessions, 0o700);
-  return lockBriefly(statePaths(state).sessions);
-}
-
-/** Records what a session was told at its start, and forgets the sessions of long ago. */
-export function beginSession(workspace: Workspace, session: string, told: Told): void {
-  using _lock = lockSessions(workspace);
-  const { sessions } = statePaths(workspace.state);
-  for (const { name } of listIfPresent(sessions)) {
-    const written = statTarget(`${sessions}/${name}`)?.mtime?.getTime() ?? Infinity;
-    if (workspace.clock() - written > KEEP_SESSIONS) removeIfPresent(`${sessions}/${name}`);
-  }
-  writeRecord(sessionPath(workspace.state, session), told);
 }
 
 function mailboxOf(workspace: Workspace, actor: Actor): string | null {

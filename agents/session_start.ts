@@ -13,6 +13,7 @@ import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
+import { beginSession } from "./sessions.ts";
 import type { AgentCommand } from "./teaching.ts";
 
 export interface SessionRequest {
@@ -26,13 +27,18 @@ export interface SessionRequest {
   alerts: string[];
   /** Hands the host its output, and returns only once every byte was written. */
   write: (output: string) => void;
+  /** It brings the settings with it, which would take a third of a start. */
+  loadLiveness: () => Promise<typeof import("../sweeper/liveness.ts")>;
 }
 
 /** The settings are loaded only when the records alone give no verdict. */
-async function sweeperAlarm(workspace: Workspace): Promise<string | undefined> {
+async function sweeperAlarm(
+  workspace: Workspace,
+  { loadLiveness }: SessionRequest,
+): Promise<string | undefined> {
   const records = weighRecords(workspace.state, workspace.clock());
   if ("state" in records) return alarmOf(records);
-  return alarmOf((await import("../sweeper/liveness.ts")).workspaceLiveness(workspace));
+  return alarmOf((await loadLiveness()).workspaceLiveness(workspace));
 }
 
 /** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
@@ -64,7 +70,7 @@ export async function briefSession(
   if (part("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined) {
     situation.draftsWaiting = part("count the drafts", () => listStaged(workspace.state).length) ??
       0;
-    const alarm = await sweeperAlarm(workspace);
+    const alarm = await sweeperAlarm(workspace, request);
     if (alarm) alerts.unshift(alarm);
   }
   const mail = situation.mail = part(
@@ -110,7 +116,6 @@ export async function briefSession(
     : part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;
   if (host) {
-    const { beginSession } = await import("./news.ts");
     const own = mail?.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
     const files = [...own, ...situation.orders, ...broadcasts].map(relativePath);
     part("watch for new mail", () => beginSession(workspace, request.session, { mailbox, files }));

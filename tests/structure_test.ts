@@ -204,3 +204,12 @@ Deno.test("starting coord loads no command, and count loads no package", async (
   assert.deepEqual(await loads("cli/main.ts", /^npm:|commands\/|^mailbox/), []);
   assert.deepEqual(await loads("cli/commands/count.ts", /^(npm|node):|settings/), []);
 });
+
+Deno.test("each module that is loaded late is an entry point of the bundle", () => {
+  const late = sourceFiles("cli").flatMap((file) =>
+    sourceOf(file).match(/(?<=loadLate(<[^>]*>)?\(\s*")[^"]+/g) ?? []
+  );
+  const entries = JSON.parse(sourceOf("deno.json")).tasks.bundle.split(" ");
+  assert.ok(late.length >= 6);
+  assert.deepEqual(late.filter((name) => !entries.includes(`${name}.ts`)), []);
+});

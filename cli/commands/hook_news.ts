@@ -1,6 +1,7 @@
 import { mayHaveNews, readTold } from "../../agents/told.ts";
 import { asCoordError } from "../../core/errors.ts";
 import type { Call } from "../arguments/call.ts";
+import { loadLate } from "../environment.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
@@ -14,8 +15,8 @@ export async function run(call: Call): Promise<void> {
     const workspace = workspaceOf(call);
     if (!mayHaveNews(workspace.root, readTold(workspace.state, input.session))) return;
     const [{ tellNews }, { agentCommandOf }] = await Promise.all([
-      import("../../agents/news.ts"),
-      import("../arguments/agent_command.ts"),
+      loadLate<typeof import("../../agents/news.ts")>("agents/news"),
+      loadLate<typeof import("../arguments/agent_command.ts")>("cli/arguments/agent_command"),
     ]);
     const event = String(input.hook_event_name ?? "UserPromptSubmit");
     write(tellNews(workspace, actorOf(call, input.cwd), {

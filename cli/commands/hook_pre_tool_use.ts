@@ -1,7 +1,7 @@
 import { denial, guardedActsOf, type ToolCall } from "../../agents/guard.ts";
 import { asCoordError } from "../../core/errors.ts";
 import type { Call } from "../arguments/call.ts";
-import { statesFolder, typedPath, variable, variables } from "../environment.ts";
+import { loadLate, statesFolder, typedPath, variable, variables } from "../environment.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 
@@ -28,8 +28,8 @@ export async function run(call: Call): Promise<void> {
     // The denial goes first, so that a state that cannot be written does not let the tool through.
     if (denied) write(denial(denied));
     const [{ recordAttempt }, { workspaceOf }] = await Promise.all([
-      import("../../agents/record_attempt.ts"),
-      import("../workspace.ts"),
+      loadLate<typeof import("../../agents/record_attempt.ts")>("agents/record_attempt"),
+      loadLate<typeof import("../workspace.ts")>("cli/workspace"),
     ]);
     recordAttempt(workspaceOf(call), input.cwd, denied);
   } catch (thrown) {

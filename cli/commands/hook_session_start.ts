@@ -3,6 +3,7 @@ import { briefSession } from "../../agents/session_start.ts";
 import { asCoordError } from "../../core/errors.ts";
 import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
+import { loadLate } from "../environment.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
@@ -10,7 +11,9 @@ import { actorOf, workspaceOf } from "../workspace.ts";
 /** A host that is not known still gets no text from mail. */
 async function hostOf({ values: { host } }: Call): Promise<Host | undefined> {
   if (host === undefined) return undefined;
-  const { HOSTS } = await import("../../agents/hosts/known_hosts.ts");
+  const { HOSTS } = await loadLate<typeof import("../../agents/hosts/known_hosts.ts")>(
+    "agents/hosts/known_hosts",
+  );
   return Object.hasOwn(HOSTS, host) ? HOSTS[host] : HOSTS.codex;
 }
 
@@ -25,6 +28,7 @@ export async function run(call: Call): Promise<void> {
       session: input?.session ?? "",
       alerts: call.problems.map(({ message }) => `The hook's command is wrong: ${message}.`),
       write,
+      loadLiveness: () => loadLate("sweeper/liveness"),
     });
   } catch (thrown) {
     complain(asCoordError(thrown));
