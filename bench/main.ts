@@ -32,7 +32,7 @@ function program(root: string, ...command: string[]): Contender {
   return { command, env: { ...baseEnv, CLAUDE_COORD_DIR: root } };
 }
 
-/** From the source, which is how a checkout runs it; the npm package's bundle starts no slower. */
+/** From the source, which is how a checkout runs it; the npm package's bundle starts faster. */
 function coord(root: string, line: string): Contender {
   const entry = ["--config", `${CHECKOUT}/deno.json`, `${CHECKOUT}/cli/main.ts`];
   const contender = program(root, Deno.execPath(), "run", "-A", ...entry, ...line.split(" "));

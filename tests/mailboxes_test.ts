@@ -26,7 +26,7 @@ Deno.test("after mv api api-v2, mail to api is a dead letter, said everywhere, u
   const cwd = `${api}-v2`;
   Deno.renameSync(api, cwd);
   assertRefused(
-    await world.run("send --from web --to api --subject s"),
+    await world.run("send --from web --to api --subject s --message m"),
     0,
     /checkout of api is gone.*coord init --as api/,
   );

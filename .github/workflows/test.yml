@@ -18,3 +18,4 @@ jobs:
           node-version: 22
       - run: npx -y deno@2 task demo
       - run: npx -y deno@2 task test
+      - run: npx -y deno@2 task test:outside

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { contextOf } from "./support/hooks.ts";
-import { answering, quote } from "./support/terminal.ts";
-import { worldWithDraft } from "./support/use_cases.ts";
-import { withFoldedCase, withFuse, worldOn } from "./support/volume.ts";
+import { contextOf } from "../support/hooks.ts";
+import { answering, quote } from "../support/terminal.ts";
+import { worldWithDraft } from "../support/use_cases.ts";
+import { withFoldedCase, withFuse, worldOn } from "../support/volume.ts";
 import {
   assertRefused,
   COORD,
@@ -11,7 +11,7 @@ import {
   list,
   snapshot,
   World,
-} from "./support/world.ts";
+} from "../support/world.ts";
 
 Deno.test(
   "where case is ignored, a checkout called Api is the mailbox api",

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { kindFromUrl } from "../settings/healthcheck.ts";
-import { holdLock, workersOf } from "./support/processes.ts";
-import { closedPort, SECRET, service } from "./support/service.ts";
-import { worldWithDraft } from "./support/use_cases.ts";
-import { read, sleep, snapshot, until, World } from "./support/world.ts";
+import { kindFromUrl } from "../../settings/healthcheck.ts";
+import { holdLock, workersOf } from "../support/processes.ts";
+import { closedPort, SECRET, service } from "../support/service.ts";
+import { worldWithDraft } from "../support/use_cases.ts";
+import { read, sleep, snapshot, until, World } from "../support/world.ts";
 
 /** A scheduled sweep against a service. The secret must turn up nowhere. */
 async function scheduled(world, url, { settings = "", args = "", ...options } = {}) {

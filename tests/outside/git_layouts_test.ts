@@ -1,6 +1,6 @@
 // Real git makes each layout, and says which folders belong together and which are dirty.
 import assert from "node:assert/strict";
-import { assertRefused, real, World, write } from "./support/world.ts";
+import { assertRefused, real, World, write } from "../support/world.ts";
 
 const DONE = { "STATE.md": "<!-- status: done -->\n" };
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
-import { stablePath } from "../launchd/stable_program.ts";
-import { argumentsOf, loadedJobs, runJob, SCHEDULERS } from "./support/jobs.ts";
-import { SECRET, service } from "./support/service.ts";
+import { stablePath } from "../../launchd/stable_program.ts";
+import { argumentsOf, loadedJobs, runJob, SCHEDULERS } from "../support/jobs.ts";
+import { SECRET, service } from "../support/service.ts";
 import {
   assertRefused,
   CHECKOUT,
@@ -15,7 +15,7 @@ import {
   snapshot,
   World,
   write,
-} from "./support/world.ts";
+} from "../support/world.ts";
 
 const install = (world, scheduler, args = ["--no-healthcheck"], options) =>
   world.run(["schedule", "install", "--scheduler", scheduler, ...args], {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { busyRoot } from "./support/sample_roots.ts";
-import { DAY, installed, read, World, write } from "./support/world.ts";
+import { busyRoot } from "../support/sample_roots.ts";
+import { DAY, installed, read, World, write } from "../support/world.ts";
 
 const CHROMIUM = installed("chromium") ?? installed("chromium-browser");
 const withChromium = { ignore: !CHROMIUM };

@@ -1,16 +1,16 @@
 // The real planner, release and reject on real folders, with a clock that the test moves.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { totalDebt } from "../count/debt.ts";
-import { applyPlan } from "../drafts/apply.ts";
-import { reject } from "../drafts/reject.ts";
-import { release } from "../drafts/release.ts";
-import { forward } from "../mail/forward.ts";
-import { snooze } from "../mail/snooze.ts";
-import { messageId } from "../mailbox/id.ts";
-import { DEFAULT_POLICY, planDrafts, readQueue, scan } from "../mod.ts";
-import { openState } from "../state/folder.ts";
-import { DAY, HOUR, World } from "./support/world.ts";
+import { totalDebt } from "../../count/debt.ts";
+import { applyPlan } from "../../drafts/apply.ts";
+import { reject } from "../../drafts/reject.ts";
+import { release } from "../../drafts/release.ts";
+import { forward } from "../../mail/forward.ts";
+import { snooze } from "../../mail/snooze.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { DEFAULT_POLICY, planDrafts, readQueue, scan } from "../../mod.ts";
+import { openState } from "../../state/folder.ts";
+import { DAY, HOUR, World } from "../support/world.ts";
 
 const field = (text, key) => text.match(new RegExp(`^${key}: (.*)$`, "m"))?.[1];
 

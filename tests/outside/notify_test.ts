@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { snooze } from "../mail/snooze.ts";
-import { argumentsOf, runJob } from "./support/jobs.ts";
-import { sweepHere } from "./support/use_cases.ts";
-import { assertRefused, DAY, read, World, write } from "./support/world.ts";
+import { snooze } from "../../mail/snooze.ts";
+import { argumentsOf, runJob } from "../support/jobs.ts";
+import { sweepHere } from "../support/use_cases.ts";
+import { assertRefused, DAY, read, World, write } from "../support/world.ts";
 
 function notifier(world, name, script = `printf '%s\\n' "$*" >>'${world.home}/shown'`) {
   write(`${world.home}/bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
