@@ -105,7 +105,10 @@ function changedPaths(
   const operands = args.filter((arg) => !arg.startsWith("-"));
   const editsInPlace = /^(sed|perl)$/.test(name) &&
     args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
-  const deletes = name === "find" && args.includes("-delete");
+  const deletes = name === "find" &&
+    args.some((arg, i) =>
+      arg === "-delete" || (args[i - 1] === "-exec" && CHANGES_EVERY_OPERAND.test(arg))
+    );
   if (CHANGES_EVERY_OPERAND.test(name) || editsInPlace || deletes) return operands;
   if (CHANGES_LAST_OPERAND.test(name)) {
     return args.includes("-t")
@@ -129,7 +132,7 @@ export function guardedActsOf(
   };
   const real = realPaths();
   const isGuarded = (path: string): boolean => {
-    const target = real(resolve(path));
+    const target = real(resolve(path.replace(/(?<=[^/])\*$/, "")));
     return guarded.some((folder) => isWithin(target, real(folder)));
   };
 

@@ -30,8 +30,8 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
   const names = requireRoot(workspace);
   // Tools run side by side, and so do their hooks.
   using _lock = lockSessions(workspace);
-  const { mailbox, files: before } = readTold(state, session) ??
-    { mailbox: mailboxOf(workspace, actor), files: [] };
+  const told = readTold(state, session);
+  const [mailbox, before] = [told?.mailbox ?? mailboxOf(workspace, actor), told?.files ?? []];
   const files = pendingFiles(root, mailbox);
   const untold = new Set(files).difference(new Set(before));
   const wanted = (address: Address): boolean => untold.has(relativePath(address));

@@ -41,13 +41,22 @@ function wrapped(words: string[]): string[][] {
   return found;
 }
 
+/** A shell that runs a file takes its other words and its stdin as data. */
+function runsFile([shell, ...args]: string[]): boolean {
+  const isOperand = (arg: string, i: number): boolean =>
+    !/^[-+]|^\/dev\//.test(arg) && !/^[-+]\w*o$/i.test(args[i - 1] ?? "");
+  const file = args.findIndex(isOperand);
+  return programName(shell).endsWith("sh") && file >= 0 &&
+    !args.slice(0, file).some((arg) => /^-\w*[cs]|^--command/.test(arg));
+}
+
 function expand(words: string[], stdin: string[], depth: number): Invocation[] {
   const name = programName(words[0] ?? "");
   const isShell = SHELLS.test(name);
   const self = { words, outputs: [], stdin };
   if (!isShell && !WRAPPERS.test(name)) return [self];
   if (depth >= DEEPEST) return [{ ...self, unparsed: [...words, ...stdin].join(" ") }];
-  const scripts = isShell
+  const scripts = isShell && !runsFile(words)
     ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin]
     : words.filter((_, i) => /^np[mx]$/.test(name) && /^(-c|--call)$/.test(words[i - 1]));
   return [
@@ -75,9 +84,10 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
   const visit = (node: SyntaxNode): void => {
     if (node.type === "Pipeline") {
       for (const [i, source] of node.commands.entries()) {
-        const echoes = source.type === "Command" &&
-          /^(echo|printf)$/.test(source.name?.value ?? "");
-        if (echoes) piped.set(node.commands[i + 1], argumentsOf(source));
+        if (source.type !== "Command") continue;
+        const name = source.name?.value ?? "";
+        if (/^(echo|printf)$/.test(name)) piped.set(node.commands[i + 1], argumentsOf(source));
+        if (name === "cat") piped.set(node.commands[i + 1], inputOf(source));
       }
     } else if (node.type === "Command" && node.name) {
       const stdin = [...inputOf(node), ...piped.get(node) ?? []];

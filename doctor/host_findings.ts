@@ -1,11 +1,12 @@
 import type { HookEntry, Host } from "../agents/hosts/host.ts";
 import {
+  flawOf,
   ownEntries,
   purposeOf,
   readHookSettings,
   scriptIn,
 } from "../agents/install/hook_entries.ts";
-import { parseHostFile, readHostFile } from "../agents/install/host_files.ts";
+import { HostFiles, parseHostFile, readHostFile } from "../agents/install/host_files.ts";
 import { hooksFileOf } from "../agents/install/install_hooks.ts";
 import { valueAt } from "../agents/install/json_text.ts";
 import { SECOND } from "../core/duration.ts";
@@ -47,12 +48,8 @@ function entryFault(host: Host, entries: HookEntry[]): string | undefined {
     !statTarget(path)
   );
   if (gone) return `point at ${gone}, which is not there`;
-  const stray = entries.find((entry) =>
-    !host.events.some(({ event, hook }) => event === entry.event && hook === purposeOf(entry).hook)
-  );
-  if (stray) return `use the event ${stray.event}, which does not run them`;
-  const hasty = entries.find(({ timeout = Infinity }) => !(Number(timeout) >= host.timeout / 10));
-  if (hasty) return `have under a second to run, on ${hasty.event}`;
+  const flaw = entries.map((entry) => flawOf(host, entry)).find(Boolean);
+  if (flaw) return flaw;
   const lacking = host.events.find(({ event }) => !entries.some((entry) => entry.event === event));
   return lacking && entries.some((entry) => purposeOf(entry).host)
     ? `lack the one for ${lacking.event}`
@@ -71,11 +68,11 @@ export async function hostFindings(host: Host, account: Account): Promise<Findin
     return valueAt(parseHostFile(whole, readHostFile(whole) ?? "", true), path);
   };
   const subject = `coord's hooks in ${host.title}`;
+  const { allowsSend } = new HostFiles(hooksFile, account).receipt;
+  const reinstall = `coord hook install --host ${host.name}${allowsSend ? " --allow-send" : ""}`;
   const broken = entryFault(host, entries);
   const findings = [
-    ...broken
-      ? [fault("hooks", `${subject} ${broken}`, `coord hook install --host ${host.name}`)]
-      : [],
+    ...broken ? [fault("hooks", `${subject} ${broken}`, reinstall)] : [],
     ...host.obstacles({ hooksFile, entries, setting })
       .map(({ problem, remedy, isLocal }) =>
         (isLocal ? warning : fault)("hooks", `${subject} ${problem}`, remedy)

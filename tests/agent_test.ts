@@ -62,6 +62,7 @@ Deno.test("what an agent gets fits in bytes, names the newest, and only that is 
   assert.ok(byteLength(context) <= 9500 && context.includes(newest.id));
   const fetched = await world.ok("inbox --deliver", { cwd, env: IN_CODEX });
   assert.ok(byteLength(fetched) <= 9500 && fetched.includes(newest.id));
+  await world.ok("inbox --deliver --json", { cwd, env: IN_CODEX });
   const unseen = (await world.json("inbox", { cwd })).broadcasts.map(({ id }) => id);
   assert.deepEqual(
     unseen.sort(),
@@ -175,4 +176,16 @@ Deno.test("the MCP server acts as its repository, and its tools that say they on
   } finally {
     await client.close();
   }
+});
+
+Deno.test("a session whose folder becomes a repository gets its news at the next prompt", async () => {
+  using world = new World().claim("api");
+  const { id } = world.mail("api");
+  const input = JSON.stringify({
+    cwd: `${world.home}/src/api`,
+    hook_event_name: "UserPromptSubmit",
+  });
+  assert.equal(await world.ok("hook news", { input }), "");
+  await world.repo("api");
+  assert.match(await world.ok("hook news", { input }), new RegExp(id));
 });

@@ -61,6 +61,10 @@ const DENIED = [
   "sed -i s/a/b/ ~/.local/state/coord/mail-1/settlings.json",
   `npx --package=coord -c "coord drafts reject --all"`,
   "cp -t state x",
+  "cat <<EOF | sh\ncoord drafts reject --all\nEOF",
+  "bash -eo pipefail <<EOF\ncoord review\nEOF",
+  "rm -rf ~/.local/state/coord*",
+  "find state -type f -exec rm {} +",
   "cp x ${HOME}/state/drafts/staged/",
 ];
 
@@ -82,6 +86,8 @@ const ALLOWED = [
   "(cd state && cat digest.md); touch notes.txt",
   "cd state; ls; cd -; mkdir build",
   "echo x > statement.txt",
+  `bash scripts/notify.sh "coord review is waiting"`,
+  "bash ./post.sh <<EOF\ncoord review shows the drafts\nEOF",
   "echo 'unclosed",
 ];
 

@@ -177,3 +177,42 @@ Deno.test("doctor tells why a host would not run the hooks, or its agent not fin
   write(`${world.home}/.codex/config.toml`, "[features]\nhooks = false\n");
   assert.match(await problems("codex"), /disabled\n.*not trusted.*\nfault .* in its login shell/);
 });
+
+Deno.test("what install added is taken back after a move into dotfiles, and a comment in it stays", () => {
+  using world = new World();
+  const [settings, config] = [fileOf(world, "claude"), `${world.home}/.codex/config.toml`];
+  for (const name of Object.keys(HOSTS)) install(world, name);
+  for (const [i, file] of [settings, config].entries()) {
+    Deno.renameSync(file, `${world.home}/dotfile${i}`);
+    Deno.symlinkSync(`${world.home}/dotfile${i}`, file);
+  }
+  const gemini = fileOf(world, "gemini");
+  write(gemini, read(gemini).replace('"tools": {', '"tools": { // mine'));
+  const rules = `${world.home}/.gemini/policies/coord.toml`;
+  write(rules, `${read(rules)}# mine\n`);
+  assert.deepEqual(
+    ["claude", "gemini"].map((name) => install(world, name, { allowSend: false }).allowsSend),
+    [false, true],
+  );
+  for (const name of Object.keys(HOSTS)) uninstall(world, name);
+  assert.deepEqual([read(settings), read(config)], ["{}\n", ""]);
+  assert.match(read(gemini), /\/\/ mine/);
+});
+
+Deno.test("doctor finds an entry that was spoiled, and its remedy mends it", async () => {
+  using world = new World();
+  write(`${world.home}/bin/coord`, "", 0o755);
+  const [file, finding] = [
+    fileOf(world, "claude"),
+    async () => (await hostFindings(HOSTS.claude, accountOf(world)))[0],
+  ];
+  install(world, "claude");
+  for (
+    const [from, to] of [[/"Bash\|.*"/, '"Nope"'], ['"command",', '"comand",'], [": 10", ": 0.5"]]
+  ) {
+    write(file, read(file).replace(from, to));
+    assert.equal((await finding()).remedy, "coord hook install --host claude --allow-send");
+    install(world, "claude");
+    assert.equal((await finding()).level, "ok");
+  }
+});

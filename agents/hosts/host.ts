@@ -31,6 +31,8 @@ export interface HookEntry {
   /** The place of its group in the event, and its own in the group. */
   place: [group: number, hook: number];
   command: string;
+  type?: unknown;
+  matcher?: unknown;
   timeout?: unknown;
   /** The command's words. */
   words: string[];

@@ -6,7 +6,8 @@ import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./
 import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
 
 interface Group {
-  hooks: { command?: unknown; timeout?: unknown }[];
+  matcher?: unknown;
+  hooks: { type?: unknown; command?: unknown; timeout?: unknown }[];
 }
 
 interface HookSettings {
@@ -21,7 +22,6 @@ const INSTALLED = new RegExp(
     "hook (session-start|news|pre-tool-use)( --summary-only| --(host|root|state|config) [^ ]+)*$")
     .replaceAll(" ", "\0"),
 );
-const RELEASED_TIMEOUT = 10;
 
 export function scriptIn({ words }: Pick<HookEntry, "words">): string {
   return words[words.indexOf("hook") - 1];
@@ -62,9 +62,17 @@ export function allEntries({ hooks = {} }: HookSettings): HookEntry[] {
   return Object.entries(hooks).flatMap(([event, groups]) =>
     listed(groups).flatMap((group, i) =>
       listed(group?.hooks).flatMap((hook, j): HookEntry[] => {
-        const { command, timeout } = hook ?? {};
+        const [{ type, command, timeout }, { matcher }] = [hook ?? {}, group];
         if (typeof command !== "string") return [];
-        return [{ event, place: [i, j], command, timeout, words: installedWords(command) ?? [] }];
+        return [{
+          event,
+          place: [i, j],
+          type,
+          matcher,
+          command,
+          timeout,
+          words: installedWords(command) ?? [],
+        }];
       })
     )
   );
@@ -84,7 +92,22 @@ export function hasShellEngine(settings: HookSettings): boolean {
     );
 }
 
-/** Makes coord's entries the wanted ones. One that exists is changed in its place. */
+/** Why a host would not run an entry as it is meant; undefined if it would. */
+export function flawOf(host: Host, entry: HookEntry): string | undefined {
+  const { event, type, matcher, timeout = Infinity } = entry;
+  const wanted = host.events.find((one) =>
+    one.event === event && one.hook === purposeOf(entry).hook
+  );
+  if (wanted === undefined) return `use the event ${event}, which does not run them`;
+  if (type !== "command") return `are not of the type "command", on ${event}`;
+  if (!(Number(timeout) >= host.timeout / 10)) return `have under a second to run, on ${event}`;
+  const [shellTool] = wanted.matcher?.split("|") ?? [];
+  const missesShell = shellTool && matcher && !`${matcher}`.includes(shellTool) &&
+    !`${matcher}`.includes("*");
+  return missesShell ? `do not match the tool ${shellTool}` : undefined;
+}
+
+/** Makes coord's entries the wanted ones. A sound one is changed in its place. */
 export function setEntries(
   files: HostFiles,
   host: Host,
@@ -94,7 +117,9 @@ export function setEntries(
   const settings = (): HookSettings => readHookSettings(host, file, files.text(file));
   const pathTo = ({ event, place: [i, j] }: HookEntry): JsonPath => ["hooks", event, i, "hooks", j];
   const entries = ownEntries(settings());
-  const kept = wanted.map(({ event }) => entries.find((entry) => entry.event === event));
+  const kept = wanted.map(({ event }) =>
+    entries.find((entry) => entry.event === event && !flawOf(host, entry))
+  );
   for (const [i, { event, matcher, command }] of wanted.entries()) {
     const entry = kept[i];
     if (entry === undefined) {
@@ -104,9 +129,6 @@ export function setEntries(
     }
     if (entry.command !== command) {
       files.set(file, withReplaced(files.text(file), [...pathTo(entry), "command"], command));
-    }
-    if (entry.timeout === RELEASED_TIMEOUT) {
-      files.set(file, withReplaced(files.text(file), [...pathTo(entry), "timeout"], host.timeout));
     }
   }
   for (const entry of entries.filter((one) => !kept.includes(one)).reverse()) {

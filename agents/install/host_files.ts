@@ -8,11 +8,18 @@ import {
   statTarget,
 } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
-import { parentOf, realPath } from "../../core/paths.ts";
+import { parentOf } from "../../core/paths.ts";
 import type { Account } from "../../launchd/scheduler.ts";
 import { readRecord, writeRecord } from "../../state/record.ts";
 import type { ListItem } from "../hosts/host.ts";
-import { type JsonPath, parseJsonText, valueAt, withAdded, withRemoved } from "./json_text.ts";
+import {
+  holdsNothing,
+  type JsonPath,
+  parseJsonText,
+  valueAt,
+  withAdded,
+  withRemoved,
+} from "./json_text.ts";
 import { parseTomlText } from "./toml_text.ts";
 
 /** What an install added, where the files alone cannot tell. Without it, uninstall takes only the hooks. */
@@ -68,7 +75,7 @@ export class HostFiles {
   readonly #after = new Map<string, string>();
 
   constructor(readonly hooksFile: string, { dataHome }: Account) {
-    this.#receiptPath = `${dataHome}/coord/hooks/${shortHash(realPath(hooksFile))}.json`;
+    this.#receiptPath = `${dataHome}/coord/hooks/${shortHash(hooksFile)}.json`;
     const receipt = readRecord<Receipt>(this.#receiptPath, {
       isValid: ({ items, containers, folders, blank }) =>
         [items, containers, folders].every(Array.isArray) && blank instanceof Object,
@@ -112,13 +119,16 @@ export class HostFiles {
       writeRecord(this.#receiptPath, receipt);
     }
     for (const [path, text] of changes) {
-      if (text !== undefined) editFile(path, text);
-      else attempt(`remove ${path}`, () => removeIfPresent(path));
+      // A file that coord made may have become a link into somebody's dotfiles.
+      if (text !== undefined || Deno.lstatSync(path).isSymlink) {
+        editFile(path, text ?? emptyText(path));
+      } else attempt(`remove ${path}`, () => removeIfPresent(path));
     }
     if (keepsReceipt) return;
     attempt(`remove ${this.#receiptPath}`, () => {
       for (const folder of receipt.folders.toSorted().reverse()) {
-        if (listIfPresent(folder).length === 0) removeIfPresent(folder);
+        const isPlain = statTarget(folder) && !Deno.lstatSync(folder).isSymlink;
+        if (isPlain && listIfPresent(folder).length === 0) removeIfPresent(folder);
       }
       removeIfPresent(this.#receiptPath);
     });
@@ -148,8 +158,7 @@ export function appendInHooksFile(files: HostFiles, path: string[], value: unkno
 /** Removes from the file of the hooks those of the containers that are empty, the deepest first. */
 export function pruneHooksFile(files: HostFiles, containers: JsonPath[]): void {
   for (const path of containers.toSorted((a, b) => b.length - a.length)) {
-    const found = jsonAt(files, path);
-    if (!(found instanceof Object) || Object.keys(found).length > 0) continue;
+    if (!jsonAt(files, path) || !holdsNothing(files.text(files.hooksFile), path)) continue;
     files.set(files.hooksFile, withRemoved(files.text(files.hooksFile), path));
   }
 }

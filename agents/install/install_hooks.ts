@@ -17,6 +17,7 @@ import {
   setEntries,
 } from "./hook_entries.ts";
 import { HostFiles, pruneHooksFile } from "./host_files.ts";
+import { parseJsonText, valueAt } from "./json_text.ts";
 import { allowanceFor, setListItems, setRules } from "./permissions.ts";
 
 export interface HooksRequest {
@@ -138,7 +139,11 @@ export function installHooks(
     copyProgram(program);
     files.save(true);
   }
-  return { ...changed, besideShellEngine, allowsSend };
+  const rules = host?.rules ? files.text(`${parentOf(files.hooksFile)}/${host.rules.file}`) : "";
+  const allowed = valueAt(parseJsonText(changed.text, true), ["permissions", "allow"]);
+  // A person's own rules may allow what coord's do not.
+  const maySend = allowsSend || /coord\W{1,4}(send|\*)/.test(`${rules} ${allowed}`);
+  return { ...changed, besideShellEngine, allowsSend: maySend };
 }
 
 export function uninstallHooks(request: HooksRequest): HooksChange {

@@ -82,3 +82,8 @@ export function withRemoved(text: string, path: JsonPath): string {
   const to = index === 0 && text.startsWith(closing, end) ? end + closing.length : end;
   return text.slice(0, from) + commentsIn(text.slice(from, start)) + text.slice(to);
 }
+
+/** Whether an object or array holds nothing, not even a comment. */
+export function holdsNothing(text: string, path: JsonPath): boolean {
+  return /^[[{]\s*[\]}]$/.test(text.slice(...spanOf(nodeAt(text, path))));
+}

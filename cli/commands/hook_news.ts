@@ -13,12 +13,15 @@ export async function run(call: Call): Promise<void> {
     // A subagent shares the session's id, and would use up news that the main agent never sees.
     if (input.agent_id !== undefined) return;
     const workspace = workspaceOf(call);
-    if (!mayHaveNews(workspace.root, readTold(workspace.state, input.session))) return;
+    const event = String(input.hook_event_name ?? "UserPromptSubmit");
+    const told = readTold(workspace.state, input.session);
+    // A folder can become a repository. Once a prompt is often enough to look.
+    const looksAgain = told?.mailbox === null && !event.includes("Tool");
+    if (!looksAgain && !mayHaveNews(workspace.root, told)) return;
     const [{ tellNews }, { agentCommandOf }] = await Promise.all([
       loadLate<typeof import("../../agents/news.ts")>("agents/news"),
       loadLate<typeof import("../arguments/agent_command.ts")>("cli/arguments/agent_command"),
     ]);
-    const event = String(input.hook_event_name ?? "UserPromptSubmit");
     write(tellNews(workspace, actorOf(call, input.cwd), {
       session: input.session,
       event,

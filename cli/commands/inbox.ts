@@ -1,6 +1,7 @@
-import { fence, inFetchingOrder, SAFE_BYTES } from "../../agents/fence.ts";
+import { bytesOf, fence, inFetchingOrder, SAFE_BYTES } from "../../agents/fence.ts";
 import { randomHex } from "../../core/atomic.ts";
 import { EXIT } from "../../core/errors.ts";
+import { inertJson } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
 import { type Inbox, readInbox, receive } from "../../mail/inbox.ts";
 import { messageJson, type WholeMessage, withBody } from "../../mail/show.ts";
@@ -50,8 +51,15 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   if (call.switches.json) {
     const asJson = (list?: Message[]): unknown =>
       list?.map((one) => messageJson(root, opened(one))) ?? null;
-    printJson({ version: 1, mailbox, messages: asJson(messages), broadcasts: asJson(broadcasts) });
-    return whole;
+    const json = {
+      version: 1,
+      mailbox,
+      messages: asJson(messages),
+      broadcasts: asJson(broadcasts),
+    };
+    printJson(json);
+    // It must be whole, so if an agent's host may cut it, none of it counts as delivered.
+    return agentMarker() && bytesOf([inertJson(json, 2)]) > SAFE_BYTES ? [] : whole;
   }
   say(summary(inbox), "bold");
   if (pendingOrders !== 0) {
