@@ -69,7 +69,9 @@ export async function hostFindings(host: Host, account: Account): Promise<Findin
   };
   const subject = `coord's hooks in ${host.title}`;
   const { allowsSend } = new HostFiles(hooksFile, account).receipt;
-  const reinstall = `coord hook install --host ${host.name}${allowsSend ? " --allow-send" : ""}`;
+  const reinstall = allowsSend
+    ? `coord hook install --host ${host.name} --allow-send`
+    : `coord hook install --host ${host.name}`;
   const broken = entryFault(host, entries);
   const findings = [
     ...broken ? [fault("hooks", `${subject} ${broken}`, reinstall)] : [],

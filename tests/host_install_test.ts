@@ -166,7 +166,7 @@ Deno.test("doctor tells why a host would not run the hooks, or its agent not fin
   assert.deepEqual([code, /fault .*settings.json is not valid JSON/.test(out)], [1, true]);
 
   install(world, "gemini", { host: undefined, allowSend: false, file: fileOf(world, "gemini") });
-  assert.match(await problems("gemini"), /^fault .* use the event PreToolUse/);
+  assert.match(await problems("gemini"), /^fault .* under a second to run/);
   install(world, "gemini");
   assert.match(await problems("gemini"), /^ok /);
   edit("gemini", "{", '{"hooksConfig": {"enabled": false},');
