@@ -24,7 +24,7 @@ export function readTold(state: string, session: string): Told | undefined {
   }
 }
 
-export function newsFolders(mailbox: string): string[] {
+function newsFolders(mailbox: string): string[] {
   return [`${mailbox}/inbox`, `${mailbox}/orders`, "_broadcast/inbox"];
 }
 

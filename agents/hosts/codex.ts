@@ -52,6 +52,6 @@ export const CODEX: Host = {
   },
   usesLoginShell: true,
   mcpAdd: (server) => ["codex", "mcp", "add", "coord", "--", ...server],
-  nextStep: `Codex runs no new or changed hook until you ${TRUST}.`,
+  nextStep: `Codex runs no new or changed hook until it is trusted: ${TRUST}.`,
   obstacles,
 };

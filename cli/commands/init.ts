@@ -32,7 +32,7 @@ export function run(call: Call): Exit {
       exit = result.exitCode;
     } else say(`Mailbox ${result.name}: ${result.path}`);
   }
-  const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install";
+  const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install --host claude";
   if (exit === EXIT.ok) suggest(`${styleOf(call).program} ${next}`);
   return exit;
 }

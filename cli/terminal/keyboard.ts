@@ -7,7 +7,7 @@ import { sleep } from "../../core/time.ts";
 import { stdoutScreen, write } from "./output.ts";
 
 export const CTRL_C = "\x03";
-export const CTRL_D = "\x04";
+const CTRL_D = "\x04";
 
 // Longer than the gap between the repeats of a held key, and too short to be felt.
 const QUIET_MS = 120;

@@ -42,7 +42,7 @@ async function assertWorks(world, coord, cleanUp = () => {}) {
     await run(`schedule install --scheduler cron --healthcheck ${server.url}`),
     /ping was accepted/,
   );
-  await run("hook install");
+  await run("hook install --host claude");
   cleanUp();
   world.mail("docs");
   const { code } = await runJob(world, await argumentsOf(world, "cron"));
@@ -54,6 +54,9 @@ async function assertWorks(world, coord, cleanUp = () => {}) {
   const { command } =
     JSON.parse(read(`${world.home}/.claude/settings.json`)).hooks.SessionStart[0].hooks[0];
   assert.match((await world.exec(["sh", "-c", command])).out, /2 drafts wait/);
+  const request = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" })}\n`;
+  const mcp = command.replace(/ hook session-start.*/, " mcp");
+  assert.match((await world.exec(["sh", "-c", mcp], { input: request })).out, /"mailboxes"/);
 }
 
 const remove = (path) => Deno.removeSync(path, { recursive: true });
