@@ -1,6 +1,7 @@
 // What each session has been told of. This runs after every tool call, so it only lists names.
 import { listIfPresent } from "../core/files.ts";
 import { shortHash } from "../core/hash.ts";
+import { BROADCAST, isMessageName } from "../mailbox/names.ts";
 import { statePaths } from "../state/state_paths.ts";
 
 export interface Told {
@@ -25,13 +26,13 @@ export function readTold(state: string, session: string): Told | undefined {
 }
 
 function newsFolders(mailbox: string): string[] {
-  return [`${mailbox}/inbox`, `${mailbox}/orders`, "_broadcast/inbox"];
+  return [`${mailbox}/inbox`, `${mailbox}/orders`, `${BROADCAST}/inbox`];
 }
 
 /** The paths of all that a mailbox could be told of now. */
 export function pendingFiles(root: string, mailbox: string | null): string[] {
   return (mailbox === null ? [] : newsFolders(mailbox)).flatMap((folder) =>
-    listIfPresent(`${root}/${folder}`).filter(({ name }) => /^[^.].*\.md$/s.test(name))
+    listIfPresent(`${root}/${folder}`).filter(({ name }) => isMessageName(name))
       .map(({ name }) => `${folder}/${name}`)
   );
 }

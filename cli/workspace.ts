@@ -91,19 +91,27 @@ export function givenActor({ values: { repo } }: Given): Actor | undefined {
   return repo === undefined ? undefined : actorOf({ values: { repo } });
 }
 
-/** How to write coord so that a suggested command reaches the same root, state and settings. */
-export function styleOf(call: Given, name: string = "coord"): CommandStyle {
-  const home = variable("HOME");
-  const flags = Object.entries(PLACES).flatMap(([flag, placeOf]) => {
+/** The flags with which a suggested command reaches the same root, state and settings. */
+export function placeFlags(call: Given): string[] {
+  return Object.entries(PLACES).flatMap(([flag, placeOf]) => {
     const given = call.values[flag];
     if (given === undefined) return [];
     const without = { values: { ...call.values, [flag]: undefined } };
-    const isImplied = home !== undefined && placeOf(without).path === typedPath(given);
+    const isImplied = variable("HOME") !== undefined && placeOf(without).path === typedPath(given);
     return isImplied ? [] : [`--${flag}`, typedPath(given)];
   });
+}
+
+/** The wrapper that stands for coord in suggested commands, if there is one. */
+export function wrapperProgram(): string | undefined {
   const launcher = variable("COORD_PROGRAM");
+  return launcher && shellWord(launcher);
+}
+
+export function styleOf(call: Given): CommandStyle {
+  const home = variable("HOME");
   return {
-    program: `${launcher ? shellWord(launcher) : name} ${shellCommand(flags)}`.trimEnd(),
+    program: `${wrapperProgram() ?? "coord"} ${shellCommand(placeFlags(call))}`.trimEnd(),
     homes: home?.startsWith("/") ? [absolute(home), realPath(absolute(home))] : [],
   };
 }

@@ -1,9 +1,9 @@
 import type { AgentCommand } from "../../agents/teaching.ts";
-import { shellCommand } from "../../core/escape.ts";
+import { shellCommand, shellWord } from "../../core/escape.ts";
 import { commandLine, findOnPath } from "../../launchd/program.ts";
 import { variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
-import { styleOf } from "../workspace.ts";
+import { placeFlags, wrapperProgram } from "../workspace.ts";
 import type { Call } from "./call.ts";
 
 /** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */
@@ -11,6 +11,6 @@ export function agentCommandOf(call: Call): AgentCommand {
   const name = findOnPath("coord", variable("PATH"))
     ? "coord"
     : shellCommand(commandLine(thisProgram()));
-  const { program } = styleOf({ values: {} }, name);
-  return { program, places: styleOf(call, name).program.slice(program.length) };
+  const places = placeFlags(call).map((word) => ` ${shellWord(word)}`).join("");
+  return { program: wrapperProgram() ?? name, places };
 }
