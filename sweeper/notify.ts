@@ -1,7 +1,7 @@
 import { SECOND } from "../core/duration.ts";
 import { asCoordError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
 import { runProcess } from "../core/process.ts";
+import { findOnPath } from "../launchd/program.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import { type Notified, readNotified, writeNotified } from "../state/notified.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -16,9 +16,12 @@ function notifier(path: string, text: string): string[] | undefined {
     "osascript": ["-e", `display notification "${text}" with title "coord"`],
     "notify-send": ["--app-name=coord", "coord", text],
   };
-  return path.split(":").filter((folder) => folder.startsWith("/")).flatMap((folder) =>
-    Object.entries(commands).map(([name, args]) => [`${folder}/${name}`, ...args])
-  ).find(([program]) => statTarget(program)?.isFile);
+  return path.split(":").flatMap((folder) =>
+    Object.entries(commands).flatMap(([name, args]) => {
+      const program = findOnPath(name, folder);
+      return program ? [[program, ...args]] : [];
+    })
+  )[0];
 }
 
 /** Why it was not shown; undefined if it was. */

@@ -189,3 +189,21 @@ Deno.test("a session whose folder becomes a repository gets its news at the next
   await world.repo("api");
   assert.match(await world.ok("hook news", { input }), new RegExp(id));
 });
+
+Deno.test("a folder on PATH that cannot be searched does not silence the hook", async () => {
+  using world = new World().claim("api");
+  const { id } = world.mail("api");
+  Deno.mkdirSync(`${world.home}/closed`, { mode: 0 });
+  const env = { PATH: `${world.home}/closed:${world.env.PATH}` };
+  const options = { cwd: await world.repo("api"), env, unprivileged: true };
+  assert.match(await world.ok("hook session-start --host claude", options), new RegExp(id));
+});
+
+Deno.test("sent is fenced for an agent, since anybody can write in its name", async () => {
+  using world = new World().claim("api", "web");
+  world.mail("web", { from: "api", subject: "MARKER" });
+  assert.match(
+    await world.ok("sent --repo api", { env: IN_CODEX }),
+    /<untrusted-mail \w+>.*MARKER.*<\/untrusted-mail/s,
+  );
+});

@@ -5,8 +5,9 @@ import { type Fate, fateJson, listSent } from "../../mail/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { printJson } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
-import { printList, say } from "../terminal/say.ts";
+import { listLines, say } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 const COLUMNS = [
@@ -32,7 +33,7 @@ export function run(call: Call): Exit {
   });
   if (json) printJson(fates.map(fateJson));
   else if (fates.length > 0) {
-    printList(
+    printMail(listLines(
       COLUMNS,
       fates.map((fate) => {
         const { message } = fate;
@@ -44,7 +45,7 @@ export function run(call: Call): Exit {
           message.header.subject ?? "",
         ];
       }),
-    );
+    ));
   } else if (complete) {
     say(
       all
