@@ -174,9 +174,15 @@ export const MCP_TOOLS: Record<string, Tool> = {
         );
         return [`Marked ${messageId(message)} seen.`];
       }
-      const { failures } = await closeMail(workspace, actor, { closing: { references: [id] } });
+      const { failures, archived } = await closeMail(workspace, actor, {
+        closing: { references: [id] },
+      });
       if (failures > 0) throw failure(`${messageId(message)} was not archived`, "");
-      return [`Archived ${messageId(message)}.`];
+      return [
+        archived?.length
+          ? `Archived ${messageId(message)}.`
+          : `${messageId(message)} was handled already.`,
+      ];
     },
   }),
 };

@@ -1,9 +1,9 @@
 // Hosts give a hook's words the role of the system, so these hold no text from mail.
 import { DAY } from "../core/duration.ts";
 import { inert } from "../core/escape.ts";
-import { counted } from "../core/words.ts";
+import { counted, firstCharacters } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isOrder, type Message, roleOf } from "../mailbox/message.ts";
+import { isOrder, latestFirst, type Message, roleOf } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import { type AgentCommand, fetchCommand } from "./teaching.ts";
 
@@ -11,13 +11,14 @@ const MOST_LISTED = 20;
 
 /** A folder's name is somebody's text too; in quotes it cannot read as part of the sentence. */
 export function quotedName(name: string): string {
-  return /^[\w.-]{1,40}$/.test(name) ? name : inert(JSON.stringify(name.slice(0, 40)));
+  return /^[\w.-]{1,40}$/.test(name) ? name : inert(JSON.stringify(firstCharacters(name, 40)));
 }
 
 /** An unknown age may be the newest of all. */
 export function newestFirst(messages: Message[]): Message[] {
-  const age = ({ age }: Message): number => age.known ? age.value : -1;
-  return messages.toSorted((a, b) => age(a) - age(b));
+  return messages.toSorted((a, b) =>
+    Number(a.age.known) - Number(b.age.known) || latestFirst(a, b)
+  );
 }
 
 function listed(message: Message, names: MailboxNames): string {

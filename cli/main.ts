@@ -2,9 +2,24 @@ import { asCoordError, EXIT } from "../core/errors.ts";
 import type { Call, CommandModule } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
 import { loadLate } from "./environment.ts";
-import { ClosedPipe, complain } from "./terminal/output.ts";
+import { ClosedPipe, complain, printAside } from "./terminal/output.ts";
 
 export type { CommandModules } from "./registry.ts";
+
+/**
+ * Lets Ctrl-C and SIGTERM end a command only where it awaits. No await lies between an act and its
+ * line in the audit trail, so neither signal can part them.
+ */
+function deferSignals(): void {
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    Deno.addSignalListener(signal, function end(): void {
+      printAside([`coord: interrupted; whatever was done until now is whole, and stands`]);
+      // By the signal itself, so that a shell's loop stops too.
+      Deno.removeSignalListener(signal, end);
+      Deno.kill(Deno.pid, signal);
+    });
+  }
+}
 
 let call: Call | undefined;
 try {
@@ -14,6 +29,7 @@ try {
   const { run } = await loadLate<CommandModule>(
     `cli/commands/${command.name.replace(/[ -]/g, "_")}`,
   );
+  if (command.acts) deferSignals();
   Deno.exit(await run(call) ?? EXIT.ok);
 } catch (thrown) {
   if (thrown instanceof ClosedPipe) Deno.exit(EXIT.closedPipe);

@@ -1,4 +1,4 @@
-import { attempt, errorCode, FileError } from "./errors.ts";
+import { attempt, cannot, errorCode, FileError } from "./errors.ts";
 import { makeFolder, removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
 import { parentOf, realPath } from "./paths.ts";
 import { writeAll } from "./streams.ts";
@@ -61,6 +61,15 @@ export function link(source: string, target: string): void {
   }
 }
 
+/** One that stays harms nothing, and its error must not hide whether the write took effect. */
+function discard(temporary: string): void {
+  try {
+    Deno.removeSync(temporary);
+  } catch {
+    // A sweep clears those in the state, and doctor names those in the root.
+  }
+}
+
 function writeThen(
   commit: (temporary: string, path: string) => void,
   path: string,
@@ -68,17 +77,16 @@ function writeThen(
   { mode }: WriteOptions,
 ): void {
   const temporary = `${parentOf(path)}/${TEMPORARY_PREFIX}${randomHex(12)}`;
-  attempt(`write ${path}`, () => {
+  try {
     using file = Deno.openSync(temporary, { write: true, createNew: true, mode });
-    try {
-      writeAll(file, content);
-      syncFile(file);
-      commit(temporary, path);
-    } finally {
-      removeIfPresent(temporary);
-    }
-    syncFolder(parentOf(path));
-  });
+    writeAll(file, content);
+    syncFile(file);
+    commit(temporary, path);
+  } catch (error) {
+    throw cannot(`write ${path}`, error);
+  } finally {
+    discard(temporary);
+  }
 }
 
 /** Readers see the old content or the new, and a failure leaves the old. A link is replaced. */
@@ -88,6 +96,7 @@ export function replaceEntry(
   options: WriteOptions = {},
 ): void {
   writeThen(Deno.renameSync, path, content, options);
+  attempt(`write ${path}`, () => syncFolder(parentOf(path)));
 }
 
 /** Like `replaceEntry`, but a link stays, and the file that it leads to is replaced. */
@@ -99,25 +108,31 @@ export function replaceFile(
   replaceEntry(realPath(path), content, options);
 }
 
-/** Readers see the whole file or none. It never overwrites. */
+/** Readers see the whole file or none. It never overwrites, and if it throws there is no file. */
 export function createFile(path: string, text: string): void {
   writeThen(link, path, text, {});
 }
 
-/** Appends whole lines in one write, first ending a line that a crash cut short. */
+/** Appends all the lines or none, first ending a line that a crash cut short. */
 export function appendLines(path: string, lines: string[], mode?: number): void {
   if (lines.length === 0) return;
   attempt(`write ${path}`, () => {
     // A file that is only away must not be begun anew.
     const create = statIfPresent(path) === undefined;
     using file = Deno.openSync(path, { read: true, append: true, create, mode });
-    const last = Uint8Array.of(0x0a);
-    if (sizeOf(file) > 0) {
+    file.lockSync(true);
+    const [size, last] = [sizeOf(file), Uint8Array.of(0x0a)];
+    if (size > 0) {
       file.seekSync(-1, Deno.SeekMode.End);
       file.readSync(last);
     }
-    writeAll(file, `${last[0] === 0x0a ? "" : "\n"}${lines.join("\n")}\n`);
-    syncFile(file);
+    try {
+      writeAll(file, `${last[0] === 0x0a ? "" : "\n"}${lines.join("\n")}\n`);
+      syncFile(file);
+    } catch (error) {
+      file.truncateSync(size);
+      throw error;
+    }
   });
 }
 

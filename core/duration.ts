@@ -1,5 +1,5 @@
 import { known, type Measured, unknown } from "./measured.ts";
-import { counted } from "./words.ts";
+import { counted, shortened } from "./words.ts";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -34,7 +34,7 @@ export function parseDuration(text: string): Measured<number> {
     );
   }
   const wrong = unknown(
-    `"${trimmed.slice(0, 40)}" is not a duration`,
+    `"${shortened(trimmed, 40)}" is not a duration`,
     "write a number and s, m, h, d or w, such as 3d",
   );
   const parts = [...trimmed.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/giy)];

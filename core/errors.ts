@@ -109,11 +109,13 @@ export function causeOf(error: unknown): string {
 
 const CHECK_OWNER = "check its owner and mode";
 
+// None says to try again: whether that is safe depends on how far the work had come.
 const REMEDIES: Record<string, string> = {
   EACCES: CHECK_OWNER,
   EPERM: CHECK_OWNER,
-  ENOSPC: "free some space and run the command again",
-  EDQUOT: "free some space and run the command again",
+  ENOSPC: "free some space",
+  EDQUOT: "free some space",
+  EIO: "check the disk",
   EROFS: "mount it writable or use another folder",
 };
 
@@ -124,7 +126,7 @@ export function remedyOf(error: unknown, otherwise: string = CHECK_OWNER): strin
 /** A system error as "cannot ACTION: cause; remedy". */
 export function cannot(action: string, error: unknown): CoordError {
   if (error instanceof CoordError) return error;
-  const remedy = remedyOf(error, "check the path and run the command again");
+  const remedy = remedyOf(error, "check the path");
   const problem = `cannot ${action}: ${causeOf(error)}`;
   return new CoordError({ kind: "failed", problem, remedy, cause: error });
 }
@@ -142,6 +144,19 @@ export function attempt<T>(action: string, operation: () => T): T {
 export function asCoordError(error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const message = error instanceof Error ? error.message : String(error);
+  const [, path] = message.match(/\(os error \d+\): \w+ '(.*?)'/) ?? [];
+  if (path !== undefined) return cannot(`use ${path}`, error);
   const remedy = remedyOf(error, "if it happens again, report it as a bug");
   return new CoordError({ kind: "failed", problem: message, remedy, cause: error });
+}
+
+/** A failure after the commit, told together with the act that stands. `next` is what ends the work. */
+export function despite(fact: string, thrown: unknown, next?: string): CoordError {
+  const { problem, remedy, cause } = asCoordError(thrown);
+  return new CoordError({
+    kind: "failed",
+    problem: `${fact}, but ${problem}`,
+    remedy: [remedy, next].filter(Boolean).join("; "),
+    cause,
+  });
 }

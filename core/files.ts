@@ -16,6 +16,15 @@ export function statTarget(path: string): Deno.FileInfo | undefined {
   return unlessAbsent(() => Deno.statSync(path));
 }
 
+/** Whether a path can be seen to lead somewhere. Use it only where doubt may count as no. */
+export function exists(path: string): boolean {
+  try {
+    return Boolean(Deno.statSync(path));
+  } catch {
+    return false;
+  }
+}
+
 /** The file that iCloud has evicted, if this is the name of its placeholder. */
 export function evictedName(placeholder: string): string | undefined {
   return placeholder.startsWith(".") ? placeholder.match(/^\.(.+)\.icloud$/s)?.[1] : undefined;
@@ -131,6 +140,15 @@ export function readInto(buffer: Uint8Array, path: string): Uint8Array {
   } finally {
     file.close();
   }
+}
+
+/** The last bytes of a file that coord wrote, as text; none when it does not exist. */
+export function readEnd(path: string, limit: number): string {
+  if (!statIfPresent(path)?.isFile) return "";
+  using file = Deno.openSync(path);
+  const buffer = new Uint8Array(Math.min(sizeOf(file), limit));
+  file.seekSync(-buffer.length, Deno.SeekMode.End);
+  return new TextDecoder().decode(fill(buffer, file));
 }
 
 /** `readBytes`, as text. */

@@ -19,7 +19,7 @@ export async function lock(
   const file = attempt(`lock ${path}`, () => Deno.openSync(path));
   const deadline = performance.now() + patience;
   // A waiting lock() cannot be timed out, so poll.
-  while (!file.tryLockSync(true)) {
+  while (!attempt(`lock ${path}`, () => file.tryLockSync(true))) {
     if (performance.now() >= deadline) {
       file.close();
       throw new CoordError({

@@ -1,6 +1,7 @@
 import { parseDuration, SECOND, WEEK } from "./duration.ts";
 import { known, type Measured, unknown } from "./measured.ts";
 import { isoTime } from "./time.ts";
+import { shortened } from "./words.ts";
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?) ?(Z|[+-]\d\d:\d\d)?)?$/i;
 
@@ -11,7 +12,7 @@ export function parseFuture(text: string, now: number): Measured<number> {
   const duration = parseDuration(typed.toLowerCase() === "tomorrow" ? "1d" : typed);
   if (day === undefined && !duration.known) {
     return /^\d+$/.test(typed) || /over the limit/.test(duration.reason) ? duration : unknown(
-      `"${typed.slice(0, 40)}" is neither a duration nor a date`,
+      `"${shortened(typed, 40)}" is neither a duration nor a date`,
       `write one such as 3d, or a date as ${isoTime(now + WEEK).slice(0, 10)}`,
     );
   }

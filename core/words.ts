@@ -1,5 +1,7 @@
 import { usageError } from "./errors.ts";
 
+let segmenter: Intl.Segmenter | undefined;
+
 /** `1 draft`, `2 drafts`. */
 export function counted(amount: number, one: string, many: string = `${one}s`): string {
   return `${amount} ${amount === 1 ? one : many}`;
@@ -11,9 +13,19 @@ export function someOf(items: string[], most: number, total: number = items.leng
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** At most `length` characters and an ellipsis, never half of one. */
+/** The first characters of a text, as a reader counts them: an emoji or a flag is one. */
+export function firstCharacters(text: string, most: number): string {
+  if (text.length <= most) return text;
+  // Making a segmenter costs as much as the rest of a short command.
+  if (!/[^ -~]/.test(text)) return text.slice(0, most);
+  segmenter ??= new Intl.Segmenter();
+  return text.slice(0, segmenter.segment(text)[Symbol.iterator]().drop(most).next().value?.index);
+}
+
+/** At most `length` characters and an ellipsis. */
 export function shortened(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+  const start = firstCharacters(text, length);
+  return start === text ? text : `${start}…`;
 }
 
 /** The candidate that `word` is most likely a slip for, if any is close enough. */

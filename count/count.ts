@@ -2,7 +2,7 @@ import { DAY } from "../core/duration.ts";
 import { eachMailbox, type ScanOptions } from "../mailbox/inboxes.ts";
 import { isDebt, relativePath } from "../mailbox/message.ts";
 import { hasStamp } from "../mailbox/names.ts";
-import type { Skipped } from "../mailbox/read_folder.ts";
+import { byName, type Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 
 /** The pending mail of one mailbox. */
@@ -40,7 +40,10 @@ export function count(root: string, options: CountOptions): Count {
   const result: Count = { mailboxes: [], uncounted: [], flawed: [] };
   const names = readNames(root);
   const counted = names.all.filter((name) => !names.same(name, options.exclude));
-  for (const { name, claimed, messages, gaps = [] } of eachMailbox(root, counted, options)) {
+  for (const mailbox of eachMailbox(root, counted, options)) {
+    const { name, claimed, copies, gaps = [] } = mailbox;
+    // The script counts a conflict copy like any other file.
+    const messages = copies ? [...mailbox.messages, ...copies].sort(byName) : mailbox.messages;
     result.uncounted.push(...gaps);
     if (messages.length === 0) continue;
     for (const message of messages) {

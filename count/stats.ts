@@ -104,16 +104,15 @@ export function stats(root: string, options: StatsOptions): Stats {
     folders: ["inbox", "archive"],
   });
   const skipped = gapsOf(walked);
-  const history = new Map(
-    walked.messages.filter(({ unreadable }) => !unreadable).map((one) => [messageId(one), one]),
-  );
+  // A forwarded message counts once, where it went.
+  const forwarded = new Set(walked.messages.map(forwardedId));
+  const history = walked.messages.filter(({ unreadable }) => !unreadable)
+    .map((one) => [messageId(one), one] as const).filter(([id]) => !forwarded.has(id));
   const trail = state === undefined
     ? { entries: [], damagedLines: 0 }
     : readWholeAudit({ root, state });
   const moves = lastMoves(trail);
-  // A forwarded message counts once, where it went.
-  for (const message of walked.messages) history.delete(forwardedId(message) ?? "");
-  const messages = [...history].filter(([, message]) => kindOf(message) !== "acknowledgement");
+  const messages = history.filter(([, message]) => kindOf(message) !== "acknowledgement");
   const replies = Map.groupBy(
     messages.filter(([id, message]) => !isAutomatic(message) && moves.get(id) !== "retracted").map((
       [, one],
@@ -124,11 +123,13 @@ export function stats(root: string, options: StatsOptions): Stats {
   const waits: (number | undefined)[] = [];
   const openAges: (number | null)[] = [];
   const questions = messages.filter(([, message]) => isDebt(message));
-  for (const [id, question] of questions) {
-    const answers = (replies.get(id) ?? []).filter(({ header }) =>
-      names.same(header.from, question.mailbox)
-    );
+  const used = new Map<string, number>();
+  // Namesakes share an id, so each takes one answer, and those in the archive choose first.
+  for (const [id, question] of questions.toReversed()) {
+    const answers = (replies.get(id) ?? [])
+      .filter(({ header }) => names.same(header.from, question.mailbox)).slice(used.get(id));
     if (answers.length > 0 && !(question.folder === "inbox" && moves.get(id) === "reopened")) {
+      used.set(id, (used.get(id) ?? 0) + 1);
       fates.answered++;
       waits.push(waitOf(question, answers));
     } else if (question.folder === "inbox") {
@@ -143,7 +144,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   return {
     complete: skipped.length === 0,
     messages: messages.length,
-    acknowledgements: history.size - messages.length,
+    acknowledgements: history.length - messages.length,
     per_week: times.length === 0 ? null : Math.round(perWeek * 10) / 10,
     weeks: weeksOf(times, now),
     undated: messages.length - times.length,

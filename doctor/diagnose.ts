@@ -2,7 +2,7 @@ import { HOSTS } from "../agents/hosts/known_hosts.ts";
 import { asCoordError, EXIT } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { statTarget } from "../core/files.ts";
-import { counted } from "../core/words.ts";
+import { counted, someOf } from "../core/words.ts";
 import { readQueue } from "../drafts/plan.ts";
 import type { Account } from "../launchd/scheduler.ts";
 import { BROADCAST } from "../mailbox/names.ts";
@@ -13,6 +13,7 @@ import { readAudit } from "../state/audit.ts";
 import { checkState } from "../state/folder.ts";
 import { readNotified } from "../state/notified.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
+import { isAhead } from "../state/settlings.ts";
 import { statePaths } from "../state/state_paths.ts";
 import {
   requireRoot,
@@ -58,9 +59,11 @@ function settingsFindings({ path = "", url }: SettingsSource, settings: Settings
   ];
 }
 
-function stateFindings(state: string, notifies?: boolean): Finding[] {
+function stateFindings({ state, clock }: Workspace, notifies?: boolean): Finding[] {
   const notifyFailure = notifies ? readNotified(state).failure : undefined;
-  const { length } = readQueue(state).intents;
+  const { intents: { length }, settlings } = readQueue(state);
+  const ahead = settlings.filter((settling) => isAhead(settling, clock()))
+    .map(({ mailbox, sender, at }) => `${mailbox} → ${sender} on ${at.slice(0, 10)}`);
   const { damagedLines } = readAudit(state);
   const byHand = lastRunByHand(state);
   const hasFailed = byHand?.exit === EXIT.failed &&
@@ -71,6 +74,11 @@ function stateFindings(state: string, notifies?: boolean): Finding[] {
       "drafts",
       `${counted(length, "release was", "releases were")} interrupted`,
       "coord sweep",
+    ),
+    ahead.length > 0 && warning(
+      "clock",
+      `a release or rejection is dated in the future: ${someOf([...new Set(ahead)], 3)}`,
+      "check the clock; meanwhile it holds back no new draft, and your next decision replaces it",
     ),
     damagedLines > 0 && warning(
       "audit",
@@ -129,7 +137,7 @@ export async function diagnose(
   await check("state", () => {
     checkState(workspace.state, workspace.root);
     isUsable = true;
-    return stateFindings(workspace.state, settings?.notify);
+    return stateFindings(workspace, settings?.notify);
   });
   if (!isUsable) return { findings };
   const { state } = workspace;

@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
 import { SECOND } from "../core/duration.ts";
-import { statTarget } from "../core/files.ts";
+import { exists } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
 import { someOf } from "../core/words.ts";
@@ -18,14 +18,6 @@ function isFull(path: string): boolean {
   // A volume that keeps no such count reports a total of zero.
   return (blocks > 0 && bavail * bsize < FEWEST_FREE_BYTES) ||
     (files > 0 && ffree < FEWEST_FREE_FILES);
-}
-
-function exists(path: string): boolean {
-  try {
-    return statTarget(path) !== undefined;
-  } catch {
-    return false;
-  }
 }
 
 /** Whether a folder, and what there is of `inner`, could be written to. It writes nothing. */

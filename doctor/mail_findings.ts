@@ -8,7 +8,7 @@ import { deadLettersIn } from "../digest/build.ts";
 import { mendingOf } from "../digest/wording.ts";
 import { isAttended, namesOf, type Scan, type ScanOptions } from "../mailbox/inboxes.ts";
 import { relativePath } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
+import { BROADCAST, conflictOriginal } from "../mailbox/names.ts";
 import { scan } from "../mailbox/scan.ts";
 import { goneRemedy } from "../mailbox/standing.ts";
 import type { Policy } from "../settings/policy.ts";
@@ -33,9 +33,10 @@ function strayFiles({ root, mailboxes }: Scan): string[] {
 export function mailFindings(root: string, options: ScanOptions & { policy: Policy }): Finding[] {
   const mail = scan(root, options);
   const messages = mail.mailboxes.flatMap(({ messages }) => messages);
-  const { unreadable = [], malformed = [] } = Object.groupBy(
+  const { unreadable = [], copies = [], malformed = [] } = Object.groupBy(
     mail.skipped,
-    ({ unreadable }) => unreadable ? "unreadable" : "malformed",
+    ({ unreadable, path }) =>
+      unreadable ? "unreadable" : conflictOriginal(path) ? "copies" : "malformed",
   );
   const listed = (items: typeof malformed): string =>
     someOf(items.map(({ path, reason }) => `${path} (${reason})`), 3);
@@ -57,6 +58,12 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
       "malformed",
       `${counted(malformed.length, "message")} cannot be measured: ${listed(malformed)}`,
       `mend each, or archive it with "coord done FILE --repo MAILBOX"`,
+    ),
+    copies.length > 0 && warning(
+      "sync-conflict",
+      `a sync tool has left ${counted(copies.length, "conflict copy", "conflict copies")}: ` +
+        someOf(copies.map(({ path }) => path), 3),
+      `compare each with its original, and archive it with "coord done FILE --repo MAILBOX"`,
     ),
     ...deadLettersIn(mail.mailboxes, options.policy).map((
       { mailbox, count, age_seconds, likely },

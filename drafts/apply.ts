@@ -2,7 +2,7 @@ import { replaceEntry } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
 import { removeIfPresent } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
-import { audit, type AuditEntry } from "../state/audit.ts";
+import { audit, type AuditEntry, lastEntries, recentEntries, unrecorded } from "../state/audit.ts";
 import type { Examined } from "./examine.ts";
 import type { Plan } from "./plan.ts";
 import { stagedPath } from "./staging.ts";
@@ -20,12 +20,20 @@ export function unstage(state: string, id: string): void {
 }
 
 /** Carries out a plan. The caller holds the queue lock. */
-export function applyPlan(state: string, { stage, withdraw }: Plan, now: number): void {
-  // The trail comes first: after a crash it may repeat an event, but it never lacks one.
-  audit(state, [
+export function applyPlan(state: string, { stage, withdraw, keep }: Plan, now: number): void {
+  // The trail comes first, so it never lacks an event. This squares it with a sweep that then failed.
+  const recent = recentEntries(state);
+  const planned = new Set([...stage, ...withdraw, ...keep].map(({ id }) => id));
+  const missing = [...lastEntries(recent).values()]
+    .filter(({ event, draft = "" }) => event === "staged" && !planned.has(draft));
+  const entries = [
+    ...missing.map((entry): AuditEntry => (
+      { ...entry, at: isoTime(now), event: "withdrawn", reason: "its file is gone" }
+    )),
     ...withdraw.map((draft) => auditEntry("withdrawn", draft, now)),
     ...stage.map((draft) => auditEntry("staged", draft, now)),
-  ]);
+  ];
+  audit(state, unrecorded(entries, recent));
   for (const { id } of withdraw) unstage(state, id);
   for (const { id, text } of stage) replaceEntry(stagedPath(state, id), text, { mode: 0o600 });
 }

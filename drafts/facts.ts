@@ -1,7 +1,7 @@
 import { isInert } from "../core/escape.ts";
 import { isAttended, namesOf, type Scan } from "../mailbox/inboxes.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST, isReserved, sameName } from "../mailbox/names.ts";
+import { BROADCAST, conflictOriginal, isReserved, sameName } from "../mailbox/names.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { type Facts, select, type Selection } from "./select.ts";
@@ -45,6 +45,7 @@ export function selectorFor(
     const selection = select({
       place: placeOf(message),
       malformed: message.flaw !== undefined,
+      conflictCopy: conflictOriginal(message.file) !== undefined,
       debt: isDebt(message),
       automatic: isAutomatic(message),
       hop: hopOf(message),

@@ -1,5 +1,5 @@
-import { largestFirst } from "../core/measured.ts";
 import type { Scan } from "../mailbox/inboxes.ts";
+import { inOrderSent } from "../mailbox/message.ts";
 import type { Policy } from "../settings/policy.ts";
 import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
 import { readSnoozes, type Snooze } from "../state/snoozes.ts";
@@ -65,7 +65,7 @@ export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
   );
   const due = scan.mailboxes.flatMap(({ name }) => [...proposals.from(name).values()])
     .filter((proposal) => taken.size === 0 || !taken.has(pairKey(proposal)))
-    .sort((a, b) => largestFirst(b.original.age, a.original.age));
+    .sort((a, b) => inOrderSent(b.original, a.original));
   const room = Math.max(0, Math.min(policy.draftsPerSweep, policy.maxStaged - keep.length));
   const stage = due.slice(0, room).map((proposal) => proposals.render(proposal));
   return { stage, withdraw, keep, deferred: due.length - stage.length };

@@ -1,10 +1,10 @@
 import { isoTime } from "../core/time.ts";
-import { messageId } from "../mailbox/id.ts";
+import { byId, messageId } from "../mailbox/id.ts";
 import type { Mailbox, Scan } from "../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Policy } from "../settings/policy.ts";
-import { type Settling, settlingKey } from "../state/settlings.ts";
+import { isAhead, type Settling, settlingKey } from "../state/settlings.ts";
 import { snoozeEnds } from "../state/snoozes.ts";
 import { type Selected, selectorFor } from "./facts.ts";
 import type { Queue } from "./plan.ts";
@@ -59,7 +59,10 @@ export class Proposals {
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
     this.#settled = new Map(settlings.map((settling) => [
       settlingKey(settling),
-      { at: Date.parse(settling.at), ids: new Set(settling.ids) },
+      {
+        at: isAhead(settling, scan.now) ? -Infinity : Date.parse(settling.at),
+        ids: new Set(settling.ids),
+      },
     ]));
   }
 
@@ -69,10 +72,7 @@ export class Proposals {
 
   /** Every pending message by id. Hashing them all is slow, so it is done once, and only if asked. */
   byId(): Map<string, Message> {
-    const all = this.scan.mailboxes;
-    return this.#byId ??= new Map(
-      all.flatMap(({ messages }) => messages).map((message) => [messageId(message), message]),
-    );
+    return this.#byId ??= byId(this.scan.mailboxes.flatMap(({ messages }) => messages));
   }
 
   /** Why an earlier release or rejection rules a proposal out; undefined when none does. */

@@ -3,25 +3,28 @@ import { removeIfPresent } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
-import { audit, readAudit } from "../state/audit.ts";
+import { audit, type AuditEntry, readAudit } from "../state/audit.ts";
 import { checkState, lockQueue } from "../state/folder.ts";
 import { settle } from "../state/settlings.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
 
-/** The steps of a release after its commit. Each can be repeated. Returns the delivered id. */
-export function finishRelease(state: string, intent: Intent): string {
-  const { draft, from, to, action, message, file, settlings } = intent;
-  const delivered = messageId({ mailbox: to, file });
+export function deliveredId({ to, file }: Intent): string {
+  return messageId({ mailbox: to, file });
+}
+
+/** The steps of a release after its commit. Each can be repeated, given the trail so far. */
+export function finishRelease(state: string, intent: Intent, trail: AuditEntry[] = []): void {
+  const { draft, from, to, action, message, settlings } = intent;
+  const delivered = deliveredId(intent);
   settle(state, settlings);
-  if (!readAudit(state).entries.some((entry) => entry.delivered === delivered)) {
+  if (!trail.some((entry) => entry.delivered === delivered)) {
     const at = isoTime(Date.parse(settlings[0].at));
     audit(state, [{ at, event: "released", draft, from, to, action, message, delivered }]);
   }
   unstage(state, draft);
   dropIntent(state, intent);
-  return delivered;
 }
 
 function dropIntent(state: string, { draft }: Intent): void {
@@ -50,7 +53,7 @@ export function recoverReleases(workspace: Workspace): Intent[] {
   if (intents.length > 0) requireRoot(workspace);
   return intents.filter((intent) => {
     const arrived = hasArrived(root, intent);
-    if (arrived) finishRelease(state, intent);
+    if (arrived) finishRelease(state, intent, readAudit(state).entries);
     else dropIntent(state, intent);
     return arrived;
   });

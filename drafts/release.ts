@@ -1,9 +1,10 @@
+import { despite } from "../core/errors.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { writeIntent } from "./intent.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
-import { finishRelease } from "./recover.ts";
+import { deliveredId, finishRelease } from "./recover.ts";
 import type { StagedFile } from "./staging.ts";
 
 export interface Released extends Decided {
@@ -24,7 +25,7 @@ export function release(
     report: (outcome: Released) => void;
   },
 ): Promise<void> {
-  const { root, state } = workspace;
+  const { state } = workspace;
   return withLockedQueue(workspace, policy, (queue) => {
     const { proposals, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
@@ -42,8 +43,13 @@ export function release(
       const intent = { draft: id, from, to, action, message, file, settlings };
       writeIntent(state, intent);
       // The commit. Before it nothing was sent; after it, only bookkeeping is left.
-      deliver(root, { mailbox: to, folder: "inbox", file }, draft.text);
-      report({ id, delivered: finishRelease(state, intent) });
+      deliver(workspace, { mailbox: to, folder: "inbox", file }, draft.text);
+      report({ id, delivered: deliveredId(intent) });
+      try {
+        finishRelease(state, intent);
+      } catch (error) {
+        throw despite(`draft ${id} was delivered`, error, "the next sweep records it");
+      }
     }
   });
 }

@@ -10,6 +10,8 @@ export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed", "snoozed"];
 export interface Facts {
   place: "inbox" | "broadcast" | "order" | "archive";
   malformed: boolean;
+  /** A sync tool made it in a conflict. */
+  conflictCopy?: boolean;
   debt: boolean;
   automatic: boolean;
   hop: Measured<number>;
@@ -30,6 +32,7 @@ export const REASONS = {
   broadcast: "a broadcast is never acknowledged",
   order: "an order is never acknowledged",
   malformed: "the message's front matter cannot be trusted",
+  conflictCopy: "the message is a sync tool's conflict copy",
   automatic: "the message was sent automatically",
   notice: "the message expects no reply",
   hops: "the message's hop is unreadable, or has reached max_hops",
@@ -56,6 +59,7 @@ export function select(facts: Facts, policy: Policy): Selection {
   const { age, hop } = facts;
   if (facts.place !== "inbox") return { reason: facts.place };
   if (facts.malformed) return { reason: "malformed" };
+  if (facts.conflictCopy) return { reason: "conflictCopy" };
   if (facts.automatic) return { reason: "automatic" };
   if (!facts.debt) return { reason: "notice" };
   if (!hop.known || hop.value >= policy.maxHops) return { reason: "hops" };

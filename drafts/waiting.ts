@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.ts";
 import { ambiguousDraft, idPrefix } from "../mail/resolve.ts";
-import { findMessage } from "../mailbox/find.ts";
+import { findMessages } from "../mailbox/find.ts";
 import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
@@ -32,7 +32,7 @@ function resolveDraft(
   const matches = drafts.filter(({ id }) => id.startsWith(prefix));
   if (matches.length > 1) throw ambiguousDraft(reference, matches.map(({ id }) => id));
   if (matches.length === 1) return matches[0];
-  const message = findMessage(root, reference, { now: clock() });
+  const [message] = findMessages(root, [reference], { now: clock() });
   if (message) {
     const id = messageId(message);
     const draft = drafts.find((draft) => draft.message === id);

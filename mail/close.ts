@@ -1,17 +1,21 @@
 import { asCoordError, usageError } from "../core/errors.ts";
-import { atLeast, largestFirst } from "../core/measured.ts";
+import { atLeast } from "../core/measured.ts";
+import { sleep } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isAttended, type Mailbox, readMailbox, skippedIn } from "../mailbox/inboxes.ts";
-import { isDebt, isOrder, kindOf, type Message } from "../mailbox/message.ts";
+import { inOrderSent, isDebt, isOrder, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { scan } from "../mailbox/scan.ts";
-import { move } from "../mailbox/write/move.ts";
+import { beginMove, finishMove, lockMailbox, type Move, syncMoves } from "../mailbox/write/move.ts";
+import type { Act } from "../state/audit.ts";
 import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
-import { type Actor, identify, identifyOwner } from "./actor.ts";
+import { type Actor, identify } from "./actor.ts";
 import { pendingIn } from "./inbox.ts";
 import { recordMoves } from "./record_moves.ts";
-import { resolveMessage } from "./resolve.ts";
+import { requireOwnerOfAll, resolveMessages } from "./resolve.ts";
+
+const BATCH = 50;
 
 /** Which pending mail to archive. */
 export type Closing =
@@ -40,15 +44,17 @@ export interface CloseRequest extends Watched {
 export interface Closed extends Candidates {
   /** Absent when it was not approved. */
   archived?: Message[];
-  /** How many could not be moved. Each had its warning. */
+  /** Those that another command moved first. */
+  lost: Message[];
+  /** How many could not be moved. There was a warning for each cause. */
   failures: number;
 }
 
 /** Nothing moves unless every reference is right. */
 function named(workspace: Workspace, actor: Actor, references: string[]): Partial<Candidates> {
-  const found = references.map((reference) => resolveMessage(workspace, reference, actor));
-  const byId = new Map(found.map((message) => [messageId(message), message]));
-  for (const [id, message] of byId) {
+  const found = resolveMessages(workspace, references, actor);
+  for (const message of found) {
+    const id = messageId(message);
     if (message.mailbox === BROADCAST) {
       throw usageError(
         `${id} is a broadcast, which others still need`,
@@ -57,10 +63,8 @@ function named(workspace: Workspace, actor: Actor, references: string[]): Partia
     }
     if (isOrder(message)) throw usageError(`${id} is an order`, `use "coord order done ${id}"`);
   }
-  for (const [message] of Map.groupBy(found, ({ mailbox }) => mailbox).values()) {
-    identifyOwner(workspace, actor, message);
-  }
-  const { inbox = [], archive = [] } = Object.groupBy(byId.values(), ({ folder }) => folder);
+  requireOwnerOfAll(workspace, actor, found);
+  const { inbox = [], archive = [] } = Object.groupBy(found, ({ folder }) => folder);
   return { messages: inbox, archivedAlready: archive.map(messageId) };
 }
 
@@ -71,14 +75,13 @@ function isTidiable(message: Message, mailbox: Mailbox): boolean {
 /** The oldest first. An unknown age is no match, and no error. */
 function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<Candidates> {
   const qualified = mailboxes.flatMap((mailbox) =>
-    mailbox.messages.filter((message) =>
+    mailbox.messages.concat(mailbox.copies ?? []).filter((message) =>
       !tidy || message.unreadable || isTidiable(message, mailbox)
     )
   );
   const measured = qualified.filter(({ age, unreadable }) => age.known && !unreadable);
   return {
-    messages: measured.filter(({ age }) => atLeast(age, olderThan))
-      .sort((a, b) => largestFirst(a.age, b.age)),
+    messages: measured.filter(({ age }) => atLeast(age, olderThan)).sort(inOrderSent),
     unmeasurable: qualified.length - measured.length,
     gaps: mailboxes.flatMap(skippedIn).filter(({ unreadable }) => unreadable),
   };
@@ -92,8 +95,8 @@ function candidatesOf(
   if ("references" in closing) return named(workspace, actor, closing.references);
   const own = (): string => identify(workspace, actor, { changesMail: true }).mailbox;
   if ("all" in closing) {
-    const { messages, away } = pendingIn(workspace, own());
-    return { messages, gaps: away };
+    const { messages, copies, away } = pendingIn(workspace, own());
+    return { messages: [...messages, ...copies], gaps: away };
   }
   const [{ root }, now] = [workspace, workspace.clock()];
   requireRoot(workspace);
@@ -101,6 +104,41 @@ function candidatesOf(
     ? scan(root, { now, onProgress }).mailboxes
     : [readMailbox(root, own(), now)];
   return aged(mailboxes, closing.olderThan, "tidy" in closing);
+}
+
+/** Archives some messages of one mailbox under one sync, and adds each to its part of the outcome. */
+async function archiveBatch(
+  workspace: Workspace,
+  batch: Message[],
+  { archived, lost }: Required<Pick<Closed, "archived" | "lost">>,
+): Promise<void> {
+  const { root } = workspace;
+  const each = <T>(items: T[], step: (item: T) => void): void => {
+    for (const item of items) {
+      try {
+        step(item);
+      } catch (error) {
+        workspace.warn(asCoordError(error));
+      }
+    }
+  };
+  using _lock = await lockMailbox(root, batch[0].mailbox);
+  const moves: Move<Message>[] = [];
+  each(batch, (message) => {
+    const begun = beginMove(root, message, "archive");
+    if (begun) moves.push(begun);
+    else lost.push(message);
+  });
+  syncMoves(root, moves);
+  for (const [isResumed, some] of Map.groupBy(moves, ({ isResumed }) => isResumed)) {
+    const acts = some.map(({ source }) => source).filter(isDebt)
+      .map((one): Act => ({ event: "closed", message: messageId(one), to: one.mailbox }));
+    recordMoves(workspace, acts, isResumed);
+  }
+  each(moves, (begun) => {
+    finishMove(root, begun);
+    archived.push(begun.source);
+  });
 }
 
 /**
@@ -116,26 +154,28 @@ export async function closeMail(
     ...{ messages: [], archivedAlready: [], unmeasurable: 0, gaps: [] },
     ...candidatesOf(workspace, actor, request),
   };
-  warnOfGaps(workspace, candidates.gaps);
-  if (await request.approve?.(candidates) === false) return { ...candidates, failures: 0 };
-  const archived: Message[] = [];
-  let failures = 0;
-  for (const [done, message] of candidates.messages.entries()) {
-    request.onProgress?.(done, candidates.messages.length);
+  const { messages, gaps } = candidates;
+  warnOfGaps(workspace, gaps);
+  if (await request.approve?.(candidates) === false) {
+    return { ...candidates, lost: [], failures: 0 };
+  }
+  const [archived, lost]: Message[][] = [[], []];
+  for (const mailbox of Map.groupBy(messages, ({ mailbox }) => mailbox).values()) {
     try {
-      if (move(workspace.root, message, "archive")) archived.push(message);
+      for (let start = 0; start < mailbox.length; start += BATCH) {
+        request.onProgress?.(archived.length, messages.length);
+        // Between two batches is where Ctrl-C takes effect.
+        await sleep(0);
+        await archiveBatch(workspace, mailbox.slice(start, start + BATCH), { archived, lost });
+      }
     } catch (error) {
-      failures++;
       workspace.warn(asCoordError(error));
     }
   }
-  recordMoves(
-    workspace,
-    archived.filter(isDebt).map((one) => ({
-      event: "closed",
-      message: messageId(one),
-      to: one.mailbox,
-    })),
-  );
-  return { ...candidates, archived, failures };
+  return {
+    ...candidates,
+    archived,
+    lost,
+    failures: messages.length - archived.length - lost.length,
+  };
 }

@@ -1,6 +1,7 @@
+import { largestFirst } from "../core/measured.ts";
 import { forwardedId } from "../mailbox/forwards.ts";
 import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
+import { byId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
 import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
@@ -38,7 +39,7 @@ export class Conversations {
   readonly #children = new Map<Message, Message[]>();
 
   constructor(messages: Message[], names: MailboxNames) {
-    this.byId = new Map(messages.map((message) => [messageId(message), message]));
+    this.byId = byId(messages);
     this.#names = names;
     for (const message of messages) {
       const named = namedId(message);
@@ -60,7 +61,10 @@ export class Conversations {
     const candidates = messages.filter((one) =>
       one.age.known && !isAutomatic(one) && topics.has(topicOf(one))
     )
-      .sort((a, b) => inOrderSent(a, b) || Number(needsGuess(a)) - Number(needsGuess(b)));
+      .sort((a, b) =>
+        largestFirst(a.age, b.age) || Number(needsGuess(a)) - Number(needsGuess(b)) ||
+        inOrderSent(a, b)
+      );
     const latest = new Map<string, Message>();
     for (const message of candidates) {
       const { mailbox, header: { from } } = message;
@@ -96,7 +100,17 @@ export class Conversations {
     for (const one of ancestors) ancestors.add(this.#parents.get(one) ?? one);
     const members = new Set([[...ancestors].at(-1)!]);
     for (const one of members) this.#children.get(one)?.forEach((child) => members.add(child));
-    return [...members].sort(inOrderSent).map((one) => ({ ...one, guessed: this.isGuessed(one) }));
+    const ordered = new Set<Message>();
+    for (const one of [...members].sort(inOrderSent)) {
+      // The names that the shell engine gives within one second say nothing of their order.
+      const line = new Set([one]);
+      for (const child of line) {
+        const parent = this.#parents.get(child);
+        if (parent && !ordered.has(parent) && !largestFirst(parent.age, one.age)) line.add(parent);
+      }
+      for (const next of [...line].reverse()) ordered.add(next);
+    }
+    return [...ordered].map((one) => ({ ...one, guessed: this.isGuessed(one) }));
   }
 }
 

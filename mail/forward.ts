@@ -1,8 +1,10 @@
-import { attempt, failure, usageError } from "../core/errors.ts";
+import { attempt, type CoordError, despite, failure, usageError } from "../core/errors.ts";
+import { shellWord } from "../core/escape.ts";
 import { readExcerpt, statTarget } from "../core/files.ts";
-import { findForward, forwardedName } from "../mailbox/forwards.ts";
+import { orNull } from "../core/measured.ts";
+import { findForwards, forwardedName } from "../mailbox/forwards.ts";
 import { withFields } from "../mailbox/front_matter.ts";
-import { PENDING_FOLDERS } from "../mailbox/history.ts";
+import { HANDLED_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
   type Address,
@@ -10,15 +12,16 @@ import {
   MAX_MESSAGE_BYTES,
   type Message,
   pathOf,
+  readBody,
 } from "../mailbox/message.ts";
+import { gapError, readable } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { lockInbox } from "../mailbox/write/claim.ts";
 import { deliver } from "../mailbox/write/deliver.ts";
-import { move } from "../mailbox/write/move.ts";
-import { recordActs } from "../state/audit.ts";
+import { lockMailbox, move } from "../mailbox/write/move.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, existingMailbox, isSender } from "./actor.ts";
 import { addresseeOf, warnIfUnattended } from "./letter.ts";
+import { recordMoves } from "./record_moves.ts";
 import { replyKeys } from "./reply.ts";
 import { resolveAddressed } from "./resolve.ts";
 
@@ -38,44 +41,73 @@ function copyText(root: string, original: Message, to: string): string {
   }
   return withFields(whole.text, {
     to,
-    hop: replyKeys(original).hop,
+    hop: replyKeys(readable(original)).hop,
     "forwarded-from": original.mailbox,
     "forwarded-id": messageId(original),
   });
 }
 
+function hasSameBody(root: string, original: Message, copy: Message): boolean {
+  const [ours, theirs] = [original, copy].map((one) => orNull(readBody(root, one))?.text);
+  // The copy's reader may be archiving it this instant.
+  return theirs === undefined || ours === undefined || ours === theirs;
+}
+
+function handledError(original: Message, copy?: Message): CoordError {
+  const id = messageId(original);
+  return copy
+    ? failure(`${id} was forwarded to ${copy.mailbox} already`, `it is ${messageId(copy)} there`)
+    : failure(`${id} was handled already`, `"coord reopen ${id}" brings it back`);
+}
+
 /** Delivers the copy, then archives the original. After a crash between the two, a retry only archives. */
-export async function passOn(
-  workspace: Workspace,
-  original: Message,
-  to: string,
-): Promise<Forwarded> {
-  const [{ root, clock }, id] = [workspace, messageId(original)];
-  using _lock = await lockInbox(root, original.mailbox);
-  const earlier = findForward(root, original, clock());
-  const isPending = PENDING_FOLDERS.includes(original.folder) && statTarget(pathOf(root, original));
-  if (!isPending) {
-    throw earlier
-      ? failure(
-        `${id} was forwarded to ${earlier.mailbox} already`,
-        `it is ${messageId(earlier)} there`,
-      )
-      : failure(`${id} was handled already`, `"coord reopen ${id}" brings it back`);
+function passOn(workspace: Workspace, original: Message, to: string, earlier?: Message): Forwarded {
+  const [{ root }, id] = [workspace, messageId(original)];
+  const path = pathOf(root, original);
+  if (
+    HANDLED_FOLDERS.includes(original.folder) || !attempt(`read ${path}`, () => statTarget(path))
+  ) {
+    throw handledError(original, earlier);
+  }
+  if (earlier && !hasSameBody(root, original, earlier)) {
+    throw failure(
+      `another message with the name of ${path} was forwarded before`,
+      "rename this one",
+    );
   }
   const folder = isOrder(original) ? "orders" : "inbox";
   const copy = earlier ?? { mailbox: to, folder, file: forwardedName(original) };
-  if (!earlier) deliver(root, copy, copyText(root, original, to));
-  move(root, original, isOrder(original) ? "orders/archive" : "archive");
-  recordActs(workspace, [
-    {
-      event: "forwarded",
-      message: id,
-      from: original.mailbox,
-      to: copy.mailbox,
-      delivered: messageId(copy),
-    },
-  ]);
+  if (!earlier) deliver(workspace, copy, copyText(root, original, to));
+  const act = { message: id, from: original.mailbox, to: copy.mailbox, delivered: messageId(copy) };
+  try {
+    const record = (): void => recordMoves(workspace, [{ event: "forwarded", ...act }], !!earlier);
+    // The shell engine takes no lock, and may have archived it this instant.
+    if (!move(root, original, isOrder(original) ? "orders/archive" : "archive", record)) record();
+  } catch (error) {
+    throw despite(
+      `${id} was delivered to ${act.to} as ${act.delivered}`,
+      error,
+      `"coord forward ${id} --to ${
+        shellWord(act.to)
+      }" archives the original, and sends no second copy`,
+    );
+  }
   return { original, copy, wasDelivered: earlier !== undefined };
+}
+
+/** Forwards messages of one mailbox, in their order. */
+export async function passAllOn(
+  workspace: Workspace,
+  originals: Message[],
+  to: string,
+): Promise<Forwarded[]> {
+  if (originals.length === 0) return [];
+  using _lock = await lockMailbox(workspace.root, originals[0].mailbox);
+  const { copies, gap } = findForwards(workspace.root, originals, workspace.clock());
+  if (gap) throw gapError({ ...gap, path: `cannot rule out an earlier forward to ${gap.path}` });
+  const forwarded = originals.map((one) => passOn(workspace, one, to, copies.get(messageId(one))));
+  warnIfUnattended(workspace, forwarded[0].copy.mailbox, "forwarded");
+  return forwarded;
 }
 
 /** Moves a message's debt to another mailbox. Its sender, text and age go with it. */
@@ -84,7 +116,7 @@ export async function forward(
   actor: Actor | undefined,
   request: { reference: string; to: string },
 ): Promise<Forwarded> {
-  const original = resolveAddressed(workspace, request.reference, actor);
+  const [original] = resolveAddressed(workspace, [request.reference], actor);
   const id = messageId(original);
   // No mailbox is created for it, since a mistyped name is what a forward mends.
   const to = addresseeOf(workspace, existingMailbox(readNames(workspace.root), request.to));
@@ -94,7 +126,5 @@ export async function forward(
   if (isSender(workspace, to, original)) {
     throw usageError(`${id} came from ${to}`, "reply to it instead");
   }
-  const forwarded = await passOn(workspace, original, to);
-  warnIfUnattended(workspace, forwarded.copy.mailbox, "forwarded");
-  return forwarded;
+  return (await passAllOn(workspace, [original], to))[0];
 }

@@ -1,14 +1,15 @@
+import { SECOND } from "../core/duration.ts";
 import { asCoordError, type CoordError } from "../core/errors.ts";
 import { orNull } from "../core/measured.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
-import { gapError, type Listing, readFolder } from "../mailbox/read_folder.ts";
+import { gapError, type Listing, readFolder, skippedCopy } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { readSeen, seenLine } from "../mailbox/seen.ts";
 import { claimMailbox } from "../mailbox/write/claim.ts";
 import { markSeen } from "../mailbox/write/mark_seen.ts";
-import { move } from "../mailbox/write/move.ts";
+import { lockMailbox, move } from "../mailbox/write/move.ts";
 import { warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Acting, type Actor, identify } from "./actor.ts";
 
@@ -45,13 +46,13 @@ export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing
   const { messages, away } = pendingIn(workspace, BROADCAST);
   const isNew = ({ file, header }: Message): boolean =>
     !seen.has(seenLine(file)) && !names.same(header.from, mailbox);
-  return { messages: messages.filter(isNew), away };
+  return { messages: messages.filter(isNew), copies: [], away };
 }
 
 /** The actor's mail. It changes nothing. */
 export function readInbox(workspace: Workspace, actor: Actor): Inbox {
   const acting = identify(workspace, actor);
-  const { messages, away } = pendingIn(workspace, acting.mailbox);
+  const { messages, copies, away } = pendingIn(workspace, acting.mailbox);
   let broadcasts: Listing | undefined;
   try {
     broadcasts = unseenBroadcasts(workspace, acting.mailbox);
@@ -60,7 +61,7 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
     workspace.warn({ problem: `broadcasts are left out: ${problem}`, remedy });
   }
   const gaps = [...away, ...broadcasts?.away ?? []];
-  warnOfGaps(workspace, gaps);
+  warnOfGaps(workspace, [...gaps, ...copies.map(skippedCopy)]);
   return {
     acting,
     messages: inReadingOrder(messages),
@@ -92,9 +93,8 @@ export async function receive(
   if (claimFailure) throw claimFailure;
   const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
   await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
-  for (const message of shown) {
-    if (message.mailbox === mailbox && kindOf(message) === "acknowledgement") {
-      move(root, message, "archive");
-    }
-  }
+  const read = shown.filter((one) => one.mailbox === mailbox && kindOf(one) === "acknowledgement");
+  if (read.length === 0) return;
+  using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
+  for (const message of read) move(root, message, "archive");
 }

@@ -1,11 +1,11 @@
-import { type CoordError, usageError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
+import { type CoordError, despite, usageError } from "../core/errors.ts";
 import { isoTime } from "../core/time.ts";
+import { firstCharacters } from "../core/words.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { mailboxName, originPath, readNames } from "../mailbox/root.ts";
+import { isClaimed, mailboxName, originPath, readNames } from "../mailbox/root.ts";
 import {
   goneRemedy,
   livingSuccessor,
@@ -14,11 +14,14 @@ import {
   retiredError,
 } from "../mailbox/standing.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import type { Act } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { existingMailbox } from "./actor.ts";
 import { recordMoves } from "./record_moves.ts";
 
-export const MAX_SUBJECT_LENGTH = 1000;
+const MAX_SUBJECT_LENGTH = 1000;
+// One character can be any number of marks. With this many, each escaped, the front matter still fits.
+const MAX_SUBJECT_UNITS = 12_000;
 
 /** A body, or the way to get one. It is asked for last, so that nobody types in vain. */
 export type Body = string | (() => Promise<string>);
@@ -39,6 +42,10 @@ export function textOfBody(body: Body): string | Promise<string> {
   return typeof body === "string" ? body : body();
 }
 
+export function withinSubjectLimit(subject: string): string {
+  return firstCharacters(subject.slice(0, MAX_SUBJECT_UNITS).toWellFormed(), MAX_SUBJECT_LENGTH);
+}
+
 export function bodyTooLarge(): CoordError {
   return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
 }
@@ -57,7 +64,15 @@ export function addresseeOf({ root }: Workspace, typed: string, create?: boolean
   return name;
 }
 
-/** Warns when mail has gone to a mailbox that nobody is likely to open. */
+function isSurelyUnclaimed(root: string, mailbox: string): boolean {
+  try {
+    return !isClaimed(root, mailbox);
+  } catch {
+    return false;
+  }
+}
+
+/** Warns when mail has gone to a mailbox that nobody is likely to open. It never throws. */
 export function warnIfUnattended({ root, warn }: Workspace, to: string, done: string): void {
   if (to === BROADCAST) return;
   const origin = originPath(root, to);
@@ -66,7 +81,7 @@ export function warnIfUnattended({ root, warn }: Workspace, to: string, done: st
       problem: `${done}, but the checkout of ${to} is gone: ${origin}`,
       remedy: goneRemedy(to),
     });
-  } else if (origin === undefined && !statTarget(`${root}/${to}/.origin`)?.isFile) {
+  } else if (origin === undefined && isSurelyUnclaimed(root, to)) {
     warn({
       problem: `${done}, but no repository has claimed ${to} yet`,
       remedy: `run "coord init" in it`,
@@ -74,7 +89,15 @@ export function warnIfUnattended({ root, warn }: Workspace, to: string, done: st
   }
 }
 
-/** Delivers a letter, and warns if nobody is likely to read it. */
+function recordSent(workspace: Workspace, sent: Omit<Act, "event">): void {
+  try {
+    recordMoves(workspace, [{ event: "sent", ...sent }]);
+  } catch (error) {
+    workspace.warn(despite(`${sent.message} was delivered`, error));
+  }
+}
+
+/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. */
 export function post(
   workspace: Workspace,
   letter: Letter,
@@ -83,7 +106,7 @@ export function post(
   const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
   if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
   if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
-  if (subject.length > MAX_SUBJECT_LENGTH) {
+  if (withinSubjectLimit(subject).length < subject.length) {
     throw usageError(
       `the subject is over ${MAX_SUBJECT_LENGTH} characters`,
       "move the rest to the body",
@@ -101,10 +124,8 @@ export function post(
     hop,
     "follow-up": letter.followUp ? "yes" : undefined,
   };
-  deliver(workspace.root, address, renderMessage(fields, body));
-  if (workspace.inAgent) {
-    recordMoves(workspace, [{ event: "sent", message: messageId(address), from, to }]);
-  }
+  deliver(workspace, address, renderMessage(fields, body));
+  if (workspace.inAgent) recordSent(workspace, { message: messageId(address), from, to });
   if (body.trim() === "") {
     workspace.warn({
       problem: "sent with an empty body",

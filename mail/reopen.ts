@@ -1,13 +1,13 @@
-import { usageError } from "../core/errors.ts";
+import { attempt, usageError } from "../core/errors.ts";
 import { isSameFile } from "../core/files.ts";
-import { latestForward } from "../mailbox/forwards.ts";
+import { latestForwards } from "../mailbox/forwards.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isOrder, type Message, pathOf } from "../mailbox/message.ts";
+import { type Address, isOrder, type Message, pathOf } from "../mailbox/message.ts";
 import { readRetirement, retiredError } from "../mailbox/standing.ts";
-import { move } from "../mailbox/write/move.ts";
+import { lockMailbox, move } from "../mailbox/write/move.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
-import { recordMoves } from "./record_moves.ts";
+import { recording } from "./record_moves.ts";
 import { resolveAddressed } from "./resolve.ts";
 
 export interface Reopened {
@@ -16,43 +16,46 @@ export interface Reopened {
   pending: Message[];
 }
 
-function requireReopenable({ root, clock }: Workspace, message: Message): void {
-  const id = messageId(message);
-  if (isOrder(message)) {
-    throw usageError(`${id} is an order`, `send it again with "coord order send"`);
+function requireReopenable({ root, clock }: Workspace, messages: Message[]): void {
+  for (const message of messages) {
+    if (isOrder(message)) {
+      throw usageError(`${messageId(message)} is an order`, `send it anew with "coord order send"`);
+    }
+    if (readRetirement(root, message.mailbox)) throw retiredError(root, message.mailbox);
   }
-  if (readRetirement(root, message.mailbox)) throw retiredError(root, message.mailbox);
-  const latest = latestForward(root, message, clock());
-  if (latest === message || message.folder === "inbox") return;
-  throw usageError(
-    `${id} was forwarded to ${latest.mailbox}, and would be owed twice`,
-    `use ${messageId(latest)} instead`,
-  );
+  const archived = messages.filter(({ folder }) => folder === "archive");
+  for (const [i, latest] of latestForwards(root, archived, clock()).entries()) {
+    if (latest === archived[i]) continue;
+    throw usageError(
+      `${messageId(archived[i])} was forwarded to ${latest.mailbox}, and would be owed twice`,
+      `use ${messageId(latest)} instead`,
+    );
+  }
+}
+
+/** A pending message's other name, which a move that was interrupted has left in the archive. */
+function archivedTwin(root: string, message: Message): Address | undefined {
+  const twin = { ...message, folder: "archive" as const };
+  const path = pathOf(root, twin);
+  return attempt(`read ${path}`, () => isSameFile(pathOf(root, message), path)) ? twin : undefined;
 }
 
 /** Moves messages from the archive back to the inbox. Nothing moves unless every reference is right. */
-export function reopen(
+export async function reopen(
   workspace: Workspace,
   actor: Actor | undefined,
   references: string[],
-): Reopened {
+): Promise<Reopened> {
   const { root } = workspace;
-  const found = references.map((reference) => resolveAddressed(workspace, reference, actor));
-  for (const message of found) requireReopenable(workspace, message);
+  const messages = resolveAddressed(workspace, references, actor);
+  requireReopenable(workspace, messages);
   const outcome: Reopened = { reopened: [], pending: [] };
-  for (const message of new Map(found.map((one) => [messageId(one), one])).values()) {
-    const archived = { ...message, folder: "archive" as const };
-    // Under both names, it is one whose move was interrupted.
-    const isArchived = message.folder === "archive" ||
-      isSameFile(pathOf(root, message), pathOf(root, archived));
-    if (isArchived && move(root, archived, "inbox")) {
-      recordMoves(workspace, [{
-        event: "reopened",
-        message: messageId(message),
-        to: message.mailbox,
-      }]);
-      outcome.reopened.push({ ...message, folder: "inbox" });
-    } else outcome.pending.push(message);
+  for (const message of messages) {
+    using _lock = await lockMailbox(root, message.mailbox);
+    const archived = message.folder === "archive" ? message : archivedTwin(root, message);
+    const moved = archived && move(root, archived, "inbox", recording(workspace, "reopened"));
+    if (moved) outcome.reopened.push({ ...message, ...moved });
+    else outcome.pending.push(message);
   }
   return outcome;
 }

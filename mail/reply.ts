@@ -1,10 +1,10 @@
 import { DAY } from "../core/duration.ts";
-import { failure, usageError } from "../core/errors.ts";
+import { attempt, despite, failure, usageError } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
-import { latestForward } from "../mailbox/forwards.ts";
+import { latestForwards } from "../mailbox/forwards.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
-import { readHistory } from "../mailbox/history.ts";
+import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
   type Address,
@@ -17,20 +17,21 @@ import {
   readBody,
 } from "../mailbox/message.ts";
 import { BROADCAST, senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
+import { readable } from "../mailbox/read_folder.ts";
 import { mailboxName, readNames } from "../mailbox/root.ts";
 import { livingSuccessor } from "../mailbox/standing.ts";
-import { lockInbox } from "../mailbox/write/claim.ts";
-import { move } from "../mailbox/write/move.ts";
-import { knownMoves } from "../state/audit.ts";
+import { makeInbox } from "../mailbox/write/claim.ts";
+import { lockMailbox, move } from "../mailbox/write/move.ts";
+import { knownTrail, lastMoves } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, identifySender, isSender, requireOwner } from "./actor.ts";
 import {
   addresseeOf,
   type Body,
   type Letter,
-  MAX_SUBJECT_LENGTH,
   post,
   textOfBody,
+  withinSubjectLimit,
 } from "./letter.ts";
 import { resolveMessage } from "./resolve.ts";
 
@@ -49,6 +50,8 @@ export interface Replied {
   /** The id of the message that it is about. */
   original: string;
   reply: Address;
+  /** The original could not be archived. */
+  isUnfinished: boolean;
   /** The last two sent nothing: `reply` is then the one that was there already. */
   outcome: "sent" | "sent another" | "followed up" | "same text exists" | "other text exists";
 }
@@ -62,20 +65,23 @@ function repliesTo(
   const [{ root }, now, sent] = [workspace, workspace.clock(), sentAt(original.file)];
   // No reply is older than its message, give or take a clock; this spares reading a whole archive.
   const earliest = sent.known ? stampOf(Math.min(sent.value, now) - DAY) : "";
-  const { messages, away, unlisted } = readHistory(root, {
+  const history = readHistory(root, {
     now,
     mailboxes: [to],
     folders: ["inbox", "archive"],
     wanted: ({ file }) => file >= earliest,
   });
-  // One that is away may be this very reply.
-  const [gap] = [...unlisted, ...away.filter(({ path }) => path.endsWith(senderSuffix(from)))];
+  // One that cannot be read may be this very reply.
+  const [gap] = [
+    ...history.unlisted,
+    ...gapsOf(history).filter(({ path }) => path.endsWith(senderSuffix(from))),
+  ];
   if (gap) throw failure(`cannot read ${root}/${gap.path}: ${gap.reason}`, gap.remedy!);
   const names = readNames(root);
-  const replies = messages.filter((one) =>
+  const replies = history.messages.filter((one) =>
     one.header.inReplyTo === inReplyTo && names.same(one.header.from, from) && !isAutomatic(one)
   );
-  const moves = replies.length > 0 ? knownMoves(workspace) : undefined;
+  const moves = replies.length > 0 ? lastMoves(knownTrail(workspace)) : undefined;
   return replies.filter((one) => moves?.get(messageId(one)) !== "retracted");
 }
 
@@ -84,7 +90,7 @@ export function replyKeys(original: Message): Pick<Letter, "subject" | "inReplyT
   const asked = original.header.subject ?? "your message";
   const hop = hopOf(original);
   return {
-    subject: (/^re:/i.test(asked) ? asked : `Re: ${asked}`).slice(0, MAX_SUBJECT_LENGTH),
+    subject: withinSubjectLimit(/^re:/i.test(asked) ? asked : `Re: ${asked}`),
     inReplyTo: messageId(original),
     // Starting again from 0 would let a loop go on.
     hop: hop.known ? String(hop.value + 1) : "unknown",
@@ -104,6 +110,18 @@ function saysTheSame(
   return text?.text.trimEnd() === body.trimEnd();
 }
 
+/** False, after a warning, if the original stays pending. */
+function archive({ root, warn }: Workspace, original: Message, reply: Address): boolean {
+  try {
+    move(root, original, "archive");
+    return true;
+  } catch (error) {
+    const next = `"coord done ${messageId(original)}" archives the original`;
+    warn(despite(`the reply was delivered as ${messageId(reply)}`, error, next));
+    return false;
+  }
+}
+
 /** Delivers, then archives the original. After a crash between the two, a retry only archives. */
 export async function answer(
   workspace: Workspace,
@@ -111,16 +129,22 @@ export async function answer(
   letter: Letter,
 ): Promise<Replied> {
   const [{ root }, id] = [workspace, messageId(original)];
-  using _lock = await lockInbox(root, letter.from);
+  makeInbox(root, letter.from);
+  using _lock = await lockMailbox(root, letter.from);
   const isPending = original.folder === "inbox" && original.mailbox === letter.from &&
-    statIfPresent(pathOf(root, original)) !== undefined;
+    attempt(`read ${pathOf(root, original)}`, () => statIfPresent(pathOf(root, original)));
   const replies = repliesTo(workspace, original, letter);
   const same = replies.find((one) => saysTheSame(root, one, letter));
   // New words are a retry only while the original has never left the inbox.
-  const isRetry = isPending && replies.length > 0 && knownMoves(workspace).get(id) !== "reopened";
+  const isRetry = isPending && replies.length > 0 &&
+    lastMoves(knownTrail(workspace)).get(id) !== "reopened";
   const earlier = same ?? (isRetry ? replies[0] : undefined);
-  const sent = { original: id, reply: earlier ?? post(workspace, letter) };
-  if (isPending) move(root, original, "archive");
+  const reply = earlier ?? post(workspace, letter);
+  const sent = {
+    original: id,
+    reply,
+    isUnfinished: !!isPending && !archive(workspace, original, reply),
+  };
   if (earlier) return { ...sent, outcome: same ? "same text exists" : "other text exists" };
   if (letter.followUp) return { ...sent, outcome: "followed up" };
   return { ...sent, outcome: replies.length > 0 ? "sent another" : "sent" };
@@ -128,7 +152,7 @@ export async function answer(
 
 /** Whom an answer goes to: the sender, or whoever has succeeded it. */
 export function answeredMailbox(workspace: Workspace, original: Message, create?: boolean): string {
-  const { from } = original.header;
+  const { from } = readable(original).header;
   if (from === undefined) {
     const id = messageId(original);
     throw usageError(
@@ -147,13 +171,13 @@ export async function reply(
   request: ReplyRequest,
 ): Promise<Replied> {
   const { root, clock } = workspace;
-  const named = resolveMessage(workspace, request.reference, actor);
+  const named = readable(resolveMessage(workspace, request.reference, actor));
   const isBroadcast = named.mailbox === BROADCAST;
   const acting = identifySender(workspace, actor, isBroadcast ? undefined : named.mailbox);
   const from = acting.mailbox;
   const followUp = named.mailbox !== from && isSender(workspace, from, named);
   if (!followUp && !isBroadcast) requireOwner(workspace, acting, named);
-  const original = followUp ? latestForward(root, named, clock()) : named;
+  const [original] = followUp ? latestForwards(root, [named], clock()) : [named];
   const to = !followUp
     ? answeredMailbox(workspace, original, request.create)
     : isBroadcast

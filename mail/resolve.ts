@@ -1,8 +1,8 @@
 import { type CoordError, usageError } from "../core/errors.ts";
 import { someOf } from "../core/words.ts";
-import { findMessage } from "../mailbox/find.ts";
+import { findMessages } from "../mailbox/find.ts";
 import { messageId } from "../mailbox/id.ts";
-import type { Message } from "../mailbox/message.ts";
+import { type Message, relativePath } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readAudit } from "../state/audit.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
@@ -17,24 +17,16 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
   return usageError(`"${reference}" fits several drafts`, `give one of ${someOf(ids, 5)}`);
 }
 
-/** The message that an id, a start of one, a file name, a path or a draft's id refers to. */
-export function resolveMessage(workspace: Workspace, reference: string, actor?: Actor): Message {
-  const prefix = idPrefix(reference);
-  requireRoot(workspace);
-  const options = {
-    now: workspace.clock(),
-    prefer: () => actor && probableMailbox(workspace, actor),
-  };
-  const message = findMessage(workspace.root, reference, options);
-  if (message) return message;
+/** The message that a draft was about, by the trail. */
+function messageOfDraft(workspace: Workspace, reference: string): Message {
+  const [{ root, state, clock }, prefix] = [workspace, idPrefix(reference)];
   const drafts = new Map(
-    readAudit(workspace.state).entries.flatMap(({ draft, message }) =>
+    readAudit(state).entries.flatMap(({ draft, message }) =>
       draft?.startsWith(prefix) && message ? [[draft, message]] : []
     ),
   );
   if (drafts.size > 1) throw ambiguousDraft(reference, [...drafts.keys()]);
-  const [about] = drafts.values();
-  const original = about && findMessage(workspace.root, about, options);
+  const [original] = findMessages(root, [...drafts.values()], { now: clock() });
   if (original) return original;
   throw usageError(
     `no message has the id or file name "${reference}"`,
@@ -42,15 +34,45 @@ export function resolveMessage(workspace: Workspace, reference: string, actor?: 
   );
 }
 
-/** Like `resolveMessage`, for what a person may do to anybody's mail. An actor, if given, must own it. */
-export function resolveAddressed(workspace: Workspace, reference: string, actor?: Actor): Message {
-  const message = resolveMessage(workspace, reference, actor);
-  if (message.mailbox === BROADCAST) {
+/** The messages that ids, starts of them, file names, paths or drafts' ids refer to, each once. */
+export function resolveMessages(
+  workspace: Workspace,
+  references: string[],
+  actor?: Actor,
+): Message[] {
+  references.forEach(idPrefix);
+  requireRoot(workspace);
+  const options = { now: workspace.clock(), prefer: actor && probableMailbox(workspace, actor) };
+  const found = findMessages(workspace.root, references, options)
+    .map((message, i) => message ?? messageOfDraft(workspace, references[i]));
+  return [...new Map(found.map((message) => [relativePath(message), message])).values()];
+}
+
+export function resolveMessage(workspace: Workspace, reference: string, actor?: Actor): Message {
+  return resolveMessages(workspace, [reference], actor)[0];
+}
+
+/** Refuses unless the actor is the addressee of them all. */
+export function requireOwnerOfAll(workspace: Workspace, actor: Actor, messages: Message[]): void {
+  for (const [first] of Map.groupBy(messages, ({ mailbox }) => mailbox).values()) {
+    identifyOwner(workspace, actor, first);
+  }
+}
+
+/** Like `resolveMessages`, for what a person may do to anybody's mail. An actor, if given, must own it. */
+export function resolveAddressed(
+  workspace: Workspace,
+  references: string[],
+  actor?: Actor,
+): Message[] {
+  const messages = resolveMessages(workspace, references, actor);
+  const broadcast = messages.find(({ mailbox }) => mailbox === BROADCAST);
+  if (broadcast) {
     throw usageError(
-      `${messageId(message)} is a broadcast`,
+      `${messageId(broadcast)} is a broadcast`,
       "give a message that is addressed to a mailbox",
     );
   }
-  if (actor) identifyOwner(workspace, actor, message);
-  return message;
+  if (actor) requireOwnerOfAll(workspace, actor, messages);
+  return messages;
 }

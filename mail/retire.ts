@@ -5,11 +5,11 @@ import type { Message } from "../mailbox/message.ts";
 import { gapError } from "../mailbox/read_folder.ts";
 import { livingSuccessor, readRetirement } from "../mailbox/standing.ts";
 import { markRetired } from "../mailbox/write/claim.ts";
-import { recordActs } from "../state/audit.ts";
+import { type Act, knownTrail, recordActs, unrecorded } from "../state/audit.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { existingMailbox } from "./actor.ts";
-import { type Forwarded, passOn } from "./forward.ts";
-import { addresseeOf, warnIfUnattended } from "./letter.ts";
+import { type Forwarded, passAllOn } from "./forward.ts";
+import { addresseeOf } from "./letter.ts";
 
 export interface Retired {
   mailbox: string;
@@ -48,14 +48,9 @@ export async function retire(
   }
   // First, so that no more mail arrives behind the forwards.
   markRetired(root, mailbox, { successor });
-  if (!earlier || earlier.successor !== successor) {
-    recordActs(workspace, [{ event: "retired", from: mailbox, to: successor }]);
-  }
-  const forwarded: Forwarded[] = [];
-  if (successor === undefined) return { mailbox, forwarded };
-  for (const message of pendingMail(workspace, mailbox)) {
-    forwarded.push(await passOn(workspace, message, successor));
-  }
-  if (forwarded.length > 0) warnIfUnattended(workspace, successor, "forwarded");
+  const acts: Act[] = [{ event: "retired", from: mailbox, to: successor }];
+  recordActs(workspace, earlier ? unrecorded(acts, knownTrail(workspace).entries) : acts);
+  if (successor === undefined) return { mailbox, forwarded: [] };
+  const forwarded = await passAllOn(workspace, pendingMail(workspace, mailbox), successor);
   return { mailbox, successor, forwarded };
 }

@@ -6,8 +6,8 @@ import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import {
-  inOrderSent,
   isOwed,
+  latestFirst,
   MAX_MESSAGE_BYTES,
   type Message,
   pathOf,
@@ -85,7 +85,7 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
       (since === undefined || !atLeast(ageOf(address.file, now), since + 1)) &&
       (hasWords?.(address, isPlainFile) ?? true),
   });
-  const matches = history.messages.filter((message) => {
+  const matches = history.messages.concat(owed ? [] : history.copies).filter((message) => {
     const { unreadable, mailbox, header } = message;
     return !unreadable && (!owed || isOwed(message)) &&
       (from === undefined || names.same(header.from, from)) &&
@@ -97,12 +97,8 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
     : matches.flatMap(({ age, ...address }) =>
       age.known ? [] : [{ path: relativePath(address), reason: age.reason }]
     );
-  const newestFirst = (a: Message, b: Message): number =>
-    a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
   return {
-    messages: matches.filter(({ age }) => since === undefined || age.known).reverse().sort(
-      newestFirst,
-    ),
+    messages: matches.filter(({ age }) => since === undefined || age.known).sort(latestFirst),
     skipped: [...gapsOf(history), ...undated],
   };
 }

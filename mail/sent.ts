@@ -5,7 +5,7 @@ import { messageId } from "../mailbox/id.ts";
 import { inOrderSent, isDebt, isOrder, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readNames } from "../mailbox/root.ts";
-import { knownMoves } from "../state/audit.ts";
+import { knownTrail, lastMoves } from "../state/audit.ts";
 import { readSnoozes, type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify } from "./actor.ts";
@@ -43,7 +43,7 @@ export function fateTeller(
   workspace: Workspace,
   conversations: Conversations,
 ): (message: Message) => Fate {
-  const moves = knownMoves(workspace);
+  const moves = lastMoves(knownTrail(workspace));
   let snoozes: Snooze[] = [];
   try {
     snoozes = readSnoozes(workspace.state);
@@ -95,10 +95,7 @@ export function listSent(
     names.same(message.header.from, mailbox) && message.mailbox !== BROADCAST &&
     (isDebt(message) || isOrder(message))
   );
-  const fates = asked.sort((a, b) =>
-    inOrderSent(a, b) || Number(a.header.hop ?? 0) - Number(b.header.hop ?? 0)
-  )
-    .map(fateTeller(workspace, conversations));
+  const fates = asked.sort(inOrderSent).map(fateTeller(workspace, conversations));
   return { mailbox, fates: all ? fates : fates.filter(isOpen), complete: skipped.length === 0 };
 }
 

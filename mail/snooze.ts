@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
-import { messageId } from "../mailbox/id.ts";
+import { byId } from "../mailbox/id.ts";
 import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
 import { recordActs } from "../state/audit.ts";
 import { lockQueue, openState } from "../state/folder.ts";
@@ -23,8 +23,8 @@ export async function snooze(
   { references, until }: SnoozeRequest,
 ): Promise<Message[]> {
   const { root, state, clock } = workspace;
-  const found = references.map((reference) => resolveAddressed(workspace, reference, actor));
-  const messages = new Map(found.map((message) => [messageId(message), message]));
+  const found = resolveAddressed(workspace, references, actor);
+  const messages = byId(found);
   for (const [id, message] of messages) {
     if (until === undefined || isOwed(message)) continue;
     const why = message.folder === "archive" ? "was handled already" : "expects no reply";
@@ -40,9 +40,8 @@ export async function snooze(
     { message: id, until: isoTime(until), path: relativePath(message) }
   ));
   writeSnoozes(state, [...kept, ...added]);
-  const changed = [...messages].filter(([id]) =>
-    until !== undefined || before.some(({ message }) => message === id)
-  );
+  const snoozed = new Set(before.map(({ message }) => message));
+  const changed = [...messages].filter(([id]) => until !== undefined || snoozed.has(id));
   recordActs(
     workspace,
     changed.map(([id, { mailbox }]) => ({

@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.ts";
-import { findMessage } from "../mailbox/find.ts";
+import { findMessages } from "../mailbox/find.ts";
 import { ALL_FOLDERS, gapsOf, type History, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
@@ -92,7 +92,7 @@ function threadAround(
  */
 export function thread(root: string, reference: string, options: ScanOptions): Thread {
   return threadAround(root, reference, options, () => {
-    const found = findMessage(root, reference, options);
+    const [found] = findMessages(root, [reference], options);
     if (found) return found;
     throw usageError(`no message has the id or file name "${reference}"`, "search for it");
   });

@@ -2,8 +2,8 @@ import { SECOND } from "../core/duration.ts";
 import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { sleep } from "../core/time.ts";
-import { findForward } from "../mailbox/forwards.ts";
-import { ALL_FOLDERS, readHistory } from "../mailbox/history.ts";
+import { latestForwards } from "../mailbox/forwards.ts";
+import { ALL_FOLDERS, HANDLED_FOLDERS, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt, isOrder, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
@@ -33,8 +33,13 @@ function fateNow(workspace: Workspace, message: Message, sender: string): Fate {
   // Missing only in the instant of a move against the order of the walk, or when it is away.
   const current = conversations.byId.get(messageId(message));
   if (current === undefined) return { message, state: "unknown" };
-  const copy = findForward(root, current, now);
-  return copy ? fateNow(workspace, copy, sender) : fateTeller(workspace, conversations)(current);
+  // A forward archives it in the end, which spares a walk of every mailbox until then.
+  const [latest] = HANDLED_FOLDERS.includes(current.folder)
+    ? latestForwards(root, [current], now)
+    : [current];
+  return latest === current
+    ? fateTeller(workspace, conversations)(current)
+    : fateNow(workspace, latest, sender);
 }
 
 /** When each folder last changed that an answer or an end would change. */

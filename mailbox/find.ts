@@ -1,7 +1,8 @@
 import { usageError } from "../core/errors.ts";
+import { baseName } from "../core/paths.ts";
 import { someOf } from "../core/words.ts";
 import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
-import { messageId } from "./id.ts";
+import { byId, messageId } from "./id.ts";
 import { type Address, type Message, relativePath } from "./message.ts";
 import { BROADCAST, type MailboxNames } from "./names.ts";
 import { gapError, type Skipped } from "./read_folder.ts";
@@ -10,55 +11,87 @@ import { readNames } from "./root.ts";
 export interface FindOptions {
   now: number;
   /** The mailbox that is meant when several hold a file of this name. */
-  prefer?: () => string | undefined;
+  prefer?: string;
 }
 
-function matcher(reference: string, names: MailboxNames): (address: Address) => boolean {
-  const prefix = reference.toLowerCase();
-  if (/^[0-9a-f]{1,12}$/.test(prefix)) return (address) => messageId(address).startsWith(prefix);
-  const parts = reference.split("/");
-  if (parts.length === 1) {
-    return ({ file }) => names.same(file, reference) || names.same(file, `${reference}.md`);
-  }
+function isIdPrefix(reference: string): boolean {
+  return /^[0-9a-f]{1,12}$/i.test(reference);
+}
+
+/** The same for every spelling of a file's name, and for a path to it. */
+function nameKey(path: string): string {
+  return baseName(path).toLowerCase().normalize().replace(/(\.md)+$/, "");
+}
+
+function isNamedBy(reference: string, address: Address, names: MailboxNames): boolean {
+  const [parts, path] = [reference.split("/"), relativePath(address)];
+  return parts.length === 1
+    ? names.same(address.file, reference) || names.same(address.file, `${reference}.md`)
+    : names.same(path, parts.slice(-path.split("/").length).join("/"));
+}
+
+/** A function from a file to the references that fit it, in a time that their number does not change. */
+function matcher(references: string[], names: MailboxNames): (address: Address) => string[] {
+  const prefixes = Map.groupBy(references.filter(isIdPrefix), (prefix) => prefix.toLowerCase());
+  const lengths = [...new Set(prefixes.keys().map(({ length }) => length))];
+  const files = Map.groupBy(references.filter((one) => !isIdPrefix(one)), nameKey);
   return (address) => {
-    const path = relativePath(address);
-    return names.same(path, parts.slice(-path.split("/").length).join("/"));
+    const id = lengths.length > 0 ? messageId(address) : "";
+    const named = files.size > 0 && files.get(nameKey(address.file)) || [];
+    return lengths.flatMap((length) => prefixes.get(id.slice(0, length)) ?? [])
+      .concat(named.filter((reference) => isNamedBy(reference, address, names)));
   };
 }
 
-/** The message with this id, unique id prefix, file name or path, wherever it lies. */
-export function findMessage(
-  root: string,
+function theOneMeant(
   reference: string,
-  { now, prefer }: FindOptions,
+  fitting: Message[],
+  isOwn: (message: Message) => boolean,
 ): Message | undefined {
+  const candidates = byId(fitting);
+  if (candidates.size <= 1) return candidates.values().next().value;
+  const own = candidates.values().find(isOwn);
+  if (own) return own;
+  const choices = [...candidates].map(([id, { mailbox }]) => `${id} (${mailbox})`);
+  throw usageError(`"${reference}" fits several messages`, `give one of ${someOf(choices, 5)}`);
+}
+
+/** For each id, unique start of one, file name or path, its message, wherever it lies. */
+export function findMessages(
+  root: string,
+  references: string[],
+  { now, prefer }: FindOptions,
+): (Message | undefined)[] {
   const names = readNames(root);
-  const query = { now, mailboxes: [...names.all, BROADCAST], wanted: matcher(reference, names) };
-  const found = new Map<string, Message>();
+  const [own, mailboxes] = [names.find(prefer), [...names.all, BROADCAST]];
+  const found = new Map(references.map((reference): [string, Message[]] => [reference, []]));
   const unlisted: Skipped[] = [];
-  for (const folders of [PENDING_FOLDERS, HANDLED_FOLDERS]) {
-    const history = readHistory(root, { ...query, folders });
+  // A whole id cannot be ambiguous, so the likely places come first and end the search for it.
+  const isWholeId = (reference: string): boolean =>
+    isIdPrefix(reference) && reference.length === 12;
+  const places = [
+    ...own && references.every(isWholeId) ? [{ mailboxes: [own], folders: PENDING_FOLDERS }] : [],
+    { mailboxes, folders: PENDING_FOLDERS },
+    { mailboxes, folders: HANDLED_FOLDERS },
+  ];
+  for (const place of places) {
+    const open = [...found.keys()].filter((one) => !isWholeId(one) || found.get(one)!.length === 0);
+    if (open.length === 0) break;
+    const fits = matcher(open, names);
+    const history = readHistory(root, { ...place, now, wanted: (one) => fits(one).length > 0 });
     if (history.away.length > 0) throw gapError(history.away[0]);
     unlisted.push(...history.unlisted);
-    for (const message of history.messages) {
-      if (!found.has(messageId(message))) found.set(messageId(message), message);
+    for (const message of [...history.messages, ...history.copies]) {
+      for (const reference of fits(message)) found.get(reference)!.push(message);
     }
-    // A whole id cannot be ambiguous, so the archives need not be listed.
-    if (found.has(reference)) break;
   }
-  const candidates = [...found.values()];
-  if (candidates.length === 0 && unlisted.length > 0) {
-    throw gapError({
-      ...unlisted[0],
-      path: `cannot find "${reference}" without ${unlisted[0].path}`,
-    });
-  }
-  if (candidates.length <= 1) return candidates[0];
-  const preferred = prefer?.();
-  const own = candidates.find(({ mailbox, file }) =>
-    names.same(mailbox, preferred) && names.same(file, reference)
-  );
-  if (own) return own;
-  const choices = [...found].map(([id, { mailbox }]) => `${id} (${mailbox})`);
-  throw usageError(`"${reference}" fits several messages`, `give one of ${someOf(choices, 5)}`);
+  return references.map((reference) => {
+    const [fitting, [gap]] = [found.get(reference)!, unlisted];
+    if (fitting.length === 0 && gap) {
+      throw gapError({ ...gap, path: `cannot find "${reference}" without ${gap.path}` });
+    }
+    const isOwn = ({ mailbox, file }: Message): boolean =>
+      mailbox === own && names.same(file, reference);
+    return theOneMeant(reference, fitting, isOwn);
+  });
 }

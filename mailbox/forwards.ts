@@ -1,43 +1,55 @@
-import { attempt } from "../core/errors.ts";
-import { statIfPresent } from "../core/files.ts";
-import { readHistory } from "./history.ts";
+import { ALL_FOLDERS, gapsOf, HANDLED_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
-import { type Address, type Folder, isOrder, type Message, pathOf } from "./message.ts";
-import { hasStamp } from "./names.ts";
+import { type Address, isOrder, type Message } from "./message.ts";
+import { gapError, type Skipped } from "./read_folder.ts";
 import { listMailboxes } from "./root.ts";
 
-/** It keeps the original's time, and is the same at each try, so that a retry finds it. */
+const ENDING_LENGTH = "0123456789ab-forwarded.md".length;
+
+/** It keeps the original's place in the order, and is the same at each try, so that a retry finds it. */
 export function forwardedName(original: Address): string {
-  const stamp = hasStamp(original.file)
-    ? original.file.slice(0, original.file.indexOf("-") + 1)
-    : "";
-  return `${stamp}${messageId(original)}-forwarded.md`;
+  const [start = ""] = original.file.match(/^\d{8}T\d{6}Z-(\w{1,24}-)?/) ?? [];
+  return `${start}${messageId(original)}-forwarded.md`;
 }
 
 /** The id of the message that this one was forwarded from, if its name bears that out. */
-export function forwardedId({ file, header: { forwardedId } }: Message): string | undefined {
-  return forwardedId && file.endsWith(`${forwardedId}-forwarded.md`) ? forwardedId : undefined;
+export function forwardedId({ file, sentAs = file, header }: Message): string | undefined {
+  const id = header.forwardedId;
+  return id && sentAs.endsWith(`${id}-forwarded.md`) ? id : undefined;
 }
 
-/** Where a message was forwarded to, if anywhere. A place that is away is an error, not a no. */
-export function findForward(root: string, original: Address, now: number): Message | undefined {
-  const file = forwardedName(original);
-  const folders: Folder[] = isOrder(original)
-    ? ["orders", "orders/claimed", "orders/archive"]
-    : ["inbox", "archive"];
-  const mailboxes = listMailboxes(root).filter((mailbox) =>
-    folders.some((folder) => {
-      const path = pathOf(root, { mailbox, folder, file });
-      return attempt(`tell whether ${messageId(original)} was forwarded to ${mailbox}`, () =>
-        statIfPresent(path));
-    })
+export interface Forwards {
+  /** By the ids of their originals. */
+  copies: Map<string | undefined, Message>;
+  /** A place that could not be read, and may hold more. */
+  gap?: Skipped;
+}
+
+/** Where messages were forwarded to. One walk serves them all, and opens no other file. */
+export function findForwards(root: string, originals: Address[], now: number): Forwards {
+  const endings = new Set(originals.map((original) => `${messageId(original)}-forwarded.md`));
+  const history = readHistory(root, {
+    now,
+    mailboxes: listMailboxes(root),
+    folders: originals.some(isOrder) ? ALL_FOLDERS : ["inbox", "archive"],
+    wanted: ({ file, sentAs = file }) => endings.has(sentAs.slice(-ENDING_LENGTH)),
+  });
+  const copies = history.messages.map((copy) => [forwardedId(copy), copy] as const);
+  return { copies: new Map(copies.reverse()), gap: gapsOf(history)[0] };
+}
+
+/** Each message as it stands now, after every forward. */
+export function latestForwards(root: string, messages: Message[], now: number): Message[] {
+  if (messages.length === 0) return [];
+  const { copies, gap } = findForwards(root, messages, now);
+  const next = messages.map((message) => copies.get(messageId(message)));
+  // One that is still pending has not gone on, unless a forward was interrupted.
+  const mayHaveGone = messages.some(({ folder }, i) =>
+    !next[i] && HANDLED_FOLDERS.includes(folder)
   );
-  const wanted = (address: Address): boolean => address.file === file;
-  return readHistory(root, { now, mailboxes, folders, wanted }).messages[0];
-}
-
-/** The message as it stands now, after every forward. */
-export function latestForward(root: string, message: Message, now: number): Message {
-  const next = findForward(root, message, now);
-  return next ? latestForward(root, next, now) : message;
+  if (gap && mayHaveGone) {
+    throw gapError({ ...gap, path: `cannot follow forwards into ${gap.path}` });
+  }
+  const further = latestForwards(root, next.filter((copy) => copy !== undefined), now).values();
+  return messages.map((message, i) => next[i] ? further.next().value! : message);
 }

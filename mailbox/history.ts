@@ -1,6 +1,6 @@
-import { listIfPresent } from "../core/files.ts";
+import { exists, isSameFile, listIfPresent } from "../core/files.ts";
 import type { ScanOptions } from "./inboxes.ts";
-import { type Folder, type Message, relativePath } from "./message.ts";
+import { type Folder, type Message, pathOf, relativePath } from "./message.ts";
 import { readFolder, type ReadOptions, type Skipped } from "./read_folder.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */
@@ -16,6 +16,8 @@ export interface HistoryQuery extends ReadOptions, Pick<ScanOptions, "onProgress
 
 export interface History {
   messages: Message[];
+  /** A sync tool's conflict copies of them. */
+  copies: Message[];
   /** Wanted messages that are behind a dead link, or evicted. */
   away: Skipped[];
   /** Folders that could not be listed. */
@@ -32,22 +34,29 @@ function foldersPresent(mailbox: string, folders: Folder[]): Folder[] {
   }
 }
 
+/** Whether two of one name are namesakes, rather than one message that is being moved. */
+function areTwo(root: string, ...both: [Message, Message]): boolean {
+  const [first, second] = both.map((message) => pathOf(root, message));
+  return exists(first) && !isSameFile(first, second);
+}
+
 /** The one walk of inboxes, archives and orders. A message that is being moved counts once. */
 export function readHistory(root: string, query: HistoryQuery): History {
   const { mailboxes, folders, onProgress } = query;
-  const history: History = { messages: [], away: [], unlisted: [] };
+  const history: History = { messages: [], copies: [], away: [], unlisted: [] };
   for (const [done, mailbox] of mailboxes.entries()) {
     onProgress?.(done, mailboxes.length);
-    let earlier = new Set<string>();
+    const earlier = new Map<string, Message>();
     const present = foldersPresent(`${root}/${mailbox}`, folders);
     for (const folder of present) {
-      const { messages, away, failure } = readFolder(root, { mailbox, folder }, query);
+      const { messages, copies, away, failure } = readFolder(root, { mailbox, folder }, query);
       for (const message of messages) {
-        if (!earlier.has(message.file)) history.messages.push(message);
+        const name = message.sentAs ?? message.file;
+        const other = earlier.get(name);
+        if (!other || areTwo(root, other, message)) history.messages.push(message);
+        if (folder !== present.at(-1)) earlier.set(name, message);
       }
-      if (folder !== present.at(-1)) {
-        earlier = earlier.union(new Set(messages.map(({ file }) => file)));
-      }
+      history.copies.push(...copies);
       history.away.push(...away);
       if (failure) history.unlisted.push(failure);
     }

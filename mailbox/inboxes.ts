@@ -1,9 +1,9 @@
 import { Away, FileError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { hopOf, type Message, relativePath } from "./message.ts";
-import { BROADCAST, MailboxNames } from "./names.ts";
+import { BROADCAST, conflictOriginal, MailboxNames } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
-import { gapsIn, readFolder, type Skipped, unreadable } from "./read_folder.ts";
+import { gapsIn, readFolder, type Skipped, skippedCopy, unreadable } from "./read_folder.ts";
 import { isClaimed } from "./root.ts";
 import type { Presence, Retirement } from "./standing.ts";
 
@@ -23,6 +23,8 @@ export interface Mailbox {
   orders?: Orders;
   /** The inbox, in the order of the file names. */
   messages: Message[];
+  /** A sync tool's conflict copies of them, if there are any. */
+  copies?: Message[];
   /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
   unreadable?: string;
   /** What is missing from this picture: the whole inbox, or files that are away. */
@@ -69,10 +71,15 @@ export function readMailbox(root: string, name: string, now: number): Mailbox {
     if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
     else inbox.failure ??= unreadable(`${name}/inbox`, error);
   }
-  const { messages, failure } = inbox;
-  const gaps = gapsIn(inbox);
+  const [{ messages, copies, failure }, gaps] = [inbox, gapsIn(inbox)];
   if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
-  return gaps.length > 0 ? { name, claimed, messages, gaps } : { name, claimed, messages };
+  return {
+    name,
+    claimed,
+    messages,
+    ...copies.length > 0 && { copies },
+    ...gaps.length > 0 && { gaps },
+  };
 }
 
 /** One mailbox at a time, for callers that need not hold them all. */
@@ -95,10 +102,13 @@ export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
   return !unreadable && !gaps && !messages.some((message) => message.unreadable);
 }
 
-export function skippedIn({ gaps = [], messages }: Mailbox): Skipped[] {
-  const skipped = [...gaps];
+export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps, ...copies.map(skippedCopy)];
   for (const message of messages) {
     const reasons = message.flaw === undefined ? [] : [message.flaw];
+    if (conflictOriginal(message.file)) {
+      reasons.push("it is a conflict copy, and the original is gone");
+    }
     for (const measured of [message.age, hopOf(message)]) {
       if (!measured.known) reasons.push(measured.reason);
     }

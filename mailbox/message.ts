@@ -19,6 +19,8 @@ export interface Address {
   folder: Folder;
   /** The file name. */
   file: string;
+  /** The name that it had, if another file holds that here. Its id comes from this one. */
+  sentAs?: string;
 }
 
 /** A message's name and front matter. The body stays on disk. */
@@ -105,7 +107,18 @@ export function readBody(
   }
 }
 
-/** By the time in their names, with undated ones last. */
+/** By the time in their names, and within a second by the rest of the name. Undated ones come last. */
 export function inOrderSent(a: Message, b: Message): number {
-  return largestFirst(a.age, b.age);
+  const byAge = largestFirst(a.age, b.age);
+  if (byAge !== 0) return byAge;
+  // A forwarded copy's name starts as its original's does, and it has one more hop.
+  const [first, second] = [a, b].map(({ file, header: { forwardedId, hop = "" } }) =>
+    forwardedId ? `${file.replace(/\w+-forwarded\.md$/, "")}\uffff${hop.padStart(9)}${file}` : file
+  );
+  return Number(first > second) - Number(first < second);
+}
+
+/** The reverse, but that undated ones still come last. */
+export function latestFirst(a: Message, b: Message): number {
+  return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
 }

@@ -4,8 +4,8 @@ import { known, type Measured, unknown } from "../core/measured.ts";
 import { isoTime } from "../core/time.ts";
 
 export const BROADCAST = "_broadcast";
-/** The file in the root that records the acts of agents who cannot write to the state. */
-export const SANDBOX_TRAIL = "_sandboxed.jsonl";
+/** The file in the root that records moves of mail when the state cannot be written. */
+export const SPARE_TRAIL = "_audit.jsonl";
 
 const MAX_NAME_BYTES = 255;
 const STAMP = /^\d{8}T\d{6}Z-/;
@@ -118,4 +118,18 @@ export function ageOf(file: string, now: number): Measured<number> {
   if (!sent.known) return sent;
   if (sent.value - now >= DAY) return unknown("the time in its name is a day or more ahead");
   return known(Math.max(0, now - sent.value));
+}
+
+/** The dot-file that says of NAME-2.md that it is a namesake of NAME.md, and keeps that id. */
+export function namesakeMark(file: string): string {
+  return `.${file}.namesake`;
+}
+
+// Syncthing's mark, and that of Dropbox and Nextcloud.
+const CONFLICT = /\.sync-conflict-\d{8}-\d{6}(-\w+)?(?=\.)| \([^/]*conflicted copy[^/]*\)(?=\.)/g;
+
+/** The file of which a sync tool made this one as a conflict copy; undefined for any other. */
+export function conflictOriginal(file: string): string | undefined {
+  const original = file.includes("conflict") ? file.replace(CONFLICT, "") : file;
+  return original === file ? undefined : original;
 }

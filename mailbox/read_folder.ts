@@ -1,9 +1,18 @@
 import { decodeText } from "../core/decode.ts";
 import { Away, causeOf, CoordError, FileError, isAbsent, remedyOf } from "../core/errors.ts";
-import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
+import { shellWord } from "../core/escape.ts";
+import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
-import { ageOf, isMessageName } from "./names.ts";
+import { messageId } from "./id.ts";
+import {
+  type Address,
+  isOrder,
+  MAX_FRONT_MATTER_BYTES,
+  type Message,
+  pathOf,
+  relativePath,
+} from "./message.ts";
+import { ageOf, BROADCAST, conflictOriginal, isMessageName, namesakeMark } from "./names.ts";
 
 /** Something that could not be read or measured. */
 export interface Skipped {
@@ -13,7 +22,7 @@ export interface Skipped {
   reason: string;
   /** Present when reading failed, as opposed to finding something malformed. */
   unreadable?: boolean;
-  /** What to do, when reading failed. */
+  /** What to do about it. */
   remedy?: string;
 }
 
@@ -21,9 +30,11 @@ export interface Skipped {
 export interface Listing {
   /** In the order of their names. */
   messages: Message[];
+  /** A sync tool's conflict copies of messages that the mailbox holds too. */
+  copies: Message[];
   /** Messages that are behind a dead link or evicted. Nothing is known of them. */
   away: Skipped[];
-  /** Why the folder could not be listed. The two lists are then empty, and mean nothing. */
+  /** Why the folder could not be listed. The lists are then empty, and mean nothing. */
   failure?: Skipped;
 }
 
@@ -83,20 +94,40 @@ function readEntry(path: string, isKnownFile: boolean): Reading | undefined {
   }
 }
 
-function toMessage({ mailbox, folder, file }: Address, reading: Reading, now: number): Message {
+function toMessage(
+  { mailbox, folder, file, sentAs }: Address,
+  reading: Reading,
+  now: number,
+): Message {
   const { header, flaw, unreadable, remedy } = reading;
-  const message = { mailbox, folder, file, age: ageOf(file, now), header, flaw, unreadable };
-  return unreadable ? { ...message, remedy } : message;
+  const message: Message = {
+    mailbox,
+    folder,
+    file,
+    age: ageOf(file, now),
+    header,
+    flaw,
+    unreadable,
+  };
+  if (unreadable) message.remedy = remedy;
+  if (sentAs) message.sentAs = sentAs;
+  return message;
 }
 
+/** A message's entry in a folder. */
+export type Entry = Pick<Deno.DirEntry, "name" | "isFile"> & Pick<Address, "sentAs">;
+
 /** A folder's messages, evicted ones under their own names; none when it was never made. */
-export function listMessages(path: string): Pick<Deno.DirEntry, "name" | "isFile">[] {
+export function listMessages(path: string): Entry[] {
   const entries = listIfPresent(path);
-  const messages = entries.filter(({ name }) => isMessageName(name));
+  const messages: Entry[] = entries.filter(({ name }) => isMessageName(name));
   if (messages.length === entries.length) return messages;
-  const present = new Set(messages.map(({ name }) => name));
+  const present = new Set(entries.map(({ name }) => name));
   const evicted = entries.flatMap(({ name }) => evictedName(name) ?? [])
     .filter((name) => isMessageName(name) && !present.has(name));
+  for (const entry of messages.filter(({ name }) => present.has(namesakeMark(name)))) {
+    entry.sentAs = entry.name.replace(/-\d+\.md$/, ".md");
+  }
   return [...messages, ...evicted.map((name) => ({ name, isFile: false }))];
 }
 
@@ -111,8 +142,8 @@ export function readFolder(
   const away: Skipped[] = [];
   const notFound = new Set<string>();
   try {
-    for (const { name: file, isFile } of listMessages(path)) {
-      const address = { mailbox, folder, file };
+    for (const { name: file, isFile, sentAs } of listMessages(path)) {
+      const address = { mailbox, folder, file, sentAs };
       if (wanted && !wanted(address, isFile)) continue;
       try {
         const reading = readEntry(`${path}/${file}`, isFile);
@@ -127,9 +158,45 @@ export function readFolder(
       if (notFound.has(file)) messages.push(toMessage({ mailbox, folder, file }, UNOPENABLE, now));
     }
   } catch (error) {
-    return { messages: [], away: [], failure: unreadable(`${mailbox}/${folder}`, error) };
+    return {
+      messages: [],
+      copies: [],
+      away: [],
+      failure: unreadable(`${mailbox}/${folder}`, error),
+    };
   }
-  return { messages: messages.sort((a, b) => a.file < b.file ? -1 : 1), away };
+  return { ...setAsideCopies(root, messages.sort(byName)), away };
+}
+
+export function byName(a: Address, b: Address): number {
+  return a.file < b.file ? -1 : 1;
+}
+
+/** A conflict copy is no message of its own, unless it is all that is left of one. */
+function setAsideCopies(root: string, all: Message[]): Pick<Listing, "messages" | "copies"> {
+  const met = new Set<string>();
+  const copies = all.filter((message) => {
+    const file = conflictOriginal(message.file);
+    if (file === undefined || isOrder(message)) return false;
+    const isSecond = met.has(file);
+    met.add(file);
+    return isSecond ||
+      (["inbox", "archive"] as const).some((folder) =>
+        exists(pathOf(root, { ...message, folder, file }))
+      );
+  });
+  const spare = new Set(copies);
+  return { messages: copies.length > 0 ? all.filter((one) => !spare.has(one)) : all, copies };
+}
+
+/** A conflict copy, as something that was left out. */
+export function skippedCopy(copy: Message): Skipped {
+  const command = `coord done ${messageId(copy)} --repo ${shellWord(copy.mailbox)}`;
+  return {
+    path: relativePath(copy),
+    reason: "it is a sync tool's conflict copy, and is not owed",
+    remedy: copy.mailbox === BROADCAST ? "remove it" : `"${command}" archives it`,
+  };
 }
 
 /** Whatever makes a listing incomplete. */
@@ -146,4 +213,10 @@ export function wholeFolder(listing: Listing): Message[] {
   const [gap] = gapsIn(listing);
   if (gap) throw gapError(gap);
   return listing.messages;
+}
+
+/** For an act that depends on what a message says. */
+export function readable(message: Message): Message {
+  if (!message.unreadable) return message;
+  throw gapError({ path: relativePath(message), reason: message.flaw!, remedy: message.remedy });
 }

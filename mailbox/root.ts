@@ -1,5 +1,6 @@
 import { causeOf, CoordError, remedyOf, usageError } from "../core/errors.ts";
 import { listIfPresent, readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
+import { shortened } from "../core/words.ts";
 import { inShellOrder, isReserved, MailboxNames, nameFault } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
@@ -79,7 +80,7 @@ export function originPath(root: string, mailbox: string): string | undefined {
 export function mailboxName(names: MailboxNames, typed: string): string {
   const fault = nameFault(typed);
   if (fault) {
-    throw usageError(`"${typed.slice(0, 80)}" cannot be a mailbox: ${fault}`, "use another name");
+    throw usageError(`"${shortened(typed, 80)}" cannot be a mailbox: ${fault}`, "use another name");
   }
   return names.find(typed) ?? typed.normalize();
 }

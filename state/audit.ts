@@ -1,10 +1,10 @@
 import { appendLines } from "../core/atomic.ts";
 import { asCoordError, attempt } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
-import { readTextIfPresent, statTarget } from "../core/files.ts";
+import { readEnd, readTextIfPresent, statTarget } from "../core/files.ts";
 import { isoTime, isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
-import { SANDBOX_TRAIL } from "../mailbox/names.ts";
+import { SPARE_TRAIL } from "../mailbox/names.ts";
 import { checkState, openState } from "./folder.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
@@ -40,6 +40,12 @@ export interface AuditEntry {
   reason?: string;
 }
 
+/** An entry that has no time yet. */
+export type Act = Omit<AuditEntry, "at">;
+
+const MOVES = ["closed", "retracted", "reopened"];
+const RECENT_BYTES = 64 * 1024;
+
 export interface AuditTrail {
   entries: AuditEntry[];
   /** Lines that a crash cut short, or that are not entries at all. */
@@ -70,29 +76,64 @@ export function readAudit(state: string): AuditTrail {
   return readTrail(statePaths(state).audit);
 }
 
-/** With what sandboxed agents recorded in the root. Anybody can write there, so only moves of mail count. */
+/** The last few hundred entries, at a cost that does not grow with the years. */
+export function recentEntries(state: string): AuditEntry[] {
+  const path = statePaths(state).audit;
+  return attempt(`read ${path}`, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
+}
+
+/** By time, but each trail keeps its own order, which a wrong clock cannot upset. */
+function interleaved(ours: AuditEntry[], spare: AuditEntry[]): AuditEntry[] {
+  let next = 0;
+  const merged = ours.flatMap((entry) => {
+    const first = next;
+    while (next < spare.length && spare[next].at < entry.at) next++;
+    return [...spare.slice(first, next), entry];
+  });
+  return merged.concat(spare.slice(next));
+}
+
+/** With the root's spare trail. Anybody can write there, so only what the root could show counts. */
 export function readWholeAudit({ root, state }: Pick<Workspace, "root" | "state">): AuditTrail {
-  const trail = readAudit(state);
-  if (!statTarget(`${root}/${SANDBOX_TRAIL}`)?.isFile) return trail;
-  const moves = readTrail(`${root}/${SANDBOX_TRAIL}`).entries
-    .filter(({ event }) => ["closed", "retracted", "reopened", "sent"].includes(event));
-  const entries = [...trail.entries, ...moves].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  return { ...trail, entries };
+  const [trail, path] = [readAudit(state), `${root}/${SPARE_TRAIL}`];
+  if (!attempt(`read ${path}`, () => statTarget(path))?.isFile) return trail;
+  const spare = readTrail(path).entries
+    .filter(({ event }) => [...MOVES, "forwarded", "sent"].includes(event));
+  return { ...trail, entries: interleaved(trail.entries, spare) };
 }
 
 /** What last happened to each message that was closed, retracted or reopened, by its id. */
 export function lastMoves({ entries }: AuditTrail): Map<string, AuditEntry["event"]> {
-  const moves = entries.filter(({ event }) => ["closed", "retracted", "reopened"].includes(event));
+  const moves = entries.filter(({ event }) => MOVES.includes(event));
   return new Map(moves.map(({ message = "", event }) => [message, event]));
 }
 
-/** `lastMoves`, for work that a state which cannot be read must not stop. */
-export function knownMoves(workspace: Workspace): Map<string, AuditEntry["event"]> {
+/** The whole trail, for work that a state which cannot be read must not stop. */
+export function knownTrail(workspace: Workspace): AuditTrail {
   try {
-    return lastMoves(readWholeAudit(workspace));
+    return readWholeAudit(workspace);
   } catch {
-    return new Map();
+    return { entries: [], damagedLines: 0 };
   }
+}
+
+function subjectOf({ draft, message, from }: Act): string | undefined {
+  return draft ?? message ?? from;
+}
+
+/** The last entry about each draft, message and mailbox. */
+export function lastEntries<T extends Act>(entries: T[]): Map<string | undefined, T> {
+  return new Map(entries.map((entry) => [subjectOf(entry), entry]));
+}
+
+/** The acts that are not a trail's last word on their subject, for work that resumes after a crash. */
+export function unrecorded<T extends Act>(acts: T[], entries: AuditEntry[]): T[] {
+  const last = lastEntries<Act>(entries);
+  return acts.filter((act) => {
+    const before = last.get(subjectOf(act));
+    last.set(subjectOf(act), act);
+    return before?.event !== act.event || before.to !== act.to;
+  });
 }
 
 /** The trail of a workspace, with a warning for what is damaged. */
@@ -104,23 +145,16 @@ export function auditLog({ root, state, warn }: Workspace): AuditEntry[] {
   return entries;
 }
 
+export function dated({ clock }: Workspace, acts: Act[]): AuditEntry[] {
+  return acts.map((act) => ({ at: isoTime(clock()), ...act }));
+}
+
 /** Records what was done. A state that cannot be written does not undo it. */
-export function recordActs(
-  workspace: Workspace,
-  acts: Omit<AuditEntry, "at">[],
-  otherwise?: (entries: AuditEntry[]) => void,
-): void {
+export function recordActs(workspace: Workspace, acts: Act[]): void {
   if (acts.length === 0) return;
-  const at = isoTime(workspace.clock());
-  const entries = acts.map((act) => ({ at, ...act }));
   try {
-    try {
-      openState(workspace.state, workspace.root);
-      audit(workspace.state, entries);
-    } catch (thrown) {
-      if (otherwise === undefined) throw thrown;
-      otherwise(entries);
-    }
+    openState(workspace.state, workspace.root);
+    audit(workspace.state, dated(workspace, acts));
   } catch (thrown) {
     const { problem, remedy, input } = asCoordError(thrown);
     workspace.warn({ problem: `the audit trail does not record this: ${problem}`, remedy, input });

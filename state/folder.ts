@@ -117,7 +117,7 @@ export function clearLeftovers(state: string, now: number): void {
       )
     ) {
       const written = statTarget(`${folder}/${name}`)?.mtime;
-      if (written && now - written.getTime() > HOUR) removeIfPresent(`${folder}/${name}`);
+      if (written && Math.abs(now - written.getTime()) > HOUR) removeIfPresent(`${folder}/${name}`);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { DAY } from "../core/duration.ts";
 import { isTime } from "../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
@@ -37,17 +38,18 @@ export function readSettlings(state: string): Settling[] {
   }) ?? [];
 }
 
-/** Merges new decisions into the earlier ones. Doing so twice changes nothing. */
+/** One that was made under a wrong clock. Its messages stay settled, but it pauses no other draft. */
+export function isAhead({ at }: Settling, now: number): boolean {
+  return Date.parse(at) - now >= DAY;
+}
+
+/** Merges new decisions into the earlier ones, whose times they replace. Twice is as good as once. */
 function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
   const merged = new Map<string, Settling>();
   for (const settling of [...earlier, ...added]) {
     const key = settlingKey(settling);
-    const before = merged.get(key) ?? settling;
-    merged.set(key, {
-      ...settling,
-      at: Date.parse(before.at) > Date.parse(settling.at) ? before.at : settling.at,
-      ids: [...new Set([...before.ids, ...settling.ids])],
-    });
+    const ids = new Set([...merged.get(key)?.ids ?? [], ...settling.ids]);
+    merged.set(key, { ...settling, ids: [...ids] });
   }
   return [...merged.values()];
 }

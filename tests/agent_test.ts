@@ -106,7 +106,7 @@ Deno.test("shut out of the state, an agent's done is quiet and counts; shut out 
   const { code, err } = await world.run(`done ${first.id} --repo api`, options);
   assert.deepEqual([code, err], [0, ""]);
   const forged = { at: new Date().toISOString(), event: "released" };
-  Deno.writeTextFileSync(`${world.root}/_sandboxed.jsonl`, `${JSON.stringify(forged)}\n`, {
+  Deno.writeTextFileSync(`${world.root}/_audit.jsonl`, `${JSON.stringify(forged)}\n`, {
     append: true,
   });
   assert.deepEqual((await world.json("log")).map(({ event, message }) => [event, message]), [[

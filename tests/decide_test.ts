@@ -218,7 +218,7 @@ Deno.test("a reopened question is owed again under its id, and a new reply to it
     [file],
     "waiting",
   ]);
-  assert.equal(reopen(world.workspace, undefined, [id]).pending.length, 1);
+  assert.equal((await reopen(world.workspace, undefined, [id])).pending.length, 1);
   assert.equal(
     (await reply(world.workspace, api, { reference: id, body: "right" })).outcome,
     "sent another",
@@ -231,9 +231,12 @@ Deno.test("done and reopen that race one another lose no message", async () => {
   const { file } = world.mail("api");
   const mover = write(
     `${world.top}/mover.ts`,
-    `import { move } from "${CHECKOUT}/mailbox/write/move.ts";
+    `import { lockMailbox, move } from "${CHECKOUT}/mailbox/write/move.ts";
      const [root, file, folder, to] = Deno.args;
-     for (let i = 0; i < 400; i++) move(root, { mailbox: "api", folder, file }, to);`,
+     for (let i = 0; i < 400; i++) {
+       using _lock = await lockMailbox(root, "api");
+       move(root, { mailbox: "api", folder, file }, to);
+     }`,
   );
   const ways = [["inbox", "archive"], ["archive", "inbox"]];
   const results = await Promise.all(

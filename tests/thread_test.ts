@@ -162,7 +162,7 @@ Deno.test("sent tells every state", async () => {
   ask({ folder: "archive" });
   const reopened = ask();
   await close(reopened);
-  reopen(workspace, undefined, [reopened]);
+  await reopen(workspace, undefined, [reopened]);
   ask(NO_REPLY);
   const all = await world.json("sent --all --repo web");
   assert.deepEqual(all.map(({ state }) => state), [

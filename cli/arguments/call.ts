@@ -27,6 +27,8 @@ export interface Command {
   examples: [line: string, meaning: string][];
   /** Left out of the overview, which mentions it in its own words. */
   unlisted?: boolean;
+  /** It changes mail or puts something on record, which a signal must not leave half done. */
+  acts?: boolean;
   /** It gets a wrong command line in `problems`, because it must do more than exit 2. */
   ownsUsageErrors?: boolean;
 }

@@ -3,7 +3,7 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { refuseAgents } from "../terminal/person.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct } from "../terminal/say.ts";
 import { givenActor, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -16,5 +16,5 @@ export async function run(call: Call): Promise<void> {
     request,
   );
   const where = `${messageId(original)} to ${copy.mailbox}, as ${messageId(copy)}`;
-  say(wasDelivered ? `Finished an earlier forward of ${where}.` : `Forwarded ${where}.`);
+  reportAct(wasDelivered ? `Finished an earlier forward of ${where}` : `Forwarded ${where}`);
 }

@@ -2,7 +2,7 @@ import { counted } from "../../core/words.ts";
 import { retire } from "../../mail/retire.ts";
 import type { Call } from "../arguments/call.ts";
 import { refuseAgents } from "../terminal/person.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct } from "../terminal/say.ts";
 import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -12,5 +12,5 @@ export async function run(call: Call): Promise<void> {
   const moved = successor === undefined
     ? ""
     : `, and forwarded ${counted(forwarded.length, "message")} to ${successor}`;
-  say(`Retired ${mailbox}${moved}. Its archive stays.`);
+  reportAct(`Retired ${mailbox}${moved}. Its archive stays`);
 }

@@ -4,7 +4,7 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct, say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
@@ -12,6 +12,8 @@ export async function run(call: Call): Promise<void> {
   const workspace = workspaceOf(call);
   const order = await claimOrder(workspace, actorOf(call), call.operands[0]);
   const id = messageId(order);
-  say(`Claimed ${id}. End it with "coord order done ${id}", or "order return".`);
-  printMail(messageLines(withBody(workspace.root, order), stdoutScreen()));
+  reportAct(`Claimed ${id}`, () => {
+    say(`Claimed ${id}. End it with "coord order done ${id}", or "order return".`);
+    printMail(messageLines(withBody(workspace.root, order), stdoutScreen()));
+  });
 }

@@ -3,7 +3,7 @@ import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -12,5 +12,5 @@ export async function run(call: Call): Promise<void> {
     step: "done",
     tell: call.values.message === undefined ? undefined : await textOfBody(bodyOf(call)),
   });
-  say(`Order ${messageId(order)} is done.`);
+  reportAct(`Order ${messageId(order)} is done`);
 }

@@ -1,7 +1,7 @@
 import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -9,5 +9,5 @@ export async function run(call: Call): Promise<void> {
     reference: call.operands[0],
     step: "return",
   });
-  say(`Order ${messageId(order)} is pending again.`);
+  reportAct(`Order ${messageId(order)} is pending again`);
 }

@@ -1,9 +1,8 @@
 import { send } from "../../mail/send.ts";
-import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { exactlyOne } from "../arguments/values.ts";
-import { print } from "../terminal/output.ts";
+import { reportDelivery } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -16,5 +15,5 @@ export async function run(call: Call): Promise<void> {
     body: bodyOf(call),
     kind: "order" as const,
   };
-  print([messageId(await send(workspaceOf(call), actorOf(call), request))]);
+  reportDelivery(await send(workspaceOf(call), actorOf(call), request));
 }

@@ -4,15 +4,18 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { agentMarker } from "../environment.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
 import { actorOf, givenActor, workspaceOf } from "../workspace.ts";
 
-export function run(call: Call): void {
+export async function run(call: Call): Promise<void> {
   // A person may reopen any mailbox's mail, and an agent only its own.
   const actor = agentMarker() ? actorOf(call) : givenActor(call);
-  const { reopened, pending } = reopen(workspaceOf(call), actor, call.operands);
-  for (const message of pending) say(`${messageId(message)} is pending already.`);
-  print(messageTable(reopened, stdoutScreen()));
-  say(`Reopened ${counted(reopened.length, "message")}.`);
+  const { reopened, pending } = await reopen(workspaceOf(call), actor, call.operands);
+  const fact = `Reopened ${counted(reopened.length, "message")}`;
+  reportAct(fact, () => {
+    for (const message of pending) say(`${messageId(message)} is pending already.`);
+    print(messageTable(reopened, stdoutScreen()));
+    say(`${fact}.`);
+  });
 }

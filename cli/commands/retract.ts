@@ -3,14 +3,16 @@ import { messageId } from "../../mailbox/id.ts";
 import { isOrder } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const message = await retract(workspaceOf(call), actorOf(call), call.operands[0]);
-  if (isOrder(message)) return say(`Retracted order ${messageId(message)}.`);
-  print(messageTable([message], stdoutScreen()));
-  say("Retracted 1 message.");
-  say("Whoever has read it already is not told.");
+  if (isOrder(message)) return reportAct(`Retracted order ${messageId(message)}`);
+  reportAct(`Retracted ${messageId(message)}`, () => {
+    print(messageTable([message], stdoutScreen()));
+    say("Retracted 1 message.");
+    say("Whoever has read it already is not told.");
+  });
 }

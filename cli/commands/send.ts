@@ -1,11 +1,10 @@
-import type { Complaint } from "../../core/errors.ts";
+import { type Complaint, EXIT } from "../../core/errors.ts";
 import { type Replied, reply } from "../../mail/reply.ts";
 import { send } from "../../mail/send.ts";
-import { messageId } from "../../mailbox/id.ts";
-import type { Call } from "../arguments/call.ts";
+import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
-import { print } from "../terminal/output.ts";
+import { reportDelivery } from "../terminal/say.ts";
 import { actorOf, workspaceOf } from "../workspace.ts";
 
 function remarkOn({ outcome, original }: Replied): Complaint | undefined {
@@ -25,7 +24,7 @@ function remarkOn({ outcome, original }: Replied): Complaint | undefined {
   }[outcome];
 }
 
-export async function run(call: Call): Promise<void> {
+export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["--to", "--broadcast", "--reply-to"]);
   atMostOne(call, ["--reply-expected", "--no-reply-expected"]);
   atMostOne(call, ["--broadcast", "--reply-expected"]);
@@ -34,14 +33,15 @@ export async function run(call: Call): Promise<void> {
   const content = { subject, body: bodyOf(call), create: switches.create };
   if (reference === undefined) {
     const kind = switches["no-reply-expected"] ? "notice" : "question";
-    return print([messageId(await send(workspace, actor, { ...content, to, kind }))]);
+    return reportDelivery(await send(workspace, actor, { ...content, to, kind }));
   }
   const replied = await reply(workspace, actor, {
     ...content,
     reference,
     replyExpected: switches["reply-expected"],
   });
-  print([messageId(replied.reply)]);
+  reportDelivery(replied.reply);
+  if (replied.isUnfinished) return EXIT.failed;
   const remark = remarkOn(replied);
   if (remark) workspace.warn(remark);
 }

@@ -6,7 +6,7 @@ import { snooze } from "../../mail/snooze.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { refuseAgents } from "../terminal/person.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct } from "../terminal/say.ts";
 import { givenActor, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -21,9 +21,9 @@ export async function run(call: Call): Promise<void> {
     until,
   });
   const questions = counted(length, "question");
-  say(
+  reportAct(
     until === undefined
-      ? `Brought back ${questions}.`
-      : `Snoozed ${questions} until ${localTime(until)}.`,
+      ? `Brought back ${questions}`
+      : `Snoozed ${questions} until ${localTime(until)}`,
   );
 }

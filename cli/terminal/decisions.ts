@@ -7,7 +7,7 @@ import { type Waiting, waitingDrafts } from "../../drafts/waiting.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { requirePerson } from "./person.ts";
 import { progress } from "./progress.ts";
-import { say } from "./say.ts";
+import { reportAct, say } from "./say.ts";
 
 /** Passes the gate, and ends interrupted releases so that what is shown is what is true. */
 export async function beginDeciding(workspace: Workspace, references?: string[]): Promise<Waiting> {
@@ -64,7 +64,7 @@ export async function rejectShown(
   for (const { id, refused } of outcomes) {
     const problem = `draft ${id} was not rejected: ${refused}`;
     if (refused) workspace.warn({ problem, remedy: `"coord log" shows what happened` });
-    else say(`Rejected ${id}.`);
+    else reportAct(`Rejected ${id}`);
   }
   return outcomes.filter(({ refused }) => !refused).length;
 }

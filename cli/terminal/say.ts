@@ -1,12 +1,30 @@
+import { despite } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint } from "../../core/screen.ts";
 import { type Column, table } from "../../core/table.ts";
-import { print, stdoutScreen } from "./output.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Address } from "../../mailbox/message.ts";
+import { ClosedPipe, complain, print, stdoutScreen } from "./output.ts";
 
 /** Prints a sentence: made inert, and wrapped to the terminal. */
 export function say(text: string, ink?: Ink): void {
   print(paragraph(stdoutScreen(), text, ink));
+}
+
+/** Shows the result of an act that stands, by default as a sentence. If that fails, it is no failure. */
+export function reportAct(fact: string, show: () => void = () => say(`${fact}.`)): void {
+  try {
+    show();
+  } catch (thrown) {
+    if (thrown instanceof ClosedPipe) throw thrown;
+    complain(despite(fact, thrown));
+  }
+}
+
+/** Prints the id of a message that has been delivered. */
+export function reportDelivery(address: Address): void {
+  reportAct(`${messageId(address)} was delivered`, () => print([messageId(address)]));
 }
 
 /** Prints a command to type. It is never broken, so that it can be copied. */

@@ -117,7 +117,7 @@ export class Triage {
     const last = this.#history.at(-1 - this.#recalled);
     if (last === undefined) return void say("There is nothing to undo.");
     const references = [messageId(this.#queue.questions[last.at].message)];
-    if (last.act === "done") reopen(this.#workspace, undefined, references);
+    if (last.act === "done") await reopen(this.#workspace, undefined, references);
     else if (last.act === "snoozed") await snooze(this.#workspace, undefined, { references });
     else {
       this.#recalled++;

@@ -2,10 +2,11 @@ import { exactDuration } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import type { Candidates, Closed } from "../../mail/close.ts";
+import { messageId } from "../../mailbox/id.ts";
 import { isDebt } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
-import { say } from "../terminal/say.ts";
+import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "./message_view.ts";
 
 /** Prints each candidate with its measured age. If that fails, nothing is moved. */
@@ -29,12 +30,16 @@ export function mayMove({ switches }: Call): boolean {
 }
 
 /** Says what was archived, and returns the exit code. */
-export function reportClosed({ archived, failures, gaps }: Closed): number {
+export function reportClosed({ archived, lost, failures, gaps }: Closed): number {
   if (archived) {
     const owed = archived.filter(isDebt).length;
-    say(
-      `Archived ${counted(archived.length, "message")}${owed > 0 ? `, ${owed} unanswered` : ""}.`,
-    );
+    const fact = `Archived ${counted(archived.length, "message")}${
+      owed > 0 ? `, ${owed} unanswered` : ""
+    }`;
+    reportAct(fact, () => {
+      for (const one of lost) say(`${messageId(one)} was handled meanwhile by another command.`);
+      say(`${fact}.`);
+    });
   }
   return failures > 0 ? EXIT.failed : gaps.length > 0 ? EXIT.partial : EXIT.ok;
 }

@@ -1,7 +1,6 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
-import { lock } from "../../core/lock.ts";
 import { hasLeft, type Repository, rivalOf } from "../repository.ts";
 import { isClaimed, originPath } from "../root.ts";
 import { readRetirement, retiredError, type Retirement, retirementPath } from "../standing.ts";
@@ -47,9 +46,4 @@ export function markRetired(root: string, mailbox: string, { successor = "" }: R
 export function revive(root: string, mailbox: string): void {
   const path = retirementPath(root, mailbox);
   attempt(`remove ${path}`, () => removeIfPresent(path));
-}
-
-/** The lock under which a message is sent on, by a reply or a forward, and then archived. */
-export function lockInbox(root: string, mailbox: string): Promise<Disposable> {
-  return lock(makeInbox(root, mailbox), { holder: "another reply or forward" });
 }

@@ -1,51 +1,102 @@
+// A move links, is recorded, and then unlinks. A rename would silently replace a message of the same
+// name. A crash leaves both names, so the message is still pending, and the same move finishes it.
 import { link, syncFolder } from "../../core/atomic.ts";
-import { attempt, errorCode, failure, isAbsent } from "../../core/errors.ts";
+import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../core/files.ts";
-import { lockBriefly } from "../../core/lock.ts";
+import { lock } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
+import { namesakeMark } from "../names.ts";
 
-/** Gives the source a second name. False when another message has that name. */
-function linkTo(source: string, target: string): boolean {
+/** A move that has begun. */
+export interface Move<T extends Address = Address> {
+  source: T;
+  target: Address;
+  /** An earlier command had begun it, and may have recorded it. */
+  isResumed: boolean;
+}
+
+/** Whoever moves a mailbox's mail holds this, so that every move has one winner. */
+export function lockMailbox(root: string, mailbox: string, patience?: number): Promise<Disposable> {
+  return lock(`${root}/${mailbox}`, { holder: "another command", patience });
+}
+
+function entryAt(path: string): Deno.FileInfo | undefined {
   try {
-    // A folder cannot be linked, and a rename of one replaces nothing but an empty folder.
-    if (Deno.lstatSync(source).isDirectory) Deno.renameSync(source, target);
-    else link(source, target);
-    return true;
+    return Deno.lstatSync(path);
   } catch (error) {
-    if (!["EEXIST", "ENOTEMPTY"].includes(errorCode(error) ?? "")) throw error;
-    // The same file under both names is a move that was interrupted, or is under way.
-    return Deno.lstatSync(source).ino === Deno.lstatSync(target).ino;
+    if (isAbsent(error)) return undefined;
+    throw error;
   }
 }
 
-/**
- * Moves a message to another folder of its mailbox, and says where it lies; undefined when it was
- * gone already. It links and then unlinks, because a rename would silently replace a message of the
- * same name. A crash in between leaves both names, and the same move again finishes it.
- */
-export function move(root: string, address: Address, folder: Folder): Address | undefined {
-  const source = pathOf(root, address);
-  const destination = `${root}/${address.mailbox}/${folder}`;
-  if (realPath(destination) === realPath(parentOf(source))) {
-    throw failure(`${destination} leads to ${parentOf(source)}`, "make it a folder of its own");
+function markOf(root: string, address: Address): string {
+  return pathOf(root, { ...address, file: namesakeMark(address.file) });
+}
+
+/** Links a message into a folder under the first name that is free, or that is its own already. */
+function linkInto<T extends Address>(root: string, source: T, folder: Folder): Move<T> {
+  const [{ mailbox }, name, from] = [source, source.sentAs ?? source.file, pathOf(root, source)];
+  const { ino, isDirectory } = Deno.lstatSync(from);
+  for (let copy = 1;; copy++) {
+    const target = copy === 1
+      ? { mailbox, folder, file: name }
+      : { mailbox, folder, file: name.replace(/\.md$/, `-${copy}.md`), sentAs: name };
+    const taken = entryAt(pathOf(root, target));
+    if (taken?.ino === ino) return { source, target, isResumed: true };
+    if (taken) continue;
+    if (target.sentAs) Deno.writeTextFileSync(markOf(root, target), "");
+    // A folder cannot be linked, and a rename of one replaces nothing but an empty folder.
+    (isDirectory ? Deno.renameSync : link)(from, pathOf(root, target));
+    return { source, target, isResumed: false };
+  }
+}
+
+/** Gives a message its name in another folder of its mailbox; undefined when it is gone. */
+export function beginMove<T extends Address>(
+  root: string,
+  source: T,
+  folder: Folder,
+): Move<T> | undefined {
+  const [path, destination] = [pathOf(root, source), `${root}/${source.mailbox}/${folder}`];
+  if (realPath(destination) === realPath(parentOf(path))) {
+    throw failure(`${destination} leads to ${parentOf(path)}`, "make it a folder of its own");
   }
   makeFolder(destination);
-  // Mail moves both ways, and two moves that crossed could each remove the other's name.
-  using _lock = lockBriefly(`${root}/${address.mailbox}`);
-  return attempt(`move ${source}`, () => {
-    for (let copy = 1;; copy++) {
-      const file = copy === 1 ? address.file : address.file.replace(/\.md$/, `-${copy}.md`);
-      try {
-        if (!linkTo(source, `${destination}/${file}`)) continue;
-      } catch (error) {
-        if (!isAbsent(error)) throw error;
-        if (!file.includes("\ufffd")) return undefined;
-        throw failure(`cannot move ${source}: its name is not UTF-8`, "rename it");
-      }
-      syncFolder(destination);
-      removeIfPresent(source);
-      return { mailbox: address.mailbox, folder, file };
-    }
+  try {
+    return linkInto(root, source, folder);
+  } catch (error) {
+    if (!isAbsent(error)) throw cannot(`move ${path}`, error);
+    if (!source.file.includes("\ufffd")) return undefined;
+    throw failure(`cannot move ${path}: its name is not UTF-8`, "rename it");
+  }
+}
+
+/** Makes the new names in one folder survive a power cut, before any old name goes. */
+export function syncMoves(root: string, moves: Move[]): void {
+  for (const folder of new Set(moves.map(({ target }) => parentOf(pathOf(root, target))))) {
+    attempt(`move mail to ${folder}`, () => syncFolder(folder));
+  }
+}
+
+export function finishMove(root: string, { source }: Move): void {
+  attempt(`move ${pathOf(root, source)}`, () => {
+    removeIfPresent(pathOf(root, source));
+    if (source.sentAs) removeIfPresent(markOf(root, source));
   });
+}
+
+/** The whole move of one message. Returns where it lies; undefined when it was gone. */
+export function move(
+  root: string,
+  source: Address,
+  folder: Folder,
+  record?: (begun: Move) => void,
+): Address | undefined {
+  const begun = beginMove(root, source, folder);
+  if (begun === undefined) return undefined;
+  syncMoves(root, [begun]);
+  record?.(begun);
+  finishMove(root, begun);
+  return begun.target;
 }

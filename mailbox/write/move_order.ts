@@ -1,20 +1,24 @@
 import { attempt } from "../../core/errors.ts";
 import { statIfPresent } from "../../core/files.ts";
-import { lock } from "../../core/lock.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { isInBothQueues } from "../order_queue.ts";
-import { move } from "./move.ts";
+import { lockMailbox, type Move, move } from "./move.ts";
 
-/**
- * Moves an order out of one of the folders in `from`; undefined when it lies in none of them. Orders
- * move both ways, and a claim racing a return could unlink both names, so moves take a lock.
- */
+export interface OrderMove {
+  /** The folders that it may lie in. */
+  from: Folder[];
+  to: Folder;
+  now: number;
+  record?: (begun: Move) => void;
+}
+
+/** Moves an order; undefined when it lies in none of the folders that it may be moved from. */
 export async function moveOrder(
   root: string,
   order: Address,
-  { from, to, now }: { from: Folder[]; to: Folder; now: number },
+  { from, to, now, record }: OrderMove,
 ): Promise<Address | undefined> {
-  using _lock = await lock(`${root}/${order.mailbox}/orders`, { holder: "another order command" });
+  using _lock = await lockMailbox(root, order.mailbox);
   if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
   const source = from.map((folder) => ({ ...order, folder }))
     .find((address) => statIfPresent(pathOf(root, address)));
@@ -23,5 +27,5 @@ export async function moveOrder(
     const path = pathOf(root, source);
     attempt(`date the claim on ${path}`, () => Deno.utimeSync(path, new Date(now), new Date(now)));
   }
-  return move(root, source, to);
+  return move(root, source, to, record);
 }

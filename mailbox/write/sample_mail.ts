@@ -1,12 +1,12 @@
 import { createFile } from "../../core/atomic.ts";
 import { HOUR } from "../../core/duration.ts";
 import { makeFolder } from "../../core/files.ts";
+import { parentOf } from "../../core/paths.ts";
 import { isoTime } from "../../core/time.ts";
 import { renderMessage } from "../front_matter.ts";
 import { messageId } from "../id.ts";
-import type { Folder } from "../message.ts";
+import { type Folder, pathOf } from "../message.ts";
 import { BROADCAST, stampOf } from "../names.ts";
-import { deliver } from "./deliver.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };
 
@@ -101,12 +101,10 @@ function writeSample(root: string, sample: Sample, now: number, inReplyTo?: stri
   const sent = now - hoursAgo * HOUR;
   const address = { mailbox: to, folder, file: `${stampOf(sent)}-from-${from}.md` };
   const fields = { from, to, subject, date: isoTime(sent), "in-reply-to": inReplyTo };
-  deliver(
-    root,
-    address,
-    renderMessage({ ...fields, "reply-expected": notice ? "no" : "yes" }, body),
-  );
-  Deno.utimeSync(`${root}/${to}/${folder}/${address.file}`, new Date(sent), new Date(sent));
+  const path = pathOf(root, address);
+  makeFolder(parentOf(path));
+  createFile(path, renderMessage({ ...fields, "reply-expected": notice ? "no" : "yes" }, body));
+  Deno.utimeSync(path, new Date(sent), new Date(sent));
   if (answer === undefined) return;
   const reply = { from: to, to: from, subject: `Re: ${subject}`, notice: true, ...answer };
   writeSample(root, reply, now, messageId(address));

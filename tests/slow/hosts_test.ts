@@ -138,7 +138,7 @@ Deno.test("codex: in its sandbox, with only the root writable, done is quiet and
   // A redirection keeps the command from matching a rule, and so inside the sandbox.
   const [, after] = await world.turn([CLIENTS.codex.shell(`coord done ${id} 2>&1`)]);
   assert.doesNotMatch(textsOf(after).outputs[0], /coord:/);
-  assert.match(read(`${world.root}/_sandboxed.jsonl`), /"closed"/);
+  assert.match(read(`${world.root}/_audit.jsonl`), /"closed"/);
   assert.equal((await world.json("sent --repo web --all"))[0].state, "closed");
   assert.match((await world.run("doctor")).out, /hooks in Codex are not trusted/);
 });

@@ -7,10 +7,13 @@ import { forward } from "../../mail/forward.ts";
 import { reopen } from "../../mail/reopen.ts";
 import { reply } from "../../mail/reply.ts";
 import { retire } from "../../mail/retire.ts";
+import { retract } from "../../mail/retract.ts";
+import { snooze } from "../../mail/snooze.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { DEFAULT_POLICY } from "../../mod.ts";
 import { auditLog } from "../../state/audit.ts";
+import { readSnoozes } from "../../state/snoozes.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
 import { releaseAll, sweepHere } from "./use_cases.ts";
@@ -33,8 +36,11 @@ export async function crashWorld() {
   const young = { age: 60_000, body: "PASSED ON" };
   world.toForward = world.mail("api", young);
   world.toReopen = world.mail("docs", { ...young, folder: "archive" });
+  world.toRetract = world.mail("docs", young);
+  // From no mailbox, so that it gets no draft.
+  world.toSnooze = world.mail("docs", { ...young, from: "stranger" });
   world.inTypo = [world.mail("typo", young), world.mail("typo", young)];
-  const moved = [world.toForward, world.toReopen, ...world.inTypo];
+  const moved = [world.toForward, world.toReopen, world.toRetract, world.toSnooze, ...world.inTypo];
   world.originals = [
     ...world.acknowledged,
     world.toClose,
@@ -62,6 +68,8 @@ export const COMMANDS = {
   tidy: (world, killAt) => killable(world, "tidy", killAt),
   forward: (world, killAt) => killable(world, `forward ${world.toForward.id} --to ops`, killAt),
   reopen: (world, killAt) => killable(world, `reopen ${world.toReopen.id}`, killAt),
+  retract: (world, killAt) => killable(world, `retract ${world.toRetract.id} --from web`, killAt),
+  snooze: (world, killAt) => killable(world, `snooze ${world.toSnooze.id} --until 3d`, killAt),
   retire: (world, killAt) => killable(world, "mailbox retire typo --to ops", killAt),
   supervisor: (world, killAt) => killable(world, "sweep --scheduled", killAt),
 
@@ -129,6 +137,11 @@ const AGAIN = {
     await again.catch(({ message }) => assert.match(message, /was forwarded to ops already/));
   },
   reopen: ({ workspace, toReopen }) => reopen(workspace, undefined, [toReopen.id]),
+  retract: ({ workspace, toRetract }) =>
+    retract(workspace, { mailbox: "web" }, toRetract.id)
+      .catch(({ message }) => assert.match(message, /retracted already/)),
+  snooze: ({ workspace, toSnooze }) =>
+    snooze(workspace, undefined, { references: [toSnooze.id], until: Date.now() + 3 * DAY }),
   retire: ({ workspace }) => retire(workspace, { mailbox: "typo", to: "ops" }),
 };
 
@@ -199,6 +212,7 @@ export async function assertRecovers(world, names) {
     ...(names.includes("done") ? [world.toClose] : []),
     ...(names.includes("tidy") ? world.notices : []),
     ...(names.includes("forward") ? [world.toForward] : []),
+    ...(names.includes("retract") ? [world.toRetract] : []),
     ...(names.includes("retire") ? world.inTypo : []),
     ...(names.includes("reopen") ? [] : [world.toReopen]),
   ].map(({ id }) => id);
@@ -220,7 +234,22 @@ export async function assertRecovers(world, names) {
       !names.includes("release"),
     ]);
   }
-  const released = auditLog(world.workspace).filter(({ event }) => event === "released");
+  const trail = auditLog(world.workspace);
+  const recorded = {
+    done: [`closed ${world.toClose.id}`],
+    forward: [`forwarded ${world.toForward.id}`],
+    reopen: [`reopened ${world.toReopen.id}`],
+    retract: [`retracted ${world.toRetract.id}`],
+    retire: ["retired typo", ...world.inTypo.map(({ id }) => `forwarded ${id}`)],
+  };
+  assert.deepEqual(
+    trail.filter(({ draft, event }) => !draft && event !== "snoozed")
+      .map(({ event, message, from }) => `${event} ${message ?? from}`).sort(),
+    names.flatMap((name) => recorded[name] ?? []).sort(),
+    "each move is in the trail once",
+  );
+  assert.equal(readSnoozes(world.state).length, Number(names.includes("snooze")));
+  const released = trail.filter(({ event }) => event === "released");
   assert.equal(released.length, acknowledgements.length, "each release is in the trail once");
   assert.deepEqual(
     list(`${world.state}/drafts/intents`).filter((name) => name.endsWith(".json")),
@@ -233,6 +262,8 @@ export async function brawl({ seed, kills }) {
   const latest = {
     forward: 12,
     reopen: 6,
+    retract: 6,
+    snooze: 7,
     retire: 28,
     reply: 8,
     done: 5,

@@ -1,12 +1,13 @@
-// Preloaded into a command: sends it SIGKILL at its Nth change to the disk, half way if a write.
+// Preloaded into a command: signals it at its Nth change to the disk, half way if a write.
 let left = Number(Deno.env.get("KILL_AT"));
+const signal = Deno.env.get("KILL_WITH") ?? "SIGKILL";
 
 function countCalls(owner, name, lastAct = () => {}) {
   const original = owner[name];
   owner[name] = function (...args) {
     if (--left === 0) {
-      lastAct(original.bind(this), ...args);
-      Deno.kill(Deno.pid, "SIGKILL");
+      if (signal === "SIGKILL") lastAct(original.bind(this), ...args);
+      Deno.kill(Deno.pid, signal);
     }
     return original.apply(this, args);
   };

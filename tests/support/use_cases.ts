@@ -15,10 +15,11 @@ const PROGRAM = {
   env: { DENO_DIR, DENO_NO_UPDATE_CHECK: "1" },
 };
 
+export const SWEEP_REQUEST = { program: PROGRAM, style: { program: "coord" }, announce() {} };
+
 /** A whole sweep. Its worker is still a process of its own. */
 export async function sweepHere(world, { workspace = world.workspace, ...options } = {}) {
-  const request = { program: PROGRAM, style: { program: "coord" }, announce() {}, ...options };
-  const { digest, errors } = await sweep(workspace, request);
+  const { digest, errors } = await sweep(workspace, { ...SWEEP_REQUEST, ...options });
   assert.deepEqual(errors, []);
   return digest;
 }

@@ -39,6 +39,7 @@ export const ACKNOWLEDGE: Command[] = [{
   examples: [["9c1b", "by id, start of an id, or file name"]],
 }, {
   name: "drafts release",
+  acts: true,
   summary: "show drafts, ask once, and send them",
   about: "Needs a person at a terminal. No flag, variable or setting bypasses that.",
   operands: "[ID...]",
@@ -46,6 +47,7 @@ export const ACKNOWLEDGE: Command[] = [{
   examples: [["3f2a", "release one"], ["--all", "release them all"]],
 }, {
   name: "drafts reject",
+  acts: true,
   summary: "drop drafts for good",
   operands: "[ID...]",
   flags: { all: { help: "every waiting draft" } },

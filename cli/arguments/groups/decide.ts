@@ -11,6 +11,7 @@ export const DECIDE: Command[] = [{
   examples: [["", "the longest wait comes first"]],
 }, {
   name: "snooze",
+  acts: true,
   summary: "put a question off; it stays owed",
   about: "Only a person may. The digest folds it until its time, and then shows it as returned.",
   operands: "MESSAGE...",
@@ -22,6 +23,7 @@ export const DECIDE: Command[] = [{
   examples: [["3f2a --until 3d", "for three days"], ["3f2a --clear", "no longer"]],
 }, {
   name: "forward",
+  acts: true,
   summary: "move a question to the mailbox that can answer it",
   about:
     "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
@@ -30,6 +32,7 @@ export const DECIDE: Command[] = [{
   examples: [["3f2a --to billing", "the original is archived"]],
 }, {
   name: "reopen",
+  acts: true,
   summary: "move mail from the archive back to its inbox",
   operands: "MESSAGE...",
   flags: { repo },

@@ -3,6 +3,7 @@ import { check, from, json, LETTER_FLAGS, repo } from "../flags.ts";
 
 export const MAIL: Command[] = [{
   name: "send",
+  acts: true,
   summary: "send a message, a reply or a broadcast",
   about: "The sender is the git repository around this folder. It prints the new message's id. " +
     "A reply archives the original. On your own message, --reply-to sends a follow-up.",
@@ -65,6 +66,7 @@ export const MAIL: Command[] = [{
   examples: [["3f2a --timeout 10m", "for ten minutes at the most"]],
 }, {
   name: "done",
+  acts: true,
   summary: "archive mail without answering it",
   operands: "[MESSAGE...]",
   flags: {
@@ -78,6 +80,7 @@ export const MAIL: Command[] = [{
   examples: [["3f2a", "close one"], ["--older-than 30d --everywhere", "clear the backlog"]],
 }, {
   name: "retract",
+  acts: true,
   summary: "un-send your own pending message or broadcast",
   operands: "MESSAGE",
   flags: { repo, from },

@@ -22,6 +22,7 @@ const preview: Flag = { help: "print the resulting file and write nothing" };
 
 export const SET_UP: Command[] = [{
   name: "init",
+  acts: true,
   summary: "create the root, and a mailbox per repository",
   about:
     "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
@@ -36,6 +37,7 @@ export const SET_UP: Command[] = [{
   examples: [["", "claimed, unclaimed, gone or retired"]],
 }, {
   name: "mailbox retire",
+  acts: true,
   summary: "end a mailbox, such as a typo",
   about:
     `Only a person may. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
@@ -88,6 +90,7 @@ export const SET_UP: Command[] = [{
   ownsUsageErrors: true,
 }, {
   name: "mcp",
+  acts: true,
   summary: "serve this repository's mail to an agent over MCP",
   about:
     `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
@@ -128,6 +131,7 @@ export const SET_UP: Command[] = [{
   examples: [["", "the ping URL is masked"]],
 }, {
   name: "config set",
+  acts: true,
   summary: "change a setting, keeping the file's comments",
   about:
     "A list is given as several values. A value of - is read from stdin, which keeps a secret out of your history.",
@@ -135,6 +139,7 @@ export const SET_UP: Command[] = [{
   examples: [["ack_after 12h", "acknowledge sooner"], ["repos ~/src ~/work", "a list"]],
 }, {
   name: "config unset",
+  acts: true,
   summary: "give a setting its default again",
   operands: "KEY",
   examples: [["ack_after", "back to 1d"]],

@@ -12,6 +12,7 @@ export const WORK: Command[] = [{
   examples: [["", "who can take more work?"]],
 }, {
   name: "order send",
+  acts: true,
   summary: "queue work for a repository",
   flags: LETTER_FLAGS,
   examples: [["--to api --subject 'Add paging' < task.md", "prints its id"]],
@@ -22,6 +23,7 @@ export const WORK: Command[] = [{
   examples: [["--everywhere", "the whole queue"]],
 }, {
   name: "order claim",
+  acts: true,
   summary: "take an order, and show it",
   about: "Of several that claim one order, exactly one wins. Nothing expires a claim.",
   operands: "[ID]",
@@ -29,18 +31,21 @@ export const WORK: Command[] = [{
   examples: [["", "the oldest pending one"]],
 }, {
   name: "order done",
+  acts: true,
   summary: "archive an order",
   operands: "ID",
   flags: { message: { value: "TEXT", help: "tell the order's sender" }, repo },
   examples: [["3f2a", "it is finished"], ["3f2a --message 'In 2.4'", "and its sender is told"]],
 }, {
   name: "order return",
+  acts: true,
   summary: "give a claimed order back",
   operands: "ID",
   flags: { repo },
   examples: [["3f2a", "it is pending again"]],
 }, {
   name: "tidy",
+  acts: true,
   summary: "archive old notices and acknowledgements",
   about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
   flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },

@@ -1,0 +1,46 @@
+import { ageSeconds, DAY } from "../core/duration.ts";
+import { known } from "../core/measured.ts";
+import { buildDigest } from "../digest/build.ts";
+import { eventsIn } from "../digest/events.ts";
+import { addExcerpts } from "../digest/excerpts.ts";
+import { applyPlan } from "../drafts/apply.ts";
+import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
+import { scan } from "../mailbox/scan.ts";
+import { lockQueue } from "../state/folder.ts";
+import { requireRoot } from "../state/workspace.ts";
+import type { Announcement, Assignment, Swept } from "./protocol.ts";
+
+function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: number): Announcement {
+  return {
+    stage: stage.map(({ id, from, to, action, age }) => (
+      { id, from, to, action, age_seconds: ageSeconds(known(age)) }
+    )),
+    withdraw: withdraw.map(({ id, from, to, action, original, reason }) => (
+      { id, from, to, action, age_seconds: original ? ageSeconds(original.age) : null, reason }
+    )),
+    deferred,
+    unmeasurable,
+  };
+}
+
+/** The worker's work. It changes nothing until `announce` has returned. */
+export async function sweepMail(
+  assignment: Assignment,
+  announce: (plan: Announcement) => Promise<unknown>,
+): Promise<Swept> {
+  const { now, root, state, policy, check, staleAfter, checkouts } = assignment;
+  // The supervisor's sweep_timeout bounds this wait.
+  using _lock = check ? undefined : await lockQueue(state, Infinity);
+  requireRoot(assignment);
+  const [mail, queue] = [scan(root, { now, checkouts }), readQueue(state)];
+  const plan = planDrafts(mail, queue, policy);
+  await announce(announcementOf(plan, mail.skipped.length));
+
+  const [{ stage, withdraw, keep, deferred }, { snoozes }] = [plan, queue];
+  const waiting = keep.length + (check ? withdraw : stage).length;
+  const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
+  const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter, snoozes });
+  addExcerpts(digest, mail);
+  if (!check) applyPlan(state, plan, now);
+  return { digest, events: assignment.listEvents ? eventsIn(mail, policy, snoozes) : undefined };
+}

@@ -1,0 +1,133 @@
+// Each file call of each writer fails in turn. The next run must end where an unharmed one does.
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import * as fc from "fast-check";
+import { asCoordError, causeOf } from "../../core/errors.ts";
+import { readQueue } from "../../drafts/plan.ts";
+import { closeMail } from "../../mail/close.ts";
+import { forward } from "../../mail/forward.ts";
+import { reopen } from "../../mail/reopen.ts";
+import { reply } from "../../mail/reply.ts";
+import { retract } from "../../mail/retract.ts";
+import { send } from "../../mail/send.ts";
+import { DEFAULT_POLICY } from "../../settings/policy.ts";
+import { lastEntries, readWholeAudit, unrecorded } from "../../state/audit.ts";
+import { sweep } from "../../sweeper/supervisor.ts";
+import { sweepMail } from "../../sweeper/sweep_mail.ts";
+import { ERRORS, withFailingCall } from "../support/failing_calls.ts";
+import { releaseAll, SWEEP_REQUEST, sweepHere } from "../support/use_cases.ts";
+import { World } from "../support/world.ts";
+
+const SEED = Number(Deno.env.get("SEED") ?? 1);
+
+function sweepInProcess({ root, state }) {
+  const assignment = {
+    now: Date.now(),
+    root,
+    state,
+    policy: DEFAULT_POLICY,
+    staleAfter: 0,
+    checkouts: {},
+  };
+  return sweepMail(assignment, () => Promise.resolve());
+}
+
+async function preparedWorld() {
+  const world = new World().claim("api", "web", "ops");
+  world.question = world.mail("api");
+  const handled = world.mail("ops");
+  await sweepHere(world);
+  world.archive(handled);
+  world.second = world.mail("api", { age: 60_000 });
+  world.old = world.mail("api", { folder: "archive" });
+  world.mail("web", { from: "api" });
+  return world;
+}
+
+const API = { mailbox: "api" };
+const letter = { to: "web", subject: "s", body: "NEW", kind: "question" };
+
+const WRITERS = {
+  async "sweep's supervisor"({ workspace }) {
+    const { errors } = await sweep(workspace, { ...SWEEP_REQUEST, scheduled: true });
+    if (errors.length > 0) throw errors[0];
+  },
+  "sweep's worker": sweepInProcess,
+  release: releaseAll,
+  send: ({ workspace }) => send({ ...workspace, inAgent: true }, API, letter),
+  reply: ({ workspace, question }) =>
+    reply(workspace, API, { reference: question.id, body: "NEW" }),
+  forward: ({ workspace, question }) =>
+    forward(workspace, undefined, { reference: question.id, to: "ops" }),
+  done: ({ workspace, question, second }) =>
+    closeMail(workspace, API, { closing: { references: [question.id, second.id] } }),
+  retract: ({ workspace, question }) => retract(workspace, { mailbox: "web" }, question.id),
+  reopen: ({ workspace, old }) => reopen(workspace, undefined, [old.id]),
+};
+
+// These refuse what is done already, or would do it twice. So they are repeated only after an error.
+const ONCE = ["send", "forward", "retract"];
+
+/** The mail, the drafts and the trail, less what is new at each run. */
+function picture(world) {
+  const mail = ["api", "web", "ops"].flatMap((name) =>
+    ["inbox", "archive"].map((folder) =>
+      world.texts(name, folder).map((text) => text.replace(/^date: .*/m, "")).sort()
+    )
+  );
+  const { entries, damagedLines } = readWholeAudit(world);
+  assert.deepEqual(unrecorded(entries, []), entries, "no line repeats");
+  // A draft that could not be read is withdrawn and staged anew, so only the last word counts.
+  const trail = [...lastEntries(entries)].map(([subject, { event }]) =>
+    event === "sent" ? event : `${event} ${subject}`
+  );
+  const { staged, intents, settlings } = readQueue(world.state);
+  return {
+    mail,
+    staged,
+    intents,
+    settled: settlings.map(({ ids }) => ids),
+    trail: trail.sort(),
+    damagedLines,
+  };
+}
+
+function assertClear(text, code) {
+  assert.ok(text.includes(causeOf(ERRORS[code])), `it names the cause: ${text}`);
+  assert.match(text, /; (free some space|check the disk|check its owner and mode)/);
+  assert.doesNotMatch(text, /os error|bug|again|repeat|undefined/);
+}
+
+for (const [name, write] of Object.entries(WRITERS)) {
+  Deno.test(`${name} survives the failure of each of its file calls`, async () => {
+    using world = await preparedWorld();
+    const saved = `${world.top}/saved`;
+    cpSync(world.home, saved, { recursive: true });
+    await write(world);
+    const expected = picture(world);
+    const codes = await fc.sample(fc.constantFrom(...Object.keys(ERRORS)), {
+      seed: SEED,
+      numRuns: 2000,
+    });
+    let [n, complaints] = [1, 0];
+    for (;; n++) {
+      Deno.removeSync(world.home, { recursive: true });
+      cpSync(saved, world.home, { recursive: true });
+      world.warnings = [];
+      const { call, error } = await withFailingCall(n, codes[n], () => write(world));
+      if (call === undefined) break;
+      try {
+        const said = [...error ? [asCoordError(error).message] : [], ...world.warnings];
+        if (said.length > 0) {
+          complaints++;
+          assertClear(said[0], codes[n]);
+        }
+        if (error || !ONCE.includes(name)) await write(world);
+        assert.deepEqual(picture(world), expected);
+      } catch (cause) {
+        throw new Error(`call ${n}, ${call}, failing with ${codes[n]}`, { cause });
+      }
+    }
+    assert.ok(complaints > 10, `only ${complaints} of ${n - 1} failures were noticed`);
+  });
+}
