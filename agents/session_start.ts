@@ -78,7 +78,9 @@ export async function briefSession(
     () => {
       // Only the inboxes: a whole scan would take too much of a session's start.
       const [{ root }, names] = [workspace, requireRoot(workspace)];
-      return scanOf(root, names, [...eachMailbox(root, names.all, { now })], { now });
+      return scanOf(root, names, [...eachMailbox(root, names.all, { now, threads: true })], {
+        now,
+      });
     },
   );
   const unreadable = mail?.skipped.filter(({ unreadable }) => unreadable).length;

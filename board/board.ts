@@ -5,14 +5,14 @@ import { causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, largestFirst, type Measured, orNull, unknown } from "../core/measured.ts";
 import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../mailbox/git.ts";
-import type { Scan, ScanOptions } from "../mailbox/inboxes.ts";
+import type { Mailbox, ScanOptions } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { requireRoot, warnOfGaps, type Workspace } from "../state/workspace.ts";
+import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
 import { readStatus, type Status } from "./status.ts";
 import { readTree, type Tree } from "./tree.ts";
@@ -85,22 +85,26 @@ async function readTrees(folders: string[], env: BoardOptions["env"]): Promise<M
     trees[0];
 }
 
-function inboxOf({ mailboxes }: Scan, name: string): Measured<Message[]> {
-  const mailbox = mailboxes.find((mailbox) => mailbox.name === name);
+function inboxOf(mailbox?: Mailbox): Measured<Message[]> {
   return mailbox?.gaps
     ? unknown(`its inbox: ${mailbox.gaps[0].reason}`)
     : known(mailbox?.messages ?? []);
 }
 
-async function rowOf(checkout: Checkout, mail: Scan, env: BoardOptions["env"]): Promise<BoardRow> {
+async function rowOf(
+  root: string,
+  checkout: Checkout,
+  mailbox: Mailbox | undefined,
+  { now, env }: BoardOptions,
+): Promise<BoardRow> {
   const { name, namesake } = checkout;
   const folders = workingTrees(checkout);
   const path = orNull(folders)?.[0] ?? checkout.path ?? null;
   const tree = folders.known ? await readTrees(folders.value, env) : folders;
   const status = folders.known ? readStatus(folders.value[0]) : folders;
   const shared = namesake === undefined ? undefined : unknown(`${namesake} has the same name`);
-  const inbox = shared ?? inboxOf(mail, name);
-  const orders = shared ?? readOrders(mail.root, name, mail.now);
+  const inbox = shared ?? inboxOf(mailbox);
+  const orders = shared ?? readOrders(root, name, now);
   const [oldestClaim] = orNull(orders)?.claimed.map(({ heldFor }) => heldFor).sort(largestFirst) ??
     [];
   const row = {
@@ -122,15 +126,16 @@ async function rowOf(checkout: Checkout, mail: Scan, env: BoardOptions["env"]): 
 
 /** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
 export async function board(root: string, options: BoardOptions): Promise<Board> {
-  const { now, repos = [], env, onProgress } = options;
-  const mail = scan(root, { now });
+  const { now, repos = [], onProgress, threads } = options;
+  const mail = scan(root, { now, threads });
+  const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
   const [checkouts, skipped] = findCheckouts(mail, repos);
   const repositories: BoardRow[] = [];
   const queue = checkouts.entries();
   const work = async (): Promise<void> => {
     for (const [i, checkout] of queue) {
       onProgress?.(i, checkouts.length);
-      repositories[i] = await rowOf(checkout, mail, env);
+      repositories[i] = await rowOf(root, checkout, mailboxes.get(checkout.name), options);
     }
   };
   await Promise.all(Array.from({ length: GITS_AT_ONCE }, work));
@@ -150,7 +155,7 @@ export async function workspaceBoard(
 ): Promise<Board> {
   const { repos } = loadSettings(workspace);
   requireRoot(workspace);
-  const result = await board(workspace.root, { ...options, now: workspace.clock(), repos });
+  const result = await board(workspace.root, { ...options, ...walkOf(workspace, options), repos });
   warnOfGaps(
     workspace,
     result.skipped.map((gap) => ({ ...gap, remedy: "correct the repos setting" })),

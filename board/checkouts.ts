@@ -37,6 +37,7 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
   const checkouts: Checkout[] = mailboxes.filter(({ claimed, unreadable }) => claimed || unreadable)
     .map(({ name, origin }) => ({ name, path: origin }));
   const listed = new Set(checkouts.flatMap(({ path }) => path ? [repositoryKey(path)] : []));
+  const byName = new Map(checkouts.map((checkout) => [checkout.name, checkout]));
   const skipped: Skipped[] = [];
   for (const folder of repos) {
     try {
@@ -46,10 +47,10 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
       for (const found of inFolder) {
         const { path } = found;
         const name = names.find(found.name) ?? found.name;
-        const first = checkouts.find((checkout) => checkout.name === name);
+        const first = byName.get(name);
         if (listed.has(repositoryKey(path))) continue;
         listed.add(repositoryKey(path));
-        if (first === undefined) checkouts.push({ name, path });
+        if (first === undefined) byName.set(name, checkouts[checkouts.push({ name, path }) - 1]);
         else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
           first.path = path;
         } else checkouts.push({ name, path, namesake: first.path });

@@ -2,7 +2,8 @@ import { eastAsianWidth } from "get-east-asian-width";
 import { inert } from "./escape.ts";
 import { type Ink, paint, type Screen } from "./screen.ts";
 
-const PLAIN = /^[ -~]*$/;
+// ASCII, and the marks in coord's own lines: each is a column.
+const PLAIN = /^[ -~→…│█]*$/;
 let segmenter: Intl.Segmenter | undefined;
 
 function* cells(text: string): Generator<[cluster: string, width: number]> {
@@ -21,6 +22,7 @@ function* cells(text: string): Generator<[cluster: string, width: number]> {
 
 /** The columns that inert, unpainted text takes on a terminal. */
 export function widthOf(text: string): number {
+  if (PLAIN.test(text)) return text.length;
   let total = 0;
   for (const [, width] of cells(text)) total += width;
   return total;

@@ -10,7 +10,7 @@ import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { lastMoves, readWholeAudit } from "../state/audit.ts";
 import { checked } from "../state/folder.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
 // The epoch was a Thursday.
@@ -158,9 +158,9 @@ export function stats(root: string, options: StatsOptions): Stats {
 }
 
 /** `stats`, of a root and a state that belong together. */
-export function workspaceStats(workspace: Workspace, { onProgress }: Watched = {}): Stats {
-  const { root, state, clock } = checked(workspace);
-  const figures = stats(root, { now: clock(), state, onProgress });
+export function workspaceStats(workspace: Workspace, watched?: Watched): Stats {
+  const { root, state } = checked(workspace);
+  const figures = stats(root, { ...walkOf(workspace, watched), state });
   warnOfGaps(workspace, figures.skipped);
   return figures;
 }

@@ -18,6 +18,7 @@ import { statePaths } from "../state/state_paths.ts";
 import {
   requireRoot,
   type SettingsSource,
+  walkOf,
   type Watched,
   type Workspace,
 } from "../state/workspace.ts";
@@ -121,11 +122,10 @@ export async function diagnose(
     () => settingsFindings(workspace.settings, settings = readSettings(workspace.settings)),
   );
   await check("root", async () => {
-    const { root, clock } = workspace;
+    const { root } = workspace;
     requireRoot(workspace);
     const mail = mailFindings(root, {
-      onProgress,
-      now: clock(),
+      ...walkOf(workspace, { onProgress }),
       policy: settings?.policy ?? DEFAULT_POLICY,
     });
     return [...mail, ...await diskFindings("root", root, mailFolders(root))];

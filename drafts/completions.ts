@@ -1,5 +1,6 @@
 import { isInert } from "../core/escape.ts";
-import { chosen, shortened } from "../core/words.ts";
+import { chosen } from "../core/nearest.ts";
+import { shortened } from "../core/words.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Folder } from "../mailbox/message.ts";

@@ -6,7 +6,7 @@ import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";
-import type { Watched, Workspace } from "../state/workspace.ts";
+import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import { type Draft, Proposals } from "./proposals.ts";
 import type { Action } from "./select.ts";
@@ -32,12 +32,12 @@ export function whyProposed(action: Action, age: number, policy: Policy): string
 export function explain(
   workspace: Workspace,
   reference: string,
-  { onProgress }: Watched = {},
+  watched?: Watched,
 ): Explanation & { message: Message } {
   const { policy } = loadSettings(workspace);
-  const { root, state, clock } = checked(workspace);
+  const { root, state } = checked(workspace);
   const message = resolveMessage(workspace, reference);
-  const mail = scan(root, { now: clock(), onProgress });
+  const mail = scan(root, walkOf(workspace, watched));
   return { message, ...explanationOf(message, mail, readQueue(state), policy) };
 }
 

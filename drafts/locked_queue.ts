@@ -1,7 +1,7 @@
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { lockQueue, openState } from "../state/folder.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { requireRoot, walkOf, type Workspace } from "../state/workspace.ts";
 import type { Intent } from "./intent.ts";
 import { type ExaminedQueue, examineQueue, readQueue } from "./plan.ts";
 import { recoverReleases } from "./recover.ts";
@@ -23,12 +23,12 @@ export async function withLockedQueue<T>(
   policy: Policy,
   decide: (queue: LockedQueue) => T,
 ): Promise<T> {
-  const { root, state, clock } = workspace;
+  const { root, state } = workspace;
   openState(state, root);
   using _lock = await lockQueue(state);
   requireRoot(workspace);
   const recovered = recoverReleases(workspace);
-  const queue = examineQueue(scan(root, { now: clock() }), readQueue(state), policy);
+  const queue = examineQueue(scan(root, walkOf(workspace)), readQueue(state), policy);
   return decide({ ...queue, recovered });
 }
 

@@ -1,3 +1,4 @@
+import { orNull } from "../core/measured.ts";
 import type { Scan } from "../mailbox/inboxes.ts";
 import { inOrderSent } from "../mailbox/message.ts";
 import type { Policy } from "../settings/policy.ts";
@@ -5,7 +6,7 @@ import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
 import { readSnoozes, type Snooze } from "../state/snoozes.ts";
 import { examine, type Examined } from "./examine.ts";
 import { type Intent, readIntents } from "./intent.ts";
-import { type Draft, Proposals } from "./proposals.ts";
+import { type Draft, type Proposal, Proposals } from "./proposals.ts";
 import { readStaged, type StagedFile } from "./staging.ts";
 
 /** What a state folder holds about drafts. */
@@ -53,6 +54,14 @@ export function examineQueue(scan: Scan, queue: Queue, policy: Policy): Examined
   return { proposals, drafts: queue.staged.map((file) => examine(file, proposals, queue.intents)) };
 }
 
+/** Sorts only what can be among the first, since a large root has tens of thousands due. */
+function newest(due: Proposal[], most: number): Proposal[] {
+  const ages = Float64Array.from(due, ({ original }) => orNull(original.age)!);
+  const oldest = ages.toSorted()[most] ?? Infinity;
+  return due.filter((_, i) => ages[i] <= oldest)
+    .sort((a, b) => inOrderSent(b.original, a.original)).slice(0, most);
+}
+
 /** Decides which drafts to stage and to withdraw. A pure function: it touches no file. */
 export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
   const { proposals, drafts } = examineQueue(scan, queue, policy);
@@ -64,9 +73,8 @@ export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
     ),
   );
   const due = scan.mailboxes.flatMap(({ name }) => [...proposals.from(name).values()])
-    .filter((proposal) => taken.size === 0 || !taken.has(pairKey(proposal)))
-    .sort((a, b) => inOrderSent(b.original, a.original));
+    .filter((proposal) => taken.size === 0 || !taken.has(pairKey(proposal)));
   const room = Math.max(0, Math.min(policy.draftsPerSweep, policy.maxStaged - keep.length));
-  const stage = due.slice(0, room).map((proposal) => proposals.render(proposal));
+  const stage = newest(due, room).map((proposal) => proposals.render(proposal));
   return { stage, withdraw, keep, deferred: due.length - stage.length };
 }

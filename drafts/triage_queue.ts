@@ -8,7 +8,7 @@ import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";
 import { snoozeEnds } from "../state/snoozes.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./examine.ts";
 import { examineQueue, readQueue } from "./plan.ts";
 
@@ -44,13 +44,14 @@ export function triageQueue(
   { only, onProgress }: Watched & { only?: string } = {},
 ): TriageQueue {
   const { policy } = loadSettings(workspace);
-  const [{ root, state }, now] = [checked(workspace), workspace.clock()];
+  const [{ root, state }, walk] = [checked(workspace), walkOf(workspace, { onProgress })];
+  const { now } = walk;
   const own = actor && identify(workspace, actor, { changesMail: true }).mailbox;
-  const [mail, queue] = [scan(root, { now, onProgress }), readQueue(state)];
+  const [mail, queue] = [scan(root, walk), readQueue(state)];
   warnOfGaps(workspace, mail.skipped.filter(({ unreadable }) => unreadable));
   const ready = examineQueue(mail, queue, policy).drafts.filter(({ status }) => status === "ready");
   const drafts = new Map(ready.map((draft) => [draft.message, draft]));
-  const { conversations } = readConversations(root, { now, onProgress });
+  const { conversations } = readConversations(root, walk);
   const [snoozeEnd, likelyMeant] = [snoozeEnds(queue.snoozes), likelyMailboxes(mail.mailboxes)];
   const owed = mail.mailboxes.filter(({ name }) => own === undefined || name === own).flatMap(
     (mailbox) => {

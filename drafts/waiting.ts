@@ -7,7 +7,7 @@ import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { readAudit } from "../state/audit.ts";
 import { checked } from "../state/folder.ts";
-import type { Watched, Workspace } from "../state/workspace.ts";
+import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./examine.ts";
 import { examineQueue, readQueue } from "./plan.ts";
 
@@ -48,11 +48,11 @@ function resolveDraft(
 
 /** The staged drafts, held against the mail as it is now. It takes no lock and writes nothing. */
 export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}): Waiting {
-  const { references = [], onProgress } = request;
+  const { references = [] } = request;
   const { policy } = loadSettings(workspace);
-  const { root, state, clock } = checked(workspace);
+  const { root, state } = checked(workspace);
   const { drafts } = examineQueue(
-    scan(root, { now: clock(), onProgress }),
+    scan(root, walkOf(workspace, request)),
     readQueue(state),
     policy,
   );

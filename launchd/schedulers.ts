@@ -1,4 +1,4 @@
-import { chosen } from "../core/words.ts";
+import { chosen } from "../core/nearest.ts";
 import { cron } from "./cron.ts";
 import { launchd } from "./launchd.ts";
 import type { Account, Scheduler } from "./scheduler.ts";

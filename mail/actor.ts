@@ -1,5 +1,5 @@
 import { type Complaint, CoordError, usageError } from "../core/errors.ts";
-import { nearest } from "../core/words.ts";
+import { nearestOf } from "../core/nearest.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
@@ -43,7 +43,7 @@ export function existingMailbox(
 ): string {
   const name = mailboxName(names, typed);
   if (names.find(name) !== undefined) return name;
-  const { remedy, input } = otherwise(nearest(name, names.all));
+  const { remedy, input } = otherwise(nearestOf(names.all)(name));
   throw usageError(`there is no mailbox "${typed}"`, remedy, input);
 }
 

@@ -9,7 +9,13 @@ import type { Skipped } from "../mailbox/read_folder.ts";
 import { scan } from "../mailbox/scan.ts";
 import { beginMove, finishMove, lockMailbox, type Move, syncMoves } from "../mailbox/write/move.ts";
 import type { Act } from "../state/audit.ts";
-import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import {
+  requireRoot,
+  walkOf,
+  warnOfGaps,
+  type Watched,
+  type Workspace,
+} from "../state/workspace.ts";
 import { type Actor, identify } from "./actor.ts";
 import { pendingIn } from "./inbox.ts";
 import { recordMoves } from "./record_moves.ts";
@@ -98,11 +104,11 @@ function candidatesOf(
     const { messages, copies, away } = pendingIn(workspace, own());
     return { messages: [...messages, ...copies], gaps: away };
   }
-  const [{ root }, now] = [workspace, workspace.clock()];
+  const [{ root }, walk] = [workspace, walkOf(workspace, { onProgress })];
   requireRoot(workspace);
   const mailboxes = "tidy" in closing || closing.everywhere
-    ? scan(root, { now, onProgress }).mailboxes
-    : [readMailbox(root, own(), now)];
+    ? scan(root, walk).mailboxes
+    : [readMailbox(root, own(), walk)];
   return aged(mailboxes, closing.olderThan, "tidy" in closing);
 }
 

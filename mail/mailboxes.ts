@@ -1,7 +1,13 @@
 import type { Mailbox } from "../mailbox/inboxes.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { scan } from "../mailbox/scan.ts";
-import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import {
+  requireRoot,
+  walkOf,
+  warnOfGaps,
+  type Watched,
+  type Workspace,
+} from "../state/workspace.ts";
 
 export interface MailboxEntry {
   name: string;
@@ -28,10 +34,7 @@ export function listMailboxEntries(
   { onProgress }: Watched = {},
 ): { entries: MailboxEntry[]; complete: boolean } {
   requireRoot(workspace);
-  const { mailboxes, skipped, complete } = scan(workspace.root, {
-    now: workspace.clock(),
-    onProgress,
-  });
+  const { mailboxes, skipped, complete } = scan(workspace.root, walkOf(workspace, { onProgress }));
   warnOfGaps(workspace, skipped.filter(({ unreadable }) => unreadable));
   const entries = mailboxes.map((mailbox) => ({
     name: mailbox.name,

@@ -1,7 +1,7 @@
 import { decodeText } from "../core/decode.ts";
 import { readInto, statIfPresent } from "../core/files.ts";
 import { atLeast } from "../core/measured.ts";
-import { didYouMean } from "../core/words.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
@@ -16,8 +16,17 @@ import {
 import { ageOf, BROADCAST } from "../mailbox/names.ts";
 import type { ReadOptions, Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import {
+  requireRoot,
+  walkOf,
+  warnOfGaps,
+  type Watched,
+  type Workspace,
+} from "../state/workspace.ts";
 import { type Actor, existingMailbox, identify } from "./actor.ts";
+
+// Most messages are shorter than this, and a thread can fetch them whole.
+const USUAL_BYTES = 8192;
 
 /** What {@link search} looks for. Every part that is given must hold. */
 export interface SearchQuery {
@@ -55,12 +64,12 @@ function folded(text: string): string {
 function textFilter(root: string, words: string[]): ReadOptions["wanted"] {
   const buffer = new Uint8Array(MAX_MESSAGE_BYTES);
   const holdsAll = (text: string): boolean => words.every((word) => text.includes(word));
-  return (address, isPlainFile) => {
+  return (address, { isFile, start }) => {
     const path = pathOf(root, address);
     try {
       // Opening a FIFO would block.
-      if (!isPlainFile && !statIfPresent(path)?.isFile) return false;
-      const text = decodeText(readInto(buffer, path));
+      if (!isFile && !statIfPresent(path)?.isFile) return false;
+      const text = decodeText(start && start.length < USUAL_BYTES ? start : readInto(buffer, path));
       // Most files fail here, before their front matter is parsed.
       if (!holdsAll(folded(text))) return false;
       const { header: { subject = "" }, bodyStart } = parseFrontMatter(text);
@@ -81,9 +90,10 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
     ...options,
     mailboxes: [...names.all, BROADCAST].filter((name) => to === undefined || names.same(name, to)),
     folders: owed ? ["inbox"] : ALL_FOLDERS,
-    wanted: (address, isPlainFile) =>
+    bytes: hasWords && USUAL_BYTES,
+    wanted: (address, entry) =>
       (since === undefined || !atLeast(ageOf(address.file, now), since + 1)) &&
-      (hasWords?.(address, isPlainFile) ?? true),
+      (hasWords?.(address, entry) ?? true),
   });
   const matches = history.messages.concat(owed ? [] : history.copies).filter((message) => {
     const { unreadable, mailbox, header } = message;
@@ -112,7 +122,7 @@ export function searchMail(
   const names = requireRoot(workspace);
   if (query.to !== undefined && query.to !== BROADCAST) existingMailbox(names, query.to);
   const involving = actor && identify(workspace, actor).mailbox;
-  const found = search(workspace.root, { ...query, involving, now: workspace.clock() });
+  const found = search(workspace.root, { ...query, ...walkOf(workspace, query), involving });
   // A sender need not be a mailbox, so it is doubted only when nothing came from it.
   if (
     query.from !== undefined && found.messages.length === 0 && names.find(query.from) === undefined

@@ -7,7 +7,7 @@ import { BROADCAST } from "../mailbox/names.ts";
 import { readNames } from "../mailbox/root.ts";
 import { knownTrail, lastMoves } from "../state/audit.ts";
 import { readSnoozes, type Snooze, snoozeEnds } from "../state/snoozes.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify } from "./actor.ts";
 import { type Conversations, readConversations } from "./conversations.ts";
 
@@ -85,10 +85,10 @@ export function listSent(
   { all, onProgress }: Watched & { all?: boolean } = {},
 ): { mailbox: string; fates: Fate[]; complete: boolean } {
   const { mailbox } = identify(workspace, actor);
-  const { conversations, skipped } = readConversations(workspace.root, {
-    now: workspace.clock(),
-    onProgress,
-  });
+  const { conversations, skipped } = readConversations(
+    workspace.root,
+    walkOf(workspace, { onProgress }),
+  );
   warnOfGaps(workspace, skipped);
   const names = readNames(workspace.root);
   const asked = [...conversations.byId.values()].filter((message) =>

@@ -1,13 +1,19 @@
 import { usageError } from "../core/errors.ts";
 import { findMessages } from "../mailbox/find.ts";
-import { ALL_FOLDERS, gapsOf, type History, readHistory } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
+import { ALL_FOLDERS, eachHistory, gapsOf, type History, readHistory } from "../mailbox/history.ts";
+import { byId, messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { readNames } from "../mailbox/root.ts";
-import { requireRoot, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { listMailboxes, readNames } from "../mailbox/root.ts";
+import {
+  requireRoot,
+  walkOf,
+  warnOfGaps,
+  type Watched,
+  type Workspace,
+} from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
 import { Conversations, namedId, type ThreadMessage } from "./conversations.ts";
 import { resolveMessage } from "./resolve.ts";
@@ -31,15 +37,13 @@ function historyOf(root: string, mailbox: string, now: number): History {
   return readHistory(root, { now, mailboxes: [mailbox], folders: ALL_FOLDERS });
 }
 
-function survey(root: string, { now, onProgress }: ScanOptions): Survey {
+function survey(root: string, options: ScanOptions): Survey {
   const found: Survey = { holders: new Map(), namedIn: new Map(), skipped: [] };
-  const { all } = readNames(root);
-  for (const [done, mailbox] of [...all, BROADCAST].entries()) {
-    onProgress?.(done, all.length);
-    const history = historyOf(root, mailbox, now);
+  const mailboxes = [...listMailboxes(root), BROADCAST];
+  for (const history of eachHistory(root, { ...options, mailboxes, folders: ALL_FOLDERS })) {
     for (const message of history.messages) {
+      const [{ mailbox }, id] = [message, namedId(message)];
       found.holders.set(messageId(message), mailbox);
-      const id = namedId(message);
       if (id && !found.namedIn.get(id)?.push(mailbox)) found.namedIn.set(id, [mailbox]);
     }
     found.skipped.push(...gapsOf(history));
@@ -56,8 +60,7 @@ function surveyed(
 ): Message | undefined {
   const fits = [...found.holders.keys().filter((id) => id.startsWith(reference))];
   if (fits.length !== 1 || found.skipped.length > 0 || reference === "") return undefined;
-  return historyOf(root, found.holders.get(fits[0])!, now).messages
-    .find((message) => messageId(message) === fits[0]);
+  return byId(historyOf(root, found.holders.get(fits[0])!, now).messages).get(fits[0]);
 }
 
 /** `resolve` finds the message in every other way, or says why there is none. */
@@ -105,7 +108,7 @@ export function showThread(
   { reference, onProgress }: Watched & { reference: string },
 ): Thread {
   requireRoot(workspace);
-  const options = { now: workspace.clock(), onProgress };
+  const options = walkOf(workspace, { onProgress });
   const found = threadAround(
     workspace.root,
     reference,

@@ -47,6 +47,7 @@ const NOTES = new Map<string, keyof Header>([
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
 ]);
+const USUAL_KEYS = [...FIELDS.keys(), "date"];
 const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
 const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
@@ -62,9 +63,16 @@ export function unquote(value: string): string {
   return isQuoted && value.length > 1 ? value.slice(1, -1) : value;
 }
 
+/** A key as it is usually spelled is not copied, folded or hashed, which is most of a parse. */
+function keyOf(line: string, colon: number): string {
+  for (const key of USUAL_KEYS) if (key.length === colon && line.startsWith(key)) return key;
+  return line.slice(0, colon).trim().toLowerCase();
+}
+
 function canonical(field: keyof Header, value: string): string {
   switch (field) {
     case "replyExpected": {
+      if (value === "yes" || value === "no") return value;
       const word = value.trim().toLowerCase();
       return word === "false" ? "no" : word === "true" ? "yes" : word;
     }
@@ -113,7 +121,7 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
     }
     const colon = line.indexOf(":");
     if (colon === -1) continue;
-    const key = line.slice(0, colon).trim().toLowerCase();
+    const key = keyOf(line, colon);
     const field = FIELDS.get(key);
     const written = line.slice(colon + 1).trimStart();
     if (line[0] === " " || line[0] === "\t") {

@@ -1,7 +1,14 @@
 import { exists, isSameFile, listIfPresent } from "../core/files.ts";
 import type { ScanOptions } from "./inboxes.ts";
-import { type Folder, type Message, pathOf, relativePath } from "./message.ts";
-import { readFolder, type ReadOptions, type Skipped } from "./read_folder.ts";
+import { type Address, type Folder, type Message, pathOf, relativePath } from "./message.ts";
+import { ReadAhead } from "./read_ahead.ts";
+import {
+  type Entry,
+  FIRST_READ_BYTES,
+  readFolder,
+  type ReadOptions,
+  type Skipped,
+} from "./read_folder.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */
 export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
@@ -9,9 +16,11 @@ export const HANDLED_FOLDERS: Folder[] = ["archive", "orders/archive"];
 
 export const ALL_FOLDERS: Folder[] = [...PENDING_FOLDERS, ...HANDLED_FOLDERS];
 
-export interface HistoryQuery extends ReadOptions, Pick<ScanOptions, "onProgress"> {
+export interface HistoryQuery extends Pick<ReadOptions, "wanted">, ScanOptions {
   mailboxes: string[];
   folders: Folder[];
+  /** How much of each file a thread should fetch, if `wanted` looks past the front matter. */
+  bytes?: number;
 }
 
 export interface History {
@@ -34,34 +43,54 @@ function foldersPresent(mailbox: string, folders: Folder[]): Folder[] {
   }
 }
 
-/** Whether two of one name are namesakes, rather than one message that is being moved. */
-function areTwo(root: string, ...both: [Message, Message]): boolean {
-  const [first, second] = both.map((message) => pathOf(root, message));
-  return exists(first) && !isSameFile(first, second);
+/** Two of one name are one message that is being moved, unless both are there and differ. */
+function eachOnce(root: string, folders: Message[][]): Message[] {
+  const earlier = new Map<string, Message>();
+  return folders.flatMap((messages, i) =>
+    messages.filter((message) => {
+      const name = message.sentAs ?? message.file;
+      const other = earlier.get(name);
+      if (i < folders.length - 1) earlier.set(name, message);
+      const path = other && pathOf(root, other);
+      return !path || (exists(path) && !isSameFile(path, pathOf(root, message)));
+    })
+  );
 }
 
 /** The one walk of inboxes, archives and orders. A message that is being moved counts once. */
-export function readHistory(root: string, query: HistoryQuery): History {
-  const { mailboxes, folders, onProgress } = query;
-  const history: History = { messages: [], copies: [], away: [], unlisted: [] };
-  for (const [done, mailbox] of mailboxes.entries()) {
-    onProgress?.(done, mailboxes.length);
-    const earlier = new Map<string, Message>();
-    const present = foldersPresent(`${root}/${mailbox}`, folders);
-    for (const folder of present) {
-      const { messages, copies, away, failure } = readFolder(root, { mailbox, folder }, query);
-      for (const message of messages) {
-        const name = message.sentAs ?? message.file;
-        const other = earlier.get(name);
-        if (!other || areTwo(root, other, message)) history.messages.push(message);
-        if (folder !== present.at(-1)) earlier.set(name, message);
-      }
-      history.copies.push(...copies);
-      history.away.push(...away);
-      if (failure) history.unlisted.push(failure);
-    }
+export function* eachHistory(root: string, query: HistoryQuery): Generator<History> {
+  const { mailboxes, folders, onProgress, threads, now, bytes = FIRST_READ_BYTES } = query;
+  using ahead = new ReadAhead({ root, mailboxes, folders, bytes });
+  for (const [at, mailbox] of mailboxes.entries()) {
+    onProgress?.(at, mailboxes.length);
+    const [present, fetched] = [foldersPresent(`${root}/${mailbox}`, folders), ahead.take(at)];
+    let files = 0;
+    const wanted = (
+      address: Address,
+      entry: Entry,
+    ): boolean => (files++, query.wanted?.(address, entry) ?? true);
+    const listings = present.map((folder) =>
+      readFolder(root, { mailbox, folder }, { now, wanted, fetched: fetched[folder] })
+    );
+    if (threads) ahead.passed(at, files);
+    yield {
+      messages: eachOnce(root, listings.map(({ messages }) => messages)),
+      copies: listings.flatMap(({ copies }) => copies),
+      away: listings.flatMap(({ away }) => away),
+      unlisted: listings.flatMap(({ failure }) => failure ?? []),
+    };
   }
-  return history;
+}
+
+/** `eachHistory`, all at once. */
+export function readHistory(root: string, query: HistoryQuery): History {
+  const parts = [...eachHistory(root, query)];
+  return {
+    messages: parts.flatMap(({ messages }) => messages),
+    copies: parts.flatMap(({ copies }) => copies),
+    away: parts.flatMap(({ away }) => away),
+    unlisted: parts.flatMap(({ unlisted }) => unlisted),
+  };
 }
 
 /** Everything that a history lacks, unreadable messages included. */

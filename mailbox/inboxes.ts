@@ -3,7 +3,16 @@ import { statTarget } from "../core/files.ts";
 import { hopOf, type Message, relativePath } from "./message.ts";
 import { BROADCAST, conflictOriginal, MailboxNames } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
-import { gapsIn, readFolder, type Skipped, skippedCopy, unreadable } from "./read_folder.ts";
+import { ReadAhead } from "./read_ahead.ts";
+import {
+  FIRST_READ_BYTES,
+  gapsIn,
+  readFolder,
+  type ReadOptions,
+  type Skipped,
+  skippedCopy,
+  unreadable,
+} from "./read_folder.ts";
 import { isClaimed } from "./root.ts";
 import type { Presence, Retirement } from "./standing.ts";
 
@@ -55,10 +64,12 @@ export interface ScanOptions {
   now: number;
   /** Called before each mailbox is read. */
   onProgress?: (done: number, total: number) => void;
+  /** Lets threads help with a large root. The call stays synchronous, and its result the same. */
+  threads?: boolean;
 }
 
-export function readMailbox(root: string, name: string, now: number): Mailbox {
-  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, { now });
+export function readMailbox(root: string, name: string, options: ReadOptions): Mailbox {
+  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, options);
   let claimed = false;
   try {
     if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
@@ -86,11 +97,19 @@ export function readMailbox(root: string, name: string, now: number): Mailbox {
 export function* eachMailbox(
   root: string,
   names: string[],
-  { now, onProgress }: ScanOptions,
+  { now, onProgress, threads }: ScanOptions,
 ): Generator<Mailbox> {
-  for (const [done, name] of names.entries()) {
-    onProgress?.(done, names.length);
-    yield readMailbox(root, name, now);
+  using ahead = new ReadAhead({
+    root,
+    mailboxes: names,
+    folders: ["inbox"],
+    bytes: FIRST_READ_BYTES,
+  });
+  for (const [at, name] of names.entries()) {
+    onProgress?.(at, names.length);
+    const mailbox = readMailbox(root, name, { now, fetched: ahead.take(at).inbox });
+    if (threads) ahead.passed(at, mailbox.messages.length);
+    yield mailbox;
   }
 }
 
@@ -128,7 +147,7 @@ export function scanOf(
   mailboxes: Mailbox[],
   options: ScanOptions,
 ): Scan {
-  const broadcast = readMailbox(root, BROADCAST, options.now);
+  const broadcast = readMailbox(root, BROADCAST, { now: options.now });
   const all = [...mailboxes, broadcast];
   return {
     root,

@@ -13,6 +13,7 @@ import {
   relativePath,
 } from "./message.ts";
 import { ageOf, BROADCAST, conflictOriginal, isMessageName, namesakeMark } from "./names.ts";
+import type { Fetched } from "./read_ahead.ts";
 
 /** Something that could not be read or measured. */
 export interface Skipped {
@@ -41,13 +42,15 @@ export interface Listing {
 export interface ReadOptions {
   now: number;
   /** Spares opening the files that it rules out. */
-  wanted?: (address: Address, isPlainFile: boolean) => boolean;
+  wanted?: (address: Address, entry: Entry) => boolean;
+  /** The folder's entries, if a thread has listed it already. */
+  fetched?: Fetched[];
 }
 
 type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 
 // Enough for a usual front matter. Its values keep all that was read alive.
-const FIRST_READ_BYTES = 256;
+export const FIRST_READ_BYTES = 256;
 const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
 const firstRead = buffer.subarray(0, FIRST_READ_BYTES);
@@ -80,7 +83,12 @@ function readFrontMatter(path: string): Reading {
 }
 
 /** Undefined when there is no such file. */
-function readEntry(path: string, isKnownFile: boolean): Reading | undefined {
+function readEntry(path: string, { isFile: isKnownFile, start }: Entry): Reading | undefined {
+  const first = start && start.length > FIRST_READ_BYTES
+    ? start.subarray(0, FIRST_READ_BYTES)
+    : start;
+  const parsed = first && parseFrontMatter(decodeText(first), false);
+  if (parsed) return parsed;
   try {
     const isFile = isKnownFile || statIfPresent(path)?.isFile;
     if (isFile === undefined) return undefined;
@@ -115,11 +123,10 @@ function toMessage(
 }
 
 /** A message's entry in a folder. */
-export type Entry = Pick<Deno.DirEntry, "name" | "isFile"> & Pick<Address, "sentAs">;
+export type Entry = Fetched & Pick<Address, "sentAs">;
 
 /** A folder's messages, evicted ones under their own names; none when it was never made. */
-export function listMessages(path: string): Entry[] {
-  const entries = listIfPresent(path);
+export function listMessages(path: string, entries: Fetched[] = listIfPresent(path)): Entry[] {
   const messages: Entry[] = entries.filter(({ name }) => isMessageName(name));
   if (messages.length === entries.length) return messages;
   const present = new Set(entries.map(({ name }) => name));
@@ -135,18 +142,19 @@ export function listMessages(path: string): Entry[] {
 export function readFolder(
   root: string,
   { mailbox, folder }: Omit<Address, "file">,
-  { now, wanted }: ReadOptions,
+  { now, wanted, fetched }: ReadOptions,
 ): Listing {
   const path = `${root}/${mailbox}/${folder}`;
   const messages: Message[] = [];
   const away: Skipped[] = [];
   const notFound = new Set<string>();
   try {
-    for (const { name: file, isFile, sentAs } of listMessages(path)) {
+    for (const entry of listMessages(path, fetched)) {
+      const { name: file, sentAs } = entry;
       const address = { mailbox, folder, file, sentAs };
-      if (wanted && !wanted(address, isFile)) continue;
+      if (wanted && !wanted(address, entry)) continue;
       try {
-        const reading = readEntry(`${path}/${file}`, isFile);
+        const reading = readEntry(`${path}/${file}`, entry);
         if (reading) messages.push(toMessage(address, reading, now));
         else notFound.add(file);
       } catch (error) {

@@ -1,9 +1,10 @@
 import type { Complaint } from "../core/errors.ts";
-import { statIfPresent, statTarget } from "../core/files.ts";
+import { statTarget } from "../core/files.ts";
 import { baseName, realPath } from "../core/paths.ts";
 import { type GitPlace, gitPlaceOf, nearestNamed, pathInCheckout } from "./folder_names.ts";
 import { type GitDir, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
 import { listMailboxes, originPath } from "./root.ts";
+import { hasLeft } from "./standing.ts";
 
 /** What answers to a mailbox: a main checkout, a bare repository, or a folder that was given a name. */
 export interface Repository {
@@ -56,15 +57,6 @@ export function rivalOf(root: string, { name, path }: Repository): string | unde
   const origin = originPath(root, name);
   if (origin === undefined || origin === path || hasLeft(origin)) return undefined;
   return repositoryKey(origin) === repositoryKey(path) ? undefined : origin;
-}
-
-/** A checkout behind a dead link has not left: its disk is only away. */
-export function hasLeft(checkout: string): boolean {
-  try {
-    return statIfPresent(checkout) === undefined;
-  } catch {
-    return false;
-  }
 }
 
 export function rivalry({ name, path }: Repository, rival: string): Complaint {

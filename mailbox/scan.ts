@@ -1,7 +1,7 @@
 import { asCoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { evictedName, listIfPresent } from "../core/files.ts";
-import { nearest } from "../core/words.ts";
+import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
 import { messageId } from "./id.ts";
 import {
@@ -87,7 +87,8 @@ export function scan(root: string, options: FullScanOptions): Scan {
 
 /** A function from an unattended mailbox to the one that its mail was probably meant for. */
 export function likelyMailboxes(mailboxes: Mailbox[]): (mailbox: Mailbox) => string | undefined {
-  const attended = mailboxes.filter(isAttended).map(({ name }) => name);
-  return ({ name, retired }) =>
-    attended.find((other) => other === retired?.successor) ?? nearest(name, attended);
+  const attended = new Set<string>(mailboxes.filter(isAttended).map(({ name }) => name));
+  const nearest = nearestOf(attended);
+  return ({ name, retired: { successor = "" } = {} }) =>
+    attended.has(successor) ? successor : nearest(name);
 }

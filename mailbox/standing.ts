@@ -1,6 +1,6 @@
 import { attempt, type CoordError, usageError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
-import { readExcerpt, statIfPresent } from "../core/files.ts";
+import { exists, readExcerpt, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { nameFault } from "./names.ts";
 import { listMailboxes, originPath } from "./root.ts";
@@ -10,11 +10,16 @@ export type Presence = "present" | "gone" | "unknown";
 
 /** Gone only when its parent folder is there. Else it may be on another disk, or another machine. */
 export function presenceOf(checkout: string): Presence {
+  if (exists(checkout)) return "present";
+  return exists(parentOf(checkout)) && hasLeft(checkout) ? "gone" : "unknown";
+}
+
+/** A checkout behind a dead link has not left: its disk is only away. */
+export function hasLeft(checkout: string): boolean {
   try {
-    if (statIfPresent(checkout)) return "present";
-    return statIfPresent(parentOf(checkout)) ? "gone" : "unknown";
+    return statIfPresent(checkout) === undefined;
   } catch {
-    return "unknown";
+    return false;
   }
 }
 

@@ -2,7 +2,7 @@
 import { parseCalendar } from "../core/calendar.ts";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
-import { didYouMean } from "../core/words.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { unquote } from "../mailbox/front_matter.ts";
 import { nameFault } from "../mailbox/names.ts";
 import { HEALTHCHECK_KINDS, type HealthcheckKind } from "./healthcheck.ts";

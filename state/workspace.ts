@@ -35,6 +35,11 @@ export interface Workspace {
 /** The options of work that may take long. */
 export type Watched = Pick<ScanOptions, "onProgress">;
 
+/** The options of a walk of the whole root that starts now. */
+export function walkOf({ clock }: Workspace, { onProgress }: Watched = {}): ScanOptions {
+  return { now: clock(), onProgress, threads: true };
+}
+
 type Places = Pick<Workspace, "root" | "state">;
 
 /** A sweep that fails keeps the last digest, so the evidence lasts for as long as the fault. */

@@ -6,7 +6,7 @@ import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";
 import { readSnoozes } from "../state/snoozes.ts";
-import type { Watched, Workspace } from "../state/workspace.ts";
+import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Liveness } from "./evidence.ts";
 import { liveness } from "./liveness.ts";
 
@@ -16,15 +16,14 @@ export function liveDigest(
   { since, all, onProgress }: Watched & Pick<DigestOptions, "since" | "all">,
 ): Digest & { sweeper: Liveness } {
   const settings = loadSettings(workspace);
-  const { root, state, clock } = checked(workspace);
-  const now = clock();
+  const { root, state } = checked(workspace);
   const drafts = {
     staged: null,
     withdrawn: null,
     deferred: null,
     waiting: listStaged(state).length,
   };
-  const mail = scan(root, { now, onProgress });
+  const mail = scan(root, walkOf(workspace, { onProgress }));
   const digest = buildDigest(mail, {
     policy: settings.policy,
     since,
@@ -33,5 +32,5 @@ export function liveDigest(
     snoozes: readSnoozes(state),
   });
   addExcerpts(digest, mail, all ? Infinity : undefined);
-  return { ...digest, sweeper: liveness(state, { ...settings, now }) };
+  return { ...digest, sweeper: liveness(state, { ...settings, now: mail.now }) };
 }

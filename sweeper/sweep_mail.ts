@@ -32,7 +32,7 @@ export async function sweepMail(
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
-  const [mail, queue] = [scan(root, { now, checkouts }), readQueue(state)];
+  const [mail, queue] = [scan(root, { now, checkouts, threads: true }), readQueue(state)];
   const plan = planDrafts(mail, queue, policy);
   await announce(announcementOf(plan, mail.skipped.length));
 

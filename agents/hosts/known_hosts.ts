@@ -1,4 +1,4 @@
-import { chosen } from "../../core/words.ts";
+import { chosen } from "../../core/nearest.ts";
 import { CLAUDE } from "./claude.ts";
 import { CODEX } from "./codex.ts";
 import { GEMINI } from "./gemini.ts";

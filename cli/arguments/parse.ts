@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.ts";
-import { didYouMean } from "../../core/words.ts";
+import { didYouMean } from "../../core/nearest.ts";
 import type { Call, Command, Flag } from "./call.ts";
 import { commandNamed, COMMANDS, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
 import { PLACE_FLAGS } from "./flags.ts";

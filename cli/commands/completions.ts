@@ -1,4 +1,4 @@
-import { chosen } from "../../core/words.ts";
+import { chosen } from "../../core/nearest.ts";
 import type { Call } from "../arguments/call.ts";
 import { write } from "../terminal/output.ts";
 import { COMPLETIONS } from "../views/completion_scripts.ts";

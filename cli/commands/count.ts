@@ -21,6 +21,7 @@ export function run(call: Call): Exit {
     now: Date.now(),
     exclude: call.values.exclude,
     onProgress: reading.onProgress,
+    threads: true,
   });
   for (const { path, reason, remedy = "" } of result.uncounted) {
     // The script passes over a dead link to a message in silence, and so a program may expect.

@@ -1,4 +1,4 @@
-import { chosen } from "../../core/words.ts";
+import { chosen } from "../../core/nearest.ts";
 
 // Each does nothing in a script, can be sourced twice, and keeps the last command's status.
 const PROMPT_SNIPPETS: Record<string, string> = {

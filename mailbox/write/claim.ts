@@ -1,9 +1,15 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
-import { hasLeft, type Repository, rivalOf } from "../repository.ts";
+import { type Repository, rivalOf } from "../repository.ts";
 import { isClaimed, originPath } from "../root.ts";
-import { readRetirement, retiredError, type Retirement, retirementPath } from "../standing.ts";
+import {
+  hasLeft,
+  readRetirement,
+  retiredError,
+  type Retirement,
+  retirementPath,
+} from "../standing.ts";
 
 /** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
 export function claimMailbox(root: string, repository: Repository): string | undefined {
