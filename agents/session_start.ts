@@ -4,9 +4,10 @@ import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
 import { receive, unseenBroadcasts } from "../mail/inbox.ts";
-import { eachMailbox, scanOf } from "../mailbox/inboxes.ts";
+import { eachMailbox } from "../mailbox/inboxes.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
+import { scanOf } from "../mailbox/pending.ts";
 import { rivalry } from "../mailbox/repository.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
@@ -113,7 +114,7 @@ export async function briefSession(
   const mailbox = situation.mailbox = acting.mailbox;
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
-  const broadcasts = summaryOnly && !host
+  const broadcasts = (summaryOnly && !host) || (mail?.complete && mail.broadcasts.length === 0)
     ? []
     : part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;

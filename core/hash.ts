@@ -1,17 +1,20 @@
 // SHA-256 (FIPS 180-4), written out: node:crypto takes longer to load than Deno takes to start,
 // crypto.subtle is asynchronous, and the sweep's worker loads no package. It only names things.
 
-function firstPrimes(count: number): number[] {
-  const primes: number[] = [];
-  for (let n = 2; primes.length < count; n++) {
-    if (primes.every((prime) => n % prime)) primes.push(n);
+/** The first 32 bits of the fractions of a root of the first primes. */
+function constants(count: number, root: (prime: number) => number): Int32Array {
+  const found = new Int32Array(count);
+  for (let n = 2, i = 0; i < count; n++) {
+    let divisor = 2;
+    while (divisor * divisor <= n && n % divisor !== 0) divisor++;
+    if (divisor * divisor > n) found[i++] = root(n) % 1 * 2 ** 32;
   }
-  return primes;
+  return found;
 }
 
-const fractionBits = (root: number): number => root % 1 * 2 ** 32;
-const INITIAL = Int32Array.from(firstPrimes(8), (prime) => fractionBits(Math.sqrt(prime)));
-const ROUNDS = Int32Array.from(firstPrimes(64), (prime) => fractionBits(Math.cbrt(prime)));
+const INITIAL = constants(8, Math.sqrt);
+const ROUNDS = constants(64, Math.cbrt);
+
 const encoder = new TextEncoder();
 const words = new Int32Array(64);
 const state = new Int32Array(8);

@@ -1,6 +1,6 @@
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
+import { isFullyRead } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isFullyRead } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
 import type { Intent } from "./intent.ts";
 import type { Proposals } from "./proposals.ts";

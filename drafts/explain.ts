@@ -1,7 +1,7 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
 import { resolveMessage } from "../mail/resolve.ts";
-import type { Scan } from "../mailbox/inboxes.ts";
 import type { Message } from "../mailbox/message.ts";
+import type { Scan } from "../mailbox/pending.ts";
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";

@@ -1,7 +1,7 @@
 import { isInert } from "../core/escape.ts";
-import { isAttended, namesOf, type Scan } from "../mailbox/inboxes.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
 import { BROADCAST, conflictOriginal, isReserved, sameName } from "../mailbox/names.ts";
+import { isAttended, namesOf, type Scan } from "../mailbox/pending.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { type Facts, select, type Selection } from "./select.ts";

@@ -1,8 +1,9 @@
 import { isoTime } from "../core/time.ts";
 import { byId, messageId } from "../mailbox/id.ts";
-import type { Mailbox, Scan } from "../mailbox/inboxes.ts";
+import type { Mailbox } from "../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
+import type { Scan } from "../mailbox/pending.ts";
 import type { Policy } from "../settings/policy.ts";
 import { isAhead, type Settling, settlingKey } from "../state/settlings.ts";
 import { snoozeEnds } from "../state/snoozes.ts";

@@ -1,8 +1,8 @@
 import { type Actor, identify } from "../mail/actor.ts";
 import { readConversations, type ThreadMessage } from "../mail/conversations.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isAttended } from "../mailbox/inboxes.ts";
 import { inOrderSent, isDebt, type Message } from "../mailbox/message.ts";
+import { isAttended } from "../mailbox/pending.ts";
 import { likelyMailboxes, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";

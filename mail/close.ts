@@ -1,10 +1,12 @@
 import { asCoordError, usageError } from "../core/errors.ts";
 import { atLeast } from "../core/measured.ts";
 import { sleep } from "../core/time.ts";
+import { skippedIn } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isAttended, type Mailbox, readMailbox, skippedIn } from "../mailbox/inboxes.ts";
+import { type Mailbox, readMailbox } from "../mailbox/inboxes.ts";
 import { inOrderSent, isDebt, isOrder, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
+import { isAttended } from "../mailbox/pending.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { scan } from "../mailbox/scan.ts";
 import { beginMove, finishMove, lockMailbox, type Move, syncMoves } from "../mailbox/write/move.ts";

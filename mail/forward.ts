@@ -4,6 +4,7 @@ import { readExcerpt, statTarget } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { findForwards, forwardedName } from "../mailbox/forwards.ts";
 import { withFields } from "../mailbox/front_matter.ts";
+import { gapError, readable } from "../mailbox/gaps.ts";
 import { HANDLED_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
@@ -14,7 +15,6 @@ import {
   pathOf,
   readBody,
 } from "../mailbox/message.ts";
-import { gapError, readable } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { deliver } from "../mailbox/write/deliver.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";

@@ -1,10 +1,11 @@
 import { SECOND } from "../core/duration.ts";
 import { asCoordError, type CoordError } from "../core/errors.ts";
 import { orNull } from "../core/measured.ts";
+import { gapError, skippedCopy } from "../mailbox/gaps.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
-import { gapError, type Listing, readFolder, skippedCopy } from "../mailbox/read_folder.ts";
+import { type Listing, readFolder } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { readSeen, seenLine } from "../mailbox/seen.ts";
 import { claimMailbox } from "../mailbox/write/claim.ts";
@@ -42,8 +43,9 @@ export function inReadingOrder(messages: Message[]): Message[] {
 
 /** The broadcasts of others that a mailbox has not been shown. */
 export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
-  const [seen, names] = [readSeen(workspace.root, mailbox), readNames(workspace.root)];
   const { messages, away } = pendingIn(workspace, BROADCAST);
+  if (messages.length === 0) return { messages, copies: [], away };
+  const [seen, names] = [readSeen(workspace.root, mailbox), readNames(workspace.root)];
   const isNew = ({ file, header }: Message): boolean =>
     !seen.has(seenLine(file)) && !names.same(header.from, mailbox);
   return { messages: messages.filter(isNew), copies: [], away };

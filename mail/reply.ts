@@ -4,6 +4,7 @@ import { statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
+import { readable } from "../mailbox/gaps.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
@@ -17,7 +18,6 @@ import {
   readBody,
 } from "../mailbox/message.ts";
 import { BROADCAST, senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
-import { readable } from "../mailbox/read_folder.ts";
 import { mailboxName, readNames } from "../mailbox/root.ts";
 import { livingSuccessor } from "../mailbox/standing.ts";
 import { makeInbox } from "../mailbox/write/claim.ts";

@@ -1,8 +1,8 @@
 import { usageError } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
+import { gapError } from "../mailbox/gaps.ts";
 import { gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
 import type { Message } from "../mailbox/message.ts";
-import { gapError } from "../mailbox/read_folder.ts";
 import { livingSuccessor, readRetirement } from "../mailbox/standing.ts";
 import { markRetired } from "../mailbox/write/claim.ts";
 import { type Act, knownTrail, recordActs, unrecorded } from "../state/audit.ts";

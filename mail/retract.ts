@@ -1,8 +1,8 @@
 import { failure, usageError } from "../core/errors.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
+import { readable } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isOrder, type Message } from "../mailbox/message.ts";
-import { readable } from "../mailbox/read_folder.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";
 import { moveOrder, type OrderMove } from "../mailbox/write/move_order.ts";
 import type { Workspace } from "../state/workspace.ts";

@@ -1,11 +1,12 @@
 import { usageError } from "../core/errors.ts";
 import { baseName } from "../core/paths.ts";
 import { someOf } from "../core/words.ts";
+import { gapError } from "./gaps.ts";
 import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
 import { byId, messageId } from "./id.ts";
 import { type Address, type Message, relativePath } from "./message.ts";
 import { BROADCAST, type MailboxNames } from "./names.ts";
-import { gapError, type Skipped } from "./read_folder.ts";
+import type { Skipped } from "./read_folder.ts";
 import { readNames } from "./root.ts";
 
 export interface FindOptions {

@@ -1,7 +1,8 @@
+import { gapError } from "./gaps.ts";
 import { ALL_FOLDERS, gapsOf, HANDLED_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
 import { type Address, isOrder, type Message } from "./message.ts";
-import { gapError, type Skipped } from "./read_folder.ts";
+import type { Skipped } from "./read_folder.ts";
 import { listMailboxes } from "./root.ts";
 
 const ENDING_LENGTH = "0123456789ab-forwarded.md".length;

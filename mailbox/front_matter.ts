@@ -47,7 +47,8 @@ const NOTES = new Map<string, keyof Header>([
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
 ]);
-const USUAL_KEYS = [...FIELDS.keys(), "date"];
+// By their first letters.
+const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));
 const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
 const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
@@ -65,7 +66,8 @@ export function unquote(value: string): string {
 
 /** A key as it is usually spelled is not copied, folded or hashed, which is most of a parse. */
 function keyOf(line: string, colon: number): string {
-  for (const key of USUAL_KEYS) if (key.length === colon && line.startsWith(key)) return key;
+  const usual = USUAL_KEYS.get(line[0]);
+  if (usual?.length === colon && line.startsWith(usual)) return usual;
   return line.slice(0, colon).trim().toLowerCase();
 }
 

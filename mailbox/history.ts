@@ -1,6 +1,13 @@
-import { exists, isSameFile, listIfPresent } from "../core/files.ts";
+import { exists, isSameFile } from "../core/files.ts";
 import type { ScanOptions } from "./inboxes.ts";
-import { type Address, type Folder, type Message, pathOf, relativePath } from "./message.ts";
+import {
+  type Address,
+  type Folder,
+  isOrder,
+  type Message,
+  pathOf,
+  relativePath,
+} from "./message.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   type Entry,
@@ -9,6 +16,7 @@ import {
   type ReadOptions,
   type Skipped,
 } from "./read_folder.ts";
+import { mayHaveOrders } from "./root.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */
 export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
@@ -33,16 +41,6 @@ export interface History {
   unlisted: Skipped[];
 }
 
-/** Most mailboxes have never had an order, and one listing tells that faster than three failures. */
-function foldersPresent(mailbox: string, folders: Folder[]): Folder[] {
-  try {
-    const hasOrders = listIfPresent(mailbox).some(({ name }) => name.toLowerCase() === "orders");
-    return hasOrders ? folders : folders.filter((folder) => !folder.startsWith("orders"));
-  } catch {
-    return folders;
-  }
-}
-
 /** Two of one name are one message that is being moved, unless both are there and differ. */
 function eachOnce(root: string, folders: Message[][]): Message[] {
   const earlier = new Map<string, Message>();
@@ -63,7 +61,10 @@ export function* eachHistory(root: string, query: HistoryQuery): Generator<Histo
   using ahead = new ReadAhead({ root, mailboxes, folders, bytes });
   for (const [at, mailbox] of mailboxes.entries()) {
     onProgress?.(at, mailboxes.length);
-    const [present, fetched] = [foldersPresent(`${root}/${mailbox}`, folders), ahead.take(at)];
+    const present = mayHaveOrders(root, mailbox)
+      ? folders
+      : folders.filter((folder) => !isOrder({ folder }));
+    const fetched = ahead.take(at);
     let files = 0;
     const wanted = (
       address: Address,

@@ -1,16 +1,14 @@
 import { Away, FileError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
-import { hopOf, type Message, relativePath } from "./message.ts";
-import { BROADCAST, conflictOriginal, MailboxNames } from "./names.ts";
+import type { Message } from "./message.ts";
+import { BROADCAST } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   FIRST_READ_BYTES,
-  gapsIn,
   readFolder,
   type ReadOptions,
   type Skipped,
-  skippedCopy,
   unreadable,
 } from "./read_folder.ts";
 import { isClaimed } from "./root.ts";
@@ -40,24 +38,6 @@ export interface Mailbox {
   gaps?: Skipped[];
 }
 
-/** Everything that is pending under a root. */
-export interface Scan {
-  /** The folder that was scanned. */
-  root: string;
-  /** The time that ages are measured from, in milliseconds since the epoch. */
-  now: number;
-  /** Every mailbox, empty ones too. */
-  mailboxes: Mailbox[];
-  /** The messages to everyone. */
-  broadcasts: Message[];
-  /** What was unreadable, malformed or undated. */
-  skipped: Skipped[];
-  /** False when a folder or a file could not be read. */
-  complete: boolean;
-  /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
-  foldsCase?: boolean;
-}
-
 /** What every reading of the root takes. */
 export interface ScanOptions {
   /** Milliseconds since the epoch. */
@@ -82,7 +62,10 @@ export function readMailbox(root: string, name: string, options: ReadOptions): M
     if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
     else inbox.failure ??= unreadable(`${name}/inbox`, error);
   }
-  const [{ messages, copies, failure }, gaps] = [inbox, gapsIn(inbox)];
+  const [{ messages, copies, failure }, gaps] = [
+    inbox,
+    inbox.failure ? [inbox.failure] : inbox.away,
+  ];
   if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
   return {
     name,
@@ -111,56 +94,4 @@ export function* eachMailbox(
     if (threads) ahead.passed(at, mailbox.messages.length);
     yield mailbox;
   }
-}
-
-export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
-  return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
-}
-
-export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
-  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
-}
-
-export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
-  const skipped = [...gaps, ...copies.map(skippedCopy)];
-  for (const message of messages) {
-    const reasons = message.flaw === undefined ? [] : [message.flaw];
-    if (conflictOriginal(message.file)) {
-      reasons.push("it is a conflict copy, and the original is gone");
-    }
-    for (const measured of [message.age, hopOf(message)]) {
-      if (!measured.known) reasons.push(measured.reason);
-    }
-    if (reasons.length === 0) continue;
-    const entry = { path: relativePath(message), reason: reasons.join("; ") };
-    skipped.push(
-      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
-    );
-  }
-  return skipped;
-}
-
-/** Adds the broadcasts to some mailboxes, and sums up what could not be read. */
-export function scanOf(
-  root: string,
-  names: MailboxNames,
-  mailboxes: Mailbox[],
-  options: ScanOptions,
-): Scan {
-  const broadcast = readMailbox(root, BROADCAST, { now: options.now });
-  const all = [...mailboxes, broadcast];
-  return {
-    root,
-    now: options.now,
-    mailboxes,
-    broadcasts: broadcast.messages,
-    skipped: all.flatMap(skippedIn),
-    complete: all.every(isFullyRead),
-    foldsCase: names.foldsCase,
-  };
-}
-
-/** Whether a repository will see this mailbox's mail. */
-export function isAttended({ claimed, checkout, retired }: Mailbox): boolean {
-  return claimed && checkout !== "gone" && retired === undefined;
 }

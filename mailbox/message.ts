@@ -48,7 +48,7 @@ export function pathOf(root: string, address: Address): string {
   return `${root}/${relativePath(address)}`;
 }
 
-export function isOrder({ folder }: Address): boolean {
+export function isOrder({ folder }: Pick<Address, "folder">): boolean {
   return folder.startsWith("orders");
 }
 

@@ -1,8 +1,10 @@
 import { attempt, causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
+import { wholeFolder } from "./gaps.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
-import { readFolder, wholeFolder } from "./read_folder.ts";
+import { readFolder } from "./read_folder.ts";
+import { mayHaveOrders } from "./root.ts";
 
 /** An order that has been claimed. */
 export interface Claim {
@@ -36,6 +38,7 @@ function heldFor(root: string, order: Message, now: number): Measured<number> {
 
 /** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
 export function ordersOf(root: string, mailbox: string, now: number): Orders {
+  if (!mayHaveOrders(root, mailbox)) return { pending: [], claimed: [] };
   const [pending, claimed] = (["orders", "orders/claimed"] as const)
     .map((folder) => wholeFolder(readFolder(root, { mailbox, folder }, { now })));
   return attempt(`read ${mailbox}/orders`, () => ({

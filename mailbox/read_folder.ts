@@ -1,9 +1,7 @@
 import { decodeText } from "../core/decode.ts";
-import { Away, causeOf, CoordError, FileError, isAbsent, remedyOf } from "../core/errors.ts";
-import { shellWord } from "../core/escape.ts";
+import { Away, causeOf, FileError, isAbsent, remedyOf } from "../core/errors.ts";
 import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import { messageId } from "./id.ts";
 import {
   type Address,
   isOrder,
@@ -12,7 +10,7 @@ import {
   pathOf,
   relativePath,
 } from "./message.ts";
-import { ageOf, BROADCAST, conflictOriginal, isMessageName, namesakeMark } from "./names.ts";
+import { ageOf, conflictOriginal, isMessageName, namesakeMark } from "./names.ts";
 import type { Fetched } from "./read_ahead.ts";
 
 /** Something that could not be read or measured. */
@@ -195,36 +193,4 @@ function setAsideCopies(root: string, all: Message[]): Pick<Listing, "messages" 
   });
   const spare = new Set(copies);
   return { messages: copies.length > 0 ? all.filter((one) => !spare.has(one)) : all, copies };
-}
-
-/** A conflict copy, as something that was left out. */
-export function skippedCopy(copy: Message): Skipped {
-  const command = `coord done ${messageId(copy)} --repo ${shellWord(copy.mailbox)}`;
-  return {
-    path: relativePath(copy),
-    reason: "it is a sync tool's conflict copy, and is not owed",
-    remedy: copy.mailbox === BROADCAST ? "remove it" : `"${command}" archives it`,
-  };
-}
-
-/** Whatever makes a listing incomplete. */
-export function gapsIn({ failure, away }: Listing): Skipped[] {
-  return failure ? [failure] : away;
-}
-
-export function gapError({ path, reason, remedy = "" }: Skipped): CoordError {
-  return new CoordError({ kind: "partial", problem: `${path}: ${reason}`, remedy: remedy });
-}
-
-/** A listing's messages, for callers to whom a gap is an error. */
-export function wholeFolder(listing: Listing): Message[] {
-  const [gap] = gapsIn(listing);
-  if (gap) throw gapError(gap);
-  return listing.messages;
-}
-
-/** For an act that depends on what a message says. */
-export function readable(message: Message): Message {
-  if (!message.unreadable) return message;
-  throw gapError({ path: relativePath(message), reason: message.flaw!, remedy: message.remedy });
 }

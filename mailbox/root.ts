@@ -61,9 +61,26 @@ export function readNames(root: string): MailboxNames {
   return new MailboxNames(names, () => foldsCase(root, names));
 }
 
+/** A mailbox's own entries; undefined if they cannot be listed. A look that fails costs far more. */
+function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
+  try {
+    return [...Deno.readDirSync(`${root}/${mailbox}`)];
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether a repository has opened this mailbox. */
 export function isClaimed(root: string, mailbox: string): boolean {
+  const claims = entriesOf(root, mailbox)?.filter(({ name }) => name.includes(".origin"));
+  if (claims?.length === 0) return false;
+  if (claims?.[0].name === ".origin" && claims[0].isFile) return true;
   return statIfPresent(`${root}/${mailbox}/.origin`)?.isFile ?? false;
+}
+
+/** Most mailboxes have never had an order. */
+export function mayHaveOrders(root: string, mailbox: string): boolean {
+  return entriesOf(root, mailbox)?.some(({ name }) => name.toLowerCase() === "orders") ?? true;
 }
 
 /** The checkout that a mailbox's `.origin` names; undefined when it holds anything else. */

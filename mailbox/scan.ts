@@ -4,16 +4,10 @@ import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
 import { messageId } from "./id.ts";
-import {
-  eachMailbox,
-  isAttended,
-  type Mailbox,
-  type Scan,
-  scanOf,
-  type ScanOptions,
-} from "./inboxes.ts";
+import { eachMailbox, type Mailbox, type ScanOptions } from "./inboxes.ts";
 import { relativePath } from "./message.ts";
 import { ordersOf } from "./order_queue.ts";
+import { isAttended, type Scan, scanOf } from "./pending.ts";
 import type { Skipped } from "./read_folder.ts";
 import { originPath, readNames } from "./root.ts";
 import { type Presence, presenceOf, readRetirement } from "./standing.ts";

@@ -8,7 +8,7 @@ import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import { readIntents } from "../drafts/intent.ts";
 import { lockAndRecover } from "../drafts/recover.ts";
-import { gapError } from "../mailbox/read_folder.ts";
+import { gapError } from "../mailbox/gaps.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { measureCheckouts } from "../mailbox/standing.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";

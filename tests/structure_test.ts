@@ -101,9 +101,7 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
 });
 
 Deno.test("no two files or exports share a name", () => {
-  const files = LAYERS.flatMap(sourceFiles).filter((file) =>
-    !/^cli\/(commands|arguments\/groups)/.test(file)
-  );
+  const files = LAYERS.flatMap(sourceFiles).filter((file) => !file.startsWith("cli/commands/"));
   const repeated = (names) => names.filter((name, i) => names.indexOf(name) !== i);
   const exported = files.flatMap((file) =>
     new Set(

@@ -1,8 +1,14 @@
 import { usageError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import type { Call, Command, Flag } from "./call.ts";
-import { commandNamed, COMMANDS, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
-import { PLACE_FLAGS } from "./flags.ts";
+import {
+  commandNamed,
+  COMMANDS,
+  firstWords,
+  flagsOf,
+  PLACE_FLAGS,
+  subcommandsOf,
+} from "./command_table.ts";
 
 /** What people type for a command when they guess by meaning rather than by spelling. */
 const OTHER_WORDS = new Map([
@@ -80,10 +86,20 @@ interface Token {
 function plainTokens(args: string[], flags: Record<string, Flag>): Token[] | undefined {
   const tokens: Token[] = [];
   for (let index = 0; index < args.length; index++) {
-    const [word, name] = [args[index], args[index].slice(2)];
+    const word = args[index];
+    const [, name = "", inline] = word.match(/^--([^=]+)(?:=(.*))?$/s) ?? [];
     if (!word.startsWith("-")) tokens.push({ kind: "positional", index, value: word });
-    else if (!word.startsWith("--") || !Object.hasOwn(flags, name)) return undefined;
-    else tokens.push({ kind: "option", index, name, value: flags[name].value && args[++index] });
+    else if (!Object.hasOwn(flags, name)) return undefined;
+    else {
+      const inlineValue = inline !== undefined;
+      tokens.push({
+        kind: "option",
+        index,
+        name,
+        inlineValue,
+        value: inline ?? (flags[name].value && args[++index]),
+      });
+    }
   }
   return tokens;
 }

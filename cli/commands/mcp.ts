@@ -1,7 +1,6 @@
 import process from "node:process";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { MCP_TOOLS, type Tool } from "../../agents/mcp_tools.ts";
 import { asCoordError, type Complaint, sentenceOf } from "../../core/errors.ts";

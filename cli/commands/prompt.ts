@@ -1,18 +1,23 @@
 import { totalDebt } from "../../count/debt.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
+import { loadLate } from "../environment.ts";
 import { write } from "../terminal/output.ts";
 import { workspaceOf } from "../workspace.ts";
 
 /** Loaded only here, since reading git's files would slow every other prompt. */
 async function debtHere(workspace: Workspace): Promise<number | undefined> {
-  return (await import("../../count/debt_here.ts")).repositoryDebt(workspace, Deno.cwd());
+  const late = await loadLate<typeof import("../../count/debt_here.ts")>("count/debt_here");
+  return late.repositoryDebt(workspace, Deno.cwd());
 }
 
 export async function run(call: Call): Promise<void> {
   const { init, repo } = call.values;
   if (init !== undefined) {
-    return write((await import("../views/prompt_snippets.ts")).promptSnippet(init));
+    const late = await loadLate<typeof import("../views/prompt_snippets.ts")>(
+      "cli/views/prompt_snippets",
+    );
+    return write(late.promptSnippet(init));
   }
   const workspace = workspaceOf(call);
   const debt = repo === "." ? await debtHere(workspace) : totalDebt(workspace, repo);

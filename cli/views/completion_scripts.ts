@@ -6,9 +6,9 @@ import {
   COMMANDS,
   firstWords,
   flagsOf,
+  PLACE_FLAGS,
   subcommandsOf,
 } from "../arguments/command_table.ts";
-import { PLACE_FLAGS } from "../arguments/flags.ts";
 
 type Offer = [word: string, meaning: string];
 

@@ -1,8 +1,7 @@
 import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import type { Command, Flag } from "../arguments/call.ts";
-import { firstWords, GROUPS } from "../arguments/command_table.ts";
-import { PLACE_FLAGS } from "../arguments/flags.ts";
+import { firstWords, GROUPS, PLACE_FLAGS } from "../arguments/command_table.ts";
 
 type Row = [term: string, meaning: string];
 

@@ -1,0 +1,57 @@
+// What a reading lacks, as something to report or as an error.
+import { CoordError } from "../core/errors.ts";
+import { shellWord } from "../core/escape.ts";
+import type { Mailbox } from "./inboxes.ts";
+import { hopOf, type Message, relativePath } from "./message.ts";
+import { BROADCAST, conflictOriginal } from "./names.ts";
+import type { Listing, Skipped } from "./read_folder.ts";
+
+/** A conflict copy, as something that was left out. */
+export function skippedCopy(copy: Message): Skipped {
+  const command = `coord done ${shellWord(copy.file)} --repo ${shellWord(copy.mailbox)}`;
+  return {
+    path: relativePath(copy),
+    reason: "it is a sync tool's conflict copy, and is not owed",
+    remedy: copy.mailbox === BROADCAST ? "remove it" : `"${command}" archives it`,
+  };
+}
+
+export function gapError({ path, reason, remedy = "" }: Skipped): CoordError {
+  return new CoordError({ kind: "partial", problem: `${path}: ${reason}`, remedy: remedy });
+}
+
+/** A listing's messages, for callers to whom a gap is an error. */
+export function wholeFolder(listing: Listing): Message[] {
+  const gap = listing.failure ?? listing.away[0];
+  if (gap) throw gapError(gap);
+  return listing.messages;
+}
+
+/** For an act that depends on what a message says. */
+export function readable(message: Message): Message {
+  if (!message.unreadable) return message;
+  throw gapError({ path: relativePath(message), reason: message.flaw!, remedy: message.remedy });
+}
+
+export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
+  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
+}
+
+export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps, ...copies.map(skippedCopy)];
+  for (const message of messages) {
+    const reasons = message.flaw === undefined ? [] : [message.flaw];
+    if (conflictOriginal(message.file)) {
+      reasons.push("it is a conflict copy, and the original is gone");
+    }
+    for (const measured of [message.age, hopOf(message)]) {
+      if (!measured.known) reasons.push(measured.reason);
+    }
+    if (reasons.length === 0) continue;
+    const entry = { path: relativePath(message), reason: reasons.join("; ") };
+    skipped.push(
+      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
+    );
+  }
+  return skipped;
+}
