@@ -114,7 +114,7 @@ export async function briefSession(
   const mailbox = situation.mailbox = acting.mailbox;
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
-  const broadcasts = (summaryOnly && !host) || (mail?.complete && mail.broadcasts.length === 0)
+  const broadcasts = summaryOnly && !host
     ? []
     : part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;

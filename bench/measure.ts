@@ -1,32 +1,37 @@
+import { shortened } from "../core/words.ts";
+
 export interface Contender {
   command: string[];
   env: Record<string, string>;
   cwd?: string;
   input?: string;
+  /** The input waits until the output holds this. */
+  prompt?: string;
   /** Untimed, before each run. */
   prepare?: () => void;
 }
 
-async function timeOnce(
-  { command: [program, ...args], env, cwd, input, prepare }: Contender,
-): Promise<number> {
+export async function timeOnce(contender: Contender): Promise<number> {
+  const { command: [program, ...args], env, cwd, input = "", prompt, prepare } = contender;
   prepare?.();
   const started = performance.now();
-  const child = new Deno.Command(program, {
-    args,
-    env,
-    cwd,
-    clearEnv: true,
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
-  const fed = new Blob([input ?? ""]).stream().pipeTo(child.stdin).catch(() => {});
-  const { success, stderr } = await child.output();
+  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  const child = new Deno.Command(program, { args, env, cwd, clearEnv: true, ...streams }).spawn();
+  const stdin = child.stdin.getWriter();
+  const feed = (): Promise<void> => stdin.write(new TextEncoder().encode(input)).catch(() => {});
+  const close = (): Promise<void> => stdin.close().catch(() => {});
+  const stderr = new Response(child.stderr).text();
+  let [shown, fed] = ["", prompt === undefined ? feed().then(close) : undefined];
+  for await (const bytes of child.stdout) {
+    if (fed === undefined && (shown += new TextDecoder().decode(bytes)).includes(prompt!)) {
+      fed = feed();
+    }
+  }
+  const { success } = await child.status;
   const elapsed = performance.now() - started;
-  await fed;
-  if (!success) throw new Error(`${args.join(" ")} failed: ${new TextDecoder().decode(stderr)}`);
-  return elapsed;
+  await close();
+  if (success && fed) return elapsed;
+  throw new Error(`${shortened(args.join(" "), 200)} failed: ${await stderr}${shown}`);
 }
 
 /** Median milliseconds of each, after one warm-up. They take turns, so that drift hits all alike. */

@@ -1,23 +1,34 @@
 import { DAY, MINUTE } from "../core/duration.ts";
 import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
+import { audit } from "../state/audit.ts";
+import { settle } from "../state/settlings.ts";
 
 export interface Shape {
   mailboxes: number;
   messages: number;
   archived?: number;
+  /** Lines in the audit trail. */
+  history?: number;
+  unclaimedEvery?: number;
 }
+
+export const SMALL = { mailboxes: 100, messages: 2000 };
+export const LARGE = { mailboxes: 1000, messages: 100_000 };
 
 const BODY = "A few lines of ordinary text, about as long as agents write them.\n".repeat(8);
 
 /** Mail of 40 days, from 50 senders a mailbox, a quarter of it notices. Returns one message's path. */
-export function generateRoot(root: string, { mailboxes, messages, archived = 0 }: Shape): string {
+export function generateRoot(root: string, shape: Shape): string {
+  const { mailboxes, messages, archived = 0, unclaimedEvery = 20 } = shape;
   const name = (i: number): string => `repo-${i % mailboxes}`;
   for (let i = 0; i < mailboxes; i++) {
     for (const folder of ["inbox", "archive"]) {
       Deno.mkdirSync(`${root}/${name(i)}/${folder}`, { recursive: true });
     }
-    if (i % 20 !== 19) Deno.writeTextFileSync(`${root}/${name(i)}/.origin`, `/src/${name(i)}\n`);
+    if ((i + 1) % unclaimedEvery !== 0) {
+      Deno.writeTextFileSync(`${root}/${name(i)}/.origin`, `/src/${name(i)}\n`);
+    }
   }
   const now = Date.now();
   // Every second archived message is a reply.
@@ -35,6 +46,45 @@ export function generateRoot(root: string, { mailboxes, messages, archived = 0 }
     return path;
   });
   return paths[0];
+}
+
+/** A state with years behind it: an audit trail, and if asked, the decisions that it tells of. */
+export function generateHistory(
+  state: string,
+  { mailboxes, history = 0 }: Shape,
+  { decisions }: { decisions: boolean },
+): void {
+  const at = "2020-01-01T00:00:00Z";
+  const releases = Array.from({ length: history }, (_, i) => {
+    const [draft, message, delivered] = [1, 2, 3].map((kind) => `${kind}${i}`.padStart(12, "f"));
+    const [from, to] = [`repo-${i % mailboxes}`, `repo-${(i + 1 + i % 7) % mailboxes}`];
+    return {
+      at,
+      event: "released" as const,
+      draft,
+      from,
+      to,
+      action: "queued",
+      message,
+      delivered,
+    };
+  });
+  Deno.mkdirSync(state, { recursive: true, mode: 0o700 });
+  audit(state, releases);
+  if (!decisions) return;
+  const pairs = Map.groupBy(releases, ({ from, to }) => `${from}/${to}`).values().toArray();
+  settle(
+    state,
+    pairs.map((all) => (
+      {
+        mailbox: all[0].from,
+        sender: all[0].to,
+        action: "queued",
+        at,
+        ids: all.map(({ message }) => message),
+      }
+    )),
+  );
 }
 
 export function generateCheckouts(

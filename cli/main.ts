@@ -1,4 +1,5 @@
 import { asCoordError, EXIT } from "../core/errors.ts";
+import { block } from "../core/streams.ts";
 import type { Call, CommandModule } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
 import { loadLate } from "./environment.ts";
@@ -17,6 +18,9 @@ function deferSignals(): void {
       // By the signal itself, so that a shell's loop stops too.
       Deno.removeSignalListener(signal, end);
       Deno.kill(Deno.pid, signal);
+      // That takes effect on another thread. No new act may begin meanwhile.
+      block(1000);
+      Deno.exit(EXIT.interrupted);
     });
   }
 }

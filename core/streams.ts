@@ -1,3 +1,8 @@
+/** Sleeps, and lets nothing else run. */
+export function block(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
 /** Writes every byte or throws: one write may be short, and `console.log` hides a broken pipe. */
 export function writeAll(
   target: { writeSync(bytes: Uint8Array): number },
@@ -10,7 +15,7 @@ export function writeAll(
     } catch (error) {
       // Whoever shares a pipe or a terminal may have left it non-blocking.
       if (!(error instanceof Deno.errors.WouldBlock)) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      block(5);
     }
   }
 }

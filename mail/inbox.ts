@@ -44,7 +44,6 @@ export function inReadingOrder(messages: Message[]): Message[] {
 /** The broadcasts of others that a mailbox has not been shown. */
 export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
   const { messages, away } = pendingIn(workspace, BROADCAST);
-  if (messages.length === 0) return { messages, copies: [], away };
   const [seen, names] = [readSeen(workspace.root, mailbox), readNames(workspace.root)];
   const isNew = ({ file, header }: Message): boolean =>
     !seen.has(seenLine(file)) && !names.same(header.from, mailbox);

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { sweep } from "../sweeper/supervisor.ts";
 import { service } from "./support/service.ts";
 import { quote } from "./support/terminal.ts";
-import { worldWithDraft } from "./support/use_cases.ts";
+import { SWEEP_REQUEST, worldWithDraft } from "./support/use_cases.ts";
 import { assertRefused, COORD, hasNamespaces, list, read, World, write } from "./support/world.ts";
 
 async function watchedWorld(server) {
@@ -84,13 +85,16 @@ for (const file of ["state.json", "settlings.json", "drafts/intents/aaaaaaaaaaaa
       const damage of ["", '[{"mailbox": "ap', new Uint8Array([0, 255, 7]), "null", "[7]", "{}"]
     ) {
       write(path, damage);
-      assertRefused(
-        await world.run("sweep --scheduled"),
-        1,
-        new RegExp(`${file} is damaged; .*remove it`),
-      );
+      const { errors } = await sweep(world.workspace, { ...SWEEP_REQUEST, scheduled: true });
+      assert.deepEqual(errors.map(({ exitCode }) => exitCode), [1]);
+      assert.match(errors[0].message, new RegExp(`${file} is damaged; .*remove it`));
       assert.deepEqual([server.signals().at(-1), world.digests()], ["fail", world.lastGood]);
     }
+    assertRefused(
+      await world.run("sweep --scheduled"),
+      1,
+      new RegExp(`${file} is damaged; .*remove it`),
+    );
     assert.match((await world.run("doctor")).out, /fault +.*is damaged/);
     Deno.removeSync(path);
     await world.ok("sweep --scheduled");

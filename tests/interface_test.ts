@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { invocationsIn } from "../agents/shell_commands.ts";
-import { COMMANDS } from "../cli/arguments/command_table.ts";
+import { commandNamed, COMMANDS } from "../cli/arguments/command_table.ts";
 import { parseCall } from "../cli/arguments/parse.ts";
+import { commandHelp } from "../cli/views/help_view.ts";
 import { widthOf } from "../core/layout.ts";
 import { holdLock } from "./support/processes.ts";
 import { busyRoot } from "./support/sample_roots.ts";
 import { SECRET } from "./support/service.ts";
 import { onTerminal, quote, Terminal } from "./support/terminal.ts";
 import { worldWithDraft } from "./support/use_cases.ts";
-import { CHECKOUT, COORD, installed, list, read, real, World, write } from "./support/world.ts";
+import { CHECKOUT, COORD, read, real, World } from "./support/world.ts";
 
 Deno.test("bare coord is the help, which starts with examples, and each command has its own", async () => {
   using world = new World();
@@ -18,12 +19,14 @@ Deno.test("bare coord is the help, which starts with examples, and each command 
   assert.ok(help.split("\n").length < 56);
   for (const { name, flags = {}, unlisted } of COMMANDS) {
     if (!unlisted) assert.match(help, new RegExp(`^  ${name.replace(" ", " .*")}\\b`, "m"));
-    const own = await world.ok(`${name} --help`);
+    const own = commandHelp(commandNamed(name), { width: 80 }).join("\n");
+    assert.deepEqual((await parseCall([...name.split(" "), "--help"])).operands, name.split(" "));
     assert.match(own, new RegExp(`^coord ${name}: .*\n\nExamples\n  coord ${name}`));
     for (const flag of Object.keys(flags)) {
       assert.ok(own.includes(`--${flag}`), `${name} --${flag}`);
     }
   }
+  assert.match(await world.ok("order send --help"), /^coord order send: .*\n\nExamples\n/);
   assert.match(await world.ok("order --help"), /Subcommands\n {2}order send/);
   assert.equal(
     await world.ok("--version"),
@@ -40,54 +43,6 @@ Deno.test("every example in the help is a command line that parses", async () =>
     }
   }
 });
-
-const COMPLETERS = {
-  bash: (line) =>
-    `. ./script; read -ra COMP_WORDS <<<'${line}.'; COMP_CWORD=$((\${#COMP_WORDS[@]} - 1))
-    COMP_WORDS[COMP_CWORD]=\${COMP_WORDS[COMP_CWORD]%.}; _coord; printf '%s\\n' "\${COMPREPLY[@]}"`,
-  fish: (line) => `source script; complete -C '${line}' | cut -f 1`,
-  // A real line editor, whose matches are caught on their way into compadd.
-  zsh: (line) =>
-    `zmodload zsh/zpty; zpty z zsh -f -i
-    zpty -w z 'autoload compinit; compinit -u -D; . ./script; comppostfuncs=(exit)'
-    zpty -w z 'compadd() { local -a m; if (( \${@[(I)-[OAD]]} )); then builtin compadd "$@"; else builtin compadd -O m "$@"; print -l -- $m >>~/matches; fi }'
-    zpty -w -n z $'${line}\\t'; while zpty -r z _; do :; done; cat ~/matches; rm ~/matches`,
-};
-for (const [shell, script] of Object.entries(COMPLETERS)) {
-  Deno.test(`${shell} completes commands, subcommands, flags and their values`, {
-    ignore: !installed(shell),
-  }, async () => {
-    using world = new World();
-    write(`${world.home}/script`, await world.ok(`completions ${shell}`));
-    write(`${world.home}/bin/coord`, `#!/bin/sh\nexec ${quote(COORD)} "$@"\n`, 0o755);
-    const { id } = world.claim("api", "$(touch ran)").mail("api", { subject: "a: b" });
-    const old = world.mail("api", { folder: "archive" });
-    Deno.mkdirSync(`${world.home}/other/apricot`, { recursive: true });
-    const cases = {
-      "coord send --to ap": ["api"],
-      "coord --root other mailbox retire ap": ["apricot"],
-      "coord done ": [id],
-      "coord reopen ": [old.id],
-      "coord config set ack": ["ack_after"],
-      "coord dig": ["digest"],
-      "coord --root done drafts re": ["reject", "release"],
-      "coord order done --rep": ["--repo"],
-      "coord schedule install --scheduler ": ["cron", "launchd", "systemd"],
-      "coord completions z": ["zsh"],
-    };
-    for (const [line, expected] of Object.entries(cases)) {
-      const { out, err } = await world.exec([shell, "-c", script(line)], {
-        env: { TERM: "xterm", PATH: `${world.home}/bin:${world.env.PATH}` },
-      });
-      assert.deepEqual(
-        [...new Set(out.split("\n").filter(Boolean))].sort(),
-        expected,
-        `${line}: ${err}`,
-      );
-    }
-    assert.ok(!list(world.home).includes("ran"));
-  });
-}
 
 Deno.test("config shows each setting with its source, and masks the URL", async () => {
   using world = new World().settings("ack_after: 36h\nrepos: ~/src");

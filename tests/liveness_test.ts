@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { diagnose } from "../doctor/diagnose.ts";
 import { liveness } from "../mod.ts";
+import { liveDigest } from "../sweeper/live_digest.ts";
 import { sessionStart } from "./support/hooks.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";
@@ -197,10 +199,16 @@ Deno.test("the digest, doctor and the hook give one verdict, whatever became of 
     const before = read(path);
     write(path, text);
     const { systemMessage } = await sessionStart(world);
+    const account = () => ({
+      home: world.home,
+      dataHome: world.home,
+      uid: Deno.uid(),
+      env: world.env,
+    });
     assert.deepEqual(
       [
-        (await world.json("digest")).sweeper.state,
-        JSON.parse((await world.run("doctor --json")).out).liveness.state,
+        liveDigest(world.workspace, { since: DAY }).sweeper.state,
+        (await diagnose(world.workspace, { account })).liveness.state,
         systemMessage.match(/sweep is (\w+)/)?.[1],
       ],
       [expected, expected, /dead|failing/.test(expected) ? expected : undefined],

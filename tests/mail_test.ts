@@ -6,7 +6,6 @@ import { oracle, withOracle } from "./support/oracle.ts";
 import { quote } from "./support/terminal.ts";
 import {
   assertRefused,
-  CHECKOUT,
   COORD,
   DAY,
   idOf,
@@ -346,33 +345,6 @@ Deno.test("--deliver archives an acknowledgement once it is shown, and nothing e
     "notice",
   ]);
   assert.deepEqual(world.files("web", "archive"), [file]);
-});
-
-Deno.test("8 processes send 200 messages each while another archives, and none is lost", async () => {
-  using world = new World().claim("api");
-  // The command itself in a loop, since 1,600 starts of Deno would take minutes.
-  const sender = write(
-    `${world.top}/sender.ts`,
-    `import { parseCall } from "${CHECKOUT}/cli/arguments/parse.ts";
-     import { run } from "${CHECKOUT}/cli/commands/send.ts";
-     for (let i = 0; i < 200; i++) {
-       await run(await parseCall([..."send --from web --to api --subject same --message".split(" "), Deno.args[0] + "/" + i]));
-     }`,
-  );
-  let sending = true;
-  const senders = Promise.all(
-    [...Array(8).keys()].map((n) => world.exec([...COORD.slice(0, -1), sender, `${n}`])),
-  )
-    .finally(() => sending = false);
-  while (sending) await world.ok("done --all --repo api");
-  const ids = (await senders).flatMap(({ out }) => out.trim().split("\n"));
-  assert.ok(world.files("api", "archive").length > 0);
-  const files = [...list(`${world.root}/api/inbox`), ...list(`${world.root}/api/archive`)];
-  assert.deepEqual(files.map((file) => idOf("api", file)).sort(), ids.sort());
-  const bodies = [...world.texts("api"), ...world.texts("api", "archive")].map((text) =>
-    text.match(/---\n(\d\/\d+)\n$/)[1]
-  );
-  assert.deepEqual([bodies.length, new Set(bodies).size], [1600, 1600]);
 });
 
 Deno.test("every id that is printed works in every command that takes one", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRecovers, brawl, COMMANDS, crashWorld } from "../support/crashes.ts";
+import { CHECKOUT, COORD, idOf, list, World, write } from "../support/world.ts";
 
 // Release repeats its steps for each draft, so the first draft and the start of the second will do.
 const LAST_POINT = { release: 22 };
@@ -18,4 +19,31 @@ for (const name of Object.keys(COMMANDS).filter((name) => name !== "sweep")) {
 
 Deno.test("commands that are killed while they run against one another lose and double nothing", async () => {
   assert.ok(await brawl({ seed: 1, kills: 30 }) >= 30);
+});
+
+Deno.test("8 processes send 200 messages each while another archives, and none is lost", async () => {
+  using world = new World().claim("api");
+  // The command itself in a loop, since 1,600 starts of Deno would take minutes.
+  const sender = write(
+    `${world.top}/sender.ts`,
+    `import { parseCall } from "${CHECKOUT}/cli/arguments/parse.ts";
+     import { run } from "${CHECKOUT}/cli/commands/send.ts";
+     for (let i = 0; i < 200; i++) {
+       await run(await parseCall([..."send --from web --to api --subject same --message".split(" "), Deno.args[0] + "/" + i]));
+     }`,
+  );
+  let sending = true;
+  const senders = Promise.all(
+    [...Array(8).keys()].map((n) => world.exec([...COORD.slice(0, -1), sender, `${n}`])),
+  )
+    .finally(() => sending = false);
+  while (sending) await world.ok("done --all --repo api");
+  const ids = (await senders).flatMap(({ out }) => out.trim().split("\n"));
+  assert.ok(world.files("api", "archive").length > 0);
+  const files = [...list(`${world.root}/api/inbox`), ...list(`${world.root}/api/archive`)];
+  assert.deepEqual(files.map((file) => idOf("api", file)).sort(), ids.sort());
+  const bodies = [...world.texts("api"), ...world.texts("api", "archive")].map((text) =>
+    text.match(/---\n(\d\/\d+)\n$/)[1]
+  );
+  assert.deepEqual([bodies.length, new Set(bodies).size], [1600, 1600]);
 });

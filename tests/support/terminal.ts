@@ -49,7 +49,10 @@ export class Terminal {
   }
 
   async finish() {
+    // A command that asks where it should have refused must fail its test, and not hang the run.
+    const limit = setTimeout(() => this.child.kill("SIGKILL"), 60_000);
     const { code } = await this.child.status;
+    clearTimeout(limit);
     await this.reading;
     await this.keyboard.close().catch(() => {});
     // Sentences are wrapped to the terminal, so `flat` joins them again.
