@@ -1,6 +1,5 @@
 // coord against other programs that do the same work, or none.
-import { exists, listIfPresent } from "../core/files.ts";
-import { findOnPath } from "../launchd/program.ts";
+import { exists, findOnPath, listIfPresent } from "../core/files.ts";
 import { medians, peakMegabytes } from "./measure.ts";
 import { aside, atMost, ratio, verdict } from "./report.ts";
 import { generateCheckouts, LARGE, SMALL } from "./roots.ts";

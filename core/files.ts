@@ -16,6 +16,11 @@ export function statTarget(path: string): Deno.FileInfo | undefined {
   return unlessAbsent(() => Deno.statSync(path));
 }
 
+/** The entry itself, even if it is a dead link; undefined when there is none. */
+export function entryAt(path: string): Deno.FileInfo | undefined {
+  return unlessAbsent(() => Deno.lstatSync(path));
+}
+
 /** Whether a path can be seen to lead somewhere. Use it only where doubt may count as no. */
 export function exists(path: string): boolean {
   try {
@@ -50,7 +55,7 @@ function isEvicted(path: string): boolean {
 }
 
 function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
-  const entry = unlessAbsent(() => Deno.lstatSync(path));
+  const entry = entryAt(path);
   const target = entry?.isSymlink ? statTarget(path) : entry;
   if (target) return target;
   if (entry) {
@@ -166,4 +171,12 @@ export function makeFolder(path: string, mode?: number): void {
   attempt(`create ${path}`, () => {
     if (!statIfPresent(path)?.isDirectory) Deno.mkdirSync(path, { recursive: true, mode });
   });
+}
+
+/** As a shell does, it passes over a folder that it may not search. */
+export function findOnPath(name: string, path: string = ""): string | undefined {
+  return path.split(":").filter((folder) => folder.startsWith("/")).map((folder) =>
+    `${folder}/${name}`
+  )
+    .find((file) => exists(file) && Deno.statSync(file).isFile);
 }

@@ -1,19 +1,17 @@
 import { eastAsianWidth } from "get-east-asian-width";
 import { inert } from "./escape.ts";
 import { type Ink, paint, type Screen } from "./screen.ts";
+import { charactersOf } from "./words.ts";
 
 // ASCII, and the marks in coord's own lines: each is a column.
 const PLAIN = /^[ -~→…│█]*$/;
-let segmenter: Intl.Segmenter | undefined;
 
 function* cells(text: string): Generator<[cluster: string, width: number]> {
   if (PLAIN.test(text)) {
     for (const character of text) yield [character, 1];
     return;
   }
-  // Made on first use: it costs as much as the rest of a short command.
-  segmenter ??= new Intl.Segmenter();
-  for (const { segment } of segmenter.segment(text)) {
+  for (const { segment } of charactersOf(text)) {
     if (/^[\p{Mn}\p{Me}\p{Cf}]+$/u.test(segment)) yield [segment, 0];
     else if (/\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u.test(segment)) yield [segment, 2];
     else yield [segment, eastAsianWidth(segment.codePointAt(0)!)];

@@ -11,13 +11,16 @@ export function someOf(items: string[], most: number, total: number = items.leng
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** The first characters of a text, as a reader counts them: an emoji or a flag is one. */
+/** Characters as a reader counts them: an emoji or a flag is one. The first call is slow. */
+export function charactersOf(
+  text: string,
+): Iterator<Intl.SegmentData> & Iterable<Intl.SegmentData> {
+  return (segmenter ??= new Intl.Segmenter()).segment(text)[Symbol.iterator]();
+}
+
 export function firstCharacters(text: string, most: number): string {
-  if (text.length <= most) return text;
-  // Making a segmenter costs as much as the rest of a short command.
-  if (!/[^ -~]/.test(text)) return text.slice(0, most);
-  segmenter ??= new Intl.Segmenter();
-  return text.slice(0, segmenter.segment(text)[Symbol.iterator]().drop(most).next().value?.index);
+  if (text.length <= most || !/[^ -~]/.test(text)) return text.slice(0, most);
+  return text.slice(0, Iterator.from(charactersOf(text)).drop(most).next().value?.index);
 }
 
 /** At most `length` characters and an ellipsis. */

@@ -8,8 +8,8 @@ import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { lastMoves, readWholeAudit } from "../state/audit.ts";
 import { checked } from "../state/folder.ts";
+import { lastMoves, readWholeAudit } from "../state/trail.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;

@@ -1,5 +1,6 @@
 import { markupText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
+import { type Note, noteEntries, notes } from "./notes.ts";
 import { waitsPicture } from "./picture.ts";
 import { STYLE } from "./style.ts";
 import type { Digest, Item, MailboxDigest, Wait } from "./types.ts";
@@ -13,9 +14,6 @@ import {
   MOST_SAVED,
   nextCommand,
   noCheckoutText,
-  type Note,
-  noteEntries,
-  notes,
   owing,
   senderText,
   subjectText,

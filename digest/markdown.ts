@@ -1,5 +1,6 @@
 import { markdownCode, markdownText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
+import { type Note, noteEntries, notes } from "./notes.ts";
 import type { Digest, MailboxDigest } from "./types.ts";
 import {
   ageText,
@@ -9,9 +10,6 @@ import {
   headline,
   MOST_SAVED,
   nextCommand,
-  type Note,
-  noteEntries,
-  notes,
   owing,
   senderText,
   subjectText,

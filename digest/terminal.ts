@@ -2,6 +2,7 @@ import { inert } from "../core/escape.ts";
 import { fit, hanging, pad, paragraph, widthOf } from "../core/layout.ts";
 import { paint, type Screen } from "../core/screen.ts";
 import { counted, someOf } from "../core/words.ts";
+import { type Note, noteEntries, notes } from "./notes.ts";
 import type { Digest, Item, MailboxDigest } from "./types.ts";
 import {
   ageText,
@@ -11,9 +12,6 @@ import {
   liveDebt,
   nextCommand,
   noCheckoutText,
-  type Note,
-  noteEntries,
-  notes,
   owing,
   senderText,
   subjectText,

@@ -9,12 +9,12 @@ import { BROADCAST } from "../mailbox/names.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
-import { readAudit } from "../state/audit.ts";
 import { checkState } from "../state/folder.ts";
 import { readNotified } from "../state/notified.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
 import { isAhead } from "../state/settlings.ts";
 import { statePaths } from "../state/state_paths.ts";
+import { readAudit } from "../state/trail.ts";
 import {
   requireRoot,
   type SettingsSource,

@@ -11,10 +11,9 @@ import { hooksFileOf } from "../agents/install/install_hooks.ts";
 import { valueAt } from "../agents/install/json_text.ts";
 import { SECOND } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
-import { readTextIfPresent, statTarget } from "../core/files.ts";
+import { findOnPath, readTextIfPresent, statTarget } from "../core/files.ts";
 import { absolute, parentOf } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
-import { findOnPath } from "../launchd/program.ts";
 import type { Account } from "../launchd/scheduler.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 

@@ -6,7 +6,7 @@ import { didYouMean } from "../core/nearest.ts";
 import { counted, someOf } from "../core/words.ts";
 import { shellEngineDisagrees } from "../count/shell_engine.ts";
 import { deadLettersIn } from "../digest/build.ts";
-import { mendingOf } from "../digest/wording.ts";
+import { mendingOf } from "../digest/notes.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { relativePath } from "../mailbox/message.ts";
 import { BROADCAST, conflictOriginal } from "../mailbox/names.ts";

@@ -1,6 +1,6 @@
 import { isInert } from "../core/escape.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST, conflictOriginal, isReserved, sameName } from "../mailbox/names.ts";
+import { BROADCAST, conflictOriginal, isReserved } from "../mailbox/names.ts";
 import { isAttended, namesOf, type Scan } from "../mailbox/pending.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
@@ -20,7 +20,7 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
   if (header.from === undefined) return "missing";
   if (isReserved(header.from)) return "reserved";
   if (sender === undefined) return "stranger";
-  return sameName(sender, mailbox) ? "self" : "mailbox";
+  return sender.normalize() === mailbox.normalize() ? "self" : "mailbox";
 }
 
 /** The one place where a message's text becomes facts: a function that selects for any message. */

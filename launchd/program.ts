@@ -29,16 +29,3 @@ export function isCoordScript(path: string): boolean | undefined {
   const worker = realPath(path).replace(/cli\/main(?=\.[jt]s$)/, "sweeper/worker");
   return statTarget(path) && worker !== realPath(path) && statTarget(worker) !== undefined;
 }
-
-/** As a shell does, it passes over a folder that it may not search. */
-export function findOnPath(name: string, path: string = ""): string | undefined {
-  return path.split(":").filter((folder) => folder.startsWith("/")).map((folder) =>
-    `${folder}/${name}`
-  ).find((file) => {
-    try {
-      return Deno.statSync(file).isFile;
-    } catch {
-      return false;
-    }
-  });
-}

@@ -20,9 +20,8 @@ import { deliver } from "../mailbox/write/deliver.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, existingMailbox, isSender } from "./actor.ts";
-import { addresseeOf, warnIfUnattended } from "./letter.ts";
+import { addresseeOf, replyKeys, warnIfUnattended } from "./letter.ts";
 import { recordMoves } from "./record_moves.ts";
-import { replyKeys } from "./reply.ts";
 import { resolveAddressed } from "./resolve.ts";
 
 export interface Forwarded {

@@ -3,7 +3,7 @@ import { isoTime } from "../core/time.ts";
 import { firstCharacters } from "../core/words.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
-import { type Address, MAX_BODY_BYTES } from "../mailbox/message.ts";
+import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { isClaimed, mailboxName, originPath, readNames } from "../mailbox/root.ts";
 import {
@@ -42,7 +42,7 @@ export function textOfBody(body: Body): string | Promise<string> {
   return typeof body === "string" ? body : body();
 }
 
-export function withinSubjectLimit(subject: string): string {
+function withinSubjectLimit(subject: string): string {
   return firstCharacters(subject.slice(0, MAX_SUBJECT_UNITS).toWellFormed(), MAX_SUBJECT_LENGTH);
 }
 
@@ -139,4 +139,16 @@ export function post(
     });
   } else warnIfUnattended(workspace, to, "sent");
   return address;
+}
+
+/** The keys that tie a new message to an earlier one. */
+export function replyKeys(original: Message): Pick<Letter, "subject" | "inReplyTo" | "hop"> {
+  const asked = original.header.subject ?? "your message";
+  const hop = hopOf(original);
+  return {
+    subject: withinSubjectLimit(/^re:/i.test(asked) ? asked : `Re: ${asked}`),
+    inReplyTo: messageId(original),
+    // Starting again from 0 would let a loop go on.
+    hop: hop.known ? String(hop.value + 1) : "unknown",
+  };
 }

@@ -5,8 +5,9 @@ import { type Claim, ordersOf } from "../mailbox/order_queue.ts";
 import { moveOrder } from "../mailbox/write/move_order.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify, identifyOwner } from "./actor.ts";
-import { type Body, textOfBody } from "./letter.ts";
-import { answer, answeredMailbox, replyKeys } from "./reply.ts";
+import { answer } from "./answer.ts";
+import { type Body, replyKeys, textOfBody } from "./letter.ts";
+import { answeredMailbox } from "./reply.ts";
 import { resolveMessage } from "./resolve.ts";
 
 const MOVES = {

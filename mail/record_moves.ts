@@ -3,8 +3,9 @@ import { messageId } from "../mailbox/id.ts";
 import { SPARE_TRAIL } from "../mailbox/names.ts";
 import type { Move } from "../mailbox/write/move.ts";
 import { appendToSpareTrail } from "../mailbox/write/spare_trail.ts";
-import { type Act, audit, dated, knownTrail, unrecorded } from "../state/audit.ts";
+import { type Act, audit, dated } from "../state/audit.ts";
 import { openState } from "../state/folder.ts";
+import { knownTrail, unrecorded } from "../state/trail.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 /**

@@ -4,7 +4,7 @@ import { findMessages } from "../mailbox/find.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { readAudit } from "../state/audit.ts";
+import { readAudit } from "../state/trail.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { type Actor, identifyOwner, probableMailbox } from "./actor.ts";
 

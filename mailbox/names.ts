@@ -27,12 +27,7 @@ export function nameFault(name: string): string | undefined {
   return undefined;
 }
 
-/** macOS stores some names decomposed; both forms are one name. */
-export function sameName(a: string | undefined, b: string | undefined): boolean {
-  return a !== undefined && b !== undefined && (a === b || a.normalize() === b.normalize());
-}
-
-/** The mailboxes of a root, and which spellings of a name its volume takes for the same. */
+/** The mailboxes of a root, and which spellings are one name: both normal forms, and perhaps any case. */
 export class MailboxNames {
   readonly #exact: Set<string>;
   #foldsCase: boolean | (() => boolean);

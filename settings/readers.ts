@@ -3,6 +3,7 @@ import { parseCalendar } from "../core/calendar.ts";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { didYouMean } from "../core/nearest.ts";
+import { shortened } from "../core/words.ts";
 import { unquote } from "../mailbox/front_matter.ts";
 import { nameFault } from "../mailbox/names.ts";
 import { HEALTHCHECK_KINDS, type HealthcheckKind } from "./healthcheck.ts";
@@ -28,7 +29,7 @@ export const timeout: Reader<number> = single((text) => {
 export const wholeNumber: Reader<number> = single((text) =>
   /^\d{1,6}$/.test(text)
     ? known(Number(text))
-    : unknown(`"${text.slice(0, 20)}" is not a whole number`, "write one from 0 to 999999")
+    : unknown(`"${shortened(text, 20)}" is not a whole number`, "write one from 0 to 999999")
 );
 
 export const cronExpression: Reader<string> = single((text) => {
@@ -74,5 +75,5 @@ export const mailboxList: Reader<string[]> = (value) => {
 export const yesOrNo: Reader<boolean> = single((text) =>
   /^(true|yes|on|false|no|off)$/i.test(text)
     ? known(/^(true|yes|on)$/i.test(text))
-    : unknown(`"${text.slice(0, 20)}" is neither true nor false`, "write one of the two")
+    : unknown(`"${shortened(text, 20)}" is neither true nor false`, "write one of the two")
 );

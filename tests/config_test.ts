@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { changeSetting } from "../settings/change.ts";
-import { auditLog } from "../state/audit.ts";
+import { auditLog } from "../state/trail.ts";
 import { SECRET } from "./support/service.ts";
 import { refusalOf } from "./support/use_cases.ts";
 import { assertRefused, read, World } from "./support/world.ts";

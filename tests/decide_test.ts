@@ -13,8 +13,8 @@ import { listSent } from "../mail/sent.ts";
 import { showMessage } from "../mail/show.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt } from "../mailbox/message.ts";
-import { auditLog } from "../state/audit.ts";
 import { readSnoozes } from "../state/snoozes.ts";
+import { auditLog } from "../state/trail.ts";
 import { liveDigest } from "../sweeper/live_digest.ts";
 import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {

@@ -8,7 +8,7 @@ import { listMailboxEntries } from "../mail/mailboxes.ts";
 import { reply } from "../mail/reply.ts";
 import { retire } from "../mail/retire.ts";
 import { showMessage } from "../mail/show.ts";
-import { auditLog } from "../state/audit.ts";
+import { auditLog } from "../state/trail.ts";
 import { contextOf } from "./support/hooks.ts";
 import { refusalOf, sweepHere } from "./support/use_cases.ts";
 import { assertRefused, DAY, snapshot, World, write } from "./support/world.ts";

@@ -21,7 +21,7 @@ import { showMessage } from "../mail/show.ts";
 import { messageId } from "../mailbox/id.ts";
 import { lockMailbox } from "../mailbox/write/move.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
-import { auditLog } from "../state/audit.ts";
+import { auditLog } from "../state/trail.ts";
 import { answering, quote } from "./support/terminal.ts";
 import { refusalOf, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {

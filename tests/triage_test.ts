@@ -4,7 +4,7 @@ import { workspaceStats } from "../count/stats.ts";
 import { triageQueue } from "../drafts/triage_queue.ts";
 import { reply } from "../mail/reply.ts";
 import { snooze } from "../mail/snooze.ts";
-import { auditLog } from "../state/audit.ts";
+import { auditLog } from "../state/trail.ts";
 import { answering, Terminal } from "./support/terminal.ts";
 import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import { DAY, read, sleep, World, write } from "./support/world.ts";

@@ -15,7 +15,7 @@ import { send } from "../mail/send.ts";
 import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
-import { auditLog } from "../state/audit.ts";
+import { auditLog } from "../state/trail.ts";
 import { refusalOf } from "./support/use_cases.ts";
 import { DAY, World } from "./support/world.ts";
 

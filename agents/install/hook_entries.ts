@@ -10,7 +10,7 @@ interface Group {
   hooks: { type?: unknown; command?: unknown; timeout?: unknown }[];
 }
 
-interface HookSettings {
+export interface HookSettings {
   hooks?: Record<string, Group[]>;
   enabledPlugins?: Record<string, unknown>;
 }

@@ -1,8 +1,8 @@
 import { type Complaint, usageError } from "../../core/errors.ts";
 import { shellCommand } from "../../core/escape.ts";
-import { statTarget } from "../../core/files.ts";
+import { findOnPath, statTarget } from "../../core/files.ts";
 import { absolute, parentOf, realPath } from "../../core/paths.ts";
-import { commandLine, findOnPath } from "../../launchd/program.ts";
+import { commandLine } from "../../launchd/program.ts";
 import type { Account } from "../../launchd/scheduler.ts";
 import { copyProgram, type StableProgram } from "../../launchd/stable_program.ts";
 import { CLAUDE } from "../hosts/claude.ts";
@@ -11,6 +11,7 @@ import { HOSTS } from "../hosts/known_hosts.ts";
 import {
   allEntries,
   hasShellEngine,
+  type HookSettings,
   ownEntries,
   purposeOf,
   readHookSettings,
@@ -58,26 +59,31 @@ export function hostsSeen(account: Account): Host[] {
   return Object.values(HOSTS).filter((host) => statTarget(host.folder(account)));
 }
 
-function open(request: HooksRequest): { files: HostFiles; host?: Host } {
-  const { account, host } = request;
-  const file = request.file ?? hooksFileOf(host ?? CLAUDE, account);
+/** A host's files, as they were found. */
+interface Opened {
+  files: HostFiles;
+  host?: Host;
+  settings: HookSettings;
+}
+
+type Hook = HostEvent & { command: string };
+
+function open(
+  { account, host, file = hooksFileOf(host ?? CLAUDE, account) }: HooksRequest,
+): Opened {
   const files = new HostFiles(file, account);
-  const entries = ownEntries(readHookSettings(host ?? CLAUDE, file, files.text(file)));
-  return {
-    files,
-    host: host ?? entries.map((entry) => HOSTS[purposeOf(entry).host ?? ""]).find(Boolean),
-  };
+  const settings = readHookSettings(host ?? CLAUDE, file, files.text(file));
+  host ??= ownEntries(settings).map((entry) => HOSTS[purposeOf(entry).host ?? ""]).find(Boolean);
+  return { files, host, settings };
 }
 
 /** Sets the hooks and the permissions; given neither, it removes them. */
 function change(
-  files: HostFiles,
-  host: Host | undefined,
-  hooks: (HostEvent & { command: string })[],
+  { files, host, settings }: Opened,
+  hooks: Hook[],
   allowance?: Allowance,
 ): HooksChange {
-  const { hooksFile: file, receipt } = files;
-  const before = ownEntries(readHookSettings(host ?? CLAUDE, file, files.text(file)));
+  const [{ hooksFile: file, receipt }, before] = [files, ownEntries(settings)];
   // Hooks with no receipt are from the first release, which made their containers.
   if (before.length > 0 && !files.hadReceipt) {
     receipt.containers.push(["hooks"], ...before.map(({ event }) => ["hooks", event]));
@@ -98,33 +104,54 @@ function change(
   return { file, text: files.text(file), changes: files.changes(), host, warnings };
 }
 
+function wantedHooks({ host, settings }: Opened, request: InstallHooksRequest): Hook[] {
+  const events = host?.events ?? CLAUDE.events.filter(({ hook }) => hook !== "news");
+  const omitsMail = hasShellEngine(settings) || request.summaryOnly === true;
+  return events.map((event) => {
+    const args = request.args(event.hook, {
+      host,
+      summaryOnly: omitsMail && event.hook === "session-start",
+    });
+    return { ...event, command: shellCommand([...commandLine(request.program), ...args]) };
+  });
+}
+
+function wantedAllowance(
+  { program, account, root }: InstallHooksRequest,
+  allowsSend: boolean,
+): Allowance {
+  const programs = findOnPath("coord", account.env.PATH)
+    ? [["coord"]]
+    : [["coord"], commandLine(program)];
+  return allowanceFor(programs, allowsSend ? realPath(root) : undefined);
+}
+
+/** A person's own rules may allow what coord's do not. */
+function rulesAllowSending({ files, host }: Opened): boolean {
+  const rules = host?.rules ? files.text(`${parentOf(files.hooksFile)}/${host.rules.file}`) : "";
+  const allowed = valueAt(parseJsonText(files.text(files.hooksFile), true), [
+    "permissions",
+    "allow",
+  ]);
+  return /coord\W{1,4}(send|\*)/.test(`${rules} ${allowed}`);
+}
+
 export function installHooks(
   request: InstallHooksRequest,
 ): HooksChange & { besideShellEngine: boolean; allowsSend: boolean } {
-  const { program, args, account } = request;
-  const { files, host } = open(request);
+  const opened = open(request);
+  const { files, host, settings } = opened;
   if (request.allowSend && host === undefined) {
     throw usageError("sending can be allowed only for a host", "name one", { name: "host" });
   }
-  const settings = readHookSettings(host ?? CLAUDE, files.hooksFile, files.text(files.hooksFile));
-  const besideShellEngine = hasShellEngine(settings);
   // A repeat that names no host is an upgrade, and keeps what was chosen.
   const allowsSend = request.allowSend || (!request.host && files.receipt.allowsSend === true);
   files.receipt.allowsSend = allowsSend;
-  const hooks = (host?.events ?? CLAUDE.events.filter(({ hook }) => hook !== "news")).map(
-    (event) => {
-      const summaryOnly = event.hook === "session-start" &&
-        (besideShellEngine || !!request.summaryOnly);
-      const words = [...commandLine(program), ...args(event.hook, { host, summaryOnly })];
-      return { ...event, command: shellCommand(words) };
-    },
+  const changed = change(
+    opened,
+    wantedHooks(opened, request),
+    host && wantedAllowance(request, allowsSend),
   );
-  const programs = [
-    ["coord"],
-    ...findOnPath("coord", account.env.PATH) ? [] : [commandLine(program)],
-  ];
-  const allowance = host && allowanceFor(programs, allowsSend ? realPath(request.root) : undefined);
-  const changed = change(files, host, hooks, allowance);
   if (
     allEntries(settings).some(({ command, words }) =>
       !words.length && /\bcoord'? hook /.test(command)
@@ -136,19 +163,19 @@ export function installHooks(
     });
   }
   if (!request.check) {
-    copyProgram(program);
+    copyProgram(request.program);
     files.save(true);
   }
-  const rules = host?.rules ? files.text(`${parentOf(files.hooksFile)}/${host.rules.file}`) : "";
-  const allowed = valueAt(parseJsonText(changed.text, true), ["permissions", "allow"]);
-  // A person's own rules may allow what coord's do not.
-  const maySend = allowsSend || /coord\W{1,4}(send|\*)/.test(`${rules} ${allowed}`);
-  return { ...changed, besideShellEngine, allowsSend: maySend };
+  return {
+    ...changed,
+    besideShellEngine: hasShellEngine(settings),
+    allowsSend: allowsSend || rulesAllowSending(opened),
+  };
 }
 
 export function uninstallHooks(request: HooksRequest): HooksChange {
-  const { files, host } = open(request);
-  const changed = change(files, host, []);
-  if (!request.check) files.save(false);
+  const opened = open(request);
+  const changed = change(opened, []);
+  if (!request.check) opened.files.save(false);
   return changed;
 }

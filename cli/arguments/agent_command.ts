@@ -1,6 +1,7 @@
 import type { AgentCommand } from "../../agents/teaching.ts";
 import { shellCommand, shellWord } from "../../core/escape.ts";
-import { commandLine, findOnPath } from "../../launchd/program.ts";
+import { findOnPath } from "../../core/files.ts";
+import { commandLine } from "../../launchd/program.ts";
 import { variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
 import { placeFlags, wrapperProgram } from "../workspace.ts";

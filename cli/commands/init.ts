@@ -1,5 +1,5 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
-import { mendingOf } from "../../digest/wording.ts";
+import { mendingOf } from "../../digest/notes.ts";
 import { initialise, initialiseAs } from "../../mail/init.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";

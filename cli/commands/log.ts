@@ -1,6 +1,7 @@
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
-import { type AuditEntry, auditLog } from "../../state/audit.ts";
+import type { AuditEntry } from "../../state/audit.ts";
+import { auditLog } from "../../state/trail.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";

@@ -2,9 +2,9 @@ import { EXIT } from "../../core/errors.ts";
 import { shortPath } from "../../digest/wording.ts";
 import { listMailboxEntries } from "../../mail/mailboxes.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { printAside, printJson } from "../terminal/output.ts";
+import { print, printAside, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
-import { printList } from "../terminal/say.ts";
+import { listLines } from "../terminal/say.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
 const COLUMNS = [
@@ -22,7 +22,7 @@ export function run(call: Call): Exit {
   else if (entries.length === 0) {
     printAside([`There is no mailbox. "coord init" in a repository makes one.`]);
   } else {
-    printList(
+    print(listLines(
       COLUMNS,
       entries.map(({ name, state, pending, debt, path, successor }) => [
         name,
@@ -31,7 +31,7 @@ export function run(call: Call): Exit {
         `${debt ?? "?"}`,
         successor === null ? (path && shortPath(path, style)) ?? "" : `succeeded by ${successor}`,
       ]),
-    );
+    ));
   }
   return complete ? EXIT.ok : EXIT.partial;
 }

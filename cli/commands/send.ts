@@ -1,5 +1,6 @@
 import { type Complaint, EXIT } from "../../core/errors.ts";
-import { type Replied, reply } from "../../mail/reply.ts";
+import type { Replied } from "../../mail/answer.ts";
+import { reply } from "../../mail/reply.ts";
 import { send } from "../../mail/send.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";

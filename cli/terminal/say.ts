@@ -36,7 +36,3 @@ export function suggest(command: string, label: string = "Next"): void {
 export function listLines(columns: Column[], rows: string[][]): string[] {
   return table(columns, rows, stdoutScreen()).slice(Deno.stdout.isTerminal() ? 0 : 1);
 }
-
-export function printList(columns: Column[], rows: string[][]): void {
-  print(listLines(columns, rows));
-}

@@ -2,7 +2,7 @@
 // name. A crash leaves both names, so the message is still pending, and the same move finishes it.
 import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
-import { makeFolder, removeIfPresent } from "../../core/files.ts";
+import { entryAt, makeFolder, removeIfPresent } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
@@ -19,15 +19,6 @@ export interface Move<T extends Address = Address> {
 /** Whoever moves a mailbox's mail holds this, so that every move has one winner. */
 export function lockMailbox(root: string, mailbox: string, patience?: number): Promise<Disposable> {
   return lock(`${root}/${mailbox}`, { holder: "another command", patience });
-}
-
-function entryAt(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch (error) {
-    if (isAbsent(error)) return undefined;
-    throw error;
-  }
 }
 
 function markOf(root: string, address: Address): string {

@@ -11,7 +11,7 @@ import { reply } from "../../mail/reply.ts";
 import { retract } from "../../mail/retract.ts";
 import { send } from "../../mail/send.ts";
 import { DEFAULT_POLICY } from "../../settings/policy.ts";
-import { lastEntries, readWholeAudit, unrecorded } from "../../state/audit.ts";
+import { lastEntries, readWholeAudit, unrecorded } from "../../state/trail.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { sweepMail } from "../../sweeper/sweep_mail.ts";
 import { ERRORS, withFailingCall } from "../support/failing_calls.ts";

@@ -12,8 +12,8 @@ import { snooze } from "../../mail/snooze.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { DEFAULT_POLICY } from "../../mod.ts";
-import { auditLog } from "../../state/audit.ts";
 import { readSnoozes } from "../../state/snoozes.ts";
+import { auditLog } from "../../state/trail.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
 import { releaseAll, sweepHere } from "./use_cases.ts";
@@ -166,7 +166,7 @@ function foldersHolding(world, { mailbox, file, text }) {
 }
 
 /** True at every instant: nothing is lost, half written or sent twice. */
-export function assertIntact(world) {
+function assertIntact(world) {
   for (const original of world.originals) assert.notDeepEqual(foldersHolding(world, original), []);
   const owed = triageQueue(world.workspace).questions.map(({ message }) =>
     forwardedId(message) ?? messageId(message)

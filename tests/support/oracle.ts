@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { CHECKOUT } from "./world.ts";
 
-export const ORACLE = `${CHECKOUT}/../shared/reference/coord-count.sh`;
+const ORACLE = `${CHECKOUT}/../shared/reference/coord-count.sh`;
 
 /** Options for a test that needs the shell script, which is not part of this repository. */
 export const withOracle = { ignore: !existsSync(ORACLE) };

@@ -5,7 +5,7 @@ import { CHECKOUT, DENO_DIR, read, real, World, write } from "./world.ts";
 export const fixture = (name) => JSON.parse(read(`${CHECKOUT}/tests/fixtures/${name}.json`));
 
 /** A world that uses the default places. */
-export function defaultWorld({ linked } = {}) {
+function defaultWorld({ linked } = {}) {
   const world = new World({ linked, env: { CLAUDE_COORD_DIR: null, COORD_STATE_DIR: null } });
   world.root = `${world.home}/.claude/coord`;
   Deno.mkdirSync(world.root, { recursive: true });
@@ -15,7 +15,7 @@ export function defaultWorld({ linked } = {}) {
 }
 
 /** What differs from one machine to the next, and stands in a fixture by its name. */
-export const variablesOf = (world, checkout) => ({
+const variablesOf = (world, checkout) => ({
   "@HOME@": real(world.home),
   "@CHECKOUT@": checkout,
   "@DENO_DIR@": DENO_DIR,

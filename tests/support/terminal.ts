@@ -4,7 +4,7 @@ import { COORD, until } from "./world.ts";
 
 export const quote = (words) => words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
 // deno-lint-ignore no-control-regex
-export const withoutColour = (text) => text.replace(/\x1b\[[\d;?]*[a-zA-Z]/g, "");
+const withoutColour = (text) => text.replace(/\x1b\[[\d;?]*[a-zA-Z]/g, "");
 
 export class Terminal {
   raw = "";

@@ -26,9 +26,7 @@ export function installed(program) {
 }
 
 // Root reads every file whatever its mode, unless it gives up its capabilities.
-export const UNPRIVILEGED = Deno.uid() === 0
-  ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
-  : [];
+const UNPRIVILEGED = Deno.uid() === 0 ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] : [];
 
 export const hasNamespaces = installed("unshare") !== undefined &&
   new Deno.Command("unshare", { args: ["-rmn", "true"] }).outputSync().success;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { sweep } from "../sweeper/supervisor.ts";
-import { service } from "./support/service.ts";
-import { quote } from "./support/terminal.ts";
-import { SWEEP_REQUEST, worldWithDraft } from "./support/use_cases.ts";
-import { assertRefused, COORD, hasNamespaces, list, read, World, write } from "./support/world.ts";
+import { sweep } from "../../sweeper/supervisor.ts";
+import { service } from "../support/service.ts";
+import { quote } from "../support/terminal.ts";
+import { SWEEP_REQUEST, worldWithDraft } from "../support/use_cases.ts";
+import { assertRefused, COORD, hasNamespaces, list, read, World, write } from "../support/world.ts";
 
 async function watchedWorld(server) {
   const world = await worldWithDraft();
