@@ -153,6 +153,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
     async run(workspace, actor, { id, message: body, reply_expected: replyExpected }) {
       const replied = await reply(workspace, actor, { reference: id, body, replyExpected });
       const which = messageId(replied.reply);
+      if (replied.isUnfinished) return [`The reply is ${which}. The original is still pending.`];
       if (replied.outcome === "same text exists") return [`That was sent already, as ${which}.`];
       if (replied.outcome !== "other text exists") return [`Sent ${which}.`];
       return [

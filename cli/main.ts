@@ -8,11 +8,13 @@ import { ClosedPipe, complain, printAside } from "./terminal/output.ts";
 export type { CommandModules } from "./registry.ts";
 
 /**
- * Lets Ctrl-C and SIGTERM end a command only where it awaits. No await lies between an act and its
- * line in the audit trail, so neither signal can part them.
+ * Lets a signal end a command only where it awaits. No await lies between an act and its
+ * line in the audit trail, so it cannot part them.
  */
 function deferSignals(): void {
-  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  // Under nohup stderr is no terminal, and a hang-up must stay ignored.
+  const hangUp = Deno.stderr.isTerminal() ? ["SIGHUP" as const] : [];
+  for (const signal of ["SIGINT", "SIGTERM", ...hangUp] as const) {
     Deno.addSignalListener(signal, function end(): void {
       printAside([`coord: interrupted; whatever was done until now is whole, and stands`]);
       // By the signal itself, so that a shell's loop stops too.

@@ -18,3 +18,8 @@ export function isTime(value: unknown): value is string {
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
+
+/** A pause between two acts of many. It is where Ctrl-C takes effect. */
+export function letSignalsIn(): Promise<void> {
+  return sleep(0);
+}

@@ -29,7 +29,9 @@ function ringThrough(start: number, senders: Numbered): number[] {
   for (const sender of queue) waitsOn[sender] = start;
   for (let i = 0; i < queue.length && waitsOn[start] < 0; i++) {
     for (const sender of senders[queue[i]]) {
-      if (waitsOn[sender] < 0) waitsOn[sender] = queue[i], queue.push(sender);
+      if (waitsOn[sender] >= 0) continue;
+      waitsOn[sender] = queue[i];
+      queue.push(sender);
     }
   }
   if (waitsOn[start] < 0) return [];

@@ -7,9 +7,10 @@ import { counted, someOf } from "../core/words.ts";
 import { shellEngineDisagrees } from "../count/shell_engine.ts";
 import { deadLettersIn } from "../digest/build.ts";
 import { mendingOf } from "../digest/notes.ts";
+import { conflictOriginal } from "../mailbox/copies.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { relativePath } from "../mailbox/message.ts";
-import { BROADCAST, conflictOriginal } from "../mailbox/names.ts";
+import { BROADCAST } from "../mailbox/names.ts";
 import { isAttended, namesOf, type Scan } from "../mailbox/pending.ts";
 import { scan } from "../mailbox/scan.ts";
 import { goneRemedy } from "../mailbox/standing.ts";
@@ -65,7 +66,7 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
       "sync-conflict",
       `a sync tool has left ${counted(copies.length, "conflict copy", "conflict copies")}: ` +
         someOf(copies.map(({ path }) => path), 3),
-      `compare each with its original, and archive it with "coord done FILE --repo MAILBOX"`,
+      `compare each with its original, and archive it with "coord done FILE --repo MAILBOX", or "order done"`,
     ),
     ...deadLettersIn(mail.mailboxes, options.policy).map((
       { mailbox, count, age_seconds, likely },

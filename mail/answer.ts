@@ -1,7 +1,7 @@
 // Delivering a reply once, however often it is tried.
 import { DAY } from "../core/duration.ts";
 import { attempt, despite, failure } from "../core/errors.ts";
-import { statIfPresent } from "../core/files.ts";
+import { exists, isSameFile, statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
@@ -95,21 +95,32 @@ export async function answer(
   const [{ root }, id] = [workspace, messageId(original)];
   makeInbox(root, letter.from);
   using _lock = await lockMailbox(root, letter.from);
-  const isPending = original.folder === "inbox" && original.mailbox === letter.from &&
-    attempt(`read ${pathOf(root, original)}`, () => statIfPresent(pathOf(root, original)));
+  const path = pathOf(root, original);
+  const wasPending = original.folder === "inbox" && original.mailbox === letter.from;
+  const isPending = wasPending && attempt(`read ${path}`, () => statIfPresent(path)) !== undefined;
   const replies = repliesTo(workspace, original, letter);
   const same = replies.find((one) => saysTheSame(root, one, letter));
-  // New words are a retry only while the original has never left the inbox.
+  // New words are a retry only while no message with this id has ever left the inbox.
+  const archived = pathOf(root, { ...original, folder: "archive" });
   const isRetry = isPending && replies.length > 0 &&
+    (!exists(archived) || isSameFile(path, archived)) &&
     lastMoves(knownTrail(workspace)).get(id) !== "reopened";
   const earlier = same ?? (isRetry ? replies[0] : undefined);
   const reply = earlier ?? post(workspace, letter);
   const sent = {
     original: id,
     reply,
-    isUnfinished: !!isPending && !archive(workspace, original, reply),
+    isUnfinished: isPending && !archive(workspace, original, reply),
   };
   if (earlier) return { ...sent, outcome: same ? "same text exists" : "other text exists" };
   if (letter.followUp) return { ...sent, outcome: "followed up" };
-  return { ...sent, outcome: replies.length > 0 ? "sent another" : "sent" };
+  if (replies.length > 0) return { ...sent, outcome: "sent another" };
+  if (wasPending && !isPending) {
+    workspace.warn({
+      problem:
+        `${id} was handled meanwhile by another command, and the reply was sent all the same`,
+      remedy: `"coord thread ${id}" shows how it stands`,
+    });
+  }
+  return { ...sent, outcome: "sent" };
 }

@@ -1,7 +1,7 @@
 import { asCoordError } from "../core/errors.ts";
-import { sleep } from "../core/time.ts";
+import { letSignalsIn } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isDebt, type Message } from "../mailbox/message.ts";
+import { isOwed, type Message } from "../mailbox/message.ts";
 import { beginMove, finishMove, lockMailbox, type Move, syncMoves } from "../mailbox/write/move.ts";
 import type { Act } from "../state/audit.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
@@ -51,7 +51,7 @@ async function archiveBatch(
   });
   syncMoves(root, moves);
   for (const [isResumed, some] of Map.groupBy(moves, ({ isResumed }) => isResumed)) {
-    const acts = some.map(({ source }) => source).filter(isDebt)
+    const acts = some.map(({ source }) => source).filter(isOwed)
       .map((one): Act => ({ event: "closed", message: messageId(one), to: one.mailbox }));
     recordMoves(workspace, acts, isResumed);
   }
@@ -81,8 +81,7 @@ export async function closeMail(
     try {
       for (let start = 0; start < mailbox.length; start += BATCH) {
         request.onProgress?.(archived.length, messages.length);
-        // Between two batches is where Ctrl-C takes effect.
-        await sleep(0);
+        await letSignalsIn();
         await archiveBatch(workspace, mailbox.slice(start, start + BATCH), { archived, lost });
       }
     } catch (error) {

@@ -100,17 +100,16 @@ export class Conversations {
     for (const one of ancestors) ancestors.add(this.#parents.get(one) ?? one);
     const members = new Set([[...ancestors].at(-1)!]);
     for (const one of members) this.#children.get(one)?.forEach((child) => members.add(child));
-    const ordered = new Set<Message>();
-    for (const one of [...members].sort(inOrderSent)) {
+    const ordered: Message[] = [];
+    const place = (one?: Message): void => {
+      if (one === undefined || !members.delete(one)) return;
       // The names that the shell engine gives within one second say nothing of their order.
-      const line = new Set([one]);
-      for (const child of line) {
-        const parent = this.#parents.get(child);
-        if (parent && !ordered.has(parent) && !largestFirst(parent.age, one.age)) line.add(parent);
-      }
-      for (const next of [...line].reverse()) ordered.add(next);
-    }
-    return [...ordered].map((one) => ({ ...one, guessed: this.isGuessed(one) }));
+      const parent = this.#parents.get(one);
+      if (parent && largestFirst(parent.age, one.age) === 0) place(parent);
+      ordered.push(one);
+    };
+    [...members].sort(inOrderSent).forEach(place);
+    return ordered.map((one) => ({ ...one, guessed: this.isGuessed(one) }));
   }
 }
 

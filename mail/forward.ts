@@ -2,9 +2,10 @@ import { attempt, type CoordError, despite, failure, usageError } from "../core/
 import { shellWord } from "../core/escape.ts";
 import { readExcerpt, statTarget } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
+import { letSignalsIn } from "../core/time.ts";
 import { findForwards, forwardedName } from "../mailbox/forwards.ts";
 import { withFields } from "../mailbox/front_matter.ts";
-import { gapError, readable } from "../mailbox/gaps.ts";
+import { gapError, notACopy, readable } from "../mailbox/gaps.ts";
 import { HANDLED_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
@@ -18,6 +19,7 @@ import {
 import { readNames } from "../mailbox/root.ts";
 import { deliver } from "../mailbox/write/deliver.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";
+import { knownTrail, lastMoves } from "../state/trail.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, existingMailbox, isSender } from "./actor.ts";
 import { addresseeOf, replyKeys, warnIfUnattended } from "./letter.ts";
@@ -52,10 +54,15 @@ function hasSameBody(root: string, original: Message, copy: Message): boolean {
   return theirs === undefined || ours === undefined || ours === theirs;
 }
 
-function handledError(original: Message, copy?: Message): CoordError {
-  const id = messageId(original);
-  return copy
-    ? failure(`${id} was forwarded to ${copy.mailbox} already`, `it is ${messageId(copy)} there`)
+function handledError(workspace: Workspace, id: string, copy?: Message): CoordError {
+  if (copy) {
+    return failure(
+      `${id} was forwarded to ${copy.mailbox} already`,
+      `it is ${messageId(copy)} there`,
+    );
+  }
+  return lastMoves(knownTrail(workspace)).get(id) === "retracted"
+    ? failure(`${id} was retracted already`, "its sender no longer waits for it")
     : failure(`${id} was handled already`, `"coord reopen ${id}" brings it back`);
 }
 
@@ -66,7 +73,7 @@ function passOn(workspace: Workspace, original: Message, to: string, earlier?: M
   if (
     HANDLED_FOLDERS.includes(original.folder) || !attempt(`read ${path}`, () => statTarget(path))
   ) {
-    throw handledError(original, earlier);
+    throw handledError(workspace, id, earlier);
   }
   if (earlier && !hasSameBody(root, original, earlier)) {
     throw failure(
@@ -104,7 +111,11 @@ export async function passAllOn(
   using _lock = await lockMailbox(workspace.root, originals[0].mailbox);
   const { copies, gap } = findForwards(workspace.root, originals, workspace.clock());
   if (gap) throw gapError({ ...gap, path: `cannot rule out an earlier forward to ${gap.path}` });
-  const forwarded = originals.map((one) => passOn(workspace, one, to, copies.get(messageId(one))));
+  const forwarded: Forwarded[] = [];
+  for (const original of originals) {
+    if (forwarded.length > 0) await letSignalsIn();
+    forwarded.push(passOn(workspace, original, to, copies.get(messageId(original))));
+  }
   warnIfUnattended(workspace, forwarded[0].copy.mailbox, "forwarded");
   return forwarded;
 }
@@ -115,7 +126,7 @@ export async function forward(
   actor: Actor | undefined,
   request: { reference: string; to: string },
 ): Promise<Forwarded> {
-  const [original] = resolveAddressed(workspace, [request.reference], actor);
+  const [original] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
   const id = messageId(original);
   // No mailbox is created for it, since a mistyped name is what a forward mends.
   const to = addresseeOf(workspace, existingMailbox(readNames(workspace.root), request.to));

@@ -1,4 +1,5 @@
 import { type CoordError, despite, usageError } from "../core/errors.ts";
+import { inert } from "../core/escape.ts";
 import { isoTime } from "../core/time.ts";
 import { firstCharacters } from "../core/words.ts";
 import { renderMessage } from "../mailbox/front_matter.ts";
@@ -20,8 +21,8 @@ import { existingMailbox } from "./actor.ts";
 import { recordMoves } from "./record_moves.ts";
 
 const MAX_SUBJECT_LENGTH = 1000;
-// One character can be any number of marks. With this many, each escaped, the front matter still fits.
-const MAX_SUBJECT_UNITS = 12_000;
+// One character can be any number of marks, and the front matter must stay within its limit.
+const MAX_SUBJECT_BYTES = 60 * 1024;
 
 /** A body, or the way to get one. It is asked for last, so that nobody types in vain. */
 export type Body = string | (() => Promise<string>);
@@ -42,8 +43,11 @@ export function textOfBody(body: Body): string | Promise<string> {
   return typeof body === "string" ? body : body();
 }
 
-function withinSubjectLimit(subject: string): string {
-  return firstCharacters(subject.slice(0, MAX_SUBJECT_UNITS).toWellFormed(), MAX_SUBJECT_LENGTH);
+function checkSubject(subject: string): void {
+  const isTooLarge = new TextEncoder().encode(inert(subject)).length > MAX_SUBJECT_BYTES;
+  if (!isTooLarge && firstCharacters(subject, MAX_SUBJECT_LENGTH) === subject) return;
+  const limit = isTooLarge ? "60 KiB" : `${MAX_SUBJECT_LENGTH} characters`;
+  throw usageError(`the subject is over ${limit}`, "move the rest to the body");
 }
 
 export function bodyTooLarge(): CoordError {
@@ -106,12 +110,7 @@ export function post(
   const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
   if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
   if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
-  if (withinSubjectLimit(subject).length < subject.length) {
-    throw usageError(
-      `the subject is over ${MAX_SUBJECT_LENGTH} characters`,
-      "move the rest to the body",
-    );
-  }
+  checkSubject(subject);
   const now = workspace.clock();
   const address = { mailbox: to, folder, file: newFileName(now, from) };
   const fields = {
@@ -146,7 +145,7 @@ export function replyKeys(original: Message): Pick<Letter, "subject" | "inReplyT
   const asked = original.header.subject ?? "your message";
   const hop = hopOf(original);
   return {
-    subject: withinSubjectLimit(/^re:/i.test(asked) ? asked : `Re: ${asked}`),
+    subject: firstCharacters(/^re:/i.test(asked) ? asked : `Re: ${asked}`, MAX_SUBJECT_LENGTH),
     inReplyTo: messageId(original),
     // Starting again from 0 would let a loop go on.
     hop: hop.known ? String(hop.value + 1) : "unknown",

@@ -1,5 +1,6 @@
-import { attempt, usageError } from "../core/errors.ts";
+import { asCoordError, attempt, usageError } from "../core/errors.ts";
 import { isSameFile } from "../core/files.ts";
+import { letSignalsIn } from "../core/time.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Address, isOrder, type Message, pathOf } from "../mailbox/message.ts";
@@ -14,6 +15,8 @@ export interface Reopened {
   reopened: Message[];
   /** Those that were in their inbox already. */
   pending: Message[];
+  /** How many could not be moved. Each had its warning. */
+  failures: number;
 }
 
 function requireReopenable({ root, clock }: Workspace, messages: Message[]): void {
@@ -49,13 +52,20 @@ export async function reopen(
   const { root } = workspace;
   const messages = resolveAddressed(workspace, references, actor);
   requireReopenable(workspace, messages);
-  const outcome: Reopened = { reopened: [], pending: [] };
-  for (const message of messages) {
-    using _lock = await lockMailbox(root, message.mailbox);
-    const archived = message.folder === "archive" ? message : archivedTwin(root, message);
-    const moved = archived && move(root, archived, "inbox", recording(workspace, "reopened"));
-    if (moved) outcome.reopened.push({ ...message, ...moved });
-    else outcome.pending.push(message);
+  const outcome: Reopened = { reopened: [], pending: [], failures: 0 };
+  for (const [i, message] of messages.entries()) {
+    if (i > 0) await letSignalsIn();
+    try {
+      using _lock = await lockMailbox(root, message.mailbox);
+      const archived = message.folder === "archive" ? message : archivedTwin(root, message);
+      const moved = archived && move(root, archived, "inbox", recording(workspace, "reopened"));
+      if (moved) outcome.reopened.push({ ...message, ...moved });
+      else outcome.pending.push(message);
+    } catch (error) {
+      if (messages.length === 1) throw error;
+      workspace.warn(asCoordError(error));
+      outcome.failures++;
+    }
   }
   return outcome;
 }

@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
-import { readable } from "../mailbox/gaps.ts";
+import { notACopy, readable } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isOwed, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
@@ -44,7 +44,7 @@ export async function reply(
   request: ReplyRequest,
 ): Promise<Replied> {
   const { root, clock } = workspace;
-  const named = readable(resolveMessage(workspace, request.reference, actor));
+  const named = notACopy(readable(resolveMessage(workspace, request.reference, actor)));
   const isBroadcast = named.mailbox === BROADCAST;
   const acting = identifySender(workspace, actor, isBroadcast ? undefined : named.mailbox);
   const from = acting.mailbox;

@@ -1,4 +1,5 @@
-import { usageError } from "../core/errors.ts";
+import { despite, usageError } from "../core/errors.ts";
+import { shellWord } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
 import { gapError } from "../mailbox/gaps.ts";
 import { gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
@@ -52,6 +53,14 @@ export async function retire(
   const acts: Act[] = [{ event: "retired", from: mailbox, to: successor }];
   recordActs(workspace, earlier ? unrecorded(acts, knownTrail(workspace).entries) : acts);
   if (successor === undefined) return { mailbox, forwarded: [] };
-  const forwarded = await passAllOn(workspace, pendingMail(workspace, mailbox), successor);
-  return { mailbox, successor, forwarded };
+  try {
+    const forwarded = await passAllOn(workspace, pendingMail(workspace, mailbox), successor);
+    return { mailbox, successor, forwarded };
+  } catch (error) {
+    throw despite(
+      `${mailbox} is retired`,
+      error,
+      `"coord mailbox retire ${shellWord(mailbox)}" forwards what is left`,
+    );
+  }
 }

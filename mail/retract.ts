@@ -1,14 +1,33 @@
 import { failure, usageError } from "../core/errors.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
 import { readable } from "../mailbox/gaps.ts";
+import { PENDING_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isOrder, type Message } from "../mailbox/message.ts";
+import { type Address, isOrder, type Message } from "../mailbox/message.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";
-import { moveOrder, type OrderMove } from "../mailbox/write/move_order.ts";
+import { moveOrder } from "../mailbox/write/move_order.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Actor, identify, isSender } from "./actor.ts";
+import { passAllOn } from "./forward.ts";
 import { recording } from "./record_moves.ts";
 import { resolveMessage } from "./resolve.ts";
+
+/** Undefined when it is no longer pending. */
+async function takeBack(workspace: Workspace, message: Message): Promise<Address | undefined> {
+  const { root, clock } = workspace;
+  const record = recording(workspace, "retracted");
+  if (isOrder(message)) {
+    return moveOrder(root, message, {
+      from: ["orders"],
+      to: "orders/archive",
+      now: clock(),
+      record,
+    });
+  }
+  if (message.folder !== "inbox") return undefined;
+  using _lock = await lockMailbox(root, message.mailbox);
+  return move(root, message, "archive", record);
+}
 
 /** Moves the actor's own pending message, order or broadcast to the archive. */
 export async function retract(
@@ -17,19 +36,23 @@ export async function retract(
   reference: string,
 ): Promise<Message> {
   const [{ root }, now] = [workspace, workspace.clock()];
-  const [message] = latestForwards(root, [resolveMessage(workspace, reference)], now).map(readable);
+  const named = resolveMessage(workspace, reference);
+  const [message] = latestForwards(root, [named], now).map(readable);
   const { mailbox } = identify(workspace, actor, { mayBeNew: true, changesMail: true });
   const id = messageId(message);
   if (!isSender(workspace, mailbox, message)) {
     throw usageError(`${id} was not sent by ${mailbox}`, "only its sender can retract it");
   }
-  const record = recording(workspace, "retracted");
-  if (isOrder(message)) {
-    const queues: OrderMove = { from: ["orders"], to: "orders/archive", now, record };
-    if (await moveOrder(root, message, queues)) return message;
-  } else if (message.folder === "inbox") {
-    using _lock = await lockMailbox(root, message.mailbox);
-    if (move(root, message, "archive", record)) return message;
+  // A forward that was interrupted has left the original pending too.
+  if (message !== named && PENDING_FOLDERS.includes(named.folder)) {
+    await passAllOn(workspace, [named], message.mailbox);
   }
-  throw failure(`${id} was handled or retracted already`, "send a correction instead");
+  if (await takeBack(workspace, message)) return message;
+  const [latest] = latestForwards(root, [message], now);
+  throw latest === message
+    ? failure(`${id} was handled or retracted already`, "send a correction instead")
+    : failure(
+      `${id} was forwarded to ${latest.mailbox} already`,
+      `"coord retract ${messageId(latest)}" takes that back`,
+    );
 }

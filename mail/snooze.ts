@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
+import { notACopy } from "../mailbox/gaps.ts";
 import { byId } from "../mailbox/id.ts";
 import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
 import { recordActs } from "../state/audit.ts";
@@ -23,7 +24,7 @@ export async function snooze(
   { references, until }: SnoozeRequest,
 ): Promise<Message[]> {
   const { root, state, clock } = workspace;
-  const found = resolveAddressed(workspace, references, actor);
+  const found = resolveAddressed(workspace, references, actor).map(notACopy);
   const messages = byId(found);
   for (const [id, message] of messages) {
     if (until === undefined || isOwed(message)) continue;

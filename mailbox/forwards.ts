@@ -1,7 +1,7 @@
 import { gapError } from "./gaps.ts";
 import { ALL_FOLDERS, gapsOf, HANDLED_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
-import { type Address, isOrder, type Message } from "./message.ts";
+import { type Address, isOrder, type Message, placeInOrder } from "./message.ts";
 import type { Skipped } from "./read_folder.ts";
 import { listMailboxes } from "./root.ts";
 
@@ -9,8 +9,7 @@ const ENDING_LENGTH = "0123456789ab-forwarded.md".length;
 
 /** It keeps the original's place in the order, and is the same at each try, so that a retry finds it. */
 export function forwardedName(original: Address): string {
-  const [start = ""] = original.file.match(/^\d{8}T\d{6}Z-(\w{1,24}-)?/) ?? [];
-  return `${start}${messageId(original)}-forwarded.md`;
+  return `${placeInOrder(original.file)}${messageId(original)}-forwarded.md`;
 }
 
 /** The id of the message that this one was forwarded from, if its name bears that out. */

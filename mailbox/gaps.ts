@@ -1,14 +1,19 @@
 // What a reading lacks, as something to report or as an error.
-import { CoordError } from "../core/errors.ts";
+import { CoordError, usageError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
+import { conflictOriginal } from "./copies.ts";
+import { messageId } from "./id.ts";
 import type { Mailbox } from "./inboxes.ts";
-import { hopOf, type Message, relativePath } from "./message.ts";
-import { BROADCAST, conflictOriginal } from "./names.ts";
+import { hopOf, isOrder, type Message, relativePath } from "./message.ts";
+import { BROADCAST } from "./names.ts";
 import type { Listing, Skipped } from "./read_folder.ts";
 
 /** A conflict copy, as something that was left out. */
 export function skippedCopy(copy: Message): Skipped {
-  const command = `coord done ${shellWord(copy.file)} --repo ${shellWord(copy.mailbox)}`;
+  const [file, mailbox] = [shellWord(copy.file), shellWord(copy.mailbox)];
+  const command = isOrder(copy)
+    ? `coord order done ${file} --repo ${mailbox}`
+    : `coord done ${file} --repo ${mailbox}`;
   return {
     path: relativePath(copy),
     reason: "it is a sync tool's conflict copy, and is not owed",
@@ -31,6 +36,16 @@ export function wholeFolder(listing: Listing): Message[] {
 export function readable(message: Message): Message {
   if (!message.unreadable) return message;
   throw gapError({ path: relativePath(message), reason: message.flaw!, remedy: message.remedy });
+}
+
+/** Refuses a conflict copy, for an act that would leave its original as it is. */
+export function notACopy(message: Message): Message {
+  if (message.copyOf === undefined) return message;
+  const original = messageId({ mailbox: message.mailbox, file: message.copyOf });
+  throw usageError(
+    `${messageId(message)} is a sync tool's conflict copy`,
+    `use ${original} instead`,
+  );
 }
 
 export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {

@@ -66,10 +66,10 @@ export function* eachHistory(root: string, query: HistoryQuery): Generator<Histo
       : folders.filter((folder) => !isOrder({ folder }));
     const fetched = ahead.take(at);
     let files = 0;
-    const wanted = (
-      address: Address,
-      entry: Entry,
-    ): boolean => (files++, query.wanted?.(address, entry) ?? true);
+    const wanted = (address: Address, entry: Entry): boolean => {
+      files++;
+      return query.wanted?.(address, entry) ?? true;
+    };
     const listings = present.map((folder) =>
       readFolder(root, { mailbox, folder }, { now, wanted, fetched: fetched[folder] })
     );

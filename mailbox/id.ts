@@ -8,16 +8,19 @@ export function messageId(
   return shortHash(`${mailbox}/${sentAs ?? file}`);
 }
 
-/** Messages by their ids. Of namesakes, it is the pending one, or else the last to be archived. */
+/** Of two namesakes, the id leads to the pending one, or else to the last to be archived. */
+function outranks(a: Message, b: Message): boolean {
+  const isPending = ({ folder }: Message): boolean => !folder.endsWith("archive");
+  const copy = ({ file, sentAs }: Message): number =>
+    sentAs ? parseInt(file.split("-").at(-1)!) : 1;
+  return isPending(a) === isPending(b) ? copy(a) > copy(b) : isPending(a);
+}
+
 export function byId(messages: Message[]): Map<string, Message> {
-  const rank = ({ folder, file, sentAs }: Message): number =>
-    (folder.endsWith("archive") ? 0 : 2 ** 30) +
-    (sentAs ? Number(file.match(/(\d*)\.md$/)![1]) : 0);
   const found = new Map<string, Message>();
   for (const message of messages) {
     const id = messageId(message);
-    const other = found.get(id);
-    if (other === undefined || rank(message) > rank(other)) found.set(id, message);
+    if (!found.has(id) || outranks(message, found.get(id)!)) found.set(id, message);
   }
   return found;
 }

@@ -62,17 +62,14 @@ export function readMailbox(root: string, name: string, options: ReadOptions): M
     if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
     else inbox.failure ??= unreadable(`${name}/inbox`, error);
   }
-  const [{ messages, copies, failure }, gaps] = [
-    inbox,
-    inbox.failure ? [inbox.failure] : inbox.away,
-  ];
-  if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps };
+  const { messages, copies, away, failure } = inbox;
+  if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps: [failure] };
   return {
     name,
     claimed,
     messages,
     ...copies.length > 0 && { copies },
-    ...gaps.length > 0 && { gaps },
+    ...away.length > 0 && { gaps: away },
   };
 }
 

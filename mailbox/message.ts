@@ -35,6 +35,8 @@ export interface Message extends Address {
   unreadable?: boolean;
   /** What to do about such a failure. */
   remedy?: string;
+  /** The file of which this is a sync tool's conflict copy. Such a message is not owed. */
+  copyOf?: string;
 }
 
 /** What a message asks of its reader. */
@@ -67,7 +69,8 @@ export function isFollowUp(message: Message): boolean {
 
 /** A question that lies in an inbox. */
 export function isOwed(message: Message): boolean {
-  return message.folder === "inbox" && message.mailbox !== BROADCAST && isDebt(message);
+  return message.folder === "inbox" && message.mailbox !== BROADCAST && isDebt(message) &&
+    !message.copyOf;
 }
 
 /** Tells debt from answers, acknowledgements and notices. */
@@ -82,6 +85,7 @@ export function kindOf(message: Message): Kind {
 /** What a message is to its reader, in coord's own words. */
 export function roleOf(message: Message): string {
   if (message.mailbox === BROADCAST) return "broadcast";
+  if (message.copyOf) return "conflict copy";
   if (isOrder(message)) return "order";
   if (isFollowUp(message)) return "follow-up";
   return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
@@ -107,15 +111,18 @@ export function readBody(
   }
 }
 
-/** By the time in their names, and within a second by the rest of the name. Undated ones come last. */
+/** The start of a name: its time, and the part that orders it within that second. A forward keeps it. */
+export function placeInOrder(file: string): string {
+  return file.match(/^\d{8}T\d{6}Z(-\w{1,24}\b|(?=-))/)?.[0].concat("-") ?? "";
+}
+
+/** By the time in their names, and within a second by the rest. Undated ones come last. */
 export function inOrderSent(a: Message, b: Message): number {
   const byAge = largestFirst(a.age, b.age);
   if (byAge !== 0) return byAge;
-  // A forwarded copy's name starts as its original's does, and it has one more hop.
-  const [first, second] = [a, b].map(({ file, header: { forwardedId, hop = "" } }) =>
-    forwardedId ? `${file.replace(/\w+-forwarded\.md$/, "")}\uffff${hop.padStart(9)}${file}` : file
-  );
-  return Number(first > second) - Number(first < second);
+  const isSamePlace = placeInOrder(a.file) === placeInOrder(b.file);
+  const byHop = isSamePlace && Number(a.header.hop ?? 0) - Number(b.header.hop ?? 0);
+  return byHop || Number(a.file > b.file) - Number(a.file < b.file);
 }
 
 /** The reverse, but that undated ones still come last. */

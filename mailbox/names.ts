@@ -119,12 +119,3 @@ export function ageOf(file: string, now: number): Measured<number> {
 export function namesakeMark(file: string): string {
   return `.${file}.namesake`;
 }
-
-// Syncthing's mark, and that of Dropbox and Nextcloud.
-const CONFLICT = /\.sync-conflict-\d{8}-\d{6}(-\w+)?(?=\.)| \([^/]*conflicted copy[^/]*\)(?=\.)/g;
-
-/** The file of which a sync tool made this one as a conflict copy; undefined for any other. */
-export function conflictOriginal(file: string): string | undefined {
-  const original = file.includes("conflict") ? file.replace(CONFLICT, "") : file;
-  return original === file ? undefined : original;
-}

@@ -20,6 +20,8 @@ export interface Orders {
   pending: Message[];
   /** The others. */
   claimed: Claim[];
+  /** A sync tool's conflict copies of them, if there are any. */
+  copies?: Message[];
 }
 
 /** A move that was interrupted leaves one order both pending and claimed. It counts as claimed. */
@@ -39,11 +41,14 @@ function heldFor(root: string, order: Message, now: number): Measured<number> {
 /** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
 export function ordersOf(root: string, mailbox: string, now: number): Orders {
   if (!mayHaveOrders(root, mailbox)) return { pending: [], claimed: [] };
-  const [pending, claimed] = (["orders", "orders/claimed"] as const)
-    .map((folder) => wholeFolder(readFolder(root, { mailbox, folder }, { now })));
+  const listings = (["orders", "orders/claimed"] as const)
+    .map((folder) => readFolder(root, { mailbox, folder }, { now }));
+  const [pending, claimed] = listings.map(wholeFolder);
+  const copies = listings.flatMap(({ copies }) => copies);
   return attempt(`read ${mailbox}/orders`, () => ({
     pending: pending.filter((order) => !isInBothQueues(root, order)),
     claimed: claimed.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
+    ...copies.length > 0 && { copies },
   }));
 }
 

@@ -26,23 +26,26 @@ export interface Walk {
 interface Shelf {
   /** For each mailbox that was fetched, its index in JSON and then its files' bytes. */
   content: Uint8Array;
-  /** The next mailbox that nobody has taken, and the bytes in use. */
-  counters: Int32Array;
-  /** Where each index starts, and where it ends: 0 until it is there, and -1 if it never will be. */
-  places: Int32Array;
+  /** One number: the next mailbox that nobody has taken. */
+  next: Int32Array;
+  /** One number: the bytes in use. */
+  used: Int32Array;
+  /** Where each mailbox's index starts. */
+  starts: Int32Array;
+  /** Where it ends: 0 until it is there, and -1 if it never will be. */
+  ends: Int32Array;
 }
 
-type Index = Partial<Record<Folder, [name: string, isFile: boolean, size: number][]>>;
+type Listed = [name: string, isFile: boolean, size: number];
+type Index = Partial<Record<Folder, Listed[]>>;
 
 /**
  * Returns a function that shelves the next mailbox, and is false when none is left. It names nothing
  * outside itself: a thread gets it as text, since the sweep's worker may not read coord's own files.
  */
 function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () => boolean {
-  const [{ content, counters, places }, buffer] = [
-    shelf,
-    new Uint8Array(shelf.content.length / 16),
-  ];
+  const { content, next, used, starts, ends } = shelf;
+  const buffer = new Uint8Array(content.length / 16);
   const start = new Uint8Array(bytes);
   let filled = 0;
   const fetchStart = (path: string): number => {
@@ -58,7 +61,8 @@ function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () =>
     }
   };
   const shelve = (at: number): number => {
-    const [mailbox, index]: [string, Index] = [`${root}/${mailboxes[at]}`, {}];
+    const mailbox = `${root}/${mailboxes[at]}`;
+    const index: Index = {};
     const present = [...Deno.readDirSync(mailbox)].map(({ name }) => name);
     filled = 0;
     for (const folder of folders.filter((folder) => present.includes(folder))) {
@@ -71,39 +75,44 @@ function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () =>
       ]);
     }
     const json = new TextEncoder().encode(JSON.stringify(index));
-    const place = places[2 * at] = Atomics.add(counters, 1, json.length + filled);
+    const place = starts[at] = Atomics.add(used, 0, json.length + filled);
     content.set(json, place);
     content.set(buffer.subarray(0, filled), place + json.length);
     return place + json.length;
   };
   return () => {
-    if (Atomics.load(counters, 1) >= content.length) return false;
-    const at = Atomics.add(counters, 0, 1);
+    if (Atomics.load(used, 0) >= content.length) return false;
+    const at = Atomics.add(next, 0, 1);
     if (at >= mailboxes.length) return false;
     try {
-      Atomics.store(places, 2 * at + 1, shelve(at));
+      Atomics.store(ends, at, shelve(at));
     } catch {
-      Atomics.store(places, 2 * at + 1, -1);
+      Atomics.store(ends, at, -1);
     }
     return true;
   };
 }
 
-function unshelve({ content, places }: Shelf, at: number): Partial<Record<Folder, Fetched[]>> {
-  let next = places[2 * at + 1];
-  const index: Index = JSON.parse(new TextDecoder().decode(content.slice(places[2 * at], next)));
+function unshelve(
+  { content, starts, ends }: Shelf,
+  at: number,
+): Partial<Record<Folder, Fetched[]>> {
+  const index: Index = JSON.parse(new TextDecoder().decode(content.slice(starts[at], ends[at])));
+  const total = Object.values(index).flat().reduce((sum, entry) => sum + entry[2], 0);
+  // One copy for them all, since decoding would copy each out of shared memory.
+  const bytes = content.slice(ends[at], ends[at] + total);
+  let offset = 0;
+  const fetched = (entry: Listed): Fetched => {
+    const size = entry[2];
+    offset += size;
+    return {
+      name: entry[0],
+      isFile: entry[1],
+      start: size > 0 ? bytes.subarray(offset - size, offset) : undefined,
+    };
+  };
   return Object.fromEntries(
-    Object.entries(index).map(([folder, entries]) => {
-      // One copy for them all, since decoding would copy each out of shared memory.
-      const bytes = content.slice(next, next += entries.reduce((sum, [, , size]) => sum + size, 0));
-      let end = 0;
-      return [
-        folder,
-        entries.map(([name, isFile, size]) => (
-          { name, isFile, start: size > 0 ? bytes.subarray(end, end += size) : undefined }
-        )),
-      ];
-    }),
+    Object.entries(index).map(([folder, entries]) => [folder, entries.map(fetched)]),
   );
 }
 
@@ -124,12 +133,15 @@ export class ReadAhead implements Disposable {
   }
 
   #start(length: number, next: number): void {
+    const integers = (count: number): Int32Array =>
+      new Int32Array(new SharedArrayBuffer(4 * count));
     const shelf = {
       content: new Uint8Array(new SharedArrayBuffer(SHELF_BYTES)),
-      counters: new Int32Array(new SharedArrayBuffer(8)),
-      places: new Int32Array(new SharedArrayBuffer(8 * this.walk.mailboxes.length)),
+      next: integers(1).fill(next),
+      used: integers(1),
+      starts: integers(this.walk.mailboxes.length),
+      ends: integers(this.walk.mailboxes.length),
     };
-    shelf.counters[0] = next;
     const program =
       `onmessage = ({ data }) => { for (const next = (${fetcher})(...data); next();); }`;
     const url = `data:text/javascript,${encodeURIComponent(program)}`;
@@ -142,7 +154,7 @@ export class ReadAhead implements Disposable {
   take(at: number): Partial<Record<Folder, Fetched[]>> {
     if (this.#started === undefined) return {};
     const { shelf, fetchNext } = this.#started;
-    const end = (): number => Atomics.load(shelf.places, 2 * at + 1);
+    const end = (): number => Atomics.load(shelf.ends, at);
     while (end() === 0 && fetchNext());
     return end() > 0 ? unshelve(shelf, at) : {};
   }

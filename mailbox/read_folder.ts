@@ -1,16 +1,10 @@
 import { decodeText } from "../core/decode.ts";
 import { Away, causeOf, FileError, isAbsent, remedyOf } from "../core/errors.ts";
-import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
+import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
+import { markCopies } from "./copies.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import {
-  type Address,
-  isOrder,
-  MAX_FRONT_MATTER_BYTES,
-  type Message,
-  pathOf,
-  relativePath,
-} from "./message.ts";
-import { ageOf, conflictOriginal, isMessageName, namesakeMark } from "./names.ts";
+import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
+import { ageOf, isMessageName, namesakeMark } from "./names.ts";
 import type { Fetched } from "./read_ahead.ts";
 
 /** Something that could not be read or measured. */
@@ -163,6 +157,7 @@ export function readFolder(
     for (const { name: file } of notFound.size > 0 ? listMessages(path) : []) {
       if (notFound.has(file)) messages.push(toMessage({ mailbox, folder, file }, UNOPENABLE, now));
     }
+    markCopies(root, messages.sort(byName));
   } catch (error) {
     return {
       messages: [],
@@ -171,26 +166,14 @@ export function readFolder(
       failure: unreadable(`${mailbox}/${folder}`, error),
     };
   }
-  return { ...setAsideCopies(root, messages.sort(byName)), away };
+  const copies = messages.filter(({ copyOf }) => copyOf);
+  return {
+    messages: copies.length > 0 ? messages.filter(({ copyOf }) => !copyOf) : messages,
+    copies,
+    away,
+  };
 }
 
 export function byName(a: Address, b: Address): number {
   return a.file < b.file ? -1 : 1;
-}
-
-/** A conflict copy is no message of its own, unless it is all that is left of one. */
-function setAsideCopies(root: string, all: Message[]): Pick<Listing, "messages" | "copies"> {
-  const met = new Set<string>();
-  const copies = all.filter((message) => {
-    const file = conflictOriginal(message.file);
-    if (file === undefined || isOrder(message)) return false;
-    const isSecond = met.has(file);
-    met.add(file);
-    return isSecond ||
-      (["inbox", "archive"] as const).some((folder) =>
-        exists(pathOf(root, { ...message, folder, file }))
-      );
-  });
-  const spare = new Set(copies);
-  return { messages: copies.length > 0 ? all.filter((one) => !spare.has(one)) : all, copies };
 }

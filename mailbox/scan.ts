@@ -3,6 +3,7 @@ import { shellWord } from "../core/escape.ts";
 import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
+import { skippedCopy } from "./gaps.ts";
 import { messageId } from "./id.ts";
 import { eachMailbox, type Mailbox, type ScanOptions } from "./inboxes.ts";
 import { relativePath } from "./message.ts";
@@ -18,7 +19,7 @@ export interface FullScanOptions extends ScanOptions {
   checkouts?: Record<string, Presence>;
 }
 
-/** Adds what a mailbox holds besides its inbox. Returns what of that could not be read. */
+/** Adds what a mailbox holds besides its inbox. Returns what of that was left out. */
 function addStanding(
   root: string,
   mailbox: Mailbox,
@@ -37,7 +38,7 @@ function addStanding(
     if (entries.includes(".retired")) mailbox.retired = readRetirement(root, name);
     place = `${name}/orders`;
     if (entries.includes("orders")) mailbox.orders = ordersOf(root, name, now);
-    return [];
+    return mailbox.orders?.copies?.map(skippedCopy) ?? [];
   } catch (thrown) {
     const { problem: reason, remedy } = asCoordError(thrown);
     return [{ path: place, reason: reason.replace(`${place}: `, ""), remedy, unreadable: true }];
@@ -75,7 +76,7 @@ export function scan(root: string, options: FullScanOptions): Scan {
   return {
     ...mail,
     skipped: [...mail.skipped, ...gaps, ...forwarded],
-    complete: mail.complete && gaps.length === 0,
+    complete: mail.complete && !gaps.some(({ unreadable }) => unreadable),
   };
 }
 

@@ -1,5 +1,6 @@
 // Every act is on record, has one winner, and is reported as what it was.
 import assert from "node:assert/strict";
+import { invocationsIn } from "../agents/shell_commands.ts";
 import { shortened } from "../core/words.ts";
 import { totalDebt } from "../count/debt.ts";
 import { workspaceStats } from "../count/stats.ts";
@@ -19,6 +20,7 @@ import { send } from "../mail/send.ts";
 import { listSent } from "../mail/sent.ts";
 import { showMessage } from "../mail/show.ts";
 import { messageId } from "../mailbox/id.ts";
+import { scan } from "../mailbox/scan.ts";
 import { lockMailbox } from "../mailbox/write/move.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { auditLog } from "../state/trail.ts";
@@ -57,6 +59,71 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
     assert.deepEqual(auditLog(world.workspace).map(({ message }) => message), archived);
   });
 }
+
+Deno.test("a signal ends retire and reopen between two messages, with each on record", async () => {
+  using world = new World().claim("api", "ops");
+  const [, ids] = ["inbox", "archive"].map((folder) =>
+    Array.from({ length: 30 }, () => world.mail("api", { folder }).id)
+  );
+  for (const line of [`reopen ${ids.join(" ")}`, "mailbox retire api --to ops"]) {
+    const env = { KILL_AT: "20", KILL_WITH: "SIGTERM" };
+    assert.equal(
+      (await world.exec([...preloading("kill_at.js"), ...line.split(" ")], { env })).signal,
+      "SIGTERM",
+    );
+  }
+  const { reopened, forwarded } = Object.groupBy(events(world), (event) => event);
+  assert.ok(reopened.length < 30 && forwarded.length < 30);
+  assert.deepEqual(
+    [world.files("api").length, world.files("ops").length],
+    [30 + reopened.length - forwarded.length, forwarded.length],
+  );
+});
+
+Deno.test("bulk work that fails partway says what stands", async () => {
+  using world = new World().claim("api", "web", "ops");
+  const ids = ["ops", "api"].map((name) => world.mail(name, { folder: "archive" }).id);
+  Deno.chmodSync(`${world.root}/ops/inbox`, 0o500);
+  const reopened = await world.run(["reopen", ...ids], { unprivileged: true });
+  assertRefused(reopened, 1, /cannot move .*permission denied/);
+  assert.match(reopened.out, /Reopened 1 message/);
+  const retired = await world.run("mailbox retire api --to ops", { unprivileged: true });
+  assertRefused(
+    retired,
+    1,
+    /api is retired, but cannot write .*"coord mailbox retire api" forwards what is left/,
+  );
+  Deno.chmodSync(`${world.root}/ops/inbox`, 0o700);
+  assert.match(await world.ok("mailbox retire api"), /forwarded 1 message to ops/);
+});
+
+Deno.test("a reply whose question was handled while it was typed is sent, and says so", async () => {
+  using world = new World().claim("api", "web");
+  const { id } = world.mail("api");
+  const body = () => retract(world.workspace, { mailbox: "web" }, id).then(() => "typed");
+  await reply(world.workspace, API, { reference: id, body });
+  assert.match(
+    world.warnings.join(),
+    /handled meanwhile by another command, and the reply was sent/,
+  );
+  assert.equal(world.files("web").length, 1);
+  const passOn = () =>
+    forward(world.claim("ops").workspace, undefined, { reference: id, to: "ops" });
+  assert.match((await refusalOf(passOn)).message, /was retracted already/);
+});
+
+Deno.test("retract after an interrupted forward leaves neither copy owed", async () => {
+  using world = new World().claim("api", "web", "ops");
+  const message = world.mail("api");
+  await forward(world.workspace, undefined, { reference: message.id, to: "ops" });
+  Deno.renameSync(`${world.root}/api/archive/${message.file}`, message.path);
+  Deno.removeSync(`${world.state}/audit.jsonl`);
+  await retract(world.workspace, { mailbox: "web" }, message.id);
+  assert.deepEqual([world.files("api"), world.files("ops"), events(world)], [[], [], [
+    "forwarded",
+    "retracted",
+  ]]);
+});
 
 Deno.test("of done, retract and forward at once, one wins and is recorded, and the others say so", async () => {
   const acts = {
@@ -115,6 +182,7 @@ Deno.test("an act whose output fails has succeeded, and nothing advises a repeat
     [`forward ${other.id} --to ops`]: /Forwarded/,
     [`reopen ${question.id}`]: /Reopened 1/,
     [`retract ${question.id} --from web`]: /Retracted/,
+    "config set max_hops 3": /Set max_hops/,
   };
   for (const [line, fact] of Object.entries(lines)) {
     const result = await world.exec(["sh", "-c", `${quote(COORD)} ${line} >/dev/full`]);
@@ -212,6 +280,9 @@ Deno.test("a message keeps its id and its fate when its name is taken in the arc
   assert.match(world.texts("api")[0], /third/);
   assert.equal(list(`${world.root}/api/archive`).length, 3, "two messages, and one mark");
 
+  const again = await reply(world.workspace, API, { reference: id, body: "another answer" });
+  assert.equal(again.outcome, "sent another");
+
   const lookalike = world.mail("api", { file: file.replace(".md", "-9.md") });
   await close(world, lookalike.id);
   assert.equal(messageId(shown(lookalike.file).message), lookalike.id);
@@ -271,12 +342,32 @@ Deno.test("a sync tool's conflict copies are named, are not owed, and get no dra
     /left 3 conflict copies: .*conflicted copy.*sync-conflict/,
   );
 
+  const passOn = () =>
+    forward(world.claim("ops").workspace, undefined, { reference: copies[0].id, to: "ops" });
+  assert.match((await refusalOf(passOn)).message, new RegExp(`conflict copy; use ${original.id}`));
+
   await close(world, original.id);
   assert.deepEqual(await owed(), [0, []]);
   Deno.removeSync(`${world.root}/api/archive/${original.file}`);
   assert.deepEqual(await owed(), [1, []], "all that is left of a question is still owed");
-  await close(world, ...copies.map(({ id }) => id));
-  assert.deepEqual(world.files("api"), []);
+  await close(world, messageId(triageQueue(world.workspace).questions[0].message));
+  assert.equal(totalDebt(world.workspace), 0, "and handling it brings no other back");
+  assert.match(await world.ok("done --all --repo api"), /Archived 2 messages\.$/m);
+});
+
+Deno.test("a conflict copy of an order is named, and cannot be claimed as a second", async () => {
+  using world = new World().claim("api");
+  const { file } = world.mail("api", { folder: "orders" });
+  world.mail("api", { folder: "orders", file: file.replace(".md", " (conflicted copy).md") });
+  assert.equal((await claimOrder(world.workspace, API)).file, file);
+  assert.match(
+    (await refusalOf(() => claimOrder(world.workspace, API))).message,
+    /no pending order/,
+  );
+  const { skipped: [{ remedy }], complete } = scan(world.root, { now: Date.now() });
+  assert.ok(complete);
+  await world.ok(invocationsIn(remedy.split('"')[1])[0].words.slice(1));
+  assert.deepEqual(scan(world.root, { now: Date.now() }).skipped, []);
 });
 
 Deno.test("a subject's limit is in characters as a reader counts them", async () => {
@@ -294,5 +385,6 @@ Deno.test("a subject's limit is in characters as a reader counts them", async ()
     );
     assert.equal(shortened(character.repeat(9), 2), `${character.repeat(2)}…`);
   }
-  await refusalOf(() => ask(`e${"\u0301".repeat(100_000)}`));
+  await ask("\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}".repeat(1000));
+  assert.match((await refusalOf(() => ask(`e${"\u0301".repeat(100_000)}`))).message, /over 60 KiB/);
 });

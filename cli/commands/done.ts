@@ -2,7 +2,7 @@ import { EXIT, usageError } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import type { Closing } from "../../mail/candidates.ts";
 import { closeMail } from "../../mail/close.ts";
-import { isDebt, type Message } from "../../mailbox/message.ts";
+import { isOwed, type Message } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
 import { confirm } from "../terminal/person.ts";
@@ -26,7 +26,7 @@ function confirmBacklog(messages: Message[]): Promise<boolean> {
     throw usageError("nothing was archived, since there is no terminal to confirm at", "add --yes");
   }
   return confirm(
-    `Archive ${counted(messages.length, "message")}, ${messages.filter(isDebt).length} unanswered?`,
+    `Archive ${counted(messages.length, "message")}, ${messages.filter(isOwed).length} unanswered?`,
   );
 }
 

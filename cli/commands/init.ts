@@ -4,7 +4,7 @@ import { initialise, initialiseAs } from "../../mail/init.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { typedPath } from "../environment.ts";
-import { say, suggest } from "../terminal/say.ts";
+import { reportAct, say, suggest } from "../terminal/say.ts";
 import { styleOf, workspaceOf } from "../workspace.ts";
 
 function nameOne(call: Call, workspace: Workspace, name: string): void {
@@ -13,10 +13,13 @@ function nameOne(call: Call, workspace: Workspace, name: string): void {
     throw usageError("--as names one folder", "give one REPO, or none for this folder");
   }
   const named = initialiseAs(workspace, { folder: typedPath(folder), name });
-  say(`Mailbox ${named.name}: ${named.path}`);
-  if (named.former === undefined) return;
-  say(`It was ${named.former}, which no repository has now.`);
-  suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
+  const fact = `Mailbox ${named.name}: ${named.path}`;
+  reportAct(fact, () => {
+    say(fact);
+    if (named.former === undefined) return;
+    say(`It was ${named.former}, which no repository has now.`);
+    suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
+  });
 }
 
 export function run(call: Call): Exit {

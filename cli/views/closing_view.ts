@@ -4,7 +4,7 @@ import { counted } from "../../core/words.ts";
 import type { Candidates } from "../../mail/candidates.ts";
 import type { Closed } from "../../mail/close.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt } from "../../mailbox/message.ts";
+import { isOwed } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { reportAct, say } from "../terminal/say.ts";
@@ -33,7 +33,7 @@ export function mayMove({ switches }: Call): boolean {
 /** Says what was archived, and returns the exit code. */
 export function reportClosed({ archived, lost, failures, gaps }: Closed): number {
   if (archived) {
-    const owed = archived.filter(isDebt).length;
+    const owed = archived.filter(isOwed).length;
     const fact = `Archived ${counted(archived.length, "message")}${
       owed > 0 ? `, ${owed} unanswered` : ""
     }`;

@@ -6,7 +6,7 @@ import type { StableProgram } from "../../launchd/stable_program.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { printAside, write } from "../terminal/output.ts";
-import { say, suggest } from "../terminal/say.ts";
+import { reportAct, say, suggest } from "../terminal/say.ts";
 import { styleOf } from "../workspace.ts";
 
 const AFTER_SLEEP: Record<string, string> = {
@@ -34,7 +34,9 @@ export function previewHooks({ file, text, changes }: HooksChange): void {
 }
 
 export function reportSetting(call: Call, { settings }: Workspace, what: string): void {
-  say(`${what} ${settings.path}.`);
-  // The job has the schedule built in.
-  if (call.operands[0] === "schedule") suggest(`${styleOf(call).program} schedule install`);
+  reportAct(`${what} ${settings.path}`, () => {
+    say(`${what} ${settings.path}.`);
+    // The job has the schedule built in.
+    if (call.operands[0] === "schedule") suggest(`${styleOf(call).program} schedule install`);
+  });
 }

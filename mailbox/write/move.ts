@@ -27,7 +27,9 @@ function markOf(root: string, address: Address): string {
 
 /** Links a message into a folder under the first name that is free, or that is its own already. */
 function linkInto<T extends Address>(root: string, source: T, folder: Folder): Move<T> {
-  const [{ mailbox }, name, from] = [source, source.sentAs ?? source.file, pathOf(root, source)];
+  const { mailbox } = source;
+  const name = source.sentAs ?? source.file;
+  const from = pathOf(root, source);
   const { ino, isDirectory } = Deno.lstatSync(from);
   for (let copy = 1;; copy++) {
     const target = copy === 1
