@@ -1,6 +1,6 @@
 // coord against other programs that do the same work, or none.
 import { exists, findOnPath, listIfPresent } from "../core/files.ts";
-import { medians, peakMegabytes } from "./measure.ts";
+import { type Contender, medians, peakMegabytes } from "./measure.ts";
 import { aside, atMost, ratio, verdict } from "./report.ts";
 import { generateCheckouts, LARGE, SMALL } from "./roots.ts";
 import {
@@ -22,8 +22,10 @@ const NOTICE = "^reply-expected: no$";
 async function script(): Promise<void> {
   if (!exists(SCRIPT)) return console.log("skipped count against coord-count.sh: it is not here");
   const root = rootOf(SMALL);
-  const [theirs] = await medians(3, [program(root, "bash", SCRIPT)]);
-  const [ours] = await medians(31, [asInstalled(root, "count")]);
+  // The script takes so long that each of its turns is followed by nine of coord's.
+  const counts = Array<Contender>(9).fill(asInstalled(root, "count"));
+  const [theirs, ...times] = await medians(3, [program(root, "bash", SCRIPT), ...counts]);
+  const ours = times.sort((a, b) => a - b)[4];
   const figures = `${ours.toFixed(0)} ms, ${(theirs / ours).toFixed(0)} x faster than the script (${
     theirs.toFixed(0)
   } ms)`;

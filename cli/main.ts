@@ -8,15 +8,15 @@ import { ClosedPipe, complain, printAside } from "./terminal/output.ts";
 export type { CommandModules } from "./registry.ts";
 
 /**
- * Lets a signal end a command only where it awaits. No await lies between an act and its
- * line in the audit trail, so it cannot part them.
+ * Lets a signal end a command only where it awaits. No await lies between an act and its line in the
+ * audit trail, so it cannot part them.
  */
 function deferSignals(): void {
   // Under nohup stderr is no terminal, and a hang-up must stay ignored.
   const hangUp = Deno.stderr.isTerminal() ? ["SIGHUP" as const] : [];
   for (const signal of ["SIGINT", "SIGTERM", ...hangUp] as const) {
     Deno.addSignalListener(signal, function end(): void {
-      printAside([`coord: interrupted; whatever was done until now is whole, and stands`]);
+      printAside(["coord: interrupted; what was done stands, and nothing is half done"]);
       // By the signal itself, so that a shell's loop stops too.
       Deno.removeSignalListener(signal, end);
       Deno.kill(Deno.pid, signal);

@@ -21,7 +21,7 @@ export interface LockedQueue extends ExaminedQueue {
 export async function withLockedQueue<T>(
   workspace: Workspace,
   policy: Policy,
-  decide: (queue: LockedQueue) => T,
+  decide: (queue: LockedQueue) => T | Promise<T>,
 ): Promise<T> {
   const { root, state } = workspace;
   openState(state, root);
@@ -29,7 +29,7 @@ export async function withLockedQueue<T>(
   requireRoot(workspace);
   const recovered = recoverReleases(workspace);
   const queue = examineQueue(scan(root, walkOf(workspace)), readQueue(state), policy);
-  return decide({ ...queue, recovered });
+  return await decide({ ...queue, recovered });
 }
 
 export function goneReason(id: string, { recovered }: LockedQueue): string {

@@ -1,4 +1,5 @@
 import { despite } from "../core/errors.ts";
+import { letSignalsIn } from "../core/time.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -26,9 +27,10 @@ export function release(
   },
 ): Promise<void> {
   const { state } = workspace;
-  return withLockedQueue(workspace, policy, (queue) => {
+  return withLockedQueue(workspace, policy, async (queue) => {
     const { proposals, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
+      await letSignalsIn();
       const staged = drafts.find((draft) => draft.id === id);
       const draft = staged?.status === "ready"
         ? proposals.about(staged.original!)

@@ -4,6 +4,7 @@ import { invocationsIn } from "../agents/shell_commands.ts";
 import { shortened } from "../core/words.ts";
 import { totalDebt } from "../count/debt.ts";
 import { workspaceStats } from "../count/stats.ts";
+import { readQueue } from "../drafts/plan.ts";
 import { reject } from "../drafts/reject.ts";
 import { triageQueue } from "../drafts/triage_queue.ts";
 import { waitingDrafts } from "../drafts/waiting.ts";
@@ -78,6 +79,18 @@ Deno.test("a signal ends retire and reopen between two messages, with each on re
     [world.files("api").length, world.files("ops").length],
     [30 + reopened.length - forwarded.length, forwarded.length],
   );
+});
+
+Deno.test("a signal ends a release between two drafts", async () => {
+  using world = new World().claim("api", "web", "ops", "docs");
+  for (const name of ["api", "ops", "docs"]) world.mail(name);
+  await sweepHere(world);
+  const env = { KILL_AT: "5", KILL_WITH: "SIGINT" };
+  await answering(world, "drafts release --all", { program: preloading("kill_at.js"), env });
+  const { length } = world.files("web");
+  assert.ok(length > 0 && length < 3);
+  assert.deepEqual(events(world).slice(3), Array(length).fill("released"));
+  assert.deepEqual(readQueue(world.state).intents, []);
 });
 
 Deno.test("bulk work that fails partway says what stands", async () => {
