@@ -50,8 +50,11 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
         const first = byName.get(name);
         if (listed.has(repositoryKey(path))) continue;
         listed.add(repositoryKey(path));
-        if (first === undefined) byName.set(name, checkouts[checkouts.push({ name, path }) - 1]);
-        else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
+        if (first === undefined) {
+          const checkout = { name, path };
+          checkouts.push(checkout);
+          byName.set(name, checkout);
+        } else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
           first.path = path;
         } else checkouts.push({ name, path, namesake: first.path });
       }

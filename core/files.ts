@@ -175,8 +175,13 @@ export function makeFolder(path: string, mode?: number): void {
 
 /** As a shell does, it passes over a folder that it may not search. */
 export function findOnPath(name: string, path: string = ""): string | undefined {
-  return path.split(":").filter((folder) => folder.startsWith("/")).map((folder) =>
-    `${folder}/${name}`
-  )
-    .find((file) => exists(file) && Deno.statSync(file).isFile);
+  const isFile = (file: string): boolean => {
+    try {
+      return Deno.statSync(file).isFile;
+    } catch {
+      return false;
+    }
+  };
+  const folders = path.split(":").filter((folder) => folder.startsWith("/"));
+  return folders.map((folder) => `${folder}/${name}`).find(isFile);
 }

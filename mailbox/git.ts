@@ -37,7 +37,7 @@ export function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | 
       `run "git worktree repair" in the main checkout`,
     );
   }
-  const shared = entry!.isDirectory ? undefined : pointerIn(`${own}/commondir`);
+  const shared = pointerIn(`${own}/commondir`);
   return { gitDir: shared ?? own, isMain: shared === undefined };
 }
 

@@ -1,6 +1,6 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
-import { exists, makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
+import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
 import { type Repository, rivalOf } from "../repository.ts";
 import { isClaimed, originPath } from "../root.ts";
 import {
@@ -14,8 +14,6 @@ import {
 /** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
 export function claimMailbox(root: string, repository: Repository): string | undefined {
   const { name, path } = repository;
-  // As at every start of a session but the first.
-  if (originPath(root, name) === path && exists(`${root}/${name}/inbox`)) return undefined;
   if (readRetirement(root, name)) throw retiredError(root, name);
   const rival = rivalOf(root, repository);
   if (rival !== undefined) return rival;

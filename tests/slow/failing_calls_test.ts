@@ -10,27 +10,14 @@ import { reopen } from "../../mail/reopen.ts";
 import { reply } from "../../mail/reply.ts";
 import { retract } from "../../mail/retract.ts";
 import { send } from "../../mail/send.ts";
-import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { lastEntries, readWholeAudit, unrecorded } from "../../state/trail.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { sweepMail } from "../../sweeper/sweep_mail.ts";
 import { ERRORS, withFailingCall } from "../support/failing_calls.ts";
-import { releaseAll, SWEEP_REQUEST, sweepHere } from "../support/use_cases.ts";
+import { assignmentFor, releaseAll, SWEEP_REQUEST, sweepHere } from "../support/use_cases.ts";
 import { World } from "../support/world.ts";
 
 const SEED = Number(Deno.env.get("SEED") ?? 1);
-
-function sweepInProcess({ root, state }) {
-  const assignment = {
-    now: Date.now(),
-    root,
-    state,
-    policy: DEFAULT_POLICY,
-    staleAfter: 0,
-    checkouts: {},
-  };
-  return sweepMail(assignment, () => Promise.resolve());
-}
 
 async function preparedWorld() {
   const world = new World().claim("api", "web", "ops");
@@ -52,7 +39,7 @@ const WRITERS = {
     const { errors } = await sweep(workspace, { ...SWEEP_REQUEST, scheduled: true });
     if (errors.length > 0) throw errors[0];
   },
-  "sweep's worker": sweepInProcess,
+  "sweep's worker": (world) => sweepMail(assignmentFor(world), () => Promise.resolve()),
   release: releaseAll,
   send: ({ workspace }) => send({ ...workspace, inAgent: true }, API, letter),
   reply: ({ workspace, question }) =>

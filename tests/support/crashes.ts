@@ -11,12 +11,11 @@ import { retract } from "../../mail/retract.ts";
 import { snooze } from "../../mail/snooze.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { DEFAULT_POLICY } from "../../mod.ts";
 import { readSnoozes } from "../../state/snoozes.ts";
 import { auditLog } from "../../state/trail.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
-import { releaseAll, sweepHere } from "./use_cases.ts";
+import { assignmentFor, releaseAll, sweepHere } from "./use_cases.ts";
 import { CHECKOUT, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
 
 const KILLABLE = preloading("kill_at.js");
@@ -86,19 +85,10 @@ export const COMMANDS = {
 
   /** The worker alone and unconfined, since a confined one could not kill itself. */
   async worker(world, killAt) {
-    const { root, state } = world;
-    const job = {
-      now: Date.now(),
-      root,
-      state,
-      policy: DEFAULT_POLICY,
-      staleAfter: 0,
-      checkouts: {},
-    };
     const command = [...KILLABLE.slice(0, -1), `${CHECKOUT}/sweeper/worker.ts`];
     const child = world.spawn(command, { stdin: "piped", env: { KILL_AT: `${killAt}` } });
     const stdin = child.stdin.getWriter();
-    await stdin.write(new TextEncoder().encode(`${JSON.stringify(job)}\ngo\n`));
+    await stdin.write(new TextEncoder().encode(`${JSON.stringify(assignmentFor(world))}\ngo\n`));
     const { signal } = await child.output();
     await stdin.close().catch(() => {});
     return signal === "SIGKILL";

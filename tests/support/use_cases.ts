@@ -5,6 +5,7 @@ import { lockAndRecover } from "../../drafts/recover.ts";
 import { release } from "../../drafts/release.ts";
 import { stagedPath } from "../../drafts/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
+import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { CHECKOUT, DENO_DIR, World } from "./world.ts";
 
@@ -16,6 +17,11 @@ const PROGRAM = {
 };
 
 export const SWEEP_REQUEST = { program: PROGRAM, style: { program: "coord" }, announce() {} };
+
+/** What a supervisor would tell the worker, for a test that runs the worker alone. */
+export function assignmentFor({ root, state }) {
+  return { now: Date.now(), root, state, policy: DEFAULT_POLICY, staleAfter: 0, checkouts: {} };
+}
 
 /** A whole sweep. Its worker is still a process of its own. */
 export async function sweepHere(world, { workspace = world.workspace, ...options } = {}) {
