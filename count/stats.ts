@@ -9,7 +9,7 @@ import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { checked } from "../state/folder.ts";
-import { lastMoves, readWholeAudit } from "../state/trail.ts";
+import { lastMoves, readWholeAudit, standingMoves } from "../state/trail.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
@@ -112,6 +112,7 @@ export function stats(root: string, options: StatsOptions): Stats {
     ? { entries: [], damagedLines: 0 }
     : readWholeAudit({ root, state });
   const moves = lastMoves(trail);
+  const standing = standingMoves(trail);
   const messages = history.filter(([, message]) => kindOf(message) !== "acknowledgement");
   const replies = Map.groupBy(
     messages.filter(([id, message]) => !isAutomatic(message) && moves.get(id) !== "retracted").map((
@@ -135,8 +136,8 @@ export function stats(root: string, options: StatsOptions): Stats {
     } else if (question.folder === "inbox") {
       fates.open++;
       openAges.push(ageSeconds(question.age));
-    } else if (moves.get(id) === "retracted") fates.retracted++;
-    else if (moves.get(id) === "closed") fates.closed_unanswered++;
+    } else if (standing.get(id) === "retracted") fates.retracted++;
+    else if (standing.get(id) === "closed") fates.closed_unanswered++;
     else fates.unknown++;
   }
   const times = ascending(messages.map(([, message]) => timeOf(message)));

@@ -71,6 +71,18 @@ export function lastMoves({ entries }: AuditTrail): Map<string, AuditEntry["even
   return new Map(moves.map(({ message = "", event }) => [message, event]));
 }
 
+/** The last closing or retraction under each id that no reopening has undone. Namesakes can have several. */
+export function standingMoves(
+  { entries }: AuditTrail,
+): Map<string, AuditEntry["event"] | undefined> {
+  const stacks = new Map<string, AuditEntry["event"][]>();
+  for (const { message = "", event } of entries.filter(({ event }) => MOVES.includes(event))) {
+    const earlier = stacks.get(message) ?? [];
+    stacks.set(message, event === "reopened" ? earlier.slice(0, -1) : [...earlier, event]);
+  }
+  return new Map([...stacks].map(([id, events]) => [id, events.at(-1)]));
+}
+
 /** The whole trail, for work that a state which cannot be read must not stop. */
 export function knownTrail(workspace: Workspace): AuditTrail {
   try {

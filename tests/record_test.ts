@@ -291,6 +291,7 @@ Deno.test("a message keeps its id and its fate when its name is taken in the arc
   await reopen(world.workspace, undefined, [id]);
   assert.deepEqual(world.files("api"), [file]);
   assert.match(world.texts("api")[0], /third/);
+  assert.deepEqual(fates(), [1, 1, 1, 0], "reopening one leaves the other closed");
   assert.equal(list(`${world.root}/api/archive`).length, 3, "two messages, and one mark");
 
   const again = await reply(world.workspace, API, { reference: id, body: "another answer" });
