@@ -1,6 +1,6 @@
 // Hosts give a hook's words the role of the system, so these hold no text from mail.
-import { DAY } from "../core/duration.ts";
 import { inert } from "../core/escape.ts";
+import { DAY } from "../core/time.ts";
 import { counted, firstCharacters } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isOrder, latestFirst, type Message, roleOf } from "../mailbox/message.ts";

@@ -1,6 +1,6 @@
-import { DAY } from "../core/duration.ts";
 import { listIfPresent, makeFolder, removeIfPresent, statTarget } from "../core/files.ts";
 import { lockBriefly } from "../core/lock.ts";
+import { DAY } from "../core/time.ts";
 import { openState } from "../state/folder.ts";
 import { writeRecord } from "../state/record.ts";
 import { statePaths } from "../state/state_paths.ts";

@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from "../core/duration.ts";
+import { DAY, MINUTE } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
 import { audit } from "../state/audit.ts";

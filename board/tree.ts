@@ -1,7 +1,7 @@
-import { SECOND } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { parentOf, realPath } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import { gitPlaceOf, nearestNamed } from "../mailbox/folder_names.ts";
 
 /** Whether a checkout has uncommitted changes. */

@@ -14,7 +14,7 @@ function pathVariables(names: string[]): Record<string, string> {
 }
 
 export function thisProgram(): Program {
-  const entry = decodeURIComponent(new URL(Deno.mainModule).pathname);
+  const entry = decodeURIComponent(Deno.mainModule.slice("file://".length));
   const env = { ...variables(["HOME", "XDG_CACHE_HOME"]), ...pathVariables(["DENO_DIR"]) };
   return {
     deno: Deno.execPath(),

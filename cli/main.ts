@@ -33,7 +33,7 @@ try {
   const { command, problems } = call;
   if (problems.length > 0 && !command.ownsUsageErrors) throw problems[0];
   const { run } = await loadLate<CommandModule>(
-    `cli/commands/${command.name.replace(/[ -]/g, "_")}`,
+    `cli/commands/${command.name.replaceAll(" ", "_").replaceAll("-", "_")}`,
   );
   if (command.acts) deferSignals();
   Deno.exit(await run(call) ?? EXIT.ok);

@@ -1,11 +1,6 @@
 import { known, type Measured, unknown } from "./measured.ts";
+import { DAY, HOUR, MINUTE, SECOND, WEEK } from "./time.ts";
 import { counted, shortened } from "./words.ts";
-
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
-export const WEEK = 7 * DAY;
 
 const MAX_DURATION = 36500 * DAY;
 const UNITS: [name: string, ms: number][] = [

@@ -1,6 +1,6 @@
-import { longDuration, SECOND } from "./duration.ts";
+import { longDuration } from "./duration.ts";
 import { attempt, CoordError } from "./errors.ts";
-import { sleep } from "./time.ts";
+import { SECOND, sleep } from "./time.ts";
 
 export interface LockOptions {
   /** Who else takes this lock, for the error. */

@@ -1,6 +1,6 @@
-import { parseDuration, SECOND, WEEK } from "./duration.ts";
+import { parseDuration } from "./duration.ts";
 import { known, type Measured, unknown } from "./measured.ts";
-import { isoTime } from "./time.ts";
+import { isoTime, SECOND, WEEK } from "./time.ts";
 import { shortened } from "./words.ts";
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?) ?(Z|[+-]\d\d:\d\d)?)?$/i;

@@ -1,4 +1,4 @@
-import { DAY } from "../core/duration.ts";
+import { DAY } from "../core/time.ts";
 import { eachMailbox, type ScanOptions } from "../mailbox/inboxes.ts";
 import { isDebt, relativePath } from "../mailbox/message.ts";
 import { hasStamp } from "../mailbox/names.ts";

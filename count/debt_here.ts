@@ -6,7 +6,7 @@ import { totalDebt } from "./debt.ts";
 export function repositoryDebt(workspace: Workspace, folder: string): number | undefined {
   try {
     const names = requireRoot(workspace);
-    const acting = actingIn(workspace, folder);
+    const acting = actingIn(workspace, folder, names);
     const hasMailbox = acting && acting.rival === undefined && names.find(acting.mailbox);
     return hasMailbox ? totalDebt(workspace, acting.mailbox) : 0;
   } catch {

@@ -1,5 +1,5 @@
-import { ageSeconds, DAY, WEEK } from "../core/duration.ts";
-import { isoTime } from "../core/time.ts";
+import { ageSeconds } from "../core/duration.ts";
+import { DAY, isoTime, WEEK } from "../core/time.ts";
 import { forwardedId } from "../mailbox/forwards.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";

@@ -1,6 +1,6 @@
-import { ageSeconds, DAY } from "../core/duration.ts";
+import { ageSeconds } from "../core/duration.ts";
 import { atLeast, largestFirst } from "../core/measured.ts";
-import { isoTime } from "../core/time.ts";
+import { DAY, isoTime } from "../core/time.ts";
 import { shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";

@@ -1,7 +1,7 @@
 // The topics below the list of waits. Each renderer escapes them for its medium.
-import { claimAge, exactDuration, SECOND } from "../core/duration.ts";
+import { claimAge, exactDuration } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
-import { localTime } from "../core/time.ts";
+import { localTime, SECOND } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import type { DeadLetters, Digest, Item, OrderItem, Sample, SnoozedItem } from "./types.ts";

@@ -1,7 +1,6 @@
 import { replaceFile } from "../core/atomic.ts";
-import { SECOND } from "../core/duration.ts";
 import { attempt, failure } from "../core/errors.ts";
-import { sleep } from "../core/time.ts";
+import { SECOND, sleep } from "../core/time.ts";
 
 // An opener that fails says so at once. One that runs for longer is the browser itself.
 const PATIENCE = 2 * SECOND;

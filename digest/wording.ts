@@ -1,8 +1,8 @@
 // The digest's sentences, shared by the renderers. Each renderer escapes them for its medium.
-import { longDuration, SECOND, shortDuration } from "../core/duration.ts";
+import { longDuration, shortDuration } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
 import { isWithin } from "../core/paths.ts";
-import { localTime } from "../core/time.ts";
+import { localTime, SECOND } from "../core/time.ts";
 import { counted } from "../core/words.ts";
 import type { Digest, Item, MailboxDigest } from "./types.ts";
 

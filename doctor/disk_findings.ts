@@ -1,8 +1,8 @@
 import { statfsSync } from "node:fs";
-import { SECOND } from "../core/duration.ts";
 import { exists } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import { someOf } from "../core/words.ts";
 import { fault, type Finding } from "./finding.ts";
 

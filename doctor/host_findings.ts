@@ -9,11 +9,11 @@ import {
 import { HostFiles, parseHostFile, readHostFile } from "../agents/install/host_files.ts";
 import { hooksFileOf } from "../agents/install/install_hooks.ts";
 import { valueAt } from "../agents/install/json_text.ts";
-import { SECOND } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
 import { findOnPath, readTextIfPresent, statTarget } from "../core/files.ts";
 import { absolute, parentOf } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import type { Account } from "../launchd/scheduler.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 

@@ -1,8 +1,8 @@
 import { TEMPORARY_PREFIX } from "../core/atomic.ts";
-import { DAY } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
 import { listIfPresent } from "../core/files.ts";
 import { didYouMean } from "../core/nearest.ts";
+import { DAY } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
 import { shellEngineDisagrees } from "../count/shell_engine.ts";
 import { deadLettersIn } from "../digest/build.ts";

@@ -1,5 +1,6 @@
 import { type Calendar, longestGap, type Timing } from "../core/calendar.ts";
-import { exactDuration, SECOND } from "../core/duration.ts";
+import { exactDuration } from "../core/duration.ts";
+import { SECOND } from "../core/time.ts";
 import type { HealthcheckKind } from "../settings/healthcheck.ts";
 import { LATE_AFTER } from "../state/runs.ts";
 import { cronFields } from "./cron.ts";

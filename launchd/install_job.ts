@@ -1,6 +1,5 @@
 // The install as a transaction: each step notes its undo, and a failure runs them backwards.
 import { editFile } from "../core/atomic.ts";
-import { MINUTE } from "../core/duration.ts";
 import {
   asCoordError,
   CoordError,
@@ -12,7 +11,7 @@ import {
 } from "../core/errors.ts";
 import { lock } from "../core/lock.ts";
 import { runProcess } from "../core/process.ts";
-import { isoTime } from "../core/time.ts";
+import { isoTime, MINUTE } from "../core/time.ts";
 import manifest from "../deno.json" with { type: "json" };
 import { readSettingsText, withSettings } from "../settings/file.ts";
 import { kindFromUrl } from "../settings/healthcheck.ts";

@@ -1,9 +1,9 @@
 import { replaceFile } from "../core/atomic.ts";
-import { SECOND } from "../core/duration.ts";
 import { attempt, type CoordError, failure } from "../core/errors.ts";
 import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import type { Job } from "./job.ts";
 
 /** The files, or the crontab line, that define a job. Empty means no job. */

@@ -1,10 +1,11 @@
 import { type Complaint, CoordError, usageError } from "../core/errors.ts";
 import { nearestOf } from "../core/nearest.ts";
+import { shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Message } from "../mailbox/message.ts";
-import type { MailboxNames } from "../mailbox/names.ts";
+import { type MailboxNames, nameFault } from "../mailbox/names.ts";
 import { findRepository, type Repository, rivalOf, rivalry } from "../mailbox/repository.ts";
-import { mailboxName, readNames } from "../mailbox/root.ts";
+import { readNames } from "../mailbox/root.ts";
 import { readRetirement, retiredError } from "../mailbox/standing.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 
@@ -29,6 +30,15 @@ export interface ActingOptions {
   likely?: string;
 }
 
+/** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
+export function mailboxName(names: MailboxNames, typed: string): string {
+  const fault = nameFault(typed);
+  if (fault) {
+    throw usageError(`"${shortened(typed, 80)}" cannot be a mailbox: ${fault}`, "use another name");
+  }
+  return names.find(typed) ?? typed.normalize();
+}
+
 function lookItUp(guess?: string): { remedy: string } {
   return {
     remedy: guess ? `did you mean ${guess}?` : `"coord mailbox list" shows those that there are`,
@@ -48,11 +58,15 @@ export function existingMailbox(
 }
 
 /** The mailbox of the repository that holds a folder; undefined outside one. */
-export function actingIn(workspace: Workspace, folder: string): Acting | undefined {
-  const found = findRepository(workspace.root, folder);
+export function actingIn(
+  { root }: Workspace,
+  folder: string,
+  names?: MailboxNames,
+): Acting | undefined {
+  const found = findRepository(root, folder);
   if (found === undefined) return undefined;
-  const repository = { ...found, name: mailboxName(readNames(workspace.root), found.name) };
-  return { mailbox: repository.name, repository, rival: rivalOf(workspace.root, repository) };
+  const repository = { ...found, name: mailboxName(names ?? readNames(root), found.name) };
+  return { mailbox: repository.name, repository, rival: rivalOf(root, repository) };
 }
 
 export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
@@ -66,7 +80,7 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
     });
     return { mailbox: existingMailbox(names, actor.mailbox, advice) };
   }
-  const acting = actingIn(workspace, actor.folder);
+  const acting = actingIn(workspace, actor.folder, names);
   if (acting === undefined) {
     throw usageError(
       `${actor.folder} is in no git repository, so it has no mailbox`,

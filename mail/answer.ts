@@ -1,8 +1,8 @@
 // Delivering a reply once, however often it is tried.
-import { DAY } from "../core/duration.ts";
 import { attempt, despite, failure } from "../core/errors.ts";
 import { exists, isSameFile, statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
+import { DAY } from "../core/time.ts";
 import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";

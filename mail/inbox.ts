@@ -1,6 +1,6 @@
-import { SECOND } from "../core/duration.ts";
 import { asCoordError, type CoordError } from "../core/errors.ts";
 import { orNull } from "../core/measured.ts";
+import { SECOND } from "../core/time.ts";
 import { gapError, skippedCopy } from "../mailbox/gaps.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";

@@ -10,11 +10,11 @@ import {
   rivalOf,
   rivalry,
 } from "../mailbox/repository.ts";
-import { mailboxName, originPath, readNames } from "../mailbox/root.ts";
+import { originPath, readNames } from "../mailbox/root.ts";
 import { claimMailbox, makeRoot, releaseClaim, revive } from "../mailbox/write/claim.ts";
 import { recordActs } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { actingIn } from "./actor.ts";
+import { actingIn, mailboxName } from "./actor.ts";
 import { nameFolder } from "./name_folder.ts";
 
 function claimFolder(workspace: Workspace, folder: string): Repository {

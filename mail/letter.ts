@@ -6,7 +6,7 @@ import { renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { isClaimed, mailboxName, originPath, readNames } from "../mailbox/root.ts";
+import { isClaimed, originPath, readNames } from "../mailbox/root.ts";
 import {
   goneRemedy,
   livingSuccessor,
@@ -17,7 +17,7 @@ import {
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Act } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { existingMailbox } from "./actor.ts";
+import { existingMailbox, mailboxName } from "./actor.ts";
 import { recordMoves } from "./record_moves.ts";
 
 const MAX_SUBJECT_LENGTH = 1000;

@@ -1,7 +1,6 @@
-import { SECOND } from "../core/duration.ts";
 import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
-import { sleep } from "../core/time.ts";
+import { SECOND, sleep } from "../core/time.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
 import { gapError } from "../mailbox/gaps.ts";
 import { ALL_FOLDERS, HANDLED_FOLDERS, readHistory } from "../mailbox/history.ts";

@@ -52,7 +52,7 @@ const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]
 const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
 const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
-const OPENS_BLOCK = /^([|>][+-]?)?$/;
+const BLOCK_OPENERS = ["", "|", "|+", "|-", ">", ">+", ">-"];
 
 function withoutHeader(flaw: string): FrontMatter {
   return { header: {}, flaw, bodyStart: 0 };
@@ -130,7 +130,7 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
       if (field && !inBlock) flaw ??= `its "${key}" line is indented, so it may not be a key`;
       continue;
     }
-    inBlock = written.length < 3 && OPENS_BLOCK.test(written);
+    inBlock = written.length < 3 && BLOCK_OPENERS.includes(written);
     if (field === undefined) {
       if (NOTES.has(key)) header[NOTES.get(key)!] = unquote(written);
       continue;

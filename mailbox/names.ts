@@ -1,7 +1,6 @@
-import { DAY } from "../core/duration.ts";
 import { isInert } from "../core/escape.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
-import { isoTime } from "../core/time.ts";
+import { DAY, isoTime } from "../core/time.ts";
 
 export const BROADCAST = "_broadcast";
 /** The file in the root that records moves of mail when the state cannot be written. */

@@ -1,7 +1,6 @@
-import { causeOf, CoordError, remedyOf, usageError } from "../core/errors.ts";
+import { causeOf, CoordError, remedyOf } from "../core/errors.ts";
 import { listIfPresent, readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
-import { shortened } from "../core/words.ts";
-import { inShellOrder, isReserved, MailboxNames, nameFault } from "./names.ts";
+import { inShellOrder, isReserved, MailboxNames } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
 function mayLeadToFolder(root: string, name: string): boolean {
@@ -91,13 +90,4 @@ export function originPath(root: string, mailbox: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
-export function mailboxName(names: MailboxNames, typed: string): string {
-  const fault = nameFault(typed);
-  if (fault) {
-    throw usageError(`"${shortened(typed, 80)}" cannot be a mailbox: ${fault}`, "use another name");
-  }
-  return names.find(typed) ?? typed.normalize();
 }

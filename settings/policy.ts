@@ -1,4 +1,4 @@
-import { DAY } from "../core/duration.ts";
+import { DAY } from "../core/time.ts";
 
 /** When drafts are proposed, and how many. Durations are in milliseconds. */
 export interface Policy {

@@ -1,8 +1,9 @@
 // One reader per kind of value. Each returns the value, or what is wrong and how to mend it.
 import { parseCalendar } from "../core/calendar.ts";
-import { DAY, parseDuration } from "../core/duration.ts";
+import { parseDuration } from "../core/duration.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { didYouMean } from "../core/nearest.ts";
+import { DAY } from "../core/time.ts";
 import { shortened } from "../core/words.ts";
 import { unquote } from "../mailbox/front_matter.ts";
 import { nameFault } from "../mailbox/names.ts";

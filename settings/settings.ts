@@ -1,8 +1,8 @@
-import { DAY, MINUTE } from "../core/duration.ts";
 import { type Complaint, type CoordError, usageError } from "../core/errors.ts";
 import { orNull, required } from "../core/measured.ts";
 import { didYouMean } from "../core/nearest.ts";
 import { absolute, expandHome, parentOf } from "../core/paths.ts";
+import { DAY, MINUTE } from "../core/time.ts";
 import type { SettingsSource, Workspace } from "../state/workspace.ts";
 import { parseSettingsText, readSettingsText } from "./file.ts";
 import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "./healthcheck.ts";

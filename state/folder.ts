@@ -1,5 +1,4 @@
 import { TEMPORARY_PREFIX } from "../core/atomic.ts";
-import { HOUR } from "../core/duration.ts";
 import { attempt, usageError } from "../core/errors.ts";
 import {
   isSameFile,
@@ -11,6 +10,7 @@ import {
 } from "../core/files.ts";
 import { lock } from "../core/lock.ts";
 import { isWithin, parentOf, realPath } from "../core/paths.ts";
+import { HOUR } from "../core/time.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { type StatePaths, statePaths } from "./state_paths.ts";
 import { requireRoot, type Workspace } from "./workspace.ts";

@@ -1,8 +1,7 @@
-import { HOUR } from "../core/duration.ts";
 import { causeOf, type ErrorFacts, EXIT } from "../core/errors.ts";
 import { removeIfPresent } from "../core/files.ts";
 import { known, type Measured, orNull, unknown } from "../core/measured.ts";
-import { isoTime, isTime } from "../core/time.ts";
+import { HOUR, isoTime, isTime } from "../core/time.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 

@@ -1,5 +1,4 @@
-import { DAY } from "../core/duration.ts";
-import { isTime } from "../core/time.ts";
+import { DAY, isTime } from "../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 

@@ -1,8 +1,8 @@
 import { replaceFile } from "../core/atomic.ts";
-import { SECOND } from "../core/duration.ts";
 import { attempt } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import type { Program } from "../launchd/program.ts";

@@ -1,7 +1,7 @@
 // The half of the judgement on liveness that needs no settings, and so loads no package.
-import { longDuration, MINUTE } from "../core/duration.ts";
+import { longDuration } from "../core/duration.ts";
 import { causeOf, EXIT } from "../core/errors.ts";
-import { localTime } from "../core/time.ts";
+import { localTime, MINUTE } from "../core/time.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import { LATE_AFTER, readScheduledRuns, type ScheduledRuns } from "../state/runs.ts";
 

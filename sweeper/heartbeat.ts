@@ -1,5 +1,4 @@
-import { SECOND } from "../core/duration.ts";
-import { sleep } from "../core/time.ts";
+import { SECOND, sleep } from "../core/time.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";
 import { answerRefusal, networkRefusal, type Refusal } from "./refusal.ts";
 import { type Ping, type PingSummary, SERVICES } from "./services.ts";

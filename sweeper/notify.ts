@@ -1,7 +1,7 @@
-import { SECOND } from "../core/duration.ts";
 import { asCoordError } from "../core/errors.ts";
 import { findOnPath } from "../core/files.ts";
 import { runProcess } from "../core/process.ts";
+import { SECOND } from "../core/time.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import { type Notified, readNotified, writeNotified } from "../state/notified.ts";
 import type { Workspace } from "../state/workspace.ts";

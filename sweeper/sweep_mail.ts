@@ -1,5 +1,6 @@
-import { ageSeconds, DAY } from "../core/duration.ts";
+import { ageSeconds } from "../core/duration.ts";
 import { known } from "../core/measured.ts";
+import { DAY } from "../core/time.ts";
 import { buildDigest } from "../digest/build.ts";
 import { eventsIn } from "../digest/events.ts";
 import { addExcerpts } from "../digest/excerpts.ts";

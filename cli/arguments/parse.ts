@@ -1,52 +1,34 @@
 import { usageError } from "../../core/errors.ts";
-import { didYouMean } from "../../core/nearest.ts";
+import { loadLate } from "../environment.ts";
 import type { Call, Command, Flag } from "./call.ts";
-import {
-  commandNamed,
-  COMMANDS,
-  firstWords,
-  flagsOf,
-  PLACE_FLAGS,
-  subcommandsOf,
-} from "./command_table.ts";
+import { commandNamed, flagsOf, PLACE_FLAGS, subcommandsOf } from "./command_table.ts";
 
-/** What people type for a command when they guess by meaning rather than by spelling. */
-const OTHER_WORDS = new Map([
-  ["reply", "send --reply-to"],
-  ["status", "digest, or doctor"],
-  ["archive", "done"],
-  ["list", "inbox"],
-  ["ls", "inbox"],
-  ["read", "show"],
-  ["find", "search"],
-  ["rename", "init --as"],
-  ["install", "schedule install, or hook install"],
-  ["uninstall", "schedule uninstall, or hook uninstall"],
-]);
+function loadGuesses(): Promise<typeof import("./guesses.ts")> {
+  return loadLate("cli/arguments/guesses");
+}
 
 function emptyCall(command: Command, operands: string[] = []): Call {
   return { command, values: {}, switches: {}, operands, problems: [], strays: [] };
 }
 
-/** The index of the first word at or after `start` that is not a place flag or its value. */
-function skipPlaceFlags(args: string[], start: number): number {
-  const [, name = "", inline] = args[start]?.match(/^--(\w+)(=)?/) ?? [];
-  return Object.hasOwn(PLACE_FLAGS, name) ? skipPlaceFlags(args, start + (inline ? 1 : 2)) : start;
+/** The name in `--name` or `--name=value`, and that value. Any other word has the name "". */
+function longFlag(word: string = ""): { name: string; inline?: string } {
+  if (!word.startsWith("--")) return { name: "" };
+  const equals = word.indexOf("=");
+  return equals === -1
+    ? { name: word.slice(2) }
+    : { name: word.slice(2, equals), inline: word.slice(equals + 1) };
 }
 
-export function unknownCommand(word: string): Error {
-  const names = COMMANDS.map(({ name }) => name);
-  const whole = OTHER_WORDS.get(word) ?? names.find((name) => name.endsWith(` ${word}`));
-  const guess = didYouMean(
-    word,
-    firstWords(COMMANDS).map(([first]) => first),
-    `"coord --help" lists the commands`,
-  );
-  return usageError(`unknown command "${word}"`, `${whole ? `did you mean ${whole}?` : guess}`);
+/** The index of the first word at or after `start` that is not a place flag or its value. */
+function skipPlaceFlags(args: string[], start: number): number {
+  const { name, inline } = longFlag(args[start]);
+  if (!Object.hasOwn(PLACE_FLAGS, name)) return start;
+  return skipPlaceFlags(args, start + (inline === undefined ? 2 : 1));
 }
 
 /** Finds the command's one or two words, and returns the other arguments. */
-function splitCommand(args: string[]): [Command, string[]] {
+async function splitCommand(args: string[]): Promise<[Command, string[]]> {
   const help = commandNamed("help")!;
   const first = skipPlaceFlags(args, 0);
   const word = args[first];
@@ -58,20 +40,10 @@ function splitCommand(args: string[]): [Command, string[]] {
   if (member) return [member, args.toSpliced(second, 1).toSpliced(first, 1)];
   const single = commandNamed(word);
   if (single) return [single, args.toSpliced(first, 1)];
-  if (word.startsWith("-")) {
-    throw usageError(`a command must come before ${word}`, `"coord --help" lists the commands`);
-  }
-  const family = subcommandsOf(word);
-  if (family.length === 0) throw unknownCommand(word);
-  if (next === "--help" || next === "-h") return [help, [word]];
-  const isMissing = next === undefined || next.startsWith("-");
-  const listing = commandNamed(`${word} list`);
-  if (isMissing && listing) return [listing, args.toSpliced(first, 1)];
-  const names = family.map(({ name }) => name.split(" ")[1]);
-  const choices = `give one of ${names.join(", ")}`;
-  throw isMissing
-    ? usageError(`"coord ${word}" needs a subcommand`, choices)
-    : usageError(`"coord ${word}" has no subcommand "${next}"`, didYouMean(next, names, choices));
+  if (subcommandsOf(word).length > 0 && (next === "--help" || next === "-h")) return [help, [word]];
+  const listing = (next === undefined || next.startsWith("-")) && commandNamed(`${word} list`);
+  if (listing) return [listing, args.toSpliced(first, 1)];
+  throw (await loadGuesses()).noSuchCommand(word, next);
 }
 
 interface Token {
@@ -87,7 +59,7 @@ function plainTokens(args: string[], flags: Record<string, Flag>): Token[] | und
   const tokens: Token[] = [];
   for (let index = 0; index < args.length; index++) {
     const word = args[index];
-    const [, name = "", inline] = word.match(/^--([^=]+)(?:=(.*))?$/s) ?? [];
+    const { name, inline } = longFlag(word);
     if (!word.startsWith("-")) tokens.push({ kind: "positional", index, value: word });
     else if (!Object.hasOwn(flags, name)) return undefined;
     else {
@@ -141,10 +113,11 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
 
 /** Reads a command line. A wrong command throws; wrong flags and operands go into `problems`. */
 export async function parseCall(allArgs: string[]): Promise<Call> {
-  const [command, args] = splitCommand(allArgs);
+  const [command, args] = await splitCommand(allArgs);
   const call = emptyCall(command);
   const flags = flagsOf(command);
   const wanted = command.operands ?? "";
+  const least = wanted.split(" ").filter((word) => word !== "" && !word.startsWith("[")).length;
   const most = wanted.includes("...") ? Infinity : wanted === "" ? 0 : 1;
   const seeHelp = `see "coord help ${command.name}"`;
   const strays = new Set<number>();
@@ -154,17 +127,14 @@ export async function parseCall(allArgs: string[]): Promise<Call> {
     else if (kind === "positional" && call.operands.length < most) call.operands.push(value);
     else if (kind === "option") {
       strays.add(index);
-      const typed = args[index].split("=")[0];
-      const spellings = Object.keys(flags).map((flag) => `--${flag}`);
-      const guess = didYouMean(typed.replace(/^-+/, "--"), spellings, seeHelp);
-      call.problems.push(usageError(`"coord ${command.name}" has no flag ${typed}`, guess));
+      call.problems.push((await loadGuesses()).noSuchFlag(command, args[index]));
     } else if (kind === "positional") {
       strays.add(index);
       call.problems.push(usageError(`"coord ${command.name}" did not expect "${value}"`, seeHelp));
     } else if (most === 0) strays.add(index);
   }
   if (call.switches.help) return emptyCall(commandNamed("help")!, command.name.split(" "));
-  if (call.operands.length < wanted.split(" ").filter((word) => /^[A-Z]/.test(word)).length) {
+  if (call.operands.length < least) {
     call.problems.push(usageError(`"coord ${command.name}" needs ${wanted}`, seeHelp));
   }
   call.strays = [...strays].map((index) => args[index]);

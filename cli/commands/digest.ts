@@ -1,5 +1,5 @@
-import { DAY } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
+import { DAY } from "../../core/time.ts";
 import { renderHtml } from "../../digest/html.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
 import { alarmOf } from "../../sweeper/evidence.ts";

@@ -1,6 +1,6 @@
 import type { Call } from "../arguments/call.ts";
 import { commandNamed, subcommandsOf } from "../arguments/command_table.ts";
-import { unknownCommand } from "../arguments/parse.ts";
+import { unknownCommand } from "../arguments/guesses.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { commandHelp, familyHelp, overview } from "../views/help_view.ts";
 

@@ -1,4 +1,4 @@
-import { DAY } from "../../core/duration.ts";
+import { DAY } from "../../core/time.ts";
 import { closeMail } from "../../mail/close.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";

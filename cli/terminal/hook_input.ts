@@ -13,11 +13,15 @@ async function readJson(): Promise<Record<string, unknown>> {
   if (Deno.stdin.isTerminal()) return {};
   try {
     // A stdin that never closes must not use up the host's timeout.
-    // setTimeout would load Node's timers, which takes a quarter of the hook's time.
-    const late = new Promise<undefined>((resolve) => {
-      AbortSignal.timeout(PATIENCE_MS).onabort = () => resolve(undefined);
-    });
+    // Deno's timers take a millisecond or more to load, and this one is V8's own.
+    const { value: late } = Atomics.waitAsync(
+      new Int32Array(new SharedArrayBuffer(4)),
+      0,
+      0,
+      PATIENCE_MS,
+    );
     const bytes = await Promise.race([readAll(Deno.stdin, MAX_INPUT_BYTES), late]);
+    if (typeof bytes === "string") return {};
     return { ...JSON.parse(new TextDecoder().decode(bytes)) };
   } catch {
     return {};

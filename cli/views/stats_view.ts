@@ -1,6 +1,7 @@
-import { longDuration, SECOND } from "../../core/duration.ts";
+import { longDuration } from "../../core/duration.ts";
 import { hanging, pad } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
+import { SECOND } from "../../core/time.ts";
 import { counted } from "../../core/words.ts";
 import type { Stats } from "../../count/stats.ts";
 import { boundedScreen, print } from "../terminal/output.ts";

@@ -1,8 +1,8 @@
 import { createFile, randomHex, syncFolder } from "../../core/atomic.ts";
-import { SECOND } from "../../core/duration.ts";
 import { attempt, type Complaint, despite } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
+import { SECOND } from "../../core/time.ts";
 import { messageId } from "../id.ts";
 import { type Address, pathOf } from "../message.ts";
 import { senderSuffix, stampOf } from "../names.ts";

@@ -1,7 +1,7 @@
 import { appendLines } from "../../core/atomic.ts";
-import { SECOND } from "../../core/duration.ts";
 import { makeFolder } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
+import { SECOND } from "../../core/time.ts";
 import { readSeen, seenFolder, seenLine } from "../seen.ts";
 
 /** Adds broadcasts to a mailbox's seen set, each once, however many starts run at a time. */

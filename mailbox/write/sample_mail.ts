@@ -1,8 +1,7 @@
 import { createFile } from "../../core/atomic.ts";
-import { HOUR } from "../../core/duration.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
-import { isoTime } from "../../core/time.ts";
+import { HOUR, isoTime } from "../../core/time.ts";
 import { renderMessage } from "../front_matter.ts";
 import { messageId } from "../id.ts";
 import { type Folder, pathOf } from "../message.ts";
