@@ -44,9 +44,8 @@ export type { Header } from "./mailbox/front_matter.ts";
 export { messageId } from "./mailbox/id.ts";
 export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
 export type { Mailbox, ScanOptions } from "./mailbox/inboxes.ts";
-export type { Scan } from "./mailbox/pending.ts";
 export type { Claim, Orders } from "./mailbox/order_queue.ts";
-export { type FullScanOptions, scan } from "./mailbox/scan.ts";
+export { type FullScanOptions, type Scan, scan } from "./mailbox/scan.ts";
 export type { Presence, Retirement } from "./mailbox/standing.ts";
 export type { Skipped } from "./mailbox/read_folder.ts";
 

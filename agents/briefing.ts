@@ -5,8 +5,7 @@ import { counted, shortened, someOf } from "../core/words.ts";
 import { inReadingOrder } from "../mail/inbox.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { namesOf, type Scan } from "../mailbox/pending.ts";
+import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
 import { bytesOf, fence, type Fenced, SAFE_BYTES } from "./fence.ts";
 import type { Host } from "./hosts/host.ts";
 import { noticeLines, quotedName } from "./notice.ts";
@@ -15,6 +14,14 @@ import { type AgentCommand, sendingLesson, SHORT_LESSON } from "./teaching.ts";
 const LONGEST_LINE = 700;
 const MOST_NAMES = 8;
 
+/** Every inbox under a root. A whole scan would take too much of a session's start. */
+export interface Inboxes {
+  root: string;
+  names: MailboxNames;
+  mailboxes: Mailbox[];
+  broadcast: Mailbox;
+}
+
 /** What could be measured at the start of a session. */
 export interface Situation {
   command: AgentCommand;
@@ -22,7 +29,7 @@ export interface Situation {
   host?: Host;
   /** Absent outside a repository. */
   mailbox?: string;
-  mail?: Scan;
+  mail?: Inboxes;
   broadcasts: Message[];
   orders: Message[];
   draftsWaiting: number;
@@ -43,11 +50,10 @@ function lines(texts: (string | false)[]): string[] {
 }
 
 function waitsLine(others: Mailbox[], { mail, mailbox, host }: Situation): string | false {
-  const names = mail && namesOf(mail);
   const waits = others.map(({ name, messages }) => ({
     name,
     owed: messages.filter((message) =>
-      isDebt(message) && names?.same(message.header.from, mailbox)
+      isDebt(message) && mail?.names.same(message.header.from, mailbox)
     ),
   })).filter(({ owed }) => owed.length > 0).sort((a, b) =>
     largestFirst(a.owed[0].age, b.owed[0].age)
@@ -92,7 +98,7 @@ function mailPart(situation: Situation, own: Message[], room: number, nonce: str
   return {
     lines: [
       `Waiting here: ${counted(all.length, "message")}.`,
-      ...noticeLines(all, namesOf(mail), command),
+      ...noticeLines(all, mail.names, command),
     ],
     shown: [],
   };

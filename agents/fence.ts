@@ -1,5 +1,6 @@
 import { shortAge } from "../core/duration.ts";
 import { inert, inertLines } from "../core/escape.ts";
+import { HASH_DIGITS } from "../core/hash.ts";
 import { counted } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { kindOf, type Message, readBody, roleOf } from "../mailbox/message.ts";
@@ -58,11 +59,11 @@ export function betweenMarkers(
   ];
 }
 
-/** Says what was left out, the newest first, so that old mail never hides new. */
-function pointer(left: Message[], more: string): string[] {
-  return left.length === 0 ? [] : [
-    `${counted(left.length, "more message")} could not be shown here: ${more}`,
-    `The newest of them: ${newestFirst(left).slice(0, MOST_IDS).map(messageId).join(", ")}`,
+/** Says what was left out, and names the newest, so that old mail never hides new. */
+function pointer(left: number, newest: string[], more: string): string[] {
+  return left === 0 ? [] : [
+    `${counted(left, "more message")} could not be shown here: ${more}`,
+    `The newest of them: ${newest.join(", ")}`,
   ];
 }
 
@@ -70,18 +71,22 @@ function pointer(left: Message[], more: string): string[] {
 export function fence(messages: Message[], { root, room, nonce, more }: FenceOptions): Fenced {
   const inside: string[] = [];
   const shown = new Set<Message>();
-  let left = room - bytesOf([...betweenMarkers([], nonce), ...pointer(messages, more)]);
+  const blankIds = messages.slice(0, MOST_IDS).map(() => "0".repeat(HASH_DIGITS));
+  let left = room -
+    bytesOf([...betweenMarkers([], nonce), ...pointer(messages.length, blankIds, more)]);
   for (const message of messages.slice(0, MOST_TRIED)) {
     if (left < SMALLEST_MESSAGE) break;
     const body = readBody(root, message, left * 4);
     if (!body.known || !body.value.whole) continue;
     const lines = fencedMessage(message, body.value.text);
-    if (bytesOf(lines) > left) continue;
+    const bytes = bytesOf(lines);
+    if (bytes > left) continue;
     inside.push(...lines);
     shown.add(message);
-    left -= bytesOf(lines);
+    left -= bytes;
   }
-  const rest = pointer(messages.filter((message) => !shown.has(message)), more);
+  const unshown = newestFirst(messages.filter((message) => !shown.has(message)));
+  const rest = pointer(unshown.length, unshown.slice(0, MOST_IDS).map(messageId), more);
   return {
     lines: [...shown.size === 0 ? [] : betweenMarkers(inside, nonce), ...rest],
     shown: [...shown],

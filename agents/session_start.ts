@@ -3,16 +3,17 @@ import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
-import { receive, unseenBroadcasts } from "../mail/inbox.ts";
-import { eachMailbox } from "../mailbox/inboxes.ts";
+import { receive, unseenAmong } from "../mail/inbox.ts";
+import { unreadIn } from "../mailbox/gaps.ts";
+import { eachMailbox, readMailbox } from "../mailbox/inboxes.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
-import { scanOf } from "../mailbox/pending.ts";
 import { rivalry } from "../mailbox/repository.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
-import { briefing, type Situation } from "./briefing.ts";
+import { briefing, type Inboxes, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
 import { beginSession } from "./sessions.ts";
 import type { AgentCommand } from "./teaching.ts";
@@ -40,6 +41,12 @@ async function sweeperAlarm(
   const records = weighRecords(workspace.state, workspace.clock());
   if ("state" in records) return alarmOf(records);
   return alarmOf((await loadLiveness()).workspaceLiveness(workspace));
+}
+
+function readInboxes(workspace: Workspace, now: number): Inboxes {
+  const [{ root }, names] = [workspace, requireRoot(workspace)];
+  const mailboxes = [...eachMailbox(root, names.all, { now, threads: true })];
+  return { root, names, mailboxes, broadcast: readMailbox(root, BROADCAST, { now }) };
 }
 
 /** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
@@ -74,17 +81,8 @@ export async function briefSession(
     const alarm = await sweeperAlarm(workspace, request);
     if (alarm) alerts.unshift(alarm);
   }
-  const mail = situation.mail = part(
-    "measure the mail",
-    () => {
-      // Only the inboxes: a whole scan would take too much of a session's start.
-      const [{ root }, names] = [workspace, requireRoot(workspace)];
-      return scanOf(root, names, [...eachMailbox(root, names.all, { now, threads: true })], {
-        now,
-      });
-    },
-  );
-  const unreadable = mail?.skipped.filter(({ unreadable }) => unreadable).length;
+  const mail = situation.mail = part("measure the mail", () => readInboxes(workspace, now));
+  const unreadable = mail && [...mail.mailboxes, mail.broadcast].flatMap(unreadIn).length;
   if (unreadable) {
     const places = counted(unreadable, "folder or file", "folders or files");
     alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
@@ -93,7 +91,7 @@ export async function briefSession(
     "open this repository's mailbox",
     () =>
       "folder" in actor
-        ? actingIn(workspace, actor.folder)
+        ? actingIn(workspace, actor.folder, mail.names)
         : identify(workspace, actor, { mayBeNew: true }),
   );
   const show = (claimFailure?: CoordError): Message[] => {
@@ -110,16 +108,17 @@ export async function briefSession(
         : `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
     );
   }
-  if (acting === undefined || acting.rival) return void show();
+  if (mail === undefined || acting === undefined || acting.rival) return void show();
   const mailbox = situation.mailbox = acting.mailbox;
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
   const broadcasts = summaryOnly && !host
     ? []
-    : part("read the broadcasts", () => unseenBroadcasts(workspace, mailbox).messages) ?? [];
+    : part("read the broadcasts", () =>
+      unseenAmong(mail.broadcast.messages, { ...mail, mailbox })) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;
   if (host) {
-    const own = mail?.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
+    const own = mail.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
     const files = [...own, ...situation.orders, ...broadcasts].map(relativePath);
     part("watch for new mail", () => beginSession(workspace, request.session, { mailbox, files }));
   }

@@ -1,10 +1,10 @@
 import { causeOf } from "../core/errors.ts";
 import { gitDirAt } from "../mailbox/git.ts";
 import { isReserved } from "../mailbox/names.ts";
-import { namesOf, type Scan } from "../mailbox/pending.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { findRepository, type Repository, repositoryKey, rivalOf } from "../mailbox/repository.ts";
 import { originPath } from "../mailbox/root.ts";
+import { namesOf, type Scan } from "../mailbox/scan.ts";
 
 export interface Checkout {
   name: string;

@@ -1,6 +1,8 @@
 // SHA-256 (FIPS 180-4), written out: node:crypto takes longer to load than Deno takes to start,
 // crypto.subtle is asynchronous, and the sweep's worker loads no package. It only names things.
 
+export const HASH_DIGITS = 12;
+
 /** The first 32 bits of the fractions of a root of the first primes. */
 function constants(count: number, root: (prime: number) => number): Int32Array {
   const found = new Int32Array(count);
@@ -59,5 +61,5 @@ export function shortHash(text: string): string {
     if (block === blocks - 1) words[15] = bytes.length * 8;
     compress();
   }
-  return ((state[0] >>> 0) * 0x10000 + (state[1] >>> 16)).toString(16).padStart(12, "0");
+  return ((state[0] >>> 0) * 0x10000 + (state[1] >>> 16)).toString(16).padStart(HASH_DIGITS, "0");
 }

@@ -1,7 +1,7 @@
 import { atLeast } from "../core/measured.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/pending.ts";
+import type { Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { isDeadLetter } from "./build.ts";

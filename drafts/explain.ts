@@ -1,8 +1,7 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
 import { resolveMessage } from "../mail/resolve.ts";
 import type { Message } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/pending.ts";
-import { scan } from "../mailbox/scan.ts";
+import { type Scan, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/folder.ts";

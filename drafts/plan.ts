@@ -1,6 +1,6 @@
 import { orNull } from "../core/measured.ts";
 import { inOrderSent } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/pending.ts";
+import type { Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
 import { readSnoozes, type Snooze } from "../state/snoozes.ts";

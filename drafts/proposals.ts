@@ -3,7 +3,7 @@ import { byId, messageId } from "../mailbox/id.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
-import type { Scan } from "../mailbox/pending.ts";
+import type { Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { isAhead, type Settling, settlingKey } from "../state/settlings.ts";
 import { snoozeEnds } from "../state/snoozes.ts";

@@ -1,14 +1,13 @@
 // The mail that "done" and "tidy" would archive.
 import { usageError } from "../core/errors.ts";
 import { atLeast } from "../core/measured.ts";
-import { skippedIn } from "../mailbox/gaps.ts";
+import { unreadIn } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Mailbox, readMailbox } from "../mailbox/inboxes.ts";
 import { inOrderSent, isOrder, kindOf, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
-import { isAttended } from "../mailbox/pending.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { scan } from "../mailbox/scan.ts";
+import { isAttended, scan } from "../mailbox/scan.ts";
 import { requireRoot, walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import { type Actor, identify } from "./actor.ts";
 import { pendingIn } from "./inbox.ts";
@@ -65,7 +64,7 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<C
   return {
     messages: measured.filter(({ age }) => atLeast(age, olderThan)).sort(inOrderSent),
     unmeasurable: qualified.length - measured.length,
-    gaps: mailboxes.flatMap(skippedIn).filter(({ unreadable }) => unreadable),
+    gaps: mailboxes.flatMap(unreadIn),
   };
 }
 

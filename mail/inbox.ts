@@ -3,7 +3,7 @@ import { orNull } from "../core/measured.ts";
 import { SECOND } from "../core/time.ts";
 import { gapError, skippedCopy } from "../mailbox/gaps.ts";
 import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
+import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
@@ -41,13 +41,24 @@ export function inReadingOrder(messages: Message[]): Message[] {
   return messages.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** The broadcasts of others that a mailbox has not been shown. */
+/** Of some broadcasts, those of others that a mailbox has not been shown. */
+export function unseenAmong(
+  broadcasts: Message[],
+  { root, names, mailbox }: { root: string; names: MailboxNames; mailbox: string },
+): Message[] {
+  const seen = readSeen(root, mailbox);
+  return broadcasts.filter(({ file, header }) =>
+    !seen.has(seenLine(file)) && !names.same(header.from, mailbox)
+  );
+}
+
 export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
-  const { messages, away } = pendingIn(workspace, BROADCAST);
-  const [seen, names] = [readSeen(workspace.root, mailbox), readNames(workspace.root)];
-  const isNew = ({ file, header }: Message): boolean =>
-    !seen.has(seenLine(file)) && !names.same(header.from, mailbox);
-  return { messages: messages.filter(isNew), copies: [], away };
+  const [{ root }, { messages, away }] = [workspace, pendingIn(workspace, BROADCAST)];
+  return {
+    messages: unseenAmong(messages, { root, names: readNames(root), mailbox }),
+    copies: [],
+    away,
+  };
 }
 
 /** The actor's mail. It changes nothing. */

@@ -48,8 +48,16 @@ export function notACopy(message: Message): Message {
   );
 }
 
-export function isFullyRead({ unreadable, gaps, messages }: Mailbox): boolean {
-  return !unreadable && !gaps && !messages.some((message) => message.unreadable);
+/** Each message that could not be read, as a gap. */
+export function unreadAmong(messages: Message[]): Skipped[] {
+  return messages.filter(({ unreadable }) => unreadable).map((message) => (
+    { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }
+  ));
+}
+
+/** The folders and files of a mailbox that could not be read. */
+export function unreadIn({ gaps = [], messages }: Mailbox): Skipped[] {
+  return [...gaps, ...unreadAmong(messages)];
 }
 
 export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {

@@ -1,13 +1,7 @@
 import { exists, isSameFile } from "../core/files.ts";
+import { unreadAmong } from "./gaps.ts";
 import type { ScanOptions } from "./inboxes.ts";
-import {
-  type Address,
-  type Folder,
-  isOrder,
-  type Message,
-  pathOf,
-  relativePath,
-} from "./message.ts";
+import { type Address, type Folder, isOrder, type Message, pathOf } from "./message.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   type Entry,
@@ -96,8 +90,5 @@ export function readHistory(root: string, query: HistoryQuery): History {
 
 /** Everything that a history lacks, unreadable messages included. */
 export function gapsOf({ messages, away, unlisted }: History): Skipped[] {
-  const unread = messages.filter(({ unreadable }) => unreadable).map((message) => (
-    { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }
-  ));
-  return [...unlisted, ...away, ...unread];
+  return [...unlisted, ...away, ...unreadAmong(messages)];
 }

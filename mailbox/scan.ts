@@ -3,15 +3,33 @@ import { shellWord } from "../core/escape.ts";
 import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
-import { skippedCopy } from "./gaps.ts";
+import { skippedCopy, skippedIn } from "./gaps.ts";
 import { messageId } from "./id.ts";
-import { eachMailbox, type Mailbox, type ScanOptions } from "./inboxes.ts";
-import { relativePath } from "./message.ts";
+import { eachMailbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
+import { type Message, relativePath } from "./message.ts";
+import { BROADCAST, MailboxNames } from "./names.ts";
 import { ordersOf } from "./order_queue.ts";
-import { isAttended, type Scan, scanOf } from "./pending.ts";
 import type { Skipped } from "./read_folder.ts";
 import { originPath, readNames } from "./root.ts";
 import { type Presence, presenceOf, readRetirement } from "./standing.ts";
+
+/** Everything that is pending under a root. */
+export interface Scan {
+  /** The folder that was scanned. */
+  root: string;
+  /** The time that ages are measured from, in milliseconds since the epoch. */
+  now: number;
+  /** Every mailbox, empty ones too. */
+  mailboxes: Mailbox[];
+  /** The messages to everyone. */
+  broadcasts: Message[];
+  /** What was unreadable, malformed or undated. */
+  skipped: Skipped[];
+  /** False when a folder or a file could not be read. */
+  complete: boolean;
+  /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
+  foldsCase?: boolean;
+}
 
 /** The options of {@link scan}. */
 export interface FullScanOptions extends ScanOptions {
@@ -72,12 +90,26 @@ export function scan(root: string, options: FullScanOptions): Scan {
   const mailboxes = [...eachMailbox(root, names.all, options)];
   const gaps = mailboxes.flatMap((mailbox) => addStanding(root, mailbox, options));
   const forwarded = setAsideForwarded(mailboxes);
-  const mail = scanOf(root, names, mailboxes, options);
+  const broadcast = readMailbox(root, BROADCAST, { now: options.now });
+  const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps, ...forwarded];
   return {
-    ...mail,
-    skipped: [...mail.skipped, ...gaps, ...forwarded],
-    complete: mail.complete && !gaps.some(({ unreadable }) => unreadable),
+    root,
+    now: options.now,
+    mailboxes,
+    broadcasts: broadcast.messages,
+    skipped,
+    complete: !skipped.some(({ unreadable }) => unreadable),
+    foldsCase: names.foldsCase,
   };
+}
+
+export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
+  return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
+}
+
+/** Whether a repository will see this mailbox's mail. */
+export function isAttended({ claimed, checkout, retired }: Mailbox): boolean {
+  return claimed && checkout !== "gone" && retired === undefined;
 }
 
 /** A function from an unattended mailbox to the one that its mail was probably meant for. */

@@ -41,9 +41,10 @@ function refuseOverlap(state: string, root: string): void {
   // A link in the place of a draft is replaced, and never written through.
   const links = [state, ...foldersOf(paths)].flatMap(linksIn)
     .filter((link) => parentOf(link) !== paths.staged || statTarget(link)?.isDirectory);
-  const inner = [...foldersOf(paths), ...links];
-  const overlap = [state, ...inner].find((path) => isWithin(realPath(path), root)) ??
-    inner.find((path) => isWithin(root, realPath(path)));
+  const overlap = [state, ...foldersOf(paths), ...links].find((path) => {
+    const real = realPath(path);
+    return isWithin(real, root) || (path !== state && isWithin(root, real));
+  });
   if (overlap !== undefined) {
     throw usageError(
       `the state must lie outside the mailbox root, but ${overlap} overlaps ${root}`,

@@ -15,10 +15,11 @@ import {
 export function claimMailbox(root: string, repository: Repository): string | undefined {
   const { name, path } = repository;
   if (readRetirement(root, name)) throw retiredError(root, name);
-  const rival = rivalOf(root, repository);
+  const origin = originPath(root, name);
+  const rival = origin === path ? undefined : rivalOf(root, repository);
   if (rival !== undefined) return rival;
   makeInbox(root, name);
-  const origin = originPath(root, name);
+  if (origin === path) return undefined;
   const hasMoved = origin !== undefined && hasLeft(origin);
   // An .origin that holds something else than a path is the shell engine's, and stays.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
