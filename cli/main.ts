@@ -27,6 +27,10 @@ function deferSignals(): void {
   }
 }
 
+// A wait of no length, so that V8's code for waking this thread is in memory. Otherwise its compiler
+// thread pages that in while it holds a lock, and whoever meets the lock sleeps 3 ms to time the CPU.
+block(0);
+
 let call: Call | undefined;
 try {
   call = await parseCall(Deno.args);

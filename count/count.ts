@@ -1,7 +1,7 @@
 import { DAY } from "../core/time.ts";
 import { eachMailbox, type ScanOptions } from "../mailbox/inboxes.ts";
-import { isDebt, relativePath } from "../mailbox/message.ts";
-import { hasStamp } from "../mailbox/names.ts";
+import { isDebt, type Message, relativePath } from "../mailbox/message.ts";
+import { ageOf, hasStamp } from "../mailbox/names.ts";
 import { byName, type Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 
@@ -35,28 +35,32 @@ export interface CountOptions extends ScanOptions {
   exclude?: string;
 }
 
+function oldestDays(messages: Message[], now: number): number | null {
+  const age = ageOf(messages.find(({ file }) => hasStamp(file))?.file ?? "", now);
+  return age.known ? Math.floor(age.value / DAY) : null;
+}
+
 /** Counts pending mail and debt per mailbox. It changes nothing. */
-export function count(root: string, options: CountOptions): Count {
+export function count(root: string, { now, exclude, ...walk }: CountOptions): Count {
   const result: Count = { mailboxes: [], uncounted: [], flawed: [] };
   const names = readNames(root);
-  const counted = names.all.filter((name) => !names.same(name, options.exclude));
-  for (const mailbox of eachMailbox(root, counted, options)) {
+  const counted = names.all.filter((name) => !names.same(name, exclude));
+  for (const mailbox of eachMailbox(root, counted, walk)) {
     const { name, claimed, copies, gaps = [] } = mailbox;
     // The script counts a conflict copy like any other file.
-    const messages = copies ? [...mailbox.messages, ...copies].sort(byName) : mailbox.messages;
+    const messages = copies ? mailbox.messages.concat(copies).sort(byName) : mailbox.messages;
     result.uncounted.push(...gaps);
     if (messages.length === 0) continue;
     for (const message of messages) {
       if (message.flaw) result.flawed.push({ path: relativePath(message), reason: message.flaw });
     }
-    const oldest = messages.find(({ file }) => hasStamp(file))?.age;
     result.mailboxes.push({
       name,
       pending: messages.length,
       debt: messages.filter(isDebt).length,
       // As in the script, whose test for the file fails on one that is away.
       claimed: claimed && !gaps.some(({ path }) => path === `${name}/.origin`),
-      oldest_days: oldest?.known ? Math.floor(oldest.value / DAY) : null,
+      oldest_days: oldestDays(messages, now),
     });
   }
   return result;

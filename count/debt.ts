@@ -1,8 +1,8 @@
 import { usageError } from "../core/errors.ts";
-import { eachMailbox } from "../mailbox/inboxes.ts";
+import { eachInbox } from "../mailbox/inboxes.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
-import { requireRoot, walkOf, type Workspace } from "../state/workspace.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
 
 /** The debt of one mailbox or of all; undefined when a part is unknown, and the sum too low. */
 export function totalDebt(workspace: Workspace, mailbox?: string): number | undefined {
@@ -15,9 +15,9 @@ export function totalDebt(workspace: Workspace, mailbox?: string): number | unde
     if (mailbox !== undefined && chosen.length === 0) return undefined;
     let debt = 0;
     for (
-      const { messages, gaps } of eachMailbox(workspace.root, chosen, walkOf(workspace))
+      const { messages, away, failure } of eachInbox(workspace.root, chosen, { threads: true })
     ) {
-      if (gaps) return undefined;
+      if (failure || away.length > 0) return undefined;
       debt += messages.filter(isDebt).length;
     }
     return debt;

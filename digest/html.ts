@@ -1,5 +1,5 @@
-import { markupText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
+import { markupText } from "./escape_markup.ts";
 import { type Note, noteEntries, notes } from "./notes.ts";
 import { waitsPicture } from "./picture.ts";
 import { STYLE } from "./style.ts";

@@ -1,5 +1,5 @@
-import { markdownCode, markdownText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
+import { markdownCode, markdownText } from "./escape_markup.ts";
 import { type Note, noteEntries, notes } from "./notes.ts";
 import type { Digest, MailboxDigest } from "./types.ts";
 import {

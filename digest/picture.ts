@@ -1,7 +1,7 @@
 // Who waits on whom, as two columns joined by lines. Unlike a web of nodes, it needs only a phone's
 // width, and no label ever covers another.
-import { markupText } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
+import { markupText } from "./escape_markup.ts";
 import type { Digest, Wait } from "./types.ts";
 import { ageText, owing, senderText } from "./wording.ts";
 

@@ -3,7 +3,7 @@ import { attempt, despite, failure } from "../core/errors.ts";
 import { exists, isSameFile, statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { DAY } from "../core/time.ts";
-import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
+import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
@@ -15,6 +15,7 @@ import {
   readBody,
 } from "../mailbox/message.ts";
 import { senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
+import { renderMessage } from "../mailbox/render.ts";
 import { readNames } from "../mailbox/root.ts";
 import { makeInbox } from "../mailbox/write/claim.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";

@@ -4,7 +4,6 @@ import { readExcerpt, statTarget } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { findForwards, forwardedName } from "../mailbox/forwards.ts";
-import { withFields } from "../mailbox/front_matter.ts";
 import { gapError, notACopy, readable } from "../mailbox/gaps.ts";
 import { HANDLED_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -16,6 +15,7 @@ import {
   pathOf,
   readBody,
 } from "../mailbox/message.ts";
+import { withFields } from "../mailbox/render.ts";
 import { readNames } from "../mailbox/root.ts";
 import { deliver } from "../mailbox/write/deliver.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";

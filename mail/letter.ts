@@ -2,10 +2,10 @@ import { type CoordError, despite, usageError } from "../core/errors.ts";
 import { inert } from "../core/escape.ts";
 import { isoTime } from "../core/time.ts";
 import { firstCharacters } from "../core/words.ts";
-import { renderMessage } from "../mailbox/front_matter.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
+import { renderMessage } from "../mailbox/render.ts";
 import { isClaimed, originPath, readNames } from "../mailbox/root.ts";
 import {
   goneRemedy,

@@ -30,12 +30,19 @@ function standIns(root: string, address: Address): Map<string, string> {
   );
 }
 
-/** Sets `copyOf` on the copies among one folder's messages, but for one that is all that is left. */
-export function markCopies(root: string, messages: Message[]): void {
-  let files: Map<string, string> | undefined;
-  for (const message of messages) {
-    const original = conflictOriginal(message.file);
-    const file = original && (files ??= standIns(root, message)).get(original);
+/** Parts one folder's messages from their copies. A copy that is all that is left is a message. */
+export function setCopiesApart(
+  root: string,
+  all: Message[],
+): { messages: Message[]; copies: Message[] } {
+  if (!all.some(({ file }) => conflictOriginal(file))) return { messages: all, copies: [] };
+  const files = standIns(root, all[0]);
+  for (const message of all) {
+    const file = files.get(conflictOriginal(message.file) ?? "");
     if (file && file !== message.file) message.copyOf = file;
   }
+  return {
+    messages: all.filter(({ copyOf }) => !copyOf),
+    copies: all.filter(({ copyOf }) => copyOf),
+  };
 }

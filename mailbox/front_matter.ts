@@ -1,5 +1,3 @@
-import { inert } from "../core/escape.ts";
-
 /** The keys that coord reads. One that is absent, empty or contradicted has no value. */
 export interface Header {
   /** The sender, as the message spells it. */
@@ -49,7 +47,7 @@ const NOTES = new Map<string, keyof Header>([
 ]);
 // By their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));
-const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
+export const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
 const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
 const BLOCK_OPENERS = ["", "|", "|+", "|-", ">", ">+", ">-"];
@@ -151,31 +149,4 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
 function valueFlaw({ replyExpected }: Header): string | undefined {
   const isClear = replyExpected === undefined || replyExpected === "yes" || replyExpected === "no";
   return isClear ? undefined : `its "reply-expected" is neither yes nor no`;
-}
-
-type Fields = Record<string, string | undefined>;
-
-/** Each value stays on its own line, and reads back as it was given. */
-function fieldLines(fields: Fields): string[] {
-  return Object.entries(fields).flatMap(([key, given]) => {
-    if (given === undefined) return [];
-    const value = inert(given.replace(/[\r\n\t]+/g, " "));
-    if (unquote(value.trim()) === value) return [`${key}: ${value}`];
-    const [open, close] = [...QUOTES].find(([, close]) => !value.includes(close)) ?? ["", ""];
-    return [`${key}: ${open}${value}${close}`];
-  });
-}
-
-export function renderMessage(fields: Fields, body: string): string {
-  const end = body === "" || body.endsWith("\n") ? "" : "\n";
-  return `---\n${fieldLines(fields).join("\n")}\n---\n${body}${end}`;
-}
-
-/** A message's text with some keys set, and every other key and the body as they were. */
-export function withFields(text: string, fields: Fields): string {
-  const { bodyStart } = parseFrontMatter(text);
-  const head = text.slice(0, bodyStart).trim();
-  const kept = head.split(head.includes("\n") ? /\r?\n/ : "\r").slice(1, -1)
-    .filter((line) => !Object.hasOwn(fields, line.split(":")[0].trimEnd().toLowerCase()));
-  return ["---", ...kept, ...fieldLines(fields), "---", text.slice(bodyStart)].join("\n");
 }

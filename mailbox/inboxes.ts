@@ -1,11 +1,12 @@
 import { Away, FileError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
+import { exists } from "../core/files.ts";
 import type { Message } from "./message.ts";
 import { BROADCAST } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   FIRST_READ_BYTES,
+  type Listing,
   readFolder,
   type ReadOptions,
   type Skipped,
@@ -48,47 +49,68 @@ export interface ScanOptions {
   threads?: boolean;
 }
 
-export function readMailbox(root: string, name: string, options: ReadOptions): Mailbox {
-  const inbox = readFolder(root, { mailbox: name, folder: "inbox" }, options);
+function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
+  const inbox = readFolder(root, { mailbox, folder: "inbox" }, options);
+  if (mailbox.includes("\ufffd") && !exists(`${root}/${mailbox}`)) {
+    const error = new FileError(
+      "the mailbox's name is not UTF-8, so it cannot be opened",
+      "rename it",
+    );
+    inbox.failure ??= unreadable(`${mailbox}/inbox`, error);
+  }
+  return inbox;
+}
+
+/** An inbox, with whether its mailbox is claimed. */
+function asMailbox(
+  root: string,
+  name: string,
+  { messages, copies, away, failure }: Listing,
+): Mailbox {
   let claimed = false;
   try {
-    if (name.includes("\ufffd") && !statTarget(`${root}/${name}`)) {
-      throw new FileError("the mailbox's name is not UTF-8, so it cannot be opened", "rename it");
-    }
     claimed = name !== BROADCAST && isClaimed(root, name);
   } catch (error) {
     // A claim that is only away still stands.
-    claimed = error instanceof Away && !inbox.failure;
-    if (claimed) inbox.away.push(unreadable(`${name}/.origin`, error));
-    else inbox.failure ??= unreadable(`${name}/inbox`, error);
+    claimed = error instanceof Away && !failure;
+    if (claimed) away.push(unreadable(`${name}/.origin`, error));
+    else failure ??= unreadable(`${name}/inbox`, error);
   }
-  const { messages, copies, away, failure } = inbox;
   if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps: [failure] };
-  return {
-    name,
-    claimed,
-    messages,
-    ...copies.length > 0 && { copies },
-    ...away.length > 0 && { gaps: away },
-  };
+  const mailbox: Mailbox = { name, claimed, messages };
+  if (copies.length > 0) mailbox.copies = copies;
+  if (away.length > 0) mailbox.gaps = away;
+  return mailbox;
 }
 
-/** One mailbox at a time, for callers that need not hold them all. */
-export function* eachMailbox(
+export function readMailbox(root: string, name: string, options: ReadOptions): Mailbox {
+  return asMailbox(root, name, inboxOf(root, name, options));
+}
+
+/** One inbox at a time, for callers that need not hold them all. */
+export function* eachInbox(
   root: string,
   names: string[],
-  { now, onProgress, threads }: ScanOptions,
-): Generator<Mailbox> {
+  { now, onProgress, threads }: Partial<ScanOptions>,
+): Generator<Listing> {
   using ahead = new ReadAhead({
     root,
     mailboxes: names,
     folders: ["inbox"],
     bytes: FIRST_READ_BYTES,
   });
-  for (const [at, name] of names.entries()) {
+  for (let at = 0; at < names.length; at++) {
     onProgress?.(at, names.length);
-    const mailbox = readMailbox(root, name, { now, fetched: ahead.take(at).inbox });
-    if (threads) ahead.passed(at, mailbox.messages.length);
-    yield mailbox;
+    const inbox = inboxOf(root, names[at], { now, fetched: ahead.take(at).inbox });
+    if (threads) ahead.passed(at, inbox.messages.length);
+    yield inbox;
   }
+}
+
+export function eachMailbox(
+  root: string,
+  names: string[],
+  options: Partial<ScanOptions>,
+): Iterable<Mailbox> {
+  return eachInbox(root, names, options).map((inbox, at) => asMailbox(root, names[at], inbox));
 }

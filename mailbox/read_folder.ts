@@ -1,7 +1,8 @@
 import { decodeText } from "../core/decode.ts";
 import { Away, causeOf, FileError, isAbsent, remedyOf } from "../core/errors.ts";
 import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
-import { markCopies } from "./copies.ts";
+import { unknown } from "../core/measured.ts";
+import { setCopiesApart } from "./copies.ts";
 import { parseFrontMatter } from "./front_matter.ts";
 import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
 import { ageOf, isMessageName, namesakeMark } from "./names.ts";
@@ -32,7 +33,8 @@ export interface Listing {
 }
 
 export interface ReadOptions {
-  now: number;
+  /** Without it, no age is measured. */
+  now?: number;
   /** Spares opening the files that it rules out. */
   wanted?: (address: Address, entry: Entry) => boolean;
   /** The folder's entries, if a thread has listed it already. */
@@ -44,6 +46,7 @@ type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 // Enough for a usual front matter. Its values keep all that was read alive.
 export const FIRST_READ_BYTES = 256;
 const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
+const NO_AGE = unknown("it was not measured");
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
 const firstRead = buffer.subarray(0, FIRST_READ_BYTES);
 
@@ -97,14 +100,14 @@ function readEntry(path: string, { isFile: isKnownFile, start }: Entry): Reading
 function toMessage(
   { mailbox, folder, file, sentAs }: Address,
   reading: Reading,
-  now: number,
+  now: number | undefined,
 ): Message {
   const { header, flaw, unreadable, remedy } = reading;
   const message: Message = {
     mailbox,
     folder,
     file,
-    age: ageOf(file, now),
+    age: now === undefined ? NO_AGE : ageOf(file, now),
     header,
     flaw,
     unreadable,
@@ -117,10 +120,8 @@ function toMessage(
 /** A message's entry in a folder. */
 export type Entry = Fetched & Pick<Address, "sentAs">;
 
-/** A folder's messages, evicted ones under their own names; none when it was never made. */
-export function listMessages(path: string, entries: Fetched[] = listIfPresent(path)): Entry[] {
-  const messages: Entry[] = entries.filter(({ name }) => isMessageName(name));
-  if (messages.length === entries.length) return messages;
+/** Adds what the other entries of a folder say of its messages: which are evicted, or namesakes. */
+function withMarks(messages: Entry[], entries: Fetched[]): Entry[] {
   const present = new Set(entries.map(({ name }) => name));
   const evicted = entries.flatMap(({ name }) => evictedName(name) ?? [])
     .filter((name) => isMessageName(name) && !present.has(name));
@@ -128,6 +129,20 @@ export function listMessages(path: string, entries: Fetched[] = listIfPresent(pa
     entry.sentAs = entry.name.replace(/-\d+\.md$/, ".md");
   }
   return [...messages, ...evicted.map((name) => ({ name, isFile: false }))];
+}
+
+/** A folder's messages, evicted ones under their own names; none when it was never made. */
+export function listMessages(path: string, entries: Fetched[] = listIfPresent(path)): Entry[] {
+  const messages = entries.filter(({ name }) => isMessageName(name));
+  return messages.length === entries.length ? messages : withMarks(messages, entries);
+}
+
+/** Gone from a second listing means handled meanwhile. Still there means a name we cannot spell. */
+function unopenable(path: string, notFound: Address[], now: number | undefined): Message[] {
+  const listed = new Set(listMessages(path).map(({ name }) => name));
+  return notFound.filter(({ file }) => listed.has(file)).map((address) =>
+    toMessage(address, UNOPENABLE, now)
+  );
 }
 
 /** Reads the front matter of each message in one folder of a mailbox. */
@@ -139,7 +154,7 @@ export function readFolder(
   const path = `${root}/${mailbox}/${folder}`;
   const messages: Message[] = [];
   const away: Skipped[] = [];
-  const notFound = new Set<string>();
+  const notFound: Address[] = [];
   try {
     for (const entry of listMessages(path, fetched)) {
       const { name: file, sentAs } = entry;
@@ -148,16 +163,13 @@ export function readFolder(
       try {
         const reading = readEntry(`${path}/${file}`, entry);
         if (reading) messages.push(toMessage(address, reading, now));
-        else notFound.add(file);
+        else notFound.push(address);
       } catch (error) {
         away.push(unreadable(relativePath(address), error));
       }
     }
-    // Gone from a second listing means handled meanwhile. Still there means a name we cannot spell.
-    for (const { name: file } of notFound.size > 0 ? listMessages(path) : []) {
-      if (notFound.has(file)) messages.push(toMessage({ mailbox, folder, file }, UNOPENABLE, now));
-    }
-    markCopies(root, messages.sort(byName));
+    if (notFound.length > 0) messages.push(...unopenable(path, notFound, now));
+    return { ...setCopiesApart(root, messages.sort(byName)), away };
   } catch (error) {
     return {
       messages: [],
@@ -166,12 +178,6 @@ export function readFolder(
       failure: unreadable(`${mailbox}/${folder}`, error),
     };
   }
-  const copies = messages.filter(({ copyOf }) => copyOf);
-  return {
-    messages: copies.length > 0 ? messages.filter(({ copyOf }) => !copyOf) : messages,
-    copies,
-    away,
-  };
 }
 
 export function byName(a: Address, b: Address): number {

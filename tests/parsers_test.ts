@@ -7,8 +7,9 @@ import { decodeText } from "../core/decode.ts";
 import { exactDuration, parseDuration } from "../core/duration.ts";
 import { inert, inertJson, isInert } from "../core/escape.ts";
 import { wrap } from "../core/layout.ts";
-import { parseFrontMatter, renderMessage } from "../mailbox/front_matter.ts";
+import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { ageOf, nameFault, sentAt, stampOf } from "../mailbox/names.ts";
+import { renderMessage } from "../mailbox/render.ts";
 import { kindOf, messageId, scan } from "../mod.ts";
 import { idOf, World } from "./support/world.ts";
 

@@ -2,10 +2,10 @@ import { createFile } from "../../core/atomic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { HOUR, isoTime } from "../../core/time.ts";
-import { renderMessage } from "../front_matter.ts";
 import { messageId } from "../id.ts";
 import { type Folder, pathOf } from "../message.ts";
 import { BROADCAST, stampOf } from "../names.ts";
+import { renderMessage } from "../render.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };
 
