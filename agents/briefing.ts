@@ -3,24 +3,16 @@ import { inert } from "../core/escape.ts";
 import { largestFirst } from "../core/measured.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
 import { inReadingOrder } from "../mail/inbox.ts";
-import type { Mailbox } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
+import { BROADCAST } from "../mailbox/names.ts";
 import { bytesOf, fence, type Fenced, SAFE_BYTES } from "./fence.ts";
 import type { Host } from "./hosts/host.ts";
 import { noticeLines, quotedName } from "./notice.ts";
+import type { Debtor, Survey } from "./survey.ts";
 import { type AgentCommand, sendingLesson, SHORT_LESSON } from "./teaching.ts";
 
 const LONGEST_LINE = 700;
 const MOST_NAMES = 8;
-
-/** Every inbox under a root. A whole scan would take too much of a session's start. */
-export interface Inboxes {
-  root: string;
-  names: MailboxNames;
-  mailboxes: Mailbox[];
-  broadcast: Mailbox;
-}
 
 /** What could be measured at the start of a session. */
 export interface Situation {
@@ -29,7 +21,7 @@ export interface Situation {
   host?: Host;
   /** Absent outside a repository. */
   mailbox?: string;
-  mail?: Inboxes;
+  mail?: Survey;
   broadcasts: Message[];
   orders: Message[];
   draftsWaiting: number;
@@ -49,24 +41,17 @@ function lines(texts: (string | false)[]): string[] {
   return texts.filter((text) => text !== false).map((text) => shortened(inert(text), LONGEST_LINE));
 }
 
-function waitsLine(others: Mailbox[], { mail, mailbox, host }: Situation): string | false {
-  const waits = others.map(({ name, messages }) => ({
-    name,
-    owed: messages.filter((message) =>
-      isDebt(message) && mail?.names.same(message.header.from, mailbox)
-    ),
-  })).filter(({ owed }) => owed.length > 0).sort((a, b) =>
-    largestFirst(a.owed[0].age, b.owed[0].age)
-  )
-    .map(({ name, owed }) =>
-      `${quotedName(name)} ${owed.length}${host ? "" : ` (${shortAge(owed[0].age)})`}`
+function waitsLine(others: Debtor[], { host }: Situation): string | false {
+  const waits = others.filter(({ owedHere }) => owedHere > 0)
+    .sort((a, b) => largestFirst(a.waited, b.waited))
+    .map(({ name, owedHere, waited }) =>
+      `${quotedName(name)} ${owedHere}${host ? "" : ` (${shortAge(waited)})`}`
     );
   return waits.length > 0 && `This mailbox waits for replies from: ${someOf(waits, MOST_NAMES)}.`;
 }
 
-function othersLine(others: Mailbox[]): string | false {
-  const owing = others.map(({ name, messages }) => ({ name, debt: messages.filter(isDebt).length }))
-    .filter(({ debt }) => debt > 0).sort((a, b) => b.debt - a.debt)
+function othersLine(others: Debtor[]): string | false {
+  const owing = others.toSorted((a, b) => b.debt - a.debt)
     .map(({ name, debt }) => `${quotedName(name)} ${debt}`);
   return owing.length > 0 && `Replies owed by other mailboxes: ${someOf(owing, MOST_NAMES)}.`;
 }
@@ -86,10 +71,10 @@ function greeting({ mailbox, mail, host, command }: Situation): string[] {
   ]);
 }
 
-function mailPart(situation: Situation, own: Message[], room: number, nonce: string): Fenced {
+function mailPart(situation: Situation, room: number, nonce: string): Fenced {
   const { host, mail, broadcasts, orders, command } = situation;
-  const messages = [...inReadingOrder(own), ...broadcasts];
   if (mail === undefined) return { lines: [], shown: [] };
+  const messages = [...inReadingOrder(mail.own), ...broadcasts];
   if (host === undefined) {
     return fence(messages, { root: mail.root, room, nonce, more: "coord inbox --deliver" });
   }
@@ -110,8 +95,7 @@ export function briefing(
   { summaryOnly, nonce }: { summaryOnly: boolean; nonce: string },
 ): Briefing {
   const { host, mailbox, mail, orders, draftsWaiting } = situation;
-  const own = mail?.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
-  const others = mail?.mailboxes.filter(({ name }) => name !== mailbox) ?? [];
+  const { own = [], others = [] } = mail ?? {};
   const debt = own.filter(isDebt).length;
   const forPerson = lines([
     draftsWaiting > 0 &&
@@ -129,7 +113,7 @@ export function briefing(
   const room = SAFE_BYTES - bytesOf([...head, ...tail]);
   const { lines: middle, shown } = summaryOnly
     ? { lines: [], shown: [] }
-    : mailPart(situation, own, room, nonce);
+    : mailPart(situation, room, nonce);
   const context = [...head, ...middle, ...tail].join("\n");
   const watches = mail && mailbox !== undefined &&
     host?.events.some(({ event }) => event === "FileChanged");

@@ -4,19 +4,17 @@ import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { actingIn, type Actor, identify } from "../mail/actor.ts";
 import { receive, unseenAmong } from "../mail/inbox.ts";
-import { unreadIn } from "../mailbox/gaps.ts";
-import { eachMailbox, readMailbox } from "../mailbox/inboxes.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { rivalry } from "../mailbox/repository.ts";
 import { checkState } from "../state/folder.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
-import { briefing, type Inboxes, type Situation } from "./briefing.ts";
+import { briefing, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
-import { beginSession } from "./sessions.ts";
+import { survey } from "./survey.ts";
 import type { AgentCommand } from "./teaching.ts";
+import type { Told } from "./told.ts";
 
 export interface SessionRequest {
   /** Omit the mail, and write nothing under the root. */
@@ -24,7 +22,8 @@ export interface SessionRequest {
   command: AgentCommand;
   /** Given one, the briefing holds no text from mail. */
   host?: Host;
-  session: string;
+  /** Records what the session is told of, for a host that will ask for news. */
+  remember?: (told: Told) => void;
   /** What is wrong already. */
   alerts: string[];
   /** Hands the host its output, and returns only once every byte was written. */
@@ -43,19 +42,13 @@ async function sweeperAlarm(
   return alarmOf((await loadLiveness()).workspaceLiveness(workspace));
 }
 
-function readInboxes(workspace: Workspace, now: number): Inboxes {
-  const [{ root }, names] = [workspace, requireRoot(workspace)];
-  const mailboxes = [...eachMailbox(root, names.all, { now, threads: true })];
-  return { root, names, mailboxes, broadcast: readMailbox(root, BROADCAST, { now }) };
-}
-
 /** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
 export async function briefSession(
   workspace: Workspace,
   actor: Actor,
   request: SessionRequest,
 ): Promise<void> {
-  const { summaryOnly, command, host, write } = request;
+  const { summaryOnly, command, host, remember, write } = request;
   const alerts = [...request.alerts];
   const couldNot = (what: string, thrown: unknown): undefined =>
     void alerts.push(`Could not ${what}: ${asCoordError(thrown).message}.`);
@@ -81,19 +74,21 @@ export async function briefSession(
     const alarm = await sweeperAlarm(workspace, request);
     if (alarm) alerts.unshift(alarm);
   }
-  const mail = situation.mail = part("measure the mail", () => readInboxes(workspace, now));
-  const unreadable = mail && [...mail.mailboxes, mail.broadcast].flatMap(unreadIn).length;
-  if (unreadable) {
-    const places = counted(unreadable, "folder or file", "folders or files");
-    alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
-  }
-  const acting = mail && part(
+  const names = part("measure the mail", () => requireRoot(workspace));
+  const acting = names && part(
     "open this repository's mailbox",
     () =>
       "folder" in actor
-        ? actingIn(workspace, actor.folder, mail.names)
+        ? actingIn(workspace, actor.folder, names)
         : identify(workspace, actor, { mayBeNew: true }),
   );
+  const mailbox = situation.mailbox = acting?.rival ? undefined : acting?.mailbox;
+  const mail = situation.mail = names &&
+    part("measure the mail", () => survey(workspace.root, { names, mailbox, now }));
+  if (mail?.unread) {
+    const places = counted(mail.unread, "folder or file", "folders or files");
+    alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
+  }
   const show = (claimFailure?: CoordError): Message[] => {
     if (claimFailure) couldNot("open this repository's mailbox", claimFailure);
     const { output, shown } = briefing(situation, { summaryOnly, nonce: randomHex(16) });
@@ -108,19 +103,16 @@ export async function briefSession(
         : `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
     );
   }
-  if (mail === undefined || acting === undefined || acting.rival) return void show();
-  const mailbox = situation.mailbox = acting.mailbox;
+  if (!mail || !acting || mailbox === undefined) return void show();
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
   const broadcasts = summaryOnly && !host
     ? []
-    : part("read the broadcasts", () =>
-      unseenAmong(mail.broadcast.messages, { ...mail, mailbox })) ?? [];
+    : part("read the broadcasts", () => unseenAmong(mail.broadcasts, { ...mail, mailbox })) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;
-  if (host) {
-    const own = mail.mailboxes.find(({ name }) => name === mailbox)?.messages ?? [];
-    const files = [...own, ...situation.orders, ...broadcasts].map(relativePath);
-    part("watch for new mail", () => beginSession(workspace, request.session, { mailbox, files }));
+  if (remember) {
+    const files = [...mail.own, ...situation.orders, ...broadcasts].map(relativePath);
+    part("watch for new mail", () => remember({ mailbox, files }));
   }
   if (summaryOnly) return void show();
   await receive(workspace, acting, show);

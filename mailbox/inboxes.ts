@@ -49,7 +49,7 @@ export interface ScanOptions {
   threads?: boolean;
 }
 
-function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
+export function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
   const inbox = readFolder(root, { mailbox, folder: "inbox" }, options);
   if (mailbox.includes("\ufffd") && !exists(`${root}/${mailbox}`)) {
     const error = new FileError(
