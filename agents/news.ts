@@ -1,5 +1,6 @@
 import { counted } from "../core/words.ts";
-import { actingIn, type Actor, identify } from "../mail/actor.ts";
+import { actingIn, type Actor } from "../mail/actor.ts";
+import { identify } from "../mail/identify.ts";
 import { unseenBroadcasts } from "../mail/inbox.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { type Address, relativePath } from "../mailbox/message.ts";

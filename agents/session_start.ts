@@ -2,12 +2,13 @@ import { randomHex } from "../core/atomic.ts";
 import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
-import { actingIn, type Actor, identify } from "../mail/actor.ts";
-import { receive, unseenAmong } from "../mail/inbox.ts";
+import { type Acting, actingIn, type Actor, mailboxName } from "../mail/actor.ts";
+import { receive } from "../mail/receive.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { rivalry } from "../mailbox/repository.ts";
-import { checkState } from "../state/folder.ts";
+import { unseenAmong } from "../mailbox/seen.ts";
+import { checkState } from "../state/check_state.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
@@ -75,12 +76,12 @@ export async function briefSession(
     if (alarm) alerts.unshift(alarm);
   }
   const names = part("measure the mail", () => requireRoot(workspace));
-  const acting = names && part(
+  const acting = names && part<Acting | undefined>(
     "open this repository's mailbox",
     () =>
       "folder" in actor
         ? actingIn(workspace, actor.folder, names)
-        : identify(workspace, actor, { mayBeNew: true }),
+        : { mailbox: mailboxName(names, actor.mailbox) },
   );
   const mailbox = situation.mailbox = acting?.rival ? undefined : acting?.mailbox;
   const mail = situation.mail = names &&

@@ -1,7 +1,7 @@
 import { listIfPresent, makeFolder, removeIfPresent, statTarget } from "../core/files.ts";
 import { lockBriefly } from "../core/lock.ts";
 import { DAY } from "../core/time.ts";
-import { openState } from "../state/folder.ts";
+import { openState } from "../state/open_state.ts";
 import { writeRecord } from "../state/record.ts";
 import { statePaths } from "../state/state_paths.ts";
 import type { Workspace } from "../state/workspace.ts";

@@ -8,7 +8,7 @@ import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { checked } from "../state/folder.ts";
+import { checked } from "../state/check_state.ts";
 import { lastMoves, readWholeAudit, standingMoves } from "../state/trail.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 

@@ -9,7 +9,7 @@ import { BROADCAST } from "../mailbox/names.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
-import { checkState } from "../state/folder.ts";
+import { checkState } from "../state/check_state.ts";
 import { readNotified } from "../state/notified.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
 import { isAhead } from "../state/settlings.ts";

@@ -4,7 +4,7 @@ import type { Message } from "../mailbox/message.ts";
 import { type Scan, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { checked } from "../state/folder.ts";
+import { checked } from "../state/check_state.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import { type Draft, Proposals } from "./proposals.ts";

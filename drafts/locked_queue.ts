@@ -1,6 +1,6 @@
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
-import { lockQueue, openState } from "../state/folder.ts";
+import { lockQueue, openState } from "../state/open_state.ts";
 import { requireRoot, walkOf, type Workspace } from "../state/workspace.ts";
 import type { Intent } from "./intent.ts";
 import { type ExaminedQueue, examineQueue, readQueue } from "./plan.ts";

@@ -1,11 +1,12 @@
-import { type Actor, identify } from "../mail/actor.ts";
+import type { Actor } from "../mail/actor.ts";
 import { readConversations, type ThreadMessage } from "../mail/conversations.ts";
+import { identify } from "../mail/identify.ts";
 import { messageId } from "../mailbox/id.ts";
 import { inOrderSent, isDebt, type Message } from "../mailbox/message.ts";
 import { isAttended, likelyMailboxes, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { checked } from "../state/folder.ts";
+import { checked } from "../state/check_state.ts";
 import { snoozeEnds } from "../state/snoozes.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./examine.ts";

@@ -5,7 +5,7 @@ import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { checked } from "../state/folder.ts";
+import { checked } from "../state/check_state.ts";
 import { readAudit } from "../state/trail.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./examine.ts";

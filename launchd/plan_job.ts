@@ -1,7 +1,7 @@
 import { firingsAfter, parseCalendar } from "../core/calendar.ts";
 import { required } from "../core/measured.ts";
 import { loadSettings, type Settings } from "../settings/settings.ts";
-import { checkState } from "../state/folder.ts";
+import { checkState } from "../state/check_state.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Job, jobCommand, jobName } from "./job.ts";

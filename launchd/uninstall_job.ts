@@ -1,4 +1,4 @@
-import { checkState } from "../state/folder.ts";
+import { checkState } from "../state/check_state.ts";
 import { readJobRecord, writeJobRecord } from "../state/job_record.ts";
 import { writeScheduledRuns } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";

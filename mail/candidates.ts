@@ -9,7 +9,8 @@ import { BROADCAST } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { isAttended, scan } from "../mailbox/scan.ts";
 import { requireRoot, walkOf, type Watched, type Workspace } from "../state/workspace.ts";
-import { type Actor, identify } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { identify } from "./identify.ts";
 import { pendingIn } from "./inbox.ts";
 import { requireOwnerOfAll, resolveMessages } from "./resolve.ts";
 

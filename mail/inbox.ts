@@ -1,20 +1,15 @@
-import { asCoordError, type CoordError } from "../core/errors.ts";
+import { asCoordError } from "../core/errors.ts";
 import { orNull } from "../core/measured.ts";
-import { SECOND } from "../core/time.ts";
 import { gapError, skippedCopy } from "../mailbox/gaps.ts";
-import { type Kind, kindOf, type Message } from "../mailbox/message.ts";
-import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
+import { inReadingOrder, type Message } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { readSeen, seenLine } from "../mailbox/seen.ts";
-import { claimMailbox } from "../mailbox/write/claim.ts";
-import { markSeen } from "../mailbox/write/mark_seen.ts";
-import { lockMailbox, move } from "../mailbox/write/move.ts";
+import { unseenAmong } from "../mailbox/seen.ts";
 import { warnOfGaps, type Workspace } from "../state/workspace.ts";
-import { type Acting, type Actor, identify } from "./actor.ts";
-
-const READING_ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
+import type { Acting, Actor } from "./actor.ts";
+import { identify } from "./identify.ts";
 
 export interface Inbox {
   acting: Acting;
@@ -35,23 +30,7 @@ export function pendingIn({ root, clock }: Workspace, mailbox: string): Listing 
   return inbox;
 }
 
-/** Debt first, and within each kind the oldest first. */
-export function inReadingOrder(messages: Message[]): Message[] {
-  const rank = (message: Message): number => READING_ORDER.indexOf(kindOf(message));
-  return messages.toSorted((a, b) => rank(a) - rank(b));
-}
-
-/** Of some broadcasts, those of others that a mailbox has not been shown. */
-export function unseenAmong(
-  broadcasts: Message[],
-  { root, names, mailbox }: { root: string; names: MailboxNames; mailbox: string },
-): Message[] {
-  const seen = readSeen(root, mailbox);
-  return broadcasts.filter(({ file, header }) =>
-    !seen.has(seenLine(file)) && !names.same(header.from, mailbox)
-  );
-}
-
+/** The broadcasts of others that a mailbox has not been shown. */
 export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
   const [{ root }, { messages, away }] = [workspace, pendingIn(workspace, BROADCAST)];
   return {
@@ -83,30 +62,4 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
     complete: broadcasts !== undefined && gaps.length === 0 &&
       ![...messages, ...broadcasts.messages].some(({ unreadable }) => unreadable),
   };
-}
-
-/**
- * Hands a mailbox its mail: claims it, then lets `show` write the mail out, then marks seen the
- * broadcasts and archives the acknowledgements that `show` says it wrote whole.
- */
-export async function receive(
-  { root }: Workspace,
-  { mailbox, repository, rival }: Acting,
-  show: (claimFailure?: CoordError) => Message[],
-): Promise<void> {
-  if (rival !== undefined) return void show();
-  let claimFailure: CoordError | undefined;
-  try {
-    if (repository) claimMailbox(root, repository);
-  } catch (thrown) {
-    claimFailure = asCoordError(thrown);
-  }
-  const shown = show(claimFailure);
-  if (claimFailure) throw claimFailure;
-  const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
-  await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
-  const read = shown.filter((one) => one.mailbox === mailbox && kindOf(one) === "acknowledgement");
-  if (read.length === 0) return;
-  using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
-  for (const message of read) move(root, message, "archive");
 }

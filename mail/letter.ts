@@ -17,7 +17,8 @@ import {
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Act } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { existingMailbox, mailboxName } from "./actor.ts";
+import { mailboxName } from "./actor.ts";
+import { existingMailbox } from "./identify.ts";
 import { recordMoves } from "./record_moves.ts";
 
 const MAX_SUBJECT_LENGTH = 1000;

@@ -4,7 +4,7 @@ import { SPARE_TRAIL } from "../mailbox/names.ts";
 import type { Move } from "../mailbox/write/move.ts";
 import { appendToSpareTrail } from "../mailbox/write/spare_trail.ts";
 import { type Act, audit, dated } from "../state/audit.ts";
-import { openState } from "../state/folder.ts";
+import { openState } from "../state/open_state.ts";
 import { knownTrail, unrecorded } from "../state/trail.ts";
 import type { Workspace } from "../state/workspace.ts";
 

@@ -7,8 +7,9 @@ import { BROADCAST } from "../mailbox/names.ts";
 import { readNames } from "../mailbox/root.ts";
 import { livingSuccessor } from "../mailbox/standing.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, identifySender, isSender, mailboxName, requireOwner } from "./actor.ts";
+import { type Actor, mailboxName } from "./actor.ts";
 import { answer, type Replied } from "./answer.ts";
+import { identifySender, isSender, requireOwner } from "./identify.ts";
 import { addresseeOf, type Body, replyKeys, textOfBody } from "./letter.ts";
 import { resolveMessage } from "./resolve.ts";
 

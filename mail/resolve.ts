@@ -6,7 +6,8 @@ import { type Message, relativePath } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readAudit } from "../state/trail.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { type Actor, identifyOwner, probableMailbox } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { identifyOwner, probableMailbox } from "./identify.ts";
 
 export function idPrefix(reference: string): string {
   if (reference.trim() === "") throw usageError("the id is empty", `"coord digest" shows ids`);

@@ -9,8 +9,8 @@ import { markRetired } from "../mailbox/write/claim.ts";
 import { type Act, recordActs } from "../state/audit.ts";
 import { knownTrail, unrecorded } from "../state/trail.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { existingMailbox } from "./actor.ts";
 import { type Forwarded, passAllOn } from "./forward.ts";
+import { existingMailbox } from "./identify.ts";
 import { addresseeOf } from "./letter.ts";
 
 export interface Retired {

@@ -7,8 +7,9 @@ import { type Address, isOrder, type Message } from "../mailbox/message.ts";
 import { lockMailbox, move } from "../mailbox/write/move.ts";
 import { moveOrder } from "../mailbox/write/move_order.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, identify, isSender } from "./actor.ts";
+import type { Actor } from "./actor.ts";
 import { passAllOn } from "./forward.ts";
+import { identify, isSender } from "./identify.ts";
 import { recording } from "./record_moves.ts";
 import { resolveMessage } from "./resolve.ts";
 

@@ -23,7 +23,8 @@ import {
   type Watched,
   type Workspace,
 } from "../state/workspace.ts";
-import { type Actor, existingMailbox, identify } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { existingMailbox, identify } from "./identify.ts";
 
 // Most messages are shorter than this, and a thread can fetch them whole.
 const USUAL_BYTES = 8192;

@@ -3,7 +3,8 @@ import type { Address } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { makeInbox } from "../mailbox/write/claim.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, identifySender } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { identifySender } from "./identify.ts";
 import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
 
 export interface SendRequest {

@@ -8,8 +8,9 @@ import { readNames } from "../mailbox/root.ts";
 import { readSnoozes, type Snooze, snoozeEnds } from "../state/snoozes.ts";
 import { knownTrail, lastMoves } from "../state/trail.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
-import { type Actor, identify } from "./actor.ts";
+import type { Actor } from "./actor.ts";
 import { type Conversations, readConversations } from "./conversations.ts";
+import { identify } from "./identify.ts";
 
 /** What became of a question or an order. */
 export interface Fate {

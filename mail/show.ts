@@ -5,7 +5,8 @@ import { messageId } from "../mailbox/id.ts";
 import { isDebt, type Message, pathOf, readBody, roleOf } from "../mailbox/message.ts";
 import { readNames } from "../mailbox/root.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Actor, isSender, probableMailbox } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { isSender, probableMailbox } from "./identify.ts";
 import { resolveMessage } from "./resolve.ts";
 
 export interface WholeMessage {

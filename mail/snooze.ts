@@ -5,7 +5,7 @@ import { notACopy } from "../mailbox/gaps.ts";
 import { byId } from "../mailbox/id.ts";
 import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
 import { recordActs } from "../state/audit.ts";
-import { lockQueue, openState } from "../state/folder.ts";
+import { lockQueue, openState } from "../state/open_state.ts";
 import { readSnoozes, type Snooze, writeSnoozes } from "../state/snoozes.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";

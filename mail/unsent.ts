@@ -3,7 +3,7 @@ import { replaceFile } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
 import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
-import { openState } from "../state/folder.ts";
+import { openState } from "../state/open_state.ts";
 import { statePaths } from "../state/state_paths.ts";
 import type { Workspace } from "../state/workspace.ts";
 

@@ -42,6 +42,8 @@ export interface Message extends Address {
 /** What a message asks of its reader. */
 export type Kind = "debt" | "answer" | "acknowledgement" | "notice";
 
+const READING_ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
+
 export function relativePath({ mailbox, folder, file }: Address): string {
   return `${mailbox}/${folder}/${file}`;
 }
@@ -128,4 +130,10 @@ export function inOrderSent(a: Message, b: Message): number {
 /** The reverse, but that undated ones still come last. */
 export function latestFirst(a: Message, b: Message): number {
   return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
+}
+
+/** Debt first, and within each kind the oldest first. */
+export function inReadingOrder(messages: Message[]): Message[] {
+  const rank = (message: Message): number => READING_ORDER.indexOf(kindOf(message));
+  return messages.toSorted((a, b) => rank(a) - rank(b));
 }

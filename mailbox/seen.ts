@@ -1,7 +1,8 @@
 import { attempt } from "../core/errors.ts";
 import { inert } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
-import { BROADCAST } from "./names.ts";
+import type { Message } from "./message.ts";
+import { BROADCAST, type MailboxNames } from "./names.ts";
 
 export function seenFolder(root: string): string {
   return `${root}/${BROADCAST}/seen`;
@@ -17,4 +18,15 @@ export function readSeen(root: string, mailbox: string): Set<string> {
   const path = `${seenFolder(root)}/${mailbox}`;
   const text = attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "";
   return new Set(text.normalize().split("\n").map((line) => line.trimEnd()));
+}
+
+/** Of some broadcasts, those of others that a mailbox has not been shown. */
+export function unseenAmong(
+  broadcasts: Message[],
+  { root, names, mailbox }: { root: string; names: MailboxNames; mailbox: string },
+): Message[] {
+  const seen = readSeen(root, mailbox);
+  return broadcasts.filter(({ file, header }) =>
+    !seen.has(seenLine(file)) && !names.same(header.from, mailbox)
+  );
 }

@@ -2,7 +2,7 @@ import { appendLines } from "../core/atomic.ts";
 import { asCoordError } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
 import { isoTime } from "../core/time.ts";
-import { openState } from "./folder.ts";
+import { openState } from "./open_state.ts";
 import { statePaths } from "./state_paths.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -5,7 +5,7 @@ import { isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
 import { SPARE_TRAIL } from "../mailbox/names.ts";
 import type { Act, AuditEntry } from "./audit.ts";
-import { checkState } from "./folder.ts";
+import { checkState } from "./check_state.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 import type { Workspace } from "./workspace.ts";

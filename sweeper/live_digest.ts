@@ -4,7 +4,7 @@ import type { Digest } from "../digest/types.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { checked } from "../state/folder.ts";
+import { checked } from "../state/check_state.ts";
 import { readSnoozes } from "../state/snoozes.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Liveness } from "./evidence.ts";

@@ -13,7 +13,8 @@ import { listMailboxes } from "../mailbox/root.ts";
 import { measureCheckouts } from "../mailbox/standing.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";
 import { loadSettings, salvageHealthcheck, type Settings } from "../settings/settings.ts";
-import { checkState, clearLeftovers, openState } from "../state/folder.ts";
+import { checkState } from "../state/check_state.ts";
+import { clearLeftovers, openState } from "../state/open_state.ts";
 import {
   LATE_AFTER,
   recordRunByHand,

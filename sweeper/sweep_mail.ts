@@ -7,7 +7,7 @@ import { addExcerpts } from "../digest/excerpts.ts";
 import { applyPlan } from "../drafts/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/plan.ts";
 import { scan } from "../mailbox/scan.ts";
-import { lockQueue } from "../state/folder.ts";
+import { lockQueue } from "../state/open_state.ts";
 import { requireRoot } from "../state/workspace.ts";
 import type { Announcement, Assignment, Swept } from "./protocol.ts";
 

@@ -6,7 +6,6 @@ import { readSeen, seenFolder, seenLine } from "../seen.ts";
 
 /** Adds broadcasts to a mailbox's seen set, each once, however many starts run at a time. */
 export async function markSeen(root: string, mailbox: string, files: string[]): Promise<void> {
-  if (files.length === 0) return;
   const folder = seenFolder(root);
   makeFolder(folder);
   using _lock = await lock(folder, { holder: "another start", patience: 5 * SECOND });

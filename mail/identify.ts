@@ -1,0 +1,122 @@
+// The checks on an actor: that it has a mailbox, and a right to the mail in question.
+import { type Complaint, CoordError, usageError } from "../core/errors.ts";
+import { nearestOf } from "../core/nearest.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { Message } from "../mailbox/message.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
+import { rivalry } from "../mailbox/repository.ts";
+import { readNames } from "../mailbox/root.ts";
+import { readRetirement, retiredError } from "../mailbox/standing.ts";
+import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
+
+export interface ActingOptions {
+  /** A name need not be a mailbox yet, as a sender's need not. */
+  mayBeNew?: boolean;
+  /** The use case sends or moves mail, which a mere namesake must not do. */
+  changesMail?: boolean;
+  /** For the remedy, when it is known whose mail was to be touched. */
+  likely?: string;
+}
+
+function lookItUp(guess?: string): { remedy: string } {
+  return {
+    remedy: guess ? `did you mean ${guess}?` : `"coord mailbox list" shows those that there are`,
+  };
+}
+
+/** Like `mailboxName`, but one that does not exist is refused, with the nearest that does. */
+export function existingMailbox(
+  names: MailboxNames,
+  typed: string,
+  otherwise: (guess?: string) => Omit<Complaint, "problem"> = lookItUp,
+): string {
+  const name = mailboxName(names, typed);
+  if (names.find(name) !== undefined) return name;
+  const { remedy, input } = otherwise(nearestOf(names.all)(name));
+  throw usageError(`there is no mailbox "${typed}"`, remedy, input);
+}
+
+export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
+  const { mayBeNew, changesMail, likely } = options;
+  const names = requireRoot(workspace);
+  if ("mailbox" in actor) {
+    if (mayBeNew) return { mailbox: mailboxName(names, actor.mailbox) };
+    const advice = (guess?: string): { remedy: string } => ({
+      remedy: `${guess ? `did you mean ${guess}? If not, ` : ""}` +
+        `"coord init" in a repository creates its mailbox`,
+    });
+    return { mailbox: existingMailbox(names, actor.mailbox, advice) };
+  }
+  const acting = actingIn(workspace, actor.folder, names);
+  if (acting === undefined) {
+    throw usageError(
+      `${actor.folder} is in no git repository, so it has no mailbox`,
+      "run this in a repository",
+      { name: "actor", value: likely },
+    );
+  }
+  if (acting.rival !== undefined) {
+    const error = new CoordError({ kind: "usage", ...rivalry(acting.repository!, acting.rival) });
+    if (changesMail) throw error;
+    workspace.warn(error);
+  }
+  return acting;
+}
+
+/** The actor's mailbox where that can be told, for choices that have a good enough default. */
+export function probableMailbox(workspace: Workspace, actor: Actor): string | undefined {
+  try {
+    return "mailbox" in actor ? actor.mailbox : actingIn(workspace, actor.folder)?.mailbox;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Like `identify`, for an actor who must be the addressee of this message. */
+export function identifyOwner(
+  workspace: Workspace,
+  actor: Actor,
+  message: Message,
+): Acting {
+  const acting = identify(workspace, actor, { changesMail: true, likely: message.mailbox });
+  requireOwner(workspace, acting, message);
+  return acting;
+}
+
+export function isSender(
+  { root }: Workspace,
+  mailbox: string | undefined,
+  message: Message,
+): boolean {
+  return readNames(root).same(message.header.from, mailbox);
+}
+
+export function requireOwner(workspace: Workspace, { mailbox }: Acting, message: Message): void {
+  if (message.mailbox === mailbox) return;
+  const id = messageId(message);
+  // Acting as the addressee instead would clear their debt behind their back.
+  if (isSender(workspace, mailbox, message)) {
+    throw usageError(
+      `${id} is ${mailbox}'s own message to ${message.mailbox}`,
+      `"coord retract ${id}" takes it back`,
+    );
+  }
+  throw usageError(
+    `${id} is addressed to ${message.mailbox}, not ${mailbox}`,
+    "run this in that repository",
+    {
+      name: "actor",
+      value: message.mailbox,
+    },
+  );
+}
+
+/** Like `identify`, for an actor who is about to send, and so must be able to get an answer. */
+export function identifySender(workspace: Workspace, actor: Actor, likely?: string): Acting {
+  const acting = identify(workspace, actor, { mayBeNew: true, changesMail: true, likely });
+  if (readRetirement(workspace.root, acting.mailbox)) {
+    throw retiredError(workspace.root, acting.mailbox);
+  }
+  return acting;
+}

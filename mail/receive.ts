@@ -1,0 +1,39 @@
+import { asCoordError, type CoordError } from "../core/errors.ts";
+import { SECOND } from "../core/time.ts";
+import { kindOf, type Message } from "../mailbox/message.ts";
+import { BROADCAST } from "../mailbox/names.ts";
+import { claimMailbox } from "../mailbox/write/claim.ts";
+import type { Workspace } from "../state/workspace.ts";
+import type { Acting } from "./actor.ts";
+
+/**
+ * Hands a mailbox its mail: claims it, then lets `show` write the mail out, then marks seen the
+ * broadcasts and archives the acknowledgements that `show` says it wrote whole.
+ */
+export async function receive(
+  { root }: Workspace,
+  { mailbox, repository, rival }: Acting,
+  show: (claimFailure?: CoordError) => Message[],
+): Promise<void> {
+  if (rival !== undefined) return void show();
+  let claimFailure: CoordError | undefined;
+  try {
+    if (repository) claimMailbox(root, repository);
+  } catch (thrown) {
+    claimFailure = asCoordError(thrown);
+  }
+  const shown = show(claimFailure);
+  if (claimFailure) throw claimFailure;
+  const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
+  const read = shown.filter((one) => one.mailbox === mailbox && kindOf(one) === "acknowledgement");
+  // Most starts of a session have neither, and then compile no writer.
+  if (broadcasts.length > 0) {
+    const { markSeen } = await import("../mailbox/write/mark_seen.ts");
+    await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
+  }
+  if (read.length > 0) {
+    const { lockMailbox, move } = await import("../mailbox/write/move.ts");
+    using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
+    for (const message of read) move(root, message, "archive");
+  }
+}
