@@ -7,9 +7,7 @@ import {
   asInstalled,
   BASE_ENV,
   CHECKOUT,
-  emptyScript,
   firstSweep,
-  fromSource,
   idsIn,
   program,
   rootOf,
@@ -30,40 +28,6 @@ async function script(): Promise<void> {
     theirs.toFixed(0)
   } ms)`;
   verdict("count, 2,000 messages", figures, "at least 150 x", theirs / ours >= 150);
-}
-
-async function start(): Promise<void> {
-  const root = rootOf({ mailboxes: 20, messages: 200 }, "start");
-  generateCheckouts(`${SCRATCH}/one`, 1, BASE_ENV);
-  // As after "schedule install", so that the session hook judges liveness.
-  await medians(1, [fromSource(root, "sweep --scheduled")]);
-  const input = JSON.stringify({
-    cwd: `${SCRATCH}/one/repo-0`,
-    tool_name: "Bash",
-    tool_input: { command: "git status && npm test" },
-  });
-  const limits: [line: string, limit: number][] = [
-    ["count", 2.2],
-    [`count --root ${root}`, 2.2],
-    ["prompt", 2.2],
-    [`prompt --root=${root}`, 2.2],
-    ["hook pre-tool-use", 2],
-    ["hook news --host claude", 2],
-    ["hook session-start", 3],
-  ];
-  const contenders = limits.flatMap(([line]) =>
-    [asInstalled(root, line), fromSource(root, line)].map((one) => ({ ...one, input }))
-  );
-  const [empty, ...times] = await medians(61, [emptyScript(), ...contenders]);
-  for (const [i, [line, limit]] of limits.entries()) {
-    atMost(
-      limit,
-      `${line.replace(root, "DIR")}, 200 messages`,
-      [times[2 * i], empty],
-      "an empty script",
-    );
-    aside("from the source", [times[2 * i + 1], empty], "an empty script");
-  }
 }
 
 async function large(): Promise<void> {
@@ -131,4 +95,4 @@ async function repositories(): Promise<void> {
   );
 }
 
-export const BASELINES = { script, start, large, history, board: repositories };
+export const BASELINES = { script, large, history, board: repositories };

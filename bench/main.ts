@@ -5,8 +5,10 @@ import { BASELINES } from "./baselines.ts";
 import { COSTS } from "./costs.ts";
 import { growthOfEveryCommand } from "./growth.ts";
 import { SCRATCH } from "./scratch.ts";
+import { STARTS } from "./starts.ts";
 
 const PARTS: Record<string, () => Promise<void>> = {
+  ...STARTS,
   ...BASELINES,
   ...COSTS,
   growth: growthOfEveryCommand,

@@ -39,8 +39,8 @@ export function program(root: string, ...command: string[]): Contender {
   return { command, env: { ...BASE_ENV, CLAUDE_COORD_DIR: root, COORD_STATE_DIR: stateOf(root) } };
 }
 
-export function fromSource(root: string, line: string): Contender {
-  const entry = ["--config", `${CHECKOUT}/deno.json`, `${CHECKOUT}/cli/main.ts`];
+export function fromSource(root: string, line: string, checkout: string = CHECKOUT): Contender {
+  const entry = ["--config", `${checkout}/deno.json`, `${checkout}/cli/main.ts`];
   return program(root, Deno.execPath(), "run", "-A", ...entry, ...line.split(" "));
 }
 
