@@ -10,7 +10,7 @@ import { rivalry } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
 import { checkState } from "../state/check_state.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { alarmOf, weighRecords } from "../sweeper/evidence.ts";
+import { alarmOf, isOnTime, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
 import { survey } from "./survey.ts";
@@ -33,13 +33,15 @@ export interface SessionRequest {
   loadLiveness: () => Promise<typeof import("../sweeper/liveness.ts")>;
 }
 
-/** The settings are loaded only when the records alone give no verdict. */
+/** The settings are loaded only when the records leave room for an alarm. */
 async function sweeperAlarm(
   workspace: Workspace,
   { loadLiveness }: SessionRequest,
 ): Promise<string | undefined> {
-  const records = weighRecords(workspace.state, workspace.clock());
+  const now = workspace.clock();
+  const records = weighRecords(workspace.state, now);
   if ("state" in records) return alarmOf(records);
+  if (isOnTime(records, now)) return undefined;
   return alarmOf((await loadLiveness()).workspaceLiveness(workspace));
 }
 

@@ -1,5 +1,5 @@
 // Every command at a usual size, and with ten times as much of each thing that grows.
-import { COMMANDS } from "../cli/arguments/command_table.ts";
+import { commandsOf } from "../cli/arguments/command_table.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { readMailbox } from "../mailbox/inboxes.ts";
 import { type Folder, isDebt } from "../mailbox/message.ts";
@@ -121,7 +121,7 @@ async function timesOn(label: string, shape: Shape): Promise<Map<string, number>
     if (name === "drafts release") contender = withPerson(contender, "[y/N]", "y\n");
     times.set(name, await timeOnce(contender));
   }
-  const missing = COMMANDS.filter(({ name }) => !times.has(name));
+  const missing = commandsOf().filter(({ name }) => !times.has(name));
   if (missing.length > 0) throw new Error(`bench/growth.ts does not run "${missing[0].name}"`);
   return times;
 }

@@ -1,5 +1,4 @@
 // The half of the judgement on liveness that needs no settings, and so loads no package.
-import { longDuration } from "../core/duration.ts";
 import { causeOf, EXIT } from "../core/errors.ts";
 import { localTime, MINUTE } from "../core/time.ts";
 import { readJobRecord } from "../state/job_record.ts";
@@ -18,7 +17,7 @@ export interface Liveness {
   cause?: string;
 }
 
-/** Records that only the schedule and the time limits can judge. */
+/** Records that are left to the clock, the schedule and the time limits to judge. */
 export interface Undecided extends ScheduledRuns {
   /** The last success, or else the first sign of the job. */
   since: number;
@@ -35,22 +34,13 @@ export function recordedDue({ last }: ScheduledRuns): number | undefined {
   return Date.parse(last?.stale_after ?? "") - LATE_AFTER || undefined;
 }
 
-/** `alive` or `late`, by the time at which a run was due. */
-export function timeliness(
-  { since, last_success_at }: Undecided,
-  due: number,
-  now: number,
-): Liveness {
-  const silence = longDuration(Math.max(0, now - since));
-  const history = last_success_at
-    ? `it last succeeded ${silence} ago`
-    : `it has not succeeded in ${silence}`;
-  return now - due <= LATE_AFTER
-    ? { state: "alive", detail: `${history}, and the next run is due ${localTime(due)}` }
-    : { state: "late", detail: `${history}, and a run was due ${localTime(due)}` };
+/** Whether the last run ended well and the next is not late, which no setting can turn into an alarm. */
+export function isOnTime(records: Undecided, now: number): boolean {
+  return records.unfinished_since === undefined &&
+    now - (recordedDue(records) ?? NaN) <= LATE_AFTER;
 }
 
-/** The verdict, where a state's records are enough for one. */
+/** The verdict, where a state's records alone show no job or a failure. */
 export function weighRecords(state: string, now: number): Liveness | Undecided {
   const runs = readScheduledRuns(state);
   if (!runs.known) return { state: "failing", detail: runs.reason };
@@ -69,10 +59,7 @@ export function weighRecords(state: string, now: number): Liveness | Undecided {
     return { state: "failing", detail };
   }
   const undecided = { ...runs.value, since: Date.parse(since) };
-  if (unfinished_since !== undefined) return undecided;
-  const due = recordedDue(undecided);
-  const verdict = failedRun(undecided) ?? (due ? timeliness(undecided, due, now) : undefined);
-  return verdict === undefined || verdict.state === "late" ? undecided : verdict;
+  return (unfinished_since === undefined && failedRun(undecided)) || undecided;
 }
 
 /** The line for a digest or an agent, without the untrusted cause; undefined when all is well. */

@@ -1,13 +1,15 @@
 import { firingsAfter } from "../core/calendar.ts";
+import { longDuration } from "../core/duration.ts";
 import { localTime } from "../core/time.ts";
 import { settingsOrDefaults } from "../settings/settings.ts";
+import { LATE_AFTER } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import {
   failedRun,
   type Liveness,
   recordedDue,
   SLACK,
-  timeliness,
+  type Undecided,
   weighRecords,
 } from "./evidence.ts";
 
@@ -23,6 +25,21 @@ export interface LivenessOptions {
   deadAfter: number;
   /** How long a sweep may take. */
   sweepTimeout: number;
+}
+
+/** `alive` or `late`, by the time at which a run was due. */
+function timeliness(
+  { since, last_success_at }: Undecided,
+  due: number,
+  now: number,
+): Liveness {
+  const silence = longDuration(Math.max(0, now - since));
+  const history = last_success_at
+    ? `it last succeeded ${silence} ago`
+    : `it has not succeeded in ${silence}`;
+  return now - due <= LATE_AFTER
+    ? { state: "alive", detail: `${history}, and the next run is due ${localTime(due)}` }
+    : { state: "late", detail: `${history}, and a run was due ${localTime(due)}` };
 }
 
 /** Judges the scheduled sweep from a state's records. Sweeps by hand count for nothing. */

@@ -1,7 +1,7 @@
 // Follow-ups, snooze, forward and reopen.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { COMMANDS } from "../cli/arguments/command_table.ts";
+import { commandsOf } from "../cli/arguments/command_table.ts";
 import { parseFuture } from "../core/moment.ts";
 import { totalDebt } from "../count/debt.ts";
 import { triageQueue } from "../drafts/triage_queue.ts";
@@ -269,5 +269,5 @@ Deno.test("--repo says who acts in every command, and . is this repository", asy
     /name different mailboxes/,
   );
   await world.ok(`retract ${id} --repo web`);
-  assert.deepEqual(COMMANDS.filter(({ flags }) => flags?.from && !flags.repo), []);
+  assert.deepEqual(commandsOf().filter(({ flags }) => flags?.from && !flags.repo), []);
 });

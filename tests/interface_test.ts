@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { invocationsIn } from "../agents/shell_commands.ts";
-import { commandNamed, COMMANDS } from "../cli/arguments/command_table.ts";
+import { commandNamed, commandsOf } from "../cli/arguments/command_table.ts";
 import { parseCall } from "../cli/arguments/parse.ts";
 import { commandHelp } from "../cli/views/help_view.ts";
 import { widthOf } from "../core/layout.ts";
@@ -17,7 +17,7 @@ Deno.test("bare coord is the help, which starts with examples, and each command 
   assert.equal(await world.ok("--help"), help);
   assert.match(help, /^coord: .*\n\nExamples\n/);
   assert.ok(help.split("\n").length < 56);
-  for (const { name, flags = {}, unlisted } of COMMANDS) {
+  for (const { name, flags = {}, unlisted } of commandsOf()) {
     if (!unlisted) assert.match(help, new RegExp(`^  ${name.replace(" ", " .*")}\\b`, "m"));
     const own = commandHelp(commandNamed(name), { width: 80 }).join("\n");
     assert.deepEqual((await parseCall([...name.split(" "), "--help"])).operands, name.split(" "));
@@ -35,7 +35,7 @@ Deno.test("bare coord is the help, which starts with examples, and each command 
 });
 
 Deno.test("every example in the help is a command line that parses", async () => {
-  for (const { name, examples } of COMMANDS) {
+  for (const { name, examples } of commandsOf()) {
     for (const [line] of examples) {
       const [{ words }] = invocationsIn(`coord ${name} ${line}`);
       const { command, problems } = await parseCall(words.slice(1));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { COMMANDS } from "../cli/arguments/command_table.ts";
+import { commandsOf } from "../cli/arguments/command_table.ts";
 import { argumentsOf, loadedJobs, runJob } from "./support/jobs.ts";
 import {
   fixture,
@@ -66,7 +66,7 @@ Deno.test("every released command, flag, JSON key and export is still there", as
   const { commands, keys, library } = fixture("interface");
   const lacking = (released, now) => released.filter((item) => !now.includes(item));
   for (const [name, [wanted, ...released]] of Object.entries(commands)) {
-    const { flags = {}, operands = "" } = COMMANDS.find((command) => command.name === name);
+    const { flags = {}, operands = "" } = commandsOf().find((command) => command.name === name);
     const now = Object.entries(flags)
       .map(([flag, { short, value }]) =>
         `${short ? `-${short} ` : ""}--${flag}${value ? "=" : ""}`

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { COMMANDS, flagsOf } from "../cli/arguments/command_table.ts";
+import { commandsOf, flagsOf } from "../cli/arguments/command_table.ts";
 import { CHECKOUT, list, preloading, World, write } from "./support/world.ts";
 
 const LAYERS = [
@@ -68,7 +68,7 @@ function sourceFiles(folder) {
 
 Deno.test("a folder imports only from the folders above it, and every file is used", async () => {
   using world = new World();
-  const commands = COMMANDS.map(({ name }) => `cli/commands/${name.replace(/[ -]/g, "_")}.ts`);
+  const commands = commandsOf().map(({ name }) => `cli/commands/${name.replace(/[ -]/g, "_")}.ts`);
   const imports = ["cli/main.ts", "sweeper/worker.ts"].map((file) =>
     `import "${CHECKOUT}/${file}";`
   );
@@ -82,7 +82,7 @@ Deno.test("a folder imports only from the folders above it, and every file is us
 const sourceOf = (file) => Deno.readTextFileSync(`${CHECKOUT}/${file}`);
 
 Deno.test("only cli knows the command line's flags, its arguments and its streams", () => {
-  const flags = COMMANDS.flatMap((command) => Object.keys(flagsOf(command)));
+  const flags = commandsOf().flatMap((command) => Object.keys(flagsOf(command)));
   // A whole command for a person to type is text. The others are flags of Deno, or are being judged.
   const text =
     /(coord|\{program\}) [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*.*|\/\/ .*/g;

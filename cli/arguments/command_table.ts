@@ -1,5 +1,8 @@
-// Every command, with its flags and its help. It is one file because each start reads all of it.
+// Every command, with its flags and its help.
 import type { Command, Flag } from "./call.ts";
+
+/** By name. Each row is a function, so that a start builds only the one that it needs. */
+type Rows = Record<string, () => Omit<Command, "name">>;
 
 /** Flags that every command takes, before or after its name. */
 export const PLACE_FLAGS: Record<string, Flag> = {
@@ -26,274 +29,280 @@ const LETTER_FLAGS: Record<string, Flag> = {
   create: { help: "create the addressee's mailbox if there is none" },
 };
 
-const SEE: Command[] = [{
-  name: "digest",
-  summary: "who waits on whom, on one screen",
-  about: "Measures the mail now and writes nothing.",
-  flags: {
-    since: { value: "DURATION", help: "how recent mail must be to be new (1d)" },
-    all: { help: "list everything, not only what fits the screen" },
-    open: { help: "show the page in your browser" },
-    html: { help: "print a page for a browser" },
-    json,
-  },
-  examples: [["", "what to open first"], ["--since 3d", "what is new after a weekend"]],
-}, {
-  name: "count",
-  summary: "pending mail and debt per mailbox, as TSV",
-  about: "A line per mailbox with mail: name, pending, debt, and the oldest message's age in " +
-    "days (- once a repository has claimed the mailbox, ? when unknown).",
-  flags: { exclude: { value: "MAILBOX", help: "leave one mailbox out" }, json },
-  examples: [["--exclude api", "everybody else's mail"]],
-  ownsUsageErrors: true,
-}, {
-  name: "prompt",
-  summary: "the debt as one integer, for a shell prompt",
-  about: "Prints nothing at zero, and ? when the debt cannot be measured.",
-  flags: {
-    repo: { value: "MAILBOX", help: "only this mailbox's debt; . is this repository" },
-    init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
-  },
-  examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],
-}];
+const SEE: Rows = {
+  digest: () => ({
+    summary: "who waits on whom, on one screen",
+    about: "Measures the mail now and writes nothing.",
+    flags: {
+      since: { value: "DURATION", help: "how recent mail must be to be new (1d)" },
+      all: { help: "list everything, not only what fits the screen" },
+      open: { help: "show the page in your browser" },
+      html: { help: "print a page for a browser" },
+      json,
+    },
+    examples: [["", "what to open first"], ["--since 3d", "what is new after a weekend"]],
+  }),
+  count: () => ({
+    summary: "pending mail and debt per mailbox, as TSV",
+    about: "A line per mailbox with mail: name, pending, debt, and the oldest message's age in " +
+      "days (- once a repository has claimed the mailbox, ? when unknown).",
+    flags: { exclude: { value: "MAILBOX", help: "leave one mailbox out" }, json },
+    examples: [["--exclude api", "everybody else's mail"]],
+    ownsUsageErrors: true,
+  }),
+  prompt: () => ({
+    summary: "the debt as one integer, for a shell prompt",
+    about: "Prints nothing at zero, and ? when the debt cannot be measured.",
+    flags: {
+      repo: { value: "MAILBOX", help: "only this mailbox's debt; . is this repository" },
+      init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
+    },
+    examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],
+  }),
+};
 
-const DECIDE: Command[] = [{
-  name: "triage",
-  summary: "answer, close, snooze or forward each owed question",
-  about:
-    "r replies (e in your editor), d closes, z snoozes, f forwards, a releases its draft, u undoes, " +
-    "s skips, q quits. It works from any folder, and needs a person at a terminal.",
-  flags: { repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" } },
-  examples: [["", "the longest wait comes first"]],
-}, {
-  name: "snooze",
-  acts: true,
-  summary: "put a question off; it stays owed",
-  about: "Only a person may. The digest folds it until its time, and then shows it as returned.",
-  operands: "MESSAGE...",
-  flags: {
-    until: { value: "WHEN", help: "a duration, or a date as YYYY-MM-DD" },
-    clear: { help: "bring it back now" },
-    repo,
-  },
-  examples: [["3f2a --until 3d", "for three days"], ["3f2a --clear", "no longer"]],
-}, {
-  name: "forward",
-  acts: true,
-  summary: "move a question to the mailbox that can answer it",
-  about:
-    "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
-  operands: "MESSAGE",
-  flags: { to: { value: "MAILBOX", help: "the new addressee" }, repo },
-  examples: [["3f2a --to billing", "the original is archived"]],
-}, {
-  name: "reopen",
-  acts: true,
-  summary: "move mail from the archive back to its inbox",
-  operands: "MESSAGE...",
-  flags: { repo },
-  examples: [["3f2a", "it is owed again"]],
-}];
+const DECIDE: Rows = {
+  triage: () => ({
+    summary: "answer, close, snooze or forward each owed question",
+    about:
+      "r replies (e in your editor), d closes, z snoozes, f forwards, a releases its draft, u undoes, " +
+      "s skips, q quits. It works from any folder, and needs a person at a terminal.",
+    flags: { repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" } },
+    examples: [["", "the longest wait comes first"]],
+  }),
+  snooze: () => ({
+    acts: true,
+    summary: "put a question off; it stays owed",
+    about: "Only a person may. The digest folds it until its time, and then shows it as returned.",
+    operands: "MESSAGE...",
+    flags: {
+      until: { value: "WHEN", help: "a duration, or a date as YYYY-MM-DD" },
+      clear: { help: "bring it back now" },
+      repo,
+    },
+    examples: [["3f2a --until 3d", "for three days"], ["3f2a --clear", "no longer"]],
+  }),
+  forward: () => ({
+    acts: true,
+    summary: "move a question to the mailbox that can answer it",
+    about:
+      "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
+    operands: "MESSAGE",
+    flags: { to: { value: "MAILBOX", help: "the new addressee" }, repo },
+    examples: [["3f2a --to billing", "the original is archived"]],
+  }),
+  reopen: () => ({
+    acts: true,
+    summary: "move mail from the archive back to its inbox",
+    operands: "MESSAGE...",
+    flags: { repo },
+    examples: [["3f2a", "it is owed again"]],
+  }),
+};
 
-const ACKNOWLEDGE: Command[] = [{
-  name: "sweep",
-  summary: "stage drafts and save the digest",
-  about: "Reads every mailbox in a confined process, and changes none. It exits 1 if it failed, " +
-    "2 on wrong settings, 3 without a root, 4 if partial, 5 if the ping was not accepted, and 6 " +
-    "if another sweep is running.",
-  flags: {
-    check: { help: "print the plan and write nothing" },
-    scheduled: { help: "ping the healthcheck and count as a sign of life" },
-    quiet: { short: "q", help: "print only what went wrong" },
-    json,
-  },
-  examples: [["", "sweep now"], ["--check", "see what a sweep would stage"]],
-  ownsUsageErrors: true,
-}, {
-  name: "review",
-  summary: "release, reject or skip each draft, with one key",
-  about:
-    "y releases, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
-    "Needs a person at a terminal.",
-  examples: [["", "the longest wait comes first"]],
-}, {
-  name: "drafts list",
-  summary: "the drafts that wait for your yes",
-  flags: { json },
-  examples: [["", "list them"]],
-}, {
-  name: "drafts show",
-  summary: "the original, and the exact text to be sent",
-  operands: "ID",
-  examples: [["3f2a", "any unique start of an id will do"]],
-}, {
-  name: "drafts explain",
-  summary: "why a message has a draft, or has none",
-  operands: "MESSAGE",
-  examples: [["9c1b", "by id, start of an id, or file name"]],
-}, {
-  name: "drafts release",
-  acts: true,
-  summary: "show drafts, ask once, and send them",
-  about: "Needs a person at a terminal. No flag, variable or setting bypasses that.",
-  operands: "[ID...]",
-  flags: { all: { help: "every waiting draft" } },
-  examples: [["3f2a", "release one"], ["--all", "release them all"]],
-}, {
-  name: "drafts reject",
-  acts: true,
-  summary: "drop drafts for good",
-  operands: "[ID...]",
-  flags: { all: { help: "every waiting draft" } },
-  examples: [["3f2a", "reject one"]],
-}, {
-  name: "log",
-  summary: "the audit trail",
-  flags: { json },
-  examples: [["| tail", "the latest events"]],
-}];
+const ACKNOWLEDGE: Rows = {
+  sweep: () => ({
+    summary: "stage drafts and save the digest",
+    about:
+      "Reads every mailbox in a confined process, and changes none. It exits 1 if it failed, " +
+      "2 on wrong settings, 3 without a root, 4 if partial, 5 if the ping was not accepted, and 6 " +
+      "if another sweep is running.",
+    flags: {
+      check: { help: "print the plan and write nothing" },
+      scheduled: { help: "ping the healthcheck and count as a sign of life" },
+      quiet: { short: "q", help: "print only what went wrong" },
+      json,
+    },
+    examples: [["", "sweep now"], ["--check", "see what a sweep would stage"]],
+    ownsUsageErrors: true,
+  }),
+  review: () => ({
+    summary: "release, reject or skip each draft, with one key",
+    about:
+      "y releases, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
+      "Needs a person at a terminal.",
+    examples: [["", "the longest wait comes first"]],
+  }),
+  "drafts list": () => ({
+    summary: "the drafts that wait for your yes",
+    flags: { json },
+    examples: [["", "list them"]],
+  }),
+  "drafts show": () => ({
+    summary: "the original, and the exact text to be sent",
+    operands: "ID",
+    examples: [["3f2a", "any unique start of an id will do"]],
+  }),
+  "drafts explain": () => ({
+    summary: "why a message has a draft, or has none",
+    operands: "MESSAGE",
+    examples: [["9c1b", "by id, start of an id, or file name"]],
+  }),
+  "drafts release": () => ({
+    acts: true,
+    summary: "show drafts, ask once, and send them",
+    about: "Needs a person at a terminal. No flag, variable or setting bypasses that.",
+    operands: "[ID...]",
+    flags: { all: { help: "every waiting draft" } },
+    examples: [["3f2a", "release one"], ["--all", "release them all"]],
+  }),
+  "drafts reject": () => ({
+    acts: true,
+    summary: "drop drafts for good",
+    operands: "[ID...]",
+    flags: { all: { help: "every waiting draft" } },
+    examples: [["3f2a", "reject one"]],
+  }),
+  log: () => ({
+    summary: "the audit trail",
+    flags: { json },
+    examples: [["| tail", "the latest events"]],
+  }),
+};
 
-const MAIL: Command[] = [{
-  name: "send",
-  acts: true,
-  summary: "send a message, a reply or a broadcast",
-  about: "The sender is the git repository around this folder. It prints the new message's id. " +
-    "A reply archives the original. On your own message, --reply-to sends a follow-up.",
-  flags: {
-    ...LETTER_FLAGS,
-    "reply-to": { value: "MESSAGE", help: "answer this message" },
-    broadcast: { help: "tell every repository" },
-    "no-reply-expected": { help: "send a notice, which is no debt" },
-    "reply-expected": { help: "make a reply ask for an answer in turn" },
-  },
-  examples: [
-    ["--to api --subject 'Which port?' < body.md", "ask"],
-    ["--reply-to 3f2a --message 8443", "answer"],
-  ],
-}, {
-  name: "inbox",
-  summary: "this repository's mail, debt first",
-  flags: { repo, deliver: { help: "mark broadcasts seen and archive acknowledgements" }, json },
-  examples: [["", "look, and change nothing"], ["--repo api", "look at another mailbox"]],
-}, {
-  name: "show",
-  summary: "one message, wherever it lies",
-  operands: "MESSAGE",
-  flags: { repo, json },
-  examples: [["3f2a", "by id, start of an id, or file name"]],
-}, {
-  name: "thread",
-  summary: "a message with its replies and forwards",
-  about:
-    "It looks in every mailbox and archive. A reply of the shell engine's is joined by its subject, and marked as a guess.",
-  operands: "MESSAGE",
-  flags: { repo, json },
-  examples: [["3f2a", "oldest first"]],
-}, {
-  name: "search",
-  summary: "find mail by its words, archives included",
-  about: "Every word must be in the subject or the body, in any case. Without words, it lists.",
-  operands: "[WORD...]",
-  flags: {
-    from: { value: "MAILBOX", help: "only from this sender" },
-    to: { value: "MAILBOX", help: "only to this mailbox" },
-    repo: { value: "MAILBOX", help: "only from or to this mailbox; . is this repository" },
-    owed: { help: "only questions that are still owed" },
-    since: { value: "DURATION", help: "only mail this recent" },
-    json,
-  },
-  examples: [["staging port", "newest first"], ["--owed --to api", "all that api owes"]],
-}, {
-  name: "sent",
-  summary: "what became of this repository's questions",
-  flags: { all: { help: "also those that have ended" }, repo, from, json },
-  examples: [["", "what it still waits for"]],
-}, {
-  name: "wait",
-  summary: "wait for the answer to a question, and print it",
-  about:
-    "It follows a forward. It exits 1 on a time-out, or if the question ends without an answer.",
-  operands: "MESSAGE",
-  flags: { timeout: { value: "DURATION", help: "how long to wait (for ever)" }, repo, json },
-  examples: [["3f2a --timeout 10m", "for ten minutes at the most"]],
-}, {
-  name: "done",
-  acts: true,
-  summary: "archive mail without answering it",
-  operands: "[MESSAGE...]",
-  flags: {
-    all: { help: "everything in this inbox, debt too; does not ask" },
-    "older-than": { value: "DURATION", help: "everything this old, debt too; asks once" },
-    everywhere: { help: "with --older-than: in every mailbox" },
-    yes: { help: "with --older-than: do not ask" },
-    check,
-    repo,
-  },
-  examples: [["3f2a", "close one"], ["--older-than 30d --everywhere", "clear the backlog"]],
-}, {
-  name: "retract",
-  acts: true,
-  summary: "un-send your own pending message or broadcast",
-  operands: "MESSAGE",
-  flags: { repo, from },
-  examples: [["3f2a", "it moves to the archive"]],
-}];
+const MAIL: Rows = {
+  send: () => ({
+    acts: true,
+    summary: "send a message, a reply or a broadcast",
+    about: "The sender is the git repository around this folder. It prints the new message's id. " +
+      "A reply archives the original. On your own message, --reply-to sends a follow-up.",
+    flags: {
+      ...LETTER_FLAGS,
+      "reply-to": { value: "MESSAGE", help: "answer this message" },
+      broadcast: { help: "tell every repository" },
+      "no-reply-expected": { help: "send a notice, which is no debt" },
+      "reply-expected": { help: "make a reply ask for an answer in turn" },
+    },
+    examples: [
+      ["--to api --subject 'Which port?' < body.md", "ask"],
+      ["--reply-to 3f2a --message 8443", "answer"],
+    ],
+  }),
+  inbox: () => ({
+    summary: "this repository's mail, debt first",
+    flags: { repo, deliver: { help: "mark broadcasts seen and archive acknowledgements" }, json },
+    examples: [["", "look, and change nothing"], ["--repo api", "look at another mailbox"]],
+  }),
+  show: () => ({
+    summary: "one message, wherever it lies",
+    operands: "MESSAGE",
+    flags: { repo, json },
+    examples: [["3f2a", "by id, start of an id, or file name"]],
+  }),
+  thread: () => ({
+    summary: "a message with its replies and forwards",
+    about:
+      "It looks in every mailbox and archive. A reply of the shell engine's is joined by its subject, and marked as a guess.",
+    operands: "MESSAGE",
+    flags: { repo, json },
+    examples: [["3f2a", "oldest first"]],
+  }),
+  search: () => ({
+    summary: "find mail by its words, archives included",
+    about: "Every word must be in the subject or the body, in any case. Without words, it lists.",
+    operands: "[WORD...]",
+    flags: {
+      from: { value: "MAILBOX", help: "only from this sender" },
+      to: { value: "MAILBOX", help: "only to this mailbox" },
+      repo: { value: "MAILBOX", help: "only from or to this mailbox; . is this repository" },
+      owed: { help: "only questions that are still owed" },
+      since: { value: "DURATION", help: "only mail this recent" },
+      json,
+    },
+    examples: [["staging port", "newest first"], ["--owed --to api", "all that api owes"]],
+  }),
+  sent: () => ({
+    summary: "what became of this repository's questions",
+    flags: { all: { help: "also those that have ended" }, repo, from, json },
+    examples: [["", "what it still waits for"]],
+  }),
+  wait: () => ({
+    summary: "wait for the answer to a question, and print it",
+    about:
+      "It follows a forward. It exits 1 on a time-out, or if the question ends without an answer.",
+    operands: "MESSAGE",
+    flags: { timeout: { value: "DURATION", help: "how long to wait (for ever)" }, repo, json },
+    examples: [["3f2a --timeout 10m", "for ten minutes at the most"]],
+  }),
+  done: () => ({
+    acts: true,
+    summary: "archive mail without answering it",
+    operands: "[MESSAGE...]",
+    flags: {
+      all: { help: "everything in this inbox, debt too; does not ask" },
+      "older-than": { value: "DURATION", help: "everything this old, debt too; asks once" },
+      everywhere: { help: "with --older-than: in every mailbox" },
+      yes: { help: "with --older-than: do not ask" },
+      check,
+      repo,
+    },
+    examples: [["3f2a", "close one"], ["--older-than 30d --everywhere", "clear the backlog"]],
+  }),
+  retract: () => ({
+    acts: true,
+    summary: "un-send your own pending message or broadcast",
+    operands: "MESSAGE",
+    flags: { repo, from },
+    examples: [["3f2a", "it moves to the archive"]],
+  }),
+};
 
-const WORK: Command[] = [{
-  name: "board",
-  summary: "each repository's status, mail, orders and tree",
-  about: "ORDRE is pending orders, and FLY claimed ones. A repository is free with no debt, no " +
-    `order, no claim, a clean tree, and a STATE.md that holds "<!-- status: done -->" or deferred; ` +
-    "the others are planned, in-progress and blocked. Unknown is never free. In the plan, " +
-    "ledig is free, ukjent is unknown, and antall is their number.",
-  flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
-  examples: [["", "who can take more work?"]],
-}, {
-  name: "order send",
-  acts: true,
-  summary: "queue work for a repository",
-  flags: LETTER_FLAGS,
-  examples: [["--to api --subject 'Add paging' < task.md", "prints its id"]],
-}, {
-  name: "order list",
-  summary: "pending and claimed orders, with their ages",
-  flags: { repo, everywhere: { help: "in every mailbox" }, json },
-  examples: [["--everywhere", "the whole queue"]],
-}, {
-  name: "order claim",
-  acts: true,
-  summary: "take an order, and show it",
-  about: "Of several that claim one order, exactly one wins. Nothing expires a claim.",
-  operands: "[ID]",
-  flags: { repo },
-  examples: [["", "the oldest pending one"]],
-}, {
-  name: "order done",
-  acts: true,
-  summary: "archive an order",
-  operands: "ID",
-  flags: { message: { value: "TEXT", help: "tell the order's sender" }, repo },
-  examples: [["3f2a", "it is finished"], ["3f2a --message 'In 2.4'", "and its sender is told"]],
-}, {
-  name: "order return",
-  acts: true,
-  summary: "give a claimed order back",
-  operands: "ID",
-  flags: { repo },
-  examples: [["3f2a", "it is pending again"]],
-}, {
-  name: "tidy",
-  acts: true,
-  summary: "archive old notices and acknowledgements",
-  about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
-  flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },
-  examples: [["--check", "see what would go"]],
-}, {
-  name: "stats",
-  summary: "how much mail there is, and how long answers take",
-  flags: { json },
-  examples: [["", "is unanswered mail a real problem?"]],
-}];
+const WORK: Rows = {
+  board: () => ({
+    summary: "each repository's status, mail, orders and tree",
+    about: "ORDRE is pending orders, and FLY claimed ones. A repository is free with no debt, no " +
+      `order, no claim, a clean tree, and a STATE.md that holds "<!-- status: done -->" or deferred; ` +
+      "the others are planned, in-progress and blocked. Unknown is never free. In the plan, " +
+      "ledig is free, ukjent is unknown, and antall is their number.",
+    flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
+    examples: [["", "who can take more work?"]],
+  }),
+  "order send": () => ({
+    acts: true,
+    summary: "queue work for a repository",
+    flags: LETTER_FLAGS,
+    examples: [["--to api --subject 'Add paging' < task.md", "prints its id"]],
+  }),
+  "order list": () => ({
+    summary: "pending and claimed orders, with their ages",
+    flags: { repo, everywhere: { help: "in every mailbox" }, json },
+    examples: [["--everywhere", "the whole queue"]],
+  }),
+  "order claim": () => ({
+    acts: true,
+    summary: "take an order, and show it",
+    about: "Of several that claim one order, exactly one wins. Nothing expires a claim.",
+    operands: "[ID]",
+    flags: { repo },
+    examples: [["", "the oldest pending one"]],
+  }),
+  "order done": () => ({
+    acts: true,
+    summary: "archive an order",
+    operands: "ID",
+    flags: { message: { value: "TEXT", help: "tell the order's sender" }, repo },
+    examples: [["3f2a", "it is finished"], ["3f2a --message 'In 2.4'", "and its sender is told"]],
+  }),
+  "order return": () => ({
+    acts: true,
+    summary: "give a claimed order back",
+    operands: "ID",
+    flags: { repo },
+    examples: [["3f2a", "it is pending again"]],
+  }),
+  tidy: () => ({
+    acts: true,
+    summary: "archive old notices and acknowledgements",
+    about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
+    flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },
+    examples: [["--check", "see what would go"]],
+  }),
+  stats: () => ({
+    summary: "how much mail there is, and how long answers take",
+    flags: { json },
+    examples: [["", "is unanswered mail a real problem?"]],
+  }),
+};
 
 const scheduler: Flag = {
   value: "NAME",
@@ -314,159 +323,162 @@ const host: Flag = {
 };
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
-const SET_UP: Command[] = [{
-  name: "init",
-  acts: true,
-  summary: "create the root, and a mailbox per repository",
-  about:
-    "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
-    "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
-  operands: "[REPO...]",
-  flags: { as: { value: "MAILBOX", help: "the mailbox that the folder answers to" } },
-  examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
-}, {
-  name: "mailbox list",
-  summary: "each mailbox, with its checkout",
-  flags: { json },
-  examples: [["", "claimed, unclaimed, gone or retired"]],
-}, {
-  name: "mailbox retire",
-  acts: true,
-  summary: "end a mailbox, such as a typo",
-  about:
-    `Only a person may. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
-  operands: "MAILBOX",
-  flags: { to: { value: "MAILBOX", help: "its successor, which gets the pending mail" } },
-  examples: [["biling --to billing", "forward its mail, and end it"]],
-}, {
-  name: "hook install",
-  summary: "tell an agent of its mail",
-  about: "Adds hooks and permissions to the agent's settings, and keeps everything else in them. " +
-    "Without --host, Claude Code gets the mail's text in its system context.",
-  flags: {
-    host,
-    "allow-send": { help: "let the agent send and archive without asking" },
-    check: preview,
-    "summary-only": { help: "leave showing the mail to the shell engine" },
-    settings,
-  },
-  examples: [["--host claude", "for every repository"], [
-    "--host codex --allow-send",
-    "it may answer unasked",
-  ]],
-}, {
-  name: "hook uninstall",
-  summary: "remove what install added",
-  flags: { host, check: preview, settings },
-  examples: [["--host codex", "other hooks stay"]],
-}, {
-  name: "hook session-start",
-  summary: "the hook that tells an agent of its mail",
-  flags: {
-    host,
-    "summary-only": { help: "omit the mail, and write nothing under the root" },
-    repo,
-  },
-  examples: [["--host claude", "see what an agent would be told"]],
-  ownsUsageErrors: true,
-}, {
-  name: "hook news",
-  summary: "the hook that tells of each new message once",
-  flags: { host, repo },
-  examples: [["< event.json", "silent unless there is any"]],
-  ownsUsageErrors: true,
-}, {
-  name: "hook pre-tool-use",
-  summary: "the hook that keeps an agent from deciding on drafts",
-  about: "A guard against accidents, not a boundary.",
-  flags: { host },
-  examples: [["< call.json", "judge one tool call"]],
-  ownsUsageErrors: true,
-}, {
-  name: "mcp",
-  acts: true,
-  summary: "serve this repository's mail to an agent over MCP",
-  about:
-    `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
-  examples: [["", "an agent's client starts it"]],
-}, {
-  name: "schedule install",
-  summary: "sweep on a schedule, with an alarm if it stops",
-  about: "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
-    "once. It can be repeated, keeps other jobs, and changes nothing if the job cannot run. " +
-    "A URL that is not accepted never replaces an earlier one.",
-  flags: JOB_FLAGS,
-  examples: [
-    ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
-    ["--cron '0 * * * *'", "change it to hourly"],
-  ],
-}, {
-  name: "schedule show",
-  summary: "print the job, and change nothing",
-  about: "It takes the flags of install. The ping URL is never part of the job.",
-  flags: JOB_FLAGS,
-  examples: [["--scheduler launchd", "the plist that a Mac would get"]],
-}, {
-  name: "schedule uninstall",
-  summary: "remove the job",
-  flags: { scheduler },
-  examples: [["", "other jobs and the settings stay"]],
-}, {
-  name: "doctor",
-  summary: "check the settings, the job and the mail",
-  about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
-  flags: { json },
-  examples: [["", "is the sweeper alive?"]],
-}, {
-  name: "config",
-  summary: "each effective setting, and where it comes from",
-  about: `"coord config set" and "coord config unset" change one.`,
-  flags: { json },
-  examples: [["", "the ping URL is masked"]],
-}, {
-  name: "config set",
-  acts: true,
-  summary: "change a setting, keeping the file's comments",
-  about:
-    "A list is given as several values. A value of - is read from stdin, which keeps a secret out of your history.",
-  operands: "KEY VALUE...",
-  examples: [["ack_after 12h", "acknowledge sooner"], ["repos ~/src ~/work", "a list"]],
-}, {
-  name: "config unset",
-  acts: true,
-  summary: "give a setting its default again",
-  operands: "KEY",
-  examples: [["ack_after", "back to 1d"]],
-}, {
-  name: "complete",
-  unlisted: true,
-  summary: "the words that the completion scripts offer",
-  operands: "KIND [PREFIX...]",
-  examples: [["mailboxes", "or messages, archived, orders, drafts, keys"]],
-}, {
-  name: "completions",
-  summary: "print a completion script for bash, zsh or fish",
-  operands: "SHELL",
-  choices: SHELLS,
-  examples: [["bash >> ~/.bashrc", "for bash"], ["zsh >> ~/.zshrc", "for zsh, after compinit"]],
-}, {
-  name: "demo",
-  summary: "try coord on sample mail in a temporary folder",
-  examples: [["", "touches nothing else, and pings nothing"]],
-}, {
-  name: "help",
-  unlisted: true,
-  summary: "help on a command",
-  operands: "[COMMAND...]",
-  examples: [["drafts release", "the same as drafts release --help"]],
-}, {
-  name: "version",
-  unlisted: true,
-  summary: "coord's version",
-  examples: [["", "the same as --version"]],
-}];
+const SET_UP: Rows = {
+  init: () => ({
+    acts: true,
+    summary: "create the root, and a mailbox per repository",
+    about:
+      "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
+      "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
+    operands: "[REPO...]",
+    flags: { as: { value: "MAILBOX", help: "the mailbox that the folder answers to" } },
+    examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
+  }),
+  "mailbox list": () => ({
+    summary: "each mailbox, with its checkout",
+    flags: { json },
+    examples: [["", "claimed, unclaimed, gone or retired"]],
+  }),
+  "mailbox retire": () => ({
+    acts: true,
+    summary: "end a mailbox, such as a typo",
+    about:
+      `Only a person may. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
+    operands: "MAILBOX",
+    flags: { to: { value: "MAILBOX", help: "its successor, which gets the pending mail" } },
+    examples: [["biling --to billing", "forward its mail, and end it"]],
+  }),
+  "hook install": () => ({
+    summary: "tell an agent of its mail",
+    about:
+      "Adds hooks and permissions to the agent's settings, and keeps everything else in them. " +
+      "Without --host, Claude Code gets the mail's text in its system context.",
+    flags: {
+      host,
+      "allow-send": { help: "let the agent send and archive without asking" },
+      check: preview,
+      "summary-only": { help: "leave showing the mail to the shell engine" },
+      settings,
+    },
+    examples: [["--host claude", "for every repository"], [
+      "--host codex --allow-send",
+      "it may answer unasked",
+    ]],
+  }),
+  "hook uninstall": () => ({
+    summary: "remove what install added",
+    flags: { host, check: preview, settings },
+    examples: [["--host codex", "other hooks stay"]],
+  }),
+  "hook session-start": () => ({
+    summary: "the hook that tells an agent of its mail",
+    flags: {
+      host,
+      "summary-only": { help: "omit the mail, and write nothing under the root" },
+      repo,
+    },
+    examples: [["--host claude", "see what an agent would be told"]],
+    ownsUsageErrors: true,
+  }),
+  "hook news": () => ({
+    summary: "the hook that tells of each new message once",
+    flags: { host, repo },
+    examples: [["< event.json", "silent unless there is any"]],
+    ownsUsageErrors: true,
+  }),
+  "hook pre-tool-use": () => ({
+    summary: "the hook that keeps an agent from deciding on drafts",
+    about: "A guard against accidents, not a boundary.",
+    flags: { host },
+    examples: [["< call.json", "judge one tool call"]],
+    ownsUsageErrors: true,
+  }),
+  mcp: () => ({
+    acts: true,
+    summary: "serve this repository's mail to an agent over MCP",
+    about:
+      `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
+    examples: [["", "an agent's client starts it"]],
+  }),
+  "schedule install": () => ({
+    summary: "sweep on a schedule, with an alarm if it stops",
+    about:
+      "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
+      "once. It can be repeated, keeps other jobs, and changes nothing if the job cannot run. " +
+      "A URL that is not accepted never replaces an earlier one.",
+    flags: JOB_FLAGS,
+    examples: [
+      ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
+      ["--cron '0 * * * *'", "change it to hourly"],
+    ],
+  }),
+  "schedule show": () => ({
+    summary: "print the job, and change nothing",
+    about: "It takes the flags of install. The ping URL is never part of the job.",
+    flags: JOB_FLAGS,
+    examples: [["--scheduler launchd", "the plist that a Mac would get"]],
+  }),
+  "schedule uninstall": () => ({
+    summary: "remove the job",
+    flags: { scheduler },
+    examples: [["", "other jobs and the settings stay"]],
+  }),
+  doctor: () => ({
+    summary: "check the settings, the job and the mail",
+    about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
+    flags: { json },
+    examples: [["", "is the sweeper alive?"]],
+  }),
+  config: () => ({
+    summary: "each effective setting, and where it comes from",
+    about: `"coord config set" and "coord config unset" change one.`,
+    flags: { json },
+    examples: [["", "the ping URL is masked"]],
+  }),
+  "config set": () => ({
+    acts: true,
+    summary: "change a setting, keeping the file's comments",
+    about:
+      "A list is given as several values. A value of - is read from stdin, which keeps a secret out of your history.",
+    operands: "KEY VALUE...",
+    examples: [["ack_after 12h", "acknowledge sooner"], ["repos ~/src ~/work", "a list"]],
+  }),
+  "config unset": () => ({
+    acts: true,
+    summary: "give a setting its default again",
+    operands: "KEY",
+    examples: [["ack_after", "back to 1d"]],
+  }),
+  complete: () => ({
+    unlisted: true,
+    summary: "the words that the completion scripts offer",
+    operands: "KIND [PREFIX...]",
+    examples: [["mailboxes", "or messages, archived, orders, drafts, keys"]],
+  }),
+  completions: () => ({
+    summary: "print a completion script for bash, zsh or fish",
+    operands: "SHELL",
+    choices: SHELLS,
+    examples: [["bash >> ~/.bashrc", "for bash"], ["zsh >> ~/.zshrc", "for zsh, after compinit"]],
+  }),
+  demo: () => ({
+    summary: "try coord on sample mail in a temporary folder",
+    examples: [["", "touches nothing else, and pings nothing"]],
+  }),
+  help: () => ({
+    unlisted: true,
+    summary: "help on a command",
+    operands: "[COMMAND...]",
+    examples: [["drafts release", "the same as drafts release --help"]],
+  }),
+  version: () => ({
+    unlisted: true,
+    summary: "coord's version",
+    examples: [["", "the same as --version"]],
+  }),
+};
 
-export const GROUPS: Record<string, Command[]> = {
+export const GROUPS: Record<string, Rows> = {
   "See": SEE,
   "Decide": DECIDE,
   "Acknowledge": ACKNOWLEDGE,
@@ -475,14 +487,18 @@ export const GROUPS: Record<string, Command[]> = {
   "Set up": SET_UP,
 };
 
-export const COMMANDS: Command[] = Object.values(GROUPS).flat();
+const ROWS: Rows = Object.assign({}, ...Object.values(GROUPS));
 
 export function commandNamed(name: string): Command | undefined {
-  return COMMANDS.find((command) => command.name === name);
+  return Object.hasOwn(ROWS, name) ? { name, ...ROWS[name]() } : undefined;
+}
+
+export function commandsOf(rows: Rows = ROWS): Command[] {
+  return Object.entries(rows).map(([name, row]) => ({ name, ...row() }));
 }
 
 export function subcommandsOf(word: string): Command[] {
-  return COMMANDS.filter(({ name }) => name.startsWith(`${word} `));
+  return commandsOf().filter(({ name }) => name.startsWith(`${word} `));
 }
 
 export function flagsOf({ flags }: Command): Record<string, Flag> {

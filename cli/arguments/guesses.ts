@@ -2,7 +2,7 @@
 import { type CoordError, usageError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import type { Command } from "./call.ts";
-import { COMMANDS, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
+import { commandsOf, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
 
 /** What people type for a command when they guess by meaning rather than by spelling. */
 const OTHER_WORDS = new Map([
@@ -19,11 +19,11 @@ const OTHER_WORDS = new Map([
 ]);
 
 export function unknownCommand(word: string): CoordError {
-  const names = COMMANDS.map(({ name }) => name);
+  const names = commandsOf().map(({ name }) => name);
   const whole = OTHER_WORDS.get(word) ?? names.find((name) => name.endsWith(` ${word}`));
   const guess = didYouMean(
     word,
-    firstWords(COMMANDS).map(([first]) => first),
+    firstWords(commandsOf()).map(([first]) => first),
     `"coord --help" lists the commands`,
   );
   return usageError(`unknown command "${word}"`, `${whole ? `did you mean ${whole}?` : guess}`);

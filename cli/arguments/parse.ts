@@ -40,7 +40,7 @@ async function splitCommand(args: string[]): Promise<[Command, string[]]> {
   if (member) return [member, args.toSpliced(second, 1).toSpliced(first, 1)];
   const single = commandNamed(word);
   if (single) return [single, args.toSpliced(first, 1)];
-  if (subcommandsOf(word).length > 0 && (next === "--help" || next === "-h")) return [help, [word]];
+  if ((next === "--help" || next === "-h") && subcommandsOf(word).length > 0) return [help, [word]];
   const listing = (next === undefined || next.startsWith("-")) && commandNamed(`${word} list`);
   if (listing) return [listing, args.toSpliced(first, 1)];
   throw (await loadGuesses()).noSuchCommand(word, next);

@@ -3,7 +3,7 @@ import { shellWord } from "../../core/escape.ts";
 import type { Command, Flag } from "../arguments/call.ts";
 import {
   commandNamed,
-  COMMANDS,
+  commandsOf,
   firstWords,
   flagsOf,
   PLACE_FLAGS,
@@ -22,7 +22,7 @@ interface Context {
   kind?: string;
 }
 
-const OFFERED = COMMANDS.filter(({ name }) => name !== "complete");
+const OFFERED = commandsOf().filter(({ name }) => name !== "complete");
 const PLACES = Object.keys(PLACE_FLAGS).map((name) => `--${name}`);
 
 const KINDS: Record<string, string> = { MAILBOX: "mailboxes", MESSAGE: "messages", KEY: "keys" };
@@ -63,7 +63,7 @@ function contexts(): Context[] {
       offers: subcommandOffers(word),
       flags: PLACE_FLAGS,
     })),
-    ...COMMANDS.map(contextOf),
+    ...commandsOf().map(contextOf),
   ];
 }
 
@@ -73,7 +73,7 @@ function flagOffers({ flags }: Context): Offer[] {
 
 /** Every flag that takes a value, once. A name means the same kind of value in every command. */
 function valueFlags(): [string, Flag][] {
-  const all = COMMANDS.flatMap((command) => Object.entries(flagsOf(command))).filter((
+  const all = commandsOf().flatMap((command) => Object.entries(flagsOf(command))).filter((
     [, { value }],
   ) => value);
   return [...new Map(all.map(([name, flag]) => [`--${name}`, flag]))];

@@ -1,7 +1,7 @@
 import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import type { Command, Flag } from "../arguments/call.ts";
-import { firstWords, GROUPS, PLACE_FLAGS } from "../arguments/command_table.ts";
+import { commandsOf, firstWords, GROUPS, PLACE_FLAGS } from "../arguments/command_table.ts";
 
 type Row = [term: string, meaning: string];
 
@@ -24,8 +24,8 @@ function section(title: string, rows: Row[], screen: Screen, column?: number): s
 }
 
 export function overview(screen: Screen): string[] {
-  const groups = Object.entries(GROUPS).map(([title, commands]) =>
-    [title, firstWords(commands.filter(({ unlisted }) => !unlisted))] as const
+  const groups = Object.entries(GROUPS).map(([title, rows]) =>
+    [title, firstWords(commandsOf(rows).filter(({ unlisted }) => !unlisted))] as const
   );
   const column = Math.max(...groups.flatMap(([, rows]) => rows.map(([term]) => term.length)));
   return [
