@@ -27,11 +27,14 @@ async function forHost(
 /** Always exits 0: nothing about mail may fail an agent's start. */
 export async function run(call: Call): Promise<void> {
   try {
-    const input = await readHookInput().catch(() => undefined);
+    // Another thread reads the input meanwhile.
+    const reading = readHookInput().catch(() => undefined);
+    const command = agentCommandOf(call);
+    const input = await reading;
     const [workspace, { host }] = [workspaceOf(call), call.values];
     await briefSession(workspace, actorOf(call, input?.cwd ?? "/"), {
       summaryOnly: call.switches["summary-only"] ?? false,
-      command: agentCommandOf(call),
+      command,
       ...host !== undefined && await forHost(host, workspace, input?.session ?? ""),
       alerts: call.problems.map(({ message }) => `The hook's command is wrong: ${message}.`),
       write,

@@ -4,10 +4,22 @@ import type { Screen } from "../../core/screen.ts";
 import { writeAll } from "../../core/streams.ts";
 import type { Call } from "../arguments/call.ts";
 import { agentMarker, SANDBOX_SETTINGS, variable } from "../environment.ts";
-import { clearProgress } from "./progress.ts";
 
 /** The reader has gone, as after `| head`. The command ends without a word. */
 export class ClosedPipe extends Error {}
+
+let isProgressShown = false;
+
+/** A line on stderr that the next output erases. */
+export function showProgress(line: string): void {
+  writeAll(Deno.stderr, `\r\x1b[K${line}`);
+  isProgressShown = true;
+}
+
+export function clearProgress(): void {
+  if (isProgressShown) writeAll(Deno.stderr, "\r\x1b[K");
+  isProgressShown = false;
+}
 
 /** Returns only after every byte was written. */
 export function write(text: string): void {

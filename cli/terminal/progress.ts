@@ -1,15 +1,9 @@
-import { writeAll } from "../../core/streams.ts";
+import { clearProgress, showProgress } from "./output.ts";
 
 const QUIET_FOR_MS = 1000;
 const REDRAW_MS = 250;
 
-let isShown = false;
 let isPaused = false;
-
-export function clearProgress(): void {
-  if (isShown) writeAll(Deno.stderr, "\r\x1b[K");
-  isShown = false;
-}
 
 /** Keeps every progress line off the screen while a person is being asked. */
 export function pauseProgress(): Disposable {
@@ -33,8 +27,7 @@ export function progress(label: string): Progress {
     if (isPaused || performance.now() < due) return;
     due = performance.now() + REDRAW_MS;
     const seconds = Math.floor((performance.now() - started) / 1000);
-    writeAll(Deno.stderr, `\r\x1b[K${label}${share}, ${seconds}s`);
-    isShown = true;
+    showProgress(`${label}${share}, ${seconds}s`);
   };
   const timer = setInterval(draw, REDRAW_MS);
   return {
