@@ -1,10 +1,9 @@
 // What a session's start reads of a root: its own mail whole, and of the others only who owes what.
 import type { Measured } from "../core/measured.ts";
 import { unreadAmong } from "../mailbox/gaps.ts";
-import { eachInbox, inboxOf } from "../mailbox/inboxes.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { ageOf, BROADCAST, type MailboxNames } from "../mailbox/names.ts";
-import type { Listing } from "../mailbox/read_folder.ts";
+import { inboxOf, type ReadOptions } from "../mailbox/read_folder.ts";
 
 /** Another mailbox that owes replies. */
 export interface Debtor {
@@ -33,19 +32,22 @@ export function survey(
   { names, mailbox, now }: { names: MailboxNames; mailbox?: string; now: number },
 ): Survey {
   let unread = 0;
-  const messagesOf = ({ messages, away, failure }: Listing): Message[] => {
+  const read = (name: string, options: ReadOptions): Message[] => {
+    const { messages, away, failure } = inboxOf(root, name, options);
     unread += (failure ? 1 : away.length) + unreadAmong(messages).length;
     return messages;
   };
-  const read = (name: string): Message[] => messagesOf(inboxOf(root, name, { now }));
-  const own = mailbox !== undefined && names.all.includes(mailbox) ? read(mailbox) : [];
-  const otherNames = names.all.filter((name) => name !== mailbox);
-  const others = eachInbox(root, otherNames, { threads: true }).map((inbox, at): Debtor => {
-    const debt = messagesOf(inbox).filter(isDebt);
+  const own = mailbox !== undefined && names.all.includes(mailbox) ? read(mailbox, { now }) : [];
+  const others = names.all.filter((name) => name !== mailbox).map((name): Debtor => {
+    const debt = read(name, {}).filter(isDebt);
     const here = debt.filter(({ header }) => names.same(header.from, mailbox));
-    const waited = ageOf(here[0]?.file ?? "", now);
-    return { name: otherNames[at], debt: debt.length, owedHere: here.length, waited };
-  }).toArray().filter(({ debt }) => debt > 0);
-  const broadcasts = read(BROADCAST);
+    return {
+      name,
+      debt: debt.length,
+      owedHere: here.length,
+      waited: ageOf(here[0]?.file ?? "", now),
+    };
+  }).filter(({ debt }) => debt > 0);
+  const broadcasts = read(BROADCAST, { now });
   return { root, names, own, broadcasts, others, unread };
 }

@@ -1,13 +1,12 @@
-import { Away, FileError } from "../core/errors.ts";
-import { exists } from "../core/files.ts";
+import { Away } from "../core/errors.ts";
 import type { Message } from "./message.ts";
 import { BROADCAST } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   FIRST_READ_BYTES,
+  inboxOf,
   type Listing,
-  readFolder,
   type ReadOptions,
   type Skipped,
   unreadable,
@@ -47,18 +46,6 @@ export interface ScanOptions {
   onProgress?: (done: number, total: number) => void;
   /** Lets threads help with a large root. The call stays synchronous, and its result the same. */
   threads?: boolean;
-}
-
-export function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
-  const inbox = readFolder(root, { mailbox, folder: "inbox" }, options);
-  if (mailbox.includes("\ufffd") && !exists(`${root}/${mailbox}`)) {
-    const error = new FileError(
-      "the mailbox's name is not UTF-8, so it cannot be opened",
-      "rename it",
-    );
-    inbox.failure ??= unreadable(`${mailbox}/inbox`, error);
-  }
-  return inbox;
 }
 
 /** An inbox, with whether its mailbox is claimed. */

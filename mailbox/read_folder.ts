@@ -1,6 +1,6 @@
 import { decodeText } from "../core/decode.ts";
 import { Away, causeOf, FileError, isAbsent, remedyOf } from "../core/errors.ts";
-import { evictedName, listIfPresent, statIfPresent } from "../core/files.ts";
+import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
 import { unknown } from "../core/measured.ts";
 import { setCopiesApart } from "./copies.ts";
 import { parseFrontMatter } from "./front_matter.ts";
@@ -178,6 +178,19 @@ export function readFolder(
       failure: unreadable(`${mailbox}/${folder}`, error),
     };
   }
+}
+
+/** Like `readFolder`, but a mailbox whose name cannot be spelled is a failure, and not empty. */
+export function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
+  const inbox = readFolder(root, { mailbox, folder: "inbox" }, options);
+  if (mailbox.includes("\ufffd") && !exists(`${root}/${mailbox}`)) {
+    const error = new FileError(
+      "the mailbox's name is not UTF-8, so it cannot be opened",
+      "rename it",
+    );
+    inbox.failure ??= unreadable(`${mailbox}/inbox`, error);
+  }
+  return inbox;
 }
 
 export function byName(a: Address, b: Address): number {
