@@ -106,6 +106,7 @@ for (const [way, [takeAway, words]] of Object.entries(WAYS)) {
     world.settings("dead_letter_after: 0s");
     assertRefused(await world.run("sweep"), 4, words);
     assert.deepEqual([world.staged(), await world.ok("count")], [[], "api\t1\t1\t2\n"]);
+    assert.equal(await world.ok("prompt"), "1\n", "the debt does not depend on the claim");
     bringBack();
 
     const reply = `send --from api --reply-to ${world.message.id} --message m`;

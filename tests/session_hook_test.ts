@@ -29,6 +29,33 @@ Deno.test("the hook tells of debt first, waits, other mailboxes, orders, drafts 
   assert.match((await world.exec(["sh", "-c", `${program} inbox`], { cwd })).out, /the question/);
 });
 
+Deno.test("the hook names the longest wait first, and the largest debt first", async () => {
+  using world = new World().claim("api");
+  const cwd = await world.repo("api");
+  world.mail("db", { from: "api", file: "undated.md" });
+  world.mail("docs", { from: "api", age: 9 * DAY, "reply-expected": "no" });
+  world.mail("ops", { from: "api", age: 6 * DAY });
+  for (const days of [2, 4]) world.mail("web", { from: "api", age: days * DAY });
+  world.mail("web", { from: "ops", age: 8 * DAY });
+  assert.deepEqual((await contextOf(world, cwd, "--summary-only")).split("\n"), [
+    "coord: This mailbox waits for replies from: ops 1 (6d), web 2 (4d), db 1 (?).",
+    "Replies owed by other mailboxes: web 3, db 1, ops 1.",
+  ]);
+});
+
+Deno.test("the hook counts each folder and file that it could not read, whoever's it is", async () => {
+  using world = new World().claim("api");
+  const cwd = await world.repo("api");
+  for (const mailbox of ["api", "web"]) Deno.chmodSync(world.mail(mailbox).path, 0);
+  write(`${world.root}/web/inbox/.evicted.md.icloud`, "");
+  for (const mailbox of ["ops", "_broadcast"]) {
+    world.mail(mailbox);
+    Deno.chmodSync(`${world.root}/${mailbox}/inbox`, 0);
+  }
+  const { systemMessage } = await sessionStart(world, "", { cwd, unprivileged: true });
+  assert.match(systemMessage, /all mail: 5 folders or files cannot be read/);
+});
+
 Deno.test("a body cannot close the fence, or pass as the hook's own words", async () => {
   using world = new World().claim("api");
   const cwd = await world.repo("api");
@@ -65,6 +92,7 @@ Deno.test("the hook stays inside the cap, and points to what does not fit", asyn
     new RegExp(`${300 - shown} more messages could not be shown here: coord inbox`),
   );
   assert.ok(shown > 20);
+  assert.ok(new TextEncoder().encode(context).length <= 9500);
 });
 
 Deno.test("the hook exits 0 with valid output, whatever is on stdin", async () => {
@@ -177,6 +205,9 @@ Deno.test("the hook is silent about a sweeper that lives, and tells of one that 
     write(path, record.replace(/\d{4}-[^"]+Z/g, shifted(days)));
     assert.match(await alarm(), expected);
   }
+  const killed = { ...JSON.parse(record), unfinished_since: shifted(-1)(new Date()) };
+  write(path, JSON.stringify(killed));
+  assert.match(await alarm(), /never finished/);
   write(path, record);
   await world.settings("a: [").run("sweep --scheduled");
   assert.match(await alarm(), /is failing.*exited 2/);

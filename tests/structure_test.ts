@@ -193,14 +193,16 @@ Deno.test("the board inspects no processes, and starts only git", async () => {
   }
 });
 
-Deno.test("starting coord loads no command, and count loads no package", async () => {
+Deno.test("starting coord loads no command, and count, prompt and a briefing load no package", async () => {
   using world = new World();
   const loads = async (entry, pattern) =>
     [...(await graphOf(world, `${CHECKOUT}/${entry}`, { loaded: true })).keys()].filter((file) =>
       pattern.test(file)
     );
   assert.deepEqual(await loads("cli/main.ts", /^npm:|commands\/|^mailbox/), []);
-  assert.deepEqual(await loads("cli/commands/count.ts", /^(npm|node):|settings/), []);
+  for (const command of ["count", "prompt", "hook_session_start"]) {
+    assert.deepEqual(await loads(`cli/commands/${command}.ts`, /^(npm|node):|^settings/), []);
+  }
 });
 
 Deno.test("each module that is loaded late is an entry point of the bundle", () => {
@@ -208,6 +210,6 @@ Deno.test("each module that is loaded late is an entry point of the bundle", () 
     sourceOf(file).match(/(?<=loadLate(<[^>]*>)?\(\s*")[^"]+/g) ?? []
   );
   const entries = JSON.parse(sourceOf("deno.json")).tasks.bundle.split(" ");
-  assert.ok(late.length >= 6);
+  assert.ok(late.length >= 8);
   assert.deepEqual(late.filter((name) => !entries.includes(`${name}.ts`)), []);
 });
