@@ -164,6 +164,13 @@ export function guardedActsOf(
   return [...acts];
 }
 
+/** What to do about a tool call; undefined when it passes without a record. */
+export function rulingOn(acts: GuardedAct[], hasHost: boolean): { denied?: DeniedAct } | undefined {
+  const denied = acts.find((act) => act !== "send");
+  // A send records itself once it is delivered. Only the hook without a host also notes attempts.
+  return denied || (acts.length > 0 && !hasHost) ? { denied } : undefined;
+}
+
 /** A denial in the one shape that every host obeys. */
 export function denial(act: DeniedAct): string {
   const permissionDecisionReason = DENIALS[act];

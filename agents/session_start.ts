@@ -4,6 +4,7 @@ import { counted } from "../core/words.ts";
 import { listStaged } from "../drafts/staging.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "../mail/actor.ts";
 import { receive } from "../mail/receive.ts";
+import { GapError } from "../mailbox/gaps.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { rivalry } from "../mailbox/repository.ts";
@@ -88,8 +89,8 @@ export async function briefSession(
   const mailbox = situation.mailbox = acting?.rival ? undefined : acting?.mailbox;
   const mail = situation.mail = names &&
     part("measure the mail", () => survey(workspace.root, { names, mailbox, now }));
-  if (mail?.unread) {
-    const places = counted(mail.unread, "folder or file", "folders or files");
+  if (mail?.unreadable) {
+    const places = counted(mail.unreadable, "folder or file", "folders or files");
     alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
   }
   const show = (claimFailure?: CoordError): Message[] => {
@@ -99,7 +100,7 @@ export async function briefSession(
     return shown;
   };
   if (acting?.rival) {
-    // The rival's path is text from the root.
+    // With a host the rival's path is left out: it comes from the root, where anybody can write.
     alerts.push(
       host
         ? `No mail is shown, since another repository has this name. "coord init --as NAME" gives it its own.`
@@ -109,9 +110,11 @@ export async function briefSession(
   if (!mail || !acting || mailbox === undefined) return void show();
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
-  const broadcasts = summaryOnly && !host
-    ? []
-    : part("read the broadcasts", () => unseenAmong(mail.broadcasts, { ...mail, mailbox })) ?? [];
+  const unseen = (): Message[] => {
+    if (mail.broadcasts.failure) throw new GapError(mail.broadcasts.failure);
+    return unseenAmong(mail.broadcasts.messages, { ...mail, mailbox });
+  };
+  const broadcasts = summaryOnly && !host ? [] : part("read the broadcasts", unseen) ?? [];
   if (!summaryOnly) situation.broadcasts = broadcasts;
   if (remember) {
     const files = [...mail.own, ...situation.orders, ...broadcasts].map(relativePath);

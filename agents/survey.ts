@@ -1,9 +1,9 @@
 // What a session's start reads of a root: its own mail whole, and of the others only who owes what.
 import type { Measured } from "../core/measured.ts";
-import { unreadAmong } from "../mailbox/gaps.ts";
+import { unreadableAmong } from "../mailbox/gaps.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
 import { ageOf, BROADCAST, type MailboxNames } from "../mailbox/names.ts";
-import { inboxOf, type ReadOptions } from "../mailbox/read_folder.ts";
+import { inboxOf, type Listing, type ReadOptions } from "../mailbox/read_folder.ts";
 
 /** Another mailbox that owes replies. */
 export interface Debtor {
@@ -20,10 +20,10 @@ export interface Survey {
   names: MailboxNames;
   own: Message[];
   /** All of them, seen or not. */
-  broadcasts: Message[];
+  broadcasts: Listing;
   others: Debtor[];
   /** How many folders and files could not be read. */
-  unread: number;
+  unreadable: number;
 }
 
 /** Without a mailbox, every one is among the others. */
@@ -31,15 +31,17 @@ export function survey(
   root: string,
   { names, mailbox, now }: { names: MailboxNames; mailbox?: string; now: number },
 ): Survey {
-  let unread = 0;
-  const read = (name: string, options: ReadOptions): Message[] => {
-    const { messages, away, failure } = inboxOf(root, name, options);
-    unread += (failure ? 1 : away.length) + unreadAmong(messages).length;
-    return messages;
+  let unreadable = 0;
+  const read = (name: string, options: ReadOptions): Listing => {
+    const inbox = inboxOf(root, name, options);
+    unreadable += (inbox.failure ? 1 : inbox.away.length) + unreadableAmong(inbox.messages).length;
+    return inbox;
   };
-  const own = mailbox !== undefined && names.all.includes(mailbox) ? read(mailbox, { now }) : [];
+  const own = mailbox !== undefined && names.all.includes(mailbox)
+    ? read(mailbox, { now }).messages
+    : [];
   const others = names.all.filter((name) => name !== mailbox).map((name): Debtor => {
-    const debt = read(name, {}).filter(isDebt);
+    const debt = read(name, {}).messages.filter(isDebt);
     const here = debt.filter(({ header }) => names.same(header.from, mailbox));
     return {
       name,
@@ -49,5 +51,5 @@ export function survey(
     };
   }).filter(({ debt }) => debt > 0);
   const broadcasts = read(BROADCAST, { now });
-  return { root, names, own, broadcasts, others, unread };
+  return { root, names, own, broadcasts, others, unreadable };
 }

@@ -11,7 +11,7 @@ export interface Checkout {
   /** Absent when a mailbox's `.origin` holds no path. */
   path?: string;
   /** Another checkout of this name, to which the mailbox's figures belong. */
-  namesake?: string;
+  rival?: string;
 }
 
 /** The repositories in a folder, or the folder itself when it is one. */
@@ -41,7 +41,7 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
   const skipped: Skipped[] = [];
   for (const folder of repos) {
     try {
-      // Checkouts before git dirs, for which a worktree of a separate git dir is taken.
+      // A worktree of a separate git dir is found as that git dir. Its checkout must come first.
       const inFolder = repositoriesIn(root, folder).filter(({ name }) => !isReserved(name))
         .sort((a, b) => Number(gitDirAt(a.path) === a.path) - Number(gitDirAt(b.path) === b.path));
       for (const found of inFolder) {
@@ -56,7 +56,7 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
           byName.set(name, checkout);
         } else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
           first.path = path;
-        } else checkouts.push({ name, path, namesake: first.path });
+        } else checkouts.push({ name, path, rival: first.path });
       }
     } catch (error) {
       skipped.push({ path: folder, reason: `it cannot be read: ${causeOf(error)}` });

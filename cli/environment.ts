@@ -77,25 +77,12 @@ export function statesFolder(): string {
   return `${xdgFolder("XDG_STATE_HOME", ".local/state")}/coord`;
 }
 
-const AS_WELL = `, which "coord hook install --allow-send --host`;
+// Not CLAUDECODE: people's IDE terminals set that too.
+const AGENT_MARKERS = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"] as const;
 
-/** By the variable that marks an agent's shell. Not CLAUDECODE: people's IDE terminals set that too. */
-export const SANDBOX_SETTINGS: Record<string, string> = {
-  CLAUDE_CODE_CHILD_SESSION:
-    `sandbox.filesystem.allowWrite in Claude Code's settings.json${AS_WELL} claude" does`,
-  CODEX_THREAD_ID:
-    `sandbox_workspace_write.writable_roots in Codex's config.toml${AS_WELL} codex" does`,
-  GEMINI_CLI: `tools.sandboxAllowedPaths in Gemini's settings.json${AS_WELL} gemini" does`,
-};
+export type AgentMarker = typeof AGENT_MARKERS[number];
 
-export function agentMarker(): string | undefined {
-  return Object.keys(SANDBOX_SETTINGS).find((name) => Deno.env.has(name));
-}
-
-/**
- * Loads a module only now. At each start Deno reads everything behind a literal import(), and
- * nothing behind a computed one. The "bundle" task must list the module as an entry point.
- */
-export function loadLate<Module>(path: string): Promise<Module> {
-  return import(Deno.mainModule.replace(/[^/]*\/[^/]*(?=\.[jt]s$)/, path));
+/** The variable that marks this as an agent's shell, if one does. */
+export function agentMarker(): AgentMarker | undefined {
+  return AGENT_MARKERS.find((name) => Deno.env.has(name));
 }

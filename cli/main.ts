@@ -2,7 +2,7 @@ import { asCoordError, EXIT } from "../core/errors.ts";
 import { block } from "../core/streams.ts";
 import type { Call, CommandModule } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
-import { loadLate } from "./environment.ts";
+import { loadLate } from "./load_late.ts";
 import { ClosedPipe, complain, printAside } from "./terminal/output.ts";
 
 export type { CommandModules } from "./registry.ts";
@@ -27,8 +27,8 @@ function deferSignals(): void {
   }
 }
 
-// A wait of no length, so that V8's code for waking this thread is in memory. Otherwise its compiler
-// thread pages that in while it holds a lock, and whoever meets the lock sleeps 3 ms to time the CPU.
+// Saves 3 ms on x86 Linux, by touching V8's wake-up code before its compiler thread needs it.
+// docs/performance.md has the reason.
 block(0);
 
 let call: Call | undefined;

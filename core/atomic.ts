@@ -1,4 +1,4 @@
-import { attempt, cannot, errorCode, FileError } from "./errors.ts";
+import { attempt, attemptRead, cannot, errorCode, FileError } from "./errors.ts";
 import { makeFolder, removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
 import { parentOf, realPath } from "./paths.ts";
 import { writeAll } from "./streams.ts";
@@ -141,7 +141,7 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
  * puts the old file back.
  */
 export function editFile(path: string, text: string, mode?: number): () => void {
-  const before = attempt(`read ${path}`, () => {
+  const before = attemptRead(path, () => {
     const info = statIfPresent(path);
     return info && { bytes: Deno.readFileSync(path), mode: info.mode! & 0o777 };
   });

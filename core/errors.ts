@@ -101,6 +101,8 @@ export class FileError extends Error {
 /** A file that exists, but not here: behind a dead link, or evicted to iCloud. */
 export class Away extends FileError {}
 
+export class DeadLink extends Away {}
+
 /** The system's words for a failure, without its number and the name of the call. */
 export function causeOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
@@ -137,6 +139,22 @@ export function attempt<T>(action: string, operation: () => T): T {
     return operation();
   } catch (error) {
     throw cannot(action, error);
+  }
+}
+
+/** A failure to read, which no permission to write would mend. */
+export class ReadError extends CoordError {}
+
+export function cannotRead(what: string, error: unknown): CoordError {
+  return error instanceof CoordError ? error : new ReadError(cannot(`read ${what}`, error));
+}
+
+/** Like `attempt`, for "cannot read WHAT". */
+export function attemptRead<T>(what: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    throw cannotRead(what, error);
   }
 }
 

@@ -1,5 +1,5 @@
 import { decodeText } from "./decode.ts";
-import { attempt, Away, errorCode, FileError, isAbsent } from "./errors.ts";
+import { attempt, Away, DeadLink, errorCode, FileError, isAbsent } from "./errors.ts";
 import { baseName, parentOf } from "./paths.ts";
 
 function unlessAbsent<T>(operation: () => T): T | undefined {
@@ -60,7 +60,7 @@ function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
   if (target) return target;
   if (entry) {
     const problem = `${path === wanted ? "it" : path} is a link to one that is gone`;
-    throw new Away(problem, "mount or restore what the link points to");
+    throw new DeadLink(problem, "mount or restore what the link points to");
   }
   try {
     lookUp(parentOf(path), wanted);

@@ -33,7 +33,7 @@ export function nearestOf(candidates: Iterable<string>): (typed: string) => stri
     let [best, edits] = [-1, Math.min(3, Math.max(1, Math.floor(word.length / 3)))];
     for (let i = 0; i < folded.length && edits >= 0; i++) {
       if (!hasAtMost(own & ~letters[i], edits) || !hasAtMost(letters[i] & ~own, edits)) continue;
-      // Whatever comes later must be nearer.
+      // After a match, only a nearer candidate can replace it.
       for (; edits >= 0 && isNear(word, folded[i], edits); edits--) best = i;
     }
     const sharesStem = (name: string): boolean =>

@@ -22,7 +22,7 @@ export function unstage(state: string, id: string): void {
 
 /** Carries out a plan. The caller holds the queue lock. */
 export function applyPlan(state: string, { stage, withdraw, keep }: Plan, now: number): void {
-  // The trail comes first, so it never lacks an event. This squares it with a sweep that then failed.
+  // The trail is written first, so a sweep that then failed left lines for drafts it never staged.
   const recent = recentEntries(state);
   const planned = new Set([...stage, ...withdraw, ...keep].map(({ id }) => id));
   const missing = [...lastEntries(recent).values()]

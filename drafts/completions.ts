@@ -28,7 +28,7 @@ function messagesIn(workspace: Workspace, folders: Folder[], prefix: string): Of
 
 const KINDS: Record<string, (workspace: Workspace, prefix: string) => Offers> = {
   mailboxes: ({ root }) => listMailboxes(root).map((name) => [name, "mailbox"]),
-  // The archives only once there is something to narrow them by.
+  // The archives are searched only once a prefix has been typed.
   messages: (workspace, prefix) =>
     messagesIn(workspace, prefix ? ALL_FOLDERS : PENDING_FOLDERS, prefix),
   archived: (workspace, prefix) => messagesIn(workspace, ["archive"], prefix),

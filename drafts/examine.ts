@@ -1,5 +1,5 @@
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
-import { unreadIn } from "../mailbox/gaps.ts";
+import { unreadableIn } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Message } from "../mailbox/message.ts";
 import type { Intent } from "./intent.ts";
@@ -71,7 +71,8 @@ export function examine(file: StagedFile, proposals: Proposals, intents: Intent[
   const verdict = verdictOn(file, subject, proposals);
   const mailbox = proposals.mailbox(subject.from);
   if (
-    verdict.status === "stale" && mailbox && (mailbox.unreadable || unreadIn(mailbox).length > 0)
+    verdict.status === "stale" && mailbox &&
+    (mailbox.unreadable || unreadableIn(mailbox).length > 0)
   ) {
     return { ...file, ...subject, status: "unverified", reason: "its mailbox cannot be read" };
   }

@@ -1,4 +1,4 @@
-import { attempt } from "../core/errors.ts";
+import { attemptRead } from "../core/errors.ts";
 import { listIfPresent } from "../core/files.ts";
 import { areStrings, readRecord, writeRecord } from "../state/record.ts";
 import { isSettling, type Settling } from "../state/settlings.ts";
@@ -32,7 +32,7 @@ export function writeIntent(state: string, intent: Intent): void {
 
 export function readIntents(state: string): Intent[] {
   const folder = statePaths(state).intents;
-  return attempt(`read ${folder}`, () => listIfPresent(folder))
+  return attemptRead(folder, () => listIfPresent(folder))
     .filter(({ name }) => /^[0-9a-f]{12}\.json$/.test(name))
     .flatMap(({ name }) =>
       readRecord<Intent>(`${folder}/${name}`, {

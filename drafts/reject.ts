@@ -1,9 +1,17 @@
+import { refuseAgents } from "../mail/identify.ts";
 import type { Policy } from "../settings/policy.ts";
 import { audit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { auditEntry, unstage } from "./apply.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
+import { type Waiting, waitingDrafts } from "./waiting.ts";
+
+/** The drafts that references mean, or all. An agent is refused even when there are none. */
+export function draftsToReject(workspace: Workspace, references: string[]): Waiting {
+  refuseAgents(workspace, "reject drafts");
+  return waitingDrafts(workspace, { references });
+}
 
 /** Removes drafts, and settles them so that no sweep brings them back. */
 export function reject(

@@ -1,16 +1,27 @@
 import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
+import { refuseAgents } from "../mail/identify.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { writeIntent } from "./intent.ts";
+import { type Intent, writeIntent } from "./intent.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
-import { deliveredId, finishRelease } from "./recover.ts";
+import { deliveredId, finishRelease, lockAndRecover } from "./recover.ts";
 import type { StagedFile } from "./staging.ts";
+import { type Waiting, waitingDrafts, type WaitingRequest } from "./waiting.ts";
 
 export interface Released extends Decided {
   /** The id of the acknowledgement in the sender's inbox. */
   delivered?: string;
+}
+
+/** The drafts to show a person. Interrupted releases are ended first, so that what is shown is true. */
+export async function draftsToRelease(
+  workspace: Workspace,
+  request: WaitingRequest & { onRecovered: (intent: Intent) => void },
+): Promise<Waiting> {
+  for (const intent of await lockAndRecover(workspace)) request.onRecovered(intent);
+  return waitingDrafts(workspace, request);
 }
 
 /**
@@ -18,7 +29,7 @@ export interface Released extends Decided {
  * rendered again from the mail; the staged file and what was shown must both equal it.
  * `report` is called as each one ends, so that a later failure hides no earlier delivery.
  */
-export function release(
+export async function release(
   workspace: Workspace,
   { shown, policy, report }: {
     shown: StagedFile[];
@@ -26,8 +37,9 @@ export function release(
     report: (outcome: Released) => void;
   },
 ): Promise<void> {
+  refuseAgents(workspace, "release drafts");
   const { state } = workspace;
-  return withLockedQueue(workspace, policy, async (queue) => {
+  await withLockedQueue(workspace, policy, async (queue) => {
     const { proposals, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
       await letSignalsIn();

@@ -1,4 +1,4 @@
-import { attempt } from "../core/errors.ts";
+import { attemptRead } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
 import { listMessages } from "../mailbox/read_folder.ts";
 import { statePaths } from "../state/state_paths.ts";
@@ -19,7 +19,7 @@ export function stagedPath(state: string, id: string): string {
 
 export function listStaged(state: string): string[] {
   const folder = statePaths(state).staged;
-  return attempt(`read ${folder}`, () => listMessages(folder))
+  return attemptRead(folder, () => listMessages(folder))
     .map(({ name }) => name.slice(0, -".md".length)).sort();
 }
 

@@ -1,5 +1,5 @@
 import { replaceFile } from "../core/atomic.ts";
-import { attempt, type CoordError, failure } from "../core/errors.ts";
+import { attempt, attemptRead, type CoordError, failure } from "../core/errors.ts";
 import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
@@ -56,7 +56,7 @@ export async function tell(account: Account, command: string[], input?: Uint8Arr
 
 export function readFiles(paths: string[]): Promise<Definition> {
   return Promise.resolve(paths.flatMap((place) => {
-    const text = attempt(`read ${place}`, () => readTextIfPresent(place));
+    const text = attemptRead(place, () => readTextIfPresent(place));
     return text === undefined ? [] : [{ place, text }];
   }));
 }

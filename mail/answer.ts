@@ -1,5 +1,5 @@
 // Delivering a reply once, however often it is tried.
-import { attempt, despite, failure } from "../core/errors.ts";
+import { attemptRead, despite, failure } from "../core/errors.ts";
 import { exists, isSameFile, statIfPresent } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { DAY } from "../core/time.ts";
@@ -98,7 +98,7 @@ export async function answer(
   using _lock = await lockMailbox(root, letter.from);
   const path = pathOf(root, original);
   const wasPending = original.folder === "inbox" && original.mailbox === letter.from;
-  const isPending = wasPending && attempt(`read ${path}`, () => statIfPresent(path)) !== undefined;
+  const isPending = wasPending && attemptRead(path, () => statIfPresent(path)) !== undefined;
   const replies = repliesTo(workspace, original, letter);
   const same = replies.find((one) => saysTheSame(root, one, letter));
   // New words are a retry only while no message with this id has ever left the inbox.

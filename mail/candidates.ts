@@ -1,7 +1,7 @@
 // The mail that "done" and "tidy" would archive.
 import { usageError } from "../core/errors.ts";
 import { atLeast } from "../core/measured.ts";
-import { unreadIn } from "../mailbox/gaps.ts";
+import { unreadableIn } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Mailbox, readMailbox } from "../mailbox/inboxes.ts";
 import { inOrderSent, isOrder, kindOf, type Message } from "../mailbox/message.ts";
@@ -65,7 +65,7 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<C
   return {
     messages: measured.filter(({ age }) => atLeast(age, olderThan)).sort(inOrderSent),
     unmeasurable: qualified.length - measured.length,
-    gaps: mailboxes.flatMap(unreadIn),
+    gaps: mailboxes.flatMap(unreadableIn),
   };
 }
 

@@ -1,10 +1,17 @@
-import { attempt, type CoordError, despite, failure, usageError } from "../core/errors.ts";
+import {
+  attempt,
+  attemptRead,
+  type CoordError,
+  despite,
+  failure,
+  usageError,
+} from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { readExcerpt, statTarget } from "../core/files.ts";
 import { orNull } from "../core/measured.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { findForwards, forwardedName } from "../mailbox/forwards.ts";
-import { gapError, notACopy, readable } from "../mailbox/gaps.ts";
+import { GapError, readable } from "../mailbox/gaps.ts";
 import { HANDLED_FOLDERS } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import {
@@ -22,10 +29,10 @@ import { lockMailbox, move } from "../mailbox/write/move.ts";
 import { knownTrail, lastMoves } from "../state/trail.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
-import { existingMailbox, isSender } from "./identify.ts";
+import { existingMailbox, isSender, refuseAgents } from "./identify.ts";
 import { addresseeOf, replyKeys, warnIfUnattended } from "./letter.ts";
 import { recordMoves } from "./record_moves.ts";
-import { resolveAddressed } from "./resolve.ts";
+import { notACopy, resolveAddressed } from "./resolve.ts";
 
 export interface Forwarded {
   original: Message;
@@ -72,7 +79,7 @@ function passOn(workspace: Workspace, original: Message, to: string, earlier?: M
   const [{ root }, id] = [workspace, messageId(original)];
   const path = pathOf(root, original);
   if (
-    HANDLED_FOLDERS.includes(original.folder) || !attempt(`read ${path}`, () => statTarget(path))
+    HANDLED_FOLDERS.includes(original.folder) || !attemptRead(path, () => statTarget(path))
   ) {
     throw handledError(workspace, id, earlier);
   }
@@ -111,7 +118,9 @@ export async function passAllOn(
   if (originals.length === 0) return [];
   using _lock = await lockMailbox(workspace.root, originals[0].mailbox);
   const { copies, gap } = findForwards(workspace.root, originals, workspace.clock());
-  if (gap) throw gapError({ ...gap, path: `cannot rule out an earlier forward to ${gap.path}` });
+  if (gap) {
+    throw new GapError({ ...gap, path: `cannot rule out an earlier forward to ${gap.path}` });
+  }
   const forwarded: Forwarded[] = [];
   for (const original of originals) {
     if (forwarded.length > 0) await letSignalsIn();
@@ -127,6 +136,7 @@ export async function forward(
   actor: Actor | undefined,
   request: { reference: string; to: string },
 ): Promise<Forwarded> {
+  refuseAgents(workspace, "forward mail");
   const [original] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
   const id = messageId(original);
   // No mailbox is created for it, since a mistyped name is what a forward mends.

@@ -13,7 +13,7 @@ import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
 export interface ActingOptions {
   /** A name need not be a mailbox yet, as a sender's need not. */
   mayBeNew?: boolean;
-  /** The use case sends or moves mail, which a mere namesake must not do. */
+  /** The use case sends or moves mail, which a repository with a rival must not do. */
   changesMail?: boolean;
   /** For the remedy, when it is known whose mail was to be touched. */
   likely?: string;
@@ -119,4 +119,13 @@ export function identifySender(workspace: Workspace, actor: Actor, likely?: stri
     throw retiredError(workspace.root, acting.mailbox);
   }
   return acting;
+}
+
+/** For an act that is a person's. It guards against accidents, not against intent. */
+export function refuseAgents({ agentMarker }: Workspace, act: string): void {
+  if (agentMarker === undefined) return;
+  throw usageError(
+    `only a person may ${act}, and ${agentMarker} marks this as an agent's shell`,
+    "run the command yourself in a terminal of your own",
+  );
 }

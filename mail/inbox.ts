@@ -1,6 +1,6 @@
 import { asCoordError } from "../core/errors.ts";
 import { orNull } from "../core/measured.ts";
-import { gapError, skippedCopy } from "../mailbox/gaps.ts";
+import { GapError, skippedCopy } from "../mailbox/gaps.ts";
 import { inReadingOrder, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
@@ -26,7 +26,7 @@ export interface Inbox {
 /** One inbox's messages. One that cannot be listed is an error, never empty. */
 export function pendingIn({ root, clock }: Workspace, mailbox: string): Listing {
   const inbox = readFolder(root, { mailbox, folder: "inbox" }, { now: clock() });
-  if (inbox.failure) throw gapError(inbox.failure);
+  if (inbox.failure) throw new GapError(inbox.failure);
   return inbox;
 }
 

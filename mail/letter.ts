@@ -125,7 +125,7 @@ export function post(
     "follow-up": letter.followUp ? "yes" : undefined,
   };
   deliver(workspace, address, renderMessage(fields, body));
-  if (workspace.inAgent) recordSent(workspace, { message: messageId(address), from, to });
+  if (workspace.agentMarker) recordSent(workspace, { message: messageId(address), from, to });
   if (body.trim() === "") {
     workspace.warn({
       problem: "sent with an empty body",

@@ -25,15 +25,17 @@ export async function receive(
   const shown = show(claimFailure);
   if (claimFailure) throw claimFailure;
   const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
-  const read = shown.filter((one) => one.mailbox === mailbox && kindOf(one) === "acknowledgement");
-  // Most starts of a session have neither, and then compile no writer.
+  const acknowledgements = shown.filter((one) =>
+    one.mailbox === mailbox && kindOf(one) === "acknowledgement"
+  );
+  // The writers are loaded only now, since most sessions start with nothing to mark or archive.
   if (broadcasts.length > 0) {
     const { markSeen } = await import("../mailbox/write/mark_seen.ts");
     await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   }
-  if (read.length > 0) {
+  if (acknowledgements.length > 0) {
     const { lockMailbox, move } = await import("../mailbox/write/move.ts");
     using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
-    for (const message of read) move(root, message, "archive");
+    for (const message of acknowledgements) move(root, message, "archive");
   }
 }

@@ -23,7 +23,7 @@ export function recordMoves(workspace: Workspace, acts: Act[], isResumed?: boole
     audit(workspace.state, entries);
   } catch (thrown) {
     appendToSpareTrail(workspace.root, entries);
-    if (workspace.inAgent) return;
+    if (workspace.agentMarker) return;
     const { problem, remedy, input } = asCoordError(thrown);
     const instead = `so ${SPARE_TRAIL} in the root does`;
     workspace.warn({

@@ -1,4 +1,4 @@
-import { asCoordError, attempt, usageError } from "../core/errors.ts";
+import { asCoordError, attemptRead, usageError } from "../core/errors.ts";
 import { isSameFile } from "../core/files.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
@@ -40,16 +40,21 @@ function requireReopenable({ root, clock }: Workspace, messages: Message[]): voi
 function archivedTwin(root: string, message: Message): Address | undefined {
   const twin = { ...message, folder: "archive" as const };
   const path = pathOf(root, twin);
-  return attempt(`read ${path}`, () => isSameFile(pathOf(root, message), path)) ? twin : undefined;
+  return attemptRead(path, () => isSameFile(pathOf(root, message), path)) ? twin : undefined;
 }
 
-/** Moves messages from the archive back to the inbox. Nothing moves unless every reference is right. */
+/**
+ * Moves messages from the archive back to the inbox. Nothing moves unless every reference is right.
+ * A person needs no actor. An agent that names none acts as the repository around its folder.
+ */
 export async function reopen(
   workspace: Workspace,
   actor: Actor | undefined,
   references: string[],
+  workingFolder: () => string = () => "/",
 ): Promise<Reopened> {
-  const { root } = workspace;
+  const { root, agentMarker } = workspace;
+  if (agentMarker) actor ??= { folder: workingFolder() };
   const messages = resolveAddressed(workspace, references, actor);
   requireReopenable(workspace, messages);
   const outcome: Reopened = { reopened: [], pending: [], failures: 0 };

@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
-import { notACopy, readable } from "../mailbox/gaps.ts";
+import { readable } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isOwed, type Message } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
@@ -11,7 +11,7 @@ import { type Actor, mailboxName } from "./actor.ts";
 import { answer, type Replied } from "./answer.ts";
 import { identifySender, isSender, requireOwner } from "./identify.ts";
 import { addresseeOf, type Body, replyKeys, textOfBody } from "./letter.ts";
-import { resolveMessage } from "./resolve.ts";
+import { notACopy, resolveMessage } from "./resolve.ts";
 
 export interface ReplyRequest {
   /** The message to answer. */
@@ -62,7 +62,7 @@ export async function reply(
     const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
     throw usageError("the reply is empty", instead, { name: "body" });
   }
-  // A question that is still owed is debt enough.
+  // A follow-up adds no second debt while its question is still owed.
   const replyExpected = request.replyExpected === true &&
     !(followUp && (isBroadcast || isOwed(original)));
   const keys = replyKeys(original);
@@ -76,4 +76,14 @@ export async function reply(
     replyExpected,
     followUp,
   });
+}
+
+/** For words that a person has just confirmed. They go even if an interrupted reply said otherwise. */
+export async function replyAsConfirmed(
+  workspace: Workspace,
+  actor: Actor,
+  request: ReplyRequest,
+): Promise<Replied> {
+  const first = await reply(workspace, actor, request);
+  return first.outcome === "other text exists" ? await reply(workspace, actor, request) : first;
 }

@@ -77,3 +77,13 @@ export function resolveAddressed(
   if (actor) requireOwnerOfAll(workspace, actor, messages);
   return messages;
 }
+
+/** Refuses a conflict copy, for an act that would leave its original as it is. */
+export function notACopy(message: Message): Message {
+  if (message.copyOf === undefined) return message;
+  const original = messageId({ mailbox: message.mailbox, file: message.copyOf });
+  throw usageError(
+    `${messageId(message)} is a sync tool's conflict copy`,
+    `use ${original} instead`,
+  );
+}

@@ -1,7 +1,7 @@
 import { despite, usageError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { counted } from "../core/words.ts";
-import { gapError } from "../mailbox/gaps.ts";
+import { GapError } from "../mailbox/gaps.ts";
 import { gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
 import type { Message } from "../mailbox/message.ts";
 import { livingSuccessor, readRetirement } from "../mailbox/standing.ts";
@@ -10,7 +10,7 @@ import { type Act, recordActs } from "../state/audit.ts";
 import { knownTrail, unrecorded } from "../state/trail.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { type Forwarded, passAllOn } from "./forward.ts";
-import { existingMailbox } from "./identify.ts";
+import { existingMailbox, refuseAgents } from "./identify.ts";
 import { addresseeOf } from "./letter.ts";
 
 export interface Retired {
@@ -26,7 +26,7 @@ function pendingMail({ root, clock }: Workspace, mailbox: string): Message[] {
     folders: PENDING_FOLDERS,
   });
   const [gap] = gapsOf(history);
-  if (gap) throw gapError(gap);
+  if (gap) throw new GapError(gap);
   return history.messages;
 }
 
@@ -35,6 +35,7 @@ export async function retire(
   workspace: Workspace,
   request: { mailbox: string; to?: string },
 ): Promise<Retired> {
+  refuseAgents(workspace, "retire a mailbox");
   const [{ root }, names] = [workspace, requireRoot(workspace)];
   const mailbox = existingMailbox(names, request.mailbox);
   const earlier = readRetirement(root, mailbox);

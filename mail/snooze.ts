@@ -1,7 +1,6 @@
 import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
-import { notACopy } from "../mailbox/gaps.ts";
 import { byId } from "../mailbox/id.ts";
 import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
 import { recordActs } from "../state/audit.ts";
@@ -9,7 +8,8 @@ import { lockQueue, openState } from "../state/open_state.ts";
 import { readSnoozes, type Snooze, writeSnoozes } from "../state/snoozes.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Actor } from "./actor.ts";
-import { resolveAddressed } from "./resolve.ts";
+import { refuseAgents } from "./identify.ts";
+import { notACopy, resolveAddressed } from "./resolve.ts";
 
 export interface SnoozeRequest {
   references: string[];
@@ -23,6 +23,7 @@ export async function snooze(
   actor: Actor | undefined,
   { references, until }: SnoozeRequest,
 ): Promise<Message[]> {
+  refuseAgents(workspace, "snooze a question");
   const { root, state, clock } = workspace;
   const found = resolveAddressed(workspace, references, actor).map(notACopy);
   const messages = byId(found);

@@ -27,7 +27,7 @@ export interface Thread {
 }
 
 /** Where ids lie and where they are named. Holding years of mail would cost as much as reading it. */
-interface Survey {
+interface Whereabouts {
   holders: Map<string, string>;
   namedIn: Map<string, string[]>;
   skipped: Skipped[];
@@ -37,8 +37,8 @@ function historyOf(root: string, mailbox: string, now: number): History {
   return readHistory(root, { now, mailboxes: [mailbox], folders: ALL_FOLDERS });
 }
 
-function survey(root: string, options: ScanOptions): Survey {
-  const found: Survey = { holders: new Map(), namedIn: new Map(), skipped: [] };
+function whereabouts(root: string, options: ScanOptions): Whereabouts {
+  const found: Whereabouts = { holders: new Map(), namedIn: new Map(), skipped: [] };
   const mailboxes = [...listMailboxes(root), BROADCAST];
   for (const history of eachHistory(root, { ...options, mailboxes, folders: ALL_FOLDERS })) {
     for (const message of history.messages) {
@@ -51,10 +51,10 @@ function survey(root: string, options: ScanOptions): Survey {
   return found;
 }
 
-/** The message, if the survey leaves no doubt; that spares a second walk of every archive. */
+/** The message, if the whereabouts leaves no doubt; that spares a second walk of every archive. */
 function surveyed(
   root: string,
-  found: Survey,
+  found: Whereabouts,
   reference: string,
   now: number,
 ): Message | undefined {
@@ -70,7 +70,7 @@ function threadAround(
   options: ScanOptions,
   resolve: () => Message,
 ): Thread {
-  const [names, found] = [readNames(root), survey(root, options)];
+  const [names, found] = [readNames(root), whereabouts(root, options)];
   const start = surveyed(root, found, reference, options.now) ?? resolve();
   const kept = new Map<string, Message[]>();
   while (true) {

@@ -1,6 +1,6 @@
 // Replies that a person has typed and not sent. They are kept in the state, so that nothing loses them.
 import { replaceFile } from "../core/atomic.ts";
-import { attempt } from "../core/errors.ts";
+import { attempt, attemptRead } from "../core/errors.ts";
 import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { openState } from "../state/open_state.ts";
@@ -13,7 +13,7 @@ export function unsentPath({ state }: Workspace, id: string): string {
 
 export function readUnsent(workspace: Workspace, id: string): string {
   const path = unsentPath(workspace, id);
-  return attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "";
+  return attemptRead(path, () => readTextIfPresent(path)) ?? "";
 }
 
 /** Returns the file, which an editor can open. */

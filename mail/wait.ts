@@ -2,7 +2,7 @@ import { usageError } from "../core/errors.ts";
 import { statTarget } from "../core/files.ts";
 import { SECOND, sleep } from "../core/time.ts";
 import { latestForwards } from "../mailbox/forwards.ts";
-import { gapError } from "../mailbox/gaps.ts";
+import { GapError } from "../mailbox/gaps.ts";
 import { ALL_FOLDERS, HANDLED_FOLDERS, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt, isOrder, type Message } from "../mailbox/message.ts";
@@ -27,7 +27,7 @@ function fateNow(workspace: Workspace, message: Message, sender: string): Fate {
     mailboxes: [...new Set([message.mailbox, sender])],
     folders: ALL_FOLDERS,
   });
-  if (history.unlisted.length > 0) throw gapError(history.unlisted[0]);
+  if (history.unlisted.length > 0) throw new GapError(history.unlisted[0]);
   const conversations = new Conversations(history.messages, readNames(root));
   // Missing only in the instant of a move against the order of the walk, or when it is away.
   const current = conversations.byId.get(messageId(message));

@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { baseName } from "../core/paths.ts";
 import { someOf } from "../core/words.ts";
-import { gapError } from "./gaps.ts";
+import { GapError } from "./gaps.ts";
 import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
 import { byId, messageId } from "./id.ts";
 import { type Address, type Message, relativePath } from "./message.ts";
@@ -80,7 +80,7 @@ export function findMessages(
     if (open.length === 0) break;
     const fits = matcher(open, names);
     const history = readHistory(root, { ...place, now, wanted: (one) => fits(one).length > 0 });
-    if (history.away.length > 0) throw gapError(history.away[0]);
+    if (history.away.length > 0) throw new GapError(history.away[0]);
     unlisted.push(...history.unlisted);
     for (const message of [...history.messages, ...history.copies]) {
       for (const reference of fits(message)) found.get(reference)!.push(message);
@@ -89,7 +89,7 @@ export function findMessages(
   return references.map((reference) => {
     const [fitting, [gap]] = [found.get(reference)!, unlisted];
     if (fitting.length === 0 && gap) {
-      throw gapError({ ...gap, path: `cannot find "${reference}" without ${gap.path}` });
+      throw new GapError({ ...gap, path: `cannot find "${reference}" without ${gap.path}` });
     }
     const isOwn = ({ mailbox, file }: Message): boolean =>
       mailbox === own && names.same(file, reference);

@@ -1,6 +1,6 @@
 // The names that folders were given with "init --as". A name lies in the repository's git dir, where
 // every worktree finds it; and that of a folder below the top also in the folder, so that it moves along.
-import { attempt, failure } from "../core/errors.ts";
+import { attemptRead, failure } from "../core/errors.ts";
 import { readExcerpt, readTextIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { asGitDir, dotGitOf, type GitDir } from "./git.ts";
@@ -38,12 +38,12 @@ export function gitPlaceOf(folder: string): GitPlace | undefined {
 /** Mailbox names by their folders' paths in the checkout. */
 export function readFolderNames(gitDir: GitDir): Record<string, string> {
   const path = namesPath(gitDir);
-  const text = attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "{}";
+  const text = attemptRead(path, () => readTextIfPresent(path)) ?? "{}";
   try {
     const names = JSON.parse(text);
     if (Object.values(names).every((name) => typeof name === "string")) return names;
   } catch {
-    // Damaged, like one of another shape.
+    // Not JSON, which is reported below like JSON of the wrong shape.
   }
   throw failure(`${path} is damaged`, `remove it, and run "coord init --as NAME" again`);
 }
@@ -57,9 +57,7 @@ export function nearestNamed(
   for (let folder = start; folder !== "/"; folder = parentOf(folder)) {
     const path = `${folder}/${NAME_FILE}`;
     const isTop = folder === place?.top;
-    const own = isTop
-      ? undefined
-      : attempt(`read ${path}`, () => readExcerpt(path, 1024))?.text.trim();
+    const own = isTop ? undefined : attemptRead(path, () => readExcerpt(path, 1024))?.text.trim();
     const name = own || (place && names.get(pathInCheckout(folder, place)));
     if (name) return { name, folder };
     if (isTop) break;

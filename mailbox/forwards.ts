@@ -1,4 +1,4 @@
-import { gapError } from "./gaps.ts";
+import { GapError } from "./gaps.ts";
 import { ALL_FOLDERS, gapsOf, HANDLED_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
 import { type Address, isOrder, type Message, placeInOrder } from "./message.ts";
@@ -48,7 +48,7 @@ export function latestForwards(root: string, messages: Message[], now: number): 
     !next[i] && HANDLED_FOLDERS.includes(folder)
   );
   if (gap && mayHaveGone) {
-    throw gapError({ ...gap, path: `cannot follow forwards into ${gap.path}` });
+    throw new GapError({ ...gap, path: `cannot follow forwards into ${gap.path}` });
   }
   const further = latestForwards(root, next.filter((copy) => copy !== undefined), now).values();
   return messages.map((message, i) => next[i] ? further.next().value! : message);

@@ -45,7 +45,7 @@ const NOTES = new Map<string, keyof Header>([
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
 ]);
-// By their first letters.
+// The keys that most messages have, by their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));
 export const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".

@@ -1,8 +1,7 @@
 // What a reading lacks, as something to report or as an error.
-import { CoordError, usageError } from "../core/errors.ts";
+import { CoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { conflictOriginal } from "./copies.ts";
-import { messageId } from "./id.ts";
 import type { Mailbox } from "./inboxes.ts";
 import { hopOf, isOrder, type Message, relativePath } from "./message.ts";
 import { BROADCAST } from "./names.ts";
@@ -21,43 +20,40 @@ export function skippedCopy(copy: Message): Skipped {
   };
 }
 
-export function gapError({ path, reason, remedy = "" }: Skipped): CoordError {
-  return new CoordError({ kind: "partial", problem: `${path}: ${reason}`, remedy: remedy });
+/** A gap, for a caller that cannot do without what is missing. */
+export class GapError extends CoordError {
+  constructor(readonly gap: Skipped) {
+    super({ kind: "partial", problem: `${gap.path}: ${gap.reason}`, remedy: gap.remedy ?? "" });
+  }
 }
 
 /** A listing's messages, for callers to whom a gap is an error. */
 export function wholeFolder(listing: Listing): Message[] {
   const gap = listing.failure ?? listing.away[0];
-  if (gap) throw gapError(gap);
+  if (gap) throw new GapError(gap);
   return listing.messages;
 }
 
 /** For an act that depends on what a message says. */
 export function readable(message: Message): Message {
   if (!message.unreadable) return message;
-  throw gapError({ path: relativePath(message), reason: message.flaw!, remedy: message.remedy });
-}
-
-/** Refuses a conflict copy, for an act that would leave its original as it is. */
-export function notACopy(message: Message): Message {
-  if (message.copyOf === undefined) return message;
-  const original = messageId({ mailbox: message.mailbox, file: message.copyOf });
-  throw usageError(
-    `${messageId(message)} is a sync tool's conflict copy`,
-    `use ${original} instead`,
-  );
+  throw new GapError({
+    path: relativePath(message),
+    reason: message.flaw!,
+    remedy: message.remedy,
+  });
 }
 
 /** Each message that could not be read, as a gap. */
-export function unreadAmong(messages: Message[]): Skipped[] {
+export function unreadableAmong(messages: Message[]): Skipped[] {
   return messages.filter(({ unreadable }) => unreadable).map((message) => (
     { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }
   ));
 }
 
 /** The folders and files of a mailbox that could not be read. */
-export function unreadIn({ gaps = [], messages }: Mailbox): Skipped[] {
-  return [...gaps, ...unreadAmong(messages)];
+export function unreadableIn({ gaps = [], messages }: Mailbox): Skipped[] {
+  return [...gaps, ...unreadableAmong(messages)];
 }
 
 export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {

@@ -1,5 +1,5 @@
 import { exists, isSameFile } from "../core/files.ts";
-import { unreadAmong } from "./gaps.ts";
+import { unreadableAmong } from "./gaps.ts";
 import type { ScanOptions } from "./inboxes.ts";
 import { type Address, type Folder, isOrder, type Message, pathOf } from "./message.ts";
 import { ReadAhead } from "./read_ahead.ts";
@@ -90,5 +90,5 @@ export function readHistory(root: string, query: HistoryQuery): History {
 
 /** Everything that a history lacks, unreadable messages included. */
 export function gapsOf({ messages, away, unlisted }: History): Skipped[] {
-  return [...unlisted, ...away, ...unreadAmong(messages)];
+  return [...unlisted, ...away, ...unreadableAmong(messages)];
 }

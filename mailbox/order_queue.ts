@@ -1,4 +1,4 @@
-import { attempt, causeOf } from "../core/errors.ts";
+import { attemptRead, causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { wholeFolder } from "./gaps.ts";
@@ -45,7 +45,7 @@ export function ordersOf(root: string, mailbox: string, now: number): Orders {
     .map((folder) => readFolder(root, { mailbox, folder }, { now }));
   const [pending, claimed] = listings.map(wholeFolder);
   const copies = listings.flatMap(({ copies }) => copies);
-  return attempt(`read ${mailbox}/orders`, () => ({
+  return attemptRead(`${mailbox}/orders`, () => ({
     pending: pending.filter((order) => !isInBothQueues(root, order)),
     claimed: claimed.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
     ...copies.length > 0 && { copies },

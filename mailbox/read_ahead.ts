@@ -6,7 +6,7 @@ import type { Folder } from "./message.ts";
 const FILES_WORTH_A_THREAD = 10_000;
 const FILES_TO_JUDGE_BY = 500;
 const MOST_THREADS = 3;
-// Only what is used of it becomes memory.
+// Reserved, not allocated: the system gives it memory only as it fills.
 const SHELF_BYTES = 128 * 1024 * 1024;
 
 /** A folder's entry, with the first bytes of its file if they were fetched. */

@@ -1,5 +1,5 @@
 import { decodeText } from "../core/decode.ts";
-import { Away, causeOf, FileError, isAbsent, remedyOf } from "../core/errors.ts";
+import { Away, causeOf, DeadLink, FileError, isAbsent, remedyOf } from "../core/errors.ts";
 import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
 import { unknown } from "../core/measured.ts";
 import { setCopiesApart } from "./copies.ts";
@@ -18,6 +18,8 @@ export interface Skipped {
   unreadable?: boolean;
   /** What to do about it. */
   remedy?: string;
+  /** Present when it lies behind a link that leads nowhere. */
+  dead_link?: boolean;
 }
 
 /** What one folder holds. */
@@ -43,7 +45,7 @@ export interface ReadOptions {
 
 type Reading = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 
-// Enough for a usual front matter. Its values keep all that was read alive.
+// Enough for a usual front matter, and no more: a header's values keep the whole text in memory.
 export const FIRST_READ_BYTES = 256;
 const UNOPENABLE: Reading = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const NO_AGE = unknown("it was not measured");
@@ -54,7 +56,8 @@ export function unreadable(path: string, error: unknown): Skipped {
   const reason = error instanceof FileError
     ? error.message
     : `it cannot be read: ${causeOf(error)}`;
-  return { path, reason, unreadable: true, remedy: remedyOf(error) };
+  const gap = { path, reason, unreadable: true, remedy: remedyOf(error) };
+  return error instanceof DeadLink ? { ...gap, dead_link: true } : gap;
 }
 
 /** Reads in growing steps and stops at the closing `---`, so a body's size costs nothing. */

@@ -3,7 +3,7 @@ import { shellWord } from "../core/escape.ts";
 import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
-import { skippedCopy, skippedIn } from "./gaps.ts";
+import { GapError, skippedCopy, skippedIn } from "./gaps.ts";
 import { messageId } from "./id.ts";
 import { eachMailbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
 import { type Message, relativePath } from "./message.ts";
@@ -58,8 +58,9 @@ function addStanding(
     if (entries.includes("orders")) mailbox.orders = ordersOf(root, name, now);
     return mailbox.orders?.copies?.map(skippedCopy) ?? [];
   } catch (thrown) {
+    if (thrown instanceof GapError) return [thrown.gap];
     const { problem: reason, remedy } = asCoordError(thrown);
-    return [{ path: place, reason: reason.replace(`${place}: `, ""), remedy, unreadable: true }];
+    return [{ path: place, reason, remedy, unreadable: true }];
   }
 }
 

@@ -1,4 +1,4 @@
-import { attempt } from "../core/errors.ts";
+import { attemptRead } from "../core/errors.ts";
 import { inert } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
 import type { Message } from "./message.ts";
@@ -16,7 +16,7 @@ export function seenLine(file: string): string {
 /** The lines that stand for the broadcasts that a mailbox has been shown. */
 export function readSeen(root: string, mailbox: string): Set<string> {
   const path = `${seenFolder(root)}/${mailbox}`;
-  const text = attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "";
+  const text = attemptRead(path, () => readTextIfPresent(path)) ?? "";
   return new Set(text.normalize().split("\n").map((line) => line.trimEnd()));
 }
 

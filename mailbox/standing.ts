@@ -1,4 +1,4 @@
-import { attempt, type CoordError, usageError } from "../core/errors.ts";
+import { attemptRead, type CoordError, usageError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { exists, readExcerpt, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
@@ -41,7 +41,7 @@ export function retirementPath(root: string, mailbox: string): string {
 
 export function readRetirement(root: string, mailbox: string): Retirement | undefined {
   const path = retirementPath(root, mailbox);
-  const line = attempt(`read ${path}`, () => readExcerpt(path, 1024))?.text.split(/\r?\n/)[0];
+  const line = attemptRead(path, () => readExcerpt(path, 1024))?.text.split(/\r?\n/)[0];
   if (line === undefined) return undefined;
   return nameFault(line) ? {} : { successor: line };
 }

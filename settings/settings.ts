@@ -157,7 +157,7 @@ export function salvageHealthcheck({ path = "/", url }: SettingsSource): Healthc
         const value = reader(parseSettingsText(path, text).get(key));
         if (value.known) return value.value;
       } catch {
-        // On to a smaller part.
+        // That part does not parse, so the next, smaller one is tried.
       }
     }
   };

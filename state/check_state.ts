@@ -1,4 +1,4 @@
-import { attempt, usageError } from "../core/errors.ts";
+import { attemptRead, usageError } from "../core/errors.ts";
 import { isSameFile, listIfPresent, statTarget } from "../core/files.ts";
 import { isWithin, parentOf, realPath } from "../core/paths.ts";
 import { readRecord } from "./record.ts";
@@ -47,7 +47,7 @@ function refuseOverlap(state: string, root: string): void {
 /** Refuses a state that belongs elsewhere. It writes nothing, and says whether the state exists. */
 export function checkState(state: string, root: string): boolean {
   const realRoot = realPath(root);
-  attempt(`read the state ${state}`, () => refuseOverlap(state, realRoot));
+  attemptRead(`the state ${state}`, () => refuseOverlap(state, realRoot));
   const marker = readRecord<StateMarker>(statePaths(state).marker, {
     isValid: isMarker,
     remedy: "remove it, and the next sweep writes it anew",

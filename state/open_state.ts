@@ -1,4 +1,4 @@
-// What only a command that writes needs of the state folder.
+// Makes the state fit to write in: its folders and locks exist, and nothing is left of a crash.
 import { TEMPORARY_PREFIX } from "../core/atomic.ts";
 import { attempt, usageError } from "../core/errors.ts";
 import {

@@ -1,5 +1,5 @@
 import { replaceFile } from "../core/atomic.ts";
-import { attempt, failure } from "../core/errors.ts";
+import { attemptRead, failure } from "../core/errors.ts";
 import { readTextIfPresent } from "../core/files.ts";
 
 export interface RecordOptions<T> {
@@ -10,7 +10,7 @@ export interface RecordOptions<T> {
 
 /** A JSON file of the state; undefined when absent. A damaged one is an error, never "empty". */
 export function readRecord<T>(path: string, { isValid, remedy }: RecordOptions<T>): T | undefined {
-  const text = attempt(`read ${path}`, () => readTextIfPresent(path));
+  const text = attemptRead(path, () => readTextIfPresent(path));
   if (text === undefined) return undefined;
   try {
     const value = JSON.parse(text) as T;

@@ -1,5 +1,5 @@
 // Reading the audit trail.
-import { attempt } from "../core/errors.ts";
+import { attemptRead } from "../core/errors.ts";
 import { readEnd, readTextIfPresent, statTarget } from "../core/files.ts";
 import { isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
@@ -29,7 +29,7 @@ function parseEntry(line: string): AuditEntry[] {
 }
 
 function readTrail(path: string): AuditTrail {
-  const text = attempt(`read ${path}`, () => readTextIfPresent(path)) ?? "";
+  const text = attemptRead(path, () => readTextIfPresent(path)) ?? "";
   const lines = text.split("\n").filter((line) => line.trim() !== "");
   const entries = lines.flatMap(parseEntry);
   return { entries, damagedLines: lines.length - entries.length };
@@ -42,7 +42,7 @@ export function readAudit(state: string): AuditTrail {
 /** The last few hundred entries, at a cost that does not grow with the years. */
 export function recentEntries(state: string): AuditEntry[] {
   const path = statePaths(state).audit;
-  return attempt(`read ${path}`, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
+  return attemptRead(path, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
 }
 
 /** By time, but each trail keeps its own order, which a wrong clock cannot upset. */
@@ -59,7 +59,7 @@ function interleaved(ours: AuditEntry[], spare: AuditEntry[]): AuditEntry[] {
 /** With the root's spare trail. Anybody can write there, so only what the root could show counts. */
 export function readWholeAudit({ root, state }: Pick<Workspace, "root" | "state">): AuditTrail {
   const [trail, path] = [readAudit(state), `${root}/${SPARE_TRAIL}`];
-  if (!attempt(`read ${path}`, () => statTarget(path))?.isFile) return trail;
+  if (!attemptRead(path, () => statTarget(path))?.isFile) return trail;
   const spare = readTrail(path).entries
     .filter(({ event }) => [...MOVES, "forwarded", "sent"].includes(event));
   return { ...trail, entries: interleaved(trail.entries, spare) };

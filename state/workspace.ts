@@ -26,8 +26,8 @@ export interface Workspace {
   readonly state: string;
   readonly settings: SettingsSource;
   readonly clock: () => number;
-  /** An agent is at work, perhaps in a sandbox that keeps it out of the state. */
-  readonly inAgent?: boolean;
+  /** What shows that an agent is at work, perhaps in a sandbox that keeps it out of the state. */
+  readonly agentMarker?: string;
   /** Is told of what went wrong without stopping the work. */
   readonly warn: (complaint: Complaint) => void;
 }

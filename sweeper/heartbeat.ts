@@ -59,7 +59,8 @@ export class Heartbeat {
         method: body === undefined ? "GET" : "POST",
         body,
         signal,
-        // Followed, it would end at a login page's 200, or turn the POST into a GET that is ignored.
+        // A redirect is not followed. It would end at a login page's 200,
+        // or turn the POST into a GET that is ignored.
         redirect: "manual",
       });
       const answer = await startOf(response.body);

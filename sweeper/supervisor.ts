@@ -8,7 +8,7 @@ import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import { readIntents } from "../drafts/intent.ts";
 import { lockAndRecover } from "../drafts/recover.ts";
-import { gapError } from "../mailbox/gaps.ts";
+import { GapError } from "../mailbox/gaps.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { measureCheckouts } from "../mailbox/standing.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";
@@ -53,7 +53,10 @@ type Outcome = { digest?: Digest; error?: CoordError };
 
 function outcomeOf(digest: Digest): Outcome {
   const gap = digest.skipped.find(({ unreadable }) => unreadable);
-  return { digest, error: gap && gapError({ ...gap, path: `the sweep is partial: ${gap.path}` }) };
+  return {
+    digest,
+    error: gap && new GapError({ ...gap, path: `the sweep is partial: ${gap.path}` }),
+  };
 }
 
 function summaryOf({ digest, error }: Outcome): PingSummary {

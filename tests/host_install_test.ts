@@ -23,7 +23,7 @@ const install = (world, name, options = {}) =>
     program,
     root: world.root,
     allowSend: true,
-    args: (hook, { host }) => ["hook", hook, ...host ? ["--host", host.name] : []],
+    placeFlags: [],
     ...options,
   });
 const uninstall = (world, name) => uninstallHooks({ account: accountOf(world), host: HOSTS[name] });

@@ -13,6 +13,7 @@ Deno.test("a wrong command, flag, id or duration gets one message with the likel
     [`--healthcheck=http://127.0.0.1/${SECRET} schedule install`]: /before --healthcheck=URL/,
     "frobnicate": /"coord --help" lists the commands/,
     "--json digest": /a command must come before --json/,
+    "--root-dir elsewhere count": /a command must come before --root-dir/,
     "drafts relase": /did you mean release\?/,
     "digest --jsno": /no flag --jsno; did you mean --json\?/,
     "digest -json": /no flag -json; did you mean --json\?/,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { contextOf, sessionStart } from "./support/hooks.ts";
 import { worldWithDraft } from "./support/use_cases.ts";
-import { DAY, preloading, read, snapshot, World, write } from "./support/world.ts";
+import { DAY, list, preloading, read, snapshot, World, write } from "./support/world.ts";
 
 Deno.test("the hook tells of debt first, waits, other mailboxes, orders, drafts and a dead sweeper", async () => {
   using world = await worldWithDraft({ body: "the question" });
@@ -53,7 +53,10 @@ Deno.test("the hook counts each folder and file that it could not read, whoever'
     Deno.chmodSync(`${world.root}/${mailbox}/inbox`, 0);
   }
   const { systemMessage } = await sessionStart(world, "", { cwd, unprivileged: true });
-  assert.match(systemMessage, /all mail: 5 folders or files cannot be read/);
+  assert.match(
+    systemMessage,
+    /all mail: 5 folders or files cannot be read.*broadcasts: .*permission denied; check its owner/,
+  );
 });
 
 Deno.test("a body cannot close the fence, or pass as the hook's own words", async () => {
@@ -169,11 +172,12 @@ Deno.test("the hook survives a wrong flag and an empty environment", async () =>
 });
 
 Deno.test("--summary-only is silent when all is quiet, omits the mail and writes nothing", async () => {
-  using world = new World().claim("api");
+  using world = new World();
   const cwd = await world.repo("api");
   world.mail("_broadcast");
   world.mail("api", { "auto-submitted": "auto-replied", "reply-expected": "no" });
   assert.equal(await contextOf(world, cwd, "--summary-only"), undefined);
+  assert.deepEqual(list(`${world.root}/api`), ["inbox"], "it does not even claim the mailbox");
   world.mail("web");
   const before = snapshot(world.home);
   assert.equal(

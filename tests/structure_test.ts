@@ -94,13 +94,13 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
   assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(knows), [
     "core/paths.ts",
     "sweeper/worker.ts",
-    // These recognise an installed command line, and teach one.
+    // These write and recognise an installed command line, and teach one.
     "agents/install/hook_entries.ts",
     "agents/teaching.ts",
   ]);
 });
 
-Deno.test("no two files or exports share a name", () => {
+Deno.test("no two files, exports or types share a name", () => {
   const files = LAYERS.flatMap(sourceFiles).filter((file) => !file.startsWith("cli/commands/"));
   const repeated = (names) => names.filter((name, i) => names.indexOf(name) !== i);
   const exported = files.flatMap((file) =>
@@ -109,8 +109,11 @@ Deno.test("no two files or exports share a name", () => {
     ).values().toArray()
   );
   assert.deepEqual(repeated(exported), []);
-  // The type in state/, and the code that makes one from a command line.
-  assert.deepEqual(repeated(files.map((file) => file.split("/").at(-1))), ["workspace.ts"]);
+  const types = files.flatMap((file) =>
+    sourceOf(file).match(/(?<=^(export )?(class|interface|type) )\w+/gm) ?? []
+  );
+  assert.deepEqual(repeated(types), []);
+  assert.deepEqual(repeated(files.map((file) => file.split("/").at(-1))), []);
 });
 
 Deno.test("whatever changes the root is in mailbox/write", async () => {

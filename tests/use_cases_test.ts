@@ -6,19 +6,25 @@ import { CoordError } from "../core/errors.ts";
 import { totalDebt } from "../count/debt.ts";
 import { workspaceStats } from "../count/stats.ts";
 import { buildDigest } from "../digest/build.ts";
+import { draftsToReject } from "../drafts/reject.ts";
+import { release } from "../drafts/release.ts";
 import { closeMail } from "../mail/close.ts";
+import { forward } from "../mail/forward.ts";
 import { readInbox } from "../mail/inbox.ts";
 import { claimOrder } from "../mail/orders.ts";
 import { receive } from "../mail/receive.ts";
+import { reopen } from "../mail/reopen.ts";
 import { reply } from "../mail/reply.ts";
+import { retire } from "../mail/retire.ts";
 import { retract } from "../mail/retract.ts";
 import { send } from "../mail/send.ts";
+import { snooze } from "../mail/snooze.ts";
 import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { auditLog } from "../state/trail.ts";
-import { refusalOf } from "./support/use_cases.ts";
-import { DAY, World } from "./support/world.ts";
+import { refusalOf, worldWithDraft } from "./support/use_cases.ts";
+import { DAY, snapshot, World } from "./support/world.ts";
 
 const [api, web] = [{ mailbox: "api" }, { mailbox: "web" }];
 const QUESTION = { to: "api", subject: "Which port?", body: "For staging.", kind: "question" };
@@ -150,4 +156,25 @@ Deno.test("valid UTF-8 is stored as it came, the replacement character too", asy
   ) {
     assert.equal(decodeText(new TextEncoder().encode(text)), text);
   }
+});
+
+Deno.test("what is a person's to decide is refused to an agent, whatever the front end", async () => {
+  using world = await worldWithDraft();
+  world.claim("docs");
+  const agent = { ...world.workspace, agentMarker: "MCP" };
+  const [{ id }, archived] = [world.message, world.mail("api", { folder: "archive" })];
+  const before = snapshot(world.home);
+  for (
+    const act of [
+      () => snooze(agent, api, { references: [id], until: Date.now() + DAY }),
+      () => forward(agent, api, { reference: id, to: "docs" }),
+      () => retire(agent, { mailbox: "docs" }),
+      () => draftsToReject(agent, []),
+      () => release(agent, { shown: [world.draft], policy: DEFAULT_POLICY, report() {} }),
+    ]
+  ) assert.match((await refusalOf(act)).problem, /^only a person may .* MCP marks/);
+  const nameless = await refusalOf(() => reopen(agent, undefined, [archived.id]));
+  assert.match(nameless.problem, /in no git repository/);
+  assert.deepEqual(snapshot(world.home), before);
+  assert.equal((await reopen(agent, api, [archived.id])).reopened.length, 1);
 });

@@ -1,7 +1,7 @@
 // Which entries under "hooks" are coord's own. Everything else is somebody else's, and stays.
 import { shellCommand } from "../../core/escape.ts";
 import { isCoordScript } from "../../launchd/program.ts";
-import type { HookEntry, Host, HostEvent } from "../hosts/host.ts";
+import type { HookEntry, HookName, Host, HostEvent } from "../hosts/host.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./host_files.ts";
 import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
 
@@ -22,6 +22,18 @@ const INSTALLED = new RegExp(
     "hook (session-start|news|pre-tool-use)( --summary-only| --(host|root|state|config) [^ ]+)*$")
     .replaceAll(" ", "\0"),
 );
+
+/** What follows the program in an installed command. `INSTALLED` must match it. */
+export function hookArguments(
+  hook: HookName,
+  { host, summaryOnly, placeFlags }: { host?: Host; summaryOnly: boolean; placeFlags: string[] },
+): string[] {
+  return [
+    ...["hook", hook, ...summaryOnly && hook === "session-start" ? ["--summary-only"] : []],
+    ...host ? ["--host", host.name] : [],
+    ...placeFlags,
+  ];
+}
 
 export function scriptIn({ words }: Pick<HookEntry, "words">): string {
   return words[words.indexOf("hook") - 1];

@@ -1,5 +1,5 @@
 import { editFile } from "../../core/atomic.ts";
-import { attempt, type CoordError, usageError } from "../../core/errors.ts";
+import { attempt, attemptRead, type CoordError, usageError } from "../../core/errors.ts";
 import {
   listIfPresent,
   makeFolder,
@@ -42,7 +42,7 @@ export function refuseFile(path: string, cause: string): CoordError {
 
 /** The file's very text, with its BOM; undefined when it is absent. */
 export function readHostFile(path: string): string | undefined {
-  const bytes = attempt(`read ${path}`, () => statIfPresent(path) && Deno.readFileSync(path));
+  const bytes = attemptRead(path, () => statIfPresent(path) && Deno.readFileSync(path));
   try {
     return bytes && new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

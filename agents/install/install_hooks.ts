@@ -6,11 +6,12 @@ import { commandLine } from "../../launchd/program.ts";
 import type { Account } from "../../launchd/scheduler.ts";
 import { copyProgram, type StableProgram } from "../../launchd/stable_program.ts";
 import { CLAUDE } from "../hosts/claude.ts";
-import type { Allowance, HookName, Host, HostEvent } from "../hosts/host.ts";
+import type { Allowance, Host, HostEvent } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/known_hosts.ts";
 import {
   allEntries,
   hasShellEngine,
+  hookArguments,
   type HookSettings,
   ownEntries,
   purposeOf,
@@ -36,8 +37,8 @@ export interface InstallHooksRequest extends HooksRequest {
   allowSend?: boolean;
   summaryOnly?: boolean;
   root: string;
-  /** A hook's arguments. */
-  args: (hook: HookName, options: { host?: Host; summaryOnly: boolean }) => string[];
+  /** The words that lead a hook to this root, state and settings. */
+  placeFlags: string[];
 }
 
 export interface HooksChange {
@@ -108,10 +109,7 @@ function wantedHooks({ host, settings }: Opened, request: InstallHooksRequest): 
   const events = host?.events ?? CLAUDE.events.filter(({ hook }) => hook !== "news");
   const omitsMail = hasShellEngine(settings) || request.summaryOnly === true;
   return events.map((event) => {
-    const args = request.args(event.hook, {
-      host,
-      summaryOnly: omitsMail && event.hook === "session-start",
-    });
+    const args = hookArguments(event.hook, { ...request, host, summaryOnly: omitsMail });
     return { ...event, command: shellCommand([...commandLine(request.program), ...args]) };
   });
 }

@@ -3,8 +3,8 @@ import { shellCommand, shellWord } from "../../core/escape.ts";
 import { findOnPath } from "../../core/files.ts";
 import { commandLine } from "../../launchd/program.ts";
 import { variable } from "../environment.ts";
+import { placeFlags, wrapperProgram } from "../from_call.ts";
 import { thisProgram } from "../machine.ts";
-import { placeFlags, wrapperProgram } from "../workspace.ts";
 import type { Call } from "./call.ts";
 
 /** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */

@@ -1,8 +1,8 @@
 import { required } from "../../core/measured.ts";
 import type { JobRequest } from "../../launchd/plan_job.ts";
 import { cronExpression } from "../../settings/readers.ts";
+import { placesOf } from "../from_call.ts";
 import { certificateSettings, thisAccount, thisProgram } from "../machine.ts";
-import { placesOf } from "../workspace.ts";
 import type { Call } from "./call.ts";
 
 export function jobRequestOf(call: Call): JobRequest {

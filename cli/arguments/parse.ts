@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.ts";
-import { loadLate } from "../environment.ts";
+import { loadLate } from "../load_late.ts";
 import type { Call, Command, Flag } from "./call.ts";
 import { commandNamed, flagsOf, PLACE_FLAGS, subcommandsOf } from "./command_table.ts";
 

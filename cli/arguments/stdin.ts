@@ -1,5 +1,5 @@
 import { decodeText } from "../../core/decode.ts";
-import { cannot } from "../../core/errors.ts";
+import { cannotRead } from "../../core/errors.ts";
 import { readAll, readLines } from "../../core/streams.ts";
 import { type Body, bodyTooLarge } from "../../mail/letter.ts";
 import { MAX_BODY_BYTES } from "../../mailbox/message.ts";
@@ -33,7 +33,7 @@ async function bodyInFile(path: string): Promise<string> {
     using file = await Deno.open(path);
     return await readBodyFrom(file);
   } catch (error) {
-    throw cannot(`read ${path}`, error);
+    throw cannotRead(path, error);
   }
 }
 

@@ -3,10 +3,10 @@ import { planLines } from "../../board/tabs.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne } from "../arguments/values.ts";
 import { childEnvironment } from "../environment.ts";
+import { workspaceOf } from "../from_call.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { printBoard } from "../views/board_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   atMostOne(call, ["--plan", "--json"]);

@@ -1,8 +1,8 @@
 import { inert } from "../../core/escape.ts";
 import { completionsOf } from "../../drafts/completions.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { print } from "../terminal/output.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const [kind, prefix = ""] = call.operands;

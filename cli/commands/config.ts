@@ -3,8 +3,8 @@ import { fold, pad, widthOf } from "../../core/layout.ts";
 import { paint } from "../../core/screen.ts";
 import { type EffectiveSetting, effectiveSettings } from "../../settings/effective.ts";
 import type { Call } from "../arguments/call.ts";
+import { placesOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
-import { placesOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const settings = effectiveSettings(workspaceOf(call));

@@ -1,8 +1,8 @@
 import { changeSetting } from "../../settings/change.ts";
 import type { Call } from "../arguments/call.ts";
 import { pastedLine } from "../arguments/stdin.ts";
+import { workspaceOf } from "../from_call.ts";
 import { reportSetting } from "../views/setup_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const [workspace, [key, ...given]] = [workspaceOf(call), call.operands];

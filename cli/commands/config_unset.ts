@@ -1,7 +1,7 @@
 import { changeSetting } from "../../settings/change.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { reportSetting } from "../views/setup_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const [workspace, [key]] = [workspaceOf(call), call.operands];

@@ -23,9 +23,9 @@ export function run(call: Call): Exit {
     onProgress: reading.onProgress,
     threads: true,
   });
-  for (const { path, reason, remedy = "" } of result.uncounted) {
-    // The script passes over a dead link to a message in silence, and so a program may expect.
-    if (path.endsWith(".md") && reason.includes("link") && !Deno.stderr.isTerminal()) continue;
+  for (const { path, reason, remedy = "", dead_link } of result.uncounted) {
+    // The script passes over a dead link to a message in silence, and programs may rely on that.
+    if (path.endsWith(".md") && dead_link && !Deno.stderr.isTerminal()) continue;
     complain({ problem: `${path}: ${reason} (not counted, not zero)`, remedy });
   }
   if (call.switches.json) return printJson({ version: 1, root, ...result });

@@ -7,10 +7,10 @@ import { liveDigest } from "../../sweeper/live_digest.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, durationFlag } from "../arguments/values.ts";
 import { childEnvironment, variable } from "../environment.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { boundedScreen, print, printJson, write } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 async function openInBrowser(page: string): Promise<void> {
   const { openPage } = await import("../../digest/open_page.ts");

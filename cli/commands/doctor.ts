@@ -5,10 +5,10 @@ import { paint, type Screen } from "../../core/screen.ts";
 import { diagnose } from "../../doctor/diagnose.ts";
 import type { Finding } from "../../doctor/finding.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
 import { print, printJson, remedyWithFlags, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
-import { workspaceOf } from "../workspace.ts";
 
 const INKS = { ok: "green", warning: "yellow", fault: "red" } as const;
 const LABEL_WIDTH = 9;

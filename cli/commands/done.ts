@@ -5,11 +5,11 @@ import { closeMail } from "../../mail/close.ts";
 import { isOwed, type Message } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { confirm } from "../terminal/person.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { announceCandidates, mayMove, reportClosed } from "../views/closing_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 function closingOf(call: Call): Closing {
   exactlyOne(call, ["MESSAGE", "--all", "--older-than"]);

@@ -2,9 +2,9 @@ import { explain } from "../../drafts/explain.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
-import { workspaceOf } from "../workspace.ts";
 
 const OUTLOOK = {
   staged: "is staged",

@@ -2,11 +2,11 @@ import { ageSeconds } from "../../core/duration.ts";
 import { stagedPath } from "../../drafts/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { draftTable } from "../views/draft_view.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const workspace = workspaceOf(call);

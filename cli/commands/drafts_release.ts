@@ -2,12 +2,12 @@ import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
+import { workspaceOf } from "../from_call.ts";
 import { beginDeciding, releaseShown, warnNotReleased } from "../terminal/decisions.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { say } from "../terminal/say.ts";
 import { draftBatchLines, draftLines } from "../views/draft_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["ID", "--all"]);

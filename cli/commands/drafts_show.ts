@@ -1,9 +1,9 @@
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { draftLines } from "../views/draft_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const workspace = workspaceOf(call);

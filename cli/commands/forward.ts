@@ -2,12 +2,10 @@ import { forward } from "../../mail/forward.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
-import { refuseAgents } from "../terminal/person.ts";
+import { givenActor, workspaceOf } from "../from_call.ts";
 import { reportAct } from "../terminal/say.ts";
-import { givenActor, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  refuseAgents("forward mail");
   exactlyOne(call, ["--to"]);
   const request = { reference: call.operands[0], to: call.values.to! };
   const { original, copy, wasDelivered } = await forward(

@@ -6,11 +6,11 @@ import { stableProgram } from "../../launchd/stable_program.ts";
 import type { Call } from "../arguments/call.ts";
 import { hooksRequestOf } from "../arguments/hooks_request.ts";
 import { typedPath, variables } from "../environment.ts";
+import { placesOf } from "../from_call.ts";
 import { thisProgram } from "../machine.ts";
 import { complain, printAside } from "../terminal/output.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { previewHooks, reportCopies } from "../views/setup_view.ts";
-import { placesOf } from "../workspace.ts";
 
 const SHARING =
   "Found the shell engine's hook, which shows the mail; coord's only adds a summary " +
@@ -39,11 +39,7 @@ export function run(call: Call): void {
     root: places.root.path,
     allowSend: call.switches["allow-send"],
     summaryOnly: call.switches["summary-only"],
-    args: (hook, { host, summaryOnly }) => [
-      ...["hook", hook, ...summaryOnly ? ["--summary-only"] : []],
-      ...host ? ["--host", host.name] : [],
-      ...flags,
-    ],
+    placeFlags: flags,
   });
   const { file, changes, host, besideShellEngine, allowsSend, warnings } = installed;
   for (const warning of warnings) complain(warning);

@@ -1,10 +1,10 @@
 import { mayHaveNews, readTold } from "../../agents/told.ts";
 import { asCoordError } from "../../core/errors.ts";
 import type { Call } from "../arguments/call.ts";
-import { loadLate } from "../environment.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
+import { loadLate } from "../load_late.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 /** Always exits 0: nothing about mail may fail an agent's turn. */
 export async function run(call: Call): Promise<void> {
@@ -15,7 +15,7 @@ export async function run(call: Call): Promise<void> {
     const workspace = workspaceOf(call);
     const event = String(input.hook_event_name ?? "UserPromptSubmit");
     const told = readTold(workspace.state, input.session);
-    // A folder can become a repository. Once a prompt is often enough to look.
+    // A session's folder can become a repository. That is checked at prompts, not at tool calls.
     const looksAgain = told?.mailbox === null && !event.includes("Tool");
     if (!looksAgain && !mayHaveNews(workspace.root, told)) return;
     const [{ tellNews }, { agentCommandOf }] = await Promise.all([

@@ -1,7 +1,8 @@
-import { denial, guardedActsOf, type ToolCall } from "../../agents/guard.ts";
+import { denial, guardedActsOf, rulingOn, type ToolCall } from "../../agents/guard.ts";
 import { asCoordError } from "../../core/errors.ts";
 import type { Call } from "../arguments/call.ts";
-import { loadLate, statesFolder, typedPath, variable, variables } from "../environment.ts";
+import { statesFolder, typedPath, variable, variables } from "../environment.ts";
+import { loadLate } from "../load_late.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 
@@ -22,14 +23,14 @@ export async function run(call: Call): Promise<void> {
       guarded: guardedFolders(call),
       variables: variables(["HOME", "XDG_STATE_HOME", "COORD_STATE_DIR"]),
     });
-    const denied = acts.find((act) => act !== "send");
-    // A send records itself once it is delivered. Only the hook without a host also notes attempts.
-    if (!denied && (acts.length === 0 || call.values.host)) return;
+    const ruling = rulingOn(acts, Boolean(call.values.host));
+    if (ruling === undefined) return;
+    const { denied } = ruling;
     // The denial goes first, so that a state that cannot be written does not let the tool through.
     if (denied) write(denial(denied));
     const [{ recordAttempt }, { workspaceOf }] = await Promise.all([
       loadLate<typeof import("../../agents/record_attempt.ts")>("agents/record_attempt"),
-      loadLate<typeof import("../workspace.ts")>("cli/workspace"),
+      loadLate<typeof import("../from_call.ts")>("cli/from_call"),
     ]);
     recordAttempt(workspaceOf(call), input.cwd, denied);
   } catch (thrown) {

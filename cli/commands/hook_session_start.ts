@@ -3,10 +3,10 @@ import { asCoordError } from "../../core/errors.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
-import { loadLate } from "../environment.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
+import { loadLate } from "../load_late.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 /** What only a hook with a host needs. One that is not known still gets no text from mail. */
 async function forHost(

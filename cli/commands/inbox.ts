@@ -10,10 +10,10 @@ import { isDebt, type Message } from "../../mailbox/message.ts";
 import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
 import { agentMarker } from "../environment.ts";
+import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
-import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
 
 function summary({ acting: { mailbox }, messages, broadcasts, complete }: Inbox): string {
   if (messages.length === 0 && broadcasts?.length === 0) {
@@ -59,7 +59,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
       broadcasts: asJson(broadcasts),
     };
     printJson(json);
-    // It must be whole, so if an agent's host may cut it, none of it counts as delivered.
+    // JSON cannot be shortened. If an agent's host may cut it, none of it counts as delivered.
     return agentMarker() && bytesOf([inertJson(json, 2)]) > SAFE_BYTES ? [] : whole;
   }
   say(summary(inbox), "bold");

@@ -4,8 +4,8 @@ import { initialise, initialiseAs } from "../../mail/init.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { typedPath } from "../environment.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 function nameOne(call: Call, workspace: Workspace, name: string): void {
   const [folder = ".", second] = call.operands;

@@ -3,9 +3,9 @@ import { hanging } from "../../core/layout.ts";
 import type { AuditEntry } from "../../state/audit.ts";
 import { auditLog } from "../../state/trail.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { workspaceOf } from "../workspace.ts";
 
 function describe(
   { event, draft, message, from, to, action, delivered, reason }: AuditEntry,

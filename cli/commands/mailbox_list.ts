@@ -2,10 +2,10 @@ import { EXIT } from "../../core/errors.ts";
 import { shortPath } from "../../digest/wording.ts";
 import { listMailboxEntries } from "../../mail/mailboxes.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { print, printAside, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines } from "../terminal/say.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 const COLUMNS = [
   { title: "MAILBOX" },

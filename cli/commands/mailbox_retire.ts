@@ -1,12 +1,10 @@
 import { counted } from "../../core/words.ts";
 import { retire } from "../../mail/retire.ts";
 import type { Call } from "../arguments/call.ts";
-import { refuseAgents } from "../terminal/person.ts";
+import { workspaceOf } from "../from_call.ts";
 import { reportAct } from "../terminal/say.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  refuseAgents("retire a mailbox");
   const request = { mailbox: call.operands[0], to: call.values.to };
   const { mailbox, successor, forwarded } = await retire(workspaceOf(call), request);
   const moved = successor === undefined

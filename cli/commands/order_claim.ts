@@ -2,11 +2,11 @@ import { claimOrder } from "../../mail/orders.ts";
 import { withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { reportAct, say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const workspace = workspaceOf(call);

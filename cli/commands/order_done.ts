@@ -3,8 +3,8 @@ import { advanceOrder } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { reportAct } from "../terminal/say.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const order = await advanceOrder(workspaceOf(call), actorOf(call), {

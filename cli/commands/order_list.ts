@@ -4,10 +4,10 @@ import { listOrders } from "../../mail/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson, stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { say } from "../terminal/say.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   atMostOne(call, ["--everywhere", "--repo"]);

@@ -2,8 +2,8 @@ import { send } from "../../mail/send.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { exactlyOne } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { reportDelivery } from "../terminal/say.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);

@@ -1,9 +1,9 @@
 import { totalDebt } from "../../count/debt.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
-import { loadLate } from "../environment.ts";
+import { workspaceOf } from "../from_call.ts";
+import { loadLate } from "../load_late.ts";
 import { write } from "../terminal/output.ts";
-import { workspaceOf } from "../workspace.ts";
 
 /** Loaded only here, since reading git's files would slow every other prompt. */
 async function debtHere(workspace: Workspace): Promise<number | undefined> {

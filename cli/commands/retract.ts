@@ -2,10 +2,10 @@ import { retract } from "../../mail/retract.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isOrder } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const message = await retract(workspaceOf(call), actorOf(call), call.operands[0]);

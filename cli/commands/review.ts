@@ -2,13 +2,13 @@ import { EXIT } from "../../core/errors.ts";
 import type { Examined } from "../../drafts/examine.ts";
 import { triageQueue } from "../../drafts/triage_queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { beginDeciding, rejectShown, releaseShown } from "../terminal/decisions.ts";
 import { askKey, CTRL_C, Keyboard } from "../terminal/keyboard.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { Triage } from "../terminal/triage.ts";
 import { draftLines, type DraftViewOptions } from "../views/draft_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 // The rows of a draft's screen that are not the original's.
 const OTHER_ROWS = 20;

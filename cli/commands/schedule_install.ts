@@ -7,10 +7,10 @@ import type { Call, Exit } from "../arguments/call.ts";
 import { jobRequestOf } from "../arguments/job_request.ts";
 import { pastedLine } from "../arguments/stdin.ts";
 import { atMostOne } from "../arguments/values.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { reportCopies, timingNotes } from "../views/setup_view.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 async function givenUrl({ values: { healthcheck } }: Call): Promise<string | undefined> {
   if (healthcheck === "-") healthcheck = await pastedLine("the ping URL");

@@ -2,9 +2,9 @@ import { inert } from "../../core/escape.ts";
 import { planJob } from "../../launchd/plan_job.ts";
 import type { Call } from "../arguments/call.ts";
 import { jobRequestOf } from "../arguments/job_request.ts";
+import { workspaceOf } from "../from_call.ts";
 import { printAside, write } from "../terminal/output.ts";
 import { timingNotes } from "../views/setup_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const planned = await planJob(workspaceOf(call), jobRequestOf(call));

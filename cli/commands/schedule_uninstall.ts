@@ -1,8 +1,8 @@
 import { uninstallJob } from "../../launchd/uninstall_job.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
 import { say } from "../terminal/say.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
   const request = { account: thisAccount(), scheduler: call.values.scheduler };

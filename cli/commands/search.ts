@@ -5,12 +5,12 @@ import { messageJson, withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
+import { givenActor, workspaceOf } from "../from_call.ts";
 import { printAside, printJson } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines } from "../terminal/say.ts";
 import { standingOf } from "../views/message_view.ts";
-import { givenActor, workspaceOf } from "../workspace.ts";
 
 const COLUMNS = [
   { title: "ID" },

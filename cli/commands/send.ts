@@ -5,8 +5,8 @@ import { send } from "../../mail/send.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { reportDelivery } from "../terminal/say.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 function remarkOn({ outcome, original }: Replied): Complaint | undefined {
   const had = `${original} had a reply already`;

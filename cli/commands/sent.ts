@@ -4,11 +4,11 @@ import { localTime } from "../../core/time.ts";
 import { type Fate, fateJson, listSent } from "../../mail/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines, say } from "../terminal/say.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 const COLUMNS = [
   { title: "ID" },

@@ -3,11 +3,11 @@ import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import type { Call } from "../arguments/call.ts";
+import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
-import { actorOf, styleOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): void {
   const workspace = workspaceOf(call);

@@ -5,12 +5,10 @@ import { counted } from "../../core/words.ts";
 import { snooze } from "../../mail/snooze.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
-import { refuseAgents } from "../terminal/person.ts";
+import { givenActor, workspaceOf } from "../from_call.ts";
 import { reportAct } from "../terminal/say.ts";
-import { givenActor, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<void> {
-  refuseAgents("snooze a question");
   exactlyOne(call, ["--until", "--clear"]);
   const [workspace, when] = [workspaceOf(call), call.values.until];
   const until = when === undefined

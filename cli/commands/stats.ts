@@ -1,10 +1,10 @@
 import { EXIT } from "../../core/errors.ts";
 import { workspaceStats } from "../../count/stats.ts";
 import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { printStats } from "../views/stats_view.ts";
-import { workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): number {
   using reading = progress("Reading mailboxes");

@@ -10,10 +10,10 @@ import type { Announcement, Change } from "../../sweeper/protocol.ts";
 import { sweep, type SweepResult } from "../../sweeper/supervisor.ts";
 import type { Call } from "../arguments/call.ts";
 import { childEnvironment } from "../environment.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
 import { thisProgram } from "../machine.ts";
 import { boundedScreen, print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
-import { styleOf, workspaceOf } from "../workspace.ts";
 
 function announcementLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {

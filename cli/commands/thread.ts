@@ -2,11 +2,11 @@ import { EXIT } from "../../core/errors.ts";
 import { messageJson, withBody } from "../../mail/show.ts";
 import { showThread } from "../../mail/thread.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson, stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { threadLines } from "../views/message_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export function run(call: Call): Exit {
   const workspace = workspaceOf(call);

@@ -2,9 +2,9 @@ import { DAY } from "../../core/time.ts";
 import { closeMail } from "../../mail/close.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { progress } from "../terminal/progress.ts";
 import { announceCandidates, mayMove, reportClosed } from "../views/closing_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<number> {
   const olderThan = durationFlag(call, "older-than") ?? 14 * DAY;

@@ -1,16 +1,16 @@
 import { EXIT } from "../../core/errors.ts";
 import { triageQueue } from "../../drafts/triage_queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { givenActor, workspaceOf } from "../from_call.ts";
 import { CTRL_C, Keyboard } from "../terminal/keyboard.ts";
 import { requirePerson } from "../terminal/person.ts";
 import { pauseProgress, progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { Triage } from "../terminal/triage.ts";
-import { givenActor, workspaceOf } from "../workspace.ts";
 
 export async function run(call: Call): Promise<Exit> {
-  requirePerson("triage mail");
   const workspace = workspaceOf(call);
+  requirePerson(workspace, "triage mail");
   using reading = progress("Reading mailboxes");
   const queue = triageQueue(workspace, givenActor(call), reading);
   using _asking = pauseProgress();

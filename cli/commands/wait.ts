@@ -6,12 +6,12 @@ import { waitFor } from "../../mail/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
+import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson, stdoutScreen } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
-import { actorOf, workspaceOf } from "../workspace.ts";
 
 const ENDS: Partial<Record<Fate["state"], string>> = {
   closed: "was closed without an answer",

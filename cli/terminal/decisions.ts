@@ -1,24 +1,23 @@
 // The one path from a person's yes or no to the queue of drafts.
 import { counted } from "../../core/words.ts";
-import { lockAndRecover } from "../../drafts/recover.ts";
+import type { Intent } from "../../drafts/intent.ts";
 import { reject } from "../../drafts/reject.ts";
-import { release, type Released } from "../../drafts/release.ts";
-import { type Waiting, waitingDrafts } from "../../drafts/waiting.ts";
+import { draftsToRelease, release, type Released } from "../../drafts/release.ts";
+import type { Waiting } from "../../drafts/waiting.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { requirePerson } from "./person.ts";
 import { progress } from "./progress.ts";
 import { reportAct, say } from "./say.ts";
 
-/** Passes the gate, and ends interrupted releases so that what is shown is what is true. */
+/** The drafts to decide on, for a person at a terminal. */
 export async function beginDeciding(workspace: Workspace, references?: string[]): Promise<Waiting> {
-  requirePerson("release drafts");
-  for (const { draft, to } of await lockAndRecover(workspace)) {
+  requirePerson(workspace, "release drafts");
+  using reading = progress("Reading mailboxes");
+  const onRecovered = ({ draft, to }: Intent): void =>
     say(
       `Draft ${draft} had reached ${to} before its release was interrupted; that is now recorded.`,
     );
-  }
-  using reading = progress("Reading mailboxes");
-  return waitingDrafts(workspace, { ...reading, references });
+  return await draftsToRelease(workspace, { ...reading, references, onRecovered });
 }
 
 export function warnNotReleased({ warn }: Workspace, id: string, reason?: string): void {

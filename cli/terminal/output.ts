@@ -1,9 +1,16 @@
-import { cannot, type Complaint, errorCode, sentenceOf, withoutUrls } from "../../core/errors.ts";
+import {
+  cannot,
+  type Complaint,
+  errorCode,
+  ReadError,
+  sentenceOf,
+  withoutUrls,
+} from "../../core/errors.ts";
 import { inert, inertJson, inertLines, shellWord } from "../../core/escape.ts";
 import type { Screen } from "../../core/screen.ts";
 import { writeAll } from "../../core/streams.ts";
 import type { Call } from "../arguments/call.ts";
-import { agentMarker, SANDBOX_SETTINGS, variable } from "../environment.ts";
+import { type AgentMarker, agentMarker, variable } from "../environment.ts";
 
 /** The reader has gone, as after `| head`. The command ends without a word. */
 export class ClosedPipe extends Error {}
@@ -78,13 +85,24 @@ export function remedyWithFlags(
   }[name] ?? remedy;
 }
 
+const AS_WELL = `, which "coord hook install --allow-send --host`;
+
+/** Where each host lets its sandbox write to a folder. */
+const SANDBOX_SETTINGS: Record<AgentMarker, string> = {
+  CLAUDE_CODE_CHILD_SESSION:
+    `sandbox.filesystem.allowWrite in Claude Code's settings.json${AS_WELL} claude" does`,
+  CODEX_THREAD_ID:
+    `sandbox_workspace_write.writable_roots in Codex's config.toml${AS_WELL} codex" does`,
+  GEMINI_CLI: `tools.sandboxAllowedPaths in Gemini's settings.json${AS_WELL} gemini" does`,
+};
+
 /** In an agent's shell, a write that the system refuses was most likely stopped by the sandbox. */
 function sandboxRemedy(complaint: Complaint): string | undefined {
   const marker = agentMarker();
   const isRefused = ["EROFS", "EPERM", "EACCES"].includes(
     errorCode((complaint as Partial<Error>).cause) ?? "",
   );
-  if (marker === undefined || !isRefused || complaint.problem.startsWith("cannot read")) {
+  if (marker === undefined || !isRefused || complaint instanceof ReadError) {
     return undefined;
   }
   return `if a sandbox forbids this, ask the user to add the mailbox root to ${

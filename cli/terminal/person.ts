@@ -1,21 +1,12 @@
 import { usageError } from "../../core/errors.ts";
-import { agentMarker } from "../environment.ts";
+import { refuseAgents } from "../../mail/identify.ts";
+import type { Workspace } from "../../state/workspace.ts";
 import { write } from "./output.ts";
 import { pauseProgress } from "./progress.ts";
 
-/** Refuses in an agent's shell. It guards against accidents, not against intent. */
-export function refuseAgents(act: string): void {
-  const marker = agentMarker();
-  if (marker === undefined) return;
-  throw usageError(
-    `only a person may ${act}, and ${marker} marks this as an agent's shell`,
-    "run the command yourself in a terminal of your own",
-  );
-}
-
-/** Also refuses without a terminal. */
-export function requirePerson(act: string): void {
-  refuseAgents(act);
+/** Refuses an agent, and anybody without a terminal. */
+export function requirePerson(workspace: Workspace, act: string): void {
+  refuseAgents(workspace, act);
   if (Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) return;
   throw usageError(
     `only a person may ${act}, and stdin or stdout is not a terminal`,

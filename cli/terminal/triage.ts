@@ -5,11 +5,10 @@ import { required } from "../../core/measured.ts";
 import { parseFuture } from "../../core/moment.ts";
 import { localTime } from "../../core/time.ts";
 import type { Question, TriageQueue } from "../../drafts/triage_queue.ts";
-import type { Replied } from "../../mail/answer.ts";
 import { closeMail } from "../../mail/close.ts";
 import { forward } from "../../mail/forward.ts";
 import { reopen } from "../../mail/reopen.ts";
-import { answeredMailbox, reply } from "../../mail/reply.ts";
+import { answeredMailbox, replyAsConfirmed } from "../../mail/reply.ts";
 import { snooze } from "../../mail/snooze.ts";
 import { dropUnsent, unsentPath } from "../../mail/unsent.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -23,13 +22,13 @@ import { askKey, type Keyboard } from "./keyboard.ts";
 import { ClosedPipe, print, stdoutScreen } from "./output.ts";
 import { say } from "./say.ts";
 
-type Act = "replied" | "done" | "snoozed" | "forwarded" | "acknowledged";
+type Choice = "replied" | "done" | "snoozed" | "forwarded" | "acknowledged";
 
 const OFFER = "[r]eply [d]one [z]snooze [f]orward [s]kip [u]ndo [q]uit [?]";
 
 /** A person's way through the owed questions. Each decision takes effect at once. */
 export class Triage {
-  readonly #history: { at: number; act: Act }[] = [];
+  readonly #history: { at: number; act: Choice }[] = [];
   /** The places of the questions that somebody else has handled meanwhile. */
   readonly #handled = new Set<number>();
   readonly #workspace: Workspace;
@@ -45,17 +44,16 @@ export class Triage {
     return statTarget(pathOf(this.#workspace.root, message)) !== undefined;
   }
 
-  async #reply(question: Question, inEditor: boolean): Promise<Act | undefined> {
+  async #reply(question: Question, inEditor: boolean): Promise<Choice | undefined> {
     const [workspace, { message }] = [this.#workspace, question];
     const [reference, to] = [messageId(message), answeredMailbox(workspace, message)];
     try {
       const body = await composeReply(workspace, this.#keyboard, { message, to, inEditor });
       if (body === undefined || !this.#isPending(question)) return undefined;
-      const send = (): Promise<Replied> =>
-        reply(workspace, { mailbox: message.mailbox }, { reference, body });
-      let sent = await send();
-      // An earlier reply had stopped short of the archive. These words were confirmed all the same.
-      if (sent.outcome === "other text exists") sent = await send();
+      const sent = await replyAsConfirmed(workspace, { mailbox: message.mailbox }, {
+        reference,
+        body,
+      });
       dropUnsent(workspace, reference);
       say(`Sent to ${to} as ${messageId(sent.reply)}.`, "green");
       return "replied";
@@ -65,7 +63,7 @@ export class Triage {
     }
   }
 
-  async #close({ message }: Question): Promise<Act | undefined> {
+  async #close({ message }: Question): Promise<Choice | undefined> {
     const closing = { references: [messageId(message)] };
     const { archived = [] } = await closeMail(this.#workspace, { mailbox: message.mailbox }, {
       closing,
@@ -75,7 +73,7 @@ export class Triage {
     return "done";
   }
 
-  async #snooze({ message }: Question): Promise<Act | undefined> {
+  async #snooze({ message }: Question): Promise<Choice | undefined> {
     const { text, entered } = await this.#keyboard.line(
       "Snooze for days, a duration, or to a date [1]: ",
     );
@@ -87,7 +85,7 @@ export class Triage {
     return "snoozed";
   }
 
-  async #forward({ message, likely }: Question): Promise<Act | undefined> {
+  async #forward({ message, likely }: Question): Promise<Choice | undefined> {
     const prompt = likely ? `Forward to [${inert(likely)}]: ` : "Forward to: ";
     const { text, entered } = await this.#keyboard.line(prompt, {
       words: this.#queue.mailboxes.filter(isInert),
@@ -102,7 +100,7 @@ export class Triage {
     return "forwarded";
   }
 
-  async #release(question: Question): Promise<Act | undefined> {
+  async #release(question: Question): Promise<Choice | undefined> {
     const { draft } = question;
     if (draft === undefined) return void say("This question has no draft.");
     question.draft = undefined;
@@ -136,7 +134,7 @@ export class Triage {
     return this.#handled.has(at) || this.#history.some((entry) => entry.at === at);
   }
 
-  #act(key: string, question: Question): Promise<Act | undefined> {
+  #act(key: string, question: Question): Promise<Choice | undefined> {
     if (key === "d") return this.#close(question);
     if (key === "z") return this.#snooze(question);
     if (key === "f") return this.#forward(question);

@@ -13,7 +13,7 @@ import {
 type Offer = [word: string, meaning: string];
 
 /** What can follow the command words typed so far. */
-interface Context {
+interface Position {
   words: string;
   offers: Offer[];
   flags: Record<string, Flag>;
@@ -37,7 +37,7 @@ function subcommandOffers(word: string): Offer[] {
   return subcommandsOf(word).map(({ name, summary }) => [name.split(" ")[1], summary]);
 }
 
-function contextOf(command: Command): Context {
+function positionOf(command: Command): Position {
   const { name, choices = [], operands } = command;
   const offers = name === "help"
     ? firstWords(OFFERED)
@@ -46,7 +46,7 @@ function contextOf(command: Command): Context {
   return { words: name, offers, flags: flagsOf(command), takesFolders, kind: operandKind(command) };
 }
 
-function contexts(): Context[] {
+function contexts(): Position[] {
   const families = firstWords(OFFERED).map(([word]) => word).filter((word) => !commandNamed(word));
   return [
     {
@@ -63,11 +63,11 @@ function contexts(): Context[] {
       offers: subcommandOffers(word),
       flags: PLACE_FLAGS,
     })),
-    ...commandsOf().map(contextOf),
+    ...commandsOf().map(positionOf),
   ];
 }
 
-function flagOffers({ flags }: Context): Offer[] {
+function flagOffers({ flags }: Position): Offer[] {
   return Object.entries(flags).map(([name, { help }]) => [`--${name}`, help]);
 }
 

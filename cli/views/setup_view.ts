@@ -5,9 +5,9 @@ import type { PlannedJob } from "../../launchd/plan_job.ts";
 import type { StableProgram } from "../../launchd/stable_program.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
+import { styleOf } from "../from_call.ts";
 import { printAside, write } from "../terminal/output.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
-import { styleOf } from "../workspace.ts";
 
 const AFTER_SLEEP: Record<string, string> = {
   cron: "cron skips the runs that fall while the machine is asleep or off.",

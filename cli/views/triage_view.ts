@@ -25,7 +25,7 @@ export const TRIAGE_HELP = [
   "q  quit",
 ];
 
-// The prompt, the line before the question, and what the last key did.
+// Rows kept for the prompt, the line before the question, and what the last key did.
 const OTHER_ROWS = 4;
 
 /** Another message of the thread in one row. */

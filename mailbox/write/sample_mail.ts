@@ -9,7 +9,7 @@ import { renderMessage } from "../render.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };
 
-interface Sample {
+interface SampleMessage {
   from: string;
   to: string;
   hoursAgo: number;
@@ -20,7 +20,7 @@ interface Sample {
   answer?: { hoursAgo: number; body: string; folder: Folder };
 }
 
-const SAMPLES: Sample[] = [{
+const SAMPLES: SampleMessage[] = [{
   from: "web",
   to: "api",
   hoursAgo: 220,
@@ -95,7 +95,7 @@ const SAMPLES: Sample[] = [{
   folder: "orders/claimed",
 }];
 
-function writeSample(root: string, sample: Sample, now: number, inReplyTo?: string): void {
+function writeSample(root: string, sample: SampleMessage, now: number, inReplyTo?: string): void {
   const { from, to, hoursAgo, subject, body, folder = "inbox", notice, answer } = sample;
   const sent = now - hoursAgo * HOUR;
   const address = { mailbox: to, folder, file: `${stampOf(sent)}-from-${from}.md` };

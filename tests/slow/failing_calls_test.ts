@@ -41,7 +41,7 @@ const WRITERS = {
   },
   "sweep's worker": (world) => sweepMail(assignmentFor(world), () => Promise.resolve()),
   release: releaseAll,
-  send: ({ workspace }) => send({ ...workspace, inAgent: true }, API, letter),
+  send: ({ workspace }) => send({ ...workspace, agentMarker: "GEMINI_CLI" }, API, letter),
   reply: ({ workspace, question }) =>
     reply(workspace, API, { reference: question.id, body: "NEW" }),
   forward: ({ workspace, question }) =>

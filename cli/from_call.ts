@@ -72,7 +72,7 @@ export function workspaceOf(call: Call): Workspace {
       return settings ??= settingsSource(call);
     },
     clock: Date.now,
-    inAgent: agentMarker() !== undefined,
+    agentMarker: agentMarker(),
     warn: (complaint) => complain(complaint, call),
   };
 }
