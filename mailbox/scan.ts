@@ -58,7 +58,7 @@ function addStanding(
     if (entries.includes("orders")) mailbox.orders = ordersOf(root, name, now);
     return mailbox.orders?.copies?.map(skippedCopy) ?? [];
   } catch (thrown) {
-    if (thrown instanceof GapError) return [thrown.gap];
+    if (thrown instanceof GapError) return [{ ...thrown.gap, unreadable: true }];
     const { problem: reason, remedy } = asCoordError(thrown);
     return [{ path: place, reason, remedy, unreadable: true }];
   }

@@ -95,6 +95,16 @@ for (const [way, [takeAway, words]] of Object.entries(WAYS)) {
     assert.deepEqual((await world.json("log")).map(({ event }) => event), ["staged"]);
   });
 
+  Deno.test(`an order that is ${way} is named, and makes a sweep partial`, async () => {
+    using world = new World().claim("api");
+    const { path, file } = world.mail("api", { folder: "orders" });
+    takeAway(path);
+    const { code, out } = await world.run("sweep --json");
+    const [gap, ...others] = JSON.parse(out).skipped;
+    assert.deepEqual([code, gap.path, others], [4, `api/orders/${file}`, []]);
+    assert.match(`${gap.reason} ${gap.remedy}`, words);
+  });
+
   Deno.test(`a claim, a decision or a reply that is ${way} is not forgotten`, async () => {
     using world = await worldWithDraft();
     await world.ok("drafts reject --all");

@@ -118,6 +118,9 @@ Deno.test("shut out of the state, an agent's done is quiet and counts; shut out 
     (await world.run(`done ${second.id} --repo api`, options)).err,
     /sandbox_workspace_write.writable_roots/,
   );
+  Deno.chmodSync(write(`${world.home}/body`, "text"), 0);
+  const letter = `send --from api --to web --subject s --message-file ${world.home}/body`;
+  assertRefused(await world.run(letter, options), 1, /cannot read .*; check its owner and mode/);
 });
 
 Deno.test("the MCP server acts as its repository, and its tools that say they only read do so", async () => {
