@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND, WEEK } from "./time.ts";
 import { counted, shortened } from "./words.ts";
 
 const MAX_DURATION = 36500 * DAY;
+export const OVER_THE_LIMIT = unknown("the duration is over the limit", "write 36500d or less");
 const UNITS: [name: string, ms: number][] = [
   ["day", DAY],
   ["hour", HOUR],
@@ -40,9 +41,7 @@ export function parseDuration(text: string): Measured<number> {
     if (size === undefined) return wrong;
     total += Number(amount) * size;
   }
-  if (total > MAX_DURATION) {
-    return unknown("the duration is over the limit", "write 36500d or less");
-  }
+  if (total > MAX_DURATION) return OVER_THE_LIMIT;
   return known(Math.round(total));
 }
 

@@ -1,4 +1,4 @@
-import { parseDuration } from "./duration.ts";
+import { OVER_THE_LIMIT, parseDuration } from "./duration.ts";
 import { known, type Measured, unknown } from "./measured.ts";
 import { isoTime, SECOND, WEEK } from "./time.ts";
 import { shortened } from "./words.ts";
@@ -11,7 +11,7 @@ export function parseFuture(text: string, now: number): Measured<number> {
   const [, day, time = "00:00", offset = ""] = typed.match(DATE) ?? [];
   const duration = parseDuration(typed.toLowerCase() === "tomorrow" ? "1d" : typed);
   if (day === undefined && !duration.known) {
-    return /^\d+$/.test(typed) || /over the limit/.test(duration.reason) ? duration : unknown(
+    return /^\d+$/.test(typed) || duration === OVER_THE_LIMIT ? duration : unknown(
       `"${shortened(typed, 40)}" is neither a duration nor a date`,
       `write one such as 3d, or a date as ${isoTime(now + WEEK).slice(0, 10)}`,
     );

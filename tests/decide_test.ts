@@ -116,6 +116,7 @@ Deno.test("a snooze takes a duration or a real date to come, and only questions 
   assert.deepEqual(Object.keys(meant).map((text) => read(text).value), Object.values(meant));
   const wrong = {
     "3": /no unit/,
+    "99999d": /over the limit/,
     "02/03/2027": /neither/,
     "2027-02-30": /not a real/,
     "2027-13-01": /not a real/,
