@@ -33,7 +33,7 @@ export interface Replied {
   outcome: "sent" | "sent another" | "followed up" | "same text exists" | "other text exists";
 }
 
-/** The earlier replies that stand, wherever their reader has put them by now. */
+/** The earlier replies, retracted ones too, wherever their reader has put them by now. */
 function repliesTo(
   workspace: Workspace,
   original: Message,
@@ -55,11 +55,9 @@ function repliesTo(
   ];
   if (gap) throw failure(`cannot read ${root}/${gap.path}: ${gap.reason}`, gap.remedy!);
   const names = readNames(root);
-  const replies = history.messages.filter((one) =>
+  return history.messages.filter((one) =>
     one.header.inReplyTo === inReplyTo && names.same(one.header.from, from) && !isAutomatic(one)
   );
-  const moves = replies.length > 0 ? lastMoves(knownTrail(workspace)) : undefined;
-  return replies.filter((one) => moves?.get(messageId(one)) !== "retracted");
 }
 
 function saysTheSame(
@@ -99,13 +97,15 @@ export async function answer(
   const path = pathOf(root, original);
   const wasPending = original.folder === "inbox" && original.mailbox === letter.from;
   const isPending = wasPending && attemptRead(path, () => statIfPresent(path)) !== undefined;
-  const replies = repliesTo(workspace, original, letter);
+  const found = repliesTo(workspace, original, letter);
+  const moves = found.length > 0 ? lastMoves(knownTrail(workspace)) : undefined;
+  const replies = found.filter((one) => moves?.get(messageId(one)) !== "retracted");
   const same = replies.find((one) => saysTheSame(root, one, letter));
   // New words are a retry only while no message with this id has ever left the inbox.
   const archived = pathOf(root, { ...original, folder: "archive" });
   const isRetry = isPending && replies.length > 0 &&
     (!exists(archived) || isSameFile(path, archived)) &&
-    lastMoves(knownTrail(workspace)).get(id) !== "reopened";
+    moves?.get(id) !== "reopened";
   const earlier = same ?? (isRetry ? replies[0] : undefined);
   const reply = earlier ?? post(workspace, letter);
   const sent = {
