@@ -3,7 +3,6 @@ import { inertLines } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
-import { counted } from "../../core/words.ts";
 import type { Examined } from "../../drafts/examine.ts";
 import { whyProposed } from "../../drafts/explain.ts";
 import { draftWording } from "../../drafts/vocabulary.ts";
@@ -11,13 +10,11 @@ import { withBody } from "../../mail/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Policy } from "../../settings/policy.ts";
-import { quoted, quotedMessage } from "./message_view.ts";
+import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
 
 function originalLines(root: string, original: Message, screen: Screen, most: number): string[] {
   const rows = quotedMessage(withBody(root, original), screen);
-  if (rows.length <= most) return rows;
-  const rest = `${counted(rows.length - most + 1, "more line")}: coord show ${messageId(original)}`;
-  return [...rows.slice(0, most - 1), paint(screen, "dim", `… ${rest}`)];
+  return cutToRows(rows, most, screen, `coord show ${messageId(original)}`);
 }
 
 export interface DraftViewOptions {

@@ -3,7 +3,7 @@ import { inert, inertLines, shellWord } from "../../core/escape.ts";
 import { fold, paragraph, wrap } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
-import { shortened } from "../../core/words.ts";
+import { counted, shortened } from "../../core/words.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
 import type { ThreadMessage } from "../../mail/conversations.ts";
 import { type Part, type WholeMessage, withBody } from "../../mail/show.ts";
@@ -31,6 +31,13 @@ export function quotedMessage(
   const text = body.known ? body.value.text.replace(/^\s*\n/, "") : "";
   const fields = [`from: ${header.from ?? ""}`, `subject: ${header.subject ?? ""}`].map(inert);
   return quoted([...fields, ...(text.trim() === "" ? [] : inertLines(text))], screen);
+}
+
+/** At most so many rows. The last then says how many are left out, and how to see them. */
+export function cutToRows(rows: string[], most: number, screen: Screen, how: string): string[] {
+  if (rows.length <= most) return rows;
+  const rest = `… ${counted(rows.length - most + 1, "more line")}: ${how}`;
+  return [...rows.slice(0, most - 1), paint(screen, "dim", rest)];
 }
 
 function remarksOn({ message, body }: WholeMessage, screen: Screen): string[] {

@@ -3,14 +3,14 @@ import { inert, inertLines } from "../../core/escape.ts";
 import { fit, paragraph } from "../../core/layout.ts";
 import { orNull } from "../../core/measured.ts";
 import { paint, type Screen } from "../../core/screen.ts";
-import { counted, shortened } from "../../core/words.ts";
+import { shortened } from "../../core/words.ts";
 import type { Question } from "../../drafts/triage_queue.ts";
 import { withBody } from "../../mail/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Message, readBody } from "../../mailbox/message.ts";
-import { quoted, quotedMessage } from "./message_view.ts";
+import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
 
 export const TRIAGE_HELP = [
   "r  reply in a line; you see it, and y sends it",
@@ -86,10 +86,5 @@ export function questionLines(
   const below = [...context("Since", later), ...remarks, ...draftRows];
   const room = Math.max(4, screen.height - OTHER_ROWS - above.length - below.length);
   const rows = quotedMessage(withBody(root, message), screen);
-  const cut = paint(
-    screen,
-    "dim",
-    `… ${counted(rows.length - room + 1, "more line")}: v shows all`,
-  );
-  return [...above, ...(rows.length > room ? [...rows.slice(0, room - 1), cut] : rows), ...below];
+  return [...above, ...cutToRows(rows, room, screen, "v shows all"), ...below];
 }
