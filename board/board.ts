@@ -85,7 +85,7 @@ async function readTrees(folders: string[], env: BoardOptions["env"]): Promise<M
     trees[0];
 }
 
-function inboxOf(mailbox?: Mailbox): Measured<Message[]> {
+function pendingOf(mailbox?: Mailbox): Measured<Message[]> {
   return mailbox?.gaps
     ? unknown(`its inbox: ${mailbox.gaps[0].reason}`)
     : known(mailbox?.messages ?? []);
@@ -103,7 +103,7 @@ async function rowOf(
   const tree = folders.known ? await readTrees(folders.value, env) : folders;
   const status = folders.known ? readStatus(folders.value[0]) : folders;
   const shared = rival === undefined ? undefined : unknown(`${rival} has the same name`);
-  const inbox = shared ?? inboxOf(mailbox);
+  const inbox = shared ?? pendingOf(mailbox);
   const orders = shared ?? readOrders(root, name, now);
   const [oldestClaim] = orNull(orders)?.claimed.map(({ heldFor }) => heldFor).sort(largestFirst) ??
     [];

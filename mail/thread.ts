@@ -51,8 +51,8 @@ function whereabouts(root: string, options: ScanOptions): Whereabouts {
   return found;
 }
 
-/** The message, if the whereabouts leaves no doubt; that spares a second walk of every archive. */
-function surveyed(
+/** The message, if only one id fits; that spares a second walk of every archive. */
+function onlyFitting(
   root: string,
   found: Whereabouts,
   reference: string,
@@ -71,7 +71,7 @@ function threadAround(
   resolve: () => Message,
 ): Thread {
   const [names, found] = [readNames(root), whereabouts(root, options)];
-  const start = surveyed(root, found, reference, options.now) ?? resolve();
+  const start = onlyFitting(root, found, reference, options.now) ?? resolve();
   const kept = new Map<string, Message[]>();
   while (true) {
     const conversations = new Conversations([...kept.values()].flat(), names);

@@ -46,7 +46,7 @@ function positionOf(command: Command): Position {
   return { words: name, offers, flags: flagsOf(command), takesFolders, kind: operandKind(command) };
 }
 
-function contexts(): Position[] {
+function positions(): Position[] {
   const families = firstWords(OFFERED).map(([word]) => word).filter((word) => !commandNamed(word));
   return [
     {
@@ -84,8 +84,8 @@ function takesPath({ value }: Flag): boolean {
 }
 
 /** Shell code, the same in bash and zsh, that puts the command words in `at`, and the places in `places`. */
-function findContext(typed: string): string {
-  const known = contexts().slice(1).map(({ words }) => shellWord(words)).join("|");
+function findPosition(typed: string): string {
+  const known = positions().slice(1).map(({ words }) => shellWord(words)).join("|");
   return `  local word at= previous= kind=
   local -a places
   for word in ${typed}; do
@@ -103,12 +103,12 @@ function bash(): string {
       takesPath(flag) ? "return" : `${words(flag.choices ?? [])} kind=${KINDS[flag.value!] ?? ""}`
     } ;;`
   );
-  const cases = contexts().map((context) => {
-    const offers = [...context.offers, ...flagOffers(context)].map(([word]) => word);
-    return `      ${shellWord(context.words)}) ${words(offers)} kind=${context.kind ?? ""} ;;`;
+  const cases = positions().map((position) => {
+    const offers = [...position.offers, ...flagOffers(position)].map(([word]) => word);
+    return `      ${shellWord(position.words)}) ${words(offers)} kind=${position.kind ?? ""} ;;`;
   });
   return `_coord() {
-${findContext('"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
+${findPosition('"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
   local offers current=\${COMP_WORDS[COMP_CWORD]}
   case $previous in
 ${values.join("\n")}
@@ -143,11 +143,13 @@ function zsh(): string {
         : `compadd -- ${flag.choices?.join(" ") ?? ""}`
     }; return ;;`
   );
-  const cases = contexts().map((context) =>
-    `    ${shellWord(context.words)}) offers=(${list(context.offers)}) flags=(${
-      list(flagOffers(context))
+  const cases = positions().map((position) =>
+    `    ${shellWord(position.words)}) offers=(${list(position.offers)}) flags=(${
+      list(flagOffers(position))
     })` +
-    `${context.takesFolders ? "; _files -/" : ""}${context.kind ? ` kind=${context.kind}` : ""} ;;`
+    `${position.takesFolders ? "; _files -/" : ""}${
+      position.kind ? ` kind=${position.kind}` : ""
+    } ;;`
   );
   return `#compdef coord
 _coord_offer() {
@@ -156,7 +158,7 @@ _coord_offer() {
   _describe $1 found
 }
 _coord() {
-${findContext('"${(@)words[2,CURRENT-1]}"')}
+${findPosition('"${(@)words[2,CURRENT-1]}"')}
   local -a offers flags
   case $previous in
 ${values.join("\n")}
@@ -172,7 +174,7 @@ if [[ $funcstack[1] == _coord ]]; then _coord "$@"; else compdef _coord coord; f
 
 function fish(): string {
   const quote = (text: string): string => `'${text.replace(/[\\']/g, "\\$&")}'`;
-  const lines = contexts().flatMap(({ words, offers, flags, takesFolders, kind }) => {
+  const lines = positions().flatMap(({ words, offers, flags, takesFolders, kind }) => {
     const complete = `complete -c coord -n ${quote(`__coord_at "${words}"`)}`;
     return [
       ...offers.map(([word, meaning]) => `${complete} -a ${word} -d ${quote(meaning)}`),
@@ -198,7 +200,7 @@ function fish(): string {
     for word in (commandline -opc)[2..]
         if not contains -- $previous ${PLACES.join(" ")}
             and contains -- (string join -- ' ' $at $word) ${
-    contexts().slice(1).map(({ words }) => quote(words)).join(" ")
+    positions().slice(1).map(({ words }) => quote(words)).join(" ")
   }
             set -a at $word
         end
