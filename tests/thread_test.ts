@@ -254,8 +254,12 @@ Deno.test("the library is importable as the docs say", async () => {
   write(`${world.home}/app/deno.json`, config);
   world.mail("api", { subject: "Which port?" });
   const script = write(`${world.home}/app/main.ts`, code);
-  const { out, err } = await world.exec([Deno.execPath(), "run", "-R", script, world.root], {
-    cwd: `${world.home}/app`,
-  });
+  // A project with no lock file would ask the registry which versions there are.
+  const lock = JSON.parse(read(`${CHECKOUT}/deno.lock`));
+  const { name, version } = JSON.parse(read(`${CHECKOUT}/deno.json`));
+  const workspace = { links: { [`jsr:${name}@${version}`]: lock.workspace } };
+  write(`${world.home}/app/deno.lock`, JSON.stringify({ ...lock, workspace }));
+  const run = [Deno.execPath(), "run", "-R", "--cached-only", script, world.root];
+  const { out, err } = await world.exec(run, { cwd: `${world.home}/app` });
   assert.equal(out, "Which port? 1\n", err);
 });
