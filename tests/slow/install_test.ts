@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
 import { closedPort, service } from "../support/service.ts";
-import { CHECKOUT, list, read, World, write } from "../support/world.ts";
+import { CHECKOUT, list, MINUTE, read, World, write } from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
 async function install(world, command, cwd) {
@@ -15,7 +15,7 @@ async function install(world, command, cwd) {
     npm_config_userconfig: user.npm_config_userconfig ?? `${user.HOME}/.npmrc`,
     npm_config_prefer_offline: "true",
   };
-  const { code, out, err } = await world.exec(command, { cwd, env });
+  const { code, out, err } = await world.exec(command, { cwd, env, patience: 10 * MINUTE });
   assert.equal(code, 0, `${command.join(" ")}: ${out}${err}`);
   return out;
 }
@@ -150,6 +150,9 @@ Deno.test("deno check sees a command whose run is gone", async () => {
   const copy = await copyOfCheckout(world);
   const file = `${copy}/cli/commands/version.ts`;
   write(file, read(file).replace("function run", "function walk"));
-  const { err } = await world.exec([Deno.execPath(), "check", "cli/main.ts"], { cwd: copy });
+  const { err } = await world.exec([Deno.execPath(), "check", "cli/main.ts"], {
+    cwd: copy,
+    patience: 10 * MINUTE,
+  });
   assert.match(err, /Property 'run' is missing/);
 });

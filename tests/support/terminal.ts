@@ -1,6 +1,6 @@
 // A real pseudo-terminal, from script(1).
 import assert from "node:assert/strict";
-import { COORD, until } from "./world.ts";
+import { COORD, inTime, until } from "./world.ts";
 
 export const quote = (words) => words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
 // deno-lint-ignore no-control-regex
@@ -49,11 +49,8 @@ export class Terminal {
   }
 
   async finish() {
-    // A command that asks where it should have refused must fail its test, and not hang the run.
-    const limit = setTimeout(() => this.child.kill("SIGKILL"), 60_000);
-    const { code } = await this.child.status;
-    clearTimeout(limit);
-    await this.reading;
+    const ending = Promise.all([this.child.status, this.reading]);
+    const [{ code }] = await inTime("the command on the terminal", ending);
     await this.keyboard.close().catch(() => {});
     // Sentences are wrapped to the terminal, so `flat` joins them again.
     return { code, text: this.text, raw: this.raw, flat: this.text.replace(/\s+/g, " ") };

@@ -7,7 +7,7 @@ import { stagedPath } from "../../drafts/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
-import { CHECKOUT, DENO_DIR, World } from "./world.ts";
+import { CHECKOUT, DENO_DIR, inTime, World } from "./world.ts";
 
 const PROGRAM = {
   deno: Deno.execPath(),
@@ -39,7 +39,7 @@ export async function releaseAll({ workspace }) {
 /** The error that a use case throws, as data. */
 export async function refusalOf(useCase) {
   try {
-    await useCase();
+    await inTime("the use case", useCase());
   } catch (error) {
     assert.ok(error instanceof CoordError, error);
     return error;

@@ -4,10 +4,12 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { killIfAlive } from "../../core/process.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+const PATIENCE = MINUTE;
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const COORD = [
   Deno.execPath(),
@@ -56,6 +58,17 @@ export async function until(what, condition) {
   assert.fail(`gave up waiting for ${what}`);
 }
 
+/** A command that waits where it should have refused must fail its test, and not hang the run. */
+export async function inTime(what, work, limit = PATIENCE) {
+  const late = Promise.withResolvers();
+  const timer = setTimeout(() => late.reject(new Error(`${what} did not end in time`)), limit);
+  try {
+    return await Promise.race([work, late.promise]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 export function write(path, content, mode) {
   Deno.mkdirSync(dirname(path), { recursive: true });
   Deno.writeFileSync(
@@ -91,6 +104,7 @@ export class World {
   warnings = [];
   #sent = 0;
   #scratch;
+  #running = new Set();
 
   constructor({ name = "w", env = {}, linked = true, under } = {}) {
     // With a Mac's own long TMPDIR in each path, a job would pass cron's limit.
@@ -129,13 +143,14 @@ export class World {
   }
 
   [Symbol.dispose]() {
+    for (const child of this.#running) killIfAlive(child);
     new Deno.Command("chmod", { args: ["-R", "u+rwX", this.#scratch] }).outputSync();
     Deno.removeSync(this.#scratch, { recursive: true });
   }
 
   spawn([program, ...args], { env = {}, cwd = this.home, ...streams } = {}) {
     const entries = Object.entries({ ...this.env, ...env }).filter(([, value]) => value !== null);
-    return new Deno.Command(program, {
+    const child = new Deno.Command(program, {
       args,
       cwd,
       clearEnv: true,
@@ -145,16 +160,23 @@ export class World {
       stderr: "piped",
       ...streams,
     }).spawn();
+    this.#running.add(child);
+    child.status.then(() => this.#running.delete(child));
+    return child;
   }
 
-  async exec(command, { input, ...options } = {}) {
+  async exec(command, { input, patience, ...options } = {}) {
     const child = this.spawn(command, {
       stdin: input === undefined ? "null" : "piped",
       ...options,
     });
     const fed = input !== undefined &&
       new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-    const { code, signal, stdout, stderr } = await child.output();
+    const { code, signal, stdout, stderr } = await inTime(
+      command.join(" "),
+      child.output(),
+      patience,
+    );
     await fed;
     const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
     return { code, signal, out, err, bytes: stdout };
