@@ -1,18 +1,12 @@
 import assert from "node:assert/strict";
 import { commandsOf } from "../cli/arguments/command_table.ts";
 import { argumentsOf, loadedJobs, runJob } from "./support/jobs.ts";
-import {
-  fixture,
-  JSON_COMMANDS,
-  keyPaths,
-  libraryExports,
-  releasedWorld,
-} from "./support/released.ts";
+import { fixture, keyPaths, libraryExports, releasedWorld, RELEASES } from "./support/released.ts";
 import { answering } from "./support/terminal.ts";
 import { CHECKOUT, read } from "./support/world.ts";
 
 Deno.test("what 0f1a8ee stored opens whole, with settled drafts still settled", async () => {
-  using world = releasedWorld();
+  using world = releasedWorld("0f1a8ee");
   const staged = world.staged();
   const { totals, drafts } = await world.json("sweep");
   assert.deepEqual([totals.pending, totals.debt, totals.broadcasts], [7, 5, 2]);
@@ -41,7 +35,7 @@ Deno.test("what 0f1a8ee stored opens whole, with settled drafts still settled", 
 });
 
 Deno.test("the job and the hooks that 0f1a8ee installed still run, and are still coord's", async () => {
-  using world = releasedWorld();
+  using world = releasedWorld("0f1a8ee");
   const cwd = await world.repo("api");
   assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
   assert.deepEqual((await world.json("doctor")).liveness.state, "alive");
@@ -61,9 +55,9 @@ Deno.test("the job and the hooks that 0f1a8ee installed still run, and are still
   assert.deepEqual([JSON.parse(read(file)), loadedJobs(world, "cron")], [{}, []]);
 });
 
-Deno.test("every released command, flag, JSON key and export is still there", async () => {
-  using world = releasedWorld();
-  const { commands, keys, library } = fixture("interface");
+async function assertInterfaceKept(release) {
+  using world = releasedWorld(release);
+  const { commands, keys, library } = fixture(release, "interface");
   const lacking = (released, now) => released.filter((item) => !now.includes(item));
   for (const [name, [wanted, ...released]] of Object.entries(commands)) {
     const { flags = {}, operands = "" } = commandsOf().find((command) => command.name === name);
@@ -75,10 +69,15 @@ Deno.test("every released command, flag, JSON key and export is still there", as
   }
   // So that the digest has new mail, however long ago the fixture was made.
   world.mail("api", { age: 1000 });
-  for (const line of JSON_COMMANDS) {
+  for (const line of Object.keys(keys)) {
     const now = keyPaths(JSON.parse((await world.run(`${line} --json`)).out));
     assert.deepEqual(lacking(keys[line], now), [], line);
   }
   const { values, types } = await libraryExports(world, CHECKOUT);
   assert.deepEqual([lacking(library.values, values), lacking(library.types, types)], [[], []]);
-});
+}
+
+for (const release of RELEASES) {
+  Deno.test(`every command, flag, JSON key and export of ${release} is still there`, () =>
+    assertInterfaceKept(release));
+}

@@ -2,10 +2,13 @@
 import { createHash } from "node:crypto";
 import { CHECKOUT, DENO_DIR, read, real, World, write } from "./world.ts";
 
-export const fixture = (name) => JSON.parse(read(`${CHECKOUT}/tests/fixtures/${name}.json`));
+export const RELEASES = ["0f1a8ee", "03eac56"];
+
+export const fixture = (release, name) =>
+  JSON.parse(read(`${CHECKOUT}/tests/fixtures/${release}/${name}.json`));
 
 /** A world that uses the default places. */
-function defaultWorld({ linked } = {}) {
+export function defaultWorld({ linked } = {}) {
   const world = new World({ linked, env: { CLAUDE_COORD_DIR: null, COORD_STATE_DIR: null } });
   world.root = `${world.home}/.claude/coord`;
   Deno.mkdirSync(world.root, { recursive: true });
@@ -15,7 +18,8 @@ function defaultWorld({ linked } = {}) {
 }
 
 /** What differs from one machine to the next, and stands in a fixture by its name. */
-const variablesOf = (world, checkout) => ({
+export const variablesOf = (world, checkout) => ({
+  "@PATH@": world.env.PATH,
   "@HOME@": real(world.home),
   "@CHECKOUT@": checkout,
   "@DENO_DIR@": DENO_DIR,
@@ -23,35 +27,20 @@ const variablesOf = (world, checkout) => ({
   "@HASH@": world.hash,
 });
 
-export function releasedWorld() {
+export function releasedWorld(release) {
   const world = defaultWorld();
   for (const name of ["api", "web", "docs"]) {
     Deno.mkdirSync(`${world.home}/src/${name}`, { recursive: true });
   }
   const variables = variablesOf(world, CHECKOUT);
   const filled = (text) => text.replace(/@[A-Z_]+@/g, (name) => variables[name]);
-  for (const [path, { text, mode }] of Object.entries(fixture("format-1"))) {
+  for (const [path, { text, mode }] of Object.entries(fixture(release, "files"))) {
     if (text === undefined) {
       Deno.mkdirSync(`${world.home}/${filled(path)}`, { recursive: true, mode });
     } else write(`${world.home}/${filled(path)}`, filled(text), mode);
   }
   return world;
 }
-
-export const JSON_COMMANDS = [
-  "count",
-  "digest",
-  "drafts",
-  "log",
-  "inbox --repo api",
-  "show 20200101T000000Z-settled.md",
-  "order list --everywhere",
-  "board",
-  "stats",
-  "doctor",
-  "config",
-  "sweep",
-];
 
 /** Each key's path in a JSON value, such as `mailboxes[].name`. */
 export function keyPaths(value, path = "") {
