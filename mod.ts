@@ -49,9 +49,9 @@ export { type FullScanOptions, type Scan, scan } from "./mailbox/scan.ts";
 export type { Presence, Retirement } from "./mailbox/standing.ts";
 export type { Skipped } from "./mailbox/read_folder.ts";
 
-export type { ThreadMessage } from "./mail/conversations.ts";
-export { type Found, search, type SearchQuery } from "./mail/search.ts";
-export { type Thread, thread } from "./mail/thread.ts";
+export type { ThreadMessage } from "./questions/conversations.ts";
+export { type Found, search, type SearchQuery } from "./mail/read/search.ts";
+export { type Thread, thread } from "./mail/read/thread.ts";
 
 export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
 

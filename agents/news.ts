@@ -1,7 +1,7 @@
 import { counted } from "../core/words.ts";
-import { actingIn, type Actor } from "../mail/actor.ts";
-import { identify } from "../mail/identify.ts";
-import { unseenBroadcasts } from "../mail/inbox.ts";
+import { unseenBroadcasts } from "../mail/read/inbox.ts";
+import { actingIn, type Actor } from "../mail/who/actor.ts";
+import { identify } from "../mail/who/identify.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { type Address, relativePath } from "../mailbox/message.ts";
 import { writeRecord } from "../state/record.ts";

@@ -1,4 +1,4 @@
-import { probableMailbox } from "../mail/identify.ts";
+import { probableMailbox } from "../mail/who/identify.ts";
 import { recordActs } from "../state/audit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { GuardedAct } from "./guard.ts";

@@ -3,7 +3,7 @@ import { usageError } from "../core/errors.ts";
 import { shellCommand, shellWord } from "../core/escape.ts";
 import { absolute, realPath } from "../core/paths.ts";
 import type { CommandStyle } from "../digest/wording.ts";
-import type { Actor } from "../mail/actor.ts";
+import type { Actor } from "../mail/who/actor.ts";
 import { stateNameFor } from "../state/state_paths.ts";
 import type { SettingsSource, Workspace } from "../state/workspace.ts";
 import type { Call } from "./arguments/call.ts";

@@ -1,4 +1,4 @@
-import { actingIn } from "../mail/actor.ts";
+import { actingIn } from "../mail/who/actor.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { totalDebt } from "./debt.ts";
 

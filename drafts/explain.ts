@@ -1,5 +1,5 @@
 import { exactDuration, shortDuration } from "../core/duration.ts";
-import { resolveMessage } from "../mail/resolve.ts";
+import { resolveMessage } from "../mail/who/resolve.ts";
 import type { Message } from "../mailbox/message.ts";
 import { type Scan, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";

@@ -1,4 +1,4 @@
-import { refuseAgents } from "../mail/identify.ts";
+import { refuseAgents } from "../mail/who/identify.ts";
 import type { Policy } from "../settings/policy.ts";
 import { audit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";

@@ -1,6 +1,6 @@
 import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
-import { refuseAgents } from "../mail/identify.ts";
+import { refuseAgents } from "../mail/who/identify.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";

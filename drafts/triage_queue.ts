@@ -1,9 +1,9 @@
-import type { Actor } from "../mail/actor.ts";
-import { readConversations, type ThreadMessage } from "../mail/conversations.ts";
-import { identify } from "../mail/identify.ts";
+import type { Actor } from "../mail/who/actor.ts";
+import { identify } from "../mail/who/identify.ts";
 import { messageId } from "../mailbox/id.ts";
 import { inOrderSent, isDebt, type Message } from "../mailbox/message.ts";
 import { isAttended, likelyMailboxes, scan } from "../mailbox/scan.ts";
+import { readConversations, type ThreadMessage } from "../questions/conversations.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";

@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.ts";
-import { ambiguousDraft, idPrefix } from "../mail/resolve.ts";
+import { ambiguousDraft, idPrefix } from "../mail/who/resolve.ts";
 import { findMessages } from "../mailbox/find.ts";
 import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";

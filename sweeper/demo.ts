@@ -6,9 +6,9 @@ import { SECOND } from "../core/time.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import type { Program } from "../launchd/program.ts";
-import type { ThreadMessage } from "../mail/conversations.ts";
-import { thread } from "../mail/thread.ts";
+import { thread } from "../mail/read/thread.ts";
 import { writeSampleMail } from "../mailbox/write/sample_mail.ts";
+import type { ThreadMessage } from "../questions/conversations.ts";
 import { sweep } from "./supervisor.ts";
 
 export interface DemoRequest {

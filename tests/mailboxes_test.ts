@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { explain } from "../drafts/explain.ts";
 import { waitingDrafts } from "../drafts/waiting.ts";
-import { actingIn } from "../mail/actor.ts";
-import { initialise, initialiseAs } from "../mail/init.ts";
-import { listMailboxEntries } from "../mail/mailboxes.ts";
-import { reply } from "../mail/reply.ts";
-import { retire } from "../mail/retire.ts";
-import { showMessage } from "../mail/show.ts";
+import { initialise, initialiseAs } from "../mail/mailboxes/init.ts";
+import { listMailboxEntries } from "../mail/mailboxes/list.ts";
+import { retire } from "../mail/mailboxes/retire.ts";
+import { showMessage } from "../mail/read/show.ts";
+import { reply } from "../mail/send/reply.ts";
+import { actingIn } from "../mail/who/actor.ts";
 import { auditLog } from "../state/trail.ts";
 import { contextOf } from "./support/hooks.ts";
 import { refusalOf, sweepHere } from "./support/use_cases.ts";

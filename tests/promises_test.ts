@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { forward } from "../mail/forward.ts";
-import { snooze } from "../mail/snooze.ts";
+import { forward } from "../mail/handle/forward.ts";
+import { snooze } from "../mail/handle/snooze.ts";
 import { confine } from "../sweeper/confinement.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";

@@ -2,17 +2,17 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { workspaceStats } from "../count/stats.ts";
-import { closeMail } from "../mail/close.ts";
-import { forward } from "../mail/forward.ts";
-import { advanceOrder } from "../mail/orders.ts";
-import { reopen } from "../mail/reopen.ts";
-import { reply } from "../mail/reply.ts";
-import { retract } from "../mail/retract.ts";
-import { snooze } from "../mail/snooze.ts";
-import { waitFor } from "../mail/wait.ts";
+import { closeMail } from "../mail/handle/close.ts";
+import { forward } from "../mail/handle/forward.ts";
+import { advanceOrder } from "../mail/handle/orders.ts";
+import { reopen } from "../mail/handle/reopen.ts";
+import { retract } from "../mail/handle/retract.ts";
+import { snooze } from "../mail/handle/snooze.ts";
+import { waitFor } from "../mail/read/wait.ts";
+import { reply } from "../mail/send/reply.ts";
 import { messageId } from "../mailbox/id.ts";
-import { search, thread } from "../mod.ts";
 import { assertRefused, CHECKOUT, DAY, idOf, read, sleep, World, write } from "./support/world.ts";
+import { search, thread } from "../mod.ts";
 
 const [api, web] = [{ mailbox: "api" }, { mailbox: "web" }];
 const NO_REPLY = { "reply-expected": "no" };

@@ -1,7 +1,7 @@
 import { decodeText } from "../../core/decode.ts";
 import { cannotRead } from "../../core/errors.ts";
 import { readAll, readLines } from "../../core/streams.ts";
-import { type Body, bodyTooLarge } from "../../mail/letter.ts";
+import { type Body, bodyTooLarge } from "../../mail/send/letter.ts";
 import { MAX_BODY_BYTES } from "../../mailbox/message.ts";
 import { typedPath } from "../environment.ts";
 import { printAside } from "../terminal/output.ts";

@@ -1,7 +1,7 @@
 import { EXIT, usageError } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
-import type { Closing } from "../../mail/candidates.ts";
-import { closeMail } from "../../mail/close.ts";
+import type { Closing } from "../../mail/handle/candidates.ts";
+import { closeMail } from "../../mail/handle/close.ts";
 import { isOwed, type Message } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";

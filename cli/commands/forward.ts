@@ -1,4 +1,4 @@
-import { forward } from "../../mail/forward.ts";
+import { forward } from "../../mail/handle/forward.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";

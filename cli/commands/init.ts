@@ -1,6 +1,6 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { mendingOf } from "../../digest/notes.ts";
-import { initialise, initialiseAs } from "../../mail/init.ts";
+import { initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { typedPath } from "../environment.ts";

@@ -1,5 +1,5 @@
 import { counted } from "../../core/words.ts";
-import { retire } from "../../mail/retire.ts";
+import { retire } from "../../mail/mailboxes/retire.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 import { reportAct } from "../terminal/say.ts";

@@ -1,5 +1,5 @@
-import { claimOrder } from "../../mail/orders.ts";
-import { withBody } from "../../mail/show.ts";
+import { claimOrder } from "../../mail/handle/orders.ts";
+import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";

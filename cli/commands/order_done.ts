@@ -1,5 +1,5 @@
-import { textOfBody } from "../../mail/letter.ts";
-import { advanceOrder } from "../../mail/orders.ts";
+import { advanceOrder } from "../../mail/handle/orders.ts";
+import { textOfBody } from "../../mail/send/letter.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";

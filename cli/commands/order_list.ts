@@ -1,6 +1,6 @@
 import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
-import { listOrders } from "../../mail/orders.ts";
+import { listOrders } from "../../mail/handle/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne } from "../arguments/values.ts";

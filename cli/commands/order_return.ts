@@ -1,4 +1,4 @@
-import { advanceOrder } from "../../mail/orders.ts";
+import { advanceOrder } from "../../mail/handle/orders.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";

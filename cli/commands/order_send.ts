@@ -1,4 +1,4 @@
-import { send } from "../../mail/send.ts";
+import { send } from "../../mail/send/send.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { exactlyOne } from "../arguments/values.ts";

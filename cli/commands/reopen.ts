@@ -1,6 +1,6 @@
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
-import { reopen } from "../../mail/reopen.ts";
+import { reopen } from "../../mail/handle/reopen.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";

@@ -1,4 +1,4 @@
-import { retract } from "../../mail/retract.ts";
+import { retract } from "../../mail/handle/retract.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isOrder } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";

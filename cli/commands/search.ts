@@ -1,7 +1,7 @@
 import { shortAge } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
-import { searchMail } from "../../mail/search.ts";
-import { messageJson, withBody } from "../../mail/show.ts";
+import { searchMail } from "../../mail/read/search.ts";
+import { messageJson, withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";

@@ -1,7 +1,7 @@
 import { type Complaint, EXIT } from "../../core/errors.ts";
-import type { Replied } from "../../mail/answer.ts";
-import { reply } from "../../mail/reply.ts";
-import { send } from "../../mail/send.ts";
+import type { Replied } from "../../mail/send/answer.ts";
+import { reply } from "../../mail/send/reply.ts";
+import { send } from "../../mail/send/send.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";

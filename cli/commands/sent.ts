@@ -1,7 +1,7 @@
 import { shortAge } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { localTime } from "../../core/time.ts";
-import { type Fate, fateJson, listSent } from "../../mail/sent.ts";
+import { type Fate, fateJson, listSent } from "../../mail/read/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";

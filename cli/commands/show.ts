@@ -1,4 +1,4 @@
-import { messageJson, showMessage } from "../../mail/show.ts";
+import { messageJson, showMessage } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";

@@ -2,7 +2,7 @@ import { required } from "../../core/measured.ts";
 import { parseFuture } from "../../core/moment.ts";
 import { localTime } from "../../core/time.ts";
 import { counted } from "../../core/words.ts";
-import { snooze } from "../../mail/snooze.ts";
+import { snooze } from "../../mail/handle/snooze.ts";
 import type { Call } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";

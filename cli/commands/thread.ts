@@ -1,6 +1,6 @@
 import { EXIT } from "../../core/errors.ts";
-import { messageJson, withBody } from "../../mail/show.ts";
-import { showThread } from "../../mail/thread.ts";
+import { messageJson, withBody } from "../../mail/read/show.ts";
+import { showThread } from "../../mail/read/thread.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson, stdoutScreen } from "../terminal/output.ts";

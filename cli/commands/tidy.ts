@@ -1,5 +1,5 @@
 import { DAY } from "../../core/time.ts";
-import { closeMail } from "../../mail/close.ts";
+import { closeMail } from "../../mail/handle/close.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";

@@ -1,8 +1,8 @@
 import { exactDuration } from "../../core/duration.ts";
 import { failure } from "../../core/errors.ts";
-import type { Fate } from "../../mail/sent.ts";
-import { messageJson, withBody } from "../../mail/show.ts";
-import { waitFor } from "../../mail/wait.ts";
+import type { Fate } from "../../mail/read/sent.ts";
+import { messageJson, withBody } from "../../mail/read/show.ts";
+import { waitFor } from "../../mail/read/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";

@@ -1,7 +1,7 @@
 // Taking a reply from a person. Until it is sent, what was typed is kept in the state.
 import { asCoordError } from "../../core/errors.ts";
 import { inert, inertLines, isInert } from "../../core/escape.ts";
-import { replyKeys } from "../../mail/letter.ts";
+import { replyKeys } from "../../mail/send/letter.ts";
 import { dropUnsent, keepUnsent, readUnsent } from "../../mail/unsent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";

@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.ts";
-import { refuseAgents } from "../../mail/identify.ts";
+import { refuseAgents } from "../../mail/who/identify.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { write } from "./output.ts";
 import { pauseProgress } from "./progress.ts";

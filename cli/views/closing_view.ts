@@ -1,8 +1,8 @@
 import { exactDuration } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
-import type { Candidates } from "../../mail/candidates.ts";
-import type { Closed } from "../../mail/close.ts";
+import type { Candidates } from "../../mail/handle/candidates.ts";
+import type { Closed } from "../../mail/handle/close.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isOwed } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";

@@ -6,7 +6,7 @@ import { table } from "../../core/table.ts";
 import type { Examined } from "../../drafts/examine.ts";
 import { whyProposed } from "../../drafts/explain.ts";
 import { draftWording } from "../../drafts/vocabulary.ts";
-import { withBody } from "../../mail/show.ts";
+import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Policy } from "../../settings/policy.ts";

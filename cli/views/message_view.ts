@@ -5,12 +5,12 @@ import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
-import type { ThreadMessage } from "../../mail/conversations.ts";
-import { type Part, type WholeMessage, withBody } from "../../mail/show.ts";
+import { type Part, type WholeMessage, withBody } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isDebt, isOrder, isOwed, type Message, roleOf } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
+import type { ThreadMessage } from "../../questions/conversations.ts";
 import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */

@@ -5,7 +5,7 @@ import { orNull } from "../../core/measured.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
 import type { Question } from "../../drafts/triage_queue.ts";
-import { withBody } from "../../mail/show.ts";
+import { withBody } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { messageId } from "../../mailbox/id.ts";

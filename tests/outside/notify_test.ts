@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { snooze } from "../../mail/snooze.ts";
+import { snooze } from "../../mail/handle/snooze.ts";
 import { argumentsOf, runJob } from "../support/jobs.ts";
 import { sweepHere } from "../support/use_cases.ts";
 import { assertRefused, DAY, read, World, write } from "../support/world.ts";

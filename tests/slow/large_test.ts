@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { nearestOf } from "../../core/nearest.ts";
 import { count } from "../../count/count.ts";
-import { search } from "../../mail/search.ts";
+import { search } from "../../mail/read/search.ts";
 import { ReadAhead } from "../../mailbox/read_ahead.ts";
 import { scan } from "../../mailbox/scan.ts";
 import { read, sleep, stamp, until, World, write } from "../support/world.ts";

@@ -1,18 +1,18 @@
 // The mail that "done" and "tidy" would archive.
-import { usageError } from "../core/errors.ts";
-import { atLeast } from "../core/measured.ts";
-import { unreadableIn } from "../mailbox/gaps.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Mailbox, readMailbox } from "../mailbox/inboxes.ts";
-import { inOrderSent, isOrder, kindOf, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import type { Skipped } from "../mailbox/read_folder.ts";
-import { isAttended, scan } from "../mailbox/scan.ts";
-import { requireRoot, walkOf, type Watched, type Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { identify } from "./identify.ts";
-import { pendingIn } from "./inbox.ts";
-import { requireOwnerOfAll, resolveMessages } from "./resolve.ts";
+import { usageError } from "../../core/errors.ts";
+import { atLeast } from "../../core/measured.ts";
+import { unreadableIn } from "../../mailbox/gaps.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Mailbox, readMailbox } from "../../mailbox/inboxes.ts";
+import { inOrderSent, isOrder, kindOf, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import type { Skipped } from "../../mailbox/read_folder.ts";
+import { isAttended, scan } from "../../mailbox/scan.ts";
+import { requireRoot, walkOf, type Watched, type Workspace } from "../../state/workspace.ts";
+import { pendingIn } from "../read/inbox.ts";
+import type { Actor } from "../who/actor.ts";
+import { identify } from "../who/identify.ts";
+import { requireOwnerOfAll, resolveMessages } from "../who/resolve.ts";
 
 /** Which pending mail to archive. */
 export type Closing =

@@ -1,13 +1,13 @@
-import type { Mailbox } from "../mailbox/inboxes.ts";
-import { isDebt } from "../mailbox/message.ts";
-import { scan } from "../mailbox/scan.ts";
+import type { Mailbox } from "../../mailbox/inboxes.ts";
+import { isDebt } from "../../mailbox/message.ts";
+import { scan } from "../../mailbox/scan.ts";
 import {
   requireRoot,
   walkOf,
   warnOfGaps,
   type Watched,
   type Workspace,
-} from "../state/workspace.ts";
+} from "../../state/workspace.ts";
 
 export interface MailboxEntry {
   name: string;

@@ -1,17 +1,17 @@
-import { usageError } from "../core/errors.ts";
-import { latestForwards } from "../mailbox/forwards.ts";
-import { readable } from "../mailbox/gaps.ts";
-import { messageId } from "../mailbox/id.ts";
-import { isOwed, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { readNames } from "../mailbox/root.ts";
-import { livingSuccessor } from "../mailbox/standing.ts";
-import type { Workspace } from "../state/workspace.ts";
-import { type Actor, mailboxName } from "./actor.ts";
+import { usageError } from "../../core/errors.ts";
+import { latestForwards } from "../../mailbox/forwards.ts";
+import { readable } from "../../mailbox/gaps.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isOwed, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { livingSuccessor } from "../../mailbox/standing.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { type Actor, mailboxName } from "../who/actor.ts";
+import { identifySender, isSender, requireOwner } from "../who/identify.ts";
+import { notACopy, resolveMessage } from "../who/resolve.ts";
 import { answer, type Replied } from "./answer.ts";
-import { identifySender, isSender, requireOwner } from "./identify.ts";
 import { addresseeOf, type Body, replyKeys, textOfBody } from "./letter.ts";
-import { notACopy, resolveMessage } from "./resolve.ts";
 
 export interface ReplyRequest {
   /** The message to answer. */

@@ -1,10 +1,10 @@
-import { decodeText } from "../core/decode.ts";
-import { readInto, statIfPresent } from "../core/files.ts";
-import { atLeast } from "../core/measured.ts";
-import { didYouMean } from "../core/nearest.ts";
-import { parseFrontMatter } from "../mailbox/front_matter.ts";
-import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
-import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { decodeText } from "../../core/decode.ts";
+import { readInto, statIfPresent } from "../../core/files.ts";
+import { atLeast } from "../../core/measured.ts";
+import { didYouMean } from "../../core/nearest.ts";
+import { parseFrontMatter } from "../../mailbox/front_matter.ts";
+import { ALL_FOLDERS, gapsOf, readHistory } from "../../mailbox/history.ts";
+import type { ScanOptions } from "../../mailbox/inboxes.ts";
 import {
   isOwed,
   latestFirst,
@@ -12,19 +12,19 @@ import {
   type Message,
   pathOf,
   relativePath,
-} from "../mailbox/message.ts";
-import { ageOf, BROADCAST } from "../mailbox/names.ts";
-import type { ReadOptions, Skipped } from "../mailbox/read_folder.ts";
-import { readNames } from "../mailbox/root.ts";
+} from "../../mailbox/message.ts";
+import { ageOf, BROADCAST } from "../../mailbox/names.ts";
+import type { ReadOptions, Skipped } from "../../mailbox/read_folder.ts";
+import { readNames } from "../../mailbox/root.ts";
 import {
   requireRoot,
   walkOf,
   warnOfGaps,
   type Watched,
   type Workspace,
-} from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { existingMailbox, identify } from "./identify.ts";
+} from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { existingMailbox, identify } from "../who/identify.ts";
 
 // Most messages are shorter than this, and a thread can fetch them whole.
 const USUAL_BYTES = 8192;

@@ -1,9 +1,9 @@
-import { usageError } from "../core/errors.ts";
-import { shortened } from "../core/words.ts";
-import { type MailboxNames, nameFault } from "../mailbox/names.ts";
-import { findRepository, type Repository, rivalOf } from "../mailbox/repository.ts";
-import { readNames } from "../mailbox/root.ts";
-import type { Workspace } from "../state/workspace.ts";
+import { usageError } from "../../core/errors.ts";
+import { shortened } from "../../core/words.ts";
+import { type MailboxNames, nameFault } from "../../mailbox/names.ts";
+import { findRepository, type Repository, rivalOf } from "../../mailbox/repository.ts";
+import { readNames } from "../../mailbox/root.ts";
+import type { Workspace } from "../../state/workspace.ts";
 
 /** Who asks: a mailbox by its name, or whichever repository holds a folder. */
 export type Actor = { mailbox: string } | { folder: string };

@@ -1,13 +1,13 @@
-import { appendLines, replaceFile } from "../core/atomic.ts";
-import { makeFolder, readTextIfPresent } from "../core/files.ts";
-import { parentOf } from "../core/paths.ts";
+import { appendLines, replaceFile } from "../../core/atomic.ts";
+import { makeFolder, readTextIfPresent } from "../../core/files.ts";
+import { parentOf } from "../../core/paths.ts";
 import {
   gitPlaceOf,
   NAME_FILE,
   namesPath,
   pathInCheckout,
   readFolderNames,
-} from "../mailbox/folder_names.ts";
+} from "../../mailbox/folder_names.ts";
 
 /** Makes a folder, which has no link in its path, answer to a mailbox. Git's status stays clean. */
 export function nameFolder(folder: string, name: string): void {

@@ -1,13 +1,13 @@
-import { ageSeconds } from "../core/duration.ts";
-import type { Excerpt } from "../core/files.ts";
-import { type Measured, orNull } from "../core/measured.ts";
-import { messageId } from "../mailbox/id.ts";
-import { isDebt, type Message, pathOf, readBody, roleOf } from "../mailbox/message.ts";
-import { readNames } from "../mailbox/root.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { isSender, probableMailbox } from "./identify.ts";
-import { resolveMessage } from "./resolve.ts";
+import { ageSeconds } from "../../core/duration.ts";
+import type { Excerpt } from "../../core/files.ts";
+import { type Measured, orNull } from "../../core/measured.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isDebt, type Message, pathOf, readBody, roleOf } from "../../mailbox/message.ts";
+import { readNames } from "../../mailbox/root.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { isSender, probableMailbox } from "../who/identify.ts";
+import { resolveMessage } from "../who/resolve.ts";
 
 export interface WholeMessage {
   message: Message;

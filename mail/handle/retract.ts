@@ -1,17 +1,17 @@
-import { failure, usageError } from "../core/errors.ts";
-import { latestForwards } from "../mailbox/forwards.ts";
-import { readable } from "../mailbox/gaps.ts";
-import { PENDING_FOLDERS } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Address, isOrder, type Message } from "../mailbox/message.ts";
-import { lockMailbox, move } from "../mailbox/write/move.ts";
-import { moveOrder } from "../mailbox/write/move_order.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
+import { failure, usageError } from "../../core/errors.ts";
+import { latestForwards } from "../../mailbox/forwards.ts";
+import { readable } from "../../mailbox/gaps.ts";
+import { PENDING_FOLDERS } from "../../mailbox/history.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Address, isOrder, type Message } from "../../mailbox/message.ts";
+import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import { moveOrder } from "../../mailbox/write/move_order.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recording } from "../record_moves.ts";
+import type { Actor } from "../who/actor.ts";
+import { identify, isSender } from "../who/identify.ts";
+import { resolveMessage } from "../who/resolve.ts";
 import { passAllOn } from "./forward.ts";
-import { identify, isSender } from "./identify.ts";
-import { recording } from "./record_moves.ts";
-import { resolveMessage } from "./resolve.ts";
 
 /** Undefined when it is no longer pending. */
 async function takeBack(workspace: Workspace, message: Message): Promise<Address | undefined> {

@@ -1,10 +1,10 @@
-import { usageError } from "../core/errors.ts";
-import type { Address } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { makeInbox } from "../mailbox/write/claim.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { identifySender } from "./identify.ts";
+import { usageError } from "../../core/errors.ts";
+import type { Address } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { makeInbox } from "../../mailbox/write/claim.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { identifySender } from "../who/identify.ts";
 import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
 
 export interface SendRequest {

@@ -1,15 +1,15 @@
-import { usageError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
-import { isoTime } from "../core/time.ts";
-import { byId } from "../mailbox/id.ts";
-import { isOwed, type Message, relativePath } from "../mailbox/message.ts";
-import { recordActs } from "../state/audit.ts";
-import { lockQueue, openState } from "../state/open_state.ts";
-import { readSnoozes, type Snooze, writeSnoozes } from "../state/snoozes.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { refuseAgents } from "./identify.ts";
-import { notACopy, resolveAddressed } from "./resolve.ts";
+import { usageError } from "../../core/errors.ts";
+import { statTarget } from "../../core/files.ts";
+import { isoTime } from "../../core/time.ts";
+import { byId } from "../../mailbox/id.ts";
+import { isOwed, type Message, relativePath } from "../../mailbox/message.ts";
+import { recordActs } from "../../state/audit.ts";
+import { lockQueue, openState } from "../../state/open_state.ts";
+import { readSnoozes, type Snooze, writeSnoozes } from "../../state/snoozes.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { refuseAgents } from "../who/identify.ts";
+import { notACopy, resolveAddressed } from "../who/resolve.ts";
 
 export interface SnoozeRequest {
   references: string[];

@@ -1,22 +1,28 @@
-import { usageError } from "../core/errors.ts";
-import { findMessages } from "../mailbox/find.ts";
-import { ALL_FOLDERS, eachHistory, gapsOf, type History, readHistory } from "../mailbox/history.ts";
-import { byId, messageId } from "../mailbox/id.ts";
-import type { ScanOptions } from "../mailbox/inboxes.ts";
-import type { Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import type { Skipped } from "../mailbox/read_folder.ts";
-import { listMailboxes, readNames } from "../mailbox/root.ts";
+import { usageError } from "../../core/errors.ts";
+import { findMessages } from "../../mailbox/find.ts";
+import {
+  ALL_FOLDERS,
+  eachHistory,
+  gapsOf,
+  type History,
+  readHistory,
+} from "../../mailbox/history.ts";
+import { byId, messageId } from "../../mailbox/id.ts";
+import type { ScanOptions } from "../../mailbox/inboxes.ts";
+import type { Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import type { Skipped } from "../../mailbox/read_folder.ts";
+import { listMailboxes, readNames } from "../../mailbox/root.ts";
+import { Conversations, namedId, type ThreadMessage } from "../../questions/conversations.ts";
 import {
   requireRoot,
   walkOf,
   warnOfGaps,
   type Watched,
   type Workspace,
-} from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { Conversations, namedId, type ThreadMessage } from "./conversations.ts";
-import { resolveMessage } from "./resolve.ts";
+} from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { resolveMessage } from "../who/resolve.ts";
 
 /** The result of {@link thread}. */
 export interface Thread {

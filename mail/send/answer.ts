@@ -1,11 +1,11 @@
 // Delivering a reply once, however often it is tried.
-import { attemptRead, despite, failure } from "../core/errors.ts";
-import { exists, isSameFile, statIfPresent } from "../core/files.ts";
-import { orNull } from "../core/measured.ts";
-import { DAY } from "../core/time.ts";
-import { parseFrontMatter } from "../mailbox/front_matter.ts";
-import { gapsOf, readHistory } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
+import { attemptRead, despite, failure } from "../../core/errors.ts";
+import { exists, isSameFile, statIfPresent } from "../../core/files.ts";
+import { orNull } from "../../core/measured.ts";
+import { DAY } from "../../core/time.ts";
+import { parseFrontMatter } from "../../mailbox/front_matter.ts";
+import { gapsOf, readHistory } from "../../mailbox/history.ts";
+import { messageId } from "../../mailbox/id.ts";
 import {
   type Address,
   isAutomatic,
@@ -13,14 +13,14 @@ import {
   type Message,
   pathOf,
   readBody,
-} from "../mailbox/message.ts";
-import { senderSuffix, sentAt, stampOf } from "../mailbox/names.ts";
-import { renderMessage } from "../mailbox/render.ts";
-import { readNames } from "../mailbox/root.ts";
-import { makeInbox } from "../mailbox/write/claim.ts";
-import { lockMailbox, move } from "../mailbox/write/move.ts";
-import { knownTrail, lastMoves } from "../state/trail.ts";
-import type { Workspace } from "../state/workspace.ts";
+} from "../../mailbox/message.ts";
+import { senderSuffix, sentAt, stampOf } from "../../mailbox/names.ts";
+import { renderMessage } from "../../mailbox/render.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { makeInbox } from "../../mailbox/write/claim.ts";
+import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import { knownTrail, lastMoves } from "../../state/trail.ts";
+import type { Workspace } from "../../state/workspace.ts";
 import { type Letter, post } from "./letter.ts";
 
 export interface Replied {

@@ -1,25 +1,25 @@
-import { type CoordError, despite, usageError } from "../core/errors.ts";
-import { inert } from "../core/escape.ts";
-import { isoTime } from "../core/time.ts";
-import { firstCharacters } from "../core/words.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { renderMessage } from "../mailbox/render.ts";
-import { isClaimed, originPath, readNames } from "../mailbox/root.ts";
+import { type CoordError, despite, usageError } from "../../core/errors.ts";
+import { inert } from "../../core/escape.ts";
+import { isoTime } from "../../core/time.ts";
+import { firstCharacters } from "../../core/words.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { renderMessage } from "../../mailbox/render.ts";
+import { isClaimed, originPath, readNames } from "../../mailbox/root.ts";
 import {
   goneRemedy,
   livingSuccessor,
   presenceOf,
   readRetirement,
   retiredError,
-} from "../mailbox/standing.ts";
-import { deliver, newFileName } from "../mailbox/write/deliver.ts";
-import type { Act } from "../state/audit.ts";
-import type { Workspace } from "../state/workspace.ts";
-import { mailboxName } from "./actor.ts";
-import { existingMailbox } from "./identify.ts";
-import { recordMoves } from "./record_moves.ts";
+} from "../../mailbox/standing.ts";
+import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
+import type { Act } from "../../state/audit.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
+import { mailboxName } from "../who/actor.ts";
+import { existingMailbox } from "../who/identify.ts";
 
 const MAX_SUBJECT_LENGTH = 1000;
 // One character can be any number of marks, and the front matter must stay within its limit.

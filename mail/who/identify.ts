@@ -1,13 +1,13 @@
 // The checks on an actor: that it has a mailbox, and a right to the mail in question.
-import { type Complaint, CoordError, usageError } from "../core/errors.ts";
-import { nearestOf } from "../core/nearest.ts";
-import { messageId } from "../mailbox/id.ts";
-import type { Message } from "../mailbox/message.ts";
-import type { MailboxNames } from "../mailbox/names.ts";
-import { rivalry } from "../mailbox/repository.ts";
-import { readNames } from "../mailbox/root.ts";
-import { readRetirement, retiredError } from "../mailbox/standing.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { type Complaint, CoordError, usageError } from "../../core/errors.ts";
+import { nearestOf } from "../../core/nearest.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Message } from "../../mailbox/message.ts";
+import type { MailboxNames } from "../../mailbox/names.ts";
+import { rivalry } from "../../mailbox/repository.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { readRetirement, retiredError } from "../../mailbox/standing.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
 
 export interface ActingOptions {

@@ -1,17 +1,17 @@
-import { despite, usageError } from "../core/errors.ts";
-import { shellWord } from "../core/escape.ts";
-import { counted } from "../core/words.ts";
-import { GapError } from "../mailbox/gaps.ts";
-import { gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
-import type { Message } from "../mailbox/message.ts";
-import { livingSuccessor, readRetirement } from "../mailbox/standing.ts";
-import { markRetired } from "../mailbox/write/claim.ts";
-import { type Act, recordActs } from "../state/audit.ts";
-import { knownTrail, unrecorded } from "../state/trail.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { type Forwarded, passAllOn } from "./forward.ts";
-import { existingMailbox, refuseAgents } from "./identify.ts";
-import { addresseeOf } from "./letter.ts";
+import { despite, usageError } from "../../core/errors.ts";
+import { shellWord } from "../../core/escape.ts";
+import { counted } from "../../core/words.ts";
+import { GapError } from "../../mailbox/gaps.ts";
+import { gapsOf, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
+import type { Message } from "../../mailbox/message.ts";
+import { livingSuccessor, readRetirement } from "../../mailbox/standing.ts";
+import { markRetired } from "../../mailbox/write/claim.ts";
+import { type Act, recordActs } from "../../state/audit.ts";
+import { knownTrail, unrecorded } from "../../state/trail.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
+import { type Forwarded, passAllOn } from "../handle/forward.ts";
+import { addresseeOf } from "../send/letter.ts";
+import { existingMailbox, refuseAgents } from "../who/identify.ts";
 
 export interface Retired {
   mailbox: string;

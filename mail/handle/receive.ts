@@ -1,10 +1,10 @@
-import { asCoordError, type CoordError } from "../core/errors.ts";
-import { SECOND } from "../core/time.ts";
-import { kindOf, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { claimMailbox } from "../mailbox/write/claim.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Acting } from "./actor.ts";
+import { asCoordError, type CoordError } from "../../core/errors.ts";
+import { SECOND } from "../../core/time.ts";
+import { kindOf, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { claimMailbox } from "../../mailbox/write/claim.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Acting } from "../who/actor.ts";
 
 /**
  * Hands a mailbox its mail: claims it, then lets `show` write the mail out, then marks seen the
@@ -30,11 +30,11 @@ export async function receive(
   );
   // The writers are loaded only now, since most sessions start with nothing to mark or archive.
   if (broadcasts.length > 0) {
-    const { markSeen } = await import("../mailbox/write/mark_seen.ts");
+    const { markSeen } = await import("../../mailbox/write/mark_seen.ts");
     await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   }
   if (acknowledgements.length > 0) {
-    const { lockMailbox, move } = await import("../mailbox/write/move.ts");
+    const { lockMailbox, move } = await import("../../mailbox/write/move.ts");
     using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
     for (const message of acknowledgements) move(root, message, "archive");
   }

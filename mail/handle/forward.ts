@@ -5,15 +5,15 @@ import {
   despite,
   failure,
   usageError,
-} from "../core/errors.ts";
-import { shellWord } from "../core/escape.ts";
-import { readExcerpt, statTarget } from "../core/files.ts";
-import { orNull } from "../core/measured.ts";
-import { letSignalsIn } from "../core/time.ts";
-import { findForwards, forwardedName } from "../mailbox/forwards.ts";
-import { GapError, readable } from "../mailbox/gaps.ts";
-import { HANDLED_FOLDERS } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
+} from "../../core/errors.ts";
+import { shellWord } from "../../core/escape.ts";
+import { readExcerpt, statTarget } from "../../core/files.ts";
+import { orNull } from "../../core/measured.ts";
+import { letSignalsIn } from "../../core/time.ts";
+import { findForwards, forwardedName } from "../../mailbox/forwards.ts";
+import { GapError, readable } from "../../mailbox/gaps.ts";
+import { HANDLED_FOLDERS } from "../../mailbox/history.ts";
+import { messageId } from "../../mailbox/id.ts";
 import {
   type Address,
   isOrder,
@@ -21,18 +21,18 @@ import {
   type Message,
   pathOf,
   readBody,
-} from "../mailbox/message.ts";
-import { withFields } from "../mailbox/render.ts";
-import { readNames } from "../mailbox/root.ts";
-import { deliver } from "../mailbox/write/deliver.ts";
-import { lockMailbox, move } from "../mailbox/write/move.ts";
-import { knownTrail, lastMoves } from "../state/trail.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { existingMailbox, isSender, refuseAgents } from "./identify.ts";
-import { addresseeOf, replyKeys, warnIfUnattended } from "./letter.ts";
-import { recordMoves } from "./record_moves.ts";
-import { notACopy, resolveAddressed } from "./resolve.ts";
+} from "../../mailbox/message.ts";
+import { withFields } from "../../mailbox/render.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { deliver } from "../../mailbox/write/deliver.ts";
+import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import { knownTrail, lastMoves } from "../../state/trail.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
+import { addresseeOf, replyKeys, warnIfUnattended } from "../send/letter.ts";
+import type { Actor } from "../who/actor.ts";
+import { existingMailbox, isSender, refuseAgents } from "../who/identify.ts";
+import { notACopy, resolveAddressed } from "../who/resolve.ts";
 
 export interface Forwarded {
   original: Message;

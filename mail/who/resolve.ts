@@ -1,11 +1,11 @@
-import { type CoordError, usageError } from "../core/errors.ts";
-import { someOf } from "../core/words.ts";
-import { findMessages } from "../mailbox/find.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Message, relativePath } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { readAudit } from "../state/trail.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { type CoordError, usageError } from "../../core/errors.ts";
+import { someOf } from "../../core/words.ts";
+import { findMessages } from "../../mailbox/find.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Message, relativePath } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { readAudit } from "../../state/trail.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "./actor.ts";
 import { identifyOwner, probableMailbox } from "./identify.ts";
 

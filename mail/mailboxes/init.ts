@@ -1,7 +1,7 @@
-import { asCoordError, CoordError, failure, usageError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
-import { realPath } from "../core/paths.ts";
-import { gitPlaceOf } from "../mailbox/folder_names.ts";
+import { asCoordError, CoordError, failure, usageError } from "../../core/errors.ts";
+import { statTarget } from "../../core/files.ts";
+import { realPath } from "../../core/paths.ts";
+import { gitPlaceOf } from "../../mailbox/folder_names.ts";
 import {
   findRepository,
   mainPathOf,
@@ -9,12 +9,12 @@ import {
   repositoryKey,
   rivalOf,
   rivalry,
-} from "../mailbox/repository.ts";
-import { originPath, readNames } from "../mailbox/root.ts";
-import { claimMailbox, makeRoot, releaseClaim, revive } from "../mailbox/write/claim.ts";
-import { recordActs } from "../state/audit.ts";
-import type { Workspace } from "../state/workspace.ts";
-import { actingIn, mailboxName } from "./actor.ts";
+} from "../../mailbox/repository.ts";
+import { originPath, readNames } from "../../mailbox/root.ts";
+import { claimMailbox, makeRoot, releaseClaim, revive } from "../../mailbox/write/claim.ts";
+import { recordActs } from "../../state/audit.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { actingIn, mailboxName } from "../who/actor.ts";
 import { nameFolder } from "./name_folder.ts";
 
 function claimFolder(workspace: Workspace, folder: string): Repository {

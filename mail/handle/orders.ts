@@ -1,15 +1,15 @@
-import { failure, usageError } from "../core/errors.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Folder, isOrder, type Message } from "../mailbox/message.ts";
-import { type Claim, ordersOf } from "../mailbox/order_queue.ts";
-import { moveOrder } from "../mailbox/write/move_order.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { answer } from "./answer.ts";
-import { identify, identifyOwner } from "./identify.ts";
-import { type Body, replyKeys, textOfBody } from "./letter.ts";
-import { answeredMailbox } from "./reply.ts";
-import { resolveMessage } from "./resolve.ts";
+import { failure, usageError } from "../../core/errors.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Folder, isOrder, type Message } from "../../mailbox/message.ts";
+import { type Claim, ordersOf } from "../../mailbox/order_queue.ts";
+import { moveOrder } from "../../mailbox/write/move_order.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
+import { answer } from "../send/answer.ts";
+import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
+import { answeredMailbox } from "../send/reply.ts";
+import type { Actor } from "../who/actor.ts";
+import { identify, identifyOwner } from "../who/identify.ts";
+import { resolveMessage } from "../who/resolve.ts";
 
 const MOVES = {
   claim: { from: ["orders"], to: "orders/claimed", otherwise: "was claimed already" },

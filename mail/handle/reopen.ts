@@ -1,15 +1,15 @@
-import { asCoordError, attemptRead, usageError } from "../core/errors.ts";
-import { isSameFile } from "../core/files.ts";
-import { letSignalsIn } from "../core/time.ts";
-import { latestForwards } from "../mailbox/forwards.ts";
-import { messageId } from "../mailbox/id.ts";
-import { type Address, isOrder, type Message, pathOf } from "../mailbox/message.ts";
-import { readRetirement, retiredError } from "../mailbox/standing.ts";
-import { lockMailbox, move } from "../mailbox/write/move.ts";
-import type { Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { recording } from "./record_moves.ts";
-import { resolveAddressed } from "./resolve.ts";
+import { asCoordError, attemptRead, usageError } from "../../core/errors.ts";
+import { isSameFile } from "../../core/files.ts";
+import { letSignalsIn } from "../../core/time.ts";
+import { latestForwards } from "../../mailbox/forwards.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Address, isOrder, type Message, pathOf } from "../../mailbox/message.ts";
+import { readRetirement, retiredError } from "../../mailbox/standing.ts";
+import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recording } from "../record_moves.ts";
+import type { Actor } from "../who/actor.ts";
+import { resolveAddressed } from "../who/resolve.ts";
 
 export interface Reopened {
   reopened: Message[];

@@ -1,15 +1,15 @@
-import { asCoordError } from "../core/errors.ts";
-import { orNull } from "../core/measured.ts";
-import { GapError, skippedCopy } from "../mailbox/gaps.ts";
-import { inReadingOrder, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { readOrders } from "../mailbox/order_queue.ts";
-import { type Listing, readFolder } from "../mailbox/read_folder.ts";
-import { readNames } from "../mailbox/root.ts";
-import { unseenAmong } from "../mailbox/seen.ts";
-import { warnOfGaps, type Workspace } from "../state/workspace.ts";
-import type { Acting, Actor } from "./actor.ts";
-import { identify } from "./identify.ts";
+import { asCoordError } from "../../core/errors.ts";
+import { orNull } from "../../core/measured.ts";
+import { GapError, skippedCopy } from "../../mailbox/gaps.ts";
+import { inReadingOrder, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { readOrders } from "../../mailbox/order_queue.ts";
+import { type Listing, readFolder } from "../../mailbox/read_folder.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { unseenAmong } from "../../mailbox/seen.ts";
+import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
+import type { Acting, Actor } from "../who/actor.ts";
+import { identify } from "../who/identify.ts";
 
 export interface Inbox {
   acting: Acting;

@@ -1,13 +1,19 @@
-import { asCoordError } from "../core/errors.ts";
-import { letSignalsIn } from "../core/time.ts";
-import { messageId } from "../mailbox/id.ts";
-import { isOwed, type Message } from "../mailbox/message.ts";
-import { beginMove, finishMove, lockMailbox, type Move, syncMoves } from "../mailbox/write/move.ts";
-import type { Act } from "../state/audit.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
+import { asCoordError } from "../../core/errors.ts";
+import { letSignalsIn } from "../../core/time.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isOwed, type Message } from "../../mailbox/message.ts";
+import {
+  beginMove,
+  finishMove,
+  lockMailbox,
+  type Move,
+  syncMoves,
+} from "../../mailbox/write/move.ts";
+import type { Act } from "../../state/audit.ts";
+import { warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
+import type { Actor } from "../who/actor.ts";
 import { type Candidates, candidatesOf, type Closing } from "./candidates.ts";
-import { recordMoves } from "./record_moves.ts";
 
 const BATCH = 50;
 

@@ -1,16 +1,16 @@
-import { ageSeconds } from "../core/duration.ts";
-import { asCoordError } from "../core/errors.ts";
-import { isoTime } from "../core/time.ts";
-import { messageId } from "../mailbox/id.ts";
-import { inOrderSent, isDebt, isOrder, type Message } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
-import { readNames } from "../mailbox/root.ts";
-import { readSnoozes, type Snooze, snoozeEnds } from "../state/snoozes.ts";
-import { knownTrail, lastMoves } from "../state/trail.ts";
-import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { type Conversations, readConversations } from "./conversations.ts";
-import { identify } from "./identify.ts";
+import { ageSeconds } from "../../core/duration.ts";
+import { asCoordError } from "../../core/errors.ts";
+import { isoTime } from "../../core/time.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { inOrderSent, isDebt, isOrder, type Message } from "../../mailbox/message.ts";
+import { BROADCAST } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { type Conversations, readConversations } from "../../questions/conversations.ts";
+import { readSnoozes, type Snooze, snoozeEnds } from "../../state/snoozes.ts";
+import { knownTrail, lastMoves } from "../../state/trail.ts";
+import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
+import type { Actor } from "../who/actor.ts";
+import { identify } from "../who/identify.ts";
 
 /** What became of a question or an order. */
 export interface Fate {
