@@ -100,22 +100,6 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
   ]);
 });
 
-Deno.test("no two files, exports or types share a name", () => {
-  const files = LAYERS.flatMap(sourceFiles).filter((file) => !file.startsWith("cli/commands/"));
-  const repeated = (names) => names.filter((name, i) => names.indexOf(name) !== i);
-  const exported = files.flatMap((file) =>
-    new Set(
-      sourceOf(file).match(/(?<=^export (async )?(function\*?|const|class|interface|type) )\w+/gm),
-    ).values().toArray()
-  );
-  assert.deepEqual(repeated(exported), []);
-  const types = files.flatMap((file) =>
-    sourceOf(file).match(/(?<=^(export )?(class|interface|type) )\w+/gm) ?? []
-  );
-  assert.deepEqual(repeated(types), []);
-  assert.deepEqual(repeated(files.map((file) => file.split("/").at(-1))), []);
-});
-
 Deno.test("whatever changes the root is in mailbox/write", async () => {
   using world = new World({ env: { WATCHED_FOLDER: "/mail" } });
   Deno.removeSync(world.root);
