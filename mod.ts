@@ -57,13 +57,13 @@ export { type Count, count, type CountOptions, type MailboxCount } from "./count
 
 export { type Stats, stats, type StatsOptions } from "./count/stats.ts";
 
-export type { Examined } from "./drafts/examine.ts";
-export type { Intent } from "./drafts/intent.ts";
-export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/plan.ts";
+export type { Examined } from "./drafts/acknowledgements/examine.ts";
+export type { Intent } from "./drafts/acknowledgements/intent.ts";
+export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/acknowledgements/plan.ts";
 export { DEFAULT_POLICY, type Policy } from "./settings/policy.ts";
-export type { Draft } from "./drafts/proposals.ts";
-export type { Action } from "./drafts/select.ts";
-export type { StagedFile } from "./drafts/staging.ts";
+export type { Draft } from "./drafts/acknowledgements/proposals.ts";
+export type { Action } from "./drafts/acknowledgements/select.ts";
+export type { StagedFile } from "./drafts/acknowledgements/staging.ts";
 export type { Snooze } from "./state/snoozes.ts";
 export type { Settling } from "./state/settlings.ts";
 

@@ -1,6 +1,6 @@
 // A guard against accidents: it knows the ordinary spellings, and an agent that tries can pass it.
 import { absolute, baseName, expandHome, isWithin, parentOf, realPath } from "../core/paths.ts";
-import { isCoordScript } from "../launchd/program.ts";
+import { isCoordScript } from "../install/program.ts";
 import { type Invocation, invocationsIn, programName } from "./shell_commands.ts";
 
 /** The part of the host's JSON that is judged. */

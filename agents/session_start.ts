@@ -1,7 +1,7 @@
 import { randomHex } from "../core/atomic.ts";
 import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
-import { listStaged } from "../drafts/staging.ts";
+import { listStaged } from "../drafts/acknowledgements/staging.ts";
 import { receive } from "../mail/handle/receive.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "../mail/who/actor.ts";
 import { GapError } from "../mailbox/gaps.ts";

@@ -1,6 +1,6 @@
 // Every command at a usual size, and with ten times as much of each thing that grows.
 import { commandsOf } from "../cli/arguments/command_table.ts";
-import { listStaged } from "../drafts/staging.ts";
+import { listStaged } from "../drafts/acknowledgements/staging.ts";
 import { readMailbox } from "../mailbox/inboxes.ts";
 import { type Folder, isDebt } from "../mailbox/message.ts";
 import { timeOnce } from "./measure.ts";

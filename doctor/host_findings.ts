@@ -14,7 +14,7 @@ import { findOnPath, readTextIfPresent, statTarget } from "../core/files.ts";
 import { absolute, parentOf } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
-import type { Account } from "../launchd/scheduler.ts";
+import type { Account } from "../install/account.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 
 async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {

@@ -1,13 +1,13 @@
 import { shellWord } from "../core/escape.ts";
 import { statTarget } from "../core/files.ts";
-import manifest from "../deno.json" with { type: "json" };
-import type { Account } from "../launchd/scheduler.ts";
+import type { Account } from "../install/account.ts";
 import { schedulerNamed } from "../launchd/schedulers.ts";
 import { lingers } from "../launchd/systemd.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import { statePaths } from "../state/state_paths.ts";
 import type { Liveness } from "../sweeper/evidence.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
+import manifest from "../deno.json" with { type: "json" };
 
 const INSTALL = "coord schedule install";
 

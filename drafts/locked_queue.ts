@@ -2,9 +2,9 @@ import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { lockQueue, openState } from "../state/open_state.ts";
 import { requireRoot, walkOf, type Workspace } from "../state/workspace.ts";
-import type { Intent } from "./intent.ts";
-import { type ExaminedQueue, examineQueue, readQueue } from "./plan.ts";
-import { recoverReleases } from "./recover.ts";
+import type { Intent } from "./acknowledgements/intent.ts";
+import { type ExaminedQueue, examineQueue, readQueue } from "./acknowledgements/plan.ts";
+import { recoverReleases } from "./acknowledgements/recover.ts";
 
 export interface Decided {
   id: string;

@@ -3,7 +3,7 @@ import type { Policy } from "../settings/policy.ts";
 import { audit } from "../state/audit.ts";
 import { settle } from "../state/settlings.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { auditEntry, unstage } from "./apply.ts";
+import { auditEntry, unstage } from "./acknowledgements/apply.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 import { type Waiting, waitingDrafts } from "./waiting.ts";
 

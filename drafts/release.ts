@@ -4,10 +4,10 @@ import { refuseAgents } from "../mail/who/identify.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Intent, writeIntent } from "./intent.ts";
+import { type Intent, writeIntent } from "./acknowledgements/intent.ts";
+import { deliveredId, finishRelease, lockAndRecover } from "./acknowledgements/recover.ts";
+import type { StagedFile } from "./acknowledgements/staging.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
-import { deliveredId, finishRelease, lockAndRecover } from "./recover.ts";
-import type { StagedFile } from "./staging.ts";
 import { type Waiting, waitingDrafts, type WaitingRequest } from "./waiting.ts";
 
 export interface Released extends Decided {

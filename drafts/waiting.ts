@@ -8,8 +8,8 @@ import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
 import { readAudit } from "../state/trail.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
-import type { Examined } from "./examine.ts";
-import { examineQueue, readQueue } from "./plan.ts";
+import type { Examined } from "./acknowledgements/examine.ts";
+import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
 
 export interface Waiting {
   policy: Policy;

@@ -2,15 +2,9 @@ import { Buffer } from "node:buffer";
 import { type Calendar, spellValues } from "../core/calendar.ts";
 import { usageError } from "../core/errors.ts";
 import { shellCommand } from "../core/escape.ts";
+import type { Account } from "../install/account.ts";
 import type { Job } from "./job.ts";
-import {
-  type Account,
-  ask,
-  type Definition,
-  type Scheduler,
-  tell,
-  toolFailure,
-} from "./scheduler.ts";
+import { ask, type Definition, type Scheduler, tell, toolFailure } from "./scheduler.ts";
 
 // Debian refuses a longer command, and macOS cuts it silently.
 const MAX_COMMAND_BYTES = 998;

@@ -12,7 +12,8 @@ import {
 import { lock } from "../core/lock.ts";
 import { runProcess } from "../core/process.ts";
 import { isoTime, MINUTE } from "../core/time.ts";
-import manifest from "../deno.json" with { type: "json" };
+import { scriptOf } from "../install/program.ts";
+import { copyProgram } from "../install/stable_program.ts";
 import { readSettingsText, withSettings } from "../settings/file.ts";
 import { kindFromUrl } from "../settings/healthcheck.ts";
 import { type Settings, settingsFile } from "../settings/settings.ts";
@@ -23,11 +24,10 @@ import { statePaths } from "../state/state_paths.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmAdvice } from "./advice.ts";
 import { type JobRequest, planJob, type PlannedJob } from "./plan_job.ts";
-import { scriptOf } from "./program.ts";
 import type { Definition, Scheduler } from "./scheduler.ts";
 import { schedulerNamed } from "./schedulers.ts";
-import { copyProgram } from "./stable_program.ts";
 import { lingers } from "./systemd.ts";
+import manifest from "../deno.json" with { type: "json" };
 
 export interface InstallRequest extends JobRequest {
   /** Asks for a new ping URL, once the rest is known to be in order. */

@@ -2,14 +2,8 @@ import { build } from "plist";
 import type { Calendar } from "../core/calendar.ts";
 import { failure, usageError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
-import {
-  type Account,
-  ask,
-  readFiles,
-  type Scheduler,
-  toolFailure,
-  writeFiles,
-} from "./scheduler.ts";
+import type { Account } from "../install/account.ts";
+import { ask, readFiles, type Scheduler, toolFailure, writeFiles } from "./scheduler.ts";
 
 const MOST_INTERVALS = 2000;
 const TRIES = 20;

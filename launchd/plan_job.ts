@@ -1,14 +1,15 @@
 import { firingsAfter, parseCalendar } from "../core/calendar.ts";
 import { required } from "../core/measured.ts";
+import type { Account } from "../install/account.ts";
+import type { Program } from "../install/program.ts";
+import { type StableProgram, stableProgram } from "../install/stable_program.ts";
 import { loadSettings, type Settings } from "../settings/settings.ts";
 import { checkState } from "../state/check_state.ts";
 import { readJobRecord } from "../state/job_record.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Job, jobCommand, jobName } from "./job.ts";
-import type { Program } from "./program.ts";
-import type { Account, Definition, Scheduler } from "./scheduler.ts";
+import type { Definition, Scheduler } from "./scheduler.ts";
 import { defaultScheduler, schedulerNamed } from "./schedulers.ts";
-import { type StableProgram, stableProgram } from "./stable_program.ts";
 
 export interface JobRequest {
   account: Account;

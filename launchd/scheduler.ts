@@ -4,6 +4,7 @@ import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
+import type { Account } from "../install/account.ts";
 import type { Job } from "./job.ts";
 
 /** The files, or the crontab line, that define a job. Empty means no job. */
@@ -17,16 +18,6 @@ export interface Scheduler {
   isLoaded(name: string): Promise<boolean>;
   /** Makes this the job's definition, or removes the job when it is empty. */
   put(name: string, definition: Definition): Promise<void>;
-}
-
-/** The user whose jobs are managed. */
-export interface Account {
-  home: string;
-  /** XDG_DATA_HOME, or its default. */
-  dataHome: string;
-  uid: number;
-  /** The environment in which launchctl, crontab and systemctl run. */
-  env: Record<string, string>;
 }
 
 /** Runs a scheduler's tool, whatever its exit code. Its messages are in English, to be recognised. */

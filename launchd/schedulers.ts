@@ -1,7 +1,8 @@
 import { chosen } from "../core/nearest.ts";
+import type { Account } from "../install/account.ts";
 import { cron } from "./cron.ts";
 import { launchd } from "./launchd.ts";
-import type { Account, Scheduler } from "./scheduler.ts";
+import type { Scheduler } from "./scheduler.ts";
 import { hasUserManager, systemd } from "./systemd.ts";
 
 export async function schedulerNamed(name: string, account: Account): Promise<Scheduler> {

@@ -1,5 +1,6 @@
 import { type Calendar, spellValues } from "../core/calendar.ts";
-import { type Account, ask, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
+import type { Account } from "../install/account.ts";
+import { ask, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const SYSTEMCTL = ["systemctl", "--user"];

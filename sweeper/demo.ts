@@ -5,7 +5,7 @@ import { runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
-import type { Program } from "../launchd/program.ts";
+import type { Program } from "../install/program.ts";
 import { thread } from "../mail/read/thread.ts";
 import { writeSampleMail } from "../mailbox/write/sample_mail.ts";
 import type { ThreadMessage } from "../questions/conversations.ts";

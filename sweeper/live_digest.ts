@@ -1,7 +1,7 @@
 import { buildDigest, type DigestOptions } from "../digest/build.ts";
 import { addExcerpts } from "../digest/excerpts.ts";
 import type { Digest } from "../digest/types.ts";
-import { listStaged } from "../drafts/staging.ts";
+import { listStaged } from "../drafts/acknowledgements/staging.ts";
 import { scan } from "../mailbox/scan.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";

@@ -2,7 +2,7 @@ import { exactDuration } from "../core/duration.ts";
 import { CoordError, failure } from "../core/errors.ts";
 import { killIfAlive } from "../core/process.ts";
 import { readLines } from "../core/streams.ts";
-import { type Program, scriptOf } from "../launchd/program.ts";
+import { type Program, scriptOf } from "../install/program.ts";
 import { confine } from "./confinement.ts";
 import type { Announcement, Assignment, Report, Swept } from "./protocol.ts";
 

@@ -4,7 +4,6 @@ import { Buffer } from "node:buffer";
 import { commandsOf } from "../cli/arguments/command_table.ts";
 import { parseFuture } from "../core/moment.ts";
 import { totalDebt } from "../count/debt.ts";
-import { triageQueue } from "../drafts/triage_queue.ts";
 import { forward } from "../mail/handle/forward.ts";
 import { reopen } from "../mail/handle/reopen.ts";
 import { retract } from "../mail/handle/retract.ts";
@@ -16,6 +15,7 @@ import { isDebt } from "../mailbox/message.ts";
 import { readSnoozes } from "../state/snoozes.ts";
 import { auditLog } from "../state/trail.ts";
 import { liveDigest } from "../sweeper/live_digest.ts";
+import { triageQueue } from "../triage/queue.ts";
 import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { explain } from "../drafts/explain.ts";
+import { explain } from "../drafts/acknowledgements/explain.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
 import { worldWithDraft } from "./support/use_cases.ts";
 import { assertRefused, DAY, HOUR, idOf, list, read, World, write } from "./support/world.ts";

@@ -1,6 +1,6 @@
 // Mailboxes that are renamed, shared out or ended.
 import assert from "node:assert/strict";
-import { explain } from "../drafts/explain.ts";
+import { explain } from "../drafts/acknowledgements/explain.ts";
 import { waitingDrafts } from "../drafts/waiting.ts";
 import { initialise, initialiseAs } from "../mail/mailboxes/init.ts";
 import { listMailboxEntries } from "../mail/mailboxes/list.ts";

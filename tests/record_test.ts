@@ -4,9 +4,8 @@ import { invocationsIn } from "../agents/shell_commands.ts";
 import { shortened } from "../core/words.ts";
 import { totalDebt } from "../count/debt.ts";
 import { workspaceStats } from "../count/stats.ts";
-import { readQueue } from "../drafts/plan.ts";
+import { readQueue } from "../drafts/acknowledgements/plan.ts";
 import { reject } from "../drafts/reject.ts";
-import { triageQueue } from "../drafts/triage_queue.ts";
 import { waitingDrafts } from "../drafts/waiting.ts";
 import { closeMail } from "../mail/handle/close.ts";
 import { forward } from "../mail/handle/forward.ts";
@@ -25,6 +24,7 @@ import { scan } from "../mailbox/scan.ts";
 import { lockMailbox } from "../mailbox/write/move.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { auditLog } from "../state/trail.ts";
+import { triageQueue } from "../triage/queue.ts";
 import { answering, quote } from "./support/terminal.ts";
 import { refusalOf, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {

@@ -4,8 +4,8 @@ import { commandsOf, flagsOf } from "../cli/arguments/command_table.ts";
 import { CHECKOUT, list, preloading, World, write } from "./support/world.ts";
 
 const LAYERS = [
-  ...["core", "mailbox", "state", "settings", "mail", "count", "drafts", "digest", "board"],
-  ...["launchd", "sweeper", "agents", "doctor", "cli"],
+  ...["core", "mailbox", "state", "settings", "questions", "mail", "count", "drafts", "digest"],
+  ...["board", "install", "launchd", "sweeper", "agents", "triage", "doctor", "cli"],
 ];
 
 /** Each module that an entry point names, with what it imports. `loaded` leaves out mere types. */

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { widthOf } from "../core/layout.ts";
 import { workspaceStats } from "../count/stats.ts";
-import { triageQueue } from "../drafts/triage_queue.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { reply } from "../mail/send/reply.ts";
 import { auditLog } from "../state/trail.ts";
+import { triageQueue } from "../triage/queue.ts";
 import { answering, Terminal } from "./support/terminal.ts";
 import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import { DAY, read, sleep, World, write } from "./support/world.ts";

@@ -1,5 +1,5 @@
 import type { Complaint } from "../../core/errors.ts";
-import type { Account } from "../../launchd/scheduler.ts";
+import type { Account } from "../../install/account.ts";
 
 export type HookName = "session-start" | "news" | "pre-tool-use";
 

@@ -1,6 +1,6 @@
 // Which entries under "hooks" are coord's own. Everything else is somebody else's, and stays.
 import { shellCommand } from "../../core/escape.ts";
-import { isCoordScript } from "../../launchd/program.ts";
+import { isCoordScript } from "../../install/program.ts";
 import type { HookEntry, HookName, Host, HostEvent } from "../hosts/host.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./host_files.ts";
 import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";

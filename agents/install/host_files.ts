@@ -9,7 +9,7 @@ import {
 } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
 import { parentOf } from "../../core/paths.ts";
-import type { Account } from "../../launchd/scheduler.ts";
+import type { Account } from "../../install/account.ts";
 import { readRecord, writeRecord } from "../../state/record.ts";
 import type { ListItem } from "../hosts/host.ts";
 import {

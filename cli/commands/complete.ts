@@ -1,6 +1,6 @@
 import { inert } from "../../core/escape.ts";
-import { completionsOf } from "../../drafts/completions.ts";
 import type { Call } from "../arguments/call.ts";
+import { completionsOf } from "../arguments/completions.ts";
 import { workspaceOf } from "../from_call.ts";
 import { print } from "../terminal/output.ts";
 

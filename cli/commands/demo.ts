@@ -1,7 +1,7 @@
 import { inert, shellCommand, shellWord } from "../../core/escape.ts";
 import { paint } from "../../core/screen.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
-import { commandLine } from "../../launchd/program.ts";
+import { commandLine } from "../../install/program.ts";
 import { runDemo } from "../../sweeper/demo.ts";
 import { URL_VARIABLE, variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";

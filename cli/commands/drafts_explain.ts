@@ -1,4 +1,4 @@
-import { explain } from "../../drafts/explain.ts";
+import { explain } from "../../drafts/acknowledgements/explain.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";

@@ -1,5 +1,5 @@
 import { ageSeconds } from "../../core/duration.ts";
-import { stagedPath } from "../../drafts/staging.ts";
+import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import type { Call } from "../arguments/call.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";

@@ -1,8 +1,8 @@
 import { hostsSeen, installHooks } from "../../agents/install/install_hooks.ts";
 import { shellCommand } from "../../core/escape.ts";
-import { commandLine } from "../../launchd/program.ts";
-import type { Account } from "../../launchd/scheduler.ts";
-import { stableProgram } from "../../launchd/stable_program.ts";
+import type { Account } from "../../install/account.ts";
+import { commandLine } from "../../install/program.ts";
+import { stableProgram } from "../../install/stable_program.ts";
 import type { Call } from "../arguments/call.ts";
 import { hooksRequestOf } from "../arguments/hooks_request.ts";
 import { typedPath, variables } from "../environment.ts";

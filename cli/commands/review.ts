@@ -1,6 +1,6 @@
 import { EXIT } from "../../core/errors.ts";
-import type { Examined } from "../../drafts/examine.ts";
-import { triageQueue } from "../../drafts/triage_queue.ts";
+import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import { triageQueue } from "../../triage/queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 import { beginDeciding, rejectShown, releaseShown } from "../terminal/decisions.ts";

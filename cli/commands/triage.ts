@@ -1,5 +1,5 @@
 import { EXIT } from "../../core/errors.ts";
-import { triageQueue } from "../../drafts/triage_queue.ts";
+import { triageQueue } from "../../triage/queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";
 import { CTRL_C, Keyboard } from "../terminal/keyboard.ts";

@@ -2,10 +2,10 @@
 import { asCoordError } from "../../core/errors.ts";
 import { inert, inertLines, isInert } from "../../core/escape.ts";
 import { replyKeys } from "../../mail/send/letter.ts";
-import { dropUnsent, keepUnsent, readUnsent } from "../../mail/unsent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Workspace } from "../../state/workspace.ts";
+import { dropUnsent, keepUnsent, readUnsent } from "../../triage/unsent.ts";
 import { childEnvironment, variable } from "../environment.ts";
 import { quoted } from "../views/message_view.ts";
 import { askKey, type Keyboard } from "./keyboard.ts";

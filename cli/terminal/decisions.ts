@@ -1,6 +1,6 @@
 // The one path from a person's yes or no to the queue of drafts.
 import { counted } from "../../core/words.ts";
-import type { Intent } from "../../drafts/intent.ts";
+import type { Intent } from "../../drafts/acknowledgements/intent.ts";
 import { reject } from "../../drafts/reject.ts";
 import { draftsToRelease, release, type Released } from "../../drafts/release.ts";
 import type { Waiting } from "../../drafts/waiting.ts";

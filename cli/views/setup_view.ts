@@ -1,8 +1,8 @@
 import type { HooksChange } from "../../agents/install/install_hooks.ts";
 import { inert } from "../../core/escape.ts";
 import { localTime } from "../../core/time.ts";
+import type { StableProgram } from "../../install/stable_program.ts";
 import type { PlannedJob } from "../../launchd/plan_job.ts";
-import type { StableProgram } from "../../launchd/stable_program.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { styleOf } from "../from_call.ts";

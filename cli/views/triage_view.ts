@@ -4,12 +4,12 @@ import { fit, paragraph } from "../../core/layout.ts";
 import { orNull } from "../../core/measured.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
-import type { Question } from "../../drafts/triage_queue.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Message, readBody } from "../../mailbox/message.ts";
+import type { Question } from "../../triage/queue.ts";
 import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
 
 export const TRIAGE_HELP = [

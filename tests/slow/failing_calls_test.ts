@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import * as fc from "fast-check";
 import { asCoordError, causeOf } from "../../core/errors.ts";
-import { readQueue } from "../../drafts/plan.ts";
+import { readQueue } from "../../drafts/acknowledgements/plan.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import { reopen } from "../../mail/handle/reopen.ts";

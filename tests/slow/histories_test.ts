@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { totalDebt } from "../../count/debt.ts";
-import { applyPlan } from "../../drafts/apply.ts";
+import { applyPlan } from "../../drafts/acknowledgements/apply.ts";
 import { reject } from "../../drafts/reject.ts";
 import { release } from "../../drafts/release.ts";
 import { forward } from "../../mail/handle/forward.ts";

@@ -1,7 +1,6 @@
 // Commands that are killed, alone or against one another, and what must hold afterwards.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { triageQueue } from "../../drafts/triage_queue.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
@@ -13,6 +12,7 @@ import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { readSnoozes } from "../../state/snoozes.ts";
 import { auditLog } from "../../state/trail.ts";
+import { triageQueue } from "../../triage/queue.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
 import { assignmentFor, releaseAll, sweepHere } from "./use_cases.ts";

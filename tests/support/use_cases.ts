@@ -1,9 +1,9 @@
 // Use cases called in the test's own process, for set-up and for rules that need no command line.
 import assert from "node:assert/strict";
 import { CoordError } from "../../core/errors.ts";
-import { lockAndRecover } from "../../drafts/recover.ts";
+import { lockAndRecover } from "../../drafts/acknowledgements/recover.ts";
+import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { release } from "../../drafts/release.ts";
-import { stagedPath } from "../../drafts/staging.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
 import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { sweep } from "../../sweeper/supervisor.ts";

@@ -1,8 +1,8 @@
-import { attemptRead } from "../core/errors.ts";
-import { listIfPresent } from "../core/files.ts";
-import { areStrings, readRecord, writeRecord } from "../state/record.ts";
-import { isSettling, type Settling } from "../state/settlings.ts";
-import { statePaths } from "../state/state_paths.ts";
+import { attemptRead } from "../../core/errors.ts";
+import { listIfPresent } from "../../core/files.ts";
+import { areStrings, readRecord, writeRecord } from "../../state/record.ts";
+import { isSettling, type Settling } from "../../state/settlings.ts";
+import { statePaths } from "../../state/state_paths.ts";
 
 /** A release under way: all that its bookkeeping needs, synced before the draft is delivered. */
 export interface Intent {

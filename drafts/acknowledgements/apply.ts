@@ -1,9 +1,9 @@
-import { replaceEntry } from "../core/atomic.ts";
-import { attempt } from "../core/errors.ts";
-import { removeIfPresent } from "../core/files.ts";
-import { isoTime } from "../core/time.ts";
-import { audit, type AuditEntry } from "../state/audit.ts";
-import { lastEntries, recentEntries, unrecorded } from "../state/trail.ts";
+import { replaceEntry } from "../../core/atomic.ts";
+import { attempt } from "../../core/errors.ts";
+import { removeIfPresent } from "../../core/files.ts";
+import { isoTime } from "../../core/time.ts";
+import { audit, type AuditEntry } from "../../state/audit.ts";
+import { lastEntries, recentEntries, unrecorded } from "../../state/trail.ts";
 import type { Examined } from "./examine.ts";
 import type { Plan } from "./plan.ts";
 import { stagedPath } from "./staging.ts";

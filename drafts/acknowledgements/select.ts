@@ -1,5 +1,5 @@
-import { atLeast, type Measured } from "../core/measured.ts";
-import type { Policy } from "../settings/policy.ts";
+import { atLeast, type Measured } from "../../core/measured.ts";
+import type { Policy } from "../../settings/policy.ts";
 
 /** What an acknowledgement says. */
 export type Action = "queued" | "overdue" | "unclaimed" | "snoozed";

@@ -1,10 +1,10 @@
-import { isInert } from "../core/escape.ts";
-import { conflictOriginal } from "../mailbox/copies.ts";
-import { hopOf, isAutomatic, isDebt, type Message } from "../mailbox/message.ts";
-import { BROADCAST, isReserved } from "../mailbox/names.ts";
-import { isAttended, namesOf, type Scan } from "../mailbox/scan.ts";
-import type { Policy } from "../settings/policy.ts";
-import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
+import { isInert } from "../../core/escape.ts";
+import { conflictOriginal } from "../../mailbox/copies.ts";
+import { hopOf, isAutomatic, isDebt, type Message } from "../../mailbox/message.ts";
+import { BROADCAST, isReserved } from "../../mailbox/names.ts";
+import { isAttended, namesOf, type Scan } from "../../mailbox/scan.ts";
+import type { Policy } from "../../settings/policy.ts";
+import { type Snooze, snoozeEnds } from "../../state/snoozes.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
 export type Selected = Selection & {

@@ -8,8 +8,8 @@ import {
   statTarget,
 } from "../core/files.ts";
 import { isWithin, parentOf, realPath } from "../core/paths.ts";
+import type { Account } from "./account.ts";
 import type { Program } from "./program.ts";
-import type { Account } from "./scheduler.ts";
 
 // Places whose installers upgrade in place: the system's, MacPorts', Homebrew's links, and the
 // global packages of a Node that one of those installed.

@@ -1,3 +1,5 @@
+import type { Examined } from "../drafts/acknowledgements/examine.ts";
+import { examineQueue, readQueue } from "../drafts/acknowledgements/plan.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -9,8 +11,6 @@ import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
 import { snoozeEnds } from "../state/snoozes.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
-import type { Examined } from "./examine.ts";
-import { examineQueue, readQueue } from "./plan.ts";
 
 /** An owed question, with all that helps to decide on it. */
 export interface Question {

@@ -1,12 +1,12 @@
-import { parseFrontMatter } from "../mailbox/front_matter.ts";
-import { unreadableIn } from "../mailbox/gaps.ts";
-import { messageId } from "../mailbox/id.ts";
-import type { Message } from "../mailbox/message.ts";
+import { parseFrontMatter } from "../../mailbox/front_matter.ts";
+import { unreadableIn } from "../../mailbox/gaps.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Message } from "../../mailbox/message.ts";
 import type { Intent } from "./intent.ts";
 import type { Proposals } from "./proposals.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";
 import type { StagedFile } from "./staging.ts";
-import { draftId } from "./vocabulary.ts";
+import { draftId } from "./words.ts";
 
 /** A staged file, held against the mail as it is now. */
 export interface Examined extends StagedFile {

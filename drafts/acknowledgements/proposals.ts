@@ -1,16 +1,16 @@
-import { isoTime } from "../core/time.ts";
-import { byId, messageId } from "../mailbox/id.ts";
-import type { Mailbox } from "../mailbox/inboxes.ts";
-import { hopOf, type Message } from "../mailbox/message.ts";
-import { sentAt } from "../mailbox/names.ts";
-import type { Scan } from "../mailbox/scan.ts";
-import type { Policy } from "../settings/policy.ts";
-import { isAhead, type Settling, settlingKey } from "../state/settlings.ts";
-import { snoozeEnds } from "../state/snoozes.ts";
+import { isoTime } from "../../core/time.ts";
+import { byId, messageId } from "../../mailbox/id.ts";
+import type { Mailbox } from "../../mailbox/inboxes.ts";
+import { hopOf, type Message } from "../../mailbox/message.ts";
+import { sentAt } from "../../mailbox/names.ts";
+import type { Scan } from "../../mailbox/scan.ts";
+import type { Policy } from "../../settings/policy.ts";
+import { isAhead, type Settling, settlingKey } from "../../state/settlings.ts";
+import { snoozeEnds } from "../../state/snoozes.ts";
 import { type Selected, selectorFor } from "./facts.ts";
 import type { Queue } from "./plan.ts";
 import { type Action, REASONS } from "./select.ts";
-import { draftId, renderDraft } from "./vocabulary.ts";
+import { draftId, renderDraft } from "./words.ts";
 
 /** The one message that a mailbox would acknowledge to one sender now. */
 export interface Proposal {

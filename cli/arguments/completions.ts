@@ -1,13 +1,13 @@
-import { isInert } from "../core/escape.ts";
-import { chosen } from "../core/nearest.ts";
-import { shortened } from "../core/words.ts";
-import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
-import type { Folder } from "../mailbox/message.ts";
-import { listMailboxes } from "../mailbox/root.ts";
-import { KEYS } from "../settings/settings.ts";
-import type { Workspace } from "../state/workspace.ts";
-import { listStaged } from "./staging.ts";
+import { isInert } from "../../core/escape.ts";
+import { chosen } from "../../core/nearest.ts";
+import { shortened } from "../../core/words.ts";
+import { listStaged } from "../../drafts/acknowledgements/staging.ts";
+import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Folder } from "../../mailbox/message.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
+import { KEYS } from "../../settings/settings.ts";
+import type { Workspace } from "../../state/workspace.ts";
 
 const MOST_OFFERED = 200;
 

@@ -1,7 +1,7 @@
-import { longDuration } from "../core/duration.ts";
-import { shortHash } from "../core/hash.ts";
-import { isoTime } from "../core/time.ts";
-import { renderMessage } from "../mailbox/render.ts";
+import { longDuration } from "../../core/duration.ts";
+import { shortHash } from "../../core/hash.ts";
+import { isoTime } from "../../core/time.ts";
+import { renderMessage } from "../../mailbox/render.ts";
 import type { Action } from "./select.ts";
 
 /** Everything that can vary in a draft. */

@@ -1,9 +1,9 @@
-import { orNull } from "../core/measured.ts";
-import { inOrderSent } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/scan.ts";
-import type { Policy } from "../settings/policy.ts";
-import { pairKey, readSettlings, type Settling } from "../state/settlings.ts";
-import { readSnoozes, type Snooze } from "../state/snoozes.ts";
+import { orNull } from "../../core/measured.ts";
+import { inOrderSent } from "../../mailbox/message.ts";
+import type { Scan } from "../../mailbox/scan.ts";
+import type { Policy } from "../../settings/policy.ts";
+import { pairKey, readSettlings, type Settling } from "../../state/settlings.ts";
+import { readSnoozes, type Snooze } from "../../state/snoozes.ts";
 import { examine, type Examined } from "./examine.ts";
 import { type Intent, readIntents } from "./intent.ts";
 import { type Draft, type Proposal, Proposals } from "./proposals.ts";

@@ -1,14 +1,14 @@
-import { attempt } from "../core/errors.ts";
-import { removeIfPresent } from "../core/files.ts";
-import { isoTime } from "../core/time.ts";
-import { messageId } from "../mailbox/id.ts";
-import { listMessages } from "../mailbox/read_folder.ts";
-import { audit, type AuditEntry } from "../state/audit.ts";
-import { checkState } from "../state/check_state.ts";
-import { lockQueue } from "../state/open_state.ts";
-import { settle } from "../state/settlings.ts";
-import { readAudit } from "../state/trail.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { attempt } from "../../core/errors.ts";
+import { removeIfPresent } from "../../core/files.ts";
+import { isoTime } from "../../core/time.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { listMessages } from "../../mailbox/read_folder.ts";
+import { audit, type AuditEntry } from "../../state/audit.ts";
+import { checkState } from "../../state/check_state.ts";
+import { lockQueue } from "../../state/open_state.ts";
+import { settle } from "../../state/settlings.ts";
+import { readAudit } from "../../state/trail.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
 
