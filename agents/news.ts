@@ -27,12 +27,14 @@ function mailboxOf(workspace: Workspace, actor: Actor): string | null {
 
 /** The hook's output: the messages that this session has not been told of, or nothing. */
 export function tellNews(workspace: Workspace, actor: Actor, request: NewsRequest): string {
-  const [{ root, state, clock }, { session, event, appeared, command }] = [workspace, request];
+  const { root, state, clock } = workspace;
+  const { session, event, appeared, command } = request;
   const names = requireRoot(workspace);
   // Tools run side by side, and so do their hooks.
   using _lock = lockSessions(workspace);
   const told = readTold(state, session);
-  const [mailbox, before] = [told?.mailbox ?? mailboxOf(workspace, actor), told?.files ?? []];
+  const mailbox = told?.mailbox ?? mailboxOf(workspace, actor);
+  const before = told?.files ?? [];
   const files = pendingFiles(root, mailbox);
   const untold = new Set(files).difference(new Set(before));
   const wanted = (address: Address): boolean => untold.has(relativePath(address));

@@ -77,7 +77,8 @@ async function history(): Promise<void> {
 }
 
 async function repositories(): Promise<void> {
-  const [root, checkouts] = [rootOf({ mailboxes: 50, messages: 200 }), `${SCRATCH}/src`];
+  const root = rootOf({ mailboxes: 50, messages: 200 });
+  const checkouts = `${SCRATCH}/src`;
   generateCheckouts(checkouts, 50, BASE_ENV);
   for (const { name } of listIfPresent(checkouts)) {
     Deno.writeTextFileSync(`${root}/${name}/.origin`, `${checkouts}/${name}\n`);

@@ -29,7 +29,8 @@ async function irrelevant(): Promise<void> {
 
 function closing(messages: number): Contender {
   const root = rootOf({ mailboxes: 10, messages });
-  const [ids, mailbox] = [idsIn(root, "repo-0").slice(0, messages / 100), `${root}/repo-0`];
+  const ids = idsIn(root, "repo-0").slice(0, messages / 100);
+  const mailbox = `${root}/repo-0`;
   const prepare = (): void => {
     for (const { name } of listIfPresent(`${mailbox}/archive`)) {
       Deno.renameSync(`${mailbox}/archive/${name}`, `${mailbox}/inbox/${name}`);

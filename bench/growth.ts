@@ -34,7 +34,8 @@ const MCP_CALL = {
 
 /** What each command is given, in an order in which each finds its work. The bulk moves come last. */
 function linesFor(root: string): Record<string, () => string> {
-  const [owed, own] = [(): string => idsIn(root, "repo-0")[0], "--repo repo-0"];
+  const owed = (): string => idsIn(root, "repo-0")[0];
+  const own = "--repo repo-0";
   const many = (folder: Folder): string => idsIn(root, "repo-2", folder).join(" ");
   const order = (): string => idsIn(root, "repo-0", "orders/claimed")[0];
   const draft = (): string => listStaged(stateOf(root))[0];
@@ -107,7 +108,8 @@ function senderOf(root: string, mailbox: string): string {
 
 /** One run of each command on a root of its own, which they change. Twelve is far beyond the noise. */
 async function timesOn(label: string, shape: Shape): Promise<Map<string, number>> {
-  const [root, home] = [rootOf(shape, `growth-${label}`), `${SCRATCH}/home-${label}`];
+  const root = rootOf(shape, `growth-${label}`);
+  const home = `${SCRATCH}/home-${label}`;
   generateHistory(stateOf(root), shape, { decisions: true });
   generateCheckouts(home, 1, BASE_ENV);
   // With one message to a mailbox, that of repo-0 would be a notice.

@@ -21,7 +21,8 @@ export async function timeOnce(contender: Contender): Promise<number> {
   const feed = (): Promise<void> => stdin.write(new TextEncoder().encode(input)).catch(() => {});
   const close = (): Promise<void> => stdin.close().catch(() => {});
   const stderr = new Response(child.stderr).text();
-  let [shown, fed] = ["", prompt === undefined ? feed().then(close) : undefined];
+  let shown = "";
+  let fed = prompt === undefined ? feed().then(close) : undefined;
   for await (const bytes of child.stdout) {
     if (fed === undefined && (shown += new TextDecoder().decode(bytes)).includes(prompt!)) {
       fed = feed();

@@ -35,7 +35,8 @@ export function generateRoot(root: string, shape: Shape): string {
   const ids: string[] = [];
   const paths = Array.from({ length: messages + archived }, (_, i) => {
     const round = Math.floor(i / mailboxes);
-    const [from, to] = [name(i + 1 + round % 50), name(i)];
+    const from = name(i + 1 + round % 50);
+    const to = name(i);
     const file = `${stampOf(now - i * 7919 * MINUTE % (40 * DAY))}-${i}-from-${from}.md`;
     if (archived > 0) ids[i] = messageId({ mailbox: to, file });
     const path = `${root}/${to}/${i < messages ? "inbox" : "archive"}/${file}`;
@@ -57,7 +58,8 @@ export function generateHistory(
   const at = "2020-01-01T00:00:00Z";
   const releases = Array.from({ length: history }, (_, i) => {
     const [draft, message, delivered] = [1, 2, 3].map((kind) => `${kind}${i}`.padStart(12, "f"));
-    const [from, to] = [`repo-${i % mailboxes}`, `repo-${(i + 1 + i % 7) % mailboxes}`];
+    const from = `repo-${i % mailboxes}`;
+    const to = `repo-${(i + 1 + i % 7) % mailboxes}`;
     return {
       at,
       event: "released" as const,

@@ -33,7 +33,8 @@ function repositoriesIn(root: string, folder: string): Repository[] {
 
 /** Every claimed mailbox's checkout, and those in the `repos` folders. A worktree adds no row. */
 export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped[]] {
-  const [{ root, mailboxes }, names] = [mail, namesOf(mail)];
+  const { root, mailboxes } = mail;
+  const names = namesOf(mail);
   const checkouts: Checkout[] = mailboxes.filter(({ claimed, unreadable }) => claimed || unreadable)
     .map(({ name, origin }) => ({ name, path: origin }));
   const listed = new Set(checkouts.flatMap(({ path }) => path ? [repositoryKey(path)] : []));

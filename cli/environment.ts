@@ -62,7 +62,8 @@ export function place(
   name: string,
   fallback: () => string,
 ): Place {
-  const [given, inherited] = [values[flag], variable(name)];
+  const given = values[flag];
+  const inherited = variable(name);
   if (given) return { path: typedPath(given), source: `--${flag}` };
   if (inherited) return { path: typedPath(inherited), source: name };
   return { path: fallback(), source: "default" };

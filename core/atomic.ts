@@ -121,7 +121,8 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
     const create = statIfPresent(path) === undefined;
     using file = Deno.openSync(path, { read: true, append: true, create, mode });
     file.lockSync(true);
-    const [size, last] = [sizeOf(file), Uint8Array.of(0x0a)];
+    const size = sizeOf(file);
+    const last = Uint8Array.of(0x0a);
     if (size > 0) {
       file.seekSync(-1, Deno.SeekMode.End);
       file.readSync(last);

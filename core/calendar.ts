@@ -63,7 +63,8 @@ export function parseCalendar(expression: string): Measured<Calendar> {
     }
     days = undefined;
   }
-  const [minutes, hours] = [valuesOf(pattern.minute, 0), valuesOf(pattern.hour, 0)];
+  const minutes = valuesOf(pattern.minute, 0);
+  const hours = valuesOf(pattern.hour, 0);
   return known({ minutes, hours, days, months, weekdays });
 }
 

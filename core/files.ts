@@ -85,7 +85,8 @@ export function listIfPresent(folder: string): Deno.DirEntry[] {
 
 /** Whether two paths lead to one file, whatever links or letter case they are spelled with. */
 export function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [statTarget(a), statTarget(b)];
+  const first = statTarget(a);
+  const second = statTarget(b);
   return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
 }
 

@@ -30,7 +30,8 @@ export function nearestOf(candidates: Iterable<string>): (typed: string) => stri
   return (typed) => {
     const word = typed.toLowerCase();
     const own = lettersOf(word);
-    let [best, edits] = [-1, Math.min(3, Math.max(1, Math.floor(word.length / 3)))];
+    let best = -1;
+    let edits = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
     for (let i = 0; i < folded.length && edits >= 0; i++) {
       if (!hasAtMost(own & ~letters[i], edits) || !hasAtMost(letters[i] & ~own, edits)) continue;
       // After a match, only a nearer candidate can replace it.

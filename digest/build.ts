@@ -146,7 +146,8 @@ export function deadLettersIn(
 /** Sums up a scan: who waits on whom, for how long, and what could not be measured. */
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter, all } = options;
-  const [{ now }, snoozeEnd] = [scan, snoozeEnds(options.snoozes)];
+  const { now } = scan;
+  const snoozeEnd = snoozeEnds(options.snoozes);
   const context = { ...options, now, names: namesOf(scan), snoozeEnd };
   const sample = <T, U>(items: T[], describe: (item: T) => U): Sample<U> => (
     { count: items.length, items: items.slice(0, all ? Infinity : MOST_IN_SAMPLE).map(describe) }

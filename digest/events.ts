@@ -20,7 +20,8 @@ export function eventsIn({ mailboxes, now }: Scan, policy: Policy, snoozes?: Sno
   const snoozeEnd = snoozeEnds(snoozes);
   for (const mailbox of mailboxes) {
     for (const message of mailbox.messages) {
-      const [id, end] = [messageId(message), snoozeEnd(message)];
+      const id = messageId(message);
+      const end = snoozeEnd(message);
       if (isDebt(message) && atLeast(message.age, policy.overdueAfter)) events.overdue.push(id);
       if (isDeadLetter(mailbox, message, policy)) events.dead.push(id);
       if (end !== undefined && end > now) events.snoozed.push(id);

@@ -95,10 +95,8 @@ function ordersNote({ orders, old_claims: claims }: Digest): Note {
       claimAge(first.claimed_seconds)
     }`,
   ];
-  const [details, unlisted] = [
-    [...old.details, ...pending.details],
-    old.unlisted + pending.unlisted,
-  ];
+  const details = [...old.details, ...pending.details];
+  const unlisted = old.unlisted + pending.unlisted;
   return { label: "Orders", summary: parts.filter(Boolean).join("; "), details, unlisted };
 }
 
@@ -117,7 +115,8 @@ export function mendingOf(
   { mailbox, likely }: Pick<DeadLetters, "mailbox" | "likely">,
   program: string,
 ): string {
-  const [name, to] = [shellWord(mailbox), likely === null ? "MAILBOX" : shellWord(likely)];
+  const name = shellWord(mailbox);
+  const to = likely === null ? "MAILBOX" : shellWord(likely);
   return mailbox.startsWith("-")
     ? `${program} mailbox retire --to ${to} -- ${name}`
     : `${program} mailbox retire ${name} --to ${to}`;

@@ -8,7 +8,9 @@ import { ageText, owing, senderText } from "./wording.ts";
 const MOST_LINES = 40;
 const ROW = 22;
 const TOP = 40;
-const [LEFT, RIGHT, WIDTH] = [118, 242, 360];
+const LEFT = 118;
+const RIGHT = 242;
+const WIDTH = 360;
 const LABEL_CELLS = 15;
 
 /** The start and the end of a long name, since names tend to differ at either. */
@@ -23,7 +25,8 @@ function label(name: string): string {
 
 /** Both columns in the order of a walk along the lines, which keeps related names together. */
 function columnsOf(waits: Wait[]): [senders: string[], mailboxes: string[]] {
-  const [senders, mailboxes] = [new Set<string>(), new Set<string>()];
+  const senders = new Set<string>();
+  const mailboxes = new Set<string>();
   for (const first of waits) {
     const connected = new Set([first]);
     for (const wait of connected) {
@@ -47,7 +50,8 @@ export function waitsPicture(digest: Digest): string {
     Math.round(TOP + ROW * ((column.indexOf(name) + 0.5) * rows / column.length - 0.5));
   const middle = (LEFT + RIGHT) / 2;
   const lines = waits.toReversed().map((wait) => {
-    const [from, to] = [y(left, senderText(wait)), y(right, wait.mailbox)];
+    const from = y(left, senderText(wait));
+    const to = y(right, wait.mailbox);
     const title = `${senderText(wait)} waits on ${wait.mailbox}: ${ageText(wait.age_seconds)}`;
     return `<path class="${wait.overdue ? "overdue" : "recent"}" ` +
       `d="M${LEFT} ${from}C${middle} ${from} ${middle} ${to} ${RIGHT} ${to}">` +

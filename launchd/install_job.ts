@@ -123,7 +123,8 @@ async function putInPlace(
   { account, certificates, url }: InstallRequest & { url?: string },
 ): Promise<CoordError | undefined> {
   const { job: { name }, kind, scheduler, definition, program, settings } = planned;
-  const [{ root, state, clock }, { schedule }] = [workspace, settings];
+  const { root, state, clock } = workspace;
+  const { schedule } = settings;
   const file = settingsFile(workspace.settings);
   const text = withSettings(file, readSettingsText(file) ?? "", {
     schedule,
@@ -131,7 +132,8 @@ async function putInPlace(
   });
   openState(state, root);
   using _lock = await lock(statePaths(state).locks, { holder: "another install" });
-  const [earlier, runs] = [readJobRecord(state), earlierRuns(state)];
+  const earlier = readJobRecord(state);
+  const runs = earlierRuns(state);
   const undos: Undo[] = [];
   try {
     undos.push(editFile(file, text, 0o600));

@@ -25,7 +25,8 @@ function nameKey(path: string): string {
 }
 
 function isNamedBy(reference: string, address: Address, names: MailboxNames): boolean {
-  const [parts, path] = [reference.split("/"), relativePath(address)];
+  const parts = reference.split("/");
+  const path = relativePath(address);
   return parts.length === 1
     ? names.same(address.file, reference) || names.same(address.file, `${reference}.md`)
     : names.same(path, parts.slice(-path.split("/").length).join("/"));
@@ -64,7 +65,8 @@ export function findMessages(
   { now, prefer }: FindOptions,
 ): (Message | undefined)[] {
   const names = readNames(root);
-  const [own, mailboxes] = [names.find(prefer), [...names.all, BROADCAST]];
+  const own = names.find(prefer);
+  const mailboxes = [...names.all, BROADCAST];
   const found = new Map(references.map((reference): [string, Message[]] => [reference, []]));
   const unlisted: Skipped[] = [];
   // A whole id cannot be ambiguous, so the likely places come first and end the search for it.
@@ -87,7 +89,8 @@ export function findMessages(
     }
   }
   return references.map((reference) => {
-    const [fitting, [gap]] = [found.get(reference)!, unlisted];
+    const fitting = found.get(reference)!;
+    const [gap] = unlisted;
     if (fitting.length === 0 && gap) {
       throw new GapError({ ...gap, path: `cannot find "${reference}" without ${gap.path}` });
     }

@@ -9,7 +9,8 @@ import type { Listing, Skipped } from "./read_folder.ts";
 
 /** A conflict copy, as something that was left out. */
 export function skippedCopy(copy: Message): Skipped {
-  const [file, mailbox] = [shellWord(copy.file), shellWord(copy.mailbox)];
+  const file = shellWord(copy.file);
+  const mailbox = shellWord(copy.mailbox);
   const command = isOrder(copy)
     ? `coord order done ${file} --repo ${mailbox}`
     : `coord done ${file} --repo ${mailbox}`;

@@ -58,7 +58,8 @@ function interleaved(ours: AuditEntry[], spare: AuditEntry[]): AuditEntry[] {
 
 /** With the root's spare trail. Anybody can write there, so only what the root could show counts. */
 export function readWholeAudit({ root, state }: Pick<Workspace, "root" | "state">): AuditTrail {
-  const [trail, path] = [readAudit(state), `${root}/${SPARE_TRAIL}`];
+  const trail = readAudit(state);
+  const path = `${root}/${SPARE_TRAIL}`;
   if (!attemptRead(path, () => statTarget(path))?.isFile) return trail;
   const spare = readTrail(path).entries
     .filter(({ event }) => [...MOVES, "forwarded", "sent"].includes(event));

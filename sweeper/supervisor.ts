@@ -133,10 +133,12 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
     const healthcheck = salvageHealthcheck(workspace.settings);
     return await supervised(workspace, { scheduled, healthcheck }, () => Promise.reject(error));
   }
-  const [{ root, state }, { policy, healthcheck, sweepTimeout: timeout }] = [workspace, settings];
+  const { root, state } = workspace;
+  const { policy, healthcheck, sweepTimeout: timeout } = settings;
   const measure = (now: number): Promise<Swept> => {
     const staleAfter = firingsAfter(settings, now, 1)[0] + LATE_AFTER;
-    const [checkouts, listEvents] = [measureCheckouts(root), scheduled && settings.notify];
+    const checkouts = measureCheckouts(root);
+    const listEvents = scheduled && settings.notify;
     return runWorker({ now, root, state, policy, check, staleAfter, checkouts, listEvents }, {
       ...request,
       timeout,

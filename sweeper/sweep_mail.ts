@@ -33,11 +33,13 @@ export async function sweepMail(
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
-  const [mail, queue] = [scan(root, { now, checkouts, threads: true }), readQueue(state)];
+  const mail = scan(root, { now, checkouts, threads: true });
+  const queue = readQueue(state);
   const plan = planDrafts(mail, queue, policy);
   await announce(announcementOf(plan, mail.skipped.length));
 
-  const [{ stage, withdraw, keep, deferred }, { snoozes }] = [plan, queue];
+  const { stage, withdraw, keep, deferred } = plan;
+  const { snoozes } = queue;
   const waiting = keep.length + (check ? withdraw : stage).length;
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
   const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter, snoozes });

@@ -100,7 +100,8 @@ Deno.test("a body arrives as written, from a pipe or a file, and a doubtful one 
 
 Deno.test("shut out of the state, an agent's done is quiet and counts; shut out of the root, it is told the setting", async () => {
   using world = new World().claim("api", "web");
-  const [first, second] = [world.mail("api"), world.mail("api")];
+  const first = world.mail("api");
+  const second = world.mail("api");
   Deno.mkdirSync(world.state, { mode: 0o500 });
   const options = { env: IN_CODEX, unprivileged: true };
   const { code, err } = await world.run(`done ${first.id} --repo api`, options);

@@ -28,7 +28,8 @@ import {
   write,
 } from "./support/world.ts";
 
-const [api, web] = [{ mailbox: "api" }, { mailbox: "web" }];
+const api = { mailbox: "api" };
+const web = { mailbox: "web" };
 const after = ({ workspace }, ms) => ({ ...workspace, clock: () => Date.now() + ms });
 const digestOf = (workspace) => liveDigest(workspace, { since: DAY });
 
@@ -69,7 +70,8 @@ Deno.test("a reply to one's own question is a follow-up: no archive, no second d
 Deno.test("a snoozed question stays owed, is folded, has only its own draft, and returns", async () => {
   using world = await worldWithDraft({ age: 9 * DAY, subject: "MARKER" });
   const { id } = world.message;
-  const [count, before] = [await world.ok("count"), snapshot(world.root)];
+  const count = await world.ok("count");
+  const before = snapshot(world.root);
   assert.match(await world.ok(`snooze ${id} --until 40d`), /Snoozed 1 question until/);
   const { totals, drafts, snoozed } = await sweepHere(world);
   assert.deepEqual([totals.debt, totals.snoozed, drafts.withdrawn, drafts.staged], [1, 1, 1, 1]);
@@ -125,7 +127,8 @@ Deno.test("a snooze takes a duration or a real date to come, and only questions 
   };
   for (const [text, reason] of Object.entries(wrong)) assert.match(read(text).reason, reason);
   using world = new World().claim("api");
-  const [owed, notice] = [world.mail("api"), world.mail("api", { "reply-expected": "no" })];
+  const owed = world.mail("api");
+  const notice = world.mail("api", { "reply-expected": "no" });
   assertRefused(
     await world.run(`snooze ${owed.id} ${notice.id} --until 1d`),
     2,

@@ -153,7 +153,8 @@ Deno.test("the guard judges by what will run, in each host's tools, at any size"
   write(`${world.home}/src/cli/main.ts`, "");
   const filler = "a line of text\n".repeat(70_000);
   const files = Array.from({ length: 10_000 }, (_, i) => `build/${i}.o`).join(" ");
-  const [STATE, TANGLED] = ["write to the state", "run what cannot be judged"];
+  const STATE = "write to the state";
+  const TANGLED = "run what cannot be judged";
   for (
     const [command, expected] of [
       ["bun src/cli/main.ts review --pr 12", ""],

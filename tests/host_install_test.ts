@@ -180,7 +180,8 @@ Deno.test("doctor tells why a host would not run the hooks, or its agent not fin
 
 Deno.test("what install added is taken back after a move into dotfiles, and a comment in it stays", () => {
   using world = new World();
-  const [settings, config] = [fileOf(world, "claude"), `${world.home}/.codex/config.toml`];
+  const settings = fileOf(world, "claude");
+  const config = `${world.home}/.codex/config.toml`;
   for (const name of Object.keys(HOSTS)) install(world, name);
   for (const [i, file] of [settings, config].entries()) {
     Deno.renameSync(file, `${world.home}/dotfile${i}`);
@@ -202,10 +203,8 @@ Deno.test("what install added is taken back after a move into dotfiles, and a co
 Deno.test("doctor finds an entry that was spoiled, and its remedy mends it", async () => {
   using world = new World();
   write(`${world.home}/bin/coord`, "", 0o755);
-  const [file, finding] = [
-    fileOf(world, "claude"),
-    async () => (await hostFindings(HOSTS.claude, accountOf(world)))[0],
-  ];
+  const file = fileOf(world, "claude");
+  const finding = async () => (await hostFindings(HOSTS.claude, accountOf(world)))[0];
   install(world, "claude");
   for (
     const [from, to] of [[/"Bash\|.*"/, '"Nope"'], ['"command",', '"comand",'], [": 10", ": 0.5"]]

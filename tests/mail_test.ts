@@ -33,11 +33,9 @@ async function worldWithRepos(...names) {
 Deno.test("a new user: init, a question, the hook, a reply, the hook, done", async () => {
   using world = new World({ env: { CLAUDE_COORD_DIR: null, COORD_STATE_DIR: null } });
   world.root = `${world.home}/.claude/coord`;
-  const [api, web, docs] = [
-    await world.repo("api"),
-    await world.repo("web"),
-    await world.repo("docs"),
-  ];
+  const api = await world.repo("api");
+  const web = await world.repo("web");
+  const docs = await world.repo("docs");
   assertRefused(await world.run("inbox", { cwd: api }), 3, /coord init/);
   await world.ok(["init", api, web, docs]);
   const claimed = snapshot(world.root);
@@ -291,7 +289,8 @@ Deno.test("a retried reply only archives, and new words after that are a follow-
 
 Deno.test("done never overwrites, finishes an interrupted move, and moves nothing on a wrong id", async () => {
   using world = new World().claim("api");
-  const [clash, halfMoved] = [world.mail("api", { body: "new" }), world.mail("api")];
+  const clash = world.mail("api", { body: "new" });
+  const halfMoved = world.mail("api");
   world.mail("api", { folder: "archive", file: clash.file, body: "old" });
   Deno.linkSync(halfMoved.path, `${world.root}/api/archive/${halfMoved.file}`);
   Deno.mkdirSync(`${world.root}/api/inbox/folder.md`);
@@ -315,7 +314,8 @@ Deno.test("done loses nothing when the archive is a link to the inbox", async ()
 
 Deno.test("retract takes back only the sender's own pending mail, and leaves seen sets alone", async () => {
   using world = new World().claim("api", "web", "docs");
-  const [direct, broadcast] = [world.mail("api"), world.mail("_broadcast")];
+  const direct = world.mail("api");
+  const broadcast = world.mail("_broadcast");
   await world.ok("inbox --deliver --repo api");
   const seen = snapshot(`${world.root}/_broadcast/seen`);
   assertRefused(await world.run(`retract ${direct.id} --from docs`), 2, /only its sender/);
@@ -349,7 +349,8 @@ Deno.test("--deliver archives an acknowledgement once it is shown, and nothing e
 
 Deno.test("every id that is printed works in every command that takes one", async () => {
   using world = new World().claim("api", "web", "docs");
-  const [first, second] = [world.mail("api"), world.mail("api", { from: "docs" })];
+  const first = world.mail("api");
+  const second = world.mail("api", { from: "docs" });
   const third = world.mail("docs");
   world.mail("_broadcast", { age: 1000 });
   world.mail("api", { folder: "orders" });

@@ -84,7 +84,8 @@ Deno.test("a checkout whose parent is missing too, or a claim with no path, is u
 
 Deno.test("a second repository called api cannot send as the first, or take its mailbox, until it has a name", async () => {
   using world = new World().claim("web");
-  const [first, cwd] = [await world.repo("api"), await world.repo("forks/api")];
+  const first = await world.repo("api");
+  const cwd = await world.repo("forks/api");
   await world.ok(["init", first]);
   const before = snapshot(world.root);
   for (

@@ -186,7 +186,8 @@ Deno.test("an act whose output fails has succeeded, and nothing advises a repeat
   ignore: Deno.build.os !== "linux",
 }, async () => {
   using world = new World().claim("api", "web", "ops");
-  const [question, other] = [world.mail("api"), world.mail("api")];
+  const question = world.mail("api");
+  const other = world.mail("api");
   const lines = {
     "send --from web --to ops --subject s --message m": /\w{12} was delivered/,
     [`send --from api --reply-to ${question.id} --message m`]: /was delivered/,

@@ -103,7 +103,8 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
 Deno.test("whatever changes the root is in mailbox/write", async () => {
   using world = new World({ env: { WATCHED_FOLDER: "/mail" } });
   Deno.removeSync(world.root);
-  const [api, web] = [await world.repo("api"), await world.repo("web")];
+  const api = await world.repo("api");
+  const web = await world.repo("web");
   const program = preloading("trace_writes.js");
   const writers = new Set();
   const coord = async (line, cwd) => {

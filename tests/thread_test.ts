@@ -14,7 +14,8 @@ import { messageId } from "../mailbox/id.ts";
 import { assertRefused, CHECKOUT, DAY, idOf, read, sleep, World, write } from "./support/world.ts";
 import { search, thread } from "../mod.ts";
 
-const [api, web] = [{ mailbox: "api" }, { mailbox: "web" }];
+const api = { mailbox: "api" };
+const web = { mailbox: "web" };
 const NO_REPLY = { "reply-expected": "no" };
 const idsOf = ({ messages }) => messages.map(messageId);
 
@@ -56,13 +57,12 @@ Deno.test("the shell engine's Re: joins the latest such subject between the same
     world.mail("api", { subject: "Port?", age: days * DAY, folder: "archive", ...more });
   const answer = (days, subject) =>
     world.mail("web", { from: "api", subject, age: days * DAY, ...NO_REPLY });
-  const [old, oldAnswer, recent, other] = [
-    ask(9),
-    answer(8, "Re: Port?"),
-    ask(5),
-    ask(4, { from: "docs" }),
-  ];
-  const [recentAnswer, again] = [answer(3, "RE:  port?"), ask(2, { subject: "Re: Re: Port?" })];
+  const old = ask(9);
+  const oldAnswer = answer(8, "Re: Port?");
+  const recent = ask(5);
+  const other = ask(4, { from: "docs" });
+  const recentAnswer = answer(3, "RE:  port?");
+  const again = ask(2, { subject: "Re: Re: Port?" });
   const of = ({ id }) =>
     thread(world.root, id, { now: Date.now() }).messages.map((one) => [one.file, one.guessed]);
   assert.deepEqual(of(old), [[old.file, false], [oldAnswer.file, true]]);
@@ -102,14 +102,12 @@ Deno.test("forged ids that make a circle end, and an archive that cannot be read
 Deno.test("search needs every word, in any case, normal form or encoding, and only in subject and body", async () => {
   using world = new World();
   const mail = (days, keys) => world.mail("api", { age: days * DAY, ...keys }).id;
-  const [cafe, street, greek] = [
-    mail(1, { subject: "CAFE\u0301 port", body: "staging (v2.*)" }),
-    mail(2, { body: "Straße in a café", folder: "archive", from: "docs" }),
-    mail(3, {
-      text: Buffer.from("\ufeff---\r\nsubject: ΟΔΟΣ\r\n---\r\nport", "utf16le"),
-      folder: "orders",
-    }),
-  ];
+  const cafe = mail(1, { subject: "CAFE\u0301 port", body: "staging (v2.*)" });
+  const street = mail(2, { body: "Straße in a café", folder: "archive", from: "docs" });
+  const greek = mail(3, {
+    text: Buffer.from("\ufeff---\r\nsubject: ΟΔΟΣ\r\n---\r\nport", "utf16le"),
+    folder: "orders",
+  });
   const undated = mail(0, { file: "undated.md", body: "port", ...NO_REPLY });
   await world.exec(["mkfifo", `${world.root}/api/inbox/pipe.md`]);
   const found = (query) => idsOf(search(world.root, { now: Date.now(), ...query }));

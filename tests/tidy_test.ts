@@ -39,10 +39,8 @@ for (const command of ["tidy --older-than 10d", "done --older-than 10d --repo ap
     for (const file of undated) {
       Deno.utimeSync(world.mail("api", { ...OLD_NOTICE, file }).path, 0, 0);
     }
-    const [older, old] = [
-      world.mail("api", OLD_NOTICE),
-      world.mail("api", { ...OLD_NOTICE, age: 11 * DAY }),
-    ];
+    const older = world.mail("api", OLD_NOTICE);
+    const old = world.mail("api", { ...OLD_NOTICE, age: 11 * DAY });
     const plan = new RegExp(
       `${older.id} +20d .*\n${old.id} +11d .*\n2 messages older than 10d; 5 skipped as unmeasurable`,
     );

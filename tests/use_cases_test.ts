@@ -26,7 +26,8 @@ import { auditLog } from "../state/trail.ts";
 import { refusalOf, worldWithDraft } from "./support/use_cases.ts";
 import { DAY, snapshot, World } from "./support/world.ts";
 
-const [api, web] = [{ mailbox: "api" }, { mailbox: "web" }];
+const api = { mailbox: "api" };
+const web = { mailbox: "web" };
 const QUESTION = { to: "api", subject: "Which port?", body: "For staging.", kind: "question" };
 
 Deno.test("a question is sent, read, answered and closed", async () => {
@@ -162,7 +163,8 @@ Deno.test("what is a person's to decide is refused to an agent, whatever the fro
   using world = await worldWithDraft();
   world.claim("docs");
   const agent = { ...world.workspace, agentMarker: "MCP" };
-  const [{ id }, archived] = [world.message, world.mail("api", { folder: "archive" })];
+  const { id } = world.message;
+  const archived = world.mail("api", { folder: "archive" });
   const before = snapshot(world.home);
   for (
     const act of [

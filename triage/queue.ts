@@ -44,15 +44,18 @@ export function triageQueue(
   { only, onProgress }: Watched & { only?: string } = {},
 ): TriageQueue {
   const { policy } = loadSettings(workspace);
-  const [{ root, state }, walk] = [checked(workspace), walkOf(workspace, { onProgress })];
+  const { root, state } = checked(workspace);
+  const walk = walkOf(workspace, { onProgress });
   const { now } = walk;
   const own = actor && identify(workspace, actor, { changesMail: true }).mailbox;
-  const [mail, queue] = [scan(root, walk), readQueue(state)];
+  const mail = scan(root, walk);
+  const queue = readQueue(state);
   warnOfGaps(workspace, mail.skipped.filter(({ unreadable }) => unreadable));
   const ready = examineQueue(mail, queue, policy).drafts.filter(({ status }) => status === "ready");
   const drafts = new Map(ready.map((draft) => [draft.message, draft]));
   const { conversations } = readConversations(root, walk);
-  const [snoozeEnd, likelyMeant] = [snoozeEnds(queue.snoozes), likelyMailboxes(mail.mailboxes)];
+  const snoozeEnd = snoozeEnds(queue.snoozes);
+  const likelyMeant = likelyMailboxes(mail.mailboxes);
   const owed = mail.mailboxes.filter(({ name }) => own === undefined || name === own).flatMap(
     (mailbox) => {
       const unattended = !isAttended(mailbox);

@@ -74,7 +74,8 @@ export function allEntries({ hooks = {} }: HookSettings): HookEntry[] {
   return Object.entries(hooks).flatMap(([event, groups]) =>
     listed(groups).flatMap((group, i) =>
       listed(group?.hooks).flatMap((hook, j): HookEntry[] => {
-        const [{ type, command, timeout }, { matcher }] = [hook ?? {}, group];
+        const { type, command, timeout } = hook ?? {};
+        const { matcher } = group;
         if (typeof command !== "string") return [];
         return [{
           event,

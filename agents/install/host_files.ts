@@ -106,7 +106,8 @@ export class HostFiles {
 
   /** The receipt goes first and last, so that an interrupted change can be repeated. */
   save(keepsReceipt: boolean): void {
-    const [{ receipt }, changes] = [this, this.changes()];
+    const { receipt } = this;
+    const changes = this.changes();
     for (const [path] of changes) {
       const before = this.#before.get(path);
       if (!before?.trim()) receipt.blank[path] = before ?? null;
@@ -143,7 +144,8 @@ function jsonAt(files: HostFiles, path: JsonPath): unknown {
 export function appendInHooksFile(files: HostFiles, path: string[], value: unknown): void {
   const { hooksFile: file, receipt } = files;
   for (const [depth, key] of path.entries()) {
-    const [inner, isList] = [path.slice(0, depth + 1), depth === path.length - 1];
+    const inner = path.slice(0, depth + 1);
+    const isList = depth === path.length - 1;
     const found = jsonAt(files, inner);
     if (found === undefined) {
       files.set(file, withAdded(files.text(file), path.slice(0, depth), isList ? [] : {}, key));

@@ -84,7 +84,8 @@ function change(
   hooks: Hook[],
   allowance?: Allowance,
 ): HooksChange {
-  const [{ hooksFile: file, receipt }, before] = [files, ownEntries(settings)];
+  const { hooksFile: file, receipt } = files;
+  const before = ownEntries(settings);
   // Hooks with no receipt are from the first release, which made their containers.
   if (before.length > 0 && !files.hadReceipt) {
     receipt.containers.push(["hooks"], ...before.map(({ event }) => ["hooks", event]));

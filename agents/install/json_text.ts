@@ -42,7 +42,8 @@ function breakAt(text: string, offset: number): string {
 /** Adds a last element to an array, or with `key` a last member to an object. */
 export function withAdded(text: string, path: JsonPath, value: unknown, key?: string): string {
   const container = nodeAt(text, path);
-  const [[open], last] = [spanOf(container), childrenOf(container).at(-1)];
+  const [open] = spanOf(container);
+  const last = childrenOf(container).at(-1);
   const unit = text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
   const label = key === undefined ? "" : `${JSON.stringify(key)}: `;
   const onLines = (lineBreak: string): string =>
@@ -72,7 +73,8 @@ export function withRemoved(text: string, path: JsonPath): string {
   const container = nodeAt(text, path.slice(0, -1));
   const index = indexIn(container, path.at(-1)!);
   const spans = childrenOf(container).map(spanOf);
-  const [[open], [start, end]] = [spanOf(container), spans[index]];
+  const [open] = spanOf(container);
+  const [start, end] = spans[index];
   if (index === 0 && spans.length > 1) {
     const [next] = spans[1];
     return text.slice(0, start) + commentsIn(text.slice(end, next)) + text.slice(next);

@@ -35,7 +35,8 @@ function meaningOf(
 }
 
 function addsOnly(before: string, after: string, { path, item }: ListItem): boolean {
-  const [without, withIt] = [meaningOf(before, path), meaningOf(after, path)];
+  const without = meaningOf(before, path);
+  const withIt = meaningOf(after, path);
   return without !== undefined && without.rest === withIt?.rest &&
     withIt.list.length === without.list.length + 1 && withIt.list.includes(item) &&
     !without.list.includes(item);
@@ -43,7 +44,8 @@ function addsOnly(before: string, after: string, { path, item }: ListItem): bool
 
 /** Undefined when the file spells the list in a way that no edit fits. */
 export function withTomlItem(text: string, listItem: ListItem): Insertion | undefined {
-  const [[table, key], quoted] = [listItem.path, JSON.stringify(listItem.item)];
+  const [table, key] = listItem.path;
+  const quoted = JSON.stringify(listItem.item);
   const end = text.includes("\r\n") ? "\r\n" : "\n";
   const line = `${key} = [${quoted}]${end}`;
   const after = (pattern: string, inserted: string): Insertion[] =>

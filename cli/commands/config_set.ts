@@ -5,7 +5,8 @@ import { workspaceOf } from "../from_call.ts";
 import { reportSetting } from "../views/setup_view.ts";
 
 export async function run(call: Call): Promise<void> {
-  const [workspace, [key, ...given]] = [workspaceOf(call), call.operands];
+  const workspace = workspaceOf(call);
+  const [key, ...given] = call.operands;
   const words = given.join() === "-" ? [await pastedLine("the value")] : given;
   const changed = await changeSetting(workspace, { key, words });
   reportSetting(call, workspace, changed ? `Set ${key} in` : `${key} has that value already in`);

@@ -27,7 +27,8 @@ export async function run(call: Call): Promise<Exit> {
     all,
     since: durationFlag(call, "since") ?? DAY,
   });
-  const [style, alarm] = [styleOf(call), alarmOf(digest.sweeper)];
+  const style = styleOf(call);
+  const alarm = alarmOf(digest.sweeper);
   if (json) printJson(digest);
   else if (html || open) {
     await (open ? openInBrowser : write)(renderHtml(digest, style, { alarm, all }));

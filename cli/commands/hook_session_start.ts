@@ -31,7 +31,8 @@ export async function run(call: Call): Promise<void> {
     const reading = readHookInput().catch(() => undefined);
     const command = agentCommandOf(call);
     const input = await reading;
-    const [workspace, { host }] = [workspaceOf(call), call.values];
+    const workspace = workspaceOf(call);
+    const { host } = call.values;
     await briefSession(workspace, actorOf(call, input?.cwd ?? "/"), {
       summaryOnly: call.switches["summary-only"] ?? false,
       command,

@@ -19,7 +19,8 @@ async function keyFor(
   options: Omit<DraftViewOptions, "originalRows">,
   keyboard: Keyboard,
 ): Promise<string> {
-  const [mayRelease, mayTriage] = [draft.status === "ready", draft.original !== undefined];
+  const mayRelease = draft.status === "ready";
+  const mayTriage = draft.original !== undefined;
   const offer = `${mayRelease ? "[y] release, " : ""}[x] reject, [s] skip, ${
     mayTriage ? "[t] triage, " : ""
   }[v] view all, [q] quit?`;
@@ -43,7 +44,10 @@ export async function run(call: Call): Promise<Exit> {
   const { drafts, policy } = await beginDeciding(workspace);
   if (drafts.length === 0) return say(`No drafts are waiting. "coord sweep" stages them.`);
   using keyboard = new Keyboard();
-  let [released, rejected, triaged, tried] = [0, 0, 0, 0];
+  let released = 0;
+  let rejected = 0;
+  let triaged = 0;
+  let tried = 0;
   // Each decision is carried out at once, so that leaving at any point loses none.
   for (const [i, draft] of drafts.entries()) {
     const lead = `(${i + 1}/${drafts.length}) `;

@@ -22,7 +22,8 @@ const COLUMNS = [
 ];
 
 export function run(call: Call): Exit {
-  const [workspace, { from, to }] = [workspaceOf(call), call.values];
+  const workspace = workspaceOf(call);
+  const { from, to } = call.values;
   using reading = progress("Searching");
   const query = {
     words: call.operands,

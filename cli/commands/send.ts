@@ -29,7 +29,9 @@ export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["--to", "--broadcast", "--reply-to"]);
   atMostOne(call, ["--reply-expected", "--no-reply-expected"]);
   atMostOne(call, ["--broadcast", "--reply-expected"]);
-  const [workspace, actor, { switches }] = [workspaceOf(call), actorOf(call), call];
+  const workspace = workspaceOf(call);
+  const actor = actorOf(call);
+  const { switches } = call;
   const { to, subject, "reply-to": reference } = call.values;
   const content = { subject, body: bodyOf(call), create: switches.create };
   if (reference === undefined) {

@@ -13,7 +13,8 @@ export function run(call: Call): void {
   const workspace = workspaceOf(call);
   const shown = showMessage(workspace, actorOf(call), call.operands[0]);
   if (call.switches.json) return printJson(messageJson(workspace.root, shown));
-  const [{ message, part }, style] = [shown, styleOf(call)];
+  const { message, part } = shown;
+  const style = styleOf(call);
   say(relativePath(message), "dim");
   printMail(messageLines(shown, stdoutScreen()));
   print([""]);

@@ -10,7 +10,8 @@ import { reportAct } from "../terminal/say.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--until", "--clear"]);
-  const [workspace, when] = [workspaceOf(call), call.values.until];
+  const workspace = workspaceOf(call);
+  const when = call.values.until;
   const until = when === undefined
     ? undefined
     : required(parseFuture(when, workspace.clock()), "--until");

@@ -20,7 +20,8 @@ const ENDS: Partial<Record<Fate["state"], string>> = {
 };
 
 export async function run(call: Call): Promise<void> {
-  const [workspace, timeout] = [workspaceOf(call), durationFlag(call, "timeout")];
+  const workspace = workspaceOf(call);
+  const timeout = durationFlag(call, "timeout");
   using _waiting = progress("Waiting");
   const { message, state, answer, guessed } = await waitFor(workspace, actorOf(call), {
     reference: call.operands[0],

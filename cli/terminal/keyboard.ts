@@ -66,7 +66,8 @@ export class Keyboard implements Disposable {
     this.#burst += typed;
     this.#typedAhead ||= this.#asker === undefined;
     this.#quiet = setTimeout(() => {
-      const [burst, typedAhead] = [this.#burst, this.#typedAhead];
+      const burst = this.#burst;
+      const typedAhead = this.#typedAhead;
       [this.#burst, this.#typedAhead] = ["", false];
       this.#asker?.burst(typedAhead ? "" : burst);
     }, QUIET_MS);

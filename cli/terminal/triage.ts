@@ -37,7 +37,9 @@ export class Triage {
   #recalled = 0;
 
   constructor(workspace: Workspace, keyboard: Keyboard, queue: TriageQueue) {
-    [this.#workspace, this.#keyboard, this.#queue] = [workspace, keyboard, queue];
+    this.#workspace = workspace;
+    this.#keyboard = keyboard;
+    this.#queue = queue;
   }
 
   #isPending({ message }: Question): boolean {
@@ -45,8 +47,10 @@ export class Triage {
   }
 
   async #reply(question: Question, inEditor: boolean): Promise<Choice | undefined> {
-    const [workspace, { message }] = [this.#workspace, question];
-    const [reference, to] = [messageId(message), answeredMailbox(workspace, message)];
+    const workspace = this.#workspace;
+    const { message } = question;
+    const reference = messageId(message);
+    const to = answeredMailbox(workspace, message);
     try {
       const body = await composeReply(workspace, this.#keyboard, { message, to, inEditor });
       if (body === undefined || !this.#isPending(question)) return undefined;
@@ -143,7 +147,8 @@ export class Triage {
 
   /** Asks until something is decided. Returns the place to go on from; undefined to quit. */
   async #visit(at: number): Promise<number | undefined> {
-    const [{ root }, { questions }] = [this.#workspace, this.#queue];
+    const { root } = this.#workspace;
+    const { questions } = this.#queue;
     const question = questions[at];
     for (let isShown = false; !this.#keyboard.ended; isShown = true) {
       if (!this.#isPending(question)) {

@@ -30,7 +30,8 @@ export function selectorFor(
   policy: Policy,
   snoozes?: Snooze[],
 ): (message: Message) => Selected {
-  const [{ mailboxes }, names] = [scan, namesOf(scan)];
+  const { mailboxes } = scan;
+  const names = namesOf(scan);
   const claimed = new Set(mailboxes.filter(isAttended).map(({ name }) => name));
   const retired = new Set<string | undefined>(
     mailboxes.filter(({ retired }) => retired).map(({ name }) => name),

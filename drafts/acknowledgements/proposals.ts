@@ -120,7 +120,9 @@ export class Proposals {
   }
 
   render({ mailbox, sender, action, original }: Proposal): Draft {
-    const [sent, hop, { age }] = [sentAt(original.file), hopOf(original), original];
+    const sent = sentAt(original.file);
+    const hop = hopOf(original);
+    const { age } = original;
     if (!sent.known || !hop.known || !age.known) throw new Error("selected an unmeasured message");
     const id = messageId(original);
     const text = renderDraft(action, {

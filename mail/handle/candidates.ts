@@ -80,7 +80,8 @@ function chosenBy(
     const { messages, copies, away } = pendingIn(workspace, own());
     return { messages: [...messages, ...copies], gaps: away };
   }
-  const [{ root }, walk] = [workspace, walkOf(workspace, { onProgress })];
+  const { root } = workspace;
+  const walk = walkOf(workspace, { onProgress });
   requireRoot(workspace);
   const mailboxes = "tidy" in closing || closing.everywhere
     ? scan(root, walk).mailboxes

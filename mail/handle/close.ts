@@ -82,7 +82,8 @@ export async function closeMail(
   if (await request.approve?.(candidates) === false) {
     return { ...candidates, lost: [], failures: 0 };
   }
-  const [archived, lost]: Message[][] = [[], []];
+  const archived: Message[] = [];
+  const lost: Message[] = [];
   for (const mailbox of Map.groupBy(messages, ({ mailbox }) => mailbox).values()) {
     try {
       for (let start = 0; start < mailbox.length; start += BATCH) {

@@ -76,7 +76,8 @@ function handledError(workspace: Workspace, id: string, copy?: Message): CoordEr
 
 /** Delivers the copy, then archives the original. After a crash between the two, a retry only archives. */
 function passOn(workspace: Workspace, original: Message, to: string, earlier?: Message): Forwarded {
-  const [{ root }, id] = [workspace, messageId(original)];
+  const { root } = workspace;
+  const id = messageId(original);
   const path = pathOf(root, original);
   if (
     HANDLED_FOLDERS.includes(original.folder) || !attemptRead(path, () => statTarget(path))

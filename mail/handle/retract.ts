@@ -36,7 +36,8 @@ export async function retract(
   actor: Actor,
   reference: string,
 ): Promise<Message> {
-  const [{ root }, now] = [workspace, workspace.clock()];
+  const { root } = workspace;
+  const now = workspace.clock();
   const named = resolveMessage(workspace, reference);
   const [message] = latestForwards(root, [named], now).map(readable);
   const { mailbox } = identify(workspace, actor, { mayBeNew: true, changesMail: true });

@@ -62,7 +62,8 @@ export function initialiseAs(
     throw usageError(`${folder} is no folder`, "give a checkout's path");
   }
   makeRoot(root);
-  const [real, names] = [realPath(folder), readNames(root)];
+  const real = realPath(folder);
+  const names = readNames(root);
   const repository = {
     name: mailboxName(names, name),
     path: mainPathOf(root, real, gitPlaceOf(real)),

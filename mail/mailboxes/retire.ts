@@ -36,7 +36,8 @@ export async function retire(
   request: { mailbox: string; to?: string },
 ): Promise<Retired> {
   refuseAgents(workspace, "retire a mailbox");
-  const [{ root }, names] = [workspace, requireRoot(workspace)];
+  const { root } = workspace;
+  const names = requireRoot(workspace);
   const mailbox = existingMailbox(names, request.mailbox);
   const earlier = readRetirement(root, mailbox);
   const named = request.to ?? (earlier && livingSuccessor(root, mailbox));

@@ -32,7 +32,8 @@ export function pendingIn({ root, clock }: Workspace, mailbox: string): Listing 
 
 /** The broadcasts of others that a mailbox has not been shown. */
 export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing {
-  const [{ root }, { messages, away }] = [workspace, pendingIn(workspace, BROADCAST)];
+  const { root } = workspace;
+  const { messages, away } = pendingIn(workspace, BROADCAST);
   return {
     messages: unseenAmong(messages, { root, names: readNames(root), mailbox }),
     copies: [],

@@ -48,7 +48,8 @@ function whereabouts(root: string, options: ScanOptions): Whereabouts {
   const mailboxes = [...listMailboxes(root), BROADCAST];
   for (const history of eachHistory(root, { ...options, mailboxes, folders: ALL_FOLDERS })) {
     for (const message of history.messages) {
-      const [{ mailbox }, id] = [message, namedId(message)];
+      const { mailbox } = message;
+      const id = namedId(message);
       found.holders.set(messageId(message), mailbox);
       if (id && !found.namedIn.get(id)?.push(mailbox)) found.namedIn.set(id, [mailbox]);
     }
@@ -76,7 +77,8 @@ function threadAround(
   options: ScanOptions,
   resolve: () => Message,
 ): Thread {
-  const [names, found] = [readNames(root), whereabouts(root, options)];
+  const names = readNames(root);
+  const found = whereabouts(root, options);
   const start = onlyFitting(root, found, reference, options.now) ?? resolve();
   const kept = new Map<string, Message[]>();
   while (true) {

@@ -21,7 +21,8 @@ const SETTLED_AFTER = 2 * SECOND;
 
 /** Reads only the two mailboxes that a message passed between. */
 function fateNow(workspace: Workspace, message: Message, sender: string): Fate {
-  const [{ root }, now] = [workspace, workspace.clock()];
+  const { root } = workspace;
+  const now = workspace.clock();
   const history = readHistory(root, {
     now,
     mailboxes: [...new Set([message.mailbox, sender])],

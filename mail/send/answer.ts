@@ -39,7 +39,9 @@ function repliesTo(
   original: Message,
   { from, to, inReplyTo }: Letter,
 ): Message[] {
-  const [{ root }, now, sent] = [workspace, workspace.clock(), sentAt(original.file)];
+  const { root } = workspace;
+  const now = workspace.clock();
+  const sent = sentAt(original.file);
   // No reply is older than its message, give or take a clock; this spares reading a whole archive.
   const earliest = sent.known ? stampOf(Math.min(sent.value, now) - DAY) : "";
   const history = readHistory(root, {
@@ -91,7 +93,8 @@ export async function answer(
   original: Message,
   letter: Letter,
 ): Promise<Replied> {
-  const [{ root }, id] = [workspace, messageId(original)];
+  const { root } = workspace;
+  const id = messageId(original);
   makeInbox(root, letter.from);
   using _lock = await lockMailbox(root, letter.from);
   const path = pathOf(root, original);

@@ -20,7 +20,8 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
 
 /** The message that a draft was about, by the trail. */
 function messageOfDraft(workspace: Workspace, reference: string): Message {
-  const [{ root, state, clock }, prefix] = [workspace, idPrefix(reference)];
+  const { root, state, clock } = workspace;
+  const prefix = idPrefix(reference);
   const drafts = new Map(
     readAudit(state).entries.flatMap(({ draft, message }) =>
       draft?.startsWith(prefix) && message ? [[draft, message]] : []

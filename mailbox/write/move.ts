@@ -51,7 +51,8 @@ export function beginMove<T extends Address>(
   source: T,
   folder: Folder,
 ): Move<T> | undefined {
-  const [path, destination] = [pathOf(root, source), `${root}/${source.mailbox}/${folder}`];
+  const path = pathOf(root, source);
+  const destination = `${root}/${source.mailbox}/${folder}`;
   if (realPath(destination) === realPath(parentOf(path))) {
     throw failure(`${destination} leads to ${parentOf(path)}`, "make it a folder of its own");
   }

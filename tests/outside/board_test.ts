@@ -105,7 +105,8 @@ Deno.test("what cannot be measured is unknown, never clean or free", async () =>
 
 Deno.test("the board leaves a checkout and its index untouched, and runs no file monitor", async () => {
   using world = new World();
-  const [api, web] = [await claimedRepo(world, "api"), await claimedRepo(world, "web")];
+  const api = await claimedRepo(world, "api");
+  const web = await claimedRepo(world, "web");
   const ran = `${world.home}/monitor-ran`;
   await world.git(
     api,

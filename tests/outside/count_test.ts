@@ -73,7 +73,8 @@ function build(world, mailboxes) {
     if (origin === "file") write(`${folder}/.origin`, "");
     if (origin === "folder") Deno.mkdirSync(`${folder}/.origin`);
     for (const [j, { name, text, kind }] of entries.entries()) {
-      const [path, target] = [`${folder}/inbox/${name}`, `${world.home}/target${i}-${j}`];
+      const path = `${folder}/inbox/${name}`;
+      const target = `${world.home}/target${i}-${j}`;
       if (kind === "folder") Deno.mkdirSync(path);
       if (kind === "file" || kind === "link") write(kind === "file" ? path : target, text);
       if (kind === "link" || kind === "dangling") Deno.symlinkSync(target, path);

@@ -97,7 +97,8 @@ for (const [layout, make] of Object.entries(LAYOUTS)) {
 
 Deno.test("a worktree that git has lost does not answer for the repository around it", async () => {
   using world = new World();
-  const [api, web] = [await world.repo("api"), await world.repo("web")];
+  const api = await world.repo("api");
+  const web = await world.repo("web");
   const cwd = `${web}/nested`;
   await world.git(api, "worktree", "add", "-q", cwd);
   Deno.renameSync(api, `${api}-v2`);

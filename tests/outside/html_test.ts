@@ -34,7 +34,8 @@ Deno.test("every sweep writes the page that digest --html prints, with no script
   using world = new World();
   busyRoot(world, 3);
   await world.ok("sweep");
-  const [saved, printed] = [read(`${world.state}/digest.html`), await world.ok("digest --html")];
+  const saved = read(`${world.state}/digest.html`);
+  const printed = await world.ok("digest --html");
   const undated = (page) => page.replace(/Measured .*/, "");
   assert.equal(undated(printed), undated(saved));
   assert.match(saved, /stale after/);

@@ -20,7 +20,8 @@ Deno.test(
     await using world = await worldOn("apfs");
     const cwd = await world.repo("Api");
     world.claim("api", "web");
-    const [first, second] = [world.mail("api", { body: "the question" }), world.mail("api")];
+    const first = world.mail("api", { body: "the question" });
+    const second = world.mail("api");
     const own = world.mail("web", { from: "API", to: "Web" });
     world.mail("_broadcast", { from: "Api" });
     assert.match(

@@ -96,7 +96,8 @@ for (const [name, write] of Object.entries(WRITERS)) {
       seed: SEED,
       numRuns: 2000,
     });
-    let [n, complaints] = [1, 0];
+    let n = 1;
+    let complaints = 0;
     for (;; n++) {
       Deno.removeSync(world.home, { recursive: true });
       cpSync(saved, world.home, { recursive: true });

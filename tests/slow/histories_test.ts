@@ -174,7 +174,9 @@ const policies = fc.record({
 });
 
 Deno.test("random histories keep every rule about drafts, and come to rest", async () => {
-  let [decisions, forwards, snoozes] = [0, 0, 0];
+  let decisions = 0;
+  let forwards = 0;
+  let snoozes = 0;
   await fc.assert(
     fc.asyncProperty(
       policies,

@@ -42,7 +42,8 @@ Deno.test("threads change no result, and work inside the sweep's confinement", {
   ignore: navigator.hardwareConcurrency < 2,
 }, async () => {
   using world = largeWorld();
-  const [now, { Worker }] = [Date.now(), globalThis];
+  const now = Date.now();
+  const { Worker } = globalThis;
   let started = 0;
   globalThis.Worker = function (...args) {
     started++;

@@ -9,7 +9,8 @@ const PACKAGES = [
   "@openai/codex@0.177.3",
   "@google/gemini-cli@0.72.0",
 ];
-const [PORT, URL] = [8765, "http://127.0.0.1:8765"];
+const PORT = 8765;
+const URL = "http://127.0.0.1:8765";
 const ISOLATED = [
   "unshare",
   Deno.uid() === 0 ? "-np" : "-rnp",
@@ -149,7 +150,8 @@ trust_level = "trusted"
 export async function clientWorld(name, programs) {
   // Codex's sandbox may write to /tmp and TMPDIR.
   const world = new World({ under: "/var/tmp", linked: false });
-  const [client, { home }] = [CLIENTS[name], world];
+  const client = CLIENTS[name];
+  const { home } = world;
   const PATH = `${home}/bin:${programs}:${world.env.PATH}`;
   Object.assign(world.env, client.env(home), {
     PATH,
