@@ -46,7 +46,8 @@ export { type Address, type Folder, type Kind, kindOf, type Message } from "./ma
 export type { Mailbox, ScanOptions } from "./mailbox/inboxes.ts";
 export type { Claim, Orders } from "./mailbox/order_queue.ts";
 export { type FullScanOptions, type Scan, scan } from "./mailbox/scan.ts";
-export type { Presence, Retirement } from "./mailbox/standing.ts";
+export type { Presence } from "./mailbox/presence.ts";
+export type { Retirement } from "./mailbox/retirement.ts";
 export type { Skipped } from "./mailbox/read_folder.ts";
 
 export type { ThreadMessage } from "./questions/conversations.ts";
@@ -61,11 +62,11 @@ export type { Examined } from "./drafts/acknowledgements/examine.ts";
 export type { Intent } from "./drafts/acknowledgements/intent.ts";
 export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/acknowledgements/plan.ts";
 export { DEFAULT_POLICY, type Policy } from "./settings/policy.ts";
-export type { Draft } from "./drafts/acknowledgements/proposals.ts";
+export type { Draft } from "./drafts/acknowledgements/due.ts";
 export type { Action } from "./drafts/acknowledgements/select.ts";
 export type { StagedFile } from "./drafts/acknowledgements/staging.ts";
 export type { Snooze } from "./state/snoozes.ts";
-export type { Settling } from "./state/settlings.ts";
+export type { Decision as Settling } from "./state/decisions.ts";
 
 export { buildDigest, type DigestOptions } from "./digest/build.ts";
 export type * from "./digest/types.ts";

@@ -64,7 +64,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
     readOnly: true,
     run(workspace, actor) {
       const { acting, messages, broadcasts = [] } = readInbox(workspace, actor);
-      if (acting.rival) return ["No mail is shown."];
+      if (acting.otherOwner) return ["No mail is shown."];
       const all = inFetchingOrder([...messages, ...broadcasts]);
       const options = {
         root: workspace.root,

@@ -22,7 +22,7 @@ export interface NewsRequest {
 
 function mailboxOf(workspace: Workspace, actor: Actor): string | null {
   const acting = "folder" in actor ? actingIn(workspace, actor.folder) : identify(workspace, actor);
-  return acting && !acting.rival ? acting.mailbox : null;
+  return acting && !acting.otherOwner ? acting.mailbox : null;
 }
 
 /** The hook's output: the messages that this session has not been told of, or nothing. */

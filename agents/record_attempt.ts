@@ -1,5 +1,5 @@
 import { probableMailbox } from "../mail/who/identify.ts";
-import { recordActs } from "../state/audit.ts";
+import { recordActs } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { GuardedAct } from "./guard.ts";
 

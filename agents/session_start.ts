@@ -7,7 +7,7 @@ import { type Acting, actingIn, type Actor, mailboxName } from "../mail/who/acto
 import { GapError } from "../mailbox/gaps.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
-import { rivalry } from "../mailbox/repository.ts";
+import { nameClash } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
 import { checkState } from "../state/check_state.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
@@ -86,25 +86,27 @@ export async function briefSession(
         ? actingIn(workspace, actor.folder, names)
         : { mailbox: mailboxName(names, actor.mailbox) },
   );
-  const mailbox = situation.mailbox = acting?.rival ? undefined : acting?.mailbox;
+  const mailbox = situation.mailbox = acting?.otherOwner ? undefined : acting?.mailbox;
   const mail = situation.mail = names &&
     part("measure the mail", () => survey(workspace.root, { names, mailbox, now }));
   if (mail?.unreadable) {
     const places = counted(mail.unreadable, "folder or file", "folders or files");
     alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
   }
-  const show = (claimFailure?: CoordError): Message[] => {
-    if (claimFailure) couldNot("open this repository's mailbox", claimFailure);
+  const show = (openFailure?: CoordError): Message[] => {
+    if (openFailure) couldNot("open this repository's mailbox", openFailure);
     const { output, shown } = briefing(situation, { summaryOnly, nonce: randomHex(16) });
     write(output);
     return shown;
   };
-  if (acting?.rival) {
-    // With a host the rival's path is left out: it comes from the root, where anybody can write.
+  if (acting?.otherOwner) {
+    // With a host the other's path is left out: it comes from the root, where anybody can write.
     alerts.push(
       host
         ? `No mail is shown, since another repository has this name. "coord init --as NAME" gives it its own.`
-        : `No mail is shown, since ${sentenceOf(rivalry(acting.repository!, acting.rival))}.`,
+        : `No mail is shown, since ${
+          sentenceOf(nameClash(acting.repository!, acting.otherOwner))
+        }.`,
     );
   }
   if (!mail || !acting || mailbox === undefined) return void show();

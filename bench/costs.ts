@@ -61,7 +61,7 @@ async function shares(): Promise<void> {
   );
   atMost(12, "digest, 2,000 mailboxes, half unclaimed", await medians(7, digests), "200");
   const released = await medians(7, [100_000, 0].map(releasing));
-  atMost(2, "releasing 10 drafts, 100,000 audit lines", released, "none");
+  atMost(2, "releasing 10 drafts, 100,000 log lines", released, "none");
 }
 
 export const COSTS = { irrelevant, shares };

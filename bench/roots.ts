@@ -1,14 +1,14 @@
 import { DAY, MINUTE } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
-import { audit } from "../state/audit.ts";
-import { settle } from "../state/settlings.ts";
+import { recordDecisions } from "../state/decisions.ts";
+import { appendToLog } from "../state/log.ts";
 
 export interface Shape {
   mailboxes: number;
   messages: number;
   archived?: number;
-  /** Lines in the audit trail. */
+  /** Lines in the log. */
   history?: number;
   unclaimedEvery?: number;
 }
@@ -49,7 +49,7 @@ export function generateRoot(root: string, shape: Shape): string {
   return paths[0];
 }
 
-/** A state with years behind it: an audit trail, and if asked, the decisions that it tells of. */
+/** A state with years behind it: a log, and if asked, the decisions that it tells of. */
 export function generateHistory(
   state: string,
   { mailboxes, history = 0 }: Shape,
@@ -72,10 +72,10 @@ export function generateHistory(
     };
   });
   Deno.mkdirSync(state, { recursive: true, mode: 0o700 });
-  audit(state, releases);
+  appendToLog(state, releases);
   if (!decisions) return;
   const pairs = Map.groupBy(releases, ({ from, to }) => `${from}/${to}`).values().toArray();
-  settle(
+  recordDecisions(
     state,
     pairs.map((all) => (
       {

@@ -97,12 +97,12 @@ async function rowOf(
   mailbox: Mailbox | undefined,
   { now, env }: BoardOptions,
 ): Promise<BoardRow> {
-  const { name, rival } = checkout;
+  const { name, otherOwner } = checkout;
   const folders = workingTrees(checkout);
   const path = orNull(folders)?.[0] ?? checkout.path ?? null;
   const tree = folders.known ? await readTrees(folders.value, env) : folders;
   const status = folders.known ? readStatus(folders.value[0]) : folders;
-  const shared = rival === undefined ? undefined : unknown(`${rival} has the same name`);
+  const shared = otherOwner === undefined ? undefined : unknown(`${otherOwner} has the same name`);
   const inbox = shared ?? pendingOf(mailbox);
   const orders = shared ?? readOrders(root, name, now);
   const [oldestClaim] = orNull(orders)?.claimed.map(({ heldFor }) => heldFor).sort(largestFirst) ??

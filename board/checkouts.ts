@@ -2,7 +2,12 @@ import { causeOf } from "../core/errors.ts";
 import { gitDirAt } from "../mailbox/git.ts";
 import { isReserved } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { findRepository, type Repository, repositoryKey, rivalOf } from "../mailbox/repository.ts";
+import {
+  findRepository,
+  otherOwnerOf,
+  type Repository,
+  repositoryKey,
+} from "../mailbox/repository.ts";
 import { originPath } from "../mailbox/root.ts";
 import { namesOf, type Scan } from "../mailbox/scan.ts";
 
@@ -11,7 +16,7 @@ export interface Checkout {
   /** Absent when a mailbox's `.origin` holds no path. */
   path?: string;
   /** Another checkout of this name, to which the mailbox's figures belong. */
-  rival?: string;
+  otherOwner?: string;
 }
 
 /** The repositories in a folder, or the folder itself when it is one. */
@@ -55,9 +60,9 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
           const checkout = { name, path };
           checkouts.push(checkout);
           byName.set(name, checkout);
-        } else if (first.path === originPath(root, name) && !rivalOf(root, { name, path })) {
+        } else if (first.path === originPath(root, name) && !otherOwnerOf(root, { name, path })) {
           first.path = path;
-        } else checkouts.push({ name, path, rival: first.path });
+        } else checkouts.push({ name, path, otherOwner: first.path });
       }
     } catch (error) {
       skipped.push({ path: folder, reason: `it cannot be read: ${causeOf(error)}` });

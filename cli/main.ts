@@ -9,7 +9,7 @@ export type { CommandModules } from "./registry.ts";
 
 /**
  * Lets a signal end a command only where it awaits. No await lies between an act and its line in the
- * audit trail, so it cannot part them.
+ * log, so it cannot part them.
  */
 function deferSignals(): void {
   // Under nohup stderr is no terminal, and a hang-up must stay ignored.

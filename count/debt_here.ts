@@ -7,7 +7,7 @@ export function repositoryDebt(workspace: Workspace, folder: string): number | u
   try {
     const names = requireRoot(workspace);
     const acting = actingIn(workspace, folder, names);
-    const hasMailbox = acting && acting.rival === undefined && names.find(acting.mailbox);
+    const hasMailbox = acting && acting.otherOwner === undefined && names.find(acting.mailbox);
     return hasMailbox ? totalDebt(workspace, acting.mailbox) : 0;
   } catch {
     return undefined;

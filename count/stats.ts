@@ -9,7 +9,7 @@ import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { checked } from "../state/check_state.ts";
-import { lastMoves, readWholeAudit, standingMoves } from "../state/trail.ts";
+import { lastMoves, readLog, standingMoves } from "../state/read_log.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
@@ -54,7 +54,7 @@ export interface Stats {
 
 /** The options of {@link stats}. */
 export interface StatsOptions extends ScanOptions {
-  /** The state folder, whose audit trail tells closed and retracted from unknown. */
+  /** The state folder, whose log tells closed and retracted from unknown. */
   state?: string;
 }
 
@@ -108,11 +108,9 @@ export function stats(root: string, options: StatsOptions): Stats {
   const forwarded = new Set(walked.messages.map(forwardedId));
   const history = walked.messages.filter(({ unreadable }) => !unreadable)
     .map((one) => [messageId(one), one] as const).filter(([id]) => !forwarded.has(id));
-  const trail = state === undefined
-    ? { entries: [], damagedLines: 0 }
-    : readWholeAudit({ root, state });
-  const moves = lastMoves(trail);
-  const standing = standingMoves(trail);
+  const log = state === undefined ? { entries: [], damagedLines: 0 } : readLog({ root, state });
+  const moves = lastMoves(log);
+  const standing = standingMoves(log);
   const messages = history.filter(([, message]) => kindOf(message) !== "acknowledgement");
   const replies = Map.groupBy(
     messages.filter(([id, message]) => !isAutomatic(message) && moves.get(id) !== "retracted").map((

@@ -9,7 +9,7 @@ import type { MailboxNames } from "../mailbox/names.ts";
 import { isAttended, likelyMailboxes, namesOf, type Scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
-import { mutualWaits, type WaitedOnBy, waitRings } from "./deadlocks.ts";
+import { mutualWaits, type WaitedOnBy, waitRings } from "./mutual_waits.ts";
 import type {
   DeadLetters,
   Digest,

@@ -1,5 +1,5 @@
+import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import type { Presence } from "../mailbox/standing.ts";
 
 /** A message in a digest. Its texts are untrusted, and cut at 200 characters. */
 export interface Item {

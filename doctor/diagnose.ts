@@ -12,9 +12,9 @@ import { readSettings, type Settings } from "../settings/settings.ts";
 import { checkState } from "../state/check_state.ts";
 import { readNotified } from "../state/notified.ts";
 import { earlierRuns, lastRunByHand } from "../state/runs.ts";
-import { isAhead } from "../state/settlings.ts";
+import { isAhead } from "../state/decisions.ts";
 import { statePaths } from "../state/state_paths.ts";
-import { readAudit } from "../state/trail.ts";
+import { readStateLog } from "../state/read_log.ts";
 import {
   requireRoot,
   type SettingsSource,
@@ -63,9 +63,9 @@ function settingsFindings({ path = "", url }: SettingsSource, settings: Settings
 function stateFindings({ state, clock }: Workspace, notifies?: boolean): Finding[] {
   const notifyFailure = notifies ? readNotified(state).failure : undefined;
   const { intents: { length }, settlings } = readQueue(state);
-  const ahead = settlings.filter((settling) => isAhead(settling, clock()))
+  const ahead = settlings.filter((decision) => isAhead(decision, clock()))
     .map(({ mailbox, sender, at }) => `${mailbox} → ${sender} on ${at.slice(0, 10)}`);
-  const { damagedLines } = readAudit(state);
+  const { damagedLines } = readStateLog(state);
   const byHand = lastRunByHand(state);
   const hasFailed = byHand?.exit === EXIT.failed &&
     byHand.finished_at > (earlierRuns(state).last_success_at ?? "");
@@ -83,7 +83,7 @@ function stateFindings({ state, clock }: Workspace, notifies?: boolean): Finding
     ),
     damagedLines > 0 && warning(
       "audit",
-      `the audit trail ${statePaths(state).audit} has ${counted(damagedLines, "damaged line")}`,
+      `the log ${statePaths(state).log} has ${counted(damagedLines, "damaged line")}`,
       "restore it from a backup, or delete those lines; the others still count",
     ),
     notifyFailure !== undefined && warning(
@@ -141,8 +141,8 @@ export async function diagnose(
   });
   if (!isUsable) return { findings };
   const { state } = workspace;
-  const { staged, intents, runs, locks, audit } = statePaths(state);
-  await check("state", () => diskFindings("state", state, [staged, intents, runs, locks, audit]));
+  const { staged, intents, runs, locks, log } = statePaths(state);
+  await check("state", () => diskFindings("state", state, [staged, intents, runs, locks, log]));
   const current = settings && { file: workspace.settings.path, schedule: settings.schedule };
   await check("job", () => jobFindings(state, account, current));
   const verdict = workspaceLiveness(workspace);

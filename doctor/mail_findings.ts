@@ -11,8 +11,8 @@ import { conflictOriginal } from "../mailbox/copies.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { relativePath } from "../mailbox/message.ts";
 import { BROADCAST } from "../mailbox/names.ts";
+import { goneRemedy } from "../mailbox/presence.ts";
 import { isAttended, namesOf, type Scan, scan } from "../mailbox/scan.ts";
-import { goneRemedy } from "../mailbox/standing.ts";
 import type { Policy } from "../settings/policy.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 

@@ -1,9 +1,9 @@
 import { refuseAgents } from "../mail/who/identify.ts";
 import type { Policy } from "../settings/policy.ts";
-import { audit } from "../state/audit.ts";
-import { settle } from "../state/settlings.ts";
+import { recordDecisions } from "../state/decisions.ts";
+import { appendToLog } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { auditEntry, unstage } from "./acknowledgements/apply.ts";
+import { draftEntry, unstage } from "./acknowledgements/apply.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 import { type Waiting, waitingDrafts } from "./waiting.ts";
 
@@ -25,10 +25,10 @@ export function reject(
       if (draft === undefined) return { id, refused: goneReason(id, queue) };
       const { from, to, action, message } = draft;
       if (from && to && action && message) {
-        settle(state, queue.proposals.settlingsOf({ from, to, action, message }));
+        recordDecisions(state, queue.acknowledgements.decisionsOf({ from, to, action, message }));
       }
-      const now = queue.proposals.scan.now;
-      audit(state, [auditEntry("rejected", { id, from, to, action, message }, now)]);
+      const now = queue.acknowledgements.scan.now;
+      appendToLog(state, [draftEntry("rejected", { id, from, to, action, message }, now)]);
       unstage(state, id);
       return { id };
     }));

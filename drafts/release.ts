@@ -40,20 +40,20 @@ export async function release(
   refuseAgents(workspace, "release drafts");
   const { state } = workspace;
   await withLockedQueue(workspace, policy, async (queue) => {
-    const { proposals, drafts } = queue;
+    const { acknowledgements, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
       await letSignalsIn();
       const staged = drafts.find((draft) => draft.id === id);
       const draft = staged?.status === "ready"
-        ? proposals.about(staged.original!)
+        ? acknowledgements.about(staged.original!)
         : staged?.reason ?? goneReason(id, queue);
       if (typeof draft === "string" || draft.text !== text) {
         report({ id, refused: typeof draft === "string" ? draft : "it is not what was shown" });
         continue;
       }
       const { from, to, action, message } = draft;
-      const file = newFileName(proposals.scan.now, from);
-      const settlings = proposals.settlingsOf(draft);
+      const file = newFileName(acknowledgements.scan.now, from);
+      const settlings = acknowledgements.decisionsOf(draft);
       const intent = { draft: id, from, to, action, message, file, settlings };
       writeIntent(state, intent);
       // The commit. Before it nothing was sent; after it, only bookkeeping is left.

@@ -6,7 +6,7 @@ import { scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
-import { readAudit } from "../state/trail.ts";
+import { readStateLog } from "../state/read_log.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
@@ -39,7 +39,7 @@ function resolveDraft(
     if (draft) return draft;
     throw usageError(`message ${id} has no staged draft`, `"coord drafts explain ${id}" says why`);
   }
-  const last = readAudit(state).entries.findLast(({ draft }) => draft?.startsWith(prefix));
+  const last = readStateLog(state).entries.findLast(({ draft }) => draft?.startsWith(prefix));
   const problem = last && last.event !== "staged"
     ? `draft ${last.draft} was ${last.event} at ${last.at}${last.reason ? `: ${last.reason}` : ""}`
     : `no staged draft has the id "${reference}"`;

@@ -8,7 +8,7 @@ export function messageId(
   return shortHash(`${mailbox}/${sentAs ?? file}`);
 }
 
-/** Of two namesakes, the id leads to the pending one, or else to the last to be archived. */
+/** Of two messages with one name, the id leads to the pending one, or else to the last to be archived. */
 function outranks(a: Message, b: Message): boolean {
   const isPending = ({ folder }: Message): boolean => !folder.endsWith("archive");
   const copy = ({ file, sentAs }: Message): number =>

@@ -2,6 +2,7 @@ import { Away } from "../core/errors.ts";
 import type { Message } from "./message.ts";
 import { BROADCAST } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
+import type { Presence } from "./presence.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
   FIRST_READ_BYTES,
@@ -11,8 +12,8 @@ import {
   type Skipped,
   unreadable,
 } from "./read_folder.ts";
-import { isClaimed } from "./root.ts";
-import type { Presence, Retirement } from "./standing.ts";
+import type { Retirement } from "./retirement.ts";
+import { hasOrigin } from "./root.ts";
 
 /** One mailbox's pending mail. */
 export interface Mailbox {
@@ -56,7 +57,7 @@ function asMailbox(
 ): Mailbox {
   let claimed = false;
   try {
-    claimed = name !== BROADCAST && isClaimed(root, name);
+    claimed = name !== BROADCAST && hasOrigin(root, name);
   } catch (error) {
     // A claim that is only away still stands.
     claimed = error instanceof Away && !failure;

@@ -4,7 +4,7 @@ import { DAY, isoTime } from "../core/time.ts";
 
 export const BROADCAST = "_broadcast";
 /** The file in the root that records moves of mail when the state cannot be written. */
-export const SPARE_TRAIL = "_audit.jsonl";
+export const SPARE_LOG = "_audit.jsonl";
 
 const MAX_NAME_BYTES = 255;
 const STAMP = /^\d{8}T\d{6}Z-/;
@@ -114,7 +114,7 @@ export function ageOf(file: string, now: number): Measured<number> {
   return known(Math.max(0, now - sent.value));
 }
 
-/** The dot-file that says of NAME-2.md that it is a namesake of NAME.md, and keeps that id. */
-export function namesakeMark(file: string): string {
+/** The dot-file that says of NAME-2.md that it was sent as NAME.md, and keeps that id. */
+export function sameNameMark(file: string): string {
   return `.${file}.namesake`;
 }

@@ -5,7 +5,7 @@ import { unknown } from "../core/measured.ts";
 import { setCopiesApart } from "./copies.ts";
 import { parseFrontMatter } from "./front_matter.ts";
 import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
-import { ageOf, isMessageName, namesakeMark } from "./names.ts";
+import { ageOf, isMessageName, sameNameMark } from "./names.ts";
 import type { Fetched } from "./read_ahead.ts";
 
 /** Something that could not be read or measured. */
@@ -123,12 +123,12 @@ function toMessage(
 /** A message's entry in a folder. */
 export type Entry = Fetched & Pick<Address, "sentAs">;
 
-/** Adds what the other entries of a folder say of its messages: which are evicted, or namesakes. */
+/** Adds what the other entries of a folder say of its messages: which are evicted, or renamed. */
 function withMarks(messages: Entry[], entries: Fetched[]): Entry[] {
   const present = new Set(entries.map(({ name }) => name));
   const evicted = entries.flatMap(({ name }) => evictedName(name) ?? [])
     .filter((name) => isMessageName(name) && !present.has(name));
-  for (const entry of messages.filter(({ name }) => present.has(namesakeMark(name)))) {
+  for (const entry of messages.filter(({ name }) => present.has(sameNameMark(name)))) {
     entry.sentAs = entry.name.replace(/-\d+\.md$/, ".md");
   }
   return [...messages, ...evicted.map((name) => ({ name, isFile: false }))];

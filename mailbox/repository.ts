@@ -3,8 +3,8 @@ import { statTarget } from "../core/files.ts";
 import { baseName, realPath } from "../core/paths.ts";
 import { type GitPlace, gitPlaceOf, nearestNamed, pathInCheckout } from "./folder_names.ts";
 import { type GitDir, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
+import { hasLeft } from "./presence.ts";
 import { listMailboxes, originPath } from "./root.ts";
-import { hasLeft } from "./standing.ts";
 
 /** What answers to a mailbox: a main checkout, a bare repository, or a folder that was given a name. */
 export interface Repository {
@@ -52,17 +52,17 @@ export function repositoryKey(path: string): string {
   }
 }
 
-/** Another repository that has claimed this mailbox and still exists. One that moved is no rival. */
-export function rivalOf(root: string, { name, path }: Repository): string | undefined {
+/** Another repository that has claimed this mailbox and still exists. One that moved does not count. */
+export function otherOwnerOf(root: string, { name, path }: Repository): string | undefined {
   const origin = originPath(root, name);
   if (origin === undefined || origin === path || hasLeft(origin)) return undefined;
   return repositoryKey(origin) === repositoryKey(path) ? undefined : origin;
 }
 
-export function rivalry({ name, path }: Repository, rival: string): Complaint {
+export function nameClash({ name, path }: Repository, otherOwner: string): Complaint {
   return {
     problem:
-      `two repositories are called ${name}: the mailbox belongs to ${rival}, and this is ${path}`,
+      `two repositories are called ${name}: the mailbox belongs to ${otherOwner}, and this is ${path}`,
     remedy: `give this one a name of its own with "coord init --as NAME"`,
   };
 }

@@ -70,7 +70,7 @@ function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
 }
 
 /** Whether a repository has opened this mailbox. */
-export function isClaimed(root: string, mailbox: string): boolean {
+export function hasOrigin(root: string, mailbox: string): boolean {
   const claims = entriesOf(root, mailbox)?.filter(({ name }) => name.includes(".origin"));
   if (claims?.length === 0) return false;
   if (claims?.[0].name === ".origin" && claims[0].isFile) return true;

@@ -9,9 +9,10 @@ import { eachMailbox, type Mailbox, readMailbox, type ScanOptions } from "./inbo
 import { type Message, relativePath } from "./message.ts";
 import { BROADCAST, MailboxNames } from "./names.ts";
 import { ordersOf } from "./order_queue.ts";
+import { type Presence, presenceOf } from "./presence.ts";
 import type { Skipped } from "./read_folder.ts";
+import { readRetirement } from "./retirement.ts";
 import { originPath, readNames } from "./root.ts";
-import { type Presence, presenceOf, readRetirement } from "./standing.ts";
 
 /** Everything that is pending under a root. */
 export interface Scan {
@@ -38,7 +39,7 @@ export interface FullScanOptions extends ScanOptions {
 }
 
 /** Adds what a mailbox holds besides its inbox. Returns what of that was left out. */
-function addStanding(
+function addDetails(
   root: string,
   mailbox: Mailbox,
   { now, checkouts }: FullScanOptions,
@@ -89,7 +90,7 @@ function setAsideForwarded(mailboxes: Mailbox[]): Skipped[] {
 export function scan(root: string, options: FullScanOptions): Scan {
   const names = readNames(root);
   const mailboxes = [...eachMailbox(root, names.all, options)];
-  const gaps = mailboxes.flatMap((mailbox) => addStanding(root, mailbox, options));
+  const gaps = mailboxes.flatMap((mailbox) => addDetails(root, mailbox, options));
   const forwarded = setAsideForwarded(mailboxes);
   const broadcast = readMailbox(root, BROADCAST, { now: options.now });
   const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps, ...forwarded];

@@ -5,7 +5,7 @@ import { lock } from "../core/lock.ts";
 import { required } from "../core/measured.ts";
 import { parentOf } from "../core/paths.ts";
 import { unquote } from "../mailbox/front_matter.ts";
-import { recordActs } from "../state/audit.ts";
+import { recordActs } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { readSettingsText, withSettings } from "./file.ts";
 import { mailboxList, textList } from "./readers.ts";

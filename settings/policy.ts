@@ -1,6 +1,6 @@
 import { DAY } from "../core/time.ts";
 
-/** When drafts are proposed, and how many. Durations are in milliseconds. */
+/** When drafts are due, and how many. Durations are in milliseconds. */
 export interface Policy {
   /** The age at which debt in a claimed mailbox gets `queued`. */
   ackAfter: number;

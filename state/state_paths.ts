@@ -14,7 +14,7 @@ const LAYOUT = {
   notified: "notified.json",
   unsent: "unsent",
   sessions: "sessions",
-  audit: "audit.jsonl",
+  log: "audit.jsonl",
   runs: "runs",
   scheduledRuns: "runs/scheduled.json",
   runByHand: "runs/by-hand.json",

@@ -7,7 +7,7 @@ export interface Confinement extends Disposable {
 }
 
 /**
- * What the worker may do: read the root and the state, and write the drafts and the trail.
+ * What the worker may do: read the root and the state, and write the drafts and the log.
  * Everything that is not granted is denied: network, subprocesses, environment, FFI, packages.
  */
 export function confine(
@@ -15,7 +15,7 @@ export function confine(
 ): Confinement {
   const paths = statePaths(state);
   const read = [root, state];
-  const write = check ? [] : [paths.staged, paths.audit];
+  const write = check ? [] : [paths.staged, paths.log];
   const common = ["--quiet", "--no-prompt", "--no-remote", "--no-npm", "--no-lock"];
   if (!read.some((path) => path.includes(","))) {
     // An empty --allow-write would allow everything.

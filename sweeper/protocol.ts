@@ -3,7 +3,7 @@
 import type { ErrorFacts } from "../core/errors.ts";
 import type { MailEvents } from "../digest/events.ts";
 import type { Digest } from "../digest/types.ts";
-import type { Presence } from "../mailbox/standing.ts";
+import type { Presence } from "../mailbox/presence.ts";
 import type { Policy } from "../settings/policy.ts";
 
 /** All that the worker is told. The ping URL is not in it. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { changeSetting } from "../settings/change.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { SECRET } from "./support/service.ts";
 import { refusalOf } from "./support/use_cases.ts";
 import { assertRefused, read, World } from "./support/world.ts";
@@ -31,7 +31,7 @@ Deno.test("config set creates a private file, keeps the secret out of sight, and
   ], [0o600, false]);
   await world.ok("config unset ack_after");
   assert.equal((await world.json("config")).ack_after.source, "default");
-  assert.equal(auditLog(world.workspace).filter(({ event }) => event === "configured").length, 4);
+  assert.equal(checkedLog(world.workspace).filter(({ event }) => event === "configured").length, 4);
 });
 
 Deno.test("config set changes one key, and keeps every comment and other line", async () => {

@@ -13,7 +13,7 @@ import { reply } from "../mail/send/reply.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { readSnoozes } from "../state/snoozes.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { liveDigest } from "../sweeper/live_digest.ts";
 import { triageQueue } from "../triage/queue.ts";
 import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
@@ -166,7 +166,7 @@ Deno.test("a forward moves the debt with its sender, text and age, and the answe
   await reply(world.workspace, web, { reference: original.id, body: "a follow-up goes along" });
   await reply(world.workspace, { mailbox: "docs" }, { reference: id, body: "8443" });
   assert.deepEqual([world.files("docs").length, world.texts("web")[0].slice(-5)], [1, "8443\n"]);
-  assert.deepEqual(auditLog(world.workspace).map(({ event, delivered }) => [event, delivered]), [[
+  assert.deepEqual(checkedLog(world.workspace).map(({ event, delivered }) => [event, delivered]), [[
     "forwarded",
     id,
   ]]);

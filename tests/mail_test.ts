@@ -126,7 +126,7 @@ Deno.test("defect 3: a second repository of one name is reported, and takes noth
   assert.deepEqual(snapshot(world.root), before);
 
   Deno.removeSync(world.api, { recursive: true });
-  assert.match(await contextOf(world, cwd), /private/, "a repository that moved is no rival");
+  assert.match(await contextOf(world, cwd), /private/, "a repository that moved is no otherOwner");
   assert.equal(read(`${world.root}/api/.origin`), `${real(cwd)}\n`);
 });
 

@@ -8,7 +8,7 @@ import { retire } from "../mail/mailboxes/retire.ts";
 import { showMessage } from "../mail/read/show.ts";
 import { reply } from "../mail/send/reply.ts";
 import { actingIn } from "../mail/who/actor.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { contextOf } from "./support/hooks.ts";
 import { refusalOf, sweepHere } from "./support/use_cases.ts";
 import { assertRefused, DAY, snapshot, World, write } from "./support/world.ts";
@@ -130,7 +130,7 @@ Deno.test("in a monorepo the nearest named folder wins, in worktrees too, and af
     const acting = ["", "packages/db", "packages/ui/src", "packages/ui/icons"].map((path) =>
       actingIn(world.workspace, `${top}/${path}`)
     );
-    assert.deepEqual(acting.map(({ mailbox, rival }) => rival ?? mailbox), [
+    assert.deepEqual(acting.map(({ mailbox, otherOwner }) => otherOwner ?? mailbox), [
       "mono",
       "mono",
       "ui",
@@ -219,6 +219,6 @@ Deno.test("the digest's command for a dead letter mends it, and the mailbox stay
   assertRefused(await world.run("init", { cwd }), 2, /init --as biling" revives it/);
   await world.ok("init --as biling", { cwd });
   assert.equal(states(world).biling, "claimed");
-  const acts = auditLog(world.workspace).map(({ event }) => event);
+  const acts = checkedLog(world.workspace).map(({ event }) => event);
   assert.deepEqual(acts, ["retired", "forwarded", "forwarded", "forwarded", "named"]);
 });

@@ -23,7 +23,7 @@ import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import { lockMailbox } from "../mailbox/write/move.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { triageQueue } from "../triage/queue.ts";
 import { answering, quote } from "./support/terminal.ts";
 import { refusalOf, sweepHere, worldWithDraft } from "./support/use_cases.ts";
@@ -39,13 +39,13 @@ import {
 } from "./support/world.ts";
 
 const API = { mailbox: "api" };
-const events = (world) => auditLog(world.workspace).map(({ event }) => event);
+const events = (world) => checkedLog(world.workspace).map(({ event }) => event);
 const close = (world, ...references) =>
   closeMail(world.workspace, API, { closing: { references } });
 const idsIn = (world, folder) => world.files("api", folder).map((file) => idOf("api", file));
 
 for (const signal of ["SIGTERM", "SIGINT"]) {
-  Deno.test(`${signal} during done --all leaves the trail and the archive alike`, async () => {
+  Deno.test(`${signal} during done --all leaves the log and the archive alike`, async () => {
     using world = new World().claim("api");
     for (let i = 0; i < 120; i++) world.mail("api");
     const { signal: endedBy, err } = await world.exec(
@@ -57,7 +57,7 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
     const archived = idsIn(world, "archive");
     assert.ok(archived.length > 0 && archived.length < 120);
     assert.equal(archived.length + world.files("api").length, 120);
-    assert.deepEqual(auditLog(world.workspace).map(({ message }) => message), archived);
+    assert.deepEqual(checkedLog(world.workspace).map(({ message }) => message), archived);
   });
 }
 
@@ -224,7 +224,7 @@ Deno.test("what the state cannot record is kept in the root, and log and stats r
   assert.equal(workspaceStats(world.workspace).closed_unanswered, 1);
 });
 
-Deno.test("a sweep squares the trail with a draft whose file is gone", async () => {
+Deno.test("a sweep squares the log with a draft whose file is gone", async () => {
   using world = await worldWithDraft();
   Deno.removeSync(world.draft.path);
   world.archive(world.message);

@@ -3,7 +3,7 @@ import { widthOf } from "../core/layout.ts";
 import { workspaceStats } from "../count/stats.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { reply } from "../mail/send/reply.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { triageQueue } from "../triage/queue.ts";
 import { answering, Terminal } from "./support/terminal.ts";
 import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
@@ -20,7 +20,7 @@ async function dialogue(terminal, ...turns) {
   }
 }
 
-const events = (world) => auditLog(world.workspace).map(({ event }) => event);
+const events = (world) => checkedLog(world.workspace).map(({ event }) => event);
 
 Deno.test("triage clears 20 mixed questions in 6 mailboxes, from no repository and with no id", async () => {
   const names = ["api", "web", "docs", "billing", "auth"];

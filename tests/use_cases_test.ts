@@ -22,7 +22,7 @@ import { send } from "../mail/send/send.ts";
 import { messageId } from "../mailbox/id.ts";
 import { scan } from "../mailbox/scan.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
-import { auditLog } from "../state/trail.ts";
+import { checkedLog } from "../state/read_log.ts";
 import { refusalOf, worldWithDraft } from "./support/use_cases.ts";
 import { DAY, snapshot, World } from "./support/world.ts";
 
@@ -92,7 +92,7 @@ Deno.test("closing moves nothing that was not approved, and records only debt", 
     2,
   ]);
   await close(() => true);
-  assert.deepEqual(auditLog(world.workspace).map(({ event, message }) => [event, message]), [[
+  assert.deepEqual(checkedLog(world.workspace).map(({ event, message }) => [event, message]), [[
     "closed",
     id,
   ]]);

@@ -154,7 +154,7 @@ const ACKNOWLEDGE: Rows = {
     examples: [["3f2a", "reject one"]],
   }),
   log: () => ({
-    summary: "the audit trail",
+    summary: "the log",
     flags: { json },
     examples: [["| tail", "the latest events"]],
   }),

@@ -1,14 +1,14 @@
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
-import type { AuditEntry } from "../../state/audit.ts";
-import { auditLog } from "../../state/trail.ts";
+import type { LogEntry } from "../../state/log.ts";
+import { checkedLog } from "../../state/read_log.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
 function describe(
-  { event, draft, message, from, to, action, delivered, reason }: AuditEntry,
+  { event, draft, message, from, to, action, delivered, reason }: LogEntry,
 ): string {
   const route = from && to ? `${from} → ${to}` : from ?? to;
   const facts = [
@@ -23,9 +23,9 @@ function describe(
 }
 
 export function run(call: Call): void {
-  const entries = auditLog(workspaceOf(call));
+  const entries = checkedLog(workspaceOf(call));
   if (call.switches.json) return printJson(entries);
-  if (entries.length === 0) return say("The audit trail is empty.");
+  if (entries.length === 0) return say("The log is empty.");
   const { width } = stdoutScreen();
   print(
     entries.flatMap((entry) =>

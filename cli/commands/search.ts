@@ -10,7 +10,7 @@ import { printAside, printJson } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines } from "../terminal/say.ts";
-import { standingOf } from "../views/message_view.ts";
+import { placeText } from "../views/message_view.ts";
 
 const COLUMNS = [
   { title: "ID" },
@@ -39,7 +39,7 @@ export function run(call: Call): Exit {
   else {
     const rows = messages.map((one) => {
       const { from = "?", subject = "" } = one.header;
-      return [messageId(one), shortAge(one.age), from, one.mailbox, standingOf(one), subject];
+      return [messageId(one), shortAge(one.age), from, one.mailbox, placeText(one), subject];
     });
     printMail(listLines(COLUMNS, rows));
   }

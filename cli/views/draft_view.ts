@@ -4,7 +4,7 @@ import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import type { Examined } from "../../drafts/acknowledgements/examine.ts";
-import { whyProposed } from "../../drafts/acknowledgements/explain.ts";
+import { whyDue } from "../../drafts/acknowledgements/explain.ts";
 import { draftWording } from "../../drafts/acknowledgements/words.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -27,7 +27,7 @@ export interface DraftViewOptions {
   originalRows: number;
 }
 
-/** A draft for a person's judgement: the original, why it was proposed, and the exact text. */
+/** A draft for a person's judgement: the original, why it is due, and the exact text. */
 export function draftLines(draft: Examined, options: DraftViewOptions): string[] {
   const { root, policy, screen, lead = "", originalRows } = options;
   const { id, from = "?", to = "?", action, original, message, status, reason } = draft;
@@ -40,7 +40,7 @@ export function draftLines(draft: Examined, options: DraftViewOptions): string[]
     lines.push(...originalLines(root, original, screen, originalRows));
   }
   if (status === "ready" && action && original?.age.known) {
-    lines.push(...heading(`Why: ${whyProposed(action, original.age.value, policy)}.`));
+    lines.push(...heading(`Why: ${whyDue(action, original.age.value, policy)}.`));
     lines.push("To be sent, exactly:");
   } else {
     lines.push(...heading(`Cannot be released: ${reason}. The staged file:`, "yellow"));

@@ -80,7 +80,7 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
   return rows.length === 0 ? [] : table(columns, rows, screen);
 }
 
-export function standingOf(message: Message): string {
+export function placeText(message: Message): string {
   if (isOwed(message)) return "owed";
   return message.folder.endsWith("archive") ? "archived" : "pending";
 }
@@ -102,7 +102,7 @@ export function threadLines(root: string, messages: ThreadMessage[], screen: Scr
       ...paragraph(
         screen,
         `${messageId(message)}  ${role} to ${to}, age ${shortAge(message.age)}, ${
-          standingOf(message)
+          placeText(message)
         }`,
         "bold",
       ),

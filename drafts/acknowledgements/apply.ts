@@ -2,15 +2,15 @@ import { replaceEntry } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { removeIfPresent } from "../../core/files.ts";
 import { isoTime } from "../../core/time.ts";
-import { audit, type AuditEntry } from "../../state/audit.ts";
-import { lastEntries, recentEntries, unrecorded } from "../../state/trail.ts";
+import { appendToLog, type LogEntry } from "../../state/log.ts";
+import { lastEntries, recentEntries, unrecorded } from "../../state/read_log.ts";
 import type { Examined } from "./examine.ts";
 import type { Plan } from "./plan.ts";
 import { stagedPath } from "./staging.ts";
 
 type Described = Pick<Examined, "id" | "from" | "to" | "action" | "message" | "reason">;
 
-export function auditEntry(event: AuditEntry["event"], draft: Described, now: number): AuditEntry {
+export function draftEntry(event: LogEntry["event"], draft: Described, now: number): LogEntry {
   const { id, from, to, action, message, reason } = draft;
   return { at: isoTime(now), event, draft: id, from, to, action, message, reason };
 }
@@ -22,19 +22,19 @@ export function unstage(state: string, id: string): void {
 
 /** Carries out a plan. The caller holds the queue lock. */
 export function applyPlan(state: string, { stage, withdraw, keep }: Plan, now: number): void {
-  // The trail is written first, so a sweep that then failed left lines for drafts it never staged.
+  // The log is written first, so a sweep that then failed left lines for drafts it never staged.
   const recent = recentEntries(state);
   const planned = new Set([...stage, ...withdraw, ...keep].map(({ id }) => id));
   const missing = [...lastEntries(recent).values()]
     .filter(({ event, draft = "" }) => event === "staged" && !planned.has(draft));
   const entries = [
-    ...missing.map((entry): AuditEntry => (
+    ...missing.map((entry): LogEntry => (
       { ...entry, at: isoTime(now), event: "withdrawn", reason: "its file is gone" }
     )),
-    ...withdraw.map((draft) => auditEntry("withdrawn", draft, now)),
-    ...stage.map((draft) => auditEntry("staged", draft, now)),
+    ...withdraw.map((draft) => draftEntry("withdrawn", draft, now)),
+    ...stage.map((draft) => draftEntry("staged", draft, now)),
   ];
-  audit(state, unrecorded(entries, recent));
+  appendToLog(state, unrecorded(entries, recent));
   for (const { id } of withdraw) unstage(state, id);
   for (const { id, text } of stage) replaceEntry(stagedPath(state, id), text, { mode: 0o600 });
 }

@@ -3,7 +3,7 @@ import { unreadableIn } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Intent } from "./intent.ts";
-import type { Proposals } from "./proposals.ts";
+import type { Acknowledgements } from "./due.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";
 import type { StagedFile } from "./staging.ts";
 import { draftId } from "./words.ts";
@@ -32,27 +32,28 @@ export interface Examined extends StagedFile {
 type Subject = Pick<Examined, "from" | "to" | "action" | "message" | "original">;
 
 /** The file's header only says where to look first; what counts is that the id derives from it. */
-function subjectOf({ id, text }: StagedFile, proposals: Proposals): Subject {
+function subjectOf({ id, text }: StagedFile, acknowledgements: Acknowledgements): Subject {
   const { from, to, inReplyTo = "" } = parseFrontMatter(text).header;
   const actionFor = (message: string): Action | undefined =>
     ACTIONS.find((action) => draftId(message, action) === id);
-  const message = actionFor(inReplyTo) ? inReplyTo : proposals.byId().keys().find(actionFor);
+  const message = actionFor(inReplyTo) ? inReplyTo : acknowledgements.byId().keys().find(actionFor);
   if (message === undefined) return { from, to };
   const action = actionFor(message);
-  const original = proposals.mailbox(from)?.messages.find((one) => messageId(one) === message) ??
-    proposals.byId().get(message);
+  const original =
+    acknowledgements.mailbox(from)?.messages.find((one) => messageId(one) === message) ??
+      acknowledgements.byId().get(message);
   if (original === undefined) return { from, to, action, message };
-  const sender = proposals.select(original).sender ?? to;
+  const sender = acknowledgements.select(original).sender ?? to;
   return { from: original.mailbox, to: sender, action, message, original };
 }
 
 function verdictOn(
   file: StagedFile,
   { action, original }: Subject,
-  proposals: Proposals,
+  acknowledgements: Acknowledgements,
 ): Pick<Examined, "status" | "reason"> {
   if (action === undefined) return { status: "stale", reason: "it is about no pending message" };
-  const wanted = original ? proposals.about(original) : REASONS.archive;
+  const wanted = original ? acknowledgements.about(original) : REASONS.archive;
   if (typeof wanted === "string") return { status: "stale", reason: wanted };
   if (wanted.id !== file.id) {
     return { status: "stale", reason: `the message now calls for "${wanted.action}"` };
@@ -63,13 +64,17 @@ function verdictOn(
   };
 }
 
-export function examine(file: StagedFile, proposals: Proposals, intents: Intent[]): Examined {
-  const subject = subjectOf(file, proposals);
+export function examine(
+  file: StagedFile,
+  acknowledgements: Acknowledgements,
+  intents: Intent[],
+): Examined {
+  const subject = subjectOf(file, acknowledgements);
   if (intents.some(({ draft }) => draft === file.id)) {
     return { ...file, ...subject, status: "interrupted", reason: "its release has not finished" };
   }
-  const verdict = verdictOn(file, subject, proposals);
-  const mailbox = proposals.mailbox(subject.from);
+  const verdict = verdictOn(file, subject, acknowledgements);
+  const mailbox = acknowledgements.mailbox(subject.from);
   if (
     verdict.status === "stale" && mailbox &&
     (mailbox.unreadable || unreadableIn(mailbox).length > 0)

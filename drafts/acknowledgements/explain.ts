@@ -7,7 +7,7 @@ import { loadSettings } from "../../settings/settings.ts";
 import { checked } from "../../state/check_state.ts";
 import { walkOf, type Watched, type Workspace } from "../../state/workspace.ts";
 import { planDrafts, type Queue, readQueue } from "./plan.ts";
-import { type Draft, Proposals } from "./proposals.ts";
+import { Acknowledgements, type Draft } from "./due.ts";
 import type { Action } from "./select.ts";
 
 export type Explanation =
@@ -15,7 +15,7 @@ export type Explanation =
   | { status: "staged" | "due" | "deferred"; draft: Draft; reason: string };
 
 /** The measurement and the setting that chose an action. */
-export function whyProposed(action: Action, age: number, policy: Policy): string {
+export function whyDue(action: Action, age: number, policy: Policy): string {
   if (action === "snoozed") return "a person has snoozed the message";
   const [setting, limit] = ({
     queued: ["ack_after", policy.ackAfter],
@@ -41,12 +41,12 @@ export function explain(
 }
 
 function explanationOf(message: Message, scan: Scan, queue: Queue, policy: Policy): Explanation {
-  const draft = new Proposals(scan, queue, policy).about(message);
+  const draft = new Acknowledgements(scan, queue, policy).about(message);
   if (typeof draft === "string") {
     return { status: "none", reason: message.flaw ? `${draft}: ${message.flaw}` : draft };
   }
   const { keep, stage } = planDrafts(scan, queue, policy);
-  const reason = whyProposed(draft.action, draft.age, policy);
+  const reason = whyDue(draft.action, draft.age, policy);
   if (keep.some(({ id }) => id === draft.id)) return { status: "staged", draft, reason };
   return { status: stage.some(({ id }) => id === draft.id) ? "due" : "deferred", draft, reason };
 }

@@ -1,7 +1,7 @@
 import { attemptRead } from "../../core/errors.ts";
 import { listIfPresent } from "../../core/files.ts";
 import { areStrings, readRecord, writeRecord } from "../../state/record.ts";
-import { isSettling, type Settling } from "../../state/settlings.ts";
+import { type Decision, isDecision } from "../../state/decisions.ts";
 import { statePaths } from "../../state/state_paths.ts";
 
 /** A release under way: all that its bookkeeping needs, synced before the draft is delivered. */
@@ -19,7 +19,7 @@ export interface Intent {
   /** The name under which it arrives. */
   file: string;
   /** What the release settles. */
-  settlings: Settling[];
+  settlings: Decision[];
 }
 
 export function intentPath(state: string, draft: string): string {
@@ -38,7 +38,7 @@ export function readIntents(state: string): Intent[] {
       readRecord<Intent>(`${folder}/${name}`, {
         isValid: ({ draft, from, to, action, message, file, settlings }) =>
           name === `${draft}.json` && areStrings(from, to, action, message, file) &&
-          settlings.length > 0 && settlings.every(isSettling),
+          settlings.length > 0 && settlings.every(isDecision),
         remedy: "remove it, then reject that draft if its acknowledgement has arrived already",
       }) ?? []
     );

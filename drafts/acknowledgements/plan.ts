@@ -2,11 +2,11 @@ import { orNull } from "../../core/measured.ts";
 import { inOrderSent } from "../../mailbox/message.ts";
 import type { Scan } from "../../mailbox/scan.ts";
 import type { Policy } from "../../settings/policy.ts";
-import { pairKey, readSettlings, type Settling } from "../../state/settlings.ts";
+import { type Decision, pairKey, readDecisions } from "../../state/decisions.ts";
 import { readSnoozes, type Snooze } from "../../state/snoozes.ts";
 import { examine, type Examined } from "./examine.ts";
 import { type Intent, readIntents } from "./intent.ts";
-import { type Draft, type Proposal, Proposals } from "./proposals.ts";
+import { Acknowledgements, type Draft, type Due } from "./due.ts";
 import { readStaged, type StagedFile } from "./staging.ts";
 
 /** What a state folder holds about drafts. */
@@ -16,7 +16,7 @@ export interface Queue {
   /** Releases that have not finished. */
   intents: Intent[];
   /** Earlier releases and rejections. */
-  settlings: Settling[];
+  settlings: Decision[];
   /** The questions that a person has put off. */
   snoozes?: Snooze[];
 }
@@ -38,24 +38,27 @@ export function readQueue(state: string): Queue {
   return {
     staged: readStaged(state),
     intents: readIntents(state),
-    settlings: readSettlings(state),
+    settlings: readDecisions(state),
     snoozes: readSnoozes(state),
   };
 }
 
 export interface ExaminedQueue {
-  proposals: Proposals;
+  acknowledgements: Acknowledgements;
   drafts: Examined[];
 }
 
 /** The judgement that the sweep, the listing and release all share. */
 export function examineQueue(scan: Scan, queue: Queue, policy: Policy): ExaminedQueue {
-  const proposals = new Proposals(scan, queue, policy);
-  return { proposals, drafts: queue.staged.map((file) => examine(file, proposals, queue.intents)) };
+  const acknowledgements = new Acknowledgements(scan, queue, policy);
+  return {
+    acknowledgements,
+    drafts: queue.staged.map((file) => examine(file, acknowledgements, queue.intents)),
+  };
 }
 
 /** Sorts only what can be among the first, since a large root has tens of thousands due. */
-function newest(due: Proposal[], most: number): Proposal[] {
+function newest(due: Due[], most: number): Due[] {
   const ages = Float64Array.from(due, ({ original }) => orNull(original.age)!);
   const oldest = ages.toSorted()[most] ?? Infinity;
   return due.filter((_, i) => ages[i] <= oldest)
@@ -64,7 +67,7 @@ function newest(due: Proposal[], most: number): Proposal[] {
 
 /** Decides which drafts to stage and to withdraw. A pure function: it touches no file. */
 export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
-  const { proposals, drafts } = examineQueue(scan, queue, policy);
+  const { acknowledgements, drafts } = examineQueue(scan, queue, policy);
   const withdraw = drafts.filter(({ status }) => status === "stale" || status === "edited");
   const keep = drafts.filter((draft) => !withdraw.includes(draft));
   const taken = new Set(
@@ -72,9 +75,9 @@ export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
       pairKey({ mailbox: from, sender: to })
     ),
   );
-  const due = scan.mailboxes.flatMap(({ name }) => [...proposals.from(name).values()])
-    .filter((proposal) => taken.size === 0 || !taken.has(pairKey(proposal)));
+  const due = scan.mailboxes.flatMap(({ name }) => [...acknowledgements.from(name).values()])
+    .filter((due) => taken.size === 0 || !taken.has(pairKey(due)));
   const room = Math.max(0, Math.min(policy.draftsPerSweep, policy.maxStaged - keep.length));
-  const stage = newest(due, room).map((proposal) => proposals.render(proposal));
+  const stage = newest(due, room).map((due) => acknowledgements.render(due));
   return { stage, withdraw, keep, deferred: due.length - stage.length };
 }

@@ -3,11 +3,11 @@ import { removeIfPresent } from "../../core/files.ts";
 import { isoTime } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { listMessages } from "../../mailbox/read_folder.ts";
-import { audit, type AuditEntry } from "../../state/audit.ts";
 import { checkState } from "../../state/check_state.ts";
+import { recordDecisions } from "../../state/decisions.ts";
+import { appendToLog, type LogEntry } from "../../state/log.ts";
 import { lockQueue } from "../../state/open_state.ts";
-import { settle } from "../../state/settlings.ts";
-import { readAudit } from "../../state/trail.ts";
+import { readStateLog } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { unstage } from "./apply.ts";
 import { type Intent, intentPath, readIntents } from "./intent.ts";
@@ -16,14 +16,14 @@ export function deliveredId({ to, file }: Intent): string {
   return messageId({ mailbox: to, file });
 }
 
-/** The steps of a release after its commit. Each can be repeated, given the trail so far. */
-export function finishRelease(state: string, intent: Intent, trail: AuditEntry[] = []): void {
+/** The steps of a release after its commit. Each can be repeated, given the log so far. */
+export function finishRelease(state: string, intent: Intent, log: LogEntry[] = []): void {
   const { draft, from, to, action, message, settlings } = intent;
   const delivered = deliveredId(intent);
-  settle(state, settlings);
-  if (!trail.some((entry) => entry.delivered === delivered)) {
+  recordDecisions(state, settlings);
+  if (!log.some((entry) => entry.delivered === delivered)) {
     const at = isoTime(Date.parse(settlings[0].at));
-    audit(state, [{ at, event: "released", draft, from, to, action, message, delivered }]);
+    appendToLog(state, [{ at, event: "released", draft, from, to, action, message, delivered }]);
   }
   unstage(state, draft);
   dropIntent(state, intent);
@@ -55,7 +55,7 @@ export function recoverReleases(workspace: Workspace): Intent[] {
   if (intents.length > 0) requireRoot(workspace);
   return intents.filter((intent) => {
     const arrived = hasArrived(root, intent);
-    if (arrived) finishRelease(state, intent, readAudit(state).entries);
+    if (arrived) finishRelease(state, intent, readStateLog(state).entries);
     else dropIntent(state, intent);
     return arrived;
   });

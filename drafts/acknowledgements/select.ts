@@ -26,7 +26,7 @@ export interface Facts {
   snoozed: boolean;
 }
 
-/** Every reason for no draft, in the words that `explain` and the audit trail use. */
+/** Every reason for no draft, in the words that `explain` and the log use. */
 export const REASONS = {
   archive: "the message was handled meanwhile",
   broadcast: "a broadcast is never acknowledged",

@@ -9,7 +9,7 @@ import {
   type Move,
   syncMoves,
 } from "../../mailbox/write/move.ts";
-import type { Act } from "../../state/audit.ts";
+import type { Act } from "../../state/log.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import type { Actor } from "../who/actor.ts";
@@ -68,7 +68,7 @@ async function archiveBatch(
 }
 
 /**
- * Archives messages without answering them. The audit trail is what later tells debt that was
+ * Archives messages without answering them. The log is what later tells debt that was
  * closed from debt whose answer cannot be traced.
  */
 export async function closeMail(

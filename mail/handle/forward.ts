@@ -26,7 +26,7 @@ import { withFields } from "../../mailbox/render.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { deliver } from "../../mailbox/write/deliver.ts";
 import { lockMailbox, move } from "../../mailbox/write/move.ts";
-import { knownTrail, lastMoves } from "../../state/trail.ts";
+import { knownLog, lastMoves } from "../../state/read_log.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import { addresseeOf, replyKeys, warnIfUnattended } from "../send/letter.ts";
@@ -69,7 +69,7 @@ function handledError(workspace: Workspace, id: string, copy?: Message): CoordEr
       `it is ${messageId(copy)} there`,
     );
   }
-  return lastMoves(knownTrail(workspace)).get(id) === "retracted"
+  return lastMoves(knownLog(workspace)).get(id) === "retracted"
     ? failure(`${id} was retracted already`, "its sender no longer waits for it")
     : failure(`${id} was handled already`, `"coord reopen ${id}" brings it back`);
 }

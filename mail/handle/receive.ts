@@ -2,7 +2,7 @@ import { asCoordError, type CoordError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import { kindOf, type Message } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
-import { claimMailbox } from "../../mailbox/write/claim.ts";
+import { setOrigin } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Acting } from "../who/actor.ts";
 
@@ -12,18 +12,18 @@ import type { Acting } from "../who/actor.ts";
  */
 export async function receive(
   { root }: Workspace,
-  { mailbox, repository, rival }: Acting,
-  show: (claimFailure?: CoordError) => Message[],
+  { mailbox, repository, otherOwner }: Acting,
+  show: (openFailure?: CoordError) => Message[],
 ): Promise<void> {
-  if (rival !== undefined) return void show();
-  let claimFailure: CoordError | undefined;
+  if (otherOwner !== undefined) return void show();
+  let openFailure: CoordError | undefined;
   try {
-    if (repository) claimMailbox(root, repository);
+    if (repository) setOrigin(root, repository);
   } catch (thrown) {
-    claimFailure = asCoordError(thrown);
+    openFailure = asCoordError(thrown);
   }
-  const shown = show(claimFailure);
-  if (claimFailure) throw claimFailure;
+  const shown = show(openFailure);
+  if (openFailure) throw openFailure;
   const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
   const acknowledgements = shown.filter((one) =>
     one.mailbox === mailbox && kindOf(one) === "acknowledgement"

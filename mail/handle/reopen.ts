@@ -4,7 +4,7 @@ import { letSignalsIn } from "../../core/time.ts";
 import { latestForwards } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Address, isOrder, type Message, pathOf } from "../../mailbox/message.ts";
-import { readRetirement, retiredError } from "../../mailbox/standing.ts";
+import { readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { lockMailbox, move } from "../../mailbox/write/move.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { recording } from "../record_moves.ts";

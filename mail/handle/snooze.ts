@@ -3,7 +3,7 @@ import { statTarget } from "../../core/files.ts";
 import { isoTime } from "../../core/time.ts";
 import { byId } from "../../mailbox/id.ts";
 import { isOwed, type Message, relativePath } from "../../mailbox/message.ts";
-import { recordActs } from "../../state/audit.ts";
+import { recordActs } from "../../state/log.ts";
 import { lockQueue, openState } from "../../state/open_state.ts";
 import { readSnoozes, type Snooze, writeSnoozes } from "../../state/snoozes.ts";
 import type { Workspace } from "../../state/workspace.ts";

@@ -5,26 +5,26 @@ import { gitPlaceOf } from "../../mailbox/folder_names.ts";
 import {
   findRepository,
   mainPathOf,
+  nameClash,
+  otherOwnerOf,
   type Repository,
   repositoryKey,
-  rivalOf,
-  rivalry,
 } from "../../mailbox/repository.ts";
 import { originPath, readNames } from "../../mailbox/root.ts";
-import { claimMailbox, makeRoot, releaseClaim, revive } from "../../mailbox/write/claim.ts";
-import { recordActs } from "../../state/audit.ts";
+import { makeRoot, removeOrigin, revive, setOrigin } from "../../mailbox/write/origin.ts";
+import { recordActs } from "../../state/log.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { actingIn, mailboxName } from "../who/actor.ts";
 import { nameFolder } from "./name_folder.ts";
 
-function claimFolder(workspace: Workspace, folder: string): Repository {
+function openMailboxOf(workspace: Workspace, folder: string): Repository {
   if (!statTarget(folder)) throw usageError(`${folder} does not exist`, "give a checkout's path");
   const repository = actingIn(workspace, folder)?.repository;
   if (repository === undefined) {
     throw usageError(`${folder} is in no git repository`, "give a checkout's path");
   }
-  const rival = claimMailbox(workspace.root, repository);
-  if (rival) throw new CoordError({ kind: "failed", ...rivalry(repository, rival) });
+  const otherOwner = setOrigin(workspace.root, repository);
+  if (otherOwner) throw new CoordError({ kind: "failed", ...nameClash(repository, otherOwner) });
   return repository;
 }
 
@@ -40,7 +40,7 @@ export function initialise(
   const chosen = folders.length === 0 && findRepository(workspace.root, here) ? [here] : folders;
   return chosen.map((folder) => {
     try {
-      return claimFolder(workspace, folder);
+      return openMailboxOf(workspace, folder);
     } catch (thrown) {
       return asCoordError(thrown);
     }
@@ -68,10 +68,10 @@ export function initialiseAs(
     name: mailboxName(names, name),
     path: mainPathOf(root, real, gitPlaceOf(real)),
   };
-  const rival = rivalOf(root, repository);
-  if (rival !== undefined) {
+  const otherOwner = otherOwnerOf(root, repository);
+  if (otherOwner !== undefined) {
     throw failure(
-      `the mailbox ${repository.name} belongs to ${rival}`,
+      `the mailbox ${repository.name} belongs to ${otherOwner}`,
       "choose another name, or give that checkout one",
     );
   }
@@ -82,8 +82,8 @@ export function initialiseAs(
   });
   nameFolder(real, repository.name);
   revive(root, repository.name);
-  claimMailbox(root, repository);
-  if (former !== undefined) releaseClaim(root, former);
+  setOrigin(root, repository);
+  if (former !== undefined) removeOrigin(root, former);
   recordActs(workspace, [{ event: "named", from: former, to: repository.name }]);
   return { ...repository, former };
 }

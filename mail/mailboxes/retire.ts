@@ -4,10 +4,10 @@ import { counted } from "../../core/words.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { gapsOf, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { livingSuccessor, readRetirement } from "../../mailbox/standing.ts";
-import { markRetired } from "../../mailbox/write/claim.ts";
-import { type Act, recordActs } from "../../state/audit.ts";
-import { knownTrail, unrecorded } from "../../state/trail.ts";
+import { livingSuccessor, readRetirement } from "../../mailbox/retirement.ts";
+import { markRetired } from "../../mailbox/write/origin.ts";
+import { type Act, recordActs } from "../../state/log.ts";
+import { knownLog, unrecorded } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Forwarded, passAllOn } from "../handle/forward.ts";
 import { addresseeOf } from "../send/letter.ts";
@@ -53,7 +53,7 @@ export async function retire(
   // First, so that no more mail arrives behind the forwards.
   markRetired(root, mailbox, { successor });
   const acts: Act[] = [{ event: "retired", from: mailbox, to: successor }];
-  recordActs(workspace, earlier ? unrecorded(acts, knownTrail(workspace).entries) : acts);
+  recordActs(workspace, earlier ? unrecorded(acts, knownLog(workspace).entries) : acts);
   if (successor === undefined) return { mailbox, forwarded: [] };
   try {
     const forwarded = await passAllOn(workspace, pendingMail(workspace, mailbox), successor);

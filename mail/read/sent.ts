@@ -7,7 +7,7 @@ import { BROADCAST } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { type Conversations, readConversations } from "../../questions/conversations.ts";
 import { readSnoozes, type Snooze, snoozeEnds } from "../../state/snoozes.ts";
-import { knownTrail, lastMoves } from "../../state/trail.ts";
+import { knownLog, lastMoves } from "../../state/read_log.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify } from "../who/identify.ts";
@@ -44,7 +44,7 @@ export function fateTeller(
   workspace: Workspace,
   conversations: Conversations,
 ): (message: Message) => Fate {
-  const moves = lastMoves(knownTrail(workspace));
+  const moves = lastMoves(knownLog(workspace));
   let snoozes: Snooze[] = [];
   try {
     snoozes = readSnoozes(workspace.state);

@@ -17,9 +17,9 @@ import {
 import { senderSuffix, sentAt, stampOf } from "../../mailbox/names.ts";
 import { renderMessage } from "../../mailbox/render.ts";
 import { readNames } from "../../mailbox/root.ts";
-import { makeInbox } from "../../mailbox/write/claim.ts";
+import { makeInbox } from "../../mailbox/write/origin.ts";
 import { lockMailbox, move } from "../../mailbox/write/move.ts";
-import { knownTrail, lastMoves } from "../../state/trail.ts";
+import { knownLog, lastMoves } from "../../state/read_log.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { type Letter, post } from "./letter.ts";
 
@@ -101,7 +101,7 @@ export async function answer(
   const wasPending = original.folder === "inbox" && original.mailbox === letter.from;
   const isPending = wasPending && attemptRead(path, () => statIfPresent(path)) !== undefined;
   const found = repliesTo(workspace, original, letter);
-  const moves = found.length > 0 ? lastMoves(knownTrail(workspace)) : undefined;
+  const moves = found.length > 0 ? lastMoves(knownLog(workspace)) : undefined;
   const replies = found.filter((one) => moves?.get(messageId(one)) !== "retracted");
   const same = replies.find((one) => saysTheSame(root, one, letter));
   // New words are a retry only while no message with this id has ever left the inbox.

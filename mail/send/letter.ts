@@ -5,17 +5,12 @@ import { firstCharacters } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
+import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
 import { renderMessage } from "../../mailbox/render.ts";
-import { isClaimed, originPath, readNames } from "../../mailbox/root.ts";
-import {
-  goneRemedy,
-  livingSuccessor,
-  presenceOf,
-  readRetirement,
-  retiredError,
-} from "../../mailbox/standing.ts";
+import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
+import { hasOrigin, originPath, readNames } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
-import type { Act } from "../../state/audit.ts";
+import type { Act } from "../../state/log.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import { mailboxName } from "../who/actor.ts";
@@ -71,7 +66,7 @@ export function addresseeOf({ root }: Workspace, typed: string, create?: boolean
 
 function isSurelyUnclaimed(root: string, mailbox: string): boolean {
   try {
-    return !isClaimed(root, mailbox);
+    return !hasOrigin(root, mailbox);
   } catch {
     return false;
   }

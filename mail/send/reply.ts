@@ -5,7 +5,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { isOwed, type Message } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
-import { livingSuccessor } from "../../mailbox/standing.ts";
+import { livingSuccessor } from "../../mailbox/retirement.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { type Actor, mailboxName } from "../who/actor.ts";
 import { identifySender, isSender, requireOwner } from "../who/identify.ts";

@@ -1,7 +1,7 @@
 import { usageError } from "../../core/errors.ts";
 import type { Address } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
-import { makeInbox } from "../../mailbox/write/claim.ts";
+import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identifySender } from "../who/identify.ts";

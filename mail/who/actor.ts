@@ -1,7 +1,7 @@
 import { usageError } from "../../core/errors.ts";
 import { shortened } from "../../core/words.ts";
 import { type MailboxNames, nameFault } from "../../mailbox/names.ts";
-import { findRepository, type Repository, rivalOf } from "../../mailbox/repository.ts";
+import { findRepository, otherOwnerOf, type Repository } from "../../mailbox/repository.ts";
 import { readNames } from "../../mailbox/root.ts";
 import type { Workspace } from "../../state/workspace.ts";
 
@@ -14,7 +14,7 @@ export interface Acting {
   /** Absent when the actor gave a name. */
   repository?: Repository;
   /** The checkout of another repository of this name, which owns the mailbox. */
-  rival?: string;
+  otherOwner?: string;
 }
 
 /** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
@@ -35,5 +35,5 @@ export function actingIn(
   const found = findRepository(root, folder);
   if (found === undefined) return undefined;
   const repository = { ...found, name: mailboxName(names ?? readNames(root), found.name) };
-  return { mailbox: repository.name, repository, rival: rivalOf(root, repository) };
+  return { mailbox: repository.name, repository, otherOwner: otherOwnerOf(root, repository) };
 }

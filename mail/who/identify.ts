@@ -4,16 +4,16 @@ import { nearestOf } from "../../core/nearest.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
-import { rivalry } from "../../mailbox/repository.ts";
+import { nameClash } from "../../mailbox/repository.ts";
 import { readNames } from "../../mailbox/root.ts";
-import { readRetirement, retiredError } from "../../mailbox/standing.ts";
+import { readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
 
 export interface ActingOptions {
   /** A name need not be a mailbox yet, as a sender's need not. */
   mayBeNew?: boolean;
-  /** The use case sends or moves mail, which a repository with a rival must not do. */
+  /** The use case sends or moves mail, which a repository must not do in another's mailbox. */
   changesMail?: boolean;
   /** For the remedy, when it is known whose mail was to be touched. */
   likely?: string;
@@ -56,8 +56,11 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
       { name: "actor", value: likely },
     );
   }
-  if (acting.rival !== undefined) {
-    const error = new CoordError({ kind: "usage", ...rivalry(acting.repository!, acting.rival) });
+  if (acting.otherOwner !== undefined) {
+    const error = new CoordError({
+      kind: "usage",
+      ...nameClash(acting.repository!, acting.otherOwner),
+    });
     if (changesMail) throw error;
     workspace.warn(error);
   }

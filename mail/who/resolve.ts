@@ -4,7 +4,7 @@ import { findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Message, relativePath } from "../../mailbox/message.ts";
 import { BROADCAST } from "../../mailbox/names.ts";
-import { readAudit } from "../../state/trail.ts";
+import { readStateLog } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "./actor.ts";
 import { identifyOwner, probableMailbox } from "./identify.ts";
@@ -18,12 +18,12 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
   return usageError(`"${reference}" fits several drafts`, `give one of ${someOf(ids, 5)}`);
 }
 
-/** The message that a draft was about, by the trail. */
+/** The message that a draft was about, by the log. */
 function messageOfDraft(workspace: Workspace, reference: string): Message {
   const { root, state, clock } = workspace;
   const prefix = idPrefix(reference);
   const drafts = new Map(
-    readAudit(state).entries.flatMap(({ draft, message }) =>
+    readStateLog(state).entries.flatMap(({ draft, message }) =>
       draft?.startsWith(prefix) && message ? [[draft, message]] : []
     ),
   );

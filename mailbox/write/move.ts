@@ -6,7 +6,7 @@ import { entryAt, makeFolder, removeIfPresent } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
-import { namesakeMark } from "../names.ts";
+import { sameNameMark } from "../names.ts";
 
 /** A move that has begun. */
 export interface Move<T extends Address = Address> {
@@ -22,7 +22,7 @@ export function lockMailbox(root: string, mailbox: string, patience?: number): P
 }
 
 function markOf(root: string, address: Address): string {
-  return pathOf(root, { ...address, file: namesakeMark(address.file) });
+  return pathOf(root, { ...address, file: sameNameMark(address.file) });
 }
 
 /** Links a message into a folder under the first name that is free, or that is its own already. */

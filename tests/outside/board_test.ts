@@ -149,7 +149,7 @@ Deno.test("STATE.md is read as people write it, and doubt is unknown", async () 
   );
 });
 
-Deno.test("the repos setting adds checkouts once each, and a namesake's mail is unknown", async () => {
+Deno.test("the repos setting adds checkouts once each, and the mail of a second of one name is unknown", async () => {
   using world = new World().settings("repos: [~/src, ~/src/forks, ~/nowhere]");
   const api = await claimedRepo(world, "api");
   await world.repo("new", status("done"));

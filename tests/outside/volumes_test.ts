@@ -139,7 +139,7 @@ for (const [fault, mount] of Object.entries(MOUNTS)) {
   );
 }
 
-Deno.test("doctor finds one inbox that cannot be written, a torn trail and a failed sweep, and changes nothing", async () => {
+Deno.test("doctor finds one inbox that cannot be written, a torn log and a failed sweep, and changes nothing", async () => {
   using world = await worldWithDraft();
   Deno.writeTextFileSync(`${world.state}/audit.jsonl`, '{"at":"2026-01', { append: true });
   world.mail("web", { from: "api" });

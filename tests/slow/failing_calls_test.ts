@@ -10,7 +10,7 @@ import { reopen } from "../../mail/handle/reopen.ts";
 import { retract } from "../../mail/handle/retract.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { send } from "../../mail/send/send.ts";
-import { lastEntries, readWholeAudit, unrecorded } from "../../state/trail.ts";
+import { lastEntries, readLog, unrecorded } from "../../state/read_log.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { sweepMail } from "../../sweeper/sweep_mail.ts";
 import { ERRORS, withFailingCall } from "../support/failing_calls.ts";
@@ -55,17 +55,17 @@ const WRITERS = {
 // These refuse what is done already, or would do it twice. So they are repeated only after an error.
 const ONCE = ["send", "forward", "retract"];
 
-/** The mail, the drafts and the trail, less what is new at each run. */
+/** The mail, the drafts and the log, less what is new at each run. */
 function picture(world) {
   const mail = ["api", "web", "ops"].flatMap((name) =>
     ["inbox", "archive"].map((folder) =>
       world.texts(name, folder).map((text) => text.replace(/^date: .*/m, "")).sort()
     )
   );
-  const { entries, damagedLines } = readWholeAudit(world);
+  const { entries, damagedLines } = readLog(world);
   assert.deepEqual(unrecorded(entries, []), entries, "no line repeats");
   // A draft that could not be read is withdrawn and staged anew, so only the last word counts.
-  const trail = [...lastEntries(entries)].map(([subject, { event }]) =>
+  const log = [...lastEntries(entries)].map(([subject, { event }]) =>
     event === "sent" ? event : `${event} ${subject}`
   );
   const { staged, intents, settlings } = readQueue(world.state);
@@ -74,7 +74,7 @@ function picture(world) {
     staged,
     intents,
     settled: settlings.map(({ ids }) => ids),
-    trail: trail.sort(),
+    log: log.sort(),
     damagedLines,
   };
 }

@@ -71,7 +71,7 @@ Deno.test("a read-only state: exit 1, a fail ping, the last good digest, and mai
   assertRefused(
     await world.run("done --all --repo api", options),
     0,
-    /the audit trail does not record this/,
+    /the log does not record this/,
   );
   assert.deepEqual(world.files("api"), []);
 });
@@ -110,7 +110,7 @@ Deno.test("a garbled record of runs is failing until a scheduled sweep replaces 
   assert.equal((await world.json("digest")).sweeper.state, "alive");
 });
 
-Deno.test("a torn line in the audit trail is reported, and spoils no other", async () => {
+Deno.test("a torn line in the log is reported, and spoils no other", async () => {
   using world = await worldWithDraft();
   Deno.writeTextFileSync(`${world.state}/audit.jsonl`, '{"at":"2026-01', { append: true });
   await world.ok("drafts reject --all");

@@ -11,7 +11,7 @@ import { reply } from "../../mail/send/reply.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { readSnoozes } from "../../state/snoozes.ts";
-import { auditLog } from "../../state/trail.ts";
+import { checkedLog } from "../../state/read_log.ts";
 import { triageQueue } from "../../triage/queue.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
@@ -224,7 +224,7 @@ export async function assertRecovers(world, names) {
       !names.includes("release"),
     ]);
   }
-  const trail = auditLog(world.workspace);
+  const log = checkedLog(world.workspace);
   const recorded = {
     done: [`closed ${world.toClose.id}`],
     forward: [`forwarded ${world.toForward.id}`],
@@ -233,14 +233,14 @@ export async function assertRecovers(world, names) {
     retire: ["retired typo", ...world.inTypo.map(({ id }) => `forwarded ${id}`)],
   };
   assert.deepEqual(
-    trail.filter(({ draft, event }) => !draft && event !== "snoozed")
+    log.filter(({ draft, event }) => !draft && event !== "snoozed")
       .map(({ event, message, from }) => `${event} ${message ?? from}`).sort(),
     names.flatMap((name) => recorded[name] ?? []).sort(),
-    "each move is in the trail once",
+    "each move is in the log once",
   );
   assert.equal(readSnoozes(world.state).length, Number(names.includes("snooze")));
-  const released = trail.filter(({ event }) => event === "released");
-  assert.equal(released.length, acknowledgements.length, "each release is in the trail once");
+  const released = log.filter(({ event }) => event === "released");
+  assert.equal(released.length, acknowledgements.length, "each release is in the log once");
   assert.deepEqual(
     list(`${world.state}/drafts/intents`).filter((name) => name.endsWith(".json")),
     [],

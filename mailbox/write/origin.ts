@@ -1,29 +1,24 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
-import { type Repository, rivalOf } from "../repository.ts";
-import { isClaimed, originPath } from "../root.ts";
-import {
-  hasLeft,
-  readRetirement,
-  retiredError,
-  type Retirement,
-  retirementPath,
-} from "../standing.ts";
+import { hasLeft } from "../presence.ts";
+import { otherOwnerOf, type Repository } from "../repository.ts";
+import { readRetirement, retiredError, type Retirement, retirementPath } from "../retirement.ts";
+import { hasOrigin, originPath } from "../root.ts";
 
-/** Claims a mailbox for a repository, unless a rival holds it. Returns that rival's path. */
-export function claimMailbox(root: string, repository: Repository): string | undefined {
+/** Gives a mailbox to a repository, unless another has it. Returns that other's path. */
+export function setOrigin(root: string, repository: Repository): string | undefined {
   const { name, path } = repository;
   if (readRetirement(root, name)) throw retiredError(root, name);
   const origin = originPath(root, name);
-  const rival = origin === path ? undefined : rivalOf(root, repository);
-  if (rival !== undefined) return rival;
+  const otherOwner = origin === path ? undefined : otherOwnerOf(root, repository);
+  if (otherOwner !== undefined) return otherOwner;
   makeInbox(root, name);
   if (origin === path) return undefined;
   const hasMoved = origin !== undefined && hasLeft(origin);
   // An .origin that holds something else than a path is the shell engine's, and stays.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
-  if (!isClaimed(root, name) || hasMoved || isEmpty) {
+  if (!hasOrigin(root, name) || hasMoved || isEmpty) {
     replaceFile(`${root}/${name}/.origin`, `${path}\n`);
   }
   return undefined;
@@ -40,14 +35,14 @@ export function makeInbox(root: string, mailbox: string): string {
   return inbox;
 }
 
-export function releaseClaim(root: string, mailbox: string): void {
+export function removeOrigin(root: string, mailbox: string): void {
   const path = `${root}/${mailbox}/.origin`;
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }
 
 export function markRetired(root: string, mailbox: string, { successor = "" }: Retirement): void {
   replaceFile(retirementPath(root, mailbox), `${successor}\n`);
-  releaseClaim(root, mailbox);
+  removeOrigin(root, mailbox);
 }
 
 export function revive(root: string, mailbox: string): void {

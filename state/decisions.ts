@@ -3,7 +3,7 @@ import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
 /** What releases and rejections have decided for one mailbox, sender and action. */
-export interface Settling {
+export interface Decision {
   /** The mailbox that owes. */
   mailbox: string;
   /** The mailbox that waits. */
@@ -21,39 +21,39 @@ export function pairKey({ mailbox, sender }: { mailbox: string; sender: string }
   return `${mailbox}/${sender}`.normalize();
 }
 
-export function settlingKey(settling: Pick<Settling, "mailbox" | "sender" | "action">): string {
-  return `${pairKey(settling)}/${settling.action}`;
+export function decisionKey(decision: Pick<Decision, "mailbox" | "sender" | "action">): string {
+  return `${pairKey(decision)}/${decision.action}`;
 }
 
-export function isSettling({ mailbox, sender, action, at, ids }: Settling): boolean {
+export function isDecision({ mailbox, sender, action, at, ids }: Decision): boolean {
   return areStrings(mailbox, sender, action) && isTime(at) && ids.every((id) => areStrings(id));
 }
 
-export function readSettlings(state: string): Settling[] {
-  return readRecord<Settling[]>(statePaths(state).settlings, {
-    isValid: (settlings) => settlings.every(isSettling),
+export function readDecisions(state: string): Decision[] {
+  return readRecord<Decision[]>(statePaths(state).settlings, {
+    isValid: (settlings) => settlings.every(isDecision),
     remedy: "restore it from a backup, or remove it and accept that drafts which you have " +
-      "released or rejected may be proposed again",
+      "released or rejected may be staged again",
   }) ?? [];
 }
 
 /** One that was made under a wrong clock. Its messages stay settled, but it pauses no other draft. */
-export function isAhead({ at }: Settling, now: number): boolean {
+export function isAhead({ at }: Decision, now: number): boolean {
   return Date.parse(at) - now >= DAY;
 }
 
 /** Merges new decisions into the earlier ones, whose times they replace. Twice is as good as once. */
-function mergeSettlings(earlier: Settling[], added: Settling[]): Settling[] {
-  const merged = new Map<string, Settling>();
-  for (const settling of [...earlier, ...added]) {
-    const key = settlingKey(settling);
-    const ids = new Set([...merged.get(key)?.ids ?? [], ...settling.ids]);
-    merged.set(key, { ...settling, ids: [...ids] });
+function mergeDecisions(earlier: Decision[], added: Decision[]): Decision[] {
+  const merged = new Map<string, Decision>();
+  for (const decision of [...earlier, ...added]) {
+    const key = decisionKey(decision);
+    const ids = new Set([...merged.get(key)?.ids ?? [], ...decision.ids]);
+    merged.set(key, { ...decision, ids: [...ids] });
   }
   return [...merged.values()];
 }
 
 /** The caller holds the queue lock. */
-export function settle(state: string, added: Settling[]): void {
-  writeRecord(statePaths(state).settlings, mergeSettlings(readSettlings(state), added));
+export function recordDecisions(state: string, added: Decision[]): void {
+  writeRecord(statePaths(state).settlings, mergeDecisions(readDecisions(state), added));
 }

@@ -5,7 +5,7 @@ import { hopOf, type Message } from "../../mailbox/message.ts";
 import { sentAt } from "../../mailbox/names.ts";
 import type { Scan } from "../../mailbox/scan.ts";
 import type { Policy } from "../../settings/policy.ts";
-import { isAhead, type Settling, settlingKey } from "../../state/settlings.ts";
+import { type Decision, decisionKey, isAhead } from "../../state/decisions.ts";
 import { snoozeEnds } from "../../state/snoozes.ts";
 import { type Selected, selectorFor } from "./facts.ts";
 import type { Queue } from "./plan.ts";
@@ -13,7 +13,7 @@ import { type Action, REASONS } from "./select.ts";
 import { draftId, renderDraft } from "./words.ts";
 
 /** The one message that a mailbox would acknowledge to one sender now. */
-export interface Proposal {
+export interface Due {
   mailbox: string;
   sender: string;
   action: Action;
@@ -39,7 +39,7 @@ export interface Draft {
 }
 
 /** What the mail, the earlier decisions and the policy call for. Pure; it reads no file. */
-export class Proposals {
+export class Acknowledgements {
   readonly scan: Scan;
   readonly select: (message: Message) => Selected;
   readonly #policy: Policy;
@@ -58,11 +58,11 @@ export class Proposals {
     this.#snoozeEnd = snoozeEnds(snoozes);
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
-    this.#settled = new Map(settlings.map((settling) => [
-      settlingKey(settling),
+    this.#settled = new Map(settlings.map((decision) => [
+      decisionKey(decision),
       {
-        at: isAhead(settling, scan.now) ? -Infinity : Date.parse(settling.at),
-        ids: new Set(settling.ids),
+        at: isAhead(decision, scan.now) ? -Infinity : Date.parse(decision.at),
+        ids: new Set(decision.ids),
       },
     ]));
   }
@@ -76,11 +76,11 @@ export class Proposals {
     return this.#byId ??= byId(this.scan.mailboxes.flatMap(({ messages }) => messages));
   }
 
-  /** Why an earlier release or rejection rules a proposal out; undefined when none does. */
-  #settledReason(proposal: Proposal): string | undefined {
+  /** Why an earlier release or rejection rules a due out; undefined when none does. */
+  #settledReason(due: Due): string | undefined {
     if (this.#settled.size === 0) return undefined;
-    const { action, original } = proposal;
-    const settled = this.#settled.get(settlingKey(proposal));
+    const { action, original } = due;
+    const settled = this.#settled.get(decisionKey(due));
     if (settled === undefined) return undefined;
     if (settled.ids.has(messageId(original))) {
       return `a release or rejection has settled "${action}" for this message`;
@@ -91,17 +91,17 @@ export class Proposals {
       : undefined;
   }
 
-  /** A mailbox's proposals by sender, each about that sender's oldest eligible message. */
-  from(mailbox: string): Map<string, Proposal> {
-    const proposals = new Map<string, Proposal>();
+  /** A mailbox's acknowledgements by sender, each about that sender's oldest eligible message. */
+  from(mailbox: string): Map<string, Due> {
+    const acknowledgements = new Map<string, Due>();
     // Messages are in the order of their names, which is the order of their ages.
     for (const original of this.mailbox(mailbox)?.messages ?? []) {
       const { action, sender } = this.select(original);
-      if (action === undefined || sender === undefined || proposals.has(sender)) continue;
-      const proposal = { mailbox, sender, action, original };
-      if (this.#settledReason(proposal) === undefined) proposals.set(sender, proposal);
+      if (action === undefined || sender === undefined || acknowledgements.has(sender)) continue;
+      const due = { mailbox, sender, action, original };
+      if (this.#settledReason(due) === undefined) acknowledgements.set(sender, due);
     }
-    return proposals;
+    return acknowledgements;
   }
 
   /** The draft about this message, or why there is none. */
@@ -109,17 +109,17 @@ export class Proposals {
     const selected = this.select(original);
     if (selected.action === undefined) return REASONS[selected.reason];
     const { mailbox } = original;
-    const proposal = { mailbox, sender: selected.sender!, action: selected.action, original };
-    const settled = this.#settledReason(proposal);
+    const due = { mailbox, sender: selected.sender!, action: selected.action, original };
+    const settled = this.#settledReason(due);
     if (settled !== undefined) return settled;
-    const first = this.from(mailbox).get(proposal.sender)?.original;
+    const first = this.from(mailbox).get(due.sender)?.original;
     if (first === undefined) return REASONS.archive;
     return first.file === original.file
-      ? this.render(proposal)
+      ? this.render(due)
       : `the one draft to this sender is about an older message, ${messageId(first)}`;
   }
 
-  render({ mailbox, sender, action, original }: Proposal): Draft {
+  render({ mailbox, sender, action, original }: Due): Draft {
     const sent = sentAt(original.file);
     const hop = hopOf(original);
     const { age } = original;
@@ -139,19 +139,19 @@ export class Proposals {
   }
 
   /** What releasing or rejecting a draft now would settle. */
-  settlingsOf(draft: Pick<Draft, "from" | "to" | "action" | "message">): Settling[] {
+  decisionsOf(draft: Pick<Draft, "from" | "to" | "action" | "message">): Decision[] {
     const { from: mailbox, to: sender, action, message } = draft;
     const eligible = (actions: Action[]): string[] =>
       (this.mailbox(mailbox)?.messages ?? []).filter((candidate) => {
         const selected = this.select(candidate);
         return selected.sender === sender && actions.some((one) => one === selected.action);
       }).map(messageId);
-    const settling = (action: Action, ids: string[]): Settling => (
+    const decision = (action: Action, ids: string[]): Decision => (
       { mailbox, sender, action, at: new Date(this.scan.now).toISOString(), ids: [message, ...ids] }
     );
-    const own = settling(action, eligible([action]));
+    const own = decision(action, eligible([action]));
     // "Queued" after one of these would tell the sender less than it knows already.
     const saysMore = action === "overdue" || action === "snoozed";
-    return saysMore ? [own, settling("queued", eligible(["queued", action]))] : [own];
+    return saysMore ? [own, decision("queued", eligible(["queued", action]))] : [own];
   }
 }

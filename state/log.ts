@@ -6,8 +6,8 @@ import { openState } from "./open_state.ts";
 import { statePaths } from "./state_paths.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** One line of the audit trail. It holds names, ids and coord's own words; never mail's text. */
-export interface AuditEntry {
+/** One line of the log. It holds names, ids and coord's own words; never mail's text. */
+export interface LogEntry {
   at: string;
   event:
     | "staged"
@@ -37,13 +37,13 @@ export interface AuditEntry {
 }
 
 /** An entry that has no time yet. */
-export type Act = Omit<AuditEntry, "at">;
+export type Act = Omit<LogEntry, "at">;
 
-export function audit(state: string, entries: AuditEntry[]): void {
-  appendLines(statePaths(state).audit, entries.map((entry) => inertJson(entry)), 0o600);
+export function appendToLog(state: string, entries: LogEntry[]): void {
+  appendLines(statePaths(state).log, entries.map((entry) => inertJson(entry)), 0o600);
 }
 
-export function dated({ clock }: Workspace, acts: Act[]): AuditEntry[] {
+export function dated({ clock }: Workspace, acts: Act[]): LogEntry[] {
   return acts.map((act) => ({ at: isoTime(clock()), ...act }));
 }
 
@@ -52,9 +52,9 @@ export function recordActs(workspace: Workspace, acts: Act[]): void {
   if (acts.length === 0) return;
   try {
     openState(workspace.state, workspace.root);
-    audit(workspace.state, dated(workspace, acts));
+    appendToLog(workspace.state, dated(workspace, acts));
   } catch (thrown) {
     const { problem, remedy, input } = asCoordError(thrown);
-    workspace.warn({ problem: `the audit trail does not record this: ${problem}`, remedy, input });
+    workspace.warn({ problem: `the log does not record this: ${problem}`, remedy, input });
   }
 }
