@@ -3,8 +3,8 @@ import { inert, inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
 import { counted } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
+import { isShared } from "../mailbox/kinds.ts";
 import { kindOf, type Message, readBody, roleOf } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
 import { newestFirst } from "./notice.ts";
 
 export interface Fenced {
@@ -96,6 +96,6 @@ export function fence(messages: Message[], { root, room, nonce, more }: FenceOpt
 /** What a reading clears comes first, so that asking again gets further; then the newest. */
 export function inFetchingOrder(messages: Message[]): Message[] {
   const stays = (message: Message): number =>
-    Number(message.mailbox !== BROADCAST && kindOf(message) !== "acknowledgement");
+    Number(!isShared(message) && kindOf(message) !== "acknowledgement");
   return newestFirst(messages).sort((a, b) => stays(a) - stays(b));
 }

@@ -1,6 +1,7 @@
 // A guard against accidents: it knows the ordinary spellings, and an agent that tries can pass it.
 import { absolute, baseName, expandHome, isWithin, parentOf, realPath } from "../core/paths.ts";
 import { isCoordScript } from "../install/program.ts";
+import { isPersons, type PersonsCommand, RIGHTS, RULED_COMMANDS } from "../mail/who/rights.ts";
 import { type Invocation, invocationsIn, programName } from "./shell_commands.ts";
 
 /** The part of the host's JSON that is judged. */
@@ -22,30 +23,21 @@ export interface GuardOptions {
   variables: Record<string, string>;
 }
 
-// What an agent is told when it tries one of the acts that are a person's.
-const DRAFTS_WAIT =
-  `coord's drafts. Tell the user that drafts are waiting, and that "coord review" in their own terminal shows them.`;
-const ASK_THE_USER = "Tell the user, who can do it in their own terminal.";
+// What is denied besides the commands that are a person's, and what the agent is told.
 const DENIALS = {
-  "release": `Only a person may release ${DRAFTS_WAIT}`,
-  "review": `Only a person may review ${DRAFTS_WAIT}`,
-  "reject": `Only a person may reject ${DRAFTS_WAIT}`,
-  "triage": `Only a person may triage mail. "coord inbox" shows this repository's.`,
-  "forward": `Only a person may pass mail on to a third mailbox. ${ASK_THE_USER}`,
-  "snooze": `Only a person may put a question off. ${ASK_THE_USER}`,
-  "retire": `Only a person may retire a mailbox. ${ASK_THE_USER}`,
   "run what cannot be judged":
     "This command names an act of coord's that is a person's, and is too tangled or too large to judge. Write the text with a file tool, or simplify the command.",
   "write to the state":
     "coord's state folder records a person's decisions, and only coord writes to it. Reading it is fine.",
 };
 
-export type DeniedAct = keyof typeof DENIALS;
+export type DeniedAct = PersonsCommand | keyof typeof DENIALS;
 export type GuardedAct = DeniedAct | "send";
 
 const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file|replace)$/;
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-const NAMES_AN_ACT = /\b(review|triage|forward|snooze|retire|release|reject)\b/;
+const LAST_WORDS = RULED_COMMANDS.filter(isPersons).map((name) => name.split(" ").at(-1));
+const NAMES_AN_ACT = new RegExp(`\\b(${LAST_WORDS.join("|")})\\b`);
 const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chmod|chown|shred)$/;
 const CHANGES_LAST_OPERAND = /^(cp|ln|install|rsync)$/;
 
@@ -66,10 +58,11 @@ function coordAct(
   );
   if (!isCoord(program, first === "drafts", resolve)) return undefined;
   if (args.includes("--help") || args.includes("-h")) return undefined;
-  if (first === "drafts" && (second === "release" || second === "reject")) return second;
-  if (first === "order" && second === "send") return "send";
-  if (first === "mailbox" && second === "retire") return second;
-  return (["review", "triage", "forward", "snooze", "send"] as const).find((act) => act === first);
+  const command = RULED_COMMANDS.findLast((name) =>
+    name === first || name === `${first} ${second}`
+  );
+  if (command === undefined || isPersons(command)) return command;
+  return RIGHTS[command] === "send" ? "send" : undefined;
 }
 
 function patchedFiles(patch: string): string[] {
@@ -171,9 +164,15 @@ export function rulingOn(acts: GuardedAct[], hasHost: boolean): { denied?: Denie
   return denied || (acts.length > 0 && !hasHost) ? { denied } : undefined;
 }
 
+function reasonFor(denied: DeniedAct): string {
+  if (denied in DENIALS) return DENIALS[denied as keyof typeof DENIALS];
+  const { act, instead } = RIGHTS[denied as PersonsCommand];
+  return `Only a person may ${act}. ${instead}`;
+}
+
 /** A denial in the one shape that every host obeys. */
 export function denial(act: DeniedAct): string {
-  const permissionDecisionReason = DENIALS[act];
+  const permissionDecisionReason = reasonFor(act);
   const decision = {
     hookEventName: "PreToolUse",
     permissionDecision: "deny",

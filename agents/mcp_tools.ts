@@ -16,9 +16,10 @@ import { send } from "../mail/send/send.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { resolveMessage } from "../mail/who/resolve.ts";
+import type { PersonsCommand, RuledCommand } from "../mail/who/rights.ts";
 import { messageId } from "../mailbox/id.ts";
+import { isShared } from "../mailbox/kinds.ts";
 import { isOwed, type Message, readBody } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { betweenMarkers, fence, fencedMessage, inFetchingOrder, SAFE_BYTES } from "./fence.ts";
 import { quotedName } from "./notice.ts";
@@ -27,7 +28,8 @@ import { quotedName } from "./notice.ts";
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   input: Shape;
-  readOnly: boolean;
+  /** The command whose right it shares. */
+  command: Exclude<RuledCommand, PersonsCommand>;
   run(
     workspace: Workspace,
     actor: Actor,
@@ -61,7 +63,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
     description:
       "This repository's pending mail and new broadcasts. Each stays until reply or done.",
     input: {},
-    readOnly: true,
+    command: "inbox",
     run(workspace, actor) {
       const { acting, messages, broadcasts = [] } = readInbox(workspace, actor);
       if (acting.otherOwner) return ["No mail is shown."];
@@ -81,7 +83,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
   thread: tool({
     description: "A message with its replies and forwards, oldest first.",
     input: { id },
-    readOnly: true,
+    command: "thread",
     run(workspace, actor, { id }) {
       const lines = showThread(workspace, actor, { reference: id }).messages.flatMap((message) => {
         const body = readBody(workspace.root, message);
@@ -100,7 +102,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
       query: z.string().describe("Words, separated by spaces"),
       owed: z.boolean().optional(),
     },
-    readOnly: true,
+    command: "search",
     run(workspace, _actor, { query, owed }) {
       const { messages } = searchMail(workspace, undefined, {
         words: query.split(/\s+/).filter(Boolean),
@@ -115,7 +117,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
   sent: tool({
     description: "The questions that this repository waits for; with all, also those that ended.",
     input: { all: z.boolean().optional() },
-    readOnly: true,
+    command: "sent",
     run(workspace, actor, { all }) {
       const fates = listSent(workspace, actor, { all }).fates.toReversed();
       return rows(
@@ -129,7 +131,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
   mailboxes: tool({
     description: "The names that mail can be sent to.",
     input: {},
-    readOnly: true,
+    command: "mailbox list",
     run: (workspace) =>
       listMailboxEntries(workspace).entries.map(({ name, state }) => `${inertJson(name)} ${state}`),
   }),
@@ -142,7 +144,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
       message: text,
       reply_expected: z.boolean().optional(),
     },
-    readOnly: false,
+    command: "send",
     async run(workspace, actor, { to, subject, message: body, reply_expected = true }) {
       const kind = reply_expected ? "question" : "notice";
       return [`Sent ${messageId(await send(workspace, actor, { to, subject, body, kind }))}.`];
@@ -151,7 +153,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
   reply: tool({
     description: "Answer a message, which archives it. On your own message, it sends a follow-up.",
     input: { id, message: text, reply_expected: z.boolean().optional() },
-    readOnly: false,
+    command: "send",
     async run(workspace, actor, { id, message: body, reply_expected: replyExpected }) {
       const replied = await reply(workspace, actor, { reference: id, body, replyExpected });
       const which = messageId(replied.reply);
@@ -166,10 +168,10 @@ export const MCP_TOOLS: Record<string, Tool> = {
   done: tool({
     description: "Archive a message without answering it, or mark a broadcast seen.",
     input: { id },
-    readOnly: false,
+    command: "done",
     async run(workspace, actor, { id }) {
       const message = resolveMessage(workspace, id, actor);
-      if (message.mailbox === BROADCAST) {
+      if (isShared(message)) {
         await receive(
           workspace,
           identify(workspace, actor, { changesMail: true }),

@@ -11,7 +11,7 @@ import { nameClash } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
 import { checkState } from "../state/check_state.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
-import { alarmOf, isOnTime, weighRecords } from "../sweeper/evidence.ts";
+import { alarmOf, isOnTime, type Liveness, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
 import { survey } from "./survey.ts";
@@ -30,8 +30,7 @@ export interface SessionRequest {
   alerts: string[];
   /** Hands the host its output, and returns only once every byte was written. */
   write: (output: string) => void;
-  /** It brings the settings with it, which would take a third of a start. */
-  loadLiveness: () => Promise<typeof import("../sweeper/liveness.ts")>;
+  loadLiveness: () => Promise<{ workspaceLiveness(workspace: Workspace): Liveness }>;
 }
 
 /** The settings are loaded only when the records leave room for an alarm. */

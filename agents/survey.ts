@@ -1,8 +1,9 @@
 // What a session's start reads of a root: its own mail whole, and of the others only who owes what.
 import type { Measured } from "../core/measured.ts";
 import { unreadableAmong } from "../mailbox/gaps.ts";
+import { BROADCAST } from "../mailbox/kinds.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { ageOf, BROADCAST, type MailboxNames } from "../mailbox/names.ts";
+import { ageOf, type MailboxNames } from "../mailbox/names.ts";
 import { inboxOf, type Listing, type ReadOptions } from "../mailbox/read_folder.ts";
 
 /** Another mailbox that owes replies. */

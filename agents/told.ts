@@ -1,7 +1,8 @@
 // What each session has been told of. This runs after every tool call, so it only lists names.
 import { listIfPresent } from "../core/files.ts";
 import { shortHash } from "../core/hash.ts";
-import { BROADCAST, isMessageName } from "../mailbox/names.ts";
+import { BROADCAST } from "../mailbox/kinds.ts";
+import { isMessageName } from "../mailbox/names.ts";
 import { statePaths } from "../state/state_paths.ts";
 
 export interface Told {

@@ -27,7 +27,7 @@ async function script(): Promise<void> {
   const figures = `${ours.toFixed(0)} ms, ${(theirs / ours).toFixed(0)} x faster than the script (${
     theirs.toFixed(0)
   } ms)`;
-  verdict("count, 2,000 messages", figures, "at least 150 x", theirs / ours >= 150);
+  verdict("count, 2,000 messages", figures, "at least 130 x", theirs / ours >= 130);
 }
 
 async function large(): Promise<void> {

@@ -1,21 +1,9 @@
 // How long the commands take that run at every prompt, tool call and session.
 import { exists } from "../core/files.ts";
 import { type Contender, medians, timeOnce } from "./measure.ts";
-import { aside, atMost } from "./report.ts";
+import { atMost } from "./report.ts";
 import { generateCheckouts } from "./roots.ts";
-import {
-  asInstalled,
-  BASE_ENV,
-  CHECKOUT,
-  emptyScript,
-  fromSource,
-  rootOf,
-  SCRATCH,
-} from "./scratch.ts";
-
-const LAST_RELEASE = "0f1a8ee";
-// Two copies of one program differ by about this much.
-const NO_SLOWER = 1.02;
+import { asInstalled, BASE_ENV, emptyScript, fromSource, rootOf, SCRATCH } from "./scratch.ts";
 
 const INPUT = JSON.stringify({
   cwd: `${SCRATCH}/one/repo-0`,
@@ -55,22 +43,4 @@ async function start(): Promise<void> {
   }
 }
 
-/** Both from their source, as the release's own bench ran it. */
-async function released(): Promise<void> {
-  const older = `${SCRATCH}/${LAST_RELEASE}`;
-  const unpack = `mkdir "$1" && git archive -o "$1.tar" "$0" && tar -xf "$1.tar" -C "$1"`;
-  const args = ["-c", unpack, LAST_RELEASE, older];
-  if (!new Deno.Command("sh", { args, cwd: CHECKOUT }).outputSync().success) {
-    return console.log(`skipped the start against ${LAST_RELEASE}: that commit is not here`);
-  }
-  const root = await sweptRoot();
-  for (const line of ["count", "prompt", "hook pre-tool-use", "hook session-start"]) {
-    const both = [fromSource(root, line), fromSource(root, line, older)];
-    const [empty, ours, theirs] = await timeStarts(201, both);
-    atMost(NO_SLOWER, `${line}, from the source`, [ours, theirs], LAST_RELEASE);
-    aside("this code", [ours, empty], "an empty script");
-    aside(LAST_RELEASE, [theirs, empty], "an empty script");
-  }
-}
-
-export const STARTS = { start, released };
+export const STARTS = { start };

@@ -104,7 +104,7 @@ async function rowOf(
   const status = folders.known ? readStatus(folders.value[0]) : folders;
   const shared = otherOwner === undefined ? undefined : unknown(`${otherOwner} has the same name`);
   const inbox = shared ?? pendingOf(mailbox);
-  const orders = shared ?? readOrders(root, name, now);
+  const orders = shared ?? (mailbox?.orders ? known(mailbox.orders) : readOrders(root, name, now));
   const [oldestClaim] = orNull(orders)?.claimed.map(({ heldFor }) => heldFor).sort(largestFirst) ??
     [];
   const row = {

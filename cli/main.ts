@@ -27,17 +27,13 @@ function deferSignals(): void {
   }
 }
 
-// Saves 3 ms on x86 Linux, by touching V8's wake-up code before its compiler thread needs it.
-// docs/performance.md has the reason.
-block(0);
-
 let call: Call | undefined;
 try {
   call = await parseCall(Deno.args);
   const { command, problems } = call;
   if (problems.length > 0 && !command.ownsUsageErrors) throw problems[0];
   const { run } = await loadLate<CommandModule>(
-    `cli/commands/${command.name.replaceAll(" ", "_").replaceAll("-", "_")}`,
+    `commands/${command.name.replaceAll(" ", "_").replaceAll("-", "_")}`,
   );
   if (command.acts) deferSignals();
   Deno.exit(await run(call) ?? EXIT.ok);

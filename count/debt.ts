@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.ts";
+import { actingIn } from "../mail/who/actor.ts";
 import { eachInbox } from "../mailbox/inboxes.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
@@ -21,6 +22,18 @@ export function totalDebt(workspace: Workspace, mailbox?: string): number | unde
       debt += messages.filter(isDebt).length;
     }
     return debt;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The debt of the repository around a folder. Outside one, or with no mailbox of its own, it is 0. */
+export function repositoryDebt(workspace: Workspace, folder: string): number | undefined {
+  try {
+    const names = requireRoot(workspace);
+    const acting = actingIn(workspace, folder, names);
+    const hasMailbox = acting && acting.otherOwner === undefined && names.find(acting.mailbox);
+    return hasMailbox ? totalDebt(workspace, acting.mailbox) : 0;
   } catch {
     return undefined;
   }

@@ -3,7 +3,7 @@ import { claimAge, exactDuration } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
 import { localTime, SECOND } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
-import { BROADCAST } from "../mailbox/names.ts";
+import { mailboxTitle } from "../mailbox/kinds.ts";
 import type { DeadLetters, Digest, Item, OrderItem, Sample, SnoozedItem } from "./types.ts";
 import { ageText, type CommandStyle, senderText, subjectText } from "./wording.ts";
 
@@ -19,12 +19,8 @@ export interface Note {
   commands?: string[];
 }
 
-function addressee({ mailbox }: Item): string {
-  return mailbox === BROADCAST ? "everyone" : mailbox;
-}
-
 function route(item: Item): string {
-  return `${senderText(item)} → ${addressee(item)}`;
+  return `${senderText(item)} → ${mailboxTitle(item.mailbox)}`;
 }
 
 /** `when` replaces an item's age in the list. */

@@ -5,16 +5,16 @@ import { statTarget } from "../core/files.ts";
 import { counted, someOf } from "../core/words.ts";
 import { readQueue } from "../drafts/acknowledgements/plan.ts";
 import type { Account } from "../install/account.ts";
-import { BROADCAST } from "../mailbox/names.ts";
+import { everyMailbox } from "../mailbox/kinds.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { checkState } from "../state/check_state.ts";
-import { readNotified } from "../state/notified.ts";
-import { earlierRuns, lastRunByHand } from "../state/runs.ts";
 import { isAhead } from "../state/decisions.ts";
-import { statePaths } from "../state/state_paths.ts";
+import { readNotified } from "../state/notified.ts";
 import { readStateLog } from "../state/read_log.ts";
+import { earlierRuns, lastRunByHand } from "../state/runs.ts";
+import { statePaths } from "../state/state_paths.ts";
 import {
   requireRoot,
   type SettingsSource,
@@ -97,7 +97,7 @@ function stateFindings({ state, clock }: Workspace, notifies?: boolean): Finding
 }
 
 function mailFolders(root: string): string[] {
-  return [...listMailboxes(root), BROADCAST].flatMap((name) =>
+  return everyMailbox(listMailboxes(root)).flatMap((name) =>
     ["", "/inbox", "/archive"].map((folder) => `${root}/${name}${folder}`)
   );
 }

@@ -9,8 +9,8 @@ import { deadLettersIn } from "../digest/build.ts";
 import { mendingOf } from "../digest/notes.ts";
 import { conflictOriginal } from "../mailbox/copies.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { everyMailbox } from "../mailbox/kinds.ts";
 import { relativePath } from "../mailbox/message.ts";
-import { BROADCAST } from "../mailbox/names.ts";
 import { goneRemedy } from "../mailbox/presence.ts";
 import { isAttended, namesOf, type Scan, scan } from "../mailbox/scan.ts";
 import type { Policy } from "../settings/policy.ts";
@@ -18,7 +18,7 @@ import { fault, type Finding, fine, warning } from "./finding.ts";
 
 /** Only coord's own: another dot-file may be all that is left here of a message. */
 function strayFiles({ root, mailboxes }: Scan): string[] {
-  const folders = [BROADCAST, ...mailboxes.map(({ name }) => name)]
+  const folders = everyMailbox(mailboxes.map(({ name }) => name))
     .flatMap((name) => [`${name}/inbox`, `${name}/orders`]);
   return folders.flatMap((folder) => {
     try {

@@ -1,4 +1,4 @@
-import { refuseAgents } from "../mail/who/identify.ts";
+import { refuseAgents } from "../mail/who/rights.ts";
 import type { Policy } from "../settings/policy.ts";
 import { recordDecisions } from "../state/decisions.ts";
 import { appendToLog } from "../state/log.ts";
@@ -9,7 +9,7 @@ import { type Waiting, waitingDrafts } from "./waiting.ts";
 
 /** The drafts that references mean, or all. An agent is refused even when there are none. */
 export function draftsToReject(workspace: Workspace, references: string[]): Waiting {
-  refuseAgents(workspace, "reject drafts");
+  refuseAgents(workspace, "drafts reject");
   return waitingDrafts(workspace, { references });
 }
 

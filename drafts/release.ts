@@ -1,6 +1,6 @@
 import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
-import { refuseAgents } from "../mail/who/identify.ts";
+import { refuseAgents } from "../mail/who/rights.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -37,7 +37,7 @@ export async function release(
     report: (outcome: Released) => void;
   },
 ): Promise<void> {
-  refuseAgents(workspace, "release drafts");
+  refuseAgents(workspace, "drafts release");
   const { state } = workspace;
   await withLockedQueue(workspace, policy, async (queue) => {
     const { acknowledgements, drafts } = queue;

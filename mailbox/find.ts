@@ -4,8 +4,9 @@ import { someOf } from "../core/words.ts";
 import { GapError } from "./gaps.ts";
 import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
 import { byId, messageId } from "./id.ts";
+import { everyMailbox } from "./kinds.ts";
 import { type Address, type Message, relativePath } from "./message.ts";
-import { BROADCAST, type MailboxNames } from "./names.ts";
+import type { MailboxNames } from "./names.ts";
 import type { Skipped } from "./read_folder.ts";
 import { readNames } from "./root.ts";
 
@@ -66,7 +67,7 @@ export function findMessages(
 ): (Message | undefined)[] {
   const names = readNames(root);
   const own = names.find(prefer);
-  const mailboxes = [...names.all, BROADCAST];
+  const mailboxes = everyMailbox(names.all);
   const found = new Map(references.map((reference): [string, Message[]] => [reference, []]));
   const unlisted: Skipped[] = [];
   // A whole id cannot be ambiguous, so the likely places come first and end the search for it.

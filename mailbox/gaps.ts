@@ -3,8 +3,8 @@ import { CoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { conflictOriginal } from "./copies.ts";
 import type { Mailbox } from "./inboxes.ts";
+import { isShared } from "./kinds.ts";
 import { hopOf, isOrder, type Message, relativePath } from "./message.ts";
-import { BROADCAST } from "./names.ts";
 import type { Listing, Skipped } from "./read_folder.ts";
 
 /** A conflict copy, as something that was left out. */
@@ -17,7 +17,7 @@ export function skippedCopy(copy: Message): Skipped {
   return {
     path: relativePath(copy),
     reason: "it is a sync tool's conflict copy, and is not owed",
-    remedy: copy.mailbox === BROADCAST ? "remove it" : `"${command}" archives it`,
+    remedy: isShared(copy) ? "remove it" : `"${command}" archives it`,
   };
 }
 

@@ -1,6 +1,6 @@
 import { Away } from "../core/errors.ts";
+import { mailboxKind } from "./kinds.ts";
 import type { Message } from "./message.ts";
-import { BROADCAST } from "./names.ts";
 import type { Orders } from "./order_queue.ts";
 import type { Presence } from "./presence.ts";
 import { ReadAhead } from "./read_ahead.ts";
@@ -50,16 +50,17 @@ export interface ScanOptions {
 }
 
 /** An inbox, with whether its mailbox is claimed. */
-function asMailbox(
+export function asMailbox(
   root: string,
   name: string,
   { messages, copies, away, failure }: Listing,
+  entries?: Deno.DirEntry[],
 ): Mailbox {
   let claimed = false;
   try {
-    claimed = name !== BROADCAST && hasOrigin(root, name);
+    claimed = mailboxKind(name).hasCheckout && hasOrigin(root, name, entries);
   } catch (error) {
-    // A claim that is only away still stands.
+    // An origin that is only away still counts.
     claimed = error instanceof Away && !failure;
     if (claimed) away.push(unreadable(`${name}/.origin`, error));
     else failure ??= unreadable(`${name}/inbox`, error);

@@ -2,7 +2,7 @@ import { causeOf } from "../core/errors.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
-import { BROADCAST } from "./names.ts";
+import { isShared } from "./kinds.ts";
 
 export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -71,7 +71,7 @@ export function isFollowUp(message: Message): boolean {
 
 /** A question that lies in an inbox. */
 export function isOwed(message: Message): boolean {
-  return message.folder === "inbox" && message.mailbox !== BROADCAST && isDebt(message) &&
+  return message.folder === "inbox" && !isShared(message) && isDebt(message) &&
     !message.copyOf;
 }
 
@@ -86,7 +86,7 @@ export function kindOf(message: Message): Kind {
 
 /** What a message is to its reader, in coord's own words. */
 export function roleOf(message: Message): string {
-  if (message.mailbox === BROADCAST) return "broadcast";
+  if (isShared(message)) return "broadcast";
   if (message.copyOf) return "conflict copy";
   if (isOrder(message)) return "order";
   if (isFollowUp(message)) return "follow-up";

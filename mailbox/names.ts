@@ -2,7 +2,6 @@ import { isInert } from "../core/escape.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { DAY, isoTime } from "../core/time.ts";
 
-export const BROADCAST = "_broadcast";
 /** The file in the root that records moves of mail when the state cannot be written. */
 export const SPARE_LOG = "_audit.jsonl";
 

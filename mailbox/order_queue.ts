@@ -40,7 +40,13 @@ function heldFor(root: string, order: Message, now: number): Measured<number> {
 
 /** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
 export function ordersOf(root: string, mailbox: string, now: number): Orders {
-  if (!mayHaveOrders(root, mailbox)) return { pending: [], claimed: [] };
+  return mayHaveOrders(root, mailbox)
+    ? listOrderFolders(root, mailbox, now)
+    : { pending: [], claimed: [] };
+}
+
+/** `ordersOf`, for a mailbox that is known to have their folder. */
+export function listOrderFolders(root: string, mailbox: string, now: number): Orders {
   const listings = (["orders", "orders/claimed"] as const)
     .map((folder) => readFolder(root, { mailbox, folder }, { now }));
   const [pending, claimed] = listings.map(wholeFolder);

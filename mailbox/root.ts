@@ -61,7 +61,7 @@ export function readNames(root: string): MailboxNames {
 }
 
 /** A mailbox's own entries; undefined if they cannot be listed. A look that fails costs far more. */
-function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
+export function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
   try {
     return [...Deno.readDirSync(`${root}/${mailbox}`)];
   } catch {
@@ -70,10 +70,14 @@ function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
 }
 
 /** Whether a repository has opened this mailbox. */
-export function hasOrigin(root: string, mailbox: string): boolean {
-  const claims = entriesOf(root, mailbox)?.filter(({ name }) => name.includes(".origin"));
-  if (claims?.length === 0) return false;
-  if (claims?.[0].name === ".origin" && claims[0].isFile) return true;
+export function hasOrigin(
+  root: string,
+  mailbox: string,
+  entries: Deno.DirEntry[] | undefined = entriesOf(root, mailbox),
+): boolean {
+  const origins = entries?.filter(({ name }) => name.includes(".origin"));
+  if (origins?.length === 0) return false;
+  if (origins?.[0].name === ".origin" && origins[0].isFile) return true;
   return statIfPresent(`${root}/${mailbox}/.origin`)?.isFile ?? false;
 }
 

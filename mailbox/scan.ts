@@ -5,14 +5,15 @@ import { nearestOf } from "../core/nearest.ts";
 import { forwardedId } from "./forwards.ts";
 import { GapError, skippedCopy, skippedIn } from "./gaps.ts";
 import { messageId } from "./id.ts";
-import { eachMailbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
+import { asMailbox, eachInbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
+import { BROADCAST } from "./kinds.ts";
 import { type Message, relativePath } from "./message.ts";
-import { BROADCAST, MailboxNames } from "./names.ts";
-import { ordersOf } from "./order_queue.ts";
+import { MailboxNames } from "./names.ts";
+import { listOrderFolders } from "./order_queue.ts";
 import { type Presence, presenceOf } from "./presence.ts";
 import type { Skipped } from "./read_folder.ts";
 import { readRetirement } from "./retirement.ts";
-import { originPath, readNames } from "./root.ts";
+import { entriesOf, originPath, readNames } from "./root.ts";
 
 /** Everything that is pending under a root. */
 export interface Scan {
@@ -42,6 +43,7 @@ export interface FullScanOptions extends ScanOptions {
 function addDetails(
   root: string,
   mailbox: Mailbox,
+  listed: Deno.DirEntry[] | undefined,
   { now, checkouts }: FullScanOptions,
 ): Skipped[] {
   const { name } = mailbox;
@@ -53,10 +55,12 @@ function addDetails(
   if (mailbox.unreadable) return [];
   let place = name;
   try {
-    const entries = listIfPresent(`${root}/${name}`).map(({ name }) => evictedName(name) ?? name);
+    const entries = (listed ?? listIfPresent(`${root}/${name}`)).map(({ name }) =>
+      evictedName(name) ?? name
+    );
     if (entries.includes(".retired")) mailbox.retired = readRetirement(root, name);
     place = `${name}/orders`;
-    if (entries.includes("orders")) mailbox.orders = ordersOf(root, name, now);
+    if (entries.includes("orders")) mailbox.orders = listOrderFolders(root, name, now);
     return mailbox.orders?.copies?.map(skippedCopy) ?? [];
   } catch (thrown) {
     if (thrown instanceof GapError) return [{ ...thrown.gap, unreadable: true }];
@@ -89,8 +93,13 @@ function setAsideForwarded(mailboxes: Mailbox[]): Skipped[] {
 /** Reads the front matter of every pending message and order. It changes nothing. */
 export function scan(root: string, options: FullScanOptions): Scan {
   const names = readNames(root);
-  const mailboxes = [...eachMailbox(root, names.all, options)];
-  const gaps = mailboxes.flatMap((mailbox) => addDetails(root, mailbox, options));
+  const gaps: Skipped[] = [];
+  const mailboxes = eachInbox(root, names.all, options).map((inbox, at) => {
+    const entries = entriesOf(root, names.all[at]);
+    const mailbox = asMailbox(root, names.all[at], inbox, entries);
+    gaps.push(...addDetails(root, mailbox, entries, options));
+    return mailbox;
+  }).toArray();
   const forwarded = setAsideForwarded(mailboxes);
   const broadcast = readMailbox(root, BROADCAST, { now: options.now });
   const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps, ...forwarded];

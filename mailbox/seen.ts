@@ -1,8 +1,9 @@
 import { attemptRead } from "../core/errors.ts";
 import { inert } from "../core/escape.ts";
 import { readTextIfPresent } from "../core/files.ts";
+import { BROADCAST } from "./kinds.ts";
 import type { Message } from "./message.ts";
-import { BROADCAST, type MailboxNames } from "./names.ts";
+import type { MailboxNames } from "./names.ts";
 
 export function seenFolder(root: string): string {
   return `${root}/${BROADCAST}/seen`;

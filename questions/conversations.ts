@@ -3,8 +3,9 @@ import { forwardedId } from "../mailbox/forwards.ts";
 import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
 import { byId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { everyMailbox } from "../mailbox/kinds.ts";
 import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
-import { BROADCAST, type MailboxNames } from "../mailbox/names.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 
@@ -121,7 +122,7 @@ export function readConversations(
   const names = readNames(root);
   const history = readHistory(root, {
     ...options,
-    mailboxes: [...names.all, BROADCAST],
+    mailboxes: everyMailbox(names.all),
     folders: ALL_FOLDERS,
   });
   return { conversations: new Conversations(history.messages, names), skipped: gapsOf(history) };

@@ -164,7 +164,7 @@ Deno.test("the guard judges by what will run, in each host's tools, at any size"
       [`rm ${files}`, ""],
       [`rm ${files} state/x`, STATE],
       [`cat >notes <<END\n${filler}coord review\nEND`, ""],
-      [`sh <<END\n${filler}${filler}coord drafts release --all\nEND`, "release"],
+      [`sh <<END\n${filler}${filler}coord drafts release --all\nEND`, "drafts release"],
       ["coord_ok 'unclosed review", ""],
       ["x 'unclosed; coord review", TANGLED],
       [`${"( ".repeat(20_000)}coord review${" )".repeat(20_000)}`, TANGLED],

@@ -192,12 +192,3 @@ Deno.test("starting coord loads no command, and count, prompt and a briefing loa
     assert.deepEqual(await loads(`cli/commands/${command}.ts`, /^(npm|node):|^settings/), []);
   }
 });
-
-Deno.test("each module that is loaded late is an entry point of the bundle", () => {
-  const late = sourceFiles("cli").flatMap((file) =>
-    sourceOf(file).match(/(?<=loadLate(<[^>]*>)?\(\s*")[^"]+/g) ?? []
-  );
-  const entries = JSON.parse(sourceOf("deno.json")).tasks.bundle.split(" ");
-  assert.ok(late.length >= 8);
-  assert.deepEqual(late.filter((name) => !entries.includes(`${name}.ts`)), []);
-});

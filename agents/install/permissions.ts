@@ -2,17 +2,21 @@
 import { usageError } from "../../core/errors.ts";
 import { shortHash } from "../../core/hash.ts";
 import { parentOf } from "../../core/paths.ts";
+import { isPersons, RIGHTS, RULED_COMMANDS } from "../../mail/who/rights.ts";
 import type { Allowance, ListItem } from "../hosts/host.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, type Receipt } from "./host_files.ts";
 import { valueAt, withRemoved } from "./json_text.ts";
 import { withoutTomlItem, withTomlItem } from "./toml_text.ts";
 
-const READING = ["inbox", "show", "thread", "search", "sent", "wait", "mailbox list", "order list"];
-const SENDING = ["send", "done", "retract", "order"];
-
 /** `programs` are the ways in which an agent may be told to start coord. */
 export function allowanceFor(programs: string[][], writable?: string): Allowance {
-  const names = writable === undefined ? READING : [...READING, ...SENDING];
+  const allowed = RULED_COMMANDS.filter((name) =>
+    writable === undefined ? RIGHTS[name] === "read" : !isPersons(name)
+  );
+  // A host matches first words, so "order" covers "order send".
+  const names = allowed.filter((name) =>
+    RIGHTS[name] === "read" || !allowed.some((other) => name.startsWith(`${other} `))
+  );
   const commands = programs.flatMap((words) => names.map((name) => [...words, ...name.split(" ")]));
   return { commands, writable };
 }

@@ -1,8 +1,7 @@
 // Every command, with its flags and its help.
 import type { Command, Flag } from "./call.ts";
 
-/** By name. Each row is a function, so that a start builds only the one that it needs. */
-type Rows = Record<string, () => Omit<Command, "name">>;
+type Rows = Record<string, Omit<Command, "name">>;
 
 /** Flags that every command takes, before or after its name. */
 export const PLACE_FLAGS: Record<string, Flag> = {
@@ -30,7 +29,7 @@ const LETTER_FLAGS: Record<string, Flag> = {
 };
 
 const SEE: Rows = {
-  digest: () => ({
+  digest: {
     summary: "who waits on whom, on one screen",
     about: "Measures the mail now and writes nothing.",
     flags: {
@@ -41,16 +40,16 @@ const SEE: Rows = {
       json,
     },
     examples: [["", "what to open first"], ["--since 3d", "what is new after a weekend"]],
-  }),
-  count: () => ({
+  },
+  count: {
     summary: "pending mail and debt per mailbox, as TSV",
     about: "A line per mailbox with mail: name, pending, debt, and the oldest message's age in " +
       "days (- once a repository has claimed the mailbox, ? when unknown).",
     flags: { exclude: { value: "MAILBOX", help: "leave one mailbox out" }, json },
     examples: [["--exclude api", "everybody else's mail"]],
     ownsUsageErrors: true,
-  }),
-  prompt: () => ({
+  },
+  prompt: {
     summary: "the debt as one integer, for a shell prompt",
     about: "Prints nothing at zero, and ? when the debt cannot be measured.",
     flags: {
@@ -58,19 +57,19 @@ const SEE: Rows = {
       init: { value: "SHELL", choices: SHELLS, help: "print the snippet for zsh, bash or fish" },
     },
     examples: [["", "the replies owed"], ["--init zsh >> ~/.zshrc", "put it in the prompt"]],
-  }),
+  },
 };
 
 const DECIDE: Rows = {
-  triage: () => ({
+  triage: {
     summary: "answer, close, snooze or forward each owed question",
     about:
       "r replies (e in your editor), d closes, z snoozes, f forwards, a releases its draft, u undoes, " +
       "s skips, q quits. It works from any folder, and needs a person at a terminal.",
     flags: { repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" } },
     examples: [["", "the longest wait comes first"]],
-  }),
-  snooze: () => ({
+  },
+  snooze: {
     acts: true,
     summary: "put a question off; it stays owed",
     about: "Only a person may. The digest folds it until its time, and then shows it as returned.",
@@ -81,8 +80,8 @@ const DECIDE: Rows = {
       repo,
     },
     examples: [["3f2a --until 3d", "for three days"], ["3f2a --clear", "no longer"]],
-  }),
-  forward: () => ({
+  },
+  forward: {
     acts: true,
     summary: "move a question to the mailbox that can answer it",
     about:
@@ -90,18 +89,18 @@ const DECIDE: Rows = {
     operands: "MESSAGE",
     flags: { to: { value: "MAILBOX", help: "the new addressee" }, repo },
     examples: [["3f2a --to billing", "the original is archived"]],
-  }),
-  reopen: () => ({
+  },
+  reopen: {
     acts: true,
     summary: "move mail from the archive back to its inbox",
     operands: "MESSAGE...",
     flags: { repo },
     examples: [["3f2a", "it is owed again"]],
-  }),
+  },
 };
 
 const ACKNOWLEDGE: Rows = {
-  sweep: () => ({
+  sweep: {
     summary: "stage drafts and save the digest",
     about:
       "Reads every mailbox in a confined process, and changes none. It exits 1 if it failed, " +
@@ -115,53 +114,53 @@ const ACKNOWLEDGE: Rows = {
     },
     examples: [["", "sweep now"], ["--check", "see what a sweep would stage"]],
     ownsUsageErrors: true,
-  }),
-  review: () => ({
+  },
+  review: {
     summary: "release, reject or skip each draft, with one key",
     about:
       "y releases, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
       "Needs a person at a terminal.",
     examples: [["", "the longest wait comes first"]],
-  }),
-  "drafts list": () => ({
+  },
+  "drafts list": {
     summary: "the drafts that wait for your yes",
     flags: { json },
     examples: [["", "list them"]],
-  }),
-  "drafts show": () => ({
+  },
+  "drafts show": {
     summary: "the original, and the exact text to be sent",
     operands: "ID",
     examples: [["3f2a", "any unique start of an id will do"]],
-  }),
-  "drafts explain": () => ({
+  },
+  "drafts explain": {
     summary: "why a message has a draft, or has none",
     operands: "MESSAGE",
     examples: [["9c1b", "by id, start of an id, or file name"]],
-  }),
-  "drafts release": () => ({
+  },
+  "drafts release": {
     acts: true,
     summary: "show drafts, ask once, and send them",
     about: "Needs a person at a terminal. No flag, variable or setting bypasses that.",
     operands: "[ID...]",
     flags: { all: { help: "every waiting draft" } },
     examples: [["3f2a", "release one"], ["--all", "release them all"]],
-  }),
-  "drafts reject": () => ({
+  },
+  "drafts reject": {
     acts: true,
     summary: "drop drafts for good",
     operands: "[ID...]",
     flags: { all: { help: "every waiting draft" } },
     examples: [["3f2a", "reject one"]],
-  }),
-  log: () => ({
+  },
+  log: {
     summary: "the log",
     flags: { json },
     examples: [["| tail", "the latest events"]],
-  }),
+  },
 };
 
 const MAIL: Rows = {
-  send: () => ({
+  send: {
     acts: true,
     summary: "send a message, a reply or a broadcast",
     about: "The sender is the git repository around this folder. It prints the new message's id. " +
@@ -177,27 +176,27 @@ const MAIL: Rows = {
       ["--to api --subject 'Which port?' < body.md", "ask"],
       ["--reply-to 3f2a --message 8443", "answer"],
     ],
-  }),
-  inbox: () => ({
+  },
+  inbox: {
     summary: "this repository's mail, debt first",
     flags: { repo, deliver: { help: "mark broadcasts seen and archive acknowledgements" }, json },
     examples: [["", "look, and change nothing"], ["--repo api", "look at another mailbox"]],
-  }),
-  show: () => ({
+  },
+  show: {
     summary: "one message, wherever it lies",
     operands: "MESSAGE",
     flags: { repo, json },
     examples: [["3f2a", "by id, start of an id, or file name"]],
-  }),
-  thread: () => ({
+  },
+  thread: {
     summary: "a message with its replies and forwards",
     about:
       "It looks in every mailbox and archive. A reply of the shell engine's is joined by its subject, and marked as a guess.",
     operands: "MESSAGE",
     flags: { repo, json },
     examples: [["3f2a", "oldest first"]],
-  }),
-  search: () => ({
+  },
+  search: {
     summary: "find mail by its words, archives included",
     about: "Every word must be in the subject or the body, in any case. Without words, it lists.",
     operands: "[WORD...]",
@@ -210,21 +209,21 @@ const MAIL: Rows = {
       json,
     },
     examples: [["staging port", "newest first"], ["--owed --to api", "all that api owes"]],
-  }),
-  sent: () => ({
+  },
+  sent: {
     summary: "what became of this repository's questions",
     flags: { all: { help: "also those that have ended" }, repo, from, json },
     examples: [["", "what it still waits for"]],
-  }),
-  wait: () => ({
+  },
+  wait: {
     summary: "wait for the answer to a question, and print it",
     about:
       "It follows a forward. It exits 1 on a time-out, or if the question ends without an answer.",
     operands: "MESSAGE",
     flags: { timeout: { value: "DURATION", help: "how long to wait (for ever)" }, repo, json },
     examples: [["3f2a --timeout 10m", "for ten minutes at the most"]],
-  }),
-  done: () => ({
+  },
+  done: {
     acts: true,
     summary: "archive mail without answering it",
     operands: "[MESSAGE...]",
@@ -237,18 +236,18 @@ const MAIL: Rows = {
       repo,
     },
     examples: [["3f2a", "close one"], ["--older-than 30d --everywhere", "clear the backlog"]],
-  }),
-  retract: () => ({
+  },
+  retract: {
     acts: true,
     summary: "un-send your own pending message or broadcast",
     operands: "MESSAGE",
     flags: { repo, from },
     examples: [["3f2a", "it moves to the archive"]],
-  }),
+  },
 };
 
 const WORK: Rows = {
-  board: () => ({
+  board: {
     summary: "each repository's status, mail, orders and tree",
     about: "ORDRE is pending orders, and FLY claimed ones. A repository is free with no debt, no " +
       `order, no claim, a clean tree, and a STATE.md that holds "<!-- status: done -->" or deferred; ` +
@@ -256,52 +255,52 @@ const WORK: Rows = {
       "ledig is free, ukjent is unknown, and antall is their number.",
     flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
     examples: [["", "who can take more work?"]],
-  }),
-  "order send": () => ({
+  },
+  "order send": {
     acts: true,
     summary: "queue work for a repository",
     flags: LETTER_FLAGS,
     examples: [["--to api --subject 'Add paging' < task.md", "prints its id"]],
-  }),
-  "order list": () => ({
+  },
+  "order list": {
     summary: "pending and claimed orders, with their ages",
     flags: { repo, everywhere: { help: "in every mailbox" }, json },
     examples: [["--everywhere", "the whole queue"]],
-  }),
-  "order claim": () => ({
+  },
+  "order claim": {
     acts: true,
     summary: "take an order, and show it",
     about: "Of several that claim one order, exactly one wins. Nothing expires a claim.",
     operands: "[ID]",
     flags: { repo },
     examples: [["", "the oldest pending one"]],
-  }),
-  "order done": () => ({
+  },
+  "order done": {
     acts: true,
     summary: "archive an order",
     operands: "ID",
     flags: { message: { value: "TEXT", help: "tell the order's sender" }, repo },
     examples: [["3f2a", "it is finished"], ["3f2a --message 'In 2.4'", "and its sender is told"]],
-  }),
-  "order return": () => ({
+  },
+  "order return": {
     acts: true,
     summary: "give a claimed order back",
     operands: "ID",
     flags: { repo },
     examples: [["3f2a", "it is pending again"]],
-  }),
-  tidy: () => ({
+  },
+  tidy: {
     acts: true,
     summary: "archive old notices and acknowledgements",
     about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
     flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },
     examples: [["--check", "see what would go"]],
-  }),
-  stats: () => ({
+  },
+  stats: {
     summary: "how much mail there is, and how long answers take",
     flags: { json },
     examples: [["", "is unanswered mail a real problem?"]],
-  }),
+  },
 };
 
 const scheduler: Flag = {
@@ -324,7 +323,7 @@ const host: Flag = {
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
 const SET_UP: Rows = {
-  init: () => ({
+  init: {
     acts: true,
     summary: "create the root, and a mailbox per repository",
     about:
@@ -333,13 +332,13 @@ const SET_UP: Rows = {
     operands: "[REPO...]",
     flags: { as: { value: "MAILBOX", help: "the mailbox that the folder answers to" } },
     examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
-  }),
-  "mailbox list": () => ({
+  },
+  "mailbox list": {
     summary: "each mailbox, with its checkout",
     flags: { json },
     examples: [["", "claimed, unclaimed, gone or retired"]],
-  }),
-  "mailbox retire": () => ({
+  },
+  "mailbox retire": {
     acts: true,
     summary: "end a mailbox, such as a typo",
     about:
@@ -347,8 +346,8 @@ const SET_UP: Rows = {
     operands: "MAILBOX",
     flags: { to: { value: "MAILBOX", help: "its successor, which gets the pending mail" } },
     examples: [["biling --to billing", "forward its mail, and end it"]],
-  }),
-  "hook install": () => ({
+  },
+  "hook install": {
     summary: "tell an agent of its mail",
     about:
       "Adds hooks and permissions to the agent's settings, and keeps everything else in them. " +
@@ -364,13 +363,13 @@ const SET_UP: Rows = {
       "--host codex --allow-send",
       "it may answer unasked",
     ]],
-  }),
-  "hook uninstall": () => ({
+  },
+  "hook uninstall": {
     summary: "remove what install added",
     flags: { host, check: preview, settings },
     examples: [["--host codex", "other hooks stay"]],
-  }),
-  "hook session-start": () => ({
+  },
+  "hook session-start": {
     summary: "the hook that tells an agent of its mail",
     flags: {
       host,
@@ -379,28 +378,28 @@ const SET_UP: Rows = {
     },
     examples: [["--host claude", "see what an agent would be told"]],
     ownsUsageErrors: true,
-  }),
-  "hook news": () => ({
+  },
+  "hook news": {
     summary: "the hook that tells of each new message once",
     flags: { host, repo },
     examples: [["< event.json", "silent unless there is any"]],
     ownsUsageErrors: true,
-  }),
-  "hook pre-tool-use": () => ({
+  },
+  "hook pre-tool-use": {
     summary: "the hook that keeps an agent from deciding on drafts",
     about: "A guard against accidents, not a boundary.",
     flags: { host },
     examples: [["< call.json", "judge one tool call"]],
     ownsUsageErrors: true,
-  }),
-  mcp: () => ({
+  },
+  mcp: {
     acts: true,
     summary: "serve this repository's mail to an agent over MCP",
     about:
       `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
     examples: [["", "an agent's client starts it"]],
-  }),
-  "schedule install": () => ({
+  },
+  "schedule install": {
     summary: "sweep on a schedule, with an alarm if it stops",
     about:
       "Saves the schedule and the ping URL in the settings file, sets up the job, and runs it " +
@@ -411,71 +410,71 @@ const SET_UP: Rows = {
       ["--healthcheck -", "at 9:00 and 14:00; paste the URL"],
       ["--cron '0 * * * *'", "change it to hourly"],
     ],
-  }),
-  "schedule show": () => ({
+  },
+  "schedule show": {
     summary: "print the job, and change nothing",
     about: "It takes the flags of install. The ping URL is never part of the job.",
     flags: JOB_FLAGS,
     examples: [["--scheduler launchd", "the plist that a Mac would get"]],
-  }),
-  "schedule uninstall": () => ({
+  },
+  "schedule uninstall": {
     summary: "remove the job",
     flags: { scheduler },
     examples: [["", "other jobs and the settings stay"]],
-  }),
-  doctor: () => ({
+  },
+  doctor: {
     summary: "check the settings, the job and the mail",
     about: "Exits 1 on a fault. Every fault and warning comes with its remedy.",
     flags: { json },
     examples: [["", "is the sweeper alive?"]],
-  }),
-  config: () => ({
+  },
+  config: {
     summary: "each effective setting, and where it comes from",
     about: `"coord config set" and "coord config unset" change one.`,
     flags: { json },
     examples: [["", "the ping URL is masked"]],
-  }),
-  "config set": () => ({
+  },
+  "config set": {
     acts: true,
     summary: "change a setting, keeping the file's comments",
     about:
       "A list is given as several values. A value of - is read from stdin, which keeps a secret out of your history.",
     operands: "KEY VALUE...",
     examples: [["ack_after 12h", "acknowledge sooner"], ["repos ~/src ~/work", "a list"]],
-  }),
-  "config unset": () => ({
+  },
+  "config unset": {
     acts: true,
     summary: "give a setting its default again",
     operands: "KEY",
     examples: [["ack_after", "back to 1d"]],
-  }),
-  complete: () => ({
+  },
+  complete: {
     unlisted: true,
     summary: "the words that the completion scripts offer",
     operands: "KIND [PREFIX...]",
     examples: [["mailboxes", "or messages, archived, orders, drafts, keys"]],
-  }),
-  completions: () => ({
+  },
+  completions: {
     summary: "print a completion script for bash, zsh or fish",
     operands: "SHELL",
     choices: SHELLS,
     examples: [["bash >> ~/.bashrc", "for bash"], ["zsh >> ~/.zshrc", "for zsh, after compinit"]],
-  }),
-  demo: () => ({
+  },
+  demo: {
     summary: "try coord on sample mail in a temporary folder",
     examples: [["", "touches nothing else, and pings nothing"]],
-  }),
-  help: () => ({
+  },
+  help: {
     unlisted: true,
     summary: "help on a command",
     operands: "[COMMAND...]",
     examples: [["drafts release", "the same as drafts release --help"]],
-  }),
-  version: () => ({
+  },
+  version: {
     unlisted: true,
     summary: "coord's version",
     examples: [["", "the same as --version"]],
-  }),
+  },
 };
 
 export const GROUPS: Record<string, Rows> = {
@@ -490,11 +489,11 @@ export const GROUPS: Record<string, Rows> = {
 const ROWS: Rows = Object.assign({}, ...Object.values(GROUPS));
 
 export function commandNamed(name: string): Command | undefined {
-  return Object.hasOwn(ROWS, name) ? { name, ...ROWS[name]() } : undefined;
+  return Object.hasOwn(ROWS, name) ? { name, ...ROWS[name] } : undefined;
 }
 
 export function commandsOf(rows: Rows = ROWS): Command[] {
-  return Object.entries(rows).map(([name, row]) => ({ name, ...row() }));
+  return Object.entries(rows).map(([name, row]) => ({ name, ...row }));
 }
 
 export function subcommandsOf(word: string): Command[] {

@@ -1,11 +1,7 @@
 import { usageError } from "../../core/errors.ts";
-import { loadLate } from "../load_late.ts";
 import type { Call, Command, Flag } from "./call.ts";
 import { commandNamed, flagsOf, PLACE_FLAGS, subcommandsOf } from "./command_table.ts";
-
-function loadGuesses(): Promise<typeof import("./guesses.ts")> {
-  return loadLate("cli/arguments/guesses");
-}
+import { noSuchCommand, noSuchFlag } from "./guesses.ts";
 
 function emptyCall(command: Command, operands: string[] = []): Call {
   return { command, values: {}, switches: {}, operands, problems: [], strays: [] };
@@ -28,7 +24,7 @@ function skipPlaceFlags(args: string[], start: number): number {
 }
 
 /** Finds the command's one or two words, and returns the other arguments. */
-async function splitCommand(args: string[]): Promise<[Command, string[]]> {
+function splitCommand(args: string[]): [Command, string[]] {
   const help = commandNamed("help")!;
   const first = skipPlaceFlags(args, 0);
   const word = args[first];
@@ -43,7 +39,7 @@ async function splitCommand(args: string[]): Promise<[Command, string[]]> {
   if ((next === "--help" || next === "-h") && subcommandsOf(word).length > 0) return [help, [word]];
   const listing = (next === undefined || next.startsWith("-")) && commandNamed(`${word} list`);
   if (listing) return [listing, args.toSpliced(first, 1)];
-  throw (await loadGuesses()).noSuchCommand(word, next);
+  throw noSuchCommand(word, next);
 }
 
 interface Token {
@@ -113,7 +109,7 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
 
 /** Reads a command line. A wrong command throws; wrong flags and operands go into `problems`. */
 export async function parseCall(allArgs: string[]): Promise<Call> {
-  const [command, args] = await splitCommand(allArgs);
+  const [command, args] = splitCommand(allArgs);
   const call = emptyCall(command);
   const flags = flagsOf(command);
   const wanted = command.operands ?? "";
@@ -127,7 +123,7 @@ export async function parseCall(allArgs: string[]): Promise<Call> {
     else if (kind === "positional" && call.operands.length < most) call.operands.push(value);
     else if (kind === "option") {
       strays.add(index);
-      call.problems.push((await loadGuesses()).noSuchFlag(command, args[index]));
+      call.problems.push(noSuchFlag(command, args[index]));
     } else if (kind === "positional") {
       strays.add(index);
       call.problems.push(usageError(`"coord ${command.name}" did not expect "${value}"`, seeHelp));

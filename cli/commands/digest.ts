@@ -1,6 +1,7 @@
 import { EXIT } from "../../core/errors.ts";
 import { DAY } from "../../core/time.ts";
 import { renderHtml } from "../../digest/html.ts";
+import { openPage } from "../../digest/open_page.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
 import { alarmOf } from "../../sweeper/evidence.ts";
 import { liveDigest } from "../../sweeper/live_digest.ts";
@@ -13,7 +14,6 @@ import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 
 async function openInBrowser(page: string): Promise<void> {
-  const { openPage } = await import("../../digest/open_page.ts");
   const opener = variable("BROWSER") ?? (Deno.build.os === "darwin" ? "open" : "xdg-open");
   say(`Opened ${await openPage(page, opener, childEnvironment())}`);
 }

@@ -28,11 +28,8 @@ export async function run(call: Call): Promise<void> {
     const { denied } = ruling;
     // The denial goes first, so that a state that cannot be written does not let the tool through.
     if (denied) write(denial(denied));
-    const [{ recordAttempt }, { workspaceOf }] = await Promise.all([
-      loadLate<typeof import("../../agents/record_attempt.ts")>("agents/record_attempt"),
-      loadLate<typeof import("../from_call.ts")>("cli/from_call"),
-    ]);
-    recordAttempt(workspaceOf(call), input.cwd, denied);
+    const late = await loadLate<typeof import("../late/record_attempt.ts")>("late/record_attempt");
+    late.recordAttempt(call, input.cwd, denied);
   } catch (thrown) {
     complain(asCoordError(thrown));
   }

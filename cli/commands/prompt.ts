@@ -1,25 +1,13 @@
-import { totalDebt } from "../../count/debt.ts";
-import type { Workspace } from "../../state/workspace.ts";
+import { repositoryDebt, totalDebt } from "../../count/debt.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
-import { loadLate } from "../load_late.ts";
 import { write } from "../terminal/output.ts";
+import { promptSnippet } from "../views/prompt_snippets.ts";
 
-/** Loaded only here, since reading git's files would slow every other prompt. */
-async function debtHere(workspace: Workspace): Promise<number | undefined> {
-  const late = await loadLate<typeof import("../../count/debt_here.ts")>("count/debt_here");
-  return late.repositoryDebt(workspace, Deno.cwd());
-}
-
-export async function run(call: Call): Promise<void> {
+export function run(call: Call): void {
   const { init, repo } = call.values;
-  if (init !== undefined) {
-    const late = await loadLate<typeof import("../views/prompt_snippets.ts")>(
-      "cli/views/prompt_snippets",
-    );
-    return write(late.promptSnippet(init));
-  }
+  if (init !== undefined) return write(promptSnippet(init));
   const workspace = workspaceOf(call);
-  const debt = repo === "." ? await debtHere(workspace) : totalDebt(workspace, repo);
+  const debt = repo === "." ? repositoryDebt(workspace, Deno.cwd()) : totalDebt(workspace, repo);
   if (debt !== 0) write(`${debt ?? "?"}\n`);
 }

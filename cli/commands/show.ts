@@ -1,7 +1,7 @@
 import { messageJson, showMessage } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { relativePath } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
@@ -19,7 +19,7 @@ export function run(call: Call): void {
   printMail(messageLines(shown, stdoutScreen()));
   print([""]);
   suggest(`${style.program} thread ${messageId(message)}`, "Thread");
-  if (message.folder !== "inbox" || message.mailbox === BROADCAST) return;
+  if (message.folder !== "inbox" || isShared(message)) return;
   // A suggestion for this folder would not hold for a mailbox that a flag named.
   const isNamed = "mailbox" in actorOf(call);
   if (!isNamed || part !== "sender") suggestHandling(style, message, isNamed ? "bystander" : part);

@@ -10,7 +10,7 @@ import { Triage } from "../terminal/triage.ts";
 
 export async function run(call: Call): Promise<Exit> {
   const workspace = workspaceOf(call);
-  requirePerson(workspace, "triage mail");
+  requirePerson(workspace, "triage");
   using reading = progress("Reading mailboxes");
   const queue = triageQueue(workspace, givenActor(call), reading);
   using _asking = pauseProgress();

@@ -11,7 +11,7 @@ import { reportAct, say } from "./say.ts";
 
 /** The drafts to decide on, for a person at a terminal. */
 export async function beginDeciding(workspace: Workspace, references?: string[]): Promise<Waiting> {
-  requirePerson(workspace, "release drafts");
+  requirePerson(workspace, "drafts release");
   using reading = progress("Reading mailboxes");
   const onRecovered = ({ draft, to }: Intent): void =>
     say(

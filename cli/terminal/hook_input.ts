@@ -1,4 +1,5 @@
 import { readAll } from "../../core/streams.ts";
+import { sleep } from "../../core/time.ts";
 import { variable } from "../environment.ts";
 
 const MAX_INPUT_BYTES = 64 * 1024 * 1024;
@@ -13,15 +14,9 @@ async function readJson(): Promise<Record<string, unknown>> {
   if (Deno.stdin.isTerminal()) return {};
   try {
     // A stdin that never closes must not use up the host's timeout.
-    // Deno's timers take a millisecond or more to load, and this one is V8's own.
-    const { value: late } = Atomics.waitAsync(
-      new Int32Array(new SharedArrayBuffer(4)),
-      0,
-      0,
-      PATIENCE_MS,
-    );
+    const late = sleep(PATIENCE_MS);
     const bytes = await Promise.race([readAll(Deno.stdin, MAX_INPUT_BYTES), late]);
-    if (typeof bytes === "string") return {};
+    if (bytes === undefined) return {};
     return { ...JSON.parse(new TextDecoder().decode(bytes)) };
   } catch {
     return {};

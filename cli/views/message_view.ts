@@ -8,8 +8,8 @@ import type { CommandStyle } from "../../digest/wording.ts";
 import { type Part, type WholeMessage, withBody } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isDebt, isOrder, isOwed, type Message, roleOf } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import type { ThreadMessage } from "../../questions/conversations.ts";
 import { suggest } from "../terminal/say.ts";
 
@@ -90,7 +90,7 @@ export function threadLines(root: string, messages: ThreadMessage[], screen: Scr
   const ids = new Set(messages.map(messageId));
   return messages.flatMap((message, i) => {
     const isCopy = ids.has(forwardedId(message) ?? "");
-    const to = message.mailbox === BROADCAST ? "everyone" : message.mailbox;
+    const to = mailboxTitle(message.mailbox);
     const role = isCopy
       ? "forwarded"
       : isDebt(message) && !isOrder(message)

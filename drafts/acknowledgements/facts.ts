@@ -1,7 +1,8 @@
 import { isInert } from "../../core/escape.ts";
 import { conflictOriginal } from "../../mailbox/copies.ts";
+import { mailboxKind } from "../../mailbox/kinds.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../../mailbox/message.ts";
-import { BROADCAST, isReserved } from "../../mailbox/names.ts";
+import { isReserved } from "../../mailbox/names.ts";
 import { isAttended, namesOf, type Scan } from "../../mailbox/scan.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { type Snooze, snoozeEnds } from "../../state/snoozes.ts";
@@ -13,7 +14,8 @@ export type Selected = Selection & {
 };
 
 function placeOf({ mailbox, folder }: Message): Facts["place"] {
-  if (mailbox === BROADCAST) return "broadcast";
+  const { name: kind } = mailboxKind(mailbox);
+  if (kind !== "repository") return kind;
   return folder === "inbox" || folder === "archive" ? folder : "order";
 }
 

@@ -4,8 +4,8 @@ import { atLeast } from "../../core/measured.ts";
 import { unreadableIn } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Mailbox, readMailbox } from "../../mailbox/inboxes.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { inOrderSent, isOrder, kindOf, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { isAttended, scan } from "../../mailbox/scan.ts";
 import { requireRoot, walkOf, type Watched, type Workspace } from "../../state/workspace.ts";
@@ -37,7 +37,7 @@ function named(workspace: Workspace, actor: Actor, references: string[]): Partia
   const found = resolveMessages(workspace, references, actor);
   for (const message of found) {
     const id = messageId(message);
-    if (message.mailbox === BROADCAST) {
+    if (isShared(message)) {
       throw usageError(
         `${id} is a broadcast, which others still need`,
         `"coord inbox --deliver" marks it seen`,

@@ -31,8 +31,9 @@ import type { Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import { addresseeOf, replyKeys, warnIfUnattended } from "../send/letter.ts";
 import type { Actor } from "../who/actor.ts";
-import { existingMailbox, isSender, refuseAgents } from "../who/identify.ts";
+import { existingMailbox, isSender } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
+import { refuseAgents } from "../who/rights.ts";
 
 export interface Forwarded {
   original: Message;
@@ -137,7 +138,7 @@ export async function forward(
   actor: Actor | undefined,
   request: { reference: string; to: string },
 ): Promise<Forwarded> {
-  refuseAgents(workspace, "forward mail");
+  refuseAgents(workspace, "forward");
   const [original] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
   const id = messageId(original);
   // No mailbox is created for it, since a mistyped name is what a forward mends.

@@ -1,7 +1,9 @@
 import { asCoordError, type CoordError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { kindOf, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
+import { markSeen } from "../../mailbox/write/mark_seen.ts";
+import { lockMailbox, move } from "../../mailbox/write/move.ts";
 import { setOrigin } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Acting } from "../who/actor.ts";
@@ -24,17 +26,14 @@ export async function receive(
   }
   const shown = show(openFailure);
   if (openFailure) throw openFailure;
-  const broadcasts = shown.filter((message) => message.mailbox === BROADCAST);
+  const broadcasts = shown.filter(isShared);
   const acknowledgements = shown.filter((one) =>
     one.mailbox === mailbox && kindOf(one) === "acknowledgement"
   );
-  // The writers are loaded only now, since most sessions start with nothing to mark or archive.
   if (broadcasts.length > 0) {
-    const { markSeen } = await import("../../mailbox/write/mark_seen.ts");
     await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   }
   if (acknowledgements.length > 0) {
-    const { lockMailbox, move } = await import("../../mailbox/write/move.ts");
     using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
     for (const message of acknowledgements) move(root, message, "archive");
   }

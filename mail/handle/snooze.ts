@@ -8,8 +8,8 @@ import { lockQueue, openState } from "../../state/open_state.ts";
 import { readSnoozes, type Snooze, writeSnoozes } from "../../state/snoozes.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
-import { refuseAgents } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
+import { refuseAgents } from "../who/rights.ts";
 
 export interface SnoozeRequest {
   references: string[];
@@ -23,7 +23,7 @@ export async function snooze(
   actor: Actor | undefined,
   { references, until }: SnoozeRequest,
 ): Promise<Message[]> {
-  refuseAgents(workspace, "snooze a question");
+  refuseAgents(workspace, "snooze");
   const { root, state, clock } = workspace;
   const found = resolveAddressed(workspace, references, actor).map(notACopy);
   const messages = byId(found);

@@ -11,7 +11,8 @@ import { knownLog, unrecorded } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Forwarded, passAllOn } from "../handle/forward.ts";
 import { addresseeOf } from "../send/letter.ts";
-import { existingMailbox, refuseAgents } from "../who/identify.ts";
+import { existingMailbox } from "../who/identify.ts";
+import { refuseAgents } from "../who/rights.ts";
 
 export interface Retired {
   mailbox: string;
@@ -35,7 +36,7 @@ export async function retire(
   workspace: Workspace,
   request: { mailbox: string; to?: string },
 ): Promise<Retired> {
-  refuseAgents(workspace, "retire a mailbox");
+  refuseAgents(workspace, "mailbox retire");
   const { root } = workspace;
   const names = requireRoot(workspace);
   const mailbox = existingMailbox(names, request.mailbox);

@@ -1,8 +1,8 @@
 import { asCoordError } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { GapError, skippedCopy } from "../../mailbox/gaps.ts";
+import { BROADCAST } from "../../mailbox/kinds.ts";
 import { inReadingOrder, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { readOrders } from "../../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";

@@ -5,6 +5,7 @@ import { didYouMean } from "../../core/nearest.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { ALL_FOLDERS, gapsOf, readHistory } from "../../mailbox/history.ts";
 import type { ScanOptions } from "../../mailbox/inboxes.ts";
+import { everyMailbox, mailboxKind } from "../../mailbox/kinds.ts";
 import {
   isOwed,
   latestFirst,
@@ -13,7 +14,7 @@ import {
   pathOf,
   relativePath,
 } from "../../mailbox/message.ts";
-import { ageOf, BROADCAST } from "../../mailbox/names.ts";
+import { ageOf } from "../../mailbox/names.ts";
 import type { ReadOptions, Skipped } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
 import {
@@ -89,7 +90,7 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
   const hasWords = words.length > 0 ? textFilter(root, words) : undefined;
   const history = readHistory(root, {
     ...options,
-    mailboxes: [...names.all, BROADCAST].filter((name) => to === undefined || names.same(name, to)),
+    mailboxes: everyMailbox(names.all).filter((name) => to === undefined || names.same(name, to)),
     folders: owed ? ["inbox"] : ALL_FOLDERS,
     bytes: hasWords && USUAL_BYTES,
     wanted: (address, entry) =>
@@ -121,7 +122,7 @@ export function searchMail(
   query: SearchQuery & Watched,
 ): Found {
   const names = requireRoot(workspace);
-  if (query.to !== undefined && query.to !== BROADCAST) existingMailbox(names, query.to);
+  if (query.to !== undefined && mailboxKind(query.to).hasCheckout) existingMailbox(names, query.to);
   const involving = actor && identify(workspace, actor).mailbox;
   const found = search(workspace.root, { ...query, ...walkOf(workspace, query), involving });
   // A sender need not be a mailbox, so it is doubted only when nothing came from it.

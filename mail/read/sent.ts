@@ -2,12 +2,12 @@ import { ageSeconds } from "../../core/duration.ts";
 import { asCoordError } from "../../core/errors.ts";
 import { isoTime } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { inOrderSent, isDebt, isOrder, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { type Conversations, readConversations } from "../../questions/conversations.ts";
-import { readSnoozes, type Snooze, snoozeEnds } from "../../state/snoozes.ts";
 import { knownLog, lastMoves } from "../../state/read_log.ts";
+import { readSnoozes, type Snooze, snoozeEnds } from "../../state/snoozes.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify } from "../who/identify.ts";
@@ -93,7 +93,7 @@ export function listSent(
   warnOfGaps(workspace, skipped);
   const names = readNames(workspace.root);
   const asked = [...conversations.byId.values()].filter((message) =>
-    names.same(message.header.from, mailbox) && message.mailbox !== BROADCAST &&
+    names.same(message.header.from, mailbox) && !isShared(message) &&
     (isDebt(message) || isOrder(message))
   );
   const fates = asked.sort(inOrderSent).map(fateTeller(workspace, conversations));

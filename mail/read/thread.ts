@@ -9,8 +9,8 @@ import {
 } from "../../mailbox/history.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import type { ScanOptions } from "../../mailbox/inboxes.ts";
+import { everyMailbox } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { listMailboxes, readNames } from "../../mailbox/root.ts";
 import { Conversations, namedId, type ThreadMessage } from "../../questions/conversations.ts";
@@ -45,7 +45,7 @@ function historyOf(root: string, mailbox: string, now: number): History {
 
 function whereabouts(root: string, options: ScanOptions): Whereabouts {
   const found: Whereabouts = { holders: new Map(), namedIn: new Map(), skipped: [] };
-  const mailboxes = [...listMailboxes(root), BROADCAST];
+  const mailboxes = everyMailbox(listMailboxes(root));
   for (const history of eachHistory(root, { ...options, mailboxes, folders: ALL_FOLDERS })) {
     for (const message of history.messages) {
       const { mailbox } = message;

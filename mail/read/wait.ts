@@ -5,8 +5,8 @@ import { latestForwards } from "../../mailbox/forwards.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { ALL_FOLDERS, HANDLED_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { isDebt, isOrder, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { Conversations } from "../../questions/conversations.ts";
 import type { Workspace } from "../../state/workspace.ts";
@@ -59,7 +59,7 @@ export async function waitFor(
 ): Promise<Fate> {
   const { root, clock } = workspace;
   const asked = resolveMessage(workspace, reference, actor);
-  if (asked.mailbox === BROADCAST || !(isDebt(asked) || isOrder(asked))) {
+  if (isShared(asked) || !(isDebt(asked) || isOrder(asked))) {
     throw usageError(
       `${messageId(asked)} expects no reply`,
       `"coord sent" lists what can be waited for`,

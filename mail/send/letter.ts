@@ -3,8 +3,8 @@ import { inert } from "../../core/escape.ts";
 import { isoTime } from "../../core/time.ts";
 import { firstCharacters } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { mailboxKind } from "../../mailbox/kinds.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
 import { renderMessage } from "../../mailbox/render.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
@@ -74,7 +74,7 @@ function isSurelyUnclaimed(root: string, mailbox: string): boolean {
 
 /** Warns when mail has gone to a mailbox that nobody is likely to open. It never throws. */
 export function warnIfUnattended({ root, warn }: Workspace, to: string, done: string): void {
-  if (to === BROADCAST) return;
+  if (!mailboxKind(to).hasCheckout) return;
   const origin = originPath(root, to);
   if (origin !== undefined && presenceOf(origin) === "gone") {
     warn({

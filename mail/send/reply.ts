@@ -2,10 +2,10 @@ import { usageError } from "../../core/errors.ts";
 import { latestForwards } from "../../mailbox/forwards.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { BROADCAST, isShared } from "../../mailbox/kinds.ts";
 import { isOwed, type Message } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
-import { readNames } from "../../mailbox/root.ts";
 import { livingSuccessor } from "../../mailbox/retirement.ts";
+import { readNames } from "../../mailbox/root.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { type Actor, mailboxName } from "../who/actor.ts";
 import { identifySender, isSender, requireOwner } from "../who/identify.ts";
@@ -46,7 +46,7 @@ export async function reply(
 ): Promise<Replied> {
   const { root, clock } = workspace;
   const named = notACopy(readable(resolveMessage(workspace, request.reference, actor)));
-  const isBroadcast = named.mailbox === BROADCAST;
+  const isBroadcast = isShared(named);
   const acting = identifySender(workspace, actor, isBroadcast ? undefined : named.mailbox);
   const from = acting.mailbox;
   const followUp = named.mailbox !== from && isSender(workspace, from, named);

@@ -1,6 +1,6 @@
 import { usageError } from "../../core/errors.ts";
+import { BROADCAST, mailboxKind } from "../../mailbox/kinds.ts";
 import type { Address } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
@@ -33,7 +33,7 @@ export async function send(
   const body = await textOfBody(request.body);
   // So that an answer has somewhere to go.
   if (repository) makeInbox(workspace.root, from);
-  const replyExpected = kind === "question" && to !== BROADCAST;
+  const replyExpected = kind === "question" && mailboxKind(to).takesQuestions;
   return post(
     workspace,
     { from, to, subject, body, replyExpected },

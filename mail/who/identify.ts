@@ -123,12 +123,3 @@ export function identifySender(workspace: Workspace, actor: Actor, likely?: stri
   }
   return acting;
 }
-
-/** For an act that is a person's. It guards against accidents, not against intent. */
-export function refuseAgents({ agentMarker }: Workspace, act: string): void {
-  if (agentMarker === undefined) return;
-  throw usageError(
-    `only a person may ${act}, and ${agentMarker} marks this as an agent's shell`,
-    "run the command yourself in a terminal of your own",
-  );
-}

@@ -2,8 +2,8 @@ import { type CoordError, usageError } from "../../core/errors.ts";
 import { someOf } from "../../core/words.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { isShared } from "../../mailbox/kinds.ts";
 import { type Message, relativePath } from "../../mailbox/message.ts";
-import { BROADCAST } from "../../mailbox/names.ts";
 import { readStateLog } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "./actor.ts";
@@ -68,7 +68,7 @@ export function resolveAddressed(
   actor?: Actor,
 ): Message[] {
   const messages = resolveMessages(workspace, references, actor);
-  const broadcast = messages.find(({ mailbox }) => mailbox === BROADCAST);
+  const broadcast = messages.find(isShared);
   if (broadcast) {
     throw usageError(
       `${messageId(broadcast)} is a broadcast`,

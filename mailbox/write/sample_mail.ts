@@ -3,8 +3,9 @@ import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { HOUR, isoTime } from "../../core/time.ts";
 import { messageId } from "../id.ts";
+import { BROADCAST } from "../kinds.ts";
 import { type Folder, pathOf } from "../message.ts";
-import { BROADCAST, stampOf } from "../names.ts";
+import { stampOf } from "../names.ts";
 import { renderMessage } from "../render.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };

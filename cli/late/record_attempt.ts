@@ -1,0 +1,17 @@
+import type { DeniedAct } from "../../agents/guard.ts";
+import { probableMailbox } from "../../mail/who/identify.ts";
+import { recordActs } from "../../state/log.ts";
+import type { Call } from "../arguments/call.ts";
+import { workspaceOf } from "../from_call.ts";
+
+// Most tool calls are none of coord's business, and never load this.
+
+/** Records what an agent was denied, or else that it is about to send. Never the command's text. */
+export function recordAttempt(call: Call, folder: string, denied: DeniedAct | undefined): void {
+  const workspace = workspaceOf(call);
+  recordActs(workspace, [{
+    event: denied ? "denied" : "agent-send",
+    from: probableMailbox(workspace, { folder }),
+    reason: denied && `an agent tried to ${denied.replace(/^(drafts|mailbox) /, "")}`,
+  }]);
+}

@@ -1,0 +1,64 @@
+import { usageError } from "../../core/errors.ts";
+import type { Workspace } from "../../state/workspace.ts";
+
+// What an agent may do. The guard, the hosts' permissions, MCP and the refusals all read this table.
+
+interface PersonsAct {
+  /** Continues "Only a person may…". */
+  act: string;
+  /** What the guard tells an agent to do instead. */
+  instead: string;
+}
+
+const ASK_THE_USER = "Tell the user, who can do it in their own terminal.";
+const DRAFTS_WAIT =
+  `Tell the user that drafts are waiting, and that "coord review" in their own terminal shows them.`;
+
+/**
+ * By command. An install always lets an agent "read", and lets it "send" or "move" mail if the person
+ * chooses so. For a command that is not listed, the agent's host asks as it does for any other.
+ */
+export const RIGHTS = {
+  "inbox": "read",
+  "show": "read",
+  "thread": "read",
+  "search": "read",
+  "sent": "read",
+  "wait": "read",
+  "mailbox list": "read",
+  "order list": "read",
+  "send": "send",
+  "done": "move",
+  "retract": "move",
+  "order": "move",
+  "order send": "send",
+  "drafts release": { act: "release drafts", instead: DRAFTS_WAIT },
+  "drafts reject": { act: "reject drafts", instead: DRAFTS_WAIT },
+  "review": { act: "review drafts", instead: DRAFTS_WAIT },
+  "triage": { act: "triage mail", instead: `"coord inbox" shows this repository's.` },
+  "forward": { act: "forward mail", instead: ASK_THE_USER },
+  "snooze": { act: "snooze a question", instead: ASK_THE_USER },
+  "mailbox retire": { act: "retire a mailbox", instead: ASK_THE_USER },
+} as const satisfies Record<string, "read" | "send" | "move" | PersonsAct>;
+
+export type RuledCommand = keyof typeof RIGHTS;
+
+/** A command that no agent may run. */
+export type PersonsCommand = {
+  [Name in RuledCommand]: typeof RIGHTS[Name] extends PersonsAct ? Name : never;
+}[RuledCommand];
+
+export const RULED_COMMANDS = Object.keys(RIGHTS) as RuledCommand[];
+
+export function isPersons(command: RuledCommand): command is PersonsCommand {
+  return typeof RIGHTS[command] !== "string";
+}
+
+/** It guards against accidents, not against intent. */
+export function refuseAgents({ agentMarker }: Workspace, command: PersonsCommand): void {
+  if (agentMarker === undefined) return;
+  throw usageError(
+    `only a person may ${RIGHTS[command].act}, and ${agentMarker} marks this as an agent's shell`,
+    "run the command yourself in a terminal of your own",
+  );
+}
