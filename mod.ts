@@ -45,11 +45,13 @@ export { messageId } from "./mailbox/id.ts";
 export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
 export type { Mailbox, ScanOptions } from "./mailbox/inboxes.ts";
 export type { Claim, Orders } from "./mailbox/order_queue.ts";
-export { type FullScanOptions, type Scan, scan } from "./mailbox/scan.ts";
+export type { PendingMail } from "./mailbox/scan.ts";
 export type { Presence } from "./mailbox/presence.ts";
 export type { Retirement } from "./mailbox/retirement.ts";
 export type { Skipped } from "./mailbox/read_folder.ts";
 
+export { type FullScanOptions, type Scan, scan } from "./questions/from_inboxes.ts";
+export type { LogEntry } from "./state/log.ts";
 export type { ThreadMessage } from "./questions/conversations.ts";
 export { type Found, search, type SearchQuery } from "./mail/read/search.ts";
 export { type Thread, thread } from "./mail/read/thread.ts";
@@ -74,5 +76,5 @@ export type { Liveness } from "./sweeper/evidence.ts";
 export { liveness, type LivenessOptions } from "./sweeper/liveness.ts";
 
 export { type Board, board, type BoardOptions, type BoardRow } from "./board/board.ts";
-export type { Status } from "./board/status.ts";
+export type { PlanStatus as Status } from "./board/status.ts";
 export type { Tree } from "./board/tree.ts";

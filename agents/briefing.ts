@@ -3,7 +3,7 @@ import { inert } from "../core/escape.ts";
 import { largestFirst } from "../core/measured.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
 import { BROADCAST } from "../mailbox/kinds.ts";
-import { inReadingOrder, isDebt, type Message } from "../mailbox/message.ts";
+import { isDebt, type Message } from "../mailbox/message.ts";
 import { bytesOf, fence, type Fenced, SAFE_BYTES } from "./fence.ts";
 import type { Host } from "./hosts/host.ts";
 import { noticeLines, quotedName } from "./notice.ts";
@@ -73,9 +73,9 @@ function greeting({ mailbox, mail, host, command }: Situation): string[] {
 function mailPart(situation: Situation, room: number, nonce: string): Fenced {
   const { host, mail, broadcasts, orders, command } = situation;
   if (mail === undefined) return { lines: [], shown: [] };
-  const messages = [...inReadingOrder(mail.own), ...broadcasts];
+  const messages = [...mail.own, ...broadcasts];
   if (host === undefined) {
-    return fence(messages, { root: mail.root, room, nonce, more: "coord inbox --deliver" });
+    return fence(messages, { ...mail, room, nonce, more: "coord inbox --deliver" });
   }
   const all = [...messages, ...orders];
   if (all.length === 0) return { lines: [], shown: [] };

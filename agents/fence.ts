@@ -1,10 +1,11 @@
-import { shortAge } from "../core/duration.ts";
 import { inert, inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
 import { counted } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isShared } from "../mailbox/kinds.ts";
-import { kindOf, type Message, readBody, roleOf } from "../mailbox/message.ts";
+import { kindOf, type Message, readBody } from "../mailbox/message.ts";
+import type { Questions, Status } from "../questions/status.ts";
+import { headingOf } from "../questions/wording.ts";
 import { newestFirst } from "./notice.ts";
 
 export interface Fenced {
@@ -13,7 +14,7 @@ export interface Fenced {
   shown: Message[];
 }
 
-export interface FenceOptions {
+export interface FenceOptions extends Pick<Questions, "statusOf"> {
   root: string;
   /** How to get what does not fit. */
   more: string;
@@ -31,11 +32,12 @@ const SMALLEST_MESSAGE = 60;
 const MOST_TRIED = 200;
 
 /** A heading in coord's words, and then each line from the message after "> ". */
-export function fencedMessage(message: Message, body: string): string[] {
+export function fencedMessage(status: Status, body: string): string[] {
+  const { message } = status;
   const { from = "", subject = "" } = message.header;
   const text = [inert(`from: ${from}`), inert(`subject: ${subject}`), ...inertLines(body)];
   return [
-    `[${messageId(message)}] ${roleOf(message)}, age ${shortAge(message.age)}`,
+    `[${messageId(message)}] ${headingOf(status)}`,
     ...text.map((line) => `> ${line}`),
   ];
 }
@@ -68,7 +70,10 @@ function pointer(left: number, newest: string[], more: string): string[] {
 }
 
 /** As many whole messages as fit. Every line from mail starts with "> ", and no other line does. */
-export function fence(messages: Message[], { root, room, nonce, more }: FenceOptions): Fenced {
+export function fence(
+  messages: Message[],
+  { root, room, nonce, more, statusOf }: FenceOptions,
+): Fenced {
   const inside: string[] = [];
   const shown = new Set<Message>();
   const blankIds = messages.slice(0, MOST_IDS).map(() => "0".repeat(HASH_DIGITS));
@@ -78,7 +83,7 @@ export function fence(messages: Message[], { root, room, nonce, more }: FenceOpt
     if (left < SMALLEST_MESSAGE) break;
     const body = readBody(root, message, left * 4);
     if (!body.known || !body.value.whole) continue;
-    const lines = fencedMessage(message, body.value.text);
+    const lines = fencedMessage(statusOf(message), body.value.text);
     const bytes = bytesOf(lines);
     if (bytes > left) continue;
     inside.push(...lines);

@@ -19,7 +19,9 @@ import { resolveMessage } from "../mail/who/resolve.ts";
 import type { PersonsCommand, RuledCommand } from "../mail/who/rights.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isShared } from "../mailbox/kinds.ts";
-import { isOwed, type Message, readBody } from "../mailbox/message.ts";
+import { type Message, readBody } from "../mailbox/message.ts";
+import { isOwed } from "../questions/status.ts";
+import { endingClause, statusNote } from "../questions/wording.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { betweenMarkers, fence, fencedMessage, inFetchingOrder, SAFE_BYTES } from "./fence.ts";
 import { quotedName } from "./notice.ts";
@@ -65,11 +67,12 @@ export const MCP_TOOLS: Record<string, Tool> = {
     input: {},
     command: "inbox",
     run(workspace, actor) {
-      const { acting, messages, broadcasts = [] } = readInbox(workspace, actor);
+      const { acting, messages, broadcasts = [], statusOf } = readInbox(workspace, actor);
       if (acting.otherOwner) return ["No mail is shown."];
       const all = inFetchingOrder([...messages, ...broadcasts]);
       const options = {
         root: workspace.root,
+        statusOf,
         room: SAFE_BYTES,
         nonce: randomHex(16),
         more: "use thread",
@@ -85,10 +88,11 @@ export const MCP_TOOLS: Record<string, Tool> = {
     input: { id },
     command: "thread",
     run(workspace, actor, { id }) {
-      const lines = showThread(workspace, actor, { reference: id }).messages.flatMap((message) => {
+      const { messages, statusOf } = showThread(workspace, actor, { reference: id });
+      const lines = messages.flatMap((message) => {
         const body = readBody(workspace.root, message);
         return [
-          ...fencedMessage(message, body.known ? body.value.text : ""),
+          ...fencedMessage(statusOf(message), body.known ? body.value.text : ""),
           ...body.known && body.value.whole ? [] : ["Its body could not be read whole."],
           ...message.guessed ? ["It is joined by its subject alone, which is a guess."] : [],
         ];
@@ -104,12 +108,14 @@ export const MCP_TOOLS: Record<string, Tool> = {
     },
     command: "search",
     run(workspace, _actor, { query, owed }) {
-      const { messages } = searchMail(workspace, undefined, {
+      const { statuses } = searchMail(workspace, undefined, {
         words: query.split(/\s+/).filter(Boolean),
         owed,
       });
       return rows(
-        messages.map((one) => [one, isOwed(one) ? "owed" : one.folder]),
+        statuses.map((
+          one,
+        ) => [one.message, isOwed(one) ? "owed" : statusNote(one) ?? one.message.folder]),
         "No message matches.",
       );
     },
@@ -119,10 +125,10 @@ export const MCP_TOOLS: Record<string, Tool> = {
     input: { all: z.boolean().optional() },
     command: "sent",
     run(workspace, actor, { all }) {
-      const fates = listSent(workspace, actor, { all }).fates.toReversed();
+      const statuses = listSent(workspace, actor, { all }).statuses.toReversed();
       return rows(
-        fates.map((
-          { message, state, answer },
+        statuses.map((
+          { message, state = "unknown", answer },
         ) => [message, answer ? `${state} by ${messageId(answer)}` : state]),
         "There are none.",
       );
@@ -159,6 +165,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
       const which = messageId(replied.reply);
       if (replied.isUnfinished) return [`The reply is ${which}. The original is still pending.`];
       if (replied.outcome === "same text exists") return [`That was sent already, as ${which}.`];
+      if (replied.outcome === "sent another") return [`Sent ${which}. It had a reply already.`];
       if (replied.outcome !== "other text exists") return [`Sent ${which}.`];
       return [
         `Not sent: it had the reply ${which} already, and is now archived. Call again to send this too.`,
@@ -179,14 +186,19 @@ export const MCP_TOOLS: Record<string, Tool> = {
         );
         return [`Marked ${messageId(message)} seen.`];
       }
-      const { failures, archived } = await closeMail(workspace, actor, {
-        closing: { references: [id] },
-      });
+      const { failures, archived, archivedAlready, finished, lost } = await closeMail(
+        workspace,
+        actor,
+        {
+          closing: { references: [id] },
+        },
+      );
       if (failures > 0) throw failure(`${messageId(message)} was not archived`, "");
+      const clause = [...archivedAlready, ...finished, ...lost].map(endingClause).join("");
       return [
         archived?.length
-          ? `Archived ${messageId(message)}.`
-          : `${messageId(message)} was handled already.`,
+          ? `Archived ${messageId(message)}${clause}.`
+          : `${messageId(message)} was handled already${clause}.`,
       ];
     },
   }),

@@ -1,14 +1,16 @@
 import { randomHex } from "../core/atomic.ts";
 import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
-import { listStaged } from "../drafts/acknowledgements/staging.ts";
+import { readStaged, type StagedFile } from "../drafts/acknowledgements/staging.ts";
 import { receive } from "../mail/handle/receive.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "../mail/who/actor.ts";
+import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { GapError } from "../mailbox/gaps.ts";
 import { type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
 import { nameClash } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
+import { circumstancesOf } from "../questions/from_history.ts";
 import { checkState } from "../state/check_state.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, isOnTime, type Liveness, weighRecords } from "../sweeper/evidence.ts";
@@ -71,9 +73,9 @@ export async function briefSession(
     draftsWaiting: 0,
     alerts,
   };
+  let staged: StagedFile[] = [];
   if (part("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined) {
-    situation.draftsWaiting = part("count the drafts", () => listStaged(workspace.state).length) ??
-      0;
+    staged = part("count the drafts", () => readStaged(workspace.state)) ?? [];
     const alarm = await sweeperAlarm(workspace, request);
     if (alarm) alerts.unshift(alarm);
   }
@@ -87,7 +89,15 @@ export async function briefSession(
   );
   const mailbox = situation.mailbox = acting?.otherOwner ? undefined : acting?.mailbox;
   const mail = situation.mail = names &&
-    part("measure the mail", () => survey(workspace.root, { names, mailbox, now }));
+    part(
+      "measure the mail",
+      () =>
+        survey(workspace.root, { names, mailbox }, circumstancesOf({ ...workspace, warn() {} })),
+    );
+  situation.draftsWaiting = staged.filter(({ text }) => {
+    const { from, inReplyTo } = parseFrontMatter(text).header;
+    return mail?.owes(from, inReplyTo) ?? true;
+  }).length;
   if (mail?.unreadable) {
     const places = counted(mail.unreadable, "folder or file", "folders or files");
     alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);

@@ -10,11 +10,11 @@ import { isDebt, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
-import { readStatus, type Status } from "./status.ts";
+import { type PlanStatus, readStatus } from "./status.ts";
 import { readTree, type Tree } from "./tree.ts";
 
 const GITS_AT_ONCE = 8;
@@ -26,7 +26,7 @@ export interface BoardRow {
   /** Its checkout, or a bare repository's first worktree; null when `.origin` holds no path. */
   path: string | null;
   /** From `STATE.md`. */
-  status: Status | "unknown";
+  status: PlanStatus | "unknown";
   /** Messages in its inbox. */
   pending: number | null;
   /** Those that expect a reply. */
@@ -59,6 +59,8 @@ export interface Board {
 export interface BoardOptions extends ScanOptions {
   /** Folders that hold checkouts, besides those that mailboxes name. */
   repos?: string[];
+  /** The state folder. Without its log, a question that is answered but not yet archived is debt. */
+  state?: string;
   /** The environment for git, which needs at least a PATH. */
   env: Record<string, string>;
 }
@@ -126,8 +128,8 @@ async function rowOf(
 
 /** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
 export async function board(root: string, options: BoardOptions): Promise<Board> {
-  const { now, repos = [], onProgress, threads } = options;
-  const mail = scan(root, { now, threads });
+  const { now, repos = [], onProgress, threads, state } = options;
+  const mail = scan(root, { now, threads, state });
   const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
   const [checkouts, skipped] = findCheckouts(mail, repos);
   const repositories: BoardRow[] = [];

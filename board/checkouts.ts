@@ -9,7 +9,8 @@ import {
   repositoryKey,
 } from "../mailbox/repository.ts";
 import { originPath } from "../mailbox/root.ts";
-import { namesOf, type Scan } from "../mailbox/scan.ts";
+import { namesOf } from "../mailbox/scan.ts";
+import type { Scan } from "../questions/from_inboxes.ts";
 
 export interface Checkout {
   name: string;

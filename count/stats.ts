@@ -1,15 +1,14 @@
 import { ageSeconds } from "../core/duration.ts";
 import { DAY, isoTime, WEEK } from "../core/time.ts";
-import { forwardedId } from "../mailbox/forwards.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
-import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
-import { isAutomatic, isDebt, kindOf, type Message } from "../mailbox/message.ts";
+import { kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
+import { readQuestionLog } from "../questions/recorded.ts";
+import { Questions } from "../questions/status.ts";
 import { checked } from "../state/check_state.ts";
-import { lastMoves, readLog, standingMoves } from "../state/read_log.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
@@ -32,13 +31,13 @@ export interface Stats {
   undated: number;
   /** The debt among `messages`; the next five divide it. */
   expected_reply: number;
-  /** Its mailbox sent a reply that names it. */
+  /** A mailbox that held it has replied. */
   answered: number;
   /** Archived by `coord done`, with no reply. */
   closed_unanswered: number;
   /** Taken back by its sender. */
   retracted: number;
-  /** Still in an inbox. */
+  /** Still owed. */
   open: number;
   /** Archived, but no reply or closing can be traced. */
   unknown: number;
@@ -104,41 +103,23 @@ export function stats(root: string, options: StatsOptions): Stats {
     folders: ["inbox", "archive"],
   });
   const skipped = gapsOf(walked);
+  const log = state === undefined ? [] : readQuestionLog({ root, state });
+  const questions = new Questions(walked.messages, names, { now, log });
   // A forwarded message counts once, where it went.
-  const forwarded = new Set(walked.messages.map(forwardedId));
-  const history = walked.messages.filter(({ unreadable }) => !unreadable)
-    .map((one) => [messageId(one), one] as const).filter(([id]) => !forwarded.has(id));
-  const log = state === undefined ? { entries: [], damagedLines: 0 } : readLog({ root, state });
-  const moves = lastMoves(log);
-  const standing = standingMoves(log);
-  const messages = history.filter(([, message]) => kindOf(message) !== "acknowledgement");
-  const replies = Map.groupBy(
-    messages.filter(([id, message]) => !isAutomatic(message) && moves.get(id) !== "retracted").map((
-      [, one],
-    ) => one),
-    ({ header }) => header.inReplyTo,
+  const history = walked.messages.filter((one) => !one.unreadable).map(questions.statusOf).filter((
+    { copy },
+  ) => !copy);
+  const messages = history.map(({ message }) => message).filter((one) =>
+    kindOf(one) !== "acknowledgement"
   );
-  const fates = { answered: 0, closed_unanswered: 0, retracted: 0, open: 0, unknown: 0 };
-  const waits: (number | undefined)[] = [];
-  const openAges: (number | null)[] = [];
-  const questions = messages.filter(([, message]) => isDebt(message));
-  const used = new Map<string, number>();
-  // Namesakes share an id, so each takes one answer, and those in the archive choose first.
-  for (const [id, question] of questions.toReversed()) {
-    const answers = (replies.get(id) ?? [])
-      .filter(({ header }) => names.same(header.from, question.mailbox)).slice(used.get(id));
-    if (answers.length > 0 && !(question.folder === "inbox" && moves.get(id) === "reopened")) {
-      used.set(id, (used.get(id) ?? 0) + 1);
-      fates.answered++;
-      waits.push(waitOf(question, answers));
-    } else if (question.folder === "inbox") {
-      fates.open++;
-      openAges.push(ageSeconds(question.age));
-    } else if (standing.get(id) === "retracted") fates.retracted++;
-    else if (standing.get(id) === "closed") fates.closed_unanswered++;
-    else fates.unknown++;
-  }
-  const times = ascending(messages.map(([, message]) => timeOf(message)));
+  const asked = history.filter(({ state }) => state !== undefined);
+  const { answered = [], closed = [], retracted = [], waiting = [], unknown = [] } = Object.groupBy(
+    asked,
+    ({ state }) => state!,
+  );
+  const waits = answered.map(({ message }) => waitOf(message, questions.validAnswersTo(message)));
+  const openAges = waiting.map(({ message }) => ageSeconds(message.age));
+  const times = ascending(messages.map(timeOf));
   const perWeek = times.length / Math.max(1, (now - times[0]) / WEEK);
   return {
     complete: skipped.length === 0,
@@ -147,8 +128,12 @@ export function stats(root: string, options: StatsOptions): Stats {
     per_week: times.length === 0 ? null : Math.round(perWeek * 10) / 10,
     weeks: weeksOf(times, now),
     undated: messages.length - times.length,
-    expected_reply: questions.length,
-    ...fates,
+    expected_reply: asked.length,
+    answered: answered.length,
+    closed_unanswered: closed.length,
+    retracted: retracted.length,
+    open: waiting.length,
+    unknown: unknown.length,
     median_wait_seconds: median(ascending(waits)),
     worst_wait_seconds: ascending(waits).at(-1) ?? null,
     longest_open_seconds: ascending(openAges).at(-1) ?? null,
@@ -158,8 +143,7 @@ export function stats(root: string, options: StatsOptions): Stats {
 
 /** `stats`, of a root and a state that belong together. */
 export function workspaceStats(workspace: Workspace, watched?: Watched): Stats {
-  const { root, state } = checked(workspace);
-  const figures = stats(root, { ...walkOf(workspace, watched), state });
+  const figures = stats(checked(workspace).root, walkOf(workspace, watched));
   warnOfGaps(workspace, figures.skipped);
   return figures;
 }

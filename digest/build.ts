@@ -4,11 +4,13 @@ import { DAY, isoTime } from "../core/time.ts";
 import { shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";
-import { inOrderSent, isDebt, isFollowUp, kindOf, type Message } from "../mailbox/message.ts";
+import { inOrderSent, isFollowUp, isQuestion, kindOf, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import { isAttended, likelyMailboxes, namesOf, type Scan } from "../mailbox/scan.ts";
+import { isAttended, likelyMailboxes, namesOf } from "../mailbox/scan.ts";
+import { type Scan, snoozeEndsIn } from "../questions/from_inboxes.ts";
+import { inOrderOfUrgency, isOverdue, longestWait } from "../questions/urgency.ts";
 import type { Policy } from "../settings/policy.ts";
-import { type Snooze, snoozeEnds } from "../state/snoozes.ts";
+import type { Snooze } from "../state/snoozes.ts";
 import { mutualWaits, type WaitedOnBy, waitRings } from "./mutual_waits.ts";
 import type {
   DeadLetters,
@@ -19,6 +21,7 @@ import type {
   Sample,
   SnoozedItem,
 } from "./types.ts";
+import { longestSeconds } from "./wording.ts";
 
 // Lists are bounded so that 100,000 messages still make a small file; the counts stay exact.
 const MOST_SENDERS = 8;
@@ -72,7 +75,7 @@ interface Context extends DigestOptions {
 
 function debtsOf({ messages }: Mailbox, { now, policy, snoozeEnd }: Context): Debts {
   const debts: Debts = { live: [], backlog: [], snoozed: [] };
-  for (const message of messages.filter(isDebt).sort(inOrderSent)) {
+  for (const message of messages.filter(isQuestion).sort(inOrderOfUrgency)) {
     const end = snoozeEnd(message);
     // One that has returned is shown however old it is: somebody asked to see it again.
     if (end !== undefined) debts[end > now ? "snoozed" : "live"].push(message);
@@ -94,25 +97,24 @@ function digestOf(
   const { name, claimed, messages, unreadable, checkout = null, origin = null } = mailbox;
   const { policy, all, snoozeEnd } = context;
   const debt = [...debts.live, ...debts.backlog, ...debts.snoozed];
-  const isOverdue = ({ age }: Message): boolean => atLeast(age, policy.overdueAfter);
   const measured = ({ length }: Message[]): number | null =>
     unreadable === undefined ? length : null;
   return {
     name,
     pending: measured(messages),
     debt: measured(debt),
-    overdue: measured(debt.filter(isOverdue)),
+    overdue: measured(debt.filter((one) => isOverdue(one, policy))),
     backlog: measured(debts.backlog),
     snoozed: measured(debts.snoozed),
     claimed,
     checkout,
     path: checkout === "gone" ? null : origin,
     senders: waits.length,
-    waiting: waits.slice(0, all ? Infinity : MOST_SENDERS).map(([oldest, ...others]) => ({
-      ...itemOf(oldest),
+    waiting: waits.slice(0, all ? Infinity : MOST_SENDERS).map(([first, ...others]) => ({
+      ...itemOf(first),
       count: 1 + others.length,
-      overdue: isOverdue(oldest),
-      returned: snoozeEnd(oldest) !== undefined,
+      overdue: isOverdue(first, policy),
+      returned: snoozeEnd(first) !== undefined,
       ...(all && { others: others.map(itemOf) }),
     })),
   };
@@ -137,7 +139,7 @@ export function deadLettersIn(
     return [{
       mailbox: mailbox.name,
       count: dead.length,
-      age_seconds: ageSeconds(dead[0].age)!,
+      age_seconds: ageSeconds(longestWait(dead))!,
       likely,
     }];
   }).sort((a, b) => b.age_seconds - a.age_seconds);
@@ -147,7 +149,7 @@ export function deadLettersIn(
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter, all } = options;
   const { now } = scan;
-  const snoozeEnd = snoozeEnds(options.snoozes);
+  const snoozeEnd = snoozeEndsIn(scan, options.snoozes);
   const context = { ...options, now, names: namesOf(scan), snoozeEnd };
   const sample = <T, U>(items: T[], describe: (item: T) => U): Sample<U> => (
     { count: items.length, items: items.slice(0, all ? Infinity : MOST_IN_SAMPLE).map(describe) }
@@ -159,8 +161,8 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
     );
   const debts = scan.mailboxes.map((mailbox) => debtsOf(mailbox, context));
   const graph: WaitedOnBy = new Map();
-  const rank = ({ waiting }: MailboxDigest): number =>
-    waiting.length === 0 ? -2 : waiting[0].age_seconds ?? -1;
+  const rank = (mailbox: MailboxDigest): number =>
+    mailbox.waiting.length === 0 ? -2 : longestSeconds([mailbox]) ?? -1;
   const mailboxes = scan.mailboxes.map((mailbox, i) => {
     const waits = bySender(debts[i].live, context);
     graph.set(mailbox.name, new Set(waits.keys().filter((from) => from !== undefined)));

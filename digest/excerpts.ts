@@ -2,7 +2,7 @@ import { orNull } from "../core/measured.ts";
 import { shortened } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { type Message, readBody } from "../mailbox/message.ts";
-import type { Scan } from "../mailbox/scan.ts";
+import type { Scan } from "../questions/from_inboxes.ts";
 import type { Digest } from "./types.ts";
 import { MOST_SAVED, owing } from "./wording.ts";
 

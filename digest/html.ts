@@ -11,6 +11,7 @@ import {
   dateline,
   headline,
   liveDebt,
+  longestSeconds,
   MOST_SAVED,
   nextCommand,
   noCheckoutText,
@@ -70,7 +71,7 @@ function mailboxItem(mailbox: MailboxDigest, longest: number, style: CommandStyl
 }
 
 function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle, most: number): string {
-  const longest = Math.max(1, mailboxes[0].waiting[0].age_seconds ?? 1);
+  const longest = Math.max(1, longestSeconds(mailboxes) ?? 1);
   const items = mailboxes.slice(0, most).map((one) => mailboxItem(one, longest, style));
   const left = mailboxes.length - items.length;
   if (left > 0) items.push(`<li>and ${counted(left, "more mailbox", "more mailboxes")}</li>`);

@@ -96,14 +96,14 @@ function ordersNote({ orders, old_claims: claims }: Digest): Note {
   return { label: "Orders", summary: parts.filter(Boolean).join("; "), details, unlisted };
 }
 
-function deadlocksNote({ mutual, rings }: Digest): Note {
+function mutualNote({ mutual, rings }: Digest): Note {
   const details = [
     ...mutual.items.map(([a, b]) => `${a} and ${b} wait on each other`),
     ...rings.items.map((ring) =>
       `a ring, each waiting on the next: ${[...ring, ring[0]].join(" → ")}`
     ),
   ];
-  return listNote("Deadlocks", details, mutual.count + rings.count);
+  return listNote("Mutual", details, mutual.count + rings.count);
 }
 
 /** The command that hands a mailbox's dead letters to somebody. */
@@ -152,7 +152,7 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
     returned.count > 0 &&
     { ...mailNote("Returned", "back from a snooze", returned), needsAttention: true },
     answers.count > 0 && mailNote("Answers", "to read", answers),
-    mutual.count + rings.count > 0 && deadlocksNote(digest),
+    mutual.count + rings.count > 0 && mutualNote(digest),
     digest.dead_letters.length > 0 && deadLettersNote(digest, style),
     checkoutsNote(digest),
     orders.count + old_claims.count > 0 && ordersNote(digest),

@@ -95,7 +95,7 @@ export interface DraftCounts {
   withdrawn: number | null;
   /** Due, but over a cap. */
   deferred: number | null;
-  /** In the staging folder. */
+  /** In the staging folder, and neither stale nor edited. */
   waiting: number;
 }
 

@@ -33,6 +33,13 @@ export function owing({ mailboxes }: Digest): MailboxDigest[] {
   return mailboxes.filter(({ waiting }) => waiting.length > 0);
 }
 
+export function longestSeconds(mailboxes: MailboxDigest[]): number | null {
+  const ages = mailboxes.flatMap(({ waiting }) =>
+    waiting.flatMap((wait) => wait.age_seconds ?? [])
+  );
+  return ages.length === 0 ? null : ages.reduce((a, b) => Math.max(a, b));
+}
+
 export function liveDebt({ debt, backlog, snoozed }: MailboxDigest): number {
   return (debt ?? 0) - (backlog ?? 0) - (snoozed ?? 0);
 }
@@ -62,7 +69,7 @@ export function headline(digest: Digest): string {
       "Nothing is waiting for a reply."
     );
   }
-  const longest = mailboxes[0].waiting[0].age_seconds;
+  const longest = longestSeconds(mailboxes);
   const replies = counted(totals.debt - totals.backlog - totals.snoozed, "reply", "replies");
   return `${complete ? "" : "Incomplete: at least "}${replies} owed by ` +
     counted(mailboxes.length, "mailbox", "mailboxes") +

@@ -12,7 +12,8 @@ import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { everyMailbox } from "../mailbox/kinds.ts";
 import { relativePath } from "../mailbox/message.ts";
 import { goneRemedy } from "../mailbox/presence.ts";
-import { isAttended, namesOf, type Scan, scan } from "../mailbox/scan.ts";
+import { isAttended, namesOf } from "../mailbox/scan.ts";
+import { type Scan, scan } from "../questions/from_inboxes.ts";
 import type { Policy } from "../settings/policy.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 

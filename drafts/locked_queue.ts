@@ -1,5 +1,6 @@
-import { scan } from "../mailbox/scan.ts";
-import type { Policy } from "../settings/policy.ts";
+import { lockMail } from "../mailbox/write/move.ts";
+import { scan } from "../questions/from_inboxes.ts";
+import { loadSettings } from "../settings/settings.ts";
 import { lockQueue, openState } from "../state/open_state.ts";
 import { requireRoot, walkOf, type Workspace } from "../state/workspace.ts";
 import type { Intent } from "./acknowledgements/intent.ts";
@@ -17,16 +18,17 @@ export interface LockedQueue extends ExaminedQueue {
   recovered: Intent[];
 }
 
-/** Runs a decision under the queue lock, on mail measured anew: a person may have looked for long. */
+/** Runs a decision under both locks, on mail and settings read anew: a person may have looked for long. */
 export async function withLockedQueue<T>(
   workspace: Workspace,
-  policy: Policy,
   decide: (queue: LockedQueue) => T | Promise<T>,
 ): Promise<T> {
   const { root, state } = workspace;
   openState(state, root);
   using _lock = await lockQueue(state);
   requireRoot(workspace);
+  using _mail = await lockMail(root);
+  const { policy } = loadSettings(workspace);
   const recovered = recoverReleases(workspace);
   const queue = examineQueue(scan(root, walkOf(workspace)), readQueue(state), policy);
   return await decide({ ...queue, recovered });

@@ -1,5 +1,4 @@
 import { refuseAgents } from "../mail/who/rights.ts";
-import type { Policy } from "../settings/policy.ts";
 import { recordDecisions } from "../state/decisions.ts";
 import { appendToLog } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -16,10 +15,10 @@ export function draftsToReject(workspace: Workspace, references: string[]): Wait
 /** Removes drafts, and settles them so that no sweep brings them back. */
 export function reject(
   workspace: Workspace,
-  { ids, policy }: { ids: string[]; policy: Policy },
+  { ids }: { ids: string[] },
 ): Promise<Decided[]> {
   const { state } = workspace;
-  return withLockedQueue(workspace, policy, (queue) =>
+  return withLockedQueue(workspace, (queue) =>
     [...new Set(ids)].map((id) => {
       const draft = queue.drafts.find((draft) => draft.id === id);
       if (draft === undefined) return { id, refused: goneReason(id, queue) };

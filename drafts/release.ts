@@ -2,7 +2,6 @@ import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { refuseAgents } from "../mail/who/rights.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
-import type { Policy } from "../settings/policy.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Intent, writeIntent } from "./acknowledgements/intent.ts";
 import { deliveredId, finishRelease, lockAndRecover } from "./acknowledgements/recover.ts";
@@ -31,15 +30,14 @@ export async function draftsToRelease(
  */
 export async function release(
   workspace: Workspace,
-  { shown, policy, report }: {
+  { shown, report }: {
     shown: StagedFile[];
-    policy: Policy;
     report: (outcome: Released) => void;
   },
 ): Promise<void> {
   refuseAgents(workspace, "drafts release");
   const { state } = workspace;
-  await withLockedQueue(workspace, policy, async (queue) => {
+  await withLockedQueue(workspace, async (queue) => {
     const { acknowledgements, drafts } = queue;
     for (const [id, text] of new Map(shown.map(({ id, text }) => [id, text]))) {
       await letSignalsIn();

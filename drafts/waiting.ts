@@ -2,7 +2,7 @@ import { usageError } from "../core/errors.ts";
 import { ambiguousDraft, idPrefix } from "../mail/who/resolve.ts";
 import { findMessages } from "../mailbox/find.ts";
 import { messageId } from "../mailbox/id.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import type { Policy } from "../settings/policy.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";

@@ -37,8 +37,13 @@ export function recordMoves(workspace: Workspace, acts: Act[], isResumed?: boole
 /** The step of a move that puts it on record. */
 export function recording(
   workspace: Workspace,
-  event: "retracted" | "reopened",
+  event: "closed" | "retracted" | "reopened",
+  after?: string,
 ): (begun: Move) => void {
   return ({ source, isResumed }) =>
-    recordMoves(workspace, [{ event, message: messageId(source), to: source.mailbox }], isResumed);
+    recordMoves(
+      workspace,
+      [{ event, message: messageId(source), to: source.mailbox, after }],
+      isResumed,
+    );
 }

@@ -20,6 +20,8 @@ export interface Header {
   forwardedFrom?: string;
   /** The id that it had there. */
   forwardedId?: string;
+  /** The mailbox that held the question which this answers, if that is not its sender. */
+  onBehalfOf?: string;
 }
 
 export interface FrontMatter {
@@ -44,6 +46,7 @@ const NOTES = new Map<string, keyof Header>([
   ["follow-up", "followUp"],
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
+  ["on-behalf-of", "onBehalfOf"],
 ]);
 // The keys that most messages have, by their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));

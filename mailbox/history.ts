@@ -79,7 +79,10 @@ export function* eachHistory(root: string, query: HistoryQuery): Generator<Histo
 
 /** `eachHistory`, all at once. */
 export function readHistory(root: string, query: HistoryQuery): History {
-  const parts = [...eachHistory(root, query)];
+  return joinHistories([...eachHistory(root, query)]);
+}
+
+export function joinHistories(parts: History[]): History {
   return {
     messages: parts.flatMap(({ messages }) => messages),
     copies: parts.flatMap(({ copies }) => copies),

@@ -1,5 +1,5 @@
 import { shortHash } from "../core/hash.ts";
-import type { Address, Message } from "./message.ts";
+import { type Address, isPending, type Message } from "./message.ts";
 
 /** A message's id. It stays the same when the message is archived or an order is claimed. */
 export function messageId(
@@ -9,8 +9,7 @@ export function messageId(
 }
 
 /** Of two messages with one name, the id leads to the pending one, or else to the last to be archived. */
-function outranks(a: Message, b: Message): boolean {
-  const isPending = ({ folder }: Message): boolean => !folder.endsWith("archive");
+export function outranks(a: Message, b: Message): boolean {
   const copy = ({ file, sentAs }: Message): number =>
     sentAs ? parseInt(file.split("-").at(-1)!) : 1;
   return isPending(a) === isPending(b) ? copy(a) > copy(b) : isPending(a);

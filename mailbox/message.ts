@@ -2,7 +2,7 @@ import { causeOf } from "../core/errors.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
-import { isShared } from "./kinds.ts";
+import { isShared, mailboxKind } from "./kinds.ts";
 
 export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -42,8 +42,6 @@ export interface Message extends Address {
 /** What a message asks of its reader. */
 export type Kind = "debt" | "answer" | "acknowledgement" | "notice";
 
-const READING_ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
-
 export function relativePath({ mailbox, folder, file }: Address): string {
   return `${mailbox}/${folder}/${file}`;
 }
@@ -69,10 +67,14 @@ export function isFollowUp(message: Message): boolean {
   return message.header.followUp === "yes" && !isDebt(message);
 }
 
-/** A question that lies in an inbox. */
-export function isOwed(message: Message): boolean {
-  return message.folder === "inbox" && !isShared(message) && isDebt(message) &&
-    !message.copyOf;
+/** A message that asks for an answer, wherever it lies. Whether it is owed is for `questions/` to say. */
+export function isQuestion(message: Message): boolean {
+  return isDebt(message) && !isOrder(message) && !message.copyOf &&
+    mailboxKind(message.mailbox).takesQuestions;
+}
+
+export function isPending({ folder }: Pick<Address, "folder">): boolean {
+  return !folder.endsWith("archive");
 }
 
 /** Tells debt from answers, acknowledgements and notices. */
@@ -130,10 +132,4 @@ export function inOrderSent(a: Message, b: Message): number {
 /** The reverse, but that undated ones still come last. */
 export function latestFirst(a: Message, b: Message): number {
   return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
-}
-
-/** Debt first, and within each kind the oldest first. */
-export function inReadingOrder(messages: Message[]): Message[] {
-  const rank = (message: Message): number => READING_ORDER.indexOf(kindOf(message));
-  return messages.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -20,15 +20,17 @@ export function readRetirement(root: string, mailbox: string): Retirement | unde
   return nameFault(line) ? {} : { successor: line };
 }
 
+/** A mailbox, and each that has succeeded it in turn. */
+export function lineOfSuccessors(root: string, mailbox: string): string[] {
+  const line = new Set([mailbox]);
+  for (const name of line) line.add(readRetirement(root, name)?.successor ?? name);
+  return [...line];
+}
+
 /** The mailbox that stands for this one today; undefined when its line of successors has ended. */
 export function livingSuccessor(root: string, mailbox: string): string | undefined {
-  const met = new Set([mailbox]);
-  for (const name of met) {
-    const retirement = readRetirement(root, name);
-    if (retirement === undefined) return name;
-    if (retirement.successor !== undefined) met.add(retirement.successor);
-  }
-  return undefined;
+  const last = lineOfSuccessors(root, mailbox).at(-1)!;
+  return readRetirement(root, last) ? undefined : last;
 }
 
 export function retiredError(root: string, mailbox: string): CoordError {

@@ -1,13 +1,10 @@
 import { asCoordError } from "../core/errors.ts";
-import { shellWord } from "../core/escape.ts";
 import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
-import { forwardedId } from "./forwards.ts";
 import { GapError, skippedCopy, skippedIn } from "./gaps.ts";
-import { messageId } from "./id.ts";
 import { asMailbox, eachInbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
 import { BROADCAST } from "./kinds.ts";
-import { type Message, relativePath } from "./message.ts";
+import type { Message } from "./message.ts";
 import { MailboxNames } from "./names.ts";
 import { listOrderFolders } from "./order_queue.ts";
 import { type Presence, presenceOf } from "./presence.ts";
@@ -15,8 +12,8 @@ import type { Skipped } from "./read_folder.ts";
 import { readRetirement } from "./retirement.ts";
 import { entriesOf, originPath, readNames } from "./root.ts";
 
-/** Everything that is pending under a root. */
-export interface Scan {
+/** What lies in the inboxes and order queues of a root. */
+export interface PendingMail {
   /** The folder that was scanned. */
   root: string;
   /** The time that ages are measured from, in milliseconds since the epoch. */
@@ -33,9 +30,7 @@ export interface Scan {
   foldsCase?: boolean;
 }
 
-/** The options of {@link scan}. */
-export interface FullScanOptions extends ScanOptions {
-  /** Whether each checkout is there, by its path, for a process that may not look outside the root. */
+interface PendingOptions extends ScanOptions {
   checkouts?: Record<string, Presence>;
 }
 
@@ -44,7 +39,7 @@ function addDetails(
   root: string,
   mailbox: Mailbox,
   listed: Deno.DirEntry[] | undefined,
-  { now, checkouts }: FullScanOptions,
+  { now, checkouts }: PendingOptions,
 ): Skipped[] {
   const { name } = mailbox;
   const origin = mailbox.claimed ? originPath(root, name) : undefined;
@@ -69,29 +64,8 @@ function addDetails(
   }
 }
 
-/** A forward that was interrupted leaves its original pending. The debt is the copy's alone. */
-function setAsideForwarded(mailboxes: Mailbox[]): Skipped[] {
-  const copies = mailboxes.flatMap(({ messages }) => messages.filter(forwardedId));
-  const sources = new Set(copies.map(({ header }) => header.forwardedFrom));
-  const byOriginal = new Map(copies.map((copy) => [forwardedId(copy), copy]));
-  const skipped: Skipped[] = [];
-  for (const mailbox of mailboxes.filter(({ name }) => sources.has(name))) {
-    mailbox.messages = mailbox.messages.filter((message) => {
-      const copy = byOriginal.get(messageId(message));
-      if (copy === undefined) return true;
-      skipped.push({
-        path: relativePath(message),
-        reason: `it was forwarded, but not archived; "coord forward ${messageId(message)} --to ` +
-          `${shellWord(copy.mailbox)}" finishes that`,
-      });
-      return false;
-    });
-  }
-  return skipped;
-}
-
-/** Reads the front matter of every pending message and order. It changes nothing. */
-export function scan(root: string, options: FullScanOptions): Scan {
+/** The front matter of all that lies in an inbox or an order queue, ended or not. */
+export function readPending(root: string, options: PendingOptions): PendingMail {
   const names = readNames(root);
   const gaps: Skipped[] = [];
   const mailboxes = eachInbox(root, names.all, options).map((inbox, at) => {
@@ -100,9 +74,8 @@ export function scan(root: string, options: FullScanOptions): Scan {
     gaps.push(...addDetails(root, mailbox, entries, options));
     return mailbox;
   }).toArray();
-  const forwarded = setAsideForwarded(mailboxes);
   const broadcast = readMailbox(root, BROADCAST, { now: options.now });
-  const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps, ...forwarded];
+  const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps];
   return {
     root,
     now: options.now,
@@ -114,7 +87,7 @@ export function scan(root: string, options: FullScanOptions): Scan {
   };
 }
 
-export function namesOf({ mailboxes, foldsCase }: Scan): MailboxNames {
+export function namesOf({ mailboxes, foldsCase }: PendingMail): MailboxNames {
   return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
 }
 

@@ -1,15 +1,15 @@
 import { largestFirst } from "../core/measured.ts";
 import { forwardedId } from "../mailbox/forwards.ts";
-import { ALL_FOLDERS, gapsOf, readHistory } from "../mailbox/history.ts";
-import { byId } from "../mailbox/id.ts";
-import type { ScanOptions } from "../mailbox/inboxes.ts";
-import { everyMailbox } from "../mailbox/kinds.ts";
-import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
+import { byId, messageId } from "../mailbox/id.ts";
+import {
+  inOrderSent,
+  isAutomatic,
+  isFollowUp,
+  isPending,
+  type Message,
+} from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import type { Skipped } from "../mailbox/read_folder.ts";
-import { readNames } from "../mailbox/root.ts";
-
-const REPLY_PREFIX = /^(\s*re\s*:)+/i;
+import { guessParents, needsGuess } from "./guess.ts";
 
 /** A message in a thread. */
 export interface ThreadMessage extends Message {
@@ -17,113 +17,132 @@ export interface ThreadMessage extends Message {
   guessed: boolean;
 }
 
-function topicOf({ header: { subject = "" } }: Message): string {
-  return subject.replace(REPLY_PREFIX, "").trim().toLowerCase().normalize();
-}
-
-/** The shell engine's replies name no message. */
-function needsGuess({ header }: Message): boolean {
-  return header.inReplyTo === undefined && !header.forwardedId &&
-    REPLY_PREFIX.test(header.subject ?? "");
-}
-
 /** The id of the message that this one answers, follows up or forwards. */
 export function namedId(message: Message): string | undefined {
   return forwardedId(message) ?? message.header.inReplyTo;
 }
 
+/** A message, and all that `next` leads to. A set, since forged ids can make a circle. */
+function reach(start: Message[], next: (message: Message) => (Message | undefined)[]): Message[] {
+  const met = new Set(start);
+  for (const one of met) for (const further of next(one)) met.add(further ?? one);
+  return [...met];
+}
+
+function byNamedId(
+  messages: Message[],
+  named: (message: Message) => string | undefined,
+): (message: Message) => Message[] {
+  const groups = Map.groupBy(messages.filter(named), named);
+  // An id is a hash, which is worth sparing in a large root.
+  return (message) => groups.size > 0 && groups.get(messageId(message)) || [];
+}
+
 /** Which message answers, follows up or forwards which. It reads no file. */
 export class Conversations {
-  readonly byId: Map<string, Message>;
-  readonly #names: MailboxNames;
-  readonly #parents = new Map<Message, Message>();
-  readonly #children = new Map<Message, Message[]>();
+  readonly repliesTo: (message: Message) => Message[];
+  readonly #copiesOf: (message: Message) => Message[];
+  #byId?: Map<string, Message>;
+  #guesses?: { parents: Map<Message, Message>; children: (message: Message) => Message[] };
 
-  constructor(messages: Message[], names: MailboxNames) {
-    this.byId = byId(messages);
-    this.#names = names;
-    for (const message of messages) {
-      const named = namedId(message);
-      if (named !== undefined) this.#tie(message, this.byId.get(named));
-    }
-    this.#guess(messages);
+  constructor(readonly messages: Message[], readonly names: MailboxNames) {
+    this.repliesTo = byNamedId(messages, ({ header }) => header.inReplyTo);
+    this.#copiesOf = byNamedId(messages, forwardedId);
   }
 
-  #tie(child: Message, parent: Message | undefined): void {
-    if (parent === undefined || parent === child) return;
-    this.#parents.set(child, parent);
-    if (!this.#children.get(parent)?.push(child)) this.#children.set(parent, [child]);
+  find(id: string | undefined): Message | undefined {
+    return id === undefined ? undefined : (this.#byId ??= byId(this.messages)).get(id);
   }
 
-  /** Ties a bare `Re:` to the latest earlier message of its subject between the same two mailboxes. */
-  #guess(messages: Message[]): void {
-    const topics = new Set(messages.filter(needsGuess).map(topicOf));
-    if (topics.size === 0) return;
-    const candidates = messages.filter((one) =>
-      one.age.known && !isAutomatic(one) && topics.has(topicOf(one))
-    )
-      .sort((a, b) =>
-        largestFirst(a.age, b.age) || Number(needsGuess(a)) - Number(needsGuess(b)) ||
-        inOrderSent(a, b)
-      );
-    const latest = new Map<string, Message>();
-    for (const message of candidates) {
-      const { mailbox, header: { from } } = message;
-      const sender = this.#names.find(from) ?? from;
-      const [back, forth] = [[mailbox, sender], [sender, mailbox]].map((pair) =>
-        `${pair.join("/")}/${topicOf(message)}`
-      );
-      if (needsGuess(message)) this.#tie(message, latest.get(back) ?? latest.get(forth));
-      latest.set(forth, message);
-    }
+  /** A message that was read earlier, as it lies among these. */
+  refreshed(message: Message): Message {
+    const found = this.find(messageId(message));
+    return found && (!message.sentAs || found.file === message.file) ? found : message;
+  }
+
+  #guessed(): { parents: Map<Message, Message>; children: (message: Message) => Message[] } {
+    if (this.#guesses) return this.#guesses;
+    const parents = guessParents(this.messages, this.names);
+    const children = byNamedId([...parents.keys()], (one) => messageId(parents.get(one)!));
+    return this.#guesses = { parents, children };
   }
 
   isGuessed(message: Message): boolean {
-    return needsGuess(message) && this.#parents.has(message);
+    return needsGuess(message) && this.#guessed().parents.has(message);
+  }
+
+  #parentOf(message: Message): Message | undefined {
+    return needsGuess(message) ? this.#guessed().parents.get(message) : this.find(namedId(message));
+  }
+
+  #childrenOf(message: Message): Message[] {
+    return [
+      ...this.#copiesOf(message),
+      ...this.repliesTo(message).filter((one) => !forwardedId(one)),
+      ...this.#guessed().children(message),
+    ];
   }
 
   forwardOf(message: Message): Message | undefined {
-    return this.#children.get(message)?.find(forwardedId);
+    return this.#copiesOf(message)[0];
   }
 
-  /** What the addressee has replied, oldest first. An acknowledgement answers nothing. */
+  /** A message as it is now, after every forward. */
+  latest(message: Message): Message {
+    return reach([message], (one) => [this.forwardOf(one)]).at(-1)!;
+  }
+
+  /** A message, and each that it is a forwarded copy of. */
+  withOriginals(message: Message): Message[] {
+    return reach([message], (one) => [this.find(forwardedId(one))]);
+  }
+
+  /** What a message replies to, or follows up, as that is now. Follow-ups are passed over. */
+  subjectOf(message: Message): Message | undefined {
+    const earlier = reach(
+      [message],
+      (one) => one === message || isFollowUp(one) ? [this.find(one.header.inReplyTo)] : [],
+    ).at(-1)!;
+    return earlier === message ? undefined : this.latest(earlier);
+  }
+
+  /** What the asker has added, oldest first. One that was passed on is here with its copy. */
+  followUpsOf(message: Message): Message[] {
+    const originals = this.withOriginals(message);
+    return reach(originals, (one) => this.repliesTo(one).filter(isFollowUp)).slice(originals.length)
+      .sort(inOrderSent);
+  }
+
+  /** What any of its holders has replied, oldest first. An acknowledgement answers nothing. */
   answersTo(message: Message): Message[] {
-    return (this.#children.get(message) ?? []).filter((child) =>
-      this.#names.same(child.header.from, message.mailbox) && !isAutomatic(child) &&
-      !forwardedId(child)
-    ).sort(inOrderSent);
+    const originals = this.withOriginals(message);
+    const isFromHolder = ({ header: { from, onBehalfOf = from } }: Message): boolean =>
+      originals.some(({ mailbox }) => this.names.same(onBehalfOf, mailbox));
+    const guesses = isPending(message) ? [] : originals.flatMap(this.#guessed().children);
+    return [...originals, ...this.followUpsOf(message)].flatMap(this.repliesTo).concat(guesses)
+      .filter((one) =>
+        isFromHolder(one) && !isAutomatic(one) && !isFollowUp(one) && !forwardedId(one)
+      )
+      .sort(inOrderSent);
+  }
+
+  /** Everything that is tied to any of some messages. */
+  tiedTo(messages: Message[]): Message[] {
+    return reach(messages, (one) => [this.#parentOf(one), ...this.#childrenOf(one)]);
   }
 
   /** Everything that is tied to a message, oldest first, and within a second, a parent first. */
   threadOf(message: Message): ThreadMessage[] {
-    // Sets, since forged ids can make a circle.
-    const ancestors = new Set([message]);
-    for (const one of ancestors) ancestors.add(this.#parents.get(one) ?? one);
-    const members = new Set([[...ancestors].at(-1)!]);
-    for (const one of members) this.#children.get(one)?.forEach((child) => members.add(child));
+    const members = new Set(this.tiedTo([this.refreshed(message)]));
     const ordered: Message[] = [];
     const place = (one?: Message): void => {
       if (one === undefined || !members.delete(one)) return;
       // The names that the shell engine gives within one second say nothing of their order.
-      const parent = this.#parents.get(one);
+      const parent = this.#parentOf(one);
       if (parent && largestFirst(parent.age, one.age) === 0) place(parent);
       ordered.push(one);
     };
     [...members].sort(inOrderSent).forEach(place);
     return ordered.map((one) => ({ ...one, guessed: this.isGuessed(one) }));
   }
-}
-
-/** Reads the front matter of all mail, handled or not. */
-export function readConversations(
-  root: string,
-  options: ScanOptions,
-): { conversations: Conversations; skipped: Skipped[] } {
-  const names = readNames(root);
-  const history = readHistory(root, {
-    ...options,
-    mailboxes: everyMailbox(names.all),
-    folders: ALL_FOLDERS,
-  });
-  return { conversations: new Conversations(history.messages, names), skipped: gapsOf(history) };
 }

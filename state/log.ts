@@ -8,7 +8,9 @@ import type { Workspace } from "./workspace.ts";
 
 /** One line of the log. It holds names, ids and coord's own words; never mail's text. */
 export interface LogEntry {
+  /** When it happened. */
   at: string;
+  /** What happened. */
   event:
     | "staged"
     | "withdrawn"
@@ -26,14 +28,22 @@ export interface LogEntry {
     | "denied"
     | "agent-send"
     | "sent";
+  /** The draft's id. */
   draft?: string;
+  /** The message's id. */
   message?: string;
+  /** The mailbox that acted, or that mail left. */
   from?: string;
+  /** The mailbox that holds the mail. */
   to?: string;
+  /** What the draft says. */
   action?: string;
   /** The id of the acknowledgement that a release delivered, or of a forwarded copy. */
   delivered?: string;
+  /** Why, in coord's words. */
   reason?: string;
+  /** The ids of the answers that a reopening, or of the follow-ups that a snooze, came after. */
+  after?: string;
 }
 
 /** An entry that has no time yet. */

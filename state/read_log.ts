@@ -28,9 +28,9 @@ function parseEntry(line: string): LogEntry[] {
   }
 }
 
-function readLogFile(path: string): Log {
+function readLogFile(path: string, wanted: RegExp = /\S/): Log {
   const text = attemptRead(path, () => readTextIfPresent(path)) ?? "";
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
+  const lines = text.split("\n").filter((line) => wanted.test(line));
   const entries = lines.flatMap(parseEntry);
   return { entries, damagedLines: lines.length - entries.length };
 }
@@ -57,31 +57,13 @@ function interleaved(ours: LogEntry[], spare: LogEntry[]): LogEntry[] {
 }
 
 /** With the root's spare log. Anybody can write there, so only what the root could show counts. */
-export function readLog({ root, state }: Pick<Workspace, "root" | "state">): Log {
-  const log = readStateLog(state);
+export function readLog({ root, state }: Pick<Workspace, "root" | "state">, wanted?: RegExp): Log {
+  const log = readLogFile(statePaths(state).log, wanted);
   const path = `${root}/${SPARE_LOG}`;
   if (!attemptRead(path, () => statTarget(path))?.isFile) return log;
-  const spare = readLogFile(path).entries
+  const spare = readLogFile(path, wanted).entries
     .filter(({ event }) => [...MOVES, "forwarded", "sent"].includes(event));
   return { ...log, entries: interleaved(log.entries, spare) };
-}
-
-/** What last happened to each message that was closed, retracted or reopened, by its id. */
-export function lastMoves({ entries }: Log): Map<string, LogEntry["event"]> {
-  const moves = entries.filter(({ event }) => MOVES.includes(event));
-  return new Map(moves.map(({ message = "", event }) => [message, event]));
-}
-
-/** The last closing or retraction under each id that no reopening has undone. Namesakes can have several. */
-export function standingMoves(
-  { entries }: Log,
-): Map<string, LogEntry["event"] | undefined> {
-  const stacks = new Map<string, LogEntry["event"][]>();
-  for (const { message = "", event } of entries.filter(({ event }) => MOVES.includes(event))) {
-    const earlier = stacks.get(message) ?? [];
-    stacks.set(message, event === "reopened" ? earlier.slice(0, -1) : [...earlier, event]);
-  }
-  return new Map([...stacks].map(([id, events]) => [id, events.at(-1)]));
 }
 
 /** The whole log, for work that a state which cannot be read must not stop. */
@@ -108,7 +90,7 @@ export function unrecorded<T extends Act>(acts: T[], entries: LogEntry[]): T[] {
   return acts.filter((act) => {
     const before = last.get(subjectOf(act));
     last.set(subjectOf(act), act);
-    return before?.event !== act.event || before.to !== act.to;
+    return before?.event !== act.event || before.to !== act.to || before.after !== act.after;
   });
 }
 

@@ -1,5 +1,4 @@
 import { isTime } from "../core/time.ts";
-import { type Address, relativePath } from "../mailbox/message.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
@@ -24,11 +23,4 @@ export function readSnoozes(state: string): Snooze[] {
 /** The caller holds the queue lock. */
 export function writeSnoozes(state: string, snoozes: Snooze[]): void {
   writeRecord(statePaths(state).snoozes, snoozes);
-}
-
-/** A function from a message to the end of its snooze, past or future; undefined if it has none. */
-export function snoozeEnds(snoozes: Snooze[] = []): (message: Address) => number | undefined {
-  // By path, which spares hashing every message for its id.
-  const ends = new Map(snoozes.map(({ path, until }) => [path, Date.parse(until)]));
-  return (message) => ends.size === 0 ? undefined : ends.get(relativePath(message));
 }

@@ -36,8 +36,11 @@ export interface Workspace {
 export type Watched = Pick<ScanOptions, "onProgress">;
 
 /** The options of a walk of the whole root that starts now. */
-export function walkOf({ clock }: Workspace, { onProgress }: Watched = {}): ScanOptions {
-  return { now: clock(), onProgress, threads: true };
+export function walkOf(
+  { clock, state }: Workspace,
+  { onProgress }: Watched = {},
+): ScanOptions & { state: string } {
+  return { now: clock(), onProgress, threads: true, state };
 }
 
 type Places = Pick<Workspace, "root" | "state">;

@@ -6,9 +6,8 @@ import { SECOND } from "../core/time.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import type { Program } from "../install/program.ts";
-import { thread } from "../mail/read/thread.ts";
+import { showThread, type ThreadWithStates } from "../mail/read/thread.ts";
 import { writeSampleMail } from "../mailbox/write/sample_mail.ts";
-import type { ThreadMessage } from "../questions/conversations.ts";
 import { sweep } from "./supervisor.ts";
 
 export interface DemoRequest {
@@ -31,7 +30,7 @@ async function commitCheckouts(folder: string, path: string = ""): Promise<void>
 /** A real sweep of sample mail, in a temporary folder that stays. */
 export async function runDemo(
   request: DemoRequest,
-): Promise<{ folder: string; digest: Digest; style: CommandStyle; thread: ThreadMessage[] }> {
+): Promise<{ folder: string; digest: Digest; style: CommandStyle; thread: ThreadWithStates }> {
   const { program, path, launcher, clock } = request;
   const folder = attempt(
     "create a temporary folder",
@@ -51,6 +50,6 @@ export async function runDemo(
   const style = { program: shellWord(`${folder}/coord`) };
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
-  const { messages } = thread(workspace.root, digest.answers.items[0].id, { now: clock() });
-  return { folder, digest, style, thread: messages };
+  const thread = showThread(workspace, { folder }, { reference: digest.answers.items[0].id });
+  return { folder, digest, style, thread };
 }

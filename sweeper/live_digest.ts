@@ -1,8 +1,10 @@
 import { buildDigest, type DigestOptions } from "../digest/build.ts";
 import { addExcerpts } from "../digest/excerpts.ts";
 import type { Digest } from "../digest/types.ts";
+import { stillWaits } from "../drafts/acknowledgements/examine.ts";
+import { examineQueue, readQueue } from "../drafts/acknowledgements/plan.ts";
 import { listStaged } from "../drafts/acknowledgements/staging.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
 import { readSnoozes } from "../state/snoozes.ts";
@@ -17,13 +19,16 @@ export function liveDigest(
 ): Digest & { sweeper: Liveness } {
   const settings = loadSettings(workspace);
   const { root, state } = checked(workspace);
+  const mail = scan(root, walkOf(workspace, { onProgress }));
+  const staged = listStaged(state).length > 0
+    ? examineQueue(mail, readQueue(state), settings.policy).drafts
+    : [];
   const drafts = {
     staged: null,
     withdrawn: null,
     deferred: null,
-    waiting: listStaged(state).length,
+    waiting: staged.filter(stillWaits).length,
   };
-  const mail = scan(root, walkOf(workspace, { onProgress }));
   const digest = buildDigest(mail, {
     policy: settings.policy,
     since,

@@ -6,7 +6,7 @@ import { eventsIn } from "../digest/events.ts";
 import { addExcerpts } from "../digest/excerpts.ts";
 import { applyPlan } from "../drafts/acknowledgements/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/acknowledgements/plan.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import { lockQueue } from "../state/open_state.ts";
 import { requireRoot } from "../state/workspace.ts";
 import type { Announcement, Assignment, Swept } from "./protocol.ts";
@@ -33,14 +33,14 @@ export async function sweepMail(
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
-  const mail = scan(root, { now, checkouts, threads: true });
+  const mail = scan(root, { now, checkouts, state, threads: true });
   const queue = readQueue(state);
   const plan = planDrafts(mail, queue, policy);
   await announce(announcementOf(plan, mail.skipped.length));
 
   const { stage, withdraw, keep, deferred } = plan;
   const { snoozes } = queue;
-  const waiting = keep.length + (check ? withdraw : stage).length;
+  const waiting = keep.length + (check ? 0 : stage.length);
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
   const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter, snoozes });
   addExcerpts(digest, mail);

@@ -165,7 +165,7 @@ Deno.test("a forward moves the debt with its sender, text and age, and the answe
   assertRefused(await world.run(`forward ${id} --to web`), 2, /came from web/);
   await reply(world.workspace, web, { reference: original.id, body: "a follow-up goes along" });
   await reply(world.workspace, { mailbox: "docs" }, { reference: id, body: "8443" });
-  assert.deepEqual([world.files("docs").length, world.texts("web")[0].slice(-5)], [1, "8443\n"]);
+  assert.deepEqual([world.files("docs").length, world.texts("web")[0].slice(-5)], [0, "8443\n"]);
   assert.deepEqual(checkedLog(world.workspace).map(({ event, delivered }) => [event, delivered]), [[
     "forwarded",
     id,
@@ -218,14 +218,14 @@ Deno.test("a reopened question is owed again under its id, and a new reply to it
   const agent = { cwd: await world.repo("web"), env: { CODEX_THREAD_ID: "1" } };
   assertRefused(await world.run(`reopen ${id}`, agent), 2, /web's own message/);
   assert.match(await world.ok(`reopen ${id}`), /Reopened 1 message/);
-  assert.deepEqual([world.files("api"), listSent(world.workspace, web).fates[0].state], [
+  assert.deepEqual([world.files("api"), listSent(world.workspace, web).statuses[0].state], [
     [file],
     "waiting",
   ]);
   assert.equal((await reopen(world.workspace, undefined, [id])).pending.length, 1);
   assert.equal(
     (await reply(world.workspace, api, { reference: id, body: "right" })).outcome,
-    "sent another",
+    "sent",
   );
   assert.deepEqual([world.files("api"), world.files("web").length], [[], 2]);
 });
@@ -235,10 +235,10 @@ Deno.test("done and reopen that race one another lose no message", async () => {
   const { file } = world.mail("api");
   const mover = write(
     `${world.top}/mover.ts`,
-    `import { lockMailbox, move } from "${CHECKOUT}/mailbox/write/move.ts";
+    `import { lockMail, move } from "${CHECKOUT}/mailbox/write/move.ts";
      const [root, file, folder, to] = Deno.args;
      for (let i = 0; i < 400; i++) {
-       using _lock = await lockMailbox(root, "api");
+       using _lock = await lockMail(root);
        move(root, { mailbox: "api", folder, file }, to);
      }`,
   );

@@ -17,7 +17,7 @@ for (const size of [3, 40]) {
     assert.match(lines[2], /^ 20d {2}api owes 2 to web, .*: The oldest question/);
     assert.match(lines[3], /^ +cd ~\/src\/api$/);
     for (
-      const topic of ["New", "Answers", "Deadlocks", "Backlog", "Notices", "Skipped", "Drafts"]
+      const topic of ["New", "Answers", "Mutual", "Backlog", "Notices", "Skipped", "Drafts"]
     ) {
       assert.match(text, new RegExp(`^${topic} `, "m"));
     }
@@ -135,7 +135,7 @@ Deno.test("the digest gives ids, rings, orders and old claims, and its page the 
   Deno.utimeSync(old.path, new Date(), new Date(Date.now() - 30.5 * HOUR));
   const text = await world.ok("digest");
   for (const id of ids) assert.match(text, new RegExp(`^ +2d .* ${id}$`, "m"));
-  assert.match(text, /^Deadlocks +a ring.*: a → b → c → a$/m);
+  assert.match(text, /^Mutual +a ring.*: a → b → c → a$/m);
   assert.match(
     text,
     new RegExp(`^Orders +1 pending; 1 old claim: c has held ${old.id} for 30h$`, "m"),

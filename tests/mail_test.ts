@@ -268,7 +268,7 @@ Deno.test("a body on stdin arrives as UTF-8 however it was saved", async () => {
   );
 });
 
-Deno.test("a retried reply only archives, and new words after that are a follow-up", async () => {
+Deno.test("a retried reply only archives, and new words after that are a second reply", async () => {
   using world = new World().claim("api", "web");
   const original = world.mail("api");
   const answer = (text) => world.run(`send --from api --reply-to ${original.id} --message ${text}`);
@@ -278,7 +278,7 @@ Deno.test("a retried reply only archives, and new words after that are a follow-
   const retry = await answer("one");
   assert.deepEqual([retry.out, world.files("api"), world.files("web")], [first.out, [], []]);
   assert.match((await answer("one")).err, /not sent twice/);
-  assert.match((await answer("two")).err, /sent as a follow-up/);
+  assert.match((await answer("two")).err, /sent as a second reply/);
   assert.equal(world.files("web").length, 1);
   assertRefused(
     await world.run(`send --from docs --reply-to ${original.id} --message m`),

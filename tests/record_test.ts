@@ -20,8 +20,8 @@ import { showMessage } from "../mail/read/show.ts";
 import { reply } from "../mail/send/reply.ts";
 import { send } from "../mail/send/send.ts";
 import { messageId } from "../mailbox/id.ts";
-import { scan } from "../mailbox/scan.ts";
-import { lockMailbox } from "../mailbox/write/move.ts";
+import { lockMail } from "../mailbox/write/move.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { checkedLog } from "../state/read_log.ts";
 import { triageQueue } from "../triage/queue.ts";
@@ -155,7 +155,7 @@ Deno.test("of done, retract and forward at once, one wins and is recorded, and t
     using world = new World().claim("api", "web", "ops");
     const { id } = world.mail("api");
     // Both find the message pending, and then wait for the lock.
-    const held = await lockMailbox(world.root, "api");
+    const held = await lockMail(world.root);
     const running = Promise.allSettled([first, second].map(async (name, i) => {
       await sleep(i * 8);
       await acts[name](world, id);
@@ -260,7 +260,7 @@ Deno.test("whatever is sent in sequence is met in sequence, within one second to
     numbers.toReversed(),
   );
   assert.deepEqual(
-    subjects(messagesOf(listSent(workspace, WEB).fates)),
+    subjects(messagesOf(listSent(workspace, WEB).statuses)),
     numbers.flatMap((one) => [one, one]),
   );
   assert.equal((await claimOrder(workspace, API)).header.subject, "0");
@@ -271,32 +271,32 @@ Deno.test("whatever is sent in sequence is met in sequence, within one second to
   }
 });
 
-Deno.test("a message keeps its id and its fate when its name is taken in the archive", async () => {
+Deno.test("a message keeps its id and its status when its name is taken in the archive", async () => {
   using world = new World().claim("api", "web");
   const { id, file } = world.mail("api", { body: "first" });
   const shown = (reference) => showMessage(world.workspace, API, reference);
   await reply(world.workspace, API, { reference: id, body: "an answer" });
-  const fates = () => {
+  const statuses = () => {
     const { answered, closed_unanswered, open, unknown } = workspaceStats(world.workspace);
     return [answered, closed_unanswered, open, unknown];
   };
   for (const [closed, body] of ["second", "third"].entries()) {
     world.mail("api", { file, body });
-    assert.deepEqual(fates(), [1, closed, 1, 0]);
+    assert.deepEqual(statuses(), [1, closed, 1, 0]);
     await close(world, id);
     assert.deepEqual([messageId(shown(id).message), shown(id).body.value.text], [id, `${body}\n`]);
-    assert.deepEqual(fates(), [1, closed + 1, 0, 0]);
+    assert.deepEqual(statuses(), [1, closed + 1, 0, 0]);
   }
   assert.equal(shown(`api/archive/${file}`).body.value.text, "first\n");
 
   await reopen(world.workspace, undefined, [id]);
   assert.deepEqual(world.files("api"), [file]);
   assert.match(world.texts("api")[0], /third/);
-  assert.deepEqual(fates(), [1, 1, 1, 0], "reopening one leaves the other closed");
+  assert.deepEqual(statuses(), [1, 1, 1, 0], "reopening one leaves the other closed");
   assert.equal(list(`${world.root}/api/archive`).length, 3, "two messages, and one mark");
 
   const again = await reply(world.workspace, API, { reference: id, body: "another answer" });
-  assert.equal(again.outcome, "sent another");
+  assert.equal(again.outcome, "sent");
 
   const lookalike = world.mail("api", { file: file.replace(".md", "-9.md") });
   await close(world, lookalike.id);

@@ -81,3 +81,23 @@ for (const release of RELEASES) {
   Deno.test(`every command, flag, JSON key and export of ${release} is still there`, () =>
     assertInterfaceKept(release));
 }
+
+Deno.test("what 03eac56 stored opens whole, and each question has the state that it was left in", async () => {
+  using world = releasedWorld("03eac56");
+  const sent = await world.json("sent --all --from web");
+  const states = Object.groupBy(sent, ({ state }) => state);
+  const subjects = (state) => states[state].map(({ subject }) => subject).sort();
+  assert.deepEqual(["answered", "closed", "retracted", "forwarded", "snoozed"].map(subjects), [
+    ["answered", "corrected"],
+    ["closed", "sandboxed", "twice"],
+    ["retracted"],
+    ["forwarded", "typo"],
+    ["snoozed"],
+  ]);
+  assert.ok(subjects("waiting").includes("reopened") && states.unknown === undefined);
+  const corrected = sent.find(({ subject }) => subject === "corrected");
+  assert.equal((await world.json(`wait ${corrected.id}`)).body, "right\n");
+  const { totals, drafts } = await world.json("sweep");
+  assert.deepEqual([totals.debt, totals.snoozed], [(await world.json("stats")).open, 1]);
+  assert.equal(drafts.withdrawn, 0);
+});

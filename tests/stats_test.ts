@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { stats } from "../mod.ts";
 import { DAY, HOUR, World } from "./support/world.ts";
 
-/** Eight questions whose fates are known, four answers, a notice and two acknowledgements. */
+/** Eight questions whose statuses are known, four answers, a notice and two acknowledgements. */
 async function history(world, now) {
   world.claim("api", "web");
   const question = (days, folder = "archive") =>

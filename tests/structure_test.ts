@@ -52,7 +52,11 @@ Deno.test("the worker's import graph holds no writer, no release and no package"
     `import "${CHECKOUT}/sweeper/worker.ts"; await import("${CHECKOUT}/drafts/release.ts");`,
   );
   const found = writersIn(await graphOf(world, planted));
-  assert.deepEqual(found.sort(), ["drafts/release.ts", "mailbox/write/deliver.ts"]);
+  assert.deepEqual(found.sort(), [
+    "drafts/release.ts",
+    "mailbox/write/deliver.ts",
+    "mailbox/write/move.ts",
+  ]);
 });
 
 Deno.test("mod.ts reaches no writer of mail and no release", async () => {

@@ -34,7 +34,11 @@ Deno.test("a thread runs both ways through archives, follow-ups and forwards, an
   const answer = messageId(
     (await reply(later, { mailbox: "docs" }, { reference: copy, body: "8443" })).reply,
   );
-  const all = [question.id, copy, followUp, answer];
+  const passedOn = idOf(
+    "docs",
+    world.files("docs", "archive").find((file) => file.includes(followUp)),
+  );
+  const all = [question.id, copy, followUp, passedOn, answer];
   for (const id of all) {
     assert.deepEqual(idsOf(thread(world.root, id.slice(0, 8), { now: later.clock() })), all);
   }

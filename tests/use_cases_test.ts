@@ -20,7 +20,7 @@ import { readInbox } from "../mail/read/inbox.ts";
 import { reply } from "../mail/send/reply.ts";
 import { send } from "../mail/send/send.ts";
 import { messageId } from "../mailbox/id.ts";
-import { scan } from "../mailbox/scan.ts";
+import { scan } from "../questions/from_inboxes.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { checkedLog } from "../state/read_log.ts";
 import { refusalOf, worldWithDraft } from "./support/use_cases.ts";

@@ -3,13 +3,15 @@ import { examineQueue, readQueue } from "../drafts/acknowledgements/plan.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { messageId } from "../mailbox/id.ts";
-import { inOrderSent, isDebt, type Message } from "../mailbox/message.ts";
-import { isAttended, likelyMailboxes, scan } from "../mailbox/scan.ts";
-import { readConversations, type ThreadMessage } from "../questions/conversations.ts";
-import type { Policy } from "../settings/policy.ts";
+import { isQuestion, type Message } from "../mailbox/message.ts";
+import { isAttended, likelyMailboxes } from "../mailbox/scan.ts";
+import type { ThreadMessage } from "../questions/conversations.ts";
+import { readAllMail } from "../questions/from_history.ts";
+import { scan } from "../questions/from_inboxes.ts";
+import type { Questions } from "../questions/status.ts";
+import { inOrderOfUrgency } from "../questions/urgency.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
-import { snoozeEnds } from "../state/snoozes.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 /** An owed question, with all that helps to decide on it. */
@@ -26,14 +28,13 @@ export interface Question {
   likely?: string;
 }
 
-export interface TriageQueue {
-  /** The longest wait first. */
+export interface TriageQueue extends Pick<Questions, "statusOf"> {
+  /** The most urgent first. */
   questions: Question[];
   /** How many more are snoozed. */
   snoozed: number;
   /** Where a question can be forwarded to. */
   mailboxes: string[];
-  policy: Policy;
   complete: boolean;
 }
 
@@ -46,34 +47,33 @@ export function triageQueue(
   const { policy } = loadSettings(workspace);
   const { root, state } = checked(workspace);
   const walk = walkOf(workspace, { onProgress });
-  const { now } = walk;
   const own = actor && identify(workspace, actor, { changesMail: true }).mailbox;
   const mail = scan(root, walk);
   const queue = readQueue(state);
   warnOfGaps(workspace, mail.skipped.filter(({ unreadable }) => unreadable));
   const ready = examineQueue(mail, queue, policy).drafts.filter(({ status }) => status === "ready");
   const drafts = new Map(ready.map((draft) => [draft.message, draft]));
-  const { conversations } = readConversations(root, walk);
-  const snoozeEnd = snoozeEnds(queue.snoozes);
+  const history = readAllMail(root, { ...walk, log: mail.log, snoozes: queue.snoozes }).questions;
+  const { statusOf } = history;
   const likelyMeant = likelyMailboxes(mail.mailboxes);
   const owed = mail.mailboxes.filter(({ name }) => own === undefined || name === own).flatMap(
     (mailbox) => {
       const unattended = !isAttended(mailbox);
       const likely = unattended ? likelyMeant(mailbox) : undefined;
-      return mailbox.messages.filter((one) => isDebt(one) && !one.unreadable)
+      return mailbox.messages.filter((one) => isQuestion(one) && !one.unreadable)
         .map((message) => ({ message, unattended, likely }));
     },
   );
   const due = owed.filter(({ message }) =>
-    only ? messageId(message) === only : (snoozeEnd(message) ?? 0) <= now
+    only ? messageId(message) === only : statusOf(message).state !== "snoozed"
   );
-  const questions = due.sort((a, b) => inOrderSent(a.message, b.message)).map((question) => {
+  const questions = due.sort((a, b) => inOrderOfUrgency(a.message, b.message)).map((question) => {
     const id = messageId(question.message);
     return {
       ...question,
-      thread: conversations.threadOf(conversations.byId.get(id) ?? question.message),
+      thread: history.threadOf(question.message),
       draft: drafts.get(id),
-      returned: (snoozeEnd(question.message) ?? Infinity) <= now,
+      returned: statusOf(question.message).returned ?? false,
     };
   });
   const mailboxes = mail.mailboxes.filter(({ retired }) => !retired).map(({ name }) => name);
@@ -81,7 +81,7 @@ export function triageQueue(
     questions,
     snoozed: owed.length - due.length,
     mailboxes,
-    policy,
+    statusOf,
     complete: mail.complete,
   };
 }

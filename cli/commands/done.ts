@@ -2,7 +2,7 @@ import { EXIT, usageError } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import type { Closing } from "../../mail/handle/candidates.ts";
 import { closeMail } from "../../mail/handle/close.ts";
-import { isOwed, type Message } from "../../mailbox/message.ts";
+import { isQuestion, type Message } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
@@ -26,7 +26,9 @@ function confirmBacklog(messages: Message[]): Promise<boolean> {
     throw usageError("nothing was archived, since there is no terminal to confirm at", "add --yes");
   }
   return confirm(
-    `Archive ${counted(messages.length, "message")}, ${messages.filter(isOwed).length} unanswered?`,
+    `Archive ${counted(messages.length, "message")}, ${
+      messages.filter(isQuestion).length
+    } unanswered?`,
   );
 }
 

@@ -11,5 +11,7 @@ export async function run(call: Call): Promise<Exit> {
   const workspace = workspaceOf(call);
   const waiting = draftsToReject(workspace, call.operands);
   if (waiting.drafts.length === 0) return say("No drafts are waiting.");
-  return await rejectShown(workspace, waiting) === waiting.drafts.length ? EXIT.ok : EXIT.failed;
+  return await rejectShown(workspace, waiting.drafts) === waiting.drafts.length
+    ? EXIT.ok
+    : EXIT.failed;
 }

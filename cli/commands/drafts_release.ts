@@ -29,7 +29,5 @@ export async function run(call: Call): Promise<Exit> {
     say("Nothing was sent.");
     return EXIT.failed;
   }
-  return await releaseShown(workspace, { drafts: ready, policy }) === drafts.length
-    ? EXIT.ok
-    : EXIT.failed;
+  return await releaseShown(workspace, ready) === drafts.length ? EXIT.ok : EXIT.failed;
 }

@@ -27,10 +27,15 @@ function summary({ acting: { mailbox }, messages, broadcasts, complete }: Inbox)
 }
 
 /** No more than a host passes on uncut, since what is printed may be marked seen. */
-function printForAgent(call: Call, root: string, { messages, broadcasts = [] }: Inbox): Message[] {
+function printForAgent(
+  call: Call,
+  root: string,
+  { messages, broadcasts = [], statusOf }: Inbox,
+): Message[] {
   const { program, places } = agentCommandOf(call);
   const { lines, shown } = fence(inFetchingOrder([...messages, ...broadcasts]), {
     root,
+    statusOf,
     room: SAFE_BYTES - 500,
     nonce: randomHex(16),
     more: `ask again, or run ${program} show ID${places}`,
@@ -45,7 +50,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
   const opened = (message: Message): WholeMessage => {
-    const one = withBody(root, message);
+    const one = withBody(root, inbox.statusOf(message));
     if (one.body.known && one.body.value.whole) whole.push(message);
     return one;
   };

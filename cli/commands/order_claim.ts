@@ -14,6 +14,6 @@ export async function run(call: Call): Promise<void> {
   const id = messageId(order);
   reportAct(`Claimed ${id}`, () => {
     say(`Claimed ${id}. End it with "coord order done ${id}", or "order return".`);
-    printMail(messageLines(withBody(workspace.root, order), stdoutScreen()));
+    printMail(messageLines(withBody(workspace.root, { message: order }), stdoutScreen()));
   });
 }

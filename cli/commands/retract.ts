@@ -8,11 +8,12 @@ import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
 
 export async function run(call: Call): Promise<void> {
-  const message = await retract(workspaceOf(call), actorOf(call), call.operands[0]);
+  const { message, reopened } = await retract(workspaceOf(call), actorOf(call), call.operands[0]);
   if (isOrder(message)) return reportAct(`Retracted order ${messageId(message)}`);
   reportAct(`Retracted ${messageId(message)}`, () => {
     print(messageTable([message], stdoutScreen()));
     say("Retracted 1 message.");
+    if (reopened) say(`${reopened.mailbox} owes an answer to ${messageId(reopened)} again.`);
     say("Whoever has read it already is not told.");
   });
 }

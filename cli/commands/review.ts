@@ -56,8 +56,8 @@ export async function run(call: Call): Promise<Exit> {
       { root: workspace.root, policy, screen: stdoutScreen(), lead },
       keyboard,
     );
-    if (key === "y") released += await releaseShown(workspace, { drafts: [draft], policy });
-    if (key === "x") rejected += await rejectShown(workspace, { drafts: [draft], policy });
+    if (key === "y") released += await releaseShown(workspace, [draft]);
+    if (key === "x") rejected += await rejectShown(workspace, [draft]);
     if (key === "y" || key === "x") tried++;
     if (key === "t") {
       triaged += await new Triage(

@@ -3,6 +3,7 @@ import { EXIT } from "../../core/errors.ts";
 import { searchMail } from "../../mail/read/search.ts";
 import { messageJson, withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { placeText } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";
@@ -10,7 +11,6 @@ import { printAside, printJson } from "../terminal/output.ts";
 import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines } from "../terminal/say.ts";
-import { placeText } from "../views/message_view.ts";
 
 const COLUMNS = [
   { title: "ID" },
@@ -32,14 +32,15 @@ export function run(call: Call): Exit {
     owed: call.switches.owed,
     since: durationFlag(call, "since"),
   };
-  const { messages, skipped } = searchMail(workspace, givenActor(call), { ...reading, ...query });
+  const { statuses, skipped } = searchMail(workspace, givenActor(call), { ...reading, ...query });
   const { root } = workspace;
-  if (call.switches.json) printJson(messages.map((one) => messageJson(root, withBody(root, one))));
-  else if (messages.length === 0) printAside(["No message matches."]);
+  if (call.switches.json) printJson(statuses.map((one) => messageJson(root, withBody(root, one))));
+  else if (statuses.length === 0) printAside(["No message matches."]);
   else {
-    const rows = messages.map((one) => {
+    const rows = statuses.map((status) => {
+      const one = status.message;
       const { from = "?", subject = "" } = one.header;
-      return [messageId(one), shortAge(one.age), from, one.mailbox, placeText(one), subject];
+      return [messageId(one), shortAge(one.age), from, one.mailbox, placeText(status), subject];
     });
     printMail(listLines(COLUMNS, rows));
   }

@@ -2,25 +2,29 @@ import { type Complaint, EXIT } from "../../core/errors.ts";
 import type { Replied } from "../../mail/send/answer.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { send } from "../../mail/send/send.ts";
+import { messageId } from "../../mailbox/id.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { reportDelivery } from "../terminal/say.ts";
 
-function remarkOn({ outcome, original }: Replied): Complaint | undefined {
+function remarkOn({ outcome, original, first }: Replied): Complaint | undefined {
   const had = `${original} had a reply already`;
   return {
     "sent": undefined,
     "followed up": undefined,
-    "sent another": { problem: had, remedy: "this one was sent as a follow-up" },
+    "sent another": {
+      problem: `${had}: it was answered by ${first && messageId(first)}`,
+      remedy: "this one was sent as a second reply",
+    },
     "same text exists": {
       problem: "that reply had been delivered already, and was not sent twice",
       remedy: "",
     },
     "other text exists": {
       problem: `${had}, so it was only archived`,
-      remedy: "run this again to send a follow-up",
+      remedy: "run this again to send a second reply",
     },
   }[outcome];
 }

@@ -1,8 +1,9 @@
 import { shortAge } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { localTime } from "../../core/time.ts";
-import { type Fate, fateJson, listSent } from "../../mail/read/sent.ts";
+import { listSent, sentJson } from "../../mail/read/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
+import type { Status } from "../../questions/status.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson } from "../terminal/output.ts";
@@ -18,7 +19,7 @@ const COLUMNS = [
   { title: "SUBJECT", elastic: true },
 ];
 
-function stateText({ state, answer, guessed, copy, until }: Fate): string {
+function stateText({ state = "unknown", answer, guessed, copy, until }: Status): string {
   if (copy) return `${state} as ${messageId(copy)}`;
   if (until !== undefined) return `${state} to ${localTime(until).slice(0, 10)}`;
   return answer ? `${state}: ${messageId(answer)}${guessed ? " (a guess)" : ""}` : state;
@@ -27,21 +28,21 @@ function stateText({ state, answer, guessed, copy, until }: Fate): string {
 export function run(call: Call): Exit {
   const { all, json } = call.switches;
   using reading = progress("Reading mailboxes");
-  const { mailbox, fates, complete } = listSent(workspaceOf(call), actorOf(call), {
+  const { mailbox, statuses, complete } = listSent(workspaceOf(call), actorOf(call), {
     ...reading,
     all,
   });
-  if (json) printJson(fates.map(fateJson));
-  else if (fates.length > 0) {
+  if (json) printJson(statuses.map(sentJson));
+  else if (statuses.length > 0) {
     printMail(listLines(
       COLUMNS,
-      fates.map((fate) => {
-        const { message } = fate;
+      statuses.map((status) => {
+        const { message } = status;
         return [
           messageId(message),
           shortAge(message.age),
           message.mailbox,
-          stateText(fate),
+          stateText(status),
           message.header.subject ?? "",
         ];
       }),

@@ -2,6 +2,7 @@ import { messageJson, showMessage } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { relativePath } from "../../mailbox/message.ts";
+import { hasEnded } from "../../questions/status.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
@@ -16,10 +17,10 @@ export function run(call: Call): void {
   const { message, part } = shown;
   const style = styleOf(call);
   say(relativePath(message), "dim");
-  printMail(messageLines(shown, stdoutScreen()));
+  printMail([shown, ...shown.followUps].flatMap((one) => messageLines(one, stdoutScreen())));
   print([""]);
   suggest(`${style.program} thread ${messageId(message)}`, "Thread");
-  if (message.folder !== "inbox" || isShared(message)) return;
+  if (message.folder !== "inbox" || isShared(message) || hasEnded(shown)) return;
   // A suggestion for this folder would not hold for a mailbox that a flag named.
   const isNamed = "mailbox" in actorOf(call);
   if (!isNamed || part !== "sender") suggestHandling(style, message, isNamed ? "bystander" : part);

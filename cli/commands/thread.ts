@@ -11,7 +11,7 @@ import { threadLines } from "../views/message_view.ts";
 export function run(call: Call): Exit {
   const workspace = workspaceOf(call);
   using reading = progress("Reading mailboxes");
-  const { messages, skipped } = showThread(workspace, actorOf(call), {
+  const { messages, skipped, statusOf } = showThread(workspace, actorOf(call), {
     ...reading,
     reference: call.operands[0],
   });
@@ -19,10 +19,10 @@ export function run(call: Call): Exit {
   if (call.switches.json) {
     printJson(
       messages.map((one) => ({
-        ...messageJson(root, withBody(root, one)),
+        ...messageJson(root, withBody(root, statusOf(one))),
         guessed: one.guessed || undefined,
       })),
     );
-  } else printMail(threadLines(root, messages, stdoutScreen()));
+  } else printMail(threadLines(root, { messages, statusOf }, stdoutScreen()));
   return skipped.length > 0 ? EXIT.partial : EXIT.ok;
 }

@@ -1,9 +1,11 @@
 import { exactDuration } from "../../core/duration.ts";
 import { failure } from "../../core/errors.ts";
-import type { Fate } from "../../mail/read/sent.ts";
 import { messageJson, withBody } from "../../mail/read/show.ts";
 import { waitFor } from "../../mail/read/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import { hasEnded } from "../../questions/status.ts";
+import { howItEnded } from "../../questions/wording.ts";
 import type { Call } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
@@ -13,30 +15,25 @@ import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines } from "../views/message_view.ts";
 
-const ENDS: Partial<Record<Fate["state"], string>> = {
-  closed: "was closed without an answer",
-  retracted: "was retracted",
-  unknown: "was archived, and no answer can be traced",
-};
-
 export async function run(call: Call): Promise<void> {
   const workspace = workspaceOf(call);
   const timeout = durationFlag(call, "timeout");
   using _waiting = progress("Waiting");
-  const { message, state, answer, guessed } = await waitFor(workspace, actorOf(call), {
+  const status = await waitFor(workspace, actorOf(call), {
     reference: call.operands[0],
     timeout,
   });
+  const { message, state, answer, guessed } = status;
   const id = messageId(message);
   if (answer === undefined && state !== "done") {
-    throw ENDS[state]
-      ? failure(`${id} ${ENDS[state]}`, `"coord thread ${id}" shows what there is`)
+    throw hasEnded(status)
+      ? failure(`${id} was ${howItEnded(status)}`, `"coord thread ${id}" shows what there is`)
       : failure(
         `${id} is still ${state} in ${message.mailbox} after ${exactDuration(timeout!)}`,
         "wait again, or go on without it",
       );
   }
-  const shown = answer && withBody(workspace.root, answer);
+  const shown = answer && withBody(workspace.root, statusesOf(workspace, [answer])[0]);
   if (call.switches.json) {
     return printJson(
       shown ? { ...messageJson(workspace.root, shown), guessed: guessed || undefined } : null,

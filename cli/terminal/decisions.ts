@@ -1,5 +1,6 @@
 // The one path from a person's yes or no to the queue of drafts.
 import { counted } from "../../core/words.ts";
+import type { Examined } from "../../drafts/acknowledgements/examine.ts";
 import type { Intent } from "../../drafts/acknowledgements/intent.ts";
 import { reject } from "../../drafts/reject.ts";
 import { draftsToRelease, release, type Released } from "../../drafts/release.ts";
@@ -30,7 +31,7 @@ export function warnNotReleased({ warn }: Workspace, id: string, reason?: string
 /** Returns how many were delivered. */
 export async function releaseShown(
   workspace: Workspace,
-  { drafts, policy }: Waiting,
+  drafts: Examined[],
 ): Promise<number> {
   using _waiting = progress("Releasing");
   const done: Released[] = [];
@@ -39,7 +40,7 @@ export async function releaseShown(
       ? warnNotReleased(workspace, outcome.id, outcome.refused)
       : void done.push(outcome);
   try {
-    await release(workspace, { shown: drafts, policy, report });
+    await release(workspace, { shown: drafts, report });
   } finally {
     if (drafts.length > 1) {
       say(`Released ${counted(done.length, "draft")}; "coord log" lists each.`, "green");
@@ -56,10 +57,10 @@ export async function releaseShown(
 /** Returns how many were rejected. */
 export async function rejectShown(
   workspace: Workspace,
-  { drafts, policy }: Waiting,
+  drafts: Examined[],
 ): Promise<number> {
   using _waiting = progress("Rejecting");
-  const outcomes = await reject(workspace, { ids: drafts.map(({ id }) => id), policy });
+  const outcomes = await reject(workspace, { ids: drafts.map(({ id }) => id) });
   for (const { id, refused } of outcomes) {
     const problem = `draft ${id} was not rejected: ${refused}`;
     if (refused) workspace.warn({ problem, remedy: `"coord log" shows what happened` });

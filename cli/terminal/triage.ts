@@ -11,6 +11,8 @@ import { snooze } from "../../mail/handle/snooze.ts";
 import { answeredMailbox, replyAsConfirmed } from "../../mail/send/reply.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { pathOf } from "../../mailbox/message.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Question, TriageQueue } from "../../triage/queue.ts";
 import { dropUnsent, unsentPath } from "../../triage/unsent.ts";
@@ -108,10 +110,7 @@ export class Triage {
     const { draft } = question;
     if (draft === undefined) return void say("This question has no draft.");
     question.draft = undefined;
-    const released = await releaseShown(this.#workspace, {
-      drafts: [draft],
-      policy: this.#queue.policy,
-    });
+    const released = await releaseShown(this.#workspace, [draft]);
     return released > 0 ? "acknowledged" : undefined;
   }
 
@@ -152,7 +151,11 @@ export class Triage {
     const question = questions[at];
     for (let isShown = false; !this.#keyboard.ended; isShown = true) {
       if (!this.#isPending(question)) {
-        say(`${messageId(question.message)} was handled meanwhile.`, "yellow");
+        const [status] = statusesOf(this.#workspace, [question.message]);
+        say(
+          `${messageId(question.message)} was handled meanwhile${endingClause(status)}.`,
+          "yellow",
+        );
         this.#handled.add(at);
         return at + 1;
       }
@@ -169,8 +172,15 @@ export class Triage {
       if (key === "s") return at + 1;
       try {
         if (key === "?") print(TRIAGE_HELP);
-        else if (key === "v") print(threadLines(root, question.thread, stdoutScreen()));
-        else if (key === "u") {
+        else if (key === "v") {
+          print(
+            threadLines(
+              root,
+              { messages: question.thread, statusOf: this.#queue.statusOf },
+              stdoutScreen(),
+            ),
+          );
+        } else if (key === "u") {
           const back = await this.#undo();
           if (back !== undefined) return back;
         } else {

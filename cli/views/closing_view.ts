@@ -4,7 +4,7 @@ import { counted } from "../../core/words.ts";
 import type { Candidates } from "../../mail/handle/candidates.ts";
 import type { Closed } from "../../mail/handle/close.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isOwed } from "../../mailbox/message.ts";
+import { endingClause } from "../../questions/wording.ts";
 import type { Call } from "../arguments/call.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { reportAct, say } from "../terminal/say.ts";
@@ -15,7 +15,9 @@ export function announceCandidates(
   { messages, archivedAlready, unmeasurable }: Candidates,
   olderThan?: number,
 ): void {
-  for (const id of archivedAlready) say(`${id} is archived already.`);
+  for (const status of archivedAlready) {
+    say(`${messageId(status.message)} is archived already${endingClause(status)}.`);
+  }
   print(messageTable(messages, stdoutScreen()));
   if (olderThan === undefined) return;
   say(
@@ -31,14 +33,19 @@ export function mayMove({ switches }: Call): boolean {
 }
 
 /** Says what was archived, and returns the exit code. */
-export function reportClosed({ archived, lost, failures, gaps }: Closed): number {
+export function reportClosed(closed: Closed): number {
+  const { archived, unanswered, followUps, finished, lost, failures, gaps } = closed;
   if (archived) {
-    const owed = archived.filter(isOwed).length;
-    const fact = `Archived ${counted(archived.length, "message")}${
-      owed > 0 ? `, ${owed} unanswered` : ""
-    }`;
+    const fact = `Archived ${counted(archived.length, "message")}` +
+      (unanswered > 0 ? `, ${unanswered} unanswered` : "") +
+      (followUps > 0 ? `, and ${counted(followUps, "follow-up")}` : "");
     reportAct(fact, () => {
-      for (const one of lost) say(`${messageId(one)} was handled meanwhile by another command.`);
+      for (const one of finished) say(`${messageId(one.message)} had ended${endingClause(one)}.`);
+      for (const one of lost) {
+        say(
+          `${messageId(one.message)} was handled meanwhile by another command${endingClause(one)}.`,
+        );
+      }
       say(`${fact}.`);
     });
   }

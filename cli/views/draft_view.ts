@@ -13,7 +13,7 @@ import type { Policy } from "../../settings/policy.ts";
 import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
 
 function originalLines(root: string, original: Message, screen: Screen, most: number): string[] {
-  const rows = quotedMessage(withBody(root, original), screen);
+  const rows = quotedMessage(withBody(root, { message: original }), screen);
   return cutToRows(rows, most, screen, `coord show ${messageId(original)}`);
 }
 

@@ -6,11 +6,13 @@ import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
 import { type Part, type WholeMessage, withBody } from "../../mail/read/show.ts";
+import type { ThreadWithStates } from "../../mail/read/thread.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
-import { isDebt, isOrder, isOwed, type Message, roleOf } from "../../mailbox/message.ts";
-import type { ThreadMessage } from "../../questions/conversations.ts";
+import { isDebt, isOrder, type Message, roleOf } from "../../mailbox/message.ts";
+import { isOwed } from "../../questions/status.ts";
+import { headingOf, placeText, statusNote } from "../../questions/wording.ts";
 import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
@@ -53,9 +55,7 @@ function remarksOn({ message, body }: WholeMessage, screen: Screen): string[] {
 export function messageLines(whole: WholeMessage, screen: Screen): string[] {
   const { message } = whole;
   return [
-    `${paint(screen, "bold", messageId(message))}  ${roleOf(message)}, age ${
-      shortAge(message.age)
-    }`,
+    `${paint(screen, "bold", messageId(message))}  ${headingOf(whole)}`,
     ...quotedMessage(whole, screen),
     ...remarksOn(whole, screen),
   ];
@@ -80,13 +80,12 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
   return rows.length === 0 ? [] : table(columns, rows, screen);
 }
 
-export function placeText(message: Message): string {
-  if (isOwed(message)) return "owed";
-  return message.folder.endsWith("archive") ? "archived" : "pending";
-}
-
 /** A conversation, oldest first. A forward is one line, since its text stands above it. */
-export function threadLines(root: string, messages: ThreadMessage[], screen: Screen): string[] {
+export function threadLines(
+  root: string,
+  { messages, statusOf }: Omit<ThreadWithStates, "skipped">,
+  screen: Screen,
+): string[] {
   const ids = new Set(messages.map(messageId));
   return messages.flatMap((message, i) => {
     const isCopy = ids.has(forwardedId(message) ?? "");
@@ -96,13 +95,15 @@ export function threadLines(root: string, messages: ThreadMessage[], screen: Scr
       : isDebt(message) && !isOrder(message)
       ? "question"
       : roleOf(message);
-    const whole = withBody(root, message);
+    const whole = withBody(root, statusOf(message));
+    const place = isOwed(whole) ? "owed" : placeText(whole);
+    const state = new Set([place, statusNote(whole) ?? place]);
     return [
       ...(i > 0 ? [""] : []),
       ...paragraph(
         screen,
         `${messageId(message)}  ${role} to ${to}, age ${shortAge(message.age)}, ${
-          placeText(message)
+          [...state].join(", ")
         }`,
         "bold",
       ),

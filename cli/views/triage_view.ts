@@ -85,6 +85,6 @@ export function questionLines(
   if (earlier.length > 0) above.push(paint(screen, "dim", "The question:"));
   const below = [...context("Since", later), ...remarks, ...draftRows];
   const room = Math.max(4, screen.height - OTHER_ROWS - above.length - below.length);
-  const rows = quotedMessage(withBody(root, message), screen);
+  const rows = quotedMessage(withBody(root, { message }), screen);
   return [...above, ...cutToRows(rows, room, screen, "v shows all"), ...below];
 }

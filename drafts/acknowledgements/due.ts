@@ -3,10 +3,9 @@ import { byId, messageId } from "../../mailbox/id.ts";
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../../mailbox/message.ts";
 import { sentAt } from "../../mailbox/names.ts";
-import type { Scan } from "../../mailbox/scan.ts";
+import { type Scan, snoozeEndsIn } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { type Decision, decisionKey, isAhead } from "../../state/decisions.ts";
-import { snoozeEnds } from "../../state/snoozes.ts";
 import { type Selected, selectorFor } from "./facts.ts";
 import type { Queue } from "./plan.ts";
 import { type Action, REASONS } from "./select.ts";
@@ -54,8 +53,8 @@ export class Acknowledgements {
     policy: Policy,
   ) {
     this.scan = scan;
-    this.select = selectorFor(scan, policy, snoozes);
-    this.#snoozeEnd = snoozeEnds(snoozes);
+    this.#snoozeEnd = snoozeEndsIn(scan, snoozes);
+    this.select = selectorFor(scan, policy, this.#snoozeEnd);
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
     this.#settled = new Map(settlings.map((decision) => [

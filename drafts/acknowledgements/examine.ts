@@ -83,3 +83,8 @@ export function examine(
   }
   return { ...file, ...subject, ...verdict };
 }
+
+/** False for one that the next sweep withdraws. */
+export function stillWaits({ status }: Examined): boolean {
+  return status !== "stale" && status !== "edited";
+}

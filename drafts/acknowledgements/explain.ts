@@ -1,13 +1,13 @@
 import { exactDuration, shortDuration } from "../../core/duration.ts";
 import { resolveMessage } from "../../mail/who/resolve.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { type Scan, scan } from "../../mailbox/scan.ts";
+import { type Scan, scan } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { checked } from "../../state/check_state.ts";
 import { walkOf, type Watched, type Workspace } from "../../state/workspace.ts";
-import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import { Acknowledgements, type Draft } from "./due.ts";
+import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import type { Action } from "./select.ts";
 
 export type Explanation =

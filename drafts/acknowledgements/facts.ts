@@ -3,9 +3,10 @@ import { conflictOriginal } from "../../mailbox/copies.ts";
 import { mailboxKind } from "../../mailbox/kinds.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../../mailbox/message.ts";
 import { isReserved } from "../../mailbox/names.ts";
-import { isAttended, namesOf, type Scan } from "../../mailbox/scan.ts";
+import { isAttended, namesOf } from "../../mailbox/scan.ts";
+import type { Scan } from "../../questions/from_inboxes.ts";
+import type { Questions } from "../../questions/status.ts";
 import type { Policy } from "../../settings/policy.ts";
-import { type Snooze, snoozeEnds } from "../../state/snoozes.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
 export type Selected = Selection & {
@@ -30,7 +31,7 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
 export function selectorFor(
   scan: Scan,
   policy: Policy,
-  snoozes?: Snooze[],
+  snoozeEnd: Questions["snoozeEnd"],
 ): (message: Message) => Selected {
   const { mailboxes } = scan;
   const names = namesOf(scan);
@@ -38,7 +39,6 @@ export function selectorFor(
   const retired = new Set<string | undefined>(
     mailboxes.filter(({ retired }) => retired).map(({ name }) => name),
   );
-  const snoozeEnd = snoozeEnds(snoozes);
   const unsafe = new Set<string | undefined>(names.all.filter((name) => !isInert(name)));
   const optedOut = new Set<string | undefined>(
     names.all.filter((name) => policy.noDrafts.some((listed) => names.same(listed, name))),

@@ -1,12 +1,12 @@
 import { orNull } from "../../core/measured.ts";
 import { inOrderSent } from "../../mailbox/message.ts";
-import type { Scan } from "../../mailbox/scan.ts";
+import type { Scan } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { type Decision, pairKey, readDecisions } from "../../state/decisions.ts";
 import { readSnoozes, type Snooze } from "../../state/snoozes.ts";
-import { examine, type Examined } from "./examine.ts";
-import { type Intent, readIntents } from "./intent.ts";
 import { Acknowledgements, type Draft, type Due } from "./due.ts";
+import { examine, type Examined, stillWaits } from "./examine.ts";
+import { type Intent, readIntents } from "./intent.ts";
 import { readStaged, type StagedFile } from "./staging.ts";
 
 /** What a state folder holds about drafts. */
@@ -68,8 +68,8 @@ function newest(due: Due[], most: number): Due[] {
 /** Decides which drafts to stage and to withdraw. A pure function: it touches no file. */
 export function planDrafts(scan: Scan, queue: Queue, policy: Policy): Plan {
   const { acknowledgements, drafts } = examineQueue(scan, queue, policy);
-  const withdraw = drafts.filter(({ status }) => status === "stale" || status === "edited");
-  const keep = drafts.filter((draft) => !withdraw.includes(draft));
+  const withdraw = drafts.filter((draft) => !stillWaits(draft));
+  const keep = drafts.filter(stillWaits);
   const taken = new Set(
     [...keep, ...queue.intents].map(({ from = "", to = "" }) =>
       pairKey({ mailbox: from, sender: to })

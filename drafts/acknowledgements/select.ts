@@ -1,4 +1,5 @@
 import { atLeast, type Measured } from "../../core/measured.ts";
+import { isOverdue } from "../../questions/urgency.ts";
 import type { Policy } from "../../settings/policy.ts";
 
 /** What an acknowledgement says. */
@@ -74,6 +75,6 @@ export function select(facts: Facts, policy: Policy): Selection {
     const isDead = atLeast(age, policy.deadLetterAfter);
     return isDead ? { action: "unclaimed" } : { reason: "earlyUnclaimed" };
   }
-  if (atLeast(age, policy.overdueAfter)) return { action: "overdue" };
+  if (isOverdue(facts, policy)) return { action: "overdue" };
   return atLeast(age, policy.ackAfter) ? { action: "queued" } : { reason: "early" };
 }

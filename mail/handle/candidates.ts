@@ -7,7 +7,9 @@ import { type Mailbox, readMailbox } from "../../mailbox/inboxes.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { inOrderSent, isOrder, kindOf, type Message } from "../../mailbox/message.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
-import { isAttended, scan } from "../../mailbox/scan.ts";
+import { isAttended, readPending } from "../../mailbox/scan.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import type { Status } from "../../questions/status.ts";
 import { requireRoot, walkOf, type Watched, type Workspace } from "../../state/workspace.ts";
 import { pendingIn } from "../read/inbox.ts";
 import type { Actor } from "../who/actor.ts";
@@ -24,8 +26,8 @@ export type Closing =
 
 export interface Candidates {
   messages: Message[];
-  /** The ids of named messages that are in the archive already. */
-  archivedAlready: string[];
+  /** Named messages that are in the archive already. */
+  archivedAlready: Status[];
   /** Messages that would qualify but for an age that is unknown, or that cannot be read. */
   unmeasurable: number;
   /** The inboxes and files that could not be read. */
@@ -47,7 +49,7 @@ function named(workspace: Workspace, actor: Actor, references: string[]): Partia
   }
   requireOwnerOfAll(workspace, actor, found);
   const { inbox = [], archive = [] } = Object.groupBy(found, ({ folder }) => folder);
-  return { messages: inbox, archivedAlready: archive.map(messageId) };
+  return { messages: inbox, archivedAlready: statusesOf(workspace, archive) };
 }
 
 function isTidiable(message: Message, mailbox: Mailbox): boolean {
@@ -84,7 +86,7 @@ function chosenBy(
   const walk = walkOf(workspace, { onProgress });
   requireRoot(workspace);
   const mailboxes = "tidy" in closing || closing.everywhere
-    ? scan(root, walk).mailboxes
+    ? readPending(root, walk).mailboxes
     : [readMailbox(root, own(), walk)];
   return aged(mailboxes, closing.olderThan, "tidy" in closing);
 }

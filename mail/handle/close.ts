@@ -1,19 +1,16 @@
 import { asCoordError } from "../../core/errors.ts";
-import { letSignalsIn } from "../../core/time.ts";
+import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isOwed, type Message } from "../../mailbox/message.ts";
-import {
-  beginMove,
-  finishMove,
-  lockMailbox,
-  type Move,
-  syncMoves,
-} from "../../mailbox/write/move.ts";
+import { isPending, isQuestion, type Message, relativePath } from "../../mailbox/message.ts";
+import { beginMove, finishMove, type Move, syncMoves } from "../../mailbox/write/move.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import type { Status } from "../../questions/status.ts";
 import type { Act } from "../../state/log.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import type { Actor } from "../who/actor.ts";
 import { type Candidates, candidatesOf, type Closing } from "./candidates.ts";
+import { inTurns, type TakenMail } from "./take_mail.ts";
 
 const BATCH = 50;
 
@@ -26,50 +23,59 @@ export interface CloseRequest extends Watched {
 export interface Closed extends Candidates {
   /** Absent when it was not approved. */
   archived?: Message[];
+  /** How many of those were owed. */
+  unanswered: number;
+  /** How many follow-ups went with them, unasked. */
+  followUps: number;
+  /** Those that had ended, and that an interrupted command had left pending. */
+  finished: Status[];
   /** Those that another command moved first. */
-  lost: Message[];
+  lost: Status[];
   /** How many could not be moved. There was a warning for each cause. */
   failures: number;
 }
 
-/** Archives some messages of one mailbox under one sync, and adds each to its part of the outcome. */
-async function archiveBatch(
+/** Runs each step, and warns of those that fail. */
+function eachOf<T>({ warn }: Workspace, items: T[], step: (item: T) => void): void {
+  for (const item of items) {
+    try {
+      step(item);
+    } catch (error) {
+      warn(asCoordError(error));
+    }
+  }
+}
+
+/** Archives some messages under one sync. Returns those that moved, and those that were gone. */
+function archiveBatch(
   workspace: Workspace,
   batch: Message[],
-  { archived, lost }: Required<Pick<Closed, "archived" | "lost">>,
-): Promise<void> {
+): { moved: Message[]; gone: Message[] } {
   const { root } = workspace;
-  const each = <T>(items: T[], step: (item: T) => void): void => {
-    for (const item of items) {
-      try {
-        step(item);
-      } catch (error) {
-        workspace.warn(asCoordError(error));
-      }
-    }
-  };
-  using _lock = await lockMailbox(root, batch[0].mailbox);
   const moves: Move<Message>[] = [];
-  each(batch, (message) => {
+  const moved: Message[] = [];
+  const gone: Message[] = [];
+  eachOf(workspace, batch, (message) => {
     const begun = beginMove(root, message, "archive");
     if (begun) moves.push(begun);
-    else lost.push(message);
+    else gone.push(message);
   });
-  syncMoves(root, moves);
-  for (const [isResumed, some] of Map.groupBy(moves, ({ isResumed }) => isResumed)) {
-    const acts = some.map(({ source }) => source).filter(isOwed)
+  eachOf(workspace, [...Map.groupBy(moves, ({ isResumed }) => isResumed)], ([isResumed, some]) => {
+    syncMoves(root, some);
+    const acts = some.map(({ source }) => source).filter(isQuestion)
       .map((one): Act => ({ event: "closed", message: messageId(one), to: one.mailbox }));
     recordMoves(workspace, acts, isResumed);
-  }
-  each(moves, (begun) => {
-    finishMove(root, begun);
-    archived.push(begun.source);
+    eachOf(workspace, some, (begun) => {
+      finishMove(root, begun);
+      moved.push(begun.source);
+    });
   });
+  return { moved, gone };
 }
 
 /**
- * Archives messages without answering them. The log is what later tells debt that was
- * closed from debt whose answer cannot be traced.
+ * Archives messages without answering them. The log is what later tells debt that was closed from
+ * debt whose answer cannot be traced.
  */
 export async function closeMail(
   workspace: Workspace,
@@ -77,28 +83,42 @@ export async function closeMail(
   request: CloseRequest,
 ): Promise<Closed> {
   const candidates = candidatesOf(workspace, actor, request);
-  const { messages, gaps } = candidates;
+  const { messages, archivedAlready, gaps } = candidates;
   warnOfGaps(workspace, gaps);
-  if (await request.approve?.(candidates) === false) {
-    return { ...candidates, lost: [], failures: 0 };
-  }
+  const closed: Closed = {
+    ...candidates,
+    unanswered: 0,
+    followUps: 0,
+    finished: [],
+    lost: [],
+    failures: 0,
+  };
+  if (await request.approve?.(candidates) === false) return closed;
   const archived: Message[] = [];
   const lost: Message[] = [];
-  for (const mailbox of Map.groupBy(messages, ({ mailbox }) => mailbox).values()) {
-    try {
-      for (let start = 0; start < mailbox.length; start += BATCH) {
-        request.onProgress?.(archived.length, messages.length);
-        await letSignalsIn();
-        await archiveBatch(workspace, mailbox.slice(start, start + BATCH), { archived, lost });
-      }
-    } catch (error) {
-      workspace.warn(asCoordError(error));
+  const chosen = new Set(messages.map(relativePath));
+  const act = ({ questions, finished }: TakenMail, batch: Message[]): void => {
+    request.onProgress?.(archived.length, messages.length);
+    const { moved, gone } = archiveBatch(workspace, batch.filter(isPending));
+    for (const message of gone) {
+      const status = finished.get(messageId(message));
+      if (status) closed.finished.push(status);
+      (status ? archived : lost).push(message);
     }
-  }
-  return {
-    ...candidates,
-    archived,
-    lost,
-    failures: messages.length - archived.length - lost.length,
+    archived.push(...moved);
+    closed.unanswered += moved.filter(isQuestion).length;
+    // Those of a question that is archived already were left by a crash, or came late.
+    const ended = [...moved, ...batch.filter((one) => !isPending(one))].filter(isQuestion);
+    const along = ended.flatMap((one) => questions.followUpsOf(one))
+      .filter((one) => isPending(one) && !chosen.has(relativePath(one)));
+    closed.followUps += archiveBatch(workspace, along).moved.length;
   };
+  const all = [...messages, ...archivedAlready.map(({ message }) => message)];
+  try {
+    await inTurns(workspace, all, act, { folders: PENDING_FOLDERS, size: BATCH });
+  } catch (error) {
+    workspace.warn(asCoordError(error));
+  }
+  const failures = messages.length - archived.length - lost.length;
+  return { ...closed, archived, lost: statusesOf(workspace, lost), failures };
 }

@@ -1,8 +1,12 @@
 import { failure, usageError } from "../../core/errors.ts";
+import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Folder, isOrder, type Message } from "../../mailbox/message.ts";
+import { type Folder, isOrder, isPending, type Message } from "../../mailbox/message.ts";
 import { type Claim, ordersOf } from "../../mailbox/order_queue.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
 import { moveOrder } from "../../mailbox/write/move_order.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import { howItEnded } from "../../questions/wording.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { answer } from "../send/answer.ts";
 import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
@@ -10,6 +14,7 @@ import { answeredMailbox } from "../send/reply.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify, identifyOwner } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
+import { takeMail } from "./take_mail.ts";
 
 const MOVES = {
   claim: { from: ["orders"], to: "orders/claimed", otherwise: "was claimed already" },
@@ -56,15 +61,23 @@ export async function advanceOrder(
     );
   }
   const { mailbox: from } = identifyOwner(workspace, actor, order);
+  const isTelling = tell !== undefined && isPending(order);
+  if (isTelling) answeredMailbox(workspace, order);
+  const body = isTelling ? await textOfBody(tell) : undefined;
+  using mail = await takeMail(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
   // Told first, so that a retry after a crash can still tell, and does not tell twice.
-  if (tell !== undefined && order.folder !== "orders/archive") {
+  if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
-    const body = await textOfBody(tell);
-    await answer(workspace, order, { ...replyKeys(order), from, to, body, replyExpected: false });
+    answer(workspace, mail, order, { ...replyKeys(order), from, to, body, replyExpected: false });
   }
-  const moved = await moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
+  const moved = moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
   if (moved) return { ...order, ...moved };
-  throw failure(`order ${id} ${MOVES[step].otherwise}`, SEE_THE_QUEUE);
+  const [status] = statusesOf(workspace, [order]);
+  const isGone = status.retracted || status.copy;
+  throw failure(
+    `order ${id} ${isGone ? `was ${howItEnded(status)}` : MOVES[step].otherwise}`,
+    SEE_THE_QUEUE,
+  );
 }
 
 /** Claims the named order, or else the oldest that nobody takes first. */
@@ -78,8 +91,9 @@ export async function claimOrder(
   }
   const { root, clock } = workspace;
   const { mailbox } = identify(workspace, actor, { changesMail: true });
+  using _lock = await lockMail(root);
   for (const order of ordersOf(root, mailbox, clock()).pending) {
-    const moved = await moveOrder(root, order, { ...MOVES.claim, now: clock() });
+    const moved = moveOrder(root, order, { ...MOVES.claim, now: clock() });
     if (moved) return { ...order, ...moved };
   }
   throw failure(`${mailbox} has no pending order`, SEE_THE_QUEUE);

@@ -3,7 +3,7 @@ import { SECOND } from "../../core/time.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { kindOf, type Message } from "../../mailbox/message.ts";
 import { markSeen } from "../../mailbox/write/mark_seen.ts";
-import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import { lockMail, move } from "../../mailbox/write/move.ts";
 import { setOrigin } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Acting } from "../who/actor.ts";
@@ -34,7 +34,7 @@ export async function receive(
     await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   }
   if (acknowledgements.length > 0) {
-    using _lock = await lockMailbox(root, mailbox, 5 * SECOND);
+    using _lock = await lockMail(root, 5 * SECOND);
     for (const message of acknowledgements) move(root, message, "archive");
   }
 }

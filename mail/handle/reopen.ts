@@ -1,15 +1,13 @@
-import { asCoordError, attemptRead, usageError } from "../../core/errors.ts";
-import { isSameFile } from "../../core/files.ts";
-import { letSignalsIn } from "../../core/time.ts";
-import { latestForwards } from "../../mailbox/forwards.ts";
+import { asCoordError, usageError } from "../../core/errors.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Address, isOrder, type Message, pathOf } from "../../mailbox/message.ts";
+import { isOrder, type Message } from "../../mailbox/message.ts";
 import { readRetirement, retiredError } from "../../mailbox/retirement.ts";
-import { lockMailbox, move } from "../../mailbox/write/move.ts";
+import { certainStatus, type Reading } from "../../questions/from_history.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { recording } from "../record_moves.ts";
 import type { Actor } from "../who/actor.ts";
 import { resolveAddressed } from "../who/resolve.ts";
+import { unarchive } from "./archive.ts";
+import { inTurns } from "./take_mail.ts";
 
 export interface Reopened {
   reopened: Message[];
@@ -19,28 +17,18 @@ export interface Reopened {
   failures: number;
 }
 
-function requireReopenable({ root, clock }: Workspace, messages: Message[]): void {
-  for (const message of messages) {
-    if (isOrder(message)) {
-      throw usageError(`${messageId(message)} is an order`, `send it anew with "coord order send"`);
-    }
-    if (readRetirement(root, message.mailbox)) throw retiredError(root, message.mailbox);
+function requireReopenable({ root }: Workspace, mail: Reading, message: Message): void {
+  const id = messageId(message);
+  if (isOrder(message)) {
+    throw usageError(`${id} is an order`, `send it anew with "coord order send"`);
   }
-  const archived = messages.filter(({ folder }) => folder === "archive");
-  for (const [i, latest] of latestForwards(root, archived, clock()).entries()) {
-    if (latest === archived[i]) continue;
-    throw usageError(
-      `${messageId(archived[i])} was forwarded to ${latest.mailbox}, and would be owed twice`,
-      `use ${messageId(latest)} instead`,
-    );
-  }
-}
-
-/** A pending message's other name, which a move that was interrupted has left in the archive. */
-function archivedTwin(root: string, message: Message): Address | undefined {
-  const twin = { ...message, folder: "archive" as const };
-  const path = pathOf(root, twin);
-  return attemptRead(path, () => isSameFile(pathOf(root, message), path)) ? twin : undefined;
+  if (readRetirement(root, message.mailbox)) throw retiredError(root, message.mailbox);
+  if (certainStatus(mail, message).copy === undefined) return;
+  const latest = mail.questions.latest(message);
+  throw usageError(
+    `${id} was forwarded to ${latest.mailbox}, and would be owed twice`,
+    `use ${messageId(latest)} instead`,
+  );
 }
 
 /**
@@ -53,24 +41,27 @@ export async function reopen(
   references: string[],
   workingFolder: () => string = () => "/",
 ): Promise<Reopened> {
-  const { root, agentMarker } = workspace;
-  if (agentMarker) actor ??= { folder: workingFolder() };
+  if (workspace.agentMarker) actor ??= { folder: workingFolder() };
   const messages = resolveAddressed(workspace, references, actor);
-  requireReopenable(workspace, messages);
   const outcome: Reopened = { reopened: [], pending: [], failures: 0 };
-  for (const [i, message] of messages.entries()) {
-    if (i > 0) await letSignalsIn();
-    try {
-      using _lock = await lockMailbox(root, message.mailbox);
-      const archived = message.folder === "archive" ? message : archivedTwin(root, message);
-      const moved = archived && move(root, archived, "inbox", recording(workspace, "reopened"));
-      if (moved) outcome.reopened.push({ ...message, ...moved });
-      else outcome.pending.push(message);
-    } catch (error) {
-      if (messages.length === 1) throw error;
-      workspace.warn(asCoordError(error));
-      outcome.failures++;
+  let isChecked = false;
+  await inTurns(workspace, messages, (mail, batch) => {
+    const { questions } = mail;
+    for (const one of isChecked ? batch : messages) {
+      requireReopenable(workspace, mail, questions.refreshed(one));
     }
-  }
+    isChecked = true;
+    for (const message of batch.map((one) => questions.refreshed(one))) {
+      try {
+        const moved = unarchive(workspace, questions, message);
+        if (moved) outcome.reopened.push({ ...message, ...moved });
+        else outcome.pending.push(message);
+      } catch (error) {
+        if (messages.length === 1) throw error;
+        workspace.warn(asCoordError(error));
+        outcome.failures++;
+      }
+    }
+  });
   return outcome;
 }

@@ -2,7 +2,10 @@ import { usageError } from "../../core/errors.ts";
 import { statTarget } from "../../core/files.ts";
 import { isoTime } from "../../core/time.ts";
 import { byId } from "../../mailbox/id.ts";
-import { isOwed, type Message, relativePath } from "../../mailbox/message.ts";
+import { isFollowUp, isPending, type Message, relativePath } from "../../mailbox/message.ts";
+import { idList } from "../../questions/recorded.ts";
+import { hasEnded, isOwed } from "../../questions/status.ts";
+import { endingClause } from "../../questions/wording.ts";
 import { recordActs } from "../../state/log.ts";
 import { lockQueue, openState } from "../../state/open_state.ts";
 import { readSnoozes, type Snooze, writeSnoozes } from "../../state/snoozes.ts";
@@ -10,6 +13,7 @@ import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
 import { refuseAgents } from "../who/rights.ts";
+import { takeMail } from "./take_mail.ts";
 
 export interface SnoozeRequest {
   references: string[];
@@ -26,14 +30,25 @@ export async function snooze(
   refuseAgents(workspace, "snooze");
   const { root, state, clock } = workspace;
   const found = resolveAddressed(workspace, references, actor).map(notACopy);
-  const messages = byId(found);
-  for (const [id, message] of messages) {
-    if (until === undefined || isOwed(message)) continue;
-    const why = message.folder === "archive" ? "was handled already" : "expects no reply";
-    throw usageError(`${id} ${why}`, "only a question that is owed can be snoozed");
-  }
   openState(state, root);
   using _lock = await lockQueue(state);
+  using mail = await takeMail(workspace, found);
+  const { questions } = mail;
+  const messages = byId(
+    found.map((one) => questions.refreshed(one)).map((one) =>
+      isFollowUp(one) ? questions.questionMeantBy(one) : one
+    ),
+  );
+  for (const [id, message] of messages) {
+    const status = questions.statusOf(message);
+    if (isOwed(status)) continue;
+    const why = isPending(message)
+      ? "expects no reply"
+      : `was handled already${endingClause(status)}`;
+    const error = usageError(`${id} ${why}`, "only a question that is owed can be snoozed");
+    if (until !== undefined) throw error;
+    if (hasEnded(status)) workspace.warn(error);
+  }
   const before = readSnoozes(state);
   const isOver = ({ until, path }: Snooze): boolean =>
     Date.parse(until) <= clock() && !statTarget(`${root}/${path}`);
@@ -42,14 +57,16 @@ export async function snooze(
     { message: id, until: isoTime(until), path: relativePath(message) }
   ));
   writeSnoozes(state, [...kept, ...added]);
-  const snoozed = new Set(before.map(({ message }) => message));
-  const changed = [...messages].filter(([id]) => until !== undefined || snoozed.has(id));
+  const changed = [...messages].filter(([, message]) =>
+    until !== undefined || (isPending(message) && questions.snoozeEnd(message) !== undefined)
+  );
   recordActs(
     workspace,
-    changed.map(([id, { mailbox }]) => ({
+    changed.map(([id, message]) => ({
       event: until === undefined ? "unsnoozed" : "snoozed",
       message: id,
-      to: mailbox,
+      to: message.mailbox,
+      after: until === undefined ? undefined : idList(questions.followUpsOf(message)),
       reason: until === undefined ? undefined : `until ${isoTime(until)}`,
     })),
   );

@@ -1,6 +1,6 @@
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { isDebt } from "../../mailbox/message.ts";
-import { scan } from "../../mailbox/scan.ts";
+import { scan } from "../../questions/from_inboxes.ts";
 import {
   requireRoot,
   walkOf,

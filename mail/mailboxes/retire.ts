@@ -3,21 +3,29 @@ import { shellWord } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { gapsOf, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
-import type { Message } from "../../mailbox/message.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isOrder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
 import { livingSuccessor, readRetirement } from "../../mailbox/retirement.ts";
+import { lockMail, move } from "../../mailbox/write/move.ts";
 import { markRetired } from "../../mailbox/write/origin.ts";
 import { type Act, recordActs } from "../../state/log.ts";
 import { knownLog, unrecorded } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
-import { type Forwarded, passAllOn } from "../handle/forward.ts";
-import { addresseeOf } from "../send/letter.ts";
-import { existingMailbox } from "../who/identify.ts";
+import { archiveWithFollowUps } from "../handle/archive.ts";
+import { requireNoGap } from "../handle/forward.ts";
+import { type Forwarded, passOn } from "../handle/pass_on.ts";
+import { inTurns, type TakenMail } from "../handle/take_mail.ts";
+import { recording } from "../record_moves.ts";
+import { addresseeOf, warnIfUnattended } from "../send/letter.ts";
+import { existingMailbox, isSender } from "../who/identify.ts";
 import { refuseAgents } from "../who/rights.ts";
 
 export interface Retired {
   mailbox: string;
   successor?: string;
   forwarded: Forwarded[];
+  /** The successor's own questions, which it would have owed to itself. */
+  closed: Message[];
 }
 
 function pendingMail({ root, clock }: Workspace, mailbox: string): Message[] {
@@ -31,14 +39,14 @@ function pendingMail({ root, clock }: Workspace, mailbox: string): Message[] {
   return history.messages;
 }
 
-/** Ends a mailbox, and forwards what is pending in it. Run again, it forwards what has come since. */
-export async function retire(
+/** Under the lock, so that no mail arrives behind it, and no two mailboxes succeed each other. */
+async function markAsRetired(
   workspace: Workspace,
   request: { mailbox: string; to?: string },
-): Promise<Retired> {
-  refuseAgents(workspace, "mailbox retire");
+): Promise<Pick<Retired, "mailbox" | "successor">> {
   const { root } = workspace;
   const names = requireRoot(workspace);
+  using _lock = await lockMail(root);
   const mailbox = existingMailbox(names, request.mailbox);
   const earlier = readRetirement(root, mailbox);
   const named = request.to ?? (earlier && livingSuccessor(root, mailbox));
@@ -51,14 +59,52 @@ export async function retire(
     const problem = `${mailbox} holds ${counted(length, "pending message")}`;
     throw usageError(problem, "handle that mail first", { name: "successor" });
   }
-  // First, so that no more mail arrives behind the forwards.
   markRetired(root, mailbox, { successor });
   const acts: Act[] = [{ event: "retired", from: mailbox, to: successor }];
   recordActs(workspace, earlier ? unrecorded(acts, knownLog(workspace).entries) : acts);
-  if (successor === undefined) return { mailbox, forwarded: [] };
+  return { mailbox, successor };
+}
+
+function handOver(workspace: Workspace, mail: TakenMail, batch: Message[], retired: Retired): void {
+  const { questions } = mail;
+  requireNoGap(mail);
+  const to = addresseeOf(
+    workspace,
+    livingSuccessor(workspace.root, retired.mailbox) ?? retired.mailbox,
+  );
+  for (const message of batch.map((one) => questions.refreshed(one))) {
+    const copy = mail.finished.get(messageId(message))?.copy;
+    if (copy) retired.forwarded.push({ original: message, copy, wasDelivered: true });
+    const question = questions.questionMeantBy(message);
+    const goesAlong = question !== message && isPending(question) &&
+      question.mailbox === message.mailbox;
+    if (!isPending(message) || goesAlong) continue;
+    if (isOrder(message) || !isSender(workspace, to, message, questions.names)) {
+      retired.forwarded.push(passOn(workspace, questions, message, to));
+    } else if (isQuestion(message)) {
+      archiveWithFollowUps(workspace, questions, message, recording(workspace, "closed"));
+      retired.closed.push(message);
+    } else move(workspace.root, message, "archive");
+  }
+}
+
+/** Ends a mailbox, and forwards what is pending in it. Run again, it forwards what has come since. */
+export async function retire(
+  workspace: Workspace,
+  request: { mailbox: string; to?: string },
+): Promise<Retired> {
+  refuseAgents(workspace, "mailbox retire");
+  const { mailbox, successor } = await markAsRetired(workspace, request);
+  const retired: Retired = { mailbox, successor, forwarded: [], closed: [] };
+  if (successor === undefined) return retired;
   try {
-    const forwarded = await passAllOn(workspace, pendingMail(workspace, mailbox), successor);
-    return { mailbox, successor, forwarded };
+    await inTurns(
+      workspace,
+      pendingMail(workspace, mailbox),
+      (mail, batch) => handOver(workspace, mail, batch, retired),
+    );
+    if (retired.forwarded.length > 0) warnIfUnattended(workspace, successor, "forwarded");
+    return retired;
   } catch (error) {
     throw despite(
       `${mailbox} is retired`,

@@ -1,17 +1,22 @@
 import { asCoordError } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { GapError, skippedCopy } from "../../mailbox/gaps.ts";
+import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { BROADCAST } from "../../mailbox/kinds.ts";
-import { inReadingOrder, type Message } from "../../mailbox/message.ts";
+import type { Message } from "../../mailbox/message.ts";
 import { readOrders } from "../../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { unseenAmong } from "../../mailbox/seen.ts";
+import { circumstancesOf, readAround } from "../../questions/from_history.ts";
+import { skippedAsEnded } from "../../questions/from_inboxes.ts";
+import { isUnfinished, type Questions } from "../../questions/status.ts";
+import { inReadingOrder } from "../../questions/urgency.ts";
 import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
 import type { Acting, Actor } from "../who/actor.ts";
 import { identify } from "../who/identify.ts";
 
-export interface Inbox {
+export interface Inbox extends Pick<Questions, "statusOf"> {
   acting: Acting;
   /** In reading order. */
   messages: Message[];
@@ -53,10 +58,21 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
     workspace.warn({ problem: `broadcasts are left out: ${problem}`, remedy });
   }
   const gaps = [...away, ...broadcasts?.away ?? []];
-  warnOfGaps(workspace, [...gaps, ...copies.map(skippedCopy)]);
+  const { questions } = readAround(
+    workspace.root,
+    messages,
+    circumstancesOf(workspace),
+    PENDING_FOLDERS,
+  );
+  const { open = [], ended = [] } = Object.groupBy(
+    messages.map((one) => questions.statusOf(questions.refreshed(one))),
+    (status) => isUnfinished(status) ? "ended" : "open",
+  );
+  warnOfGaps(workspace, [...gaps, ...copies.map(skippedCopy), ...ended.map(skippedAsEnded)]);
   return {
     acting,
-    messages: inReadingOrder(messages),
+    messages: inReadingOrder(open.map(({ message }) => message), questions),
+    statusOf: questions.statusOf,
     broadcasts: broadcasts?.messages,
     pendingOrders: orNull(readOrders(workspace.root, acting.mailbox, workspace.clock()))?.pending
       .length,

@@ -3,11 +3,11 @@ import { readInto, statIfPresent } from "../../core/files.ts";
 import { atLeast } from "../../core/measured.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
-import { ALL_FOLDERS, gapsOf, readHistory } from "../../mailbox/history.ts";
+import { ALL_FOLDERS, gapsOf, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import type { ScanOptions } from "../../mailbox/inboxes.ts";
 import { everyMailbox, mailboxKind } from "../../mailbox/kinds.ts";
 import {
-  isOwed,
+  isQuestion,
   latestFirst,
   MAX_MESSAGE_BYTES,
   type Message,
@@ -17,6 +17,9 @@ import {
 import { ageOf } from "../../mailbox/names.ts";
 import type { ReadOptions, Skipped } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { readAround, statusesOf } from "../../questions/from_history.ts";
+import { questionLogIfReadable } from "../../questions/recorded.ts";
+import { isOwed, type Status } from "../../questions/status.ts";
 import {
   requireRoot,
   walkOf,
@@ -40,10 +43,12 @@ export interface SearchQuery {
   to?: string;
   /** A mailbox that is either of the two. */
   involving?: string;
-  /** Only questions that lie in an inbox. */
+  /** Only questions that are owed. */
   owed?: boolean;
   /** The most age, in milliseconds. */
   since?: number;
+  /** The state folder. Without its log, a question that is answered but not yet archived is owed. */
+  state?: string;
 }
 
 /** The result of {@link search}. */
@@ -84,7 +89,7 @@ function textFilter(root: string, words: string[]): ReadOptions["wanted"] {
 
 /** Finds mail in every inbox, archive and order queue. It changes nothing. */
 export function search(root: string, options: SearchQuery & ScanOptions): Found {
-  const { now, from, to, involving, owed, since } = options;
+  const { now, from, to, involving, owed, since, state } = options;
   const names = readNames(root);
   const words = (options.words ?? []).map(folded);
   const hasWords = words.length > 0 ? textFilter(root, words) : undefined;
@@ -97,13 +102,17 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
       (since === undefined || !atLeast(ageOf(address.file, now), since + 1)) &&
       (hasWords?.(address, entry) ?? true),
   });
-  const matches = history.messages.concat(owed ? [] : history.copies).filter((message) => {
+  const fitting = history.messages.concat(owed ? [] : history.copies).filter((message) => {
     const { unreadable, mailbox, header } = message;
-    return !unreadable && (!owed || isOwed(message)) &&
+    return !unreadable && (!owed || isQuestion(message)) &&
       (from === undefined || names.same(header.from, from)) &&
       (involving === undefined ||
         [header.from, mailbox].some((name) => names.same(name, involving)));
   });
+  const log = owed && state !== undefined ? questionLogIfReadable({ root, state }) : undefined;
+  const { statusOf } =
+    readAround(root, owed ? fitting : [], { now, log }, PENDING_FOLDERS).questions;
+  const matches = owed ? fitting.filter((one) => isOwed(statusOf(one))) : fitting;
   const undated = since === undefined
     ? []
     : matches.flatMap(({ age, ...address }) =>
@@ -120,7 +129,7 @@ export function searchMail(
   workspace: Workspace,
   actor: Actor | undefined,
   query: SearchQuery & Watched,
-): Found {
+): { statuses: Status[]; skipped: Skipped[] } {
   const names = requireRoot(workspace);
   if (query.to !== undefined && mailboxKind(query.to).hasCheckout) existingMailbox(names, query.to);
   const involving = actor && identify(workspace, actor).mailbox;
@@ -135,5 +144,5 @@ export function searchMail(
     });
   }
   warnOfGaps(workspace, found.skipped);
-  return found;
+  return { statuses: statusesOf(workspace, found.messages), skipped: found.skipped };
 }

@@ -1,27 +1,31 @@
 import { ageSeconds } from "../../core/duration.ts";
 import type { Excerpt } from "../../core/files.ts";
 import { type Measured, orNull } from "../../core/measured.ts";
+import { isoTime } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt, type Message, pathOf, readBody, roleOf } from "../../mailbox/message.ts";
+import { isDebt, isQuestion, type Message, pathOf, readBody } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { circumstancesOf, readAround } from "../../questions/from_history.ts";
+import type { Status } from "../../questions/status.ts";
+import { roleNow } from "../../questions/wording.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { isSender, probableMailbox } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
 
-export interface WholeMessage {
-  message: Message;
+export interface WholeMessage extends Status {
   body: Measured<Excerpt>;
 }
 
-export function withBody(root: string, message: Message): WholeMessage {
-  return { message, body: readBody(root, message) };
+export function withBody(root: string, status: Status): WholeMessage {
+  return { ...status, body: readBody(root, status.message) };
 }
 
 export function messageJson(
   root: string,
-  { message, body }: WholeMessage,
+  whole: WholeMessage,
 ): Record<string, unknown> {
+  const { message, body, state, until, retracted } = whole;
   const { mailbox, folder, file, header, flaw, age } = message;
   return {
     id: messageId(message),
@@ -29,8 +33,11 @@ export function messageJson(
     folder,
     file,
     path: pathOf(root, message),
-    role: roleOf(message),
+    role: roleNow(whole),
     debt: isDebt(message),
+    state: state ?? null,
+    snoozed_until: until === undefined ? null : isoTime(until),
+    retracted: retracted ?? false,
     from: header.from ?? null,
     subject: header.subject ?? null,
     in_reply_to: header.inReplyTo ?? null,
@@ -51,7 +58,7 @@ export function showMessage(
   workspace: Workspace,
   actor: Actor,
   reference: string,
-): WholeMessage & { part: Part } {
+): WholeMessage & { part: Part; followUps: WholeMessage[] } {
   const message = resolveMessage(workspace, reference, actor);
   const mailbox = probableMailbox(workspace, actor);
   const part = readNames(workspace.root).same(mailbox, message.mailbox)
@@ -59,5 +66,8 @@ export function showMessage(
     : isSender(workspace, mailbox, message)
     ? "sender"
     : "bystander";
-  return { ...withBody(workspace.root, message), part };
+  const { questions } = readAround(workspace.root, [message], circumstancesOf(workspace));
+  const whole = (one: Message): WholeMessage => withBody(workspace.root, questions.statusOf(one));
+  const followUps = isQuestion(message) ? questions.validFollowUpsOf(message).map(whole) : [];
+  return { ...whole(message), part, followUps };
 }

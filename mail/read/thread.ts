@@ -13,7 +13,9 @@ import { everyMailbox } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { listMailboxes, readNames } from "../../mailbox/root.ts";
-import { Conversations, namedId, type ThreadMessage } from "../../questions/conversations.ts";
+import { namedId, type ThreadMessage } from "../../questions/conversations.ts";
+import { circumstancesOf, gather } from "../../questions/from_history.ts";
+import { type Circumstances, Questions } from "../../questions/status.ts";
 import {
   requireRoot,
   walkOf,
@@ -31,6 +33,8 @@ export interface Thread {
   /** What could not be read, and may hold more of it. */
   skipped: Skipped[];
 }
+
+export type ThreadWithStates = Thread & Pick<Questions, "statusOf">;
 
 /** Where ids lie and where they are named. Holding years of mail would cost as much as reading it. */
 interface Whereabouts {
@@ -74,27 +78,25 @@ function onlyFitting(
 function threadAround(
   root: string,
   reference: string,
-  options: ScanOptions,
+  options: ScanOptions & Circumstances,
   resolve: () => Message,
-): Thread {
+): ThreadWithStates {
   const names = readNames(root);
   const found = whereabouts(root, options);
   const start = onlyFitting(root, found, reference, options.now) ?? resolve();
-  const kept = new Map<string, Message[]>();
-  while (true) {
-    const conversations = new Conversations([...kept.values()].flat(), names);
-    const messages = conversations.threadOf(conversations.byId.get(messageId(start)) ?? start);
-    const further = messages.flatMap((one) => [
-      one.mailbox,
-      names.find(one.header.from),
-      found.holders.get(namedId(one) ?? ""),
-      ...found.namedIn.get(messageId(one)) ?? [],
-    ]).filter((mailbox) => mailbox !== undefined).filter((mailbox) => !kept.has(mailbox));
-    if (further.length === 0) return { messages, skipped: found.skipped };
-    for (const mailbox of new Set(further)) {
-      kept.set(mailbox, historyOf(root, mailbox, options.now).messages);
-    }
-  }
+  const { messages } = gather(root, [start], {
+    now: options.now,
+    folders: ALL_FOLDERS,
+    leads: (
+      one,
+    ) => [found.holders.get(namedId(one) ?? ""), ...found.namedIn.get(messageId(one)) ?? []],
+  });
+  const questions = new Questions(messages, names, options);
+  return {
+    messages: questions.threadOf(start),
+    skipped: found.skipped,
+    statusOf: questions.statusOf,
+  };
 }
 
 /**
@@ -102,11 +104,12 @@ function threadAround(
  * `reference` is an id, a unique start of one, a file name or a path.
  */
 export function thread(root: string, reference: string, options: ScanOptions): Thread {
-  return threadAround(root, reference, options, () => {
+  const { messages, skipped } = threadAround(root, reference, options, () => {
     const [found] = findMessages(root, [reference], options);
     if (found) return found;
     throw usageError(`no message has the id or file name "${reference}"`, "search for it");
   });
+  return { messages, skipped };
 }
 
 /** `thread`, where a draft's id stands for its message too. */
@@ -114,9 +117,9 @@ export function showThread(
   workspace: Workspace,
   actor: Actor,
   { reference, onProgress }: Watched & { reference: string },
-): Thread {
+): ThreadWithStates {
   requireRoot(workspace);
-  const options = walkOf(workspace, { onProgress });
+  const options = { ...walkOf(workspace, { onProgress }), ...circumstancesOf(workspace) };
   const found = threadAround(
     workspace.root,
     reference,

@@ -33,6 +33,8 @@ export interface Letter {
   inReplyTo?: string;
   hop?: string;
   followUp?: boolean;
+  /** The mailbox that holds the question, if another answers it. */
+  onBehalfOf?: string;
 }
 
 export function textOfBody(body: Body): string | Promise<string> {
@@ -97,7 +99,7 @@ function recordSent(workspace: Workspace, sent: Omit<Act, "event">): void {
   }
 }
 
-/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. */
+/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. The caller locks the mail. */
 export function post(
   workspace: Workspace,
   letter: Letter,
@@ -118,6 +120,7 @@ export function post(
     "in-reply-to": inReplyTo,
     hop,
     "follow-up": letter.followUp ? "yes" : undefined,
+    "on-behalf-of": letter.onBehalfOf,
   };
   deliver(workspace, address, renderMessage(fields, body));
   if (workspace.agentMarker) recordSent(workspace, { message: messageId(address), from, to });

@@ -1,17 +1,21 @@
 import { usageError } from "../../core/errors.ts";
-import { latestForwards } from "../../mailbox/forwards.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { BROADCAST, isShared } from "../../mailbox/kinds.ts";
-import { isOwed, type Message } from "../../mailbox/message.ts";
+import { isShared } from "../../mailbox/kinds.ts";
+import { isFollowUp, isOrder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
 import { livingSuccessor } from "../../mailbox/retirement.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { certainStatus, readAround, type Reading } from "../../questions/from_history.ts";
+import { questionLogIfReadable } from "../../questions/recorded.ts";
+import { hasEnded, isOwed, type Status } from "../../questions/status.ts";
+import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { type Actor, mailboxName } from "../who/actor.ts";
+import { takeMail } from "../handle/take_mail.ts";
+import { type Acting, type Actor, mailboxName } from "../who/actor.ts";
 import { identifySender, isSender, requireOwner } from "../who/identify.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
 import { answer, type Replied } from "./answer.ts";
-import { addresseeOf, type Body, replyKeys, textOfBody } from "./letter.ts";
+import { addresseeOf, type Body, type Letter, replyKeys, textOfBody } from "./letter.ts";
 
 export interface ReplyRequest {
   /** The message to answer. */
@@ -38,44 +42,109 @@ export function answeredMailbox(workspace: Workspace, original: Message, create?
   return addresseeOf(workspace, livingSuccessor(workspace.root, sender) ?? sender, create);
 }
 
+/** Whether the actor answers a message or adds to it, and who gets that. */
+interface Route extends Pick<Letter, "from" | "to" | "followUp" | "onBehalfOf"> {
+  original: Message;
+}
+
+/** A reply to a follow-up, or to a question that was forwarded, is for the question as it lies now. */
+function routeOf(
+  workspace: Workspace,
+  mail: Reading,
+  acting: Acting,
+  named: Message,
+  create?: boolean,
+): Route {
+  const { questions } = mail;
+  const from = acting.mailbox;
+  const given = questions.refreshed(named);
+  const meant = questions.questionMeantBy(given);
+  const isHolder = [given, ...questions.withOriginals(meant)].some(({ mailbox }) =>
+    mailbox === from
+  );
+  if (!isHolder && isSender(workspace, from, given)) {
+    const original = certainStatus(mail, questions.latest(meant)).message;
+    const to = isShared(original) ? original.mailbox : addresseeOf(workspace, original.mailbox);
+    return { original, from, to, followUp: true };
+  }
+  if (!isHolder && !isShared(given)) requireOwner(workspace, acting, given);
+  const onBehalfOf = isQuestion(meant) && meant.mailbox !== from ? meant.mailbox : undefined;
+  return { original: meant, from, to: answeredMailbox(workspace, meant, create), onBehalfOf };
+}
+
+/** Tells whoever has written about a question how that had ended, or where it had gone. */
+function warnIfEnded(
+  { warn }: Workspace,
+  named: Message,
+  status: Status,
+  { followUp, onBehalfOf }: Route,
+): void {
+  const id = messageId(status.message);
+  const remedy = `"coord thread ${id}" shows how it stands`;
+  if (hasEnded(status) && !isOrder(status.message)) {
+    const when = isPending(named) && !isFollowUp(named)
+      ? "meanwhile by another command"
+      : "already";
+    const what = followUp ? "follow-up" : "reply";
+    warn({
+      problem: `${id} was handled ${when}, and the ${what} was sent all the same${
+        endingClause(status)
+      }`,
+      remedy,
+    });
+  } else if (onBehalfOf) {
+    warn({
+      problem:
+        `the question had been forwarded to ${onBehalfOf} as ${id}, and is now answered there`,
+      remedy,
+    });
+  }
+}
+
 /** Answers a message. On the actor's own message it sends a follow-up, to whoever has that now. */
 export async function reply(
   workspace: Workspace,
   actor: Actor,
   request: ReplyRequest,
 ): Promise<Replied> {
-  const { root, clock } = workspace;
   const named = notACopy(readable(resolveMessage(workspace, request.reference, actor)));
-  const isBroadcast = isShared(named);
-  const acting = identifySender(workspace, actor, isBroadcast ? undefined : named.mailbox);
-  const from = acting.mailbox;
-  const followUp = named.mailbox !== from && isSender(workspace, from, named);
-  if (!followUp && !isBroadcast) requireOwner(workspace, acting, named);
-  const [original] = followUp ? latestForwards(root, [named], clock()) : [named];
-  const to = !followUp
-    ? answeredMailbox(workspace, original, request.create)
-    : isBroadcast
-    ? BROADCAST
-    : addresseeOf(workspace, original.mailbox);
+  const acting = identifySender(workspace, actor, isShared(named) ? undefined : named.mailbox);
+  const route = (mail: Reading): Route => routeOf(workspace, mail, acting, named, request.create);
+  // A refusal comes before the body is read, so that nobody types in vain.
+  if (typeof request.body !== "string") {
+    route(
+      readAround(workspace.root, [named], {
+        now: workspace.clock(),
+        log: questionLogIfReadable(workspace),
+      }),
+    );
+  }
   const body = await textOfBody(request.body);
+  using mail = await takeMail(workspace, [named]);
+  const routed = route(mail);
+  const { original, followUp } = routed;
   if (body.trim() === "" && !request.subject) {
     const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
     throw usageError("the reply is empty", instead, { name: "body" });
   }
+  const status = mail.questions.statusOf(original);
   // A follow-up adds no second debt while its question is still owed.
   const replyExpected = request.replyExpected === true &&
-    !(followUp && (isBroadcast || isOwed(original)));
+    !(followUp && (isShared(original) || isOwed(status)));
   const keys = replyKeys(original);
   const subject = request.subject ?? keys.subject;
-  return await answer(workspace, original, {
+  const replied = answer(workspace, mail, original, {
     ...keys,
-    from,
-    to,
+    ...routed,
     subject,
     body,
     replyExpected,
-    followUp,
   });
+  // A second reply is reported as such, and a retry has sent nothing.
+  if (replied.outcome === "followed up" || replied.first === undefined || status.retracted) {
+    warnIfEnded(workspace, named, status, routed);
+  }
+  return replied;
 }
 
 /** For words that a person has just confirmed. They go even if an interrupted reply said otherwise. */

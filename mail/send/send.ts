@@ -1,6 +1,8 @@
 import { usageError } from "../../core/errors.ts";
 import { BROADCAST, mailboxKind } from "../../mailbox/kinds.ts";
 import type { Address } from "../../mailbox/message.ts";
+import { livingSuccessor, retiredError } from "../../mailbox/retirement.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
@@ -18,6 +20,19 @@ export interface SendRequest {
   kind: "question" | "notice" | "order";
 }
 
+/** The addressee may have been retired while the body was read. That text must not be lost. */
+function unlessRetired({ root, warn }: Workspace, mailbox: string): string {
+  const living = livingSuccessor(root, mailbox);
+  if (living === undefined) throw retiredError(root, mailbox);
+  if (living !== mailbox) {
+    warn({
+      problem: `${mailbox} was retired meanwhile`,
+      remedy: `this goes to its successor, ${living}`,
+    });
+  }
+  return living;
+}
+
 /** Sends a new message, and says where it lies. */
 export async function send(
   workspace: Workspace,
@@ -26,11 +41,13 @@ export async function send(
 ): Promise<Address> {
   const { create, subject, kind } = request;
   const { mailbox: from, repository } = identifySender(workspace, actor);
-  const to = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
+  const named = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
   if (!subject?.trim()) {
     throw usageError("a message needs a subject", "give one", { name: "subject" });
   }
   const body = await textOfBody(request.body);
+  using _lock = await lockMail(workspace.root);
+  const to = unlessRetired(workspace, named);
   // So that an answer has somewhere to go.
   if (repository) makeInbox(workspace.root, from);
   const replyExpected = kind === "question" && mailboxKind(to).takesQuestions;

@@ -5,8 +5,8 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { nameClash } from "../../mailbox/repository.ts";
+import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { readNames } from "../../mailbox/root.ts";
-import { readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
 
@@ -87,12 +87,16 @@ export function identifyOwner(
   return acting;
 }
 
+/** Whether a mailbox sent a message, or has succeeded the one that did. */
 export function isSender(
   { root }: Workspace,
   mailbox: string | undefined,
   message: Message,
+  names: MailboxNames = readNames(root),
 ): boolean {
-  return readNames(root).same(message.header.from, mailbox);
+  const sender = names.find(message.header.from);
+  return names.same(message.header.from, mailbox) ||
+    (sender !== undefined && names.same(livingSuccessor(root, sender), mailbox));
 }
 
 export function requireOwner(workspace: Workspace, { mailbox }: Acting, message: Message): void {

@@ -16,9 +16,9 @@ export interface Move<T extends Address = Address> {
   isResumed: boolean;
 }
 
-/** Whoever moves a mailbox's mail holds this, so that every move has one winner. */
-export function lockMailbox(root: string, mailbox: string, patience?: number): Promise<Disposable> {
-  return lock(`${root}/${mailbox}`, { holder: "another command", patience });
+/** Whoever delivers or moves mail holds this, since one act can touch several mailboxes. */
+export function lockMail(root: string, patience?: number): Promise<Disposable> {
+  return lock(root, { holder: "another command", patience });
 }
 
 function markOf(root: string, address: Address): string {

@@ -2,7 +2,7 @@ import { attempt } from "../../core/errors.ts";
 import { statIfPresent } from "../../core/files.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { isInBothQueues } from "../order_queue.ts";
-import { lockMailbox, type Move, move } from "./move.ts";
+import { type Move, move } from "./move.ts";
 
 export interface OrderMove {
   /** The folders that it may lie in. */
@@ -12,13 +12,12 @@ export interface OrderMove {
   record?: (begun: Move) => void;
 }
 
-/** Moves an order; undefined when it lies in none of the folders that it may be moved from. */
-export async function moveOrder(
+/** Moves an order; undefined when it lies in none of the folders that it may be moved from. The caller locks the mail. */
+export function moveOrder(
   root: string,
   order: Address,
   { from, to, now, record }: OrderMove,
-): Promise<Address | undefined> {
-  using _lock = await lockMailbox(root, order.mailbox);
+): Address | undefined {
   if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
   const source = from.map((folder) => ({ ...order, folder }))
     .find((address) => statIfPresent(pathOf(root, address)));

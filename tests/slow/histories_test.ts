@@ -26,6 +26,9 @@ class History {
     this.world = world;
     this.policy = { ...DEFAULT_POLICY, ...policy };
     this.workspace = { ...world.workspace, clock: () => this.now };
+    world.settings(
+      `suppress_for: ${this.policy.suppressFor / DAY}d\nmax_hops: ${this.policy.maxHops}\n`,
+    );
     openState(world.state, world.root);
   }
 
@@ -79,7 +82,7 @@ class History {
   sweep() {
     const { root, state } = this.world;
     const before = new Set(this.staged().map(({ id }) => id));
-    const plan = planDrafts(scan(root, { now: this.now }), readQueue(state), this.policy);
+    const plan = planDrafts(scan(root, { now: this.now, state }), readQueue(state), this.policy);
     applyPlan(state, plan, this.now);
     const after = this.staged();
     const owed = [...this.mail.values()].filter((one) =>
@@ -134,11 +137,11 @@ class History {
       this.decided.push({ ...draft, at: this.now });
       this.delivered.push(draft.text);
     };
-    await release(this.workspace, { shown, policy: this.policy, report });
+    await release(this.workspace, { shown, report });
   }
 
   async reject(drafts) {
-    await reject(this.workspace, { ids: drafts.map(({ id }) => id), policy: this.policy });
+    await reject(this.workspace, { ids: drafts.map(({ id }) => id) });
     this.decided.push(...drafts.map((draft) => ({ ...draft, at: this.now })));
   }
 }

@@ -6,7 +6,7 @@ import { nearestOf } from "../../core/nearest.ts";
 import { count } from "../../count/count.ts";
 import { search } from "../../mail/read/search.ts";
 import { ReadAhead } from "../../mailbox/read_ahead.ts";
-import { scan } from "../../mailbox/scan.ts";
+import { scan } from "../../questions/from_inboxes.ts";
 import { read, sleep, stamp, until, World, write } from "../support/world.ts";
 
 /** Enough mail to start a thread, with an oddity of each kind in the mailboxes that it fetches. */

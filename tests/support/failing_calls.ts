@@ -39,3 +39,27 @@ export async function withFailingCall(n, code, work) {
   }
   return outcome;
 }
+
+/** Runs `work` as if killed at its Nth change to a file: that one and all later ones fail. */
+export async function cutShort(n, work) {
+  const changes = [[Deno, "linkSync"], [Deno, "removeSync"], [Deno, "renameSync"], [
+    Deno.FsFile.prototype,
+    "writeSync",
+  ]];
+  const originals = changes.map(([owner, name]) => owner[name]);
+  for (const [i, [owner, name]] of changes.entries()) {
+    owner[name] = function (...args) {
+      if (--n > 0) return originals[i].apply(this, args);
+      throw Object.assign(new Error(ERRORS.EIO), { code: "EIO" });
+    };
+  }
+  const outcome = {};
+  try {
+    outcome.result = await work();
+  } catch (error) {
+    outcome.error = error;
+  } finally {
+    changes.forEach(([owner, name], i) => owner[name] = originals[i]);
+  }
+  return { ...outcome, wasCut: n <= 0 };
+}

@@ -32,8 +32,8 @@ export async function sweepHere(world, { workspace = world.workspace, ...options
 
 export async function releaseAll({ workspace }) {
   await lockAndRecover(workspace);
-  const { drafts, policy } = waitingDrafts(workspace);
-  await release(workspace, { shown: drafts, policy, report() {} });
+  const { drafts } = waitingDrafts(workspace);
+  await release(workspace, { shown: drafts, report() {} });
 }
 
 /** The error that a use case throws, as data. */

@@ -1,0 +1,101 @@
+import { attempt, despite, failure } from "../../core/errors.ts";
+import { shellWord } from "../../core/escape.ts";
+import { readExcerpt } from "../../core/files.ts";
+import { orNull } from "../../core/measured.ts";
+import { forwardedName } from "../../mailbox/forwards.ts";
+import { readable } from "../../mailbox/gaps.ts";
+import { messageId } from "../../mailbox/id.ts";
+import {
+  type Address,
+  isOrder,
+  isPending,
+  isQuestion,
+  MAX_MESSAGE_BYTES,
+  type Message,
+  pathOf,
+  readBody,
+} from "../../mailbox/message.ts";
+import { withFields } from "../../mailbox/render.ts";
+import { deliver } from "../../mailbox/write/deliver.ts";
+import { move } from "../../mailbox/write/move.ts";
+import type { Questions } from "../../questions/status.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
+import { replyKeys } from "../send/letter.ts";
+
+// Moving a message to another mailbox. The caller locks the mail.
+
+export interface Forwarded {
+  original: Message;
+  copy: Address;
+  /** An earlier forward had delivered the copy already, and this one only finished it. */
+  wasDelivered: boolean;
+}
+
+function copyText(root: string, original: Message, to: string, followedUp?: Address): string {
+  const path = pathOf(root, original);
+  const whole = attempt(`forward ${path}`, () => readExcerpt(path, MAX_MESSAGE_BYTES));
+  if (!whole?.whole) {
+    const problem = whole ? "it is over 1 MiB" : "its name is not UTF-8";
+    throw failure(`cannot forward ${path}: ${problem}`, "move the file yourself");
+  }
+  return withFields(whole.text, {
+    to,
+    hop: replyKeys(readable(original)).hop,
+    "forwarded-from": original.mailbox,
+    "forwarded-id": messageId(original),
+    ...followedUp && { "in-reply-to": messageId(followedUp) },
+  });
+}
+
+function hasSameBody(root: string, original: Message, copy: Message): boolean {
+  const [ours, theirs] = [original, copy].map((one) => orNull(readBody(root, one))?.text);
+  // The copy's reader may be archiving it this instant.
+  return theirs === undefined || ours === undefined || ours === theirs;
+}
+
+/**
+ * Delivers the copy, passes its follow-ups on, and archives the original last. So after a crash the
+ * original is still pending, and the same call finishes the rest.
+ */
+export function passOn(
+  workspace: Workspace,
+  questions: Questions,
+  original: Message,
+  to: string,
+  followedUp?: Address,
+): Forwarded {
+  const { root } = workspace;
+  const id = messageId(original);
+  const earlier = questions.forwardOf(original);
+  if (earlier && !hasSameBody(root, original, earlier)) {
+    throw failure(
+      `another message with the name of ${pathOf(root, original)} was forwarded before`,
+      "rename this one",
+    );
+  }
+  const folder = isOrder(original) ? "orders" : "inbox";
+  const copy = earlier ?? { mailbox: to, folder, file: forwardedName(original) };
+  if (!earlier) deliver(workspace, copy, copyText(root, original, to, followedUp));
+  const act = { message: id, from: original.mailbox, to: copy.mailbox, delivered: messageId(copy) };
+  try {
+    for (const one of isQuestion(original) ? questions.followUpsOf(original) : []) {
+      const isLeft = isPending(one) || !questions.forwardOf(one);
+      if (isLeft && !questions.isRetracted(one)) passOn(workspace, questions, one, act.to, copy);
+    }
+    const record = (): void => recordMoves(workspace, [{ event: "forwarded", ...act }], !!earlier);
+    const archive = isOrder(original) ? "orders/archive" : "archive";
+    // The shell engine takes no lock, and may have archived it this instant.
+    if (!isPending(original) || !move(root, original, archive, record)) record();
+  } catch (error) {
+    if (followedUp) throw error;
+    throw despite(
+      `${id} was delivered to ${act.to} as ${act.delivered}`,
+      error,
+      `"coord forward ${id} --to ${
+        shellWord(act.to)
+      }" archives the original, and sends no second copy`,
+    );
+  }
+  return { original, copy, wasDelivered: earlier !== undefined };
+}

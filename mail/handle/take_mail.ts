@@ -1,0 +1,94 @@
+import { type CoordError, despite, failure } from "../../core/errors.ts";
+import { letSignalsIn, SECOND, sleep } from "../../core/time.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Folder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
+import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
+import { isUnfinished, type Questions, type Status } from "../../questions/status.ts";
+import { endingClause, howItEnded } from "../../questions/wording.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { archiveWithFollowUps } from "./archive.ts";
+import { passOn } from "./pass_on.ts";
+
+// How every act on a question begins: lock the mail, read it anew, and finish what a crash has left.
+
+// Well within the time that another command waits for the lock.
+const LONGEST_TURN = 5 * SECOND;
+
+/** Mail that no other command of coord's can change until this is disposed of. */
+export interface TakenMail extends Reading, Disposable {
+  /** By their ids, the messages that had ended but were still pending, and are archived now. */
+  finished: Map<string, Status>;
+}
+
+function finish(workspace: Workspace, questions: Questions, status: Status): void {
+  const { message, copy } = status;
+  if (copy) return void passOn(workspace, questions, message, copy.mailbox);
+  try {
+    archiveWithFollowUps(workspace, questions, message);
+  } catch (error) {
+    throw despite(`${messageId(message)} was ${howItEnded(status)}`, error);
+  }
+}
+
+/** Without the finishing, this act might archive the only sign that a pending question has ended. */
+export async function takeMail(
+  workspace: Workspace,
+  messages: Message[],
+  folders?: Folder[],
+): Promise<TakenMail> {
+  using held = new DisposableStack();
+  held.use(await lockMail(workspace.root));
+  const circumstances = circumstancesOf(workspace);
+  const read = (): Reading => readAround(workspace.root, messages, circumstances, folders);
+  const first = read();
+  const { questions } = first;
+  const unfinished = questions.tiedTo(
+    messages.flatMap((one) => questions.find(messageId(one)) ?? []),
+  )
+    .filter(isPending).map(questions.statusOf).filter(isUnfinished);
+  // A follow-up that is half passed on goes with its question.
+  const along = new Set(
+    unfinished.flatMap(({ message }) => isQuestion(message) ? questions.followUpsOf(message) : []),
+  );
+  for (const status of unfinished) {
+    if (!along.has(status.message)) finish(workspace, questions, status);
+  }
+  const reading = unfinished.length > 0 ? read() : first;
+  const finished = new Map(unfinished.map((status) => [messageId(status.message), status]));
+  const lock = held.move();
+  return { ...reading, finished, [Symbol.dispose]: () => lock.dispose() };
+}
+
+/** Acts on many messages, a batch at a time, and lets other commands have the mail in between. */
+export async function inTurns(
+  workspace: Workspace,
+  messages: Message[],
+  act: (mail: TakenMail, batch: Message[]) => void,
+  { folders, size = 1 }: { folders?: Folder[]; size?: number } = {},
+): Promise<void> {
+  for (let done = 0; done < messages.length;) {
+    if (done > 0) await sleep(50);
+    using mail = await takeMail(workspace, messages.slice(done), folders);
+    const end = performance.now() + LONGEST_TURN;
+    for (; done < messages.length && performance.now() < end; done += size) {
+      await letSignalsIn();
+      act(mail, messages.slice(done, done + size));
+    }
+  }
+}
+
+/** The refusal of an act on a message that is no longer pending. */
+export function endedError(status: Status, remedy: string): CoordError {
+  const id = messageId(status.message);
+  const { copy, retracted } = status;
+  if (copy) {
+    return failure(
+      `${id} was forwarded to ${copy.mailbox} already`,
+      `it is ${messageId(copy)} there`,
+    );
+  }
+  return retracted
+    ? failure(`${id} was retracted already`, "its sender no longer waits for it")
+    : failure(`${id} was handled already${endingClause(status)}`, remedy);
+}

@@ -1,0 +1,150 @@
+import { asCoordError } from "../core/errors.ts";
+import { orNull } from "../core/measured.ts";
+import { DAY } from "../core/time.ts";
+import { forwardedId, readForwards } from "../mailbox/forwards.ts";
+import { GapError } from "../mailbox/gaps.ts";
+import {
+  ALL_FOLDERS,
+  gapsOf,
+  type History,
+  type HistoryQuery,
+  joinHistories,
+  PENDING_FOLDERS,
+  readHistory,
+} from "../mailbox/history.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { everyMailbox } from "../mailbox/kinds.ts";
+import { type Folder, isPending, type Message } from "../mailbox/message.ts";
+import { hasStamp, sentAt, stampOf } from "../mailbox/names.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import { lineOfSuccessors } from "../mailbox/retirement.ts";
+import { readNames } from "../mailbox/root.ts";
+import { readSnoozes } from "../state/snoozes.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { Conversations } from "./conversations.ts";
+import { judgePending } from "./from_inboxes.ts";
+import { questionLogIfReadable } from "./recorded.ts";
+import { type Circumstances, Questions, type Status } from "./status.ts";
+
+// Questions judged by the archives too: all of them, or only those around some messages.
+
+/** Mail that was read, and what could not be. */
+export interface Reading {
+  questions: Questions;
+  gaps: Skipped[];
+}
+
+/** What a workspace has on record. A state that cannot be read does not stop the mail. */
+export function circumstancesOf(workspace: Workspace): Circumstances {
+  const known = { now: workspace.clock(), log: questionLogIfReadable(workspace) };
+  try {
+    return { ...known, snoozes: readSnoozes(workspace.state) };
+  } catch (thrown) {
+    // Where the log is out of reach too, so is the whole state, as it may be in a sandbox.
+    if (known.log) workspace.warn(asCoordError(thrown));
+    return known;
+  }
+}
+
+/** Reads the front matter of all mail, handled or not. */
+export function readAllMail(root: string, options: ScanOptions & Circumstances): Reading {
+  const names = readNames(root);
+  const history = readHistory(root, {
+    ...options,
+    mailboxes: everyMailbox(names.all),
+    folders: ALL_FOLDERS,
+  });
+  return { questions: new Questions(history.messages, names, options), gaps: gapsOf(history) };
+}
+
+/** Where the answers to a sender's questions have gone. */
+function answerBoxes(root: string, sender: string | undefined): string[] {
+  try {
+    return sender === undefined ? [] : lineOfSuccessors(root, sender);
+  } catch {
+    // Reading that mailbox reports it.
+    return [sender!];
+  }
+}
+
+export interface Gathering extends Pick<HistoryQuery, "now" | "folders" | "wanted"> {
+  /** Further mailboxes that hold something about a message. */
+  leads(message: Message): (string | undefined)[];
+}
+
+/** Reads each mailbox that some messages' threads pass through, and no other. */
+export function gather(root: string, seeds: Message[], query: Gathering): History {
+  const names = readNames(root);
+  const read = new Map<string, History>();
+  while (true) {
+    const history = joinHistories([...read.values()]);
+    const mail = new Conversations(history.messages, names);
+    const members = mail.tiedTo(seeds.map((one) => mail.refreshed(one)));
+    const senders = new Set(members.map(({ header }) => names.find(header.from)));
+    const further = new Set(
+      [
+        ...members.flatMap((
+          one,
+        ) => [
+          one.mailbox,
+          names.find(one.header.forwardedFrom),
+          names.find(one.header.onBehalfOf),
+          ...query.leads(one),
+        ]),
+        ...[...senders].flatMap((sender) => answerBoxes(root, sender)),
+      ].filter((name) => name !== undefined).filter((name) => !read.has(name)),
+    );
+    if (further.size === 0) return history;
+    for (const name of further) read.set(name, readHistory(root, { ...query, mailboxes: [name] }));
+  }
+}
+
+/** Nothing about a message is older than it, give or take a clock. This spares years of archive. */
+function earliestName(seeds: Message[], now: number): string {
+  const times = seeds.map(({ file, header }) => header.inReplyTo ? 0 : orNull(sentAt(file)) ?? 0);
+  const earliest = times.reduce((a, b) => Math.min(a, b), now);
+  return earliest > DAY ? stampOf(earliest - DAY) : "";
+}
+
+/** The mail that bears on some messages. With `PENDING_FOLDERS`, only that in the inboxes. */
+export function readAround(
+  root: string,
+  seeds: Message[],
+  circumstances: Circumstances,
+  folders: Folder[] = ALL_FOLDERS,
+): Reading {
+  const { now } = circumstances;
+  const names = readNames(root);
+  if (seeds.length === 0) return { questions: new Questions([], names, circumstances), gaps: [] };
+  const forwards = readForwards(root, folders, now);
+  const copies = Map.groupBy(forwards.messages, forwardedId);
+  const earliest = earliestName(seeds, now);
+  const history = gather(root, seeds, {
+    now,
+    folders,
+    wanted: (address) => isPending(address) || address.file >= earliest || !hasStamp(address.file),
+    leads: (one) => (copies.get(messageId(one)) ?? []).map(({ mailbox }) => mailbox),
+  });
+  const questions = folders === PENDING_FOLDERS
+    ? judgePending(root, history.messages, names, circumstances).questions
+    : new Questions(history.messages, names, circumstances);
+  return { questions, gaps: [...gapsOf(history), ...gapsOf(forwards)] };
+}
+
+/** The statuses of some messages, for a view. */
+export function statusesOf(workspace: Workspace, messages: Message[]): Status[] {
+  if (messages.length === 0) return [];
+  const { questions } = readAround(workspace.root, messages, circumstancesOf(workspace));
+  return messages.map((one) => questions.statusOf(questions.refreshed(one)));
+}
+
+/** A status to act on. An unknown one may only be hidden by what could not be read. */
+export function certainStatus({ questions, gaps: [gap] }: Reading, message: Message): Status {
+  const status = questions.statusOf(message);
+  if (status.state !== "unknown" || gap === undefined) return status;
+  throw new GapError({
+    ...gap,
+    path: `cannot tell what became of ${messageId(message)} without ${gap.path}`,
+  });
+}

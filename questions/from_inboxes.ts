@@ -1,0 +1,105 @@
+import { shellWord } from "../core/escape.ts";
+import { readHistory } from "../mailbox/history.ts";
+import { messageId } from "../mailbox/id.ts";
+import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { isPending, type Message, relativePath } from "../mailbox/message.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
+import type { Presence } from "../mailbox/presence.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import { namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import type { LogEntry } from "../state/log.ts";
+import type { Snooze } from "../state/snoozes.ts";
+import { namedId } from "./conversations.ts";
+import { questionLogIfReadable } from "./recorded.ts";
+import { type Circumstances, isUnfinished, Questions, type Status } from "./status.ts";
+
+// Questions judged by the pending mail alone, as a sweep and a hook must: they read no archive.
+
+/** Pending mail, with what has ended though an interrupted command has left it in its inbox. */
+export function judgePending(
+  root: string,
+  pending: Message[],
+  names: MailboxNames,
+  circumstances: Circumstances,
+): { questions: Questions; ended: Map<Message, Status> } {
+  const endedIn = ({ statusOf }: Questions, messages: Message[]): Status[] =>
+    messages.filter((one) => one.folder === "inbox").map(statusOf)
+      .filter(isUnfinished);
+  const first = new Questions(pending, names, circumstances);
+  // Hashing every message for its id would add a tenth to a large sweep.
+  const named = new Set([
+    ...pending.filter(namedId).flatMap((
+      { header },
+    ) => [header.from, header.onBehalfOf, header.forwardedFrom]),
+    ...(circumstances.log ?? []).filter(({ event }) => event === "retracted").map(({ to }) => to),
+  ].map((name) => names.find(name)));
+  const suspects = endedIn(first, pending.filter(({ mailbox }) => named.has(mailbox))).map((
+    { message },
+  ) => message);
+  if (suspects.length === 0) return { questions: first, ended: new Map() };
+  // The evidence may be about an earlier message of the same name.
+  const files = new Set(suspects.map(({ file }) => file));
+  const sameNames = readHistory(root, {
+    now: circumstances.now,
+    mailboxes: [...new Set(suspects.map(({ mailbox }) => mailbox))],
+    folders: ["inbox", "archive"],
+    wanted: ({ file, sentAs = file }) => files.has(sentAs),
+  }).messages.filter((one) => !isPending(one));
+  const questions = new Questions([...pending, ...sameNames], names, circumstances);
+  return {
+    questions,
+    ended: new Map(endedIn(questions, suspects).map((status) => [status.message, status])),
+  };
+}
+
+/** Such a message, as something that was left out. */
+export function skippedAsEnded(status: Status): Skipped {
+  const { message, copy, state } = status;
+  const command = copy
+    ? `coord forward ${messageId(message)} --to ${shellWord(copy.mailbox)}`
+    : `coord done ${messageId(message)} --repo ${shellWord(message.mailbox)}`;
+  return {
+    path: relativePath(message),
+    reason: `it was ${state ?? "forwarded"}, but not archived; "${command}" finishes that`,
+  };
+}
+
+/** Everything that is pending under a root. Each question in it is owed. */
+export interface Scan extends PendingMail {
+  /** What the log says of questions, if a state folder was given. */
+  log?: LogEntry[];
+}
+
+/** The options of {@link scan}. */
+export interface FullScanOptions extends ScanOptions {
+  /** Whether each checkout is there, by its path, for a process that may not look outside the root. */
+  checkouts?: Record<string, Presence>;
+  /** The state folder. Without its log, a question that is answered but not yet archived stays owed. */
+  state?: string;
+}
+
+/** Reads the front matter of every pending message and order. It changes nothing. */
+export function scan(root: string, options: FullScanOptions): Scan {
+  const { now, state } = options;
+  const mail = readPending(root, options);
+  const log = state === undefined ? undefined : questionLogIfReadable({ root, state });
+  const { ended } = judgePending(root, messagesIn(mail), namesOf(mail), { now, log });
+  for (const mailbox of ended.size > 0 ? mail.mailboxes : []) {
+    mailbox.messages = mailbox.messages.filter((one) => !ended.has(one));
+  }
+  return {
+    ...mail,
+    skipped: [...mail.skipped, ...ended.values().map(skippedAsEnded)],
+    ...log && { log },
+  };
+}
+
+function messagesIn({ mailboxes }: Scan): Message[] {
+  return mailboxes.flatMap(({ messages }) => messages);
+}
+
+/** A function from a scanned question to the end of its snooze, past or future, if it has one. */
+export function snoozeEndsIn(mail: Scan, snoozes: Snooze[] = []): Questions["snoozeEnd"] {
+  const messages = snoozes.length > 0 ? messagesIn(mail) : [];
+  return new Questions(messages, namesOf(mail), { ...mail, snoozes }).snoozeEnd;
+}

@@ -1,0 +1,191 @@
+import { orNull } from "../core/measured.ts";
+import { messageId, outranks } from "../mailbox/id.ts";
+import {
+  type Address,
+  isFollowUp,
+  isOrder,
+  isPending,
+  isQuestion,
+  type Message,
+  relativePath,
+} from "../mailbox/message.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
+import type { LogEntry } from "../state/log.ts";
+import type { Snooze } from "../state/snoozes.ts";
+import { Conversations } from "./conversations.ts";
+import { endingIn, laterThan } from "./recorded.ts";
+
+// The one place that says what state a question is in. It reads no file.
+
+export type State =
+  | "waiting"
+  | "snoozed"
+  /** Of an order. */
+  | "claimed"
+  | "answered"
+  | "forwarded"
+  | "closed"
+  /** Of an order. */
+  | "done"
+  | "retracted"
+  | "unknown";
+
+/** What became of a message. */
+export interface Status {
+  message: Message;
+  /** Absent for a message that asks for nothing. */
+  state?: State;
+  /** It was taken back, here or where it was forwarded to. */
+  retracted?: boolean;
+  /** The first answer that counts. */
+  answer?: Message;
+  /** True when only its subject says that it is one. */
+  guessed?: boolean;
+  /** The copy that it was forwarded as. */
+  copy?: Message;
+  /** When its snooze ends. */
+  until?: number;
+  /** Its snooze has run out, or a follow-up has cut that short. */
+  returned?: boolean;
+}
+
+/** What a state depends on, besides the mail. */
+export interface Circumstances {
+  now: number;
+  /** Without it, nothing shows that an answer was not set aside, so a pending question stays owed. */
+  log?: LogEntry[];
+  snoozes?: Snooze[];
+}
+
+export function isOpen({ state }: Status): boolean {
+  return state === "waiting" || state === "snoozed" || state === "claimed";
+}
+
+export function hasEnded(status: Status): boolean {
+  return status.state !== undefined && !isOpen(status);
+}
+
+/** It has ended or gone on, and an interrupted command has left it pending. */
+export function isUnfinished(status: Status): boolean {
+  return isPending(status.message) && (hasEnded(status) || status.copy !== undefined);
+}
+
+export function isOwed(status: Status): boolean {
+  return isOpen(status) && !isOrder(status.message);
+}
+
+function sentName({ mailbox, file, sentAs = file }: Address): string {
+  return `${mailbox}/${sentAs}`;
+}
+
+/** Some mail, with what is on record about it. */
+export class Questions extends Conversations {
+  readonly #now: number;
+  readonly #log?: Map<string | undefined, LogEntry[]>;
+  readonly #snoozeEnds: Map<string, number>;
+  readonly #archived: Map<string, Message[]>;
+
+  constructor(messages: Message[], names: MailboxNames, { now, log, snoozes = [] }: Circumstances) {
+    super(messages, names);
+    this.#now = now;
+    this.#log = log && Map.groupBy(log, ({ message }) => message);
+    this.#snoozeEnds = new Map(snoozes.map(({ path, until }) => [path, Date.parse(until)]));
+    this.#archived = Map.groupBy(messages.filter((one) => !isPending(one)), sentName);
+  }
+
+  #entriesOn(message: Message): LogEntry[] {
+    return this.#log?.size && this.#log.get(messageId(message)) || [];
+  }
+
+  /** The shell engine can use a name twice, and so an id. This is how many had it before. */
+  #earlierOfItsName(message: Message): number {
+    const archived = this.#archived.size > 0 && this.#archived.get(sentName(message)) || [];
+    return archived.filter((other) => isPending(message) || outranks(message, other)).length;
+  }
+
+  /** Whether what is known of its id may be about this very message. */
+  #ownsItsId(message: Message): boolean {
+    return !isPending(message) || this.#earlierOfItsName(message) === 0;
+  }
+
+  #copyOf(message: Message): Message | undefined {
+    return this.#ownsItsId(message) ? this.forwardOf(message) : undefined;
+  }
+
+  #endingOf(message: Message): "closed" | "retracted" | undefined {
+    return this.#ownsItsId(message) ? endingIn(this.#entriesOn(message)) : undefined;
+  }
+
+  isRetracted(message: Message): boolean {
+    return this.#endingOf(this.latest(message)) === "retracted";
+  }
+
+  /** The answers that were neither retracted nor set aside by a reopening, oldest first. */
+  validAnswersTo(message: Message): Message[] {
+    const answers = this.answersTo(message).slice(this.#earlierOfItsName(message));
+    if (answers.length === 0) return answers;
+    const reopening = this.withOriginals(message).flatMap((one) =>
+      this.#entriesOn(one).toReversed()
+    )
+      .find(({ event }) => event === "reopened");
+    // Of several with one id, it is the last that gets reopened.
+    const isLast = reopening && !outranks(this.find(messageId(message)) ?? message, message);
+    return (isLast ? laterThan(reopening, answers) : answers).filter((one) =>
+      !this.isRetracted(one)
+    );
+  }
+
+  /** What the asker has added and not taken back, each where it lies now. */
+  validFollowUpsOf(message: Message): Message[] {
+    return this.followUpsOf(message).filter((one) =>
+      !this.forwardOf(one) && !this.isRetracted(one)
+    );
+  }
+
+  /** When a pending question's snooze ends, or ended; undefined if it has none. */
+  snoozeEnd = (message: Message): number | undefined => {
+    const until = this.#snoozeEnds.size > 0 && this.#snoozeEnds.get(relativePath(message));
+    if (!until) return undefined;
+    if (this.#log === undefined) return until;
+    const last = this.#entriesOn(message).at(-1);
+    // Any later entry shows that the question has ended since, and its snooze with it.
+    if (last && last.event !== "snoozed") return undefined;
+    const followUps = this.validFollowUpsOf(message);
+    const news = (last ? laterThan(last, followUps) : followUps).find(isPending);
+    return news ? Math.min(until, this.#now - (orNull(news.age) ?? 0)) : until;
+  };
+
+  #stateOf(message: Message): Omit<Status, "message"> {
+    const copy = this.#copyOf(message);
+    if (copy) return { state: "forwarded", copy };
+    if (message.folder === "orders") return { state: "waiting" };
+    if (message.folder === "orders/claimed") return { state: "claimed" };
+    const ending = this.#endingOf(message);
+    if (ending === "retracted") return { state: ending };
+    const [answer] = this.#log || !isPending(message) ? this.validAnswersTo(message) : [];
+    const answered = answer && { answer, guessed: this.isGuessed(answer) };
+    if (isOrder(message)) return { state: "done", ...answered };
+    // A reply is delivered before its question is archived, so the inbox alone proves nothing.
+    if (answered) return { state: "answered", ...answered };
+    if (!isPending(message)) return { state: ending ?? "unknown" };
+    const until = this.snoozeEnd(message);
+    return until !== undefined && until > this.#now
+      ? { state: "snoozed", until }
+      : { state: "waiting", returned: until !== undefined };
+  }
+
+  statusOf = (message: Message): Status => ({
+    message,
+    retracted: this.isRetracted(message),
+    ...isQuestion(message) || isOrder(message)
+      ? this.#stateOf(message)
+      : { copy: this.#copyOf(message) },
+  });
+
+  /** The question that an act on a message is meant for: its own latest copy, or what it follows up. */
+  questionMeantBy(message: Message): Message {
+    const followedUp = isFollowUp(message) ? this.subjectOf(message) : undefined;
+    if (followedUp && isQuestion(followedUp)) return followedUp;
+    return isQuestion(message) ? this.latest(message) : message;
+  }
+}

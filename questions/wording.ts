@@ -1,0 +1,56 @@
+import { shortAge } from "../core/duration.ts";
+import { localTime } from "../core/time.ts";
+import { messageId } from "../mailbox/id.ts";
+import { isPending, isQuestion, roleOf } from "../mailbox/message.ts";
+import { hasEnded, isOwed, type Status } from "./status.ts";
+
+// A status in coord's own words. They hold ids and times, and nothing that a sender chose.
+
+/** Continues "It was…", for a question or an order that has ended. */
+export function endingText({ state, answer, copy }: Status): string {
+  if (copy) return `forwarded as ${messageId(copy)}`;
+  if (state === "answered") return `answered by ${messageId(answer!)}`;
+  if (state === "closed") return "closed without an answer";
+  return state === "unknown" ? "archived, and no answer can be traced" : state ?? "archived";
+}
+
+/** The same with the new addressee's name, for whoever tried to act on it. */
+export function howItEnded(status: Status): string {
+  const { copy, retracted } = status;
+  if (copy) return `forwarded to ${copy.mailbox} as ${messageId(copy)}`;
+  return retracted ? "retracted" : endingText(status);
+}
+
+/** What a heading should add of a message; undefined when it simply waits, or asks for nothing. */
+export function statusNote(status: Status): string | undefined {
+  if (status.retracted) return "retracted";
+  if (hasEnded(status)) return endingText(status);
+  if (status.until !== undefined) return `snoozed until ${localTime(status.until)}`;
+  return status.returned ? "back from a snooze" : undefined;
+}
+
+/** Like `roleOf`, but a question that has ended expects no reply. */
+export function roleNow(status: Status): string {
+  return hasEnded(status) && isQuestion(status.message) ? "question" : roleOf(status.message);
+}
+
+/** Its role, its age and its state. */
+export function headingOf(status: Status): string {
+  return [roleNow(status), `age ${shortAge(status.message.age)}`, statusNote(status)].filter(
+    Boolean,
+  ).join(", ");
+}
+
+/** Ends a sentence about a message that was not pending; empty if there is no more to say. */
+export function endingClause(status: Status): string {
+  return hasEnded(status) || status.retracted || status.copy
+    ? `: it was ${howItEnded(status)}`
+    : "";
+}
+
+/** One word for a table. */
+export function placeText(status: Status): string {
+  if (status.retracted) return "retracted";
+  if (isOwed(status)) return status.state === "snoozed" ? "snoozed" : "owed";
+  return isPending(status.message) && !hasEnded(status) ? "pending" : "archived";
+}

@@ -1,0 +1,118 @@
+// What each view says of the questions, in words that can be held against a model.
+import assert from "node:assert/strict";
+import { MCP_TOOLS } from "../../agents/mcp_tools.ts";
+import { survey } from "../../agents/survey.ts";
+import { workspaceBoard } from "../../board/board.ts";
+import { workspaceStats } from "../../count/stats.ts";
+import { planDrafts, readQueue } from "../../drafts/acknowledgements/plan.ts";
+import { readInbox } from "../../mail/read/inbox.ts";
+import { searchMail } from "../../mail/read/search.ts";
+import { listSent } from "../../mail/read/sent.ts";
+import { showMessage } from "../../mail/read/show.ts";
+import { showThread } from "../../mail/read/thread.ts";
+import { waitFor } from "../../mail/read/wait.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isDebt, readBody } from "../../mailbox/message.ts";
+import { readNames } from "../../mailbox/root.ts";
+import { circumstancesOf } from "../../questions/from_history.ts";
+import { scan } from "../../questions/from_inboxes.ts";
+import { DEFAULT_POLICY } from "../../settings/policy.ts";
+import { liveDigest } from "../../sweeper/live_digest.ts";
+import { triageQueue } from "../../triage/queue.ts";
+import { DAY } from "./world.ts";
+
+const idsOf = (messages) => messages.map(messageId).sort();
+const tool = async (world, name, mailbox, input = {}) =>
+  (await MCP_TOOLS[name].run(world.workspace, { mailbox }, input)).join("\n");
+
+/** By `show`: the id that a question has now, its holder, its state and its answer's text. */
+export function observed(world, firstId) {
+  let shown = showMessage(world.workspace, {}, firstId);
+  while (shown.copy) shown = showMessage(world.workspace, {}, messageId(shown.copy));
+  const { message, state, answer } = shown;
+  const text = answer && readBody(world.root, answer).value.text.trim();
+  return { id: messageId(message), holder: message.mailbox, state, answer: text };
+}
+
+/** Holds every other view to `questions`, each of which is an `observed` with its `firstId` and `asker`. */
+export async function assertViewsAgree(world, questions, mailboxes) {
+  const { workspace, root, state } = world;
+  const inState = (...states) => questions.filter((one) => states.includes(one.state));
+  const owed = inState("waiting", "snoozed");
+  const ids = (some) => some.map(({ id }) => id).sort();
+  const heldBy = (mailbox) => owed.filter(({ holder }) => holder === mailbox);
+
+  const digest = liveDigest(workspace, { since: DAY, all: true });
+  const waits = digest.mailboxes.flatMap(({ waiting }) =>
+    waiting.flatMap((one) => [one, ...one.others])
+  );
+  assert.deepEqual(ids(waits), ids(inState("waiting")), "digest");
+  assert.deepEqual(ids(digest.snoozed.items), ids(inState("snoozed")), "digest's snoozes");
+  assert.deepEqual(
+    idsOf(triageQueue(workspace).questions.map(({ message }) => message)),
+    ids(inState("waiting")),
+    "triage",
+  );
+  const found = searchMail(workspace, undefined, { owed: true }).statuses;
+  assert.deepEqual(idsOf(found.map(({ message }) => message)), ids(owed), "search --owed");
+
+  const figures = workspaceStats(workspace);
+  assert.deepEqual(
+    [figures.open, figures.answered, figures.closed_unanswered, figures.retracted, figures.unknown],
+    [owed, ...["answered", "closed", "retracted", "unknown"].map((one) => inState(one))].map((
+      { length },
+    ) => length),
+    "stats",
+  );
+
+  const mail = scan(root, { now: Date.now(), state });
+  const { stage } = planDrafts(mail, readQueue(state), {
+    ...DEFAULT_POLICY,
+    ackAfter: 0,
+    deadLetterAfter: 0,
+  });
+  for (const { message, action } of stage) {
+    const about = owed.find(({ id }) => id === message);
+    assert.equal(action === "snoozed" ? "snoozed" : "waiting", about?.state, "the draft plan");
+  }
+
+  for (const { name, debt } of (await workspaceBoard(workspace, { env: {} })).repositories) {
+    assert.equal(debt, heldBy(name).length, "board");
+  }
+  for (const mailbox of mailboxes) {
+    const expected = ids(heldBy(mailbox));
+    assert.deepEqual(
+      idsOf(readInbox(workspace, { mailbox }).messages.filter(isDebt)),
+      expected,
+      "inbox",
+    );
+    const listed =
+      (await tool(world, "inbox", mailbox)).match(/(?<=^\[)\w+(?=\] reply expected)/gm) ?? [];
+    assert.deepEqual(listed.sort(), expected, "MCP's inbox");
+    const { own } = survey(root, { names: readNames(root), mailbox }, circumstancesOf(workspace));
+    assert.deepEqual(idsOf(own.filter(isDebt)), expected, "the briefing");
+  }
+
+  const searched = searchMail(workspace, undefined, {}).statuses;
+  for (const { id, firstId, asker, state, answer } of questions) {
+    const stateIn = (statuses) => statuses.find(({ message }) => messageId(message) === id)?.state;
+    assert.equal(
+      stateIn(listSent(workspace, { mailbox: asker }, { all: true }).statuses),
+      state,
+      "sent",
+    );
+    assert.match(
+      await tool(world, "sent", asker, { all: true }),
+      new RegExp(`^\\[${id}\\].*, ${state}`, "m"),
+    );
+    assert.equal(stateIn(searched), state, "search");
+    const { messages, statusOf } = showThread(workspace, {}, { reference: firstId });
+    assert.equal(stateIn(messages.map(statusOf)), state, "thread");
+    const waited = await waitFor(workspace, {}, { reference: firstId, timeout: 0 });
+    assert.deepEqual(
+      [waited.state, waited.answer && readBody(root, waited.answer).value.text.trim()],
+      [state, answer],
+      "wait",
+    );
+  }
+}
