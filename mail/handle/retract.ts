@@ -13,7 +13,7 @@ import type { Actor } from "../who/actor.ts";
 import { identify, isSender } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
 import { archiveFollowUps, archiveWithFollowUps, unarchive } from "./archive.ts";
-import { takeMail } from "./take_mail.ts";
+import { endedError, takeMail } from "./take_mail.ts";
 
 export interface Retracted {
   message: Message;
@@ -57,7 +57,10 @@ export async function retract(
   }
   using mail = await takeMail(workspace, [named]);
   const { questions } = mail;
-  const message = readable(questions.latest(questions.refreshed(named)));
+  const given = questions.refreshed(named);
+  const isOvertaken = isPending(named) && !isPending(given) && !mail.finished.has(messageId(named));
+  if (isOvertaken && questions.forwardOf(given)) throw endedError(questions.statusOf(given), "");
+  const message = readable(questions.latest(given));
   const record = recording(workspace, "retracted");
   if (mail.finished.get(messageId(message))?.state === "retracted") return { message };
   if (isOrder(message)) {
