@@ -24,6 +24,10 @@ export interface Situation {
   broadcasts: Message[];
   orders: Message[];
   draftsWaiting: number;
+  /** Its mail waits for a person. */
+  isHeld?: boolean;
+  /** The ids of its questions whose answers are drafted. */
+  drafted?: string[];
   /** For the person as well as the agent: what is wrong, and what could not be measured. */
   alerts: string[];
 }
@@ -93,7 +97,7 @@ export function briefing(
   situation: Situation,
   { summaryOnly, nonce }: { summaryOnly: boolean; nonce: string },
 ): Briefing {
-  const { host, mailbox, mail, orders, draftsWaiting } = situation;
+  const { host, mailbox, mail, orders, draftsWaiting, drafted = [] } = situation;
   const { own = [], others = [] } = mail ?? {};
   const debt = own.filter(isDebt).length;
   const forPerson = lines([
@@ -104,6 +108,12 @@ export function briefing(
   const head = summaryOnly ? [] : greeting(situation);
   const tail = lines([
     debt > 0 && `This mailbox owes ${counted(debt, "reply", "replies")}.`,
+    drafted.length > 0 &&
+    `An answer is already drafted for ${
+      someOf(drafted, MOST_NAMES)
+    }, and waits for a person. Do not answer again unless the user asks.`,
+    situation.isHeld === true &&
+    "Mail that you send is held until a person releases it. Send it once, and go on.",
     orders.length > 0 && (summaryOnly || !host) &&
     `It has ${counted(orders.length, "pending order")}: coord order list`,
     waitsLine(others, situation),

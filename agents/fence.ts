@@ -1,9 +1,9 @@
-import { inert, inertLines } from "../core/escape.ts";
+import { inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
 import { counted } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isShared } from "../mailbox/kinds.ts";
-import { kindOf, type Message, readBody } from "../mailbox/message.ts";
+import { headerLines, kindOf, type Message, readBody } from "../mailbox/message.ts";
 import type { Questions, Status } from "../questions/status.ts";
 import { headingOf } from "../questions/wording.ts";
 import { newestFirst } from "./notice.ts";
@@ -34,8 +34,7 @@ const MOST_TRIED = 200;
 /** A heading in coord's words, and then each line from the message after "> ". */
 export function fencedMessage(status: Status, body: string): string[] {
   const { message } = status;
-  const { from = "", subject = "" } = message.header;
-  const text = [inert(`from: ${from}`), inert(`subject: ${subject}`), ...inertLines(body)];
+  const text = [...headerLines(message.header), ...inertLines(body)];
   return [
     `[${messageId(message)}] ${headingOf(status)}`,
     ...text.map((line) => `> ${line}`),

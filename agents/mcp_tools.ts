@@ -13,6 +13,7 @@ import { listSent } from "../mail/read/sent.ts";
 import { showThread } from "../mail/read/thread.ts";
 import { reply } from "../mail/send/reply.ts";
 import { send } from "../mail/send/send.ts";
+import { heldNotice } from "../mail/send/sent.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { resolveMessage } from "../mail/who/resolve.ts";
@@ -42,6 +43,9 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
 const MOST_ROWS = 40;
 const id = z.string().describe("A message's id");
 const text = z.string().describe("The body, which arrives exactly as written");
+const draft = z.boolean().optional().describe(
+  "Do not send it, but leave it for a person to release",
+);
 
 function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
   return definition as unknown as Tool;
@@ -149,19 +153,22 @@ export const MCP_TOOLS: Record<string, Tool> = {
       subject: z.string(),
       message: text,
       reply_expected: z.boolean().optional(),
+      draft,
     },
     command: "send",
-    async run(workspace, actor, { to, subject, message: body, reply_expected = true }) {
+    async run(workspace, actor, { to, subject, message: body, reply_expected = true, draft }) {
       const kind = reply_expected ? "question" : "notice";
-      return [`Sent ${messageId(await send(workspace, actor, { to, subject, body, kind }))}.`];
+      const sent = await send(workspace, actor, { to, subject, body, kind, draft });
+      return [sent.isHeld ? `${heldNotice(sent)}.` : `Sent ${messageId(sent)}.`];
     },
   }),
   reply: tool({
     description: "Answer a message, which archives it. On your own message, it sends a follow-up.",
-    input: { id, message: text, reply_expected: z.boolean().optional() },
+    input: { id, message: text, reply_expected: z.boolean().optional(), draft },
     command: "send",
-    async run(workspace, actor, { id, message: body, reply_expected: replyExpected }) {
-      const replied = await reply(workspace, actor, { reference: id, body, replyExpected });
+    async run(workspace, actor, { id, message: body, reply_expected: replyExpected, draft }) {
+      const replied = await reply(workspace, actor, { reference: id, body, replyExpected, draft });
+      if (replied.reply.isHeld) return [`${heldNotice(replied.reply)}.`];
       const which = messageId(replied.reply);
       if (replied.isUnfinished) return [`The reply is ${which}. The original is still pending.`];
       if (replied.outcome === "same text exists") return [`That was sent already, as ${which}.`];

@@ -21,7 +21,9 @@ export interface NewsRequest {
 }
 
 function mailboxOf(workspace: Workspace, actor: Actor): string | null {
-  const acting = "folder" in actor ? actingIn(workspace, actor.folder) : identify(workspace, actor);
+  const acting = "mailbox" in actor
+    ? identify(workspace, actor)
+    : actingIn(workspace, actor.folder);
   return acting && !acting.otherOwner ? acting.mailbox : null;
 }
 

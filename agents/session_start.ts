@@ -2,17 +2,20 @@ import { randomHex } from "../core/atomic.ts";
 import { asCoordError, type CoordError, sentenceOf } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
 import { readStaged, type StagedFile } from "../drafts/acknowledgements/staging.ts";
+import { type Proposed, readProposed } from "../drafts/written/proposed.ts";
 import { receive } from "../mail/handle/receive.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "../mail/who/actor.ts";
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { GapError } from "../mailbox/gaps.ts";
-import { type Message, relativePath } from "../mailbox/message.ts";
+import { messageId } from "../mailbox/id.ts";
+import { isQuestion, type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
+import { readUndelivered } from "../mailbox/outbox.ts";
 import { nameClash } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
 import { circumstancesOf } from "../questions/from_history.ts";
 import { checkState } from "../state/check_state.ts";
-import { requireRoot, type Workspace } from "../state/workspace.ts";
+import { mayHold, requireRoot, type Workspace } from "../state/workspace.ts";
 import { alarmOf, isOnTime, type Liveness, weighRecords } from "../sweeper/evidence.ts";
 import { briefing, type Situation } from "./briefing.ts";
 import type { Host } from "./hosts/host.ts";
@@ -33,6 +36,7 @@ export interface SessionRequest {
   /** Hands the host its output, and returns only once every byte was written. */
   write: (output: string) => void;
   loadLiveness: () => Promise<{ workspaceLiveness(workspace: Workspace): Liveness }>;
+  loadHold: () => Promise<{ holdsAny(workspace: Workspace, mailboxes: string[]): boolean }>;
 }
 
 /** The settings are loaded only when the records leave room for an alarm. */
@@ -74,8 +78,13 @@ export async function briefSession(
     alerts,
   };
   let staged: StagedFile[] = [];
+  let proposed: Proposed[] = [];
   if (part("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined) {
     staged = part("count the drafts", () => readStaged(workspace.state)) ?? [];
+    proposed = part("count the drafts", () =>
+      readProposed(workspace.state))?.filter(({ outcome }) =>
+        !outcome
+      ) ?? [];
     const alarm = await sweeperAlarm(workspace, request);
     if (alarm) alerts.unshift(alarm);
   }
@@ -83,9 +92,9 @@ export async function briefSession(
   const acting = names && part<Acting | undefined>(
     "open this repository's mailbox",
     () =>
-      "folder" in actor
-        ? actingIn(workspace, actor.folder, names)
-        : { mailbox: mailboxName(names, actor.mailbox) },
+      "mailbox" in actor
+        ? { mailbox: mailboxName(names, actor.mailbox) }
+        : actingIn(workspace, actor.folder, names),
   );
   const mailbox = situation.mailbox = acting?.otherOwner ? undefined : acting?.mailbox;
   const mail = situation.mail = names &&
@@ -94,7 +103,7 @@ export async function briefSession(
       () =>
         survey(workspace.root, { names, mailbox }, circumstancesOf({ ...workspace, warn() {} })),
     );
-  situation.draftsWaiting = staged.filter(({ text }) => {
+  situation.draftsWaiting = [...staged, ...proposed].filter(({ text }) => {
     const { from, inReplyTo } = parseFrontMatter(text).header;
     return mail?.owes(from, inReplyTo) ?? true;
   }).length;
@@ -119,6 +128,20 @@ export async function briefSession(
     );
   }
   if (!mail || !acting || mailbox === undefined) return void show();
+  situation.isHeld = mayHold(workspace.settings) &&
+    (await request.loadHold()).holdsAny(workspace, [mailbox]);
+  const held =
+    part("read the outbox", () => readUndelivered(workspace.root, mailbox, now))?.filter((
+      { ending },
+    ) => !ending) ?? [];
+  const drafted = new Set([
+    ...proposed.map(({ question }) => question),
+    ...held.map(({ header }) => header.inReplyTo),
+  ]);
+  situation.drafted = drafted.size > 0
+    ? mail.own.filter(isQuestion).map(messageId).filter((id) => drafted.has(id))
+    : [];
+  situation.draftsWaiting += held.length;
   situation.orders =
     part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
   const unseen = (): Message[] => {

@@ -79,7 +79,12 @@ export function statesFolder(): string {
 }
 
 // Not CLAUDECODE: people's IDE terminals set that too.
-const AGENT_MARKERS = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"] as const;
+const AGENT_MARKERS = [
+  "CLAUDE_CODE_CHILD_SESSION",
+  "CODEX_THREAD_ID",
+  "GEMINI_CLI",
+  "COORD_PROPOSING",
+] as const;
 
 export type AgentMarker = typeof AGENT_MARKERS[number];
 

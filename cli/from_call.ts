@@ -83,7 +83,9 @@ export function actorOf({ values: { repo, from } }: Given, folder?: string): Act
     throw usageError("--repo and --from name different mailboxes", "give one");
   }
   const mailbox = repo ?? from;
-  return mailbox === undefined || repo === "." ? { folder: folder ?? Deno.cwd() } : { mailbox };
+  if (mailbox === undefined || repo === ".") return { folder: folder ?? Deno.cwd() };
+  // An agent's mail is held by where it works, too.
+  return agentMarker() ? { mailbox, folder: folder ?? Deno.cwd() } : { mailbox };
 }
 
 /** For a command that needs no actor: the one that `--repo` names, if it is given. */

@@ -40,6 +40,7 @@ export type CommandModules = Checked<[
   typeof import("./commands/order_return.ts"),
   typeof import("./commands/order_send.ts"),
   typeof import("./commands/prompt.ts"),
+  typeof import("./commands/propose.ts"),
   typeof import("./commands/reopen.ts"),
   typeof import("./commands/retract.ts"),
   typeof import("./commands/review.ts"),

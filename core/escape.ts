@@ -44,3 +44,17 @@ export function shellWord(word: string): string {
 export function shellCommand(words: string[]): string {
   return words.map(shellWord).join(" ");
 }
+
+/** Like `inert`, for text that a person is to approve: what would draw nothing is spelled out too. */
+export function revealed(text: string): string {
+  return inert(text).replace(
+    /(?! )[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Co}\p{Zs}\u2800]/gu,
+    (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`,
+  );
+}
+
+export function revealedLines(text: string): string[] {
+  return text.replace(/\r?\n$/, "").split(/\r?\n/).map((line) =>
+    revealed(line.replaceAll("\t", "    "))
+  );
+}

@@ -1,6 +1,7 @@
 import { longDuration } from "./duration.ts";
 import { causeOf, isAbsent } from "./errors.ts";
 import { known, type Measured, unknown } from "./measured.ts";
+import { within } from "./time.ts";
 
 export interface Finished {
   code: number;
@@ -34,11 +35,8 @@ export async function runProcess(
   }
   // A program that exits without reading its input says why by its exit code.
   if (input) ReadableStream.from([input.slice()]).pipeTo(child.stdin).catch(() => {});
-  const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(() => late.resolve(undefined), timeout);
-  // A race, since a grandchild can hold the pipes open long after the child is killed.
-  const output = await Promise.race([child.output(), late.promise]);
-  clearTimeout(timer);
+  // A grandchild can hold the pipes open long after the child is killed.
+  const output = await within(timeout, child.output());
   if (output === undefined) {
     killIfAlive(child);
     return unknown(`${program} did not finish within ${longDuration(timeout)}`);

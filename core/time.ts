@@ -29,3 +29,10 @@ export function sleep(ms: number): Promise<void> {
 export function letSignalsIn(): Promise<void> {
   return sleep(0);
 }
+
+/** What some work gives, or undefined if it takes longer. No timer is left running. */
+export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  const late = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => late.resolve(undefined), ms);
+  return await Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+}

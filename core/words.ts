@@ -28,3 +28,12 @@ export function shortened(text: string, length: number): string {
   const start = firstCharacters(text, length);
   return start === text ? text : `${start}…`;
 }
+
+/** The line of a program's complaint that most likely says what went wrong. */
+export function lastWords(stderr: string): string {
+  const lines = stderr.split("\n").map((line) => line.trim()).filter(Boolean);
+  return shortened(
+    lines.find((line) => /^(\w*error\b|unknown )/i.test(line)) ?? lines.at(-1) ?? "",
+    200,
+  );
+}

@@ -9,6 +9,7 @@ import { readNames } from "../mailbox/root.ts";
 import { readQuestionLog } from "../questions/recorded.ts";
 import { Questions } from "../questions/status.ts";
 import { checked } from "../state/check_state.ts";
+import { readLog, tallyWritten, type WrittenTally } from "../state/read_log.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
 
 const WEEKS_SHOWN = 12;
@@ -47,6 +48,8 @@ export interface Stats {
   worst_wait_seconds: number | null;
   /** The age of the oldest open debt; null when none was measured. */
   longest_open_seconds: number | null;
+  /** What became of written drafts, once the state's log has an outcome of one. */
+  written_drafts?: WrittenTally;
   /** What could not be read. */
   skipped: Skipped[];
 }
@@ -120,6 +123,9 @@ export function stats(root: string, options: StatsOptions): Stats {
   const waits = answered.map(({ message }) => waitOf(message, questions.validAnswersTo(message)));
   const openAges = waiting.map(({ message }) => ageSeconds(message.age));
   const times = ascending(messages.map(timeOf));
+  const written = state === undefined
+    ? undefined
+    : tallyWritten(readLog({ root, state }, /"written"/).entries);
   const perWeek = times.length / Math.max(1, (now - times[0]) / WEEK);
   return {
     complete: skipped.length === 0,
@@ -137,6 +143,7 @@ export function stats(root: string, options: StatsOptions): Stats {
     median_wait_seconds: median(ascending(waits)),
     worst_wait_seconds: ascending(waits).at(-1) ?? null,
     longest_open_seconds: ascending(openAges).at(-1) ?? null,
+    ...written && { written_drafts: written },
     skipped,
   };
 }

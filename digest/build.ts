@@ -2,6 +2,7 @@ import { ageSeconds } from "../core/duration.ts";
 import { atLeast, largestFirst } from "../core/measured.ts";
 import { DAY, isoTime } from "../core/time.ts";
 import { shortened } from "../core/words.ts";
+import type { WrittenCounts } from "../drafts/written/summary.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";
 import { inOrderSent, isFollowUp, isQuestion, kindOf, type Message } from "../mailbox/message.ts";
@@ -37,6 +38,8 @@ export interface DigestOptions {
   since: number;
   /** The figures about drafts, which the mail alone cannot tell. */
   drafts: DraftCounts;
+  /** The figures about written drafts, likewise. */
+  written?: WrittenCounts;
   /** When a saved copy should have been replaced, in milliseconds since the epoch. */
   staleAfter?: number;
   /** The questions that a person has put off. */
@@ -218,5 +221,6 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
     dead_letters: deadLetters,
     skipped: scan.skipped,
     drafts,
+    written: options.written ?? null,
   };
 }

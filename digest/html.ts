@@ -16,6 +16,7 @@ import {
   nextCommand,
   noCheckoutText,
   owing,
+  readyText,
   senderText,
   subjectText,
 } from "./wording.ts";
@@ -102,6 +103,7 @@ export function renderHtml(
   const mailboxes = owing(digest);
   const topics = notes(digest, style);
   const next = nextCommand(digest, style);
+  const ready = readyText(digest);
   const side = [
     mailboxes.length > 0 &&
     `<section><h2>Who waits on whom</h2>\n${waitsPicture(digest)}</section>`,
@@ -117,7 +119,9 @@ export function renderHtml(
 <style>${STYLE}</style>
 <header>
 <p class="quiet">coord digest. ${dateline(digest)}</p>
-${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}<h1>${headline(digest)}</h1>
+${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}${
+    ready ? `<h1 class="recent">${ready}</h1>\n` : ""
+  }<h1>${headline(digest)}</h1>
 ${next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""}</header>
 <main${mailboxes.length > 0 ? ' class="two"' : ""}>
 ${

@@ -11,6 +11,7 @@ import {
   MOST_SAVED,
   nextCommand,
   owing,
+  readyText,
   senderText,
   subjectText,
 } from "./wording.ts";
@@ -41,7 +42,8 @@ function noteLines(note: Note): string[] {
 
 /** The digest as it is saved in `digest.md`. */
 export function renderMarkdown(digest: Digest, style: CommandStyle): string {
-  const lines = ["# coord digest", "", `**${headline(digest)}**`, "", dateline(digest)];
+  const lead = [readyText(digest), headline(digest)].filter(Boolean).join(" ");
+  const lines = ["# coord digest", "", `**${lead}**`, "", dateline(digest)];
   const next = nextCommand(digest, style);
   if (next) lines.push("", `Next: ${markdownCode(next)}`);
   const mailboxes = owing(digest);

@@ -145,7 +145,8 @@ function checkoutsNote({ mailboxes }: Digest): Note | false {
 
 /** The topics that have something to say. */
 export function notes(digest: Digest, style: CommandStyle): Note[] {
-  const { totals, answers, returned, mutual, rings, orders, old_claims, skipped, drafts } = digest;
+  const { totals, answers, returned, mutual, rings, orders, old_claims, skipped, drafts, written } =
+    digest;
   const window = exactDuration(digest.since_seconds * SECOND);
   return [
     digest.new.count > 0 && mailNote("New", `within ${window}`, digest.new),
@@ -162,6 +163,11 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
     skipped.length > 0 &&
     listNote("Skipped", skipped.map(({ path, reason }) => `${path}: ${reason}`)),
     (drafts.waiting > 0 || Boolean(drafts.deferred)) && draftsNote(digest),
+    Boolean(written?.undrafted) &&
+    lineNote(
+      "Propose",
+      `agents could draft ${counted(written!.undrafted, "answer")} (coord propose --all)`,
+    ),
   ].filter((note) => note !== false);
 }
 

@@ -13,6 +13,7 @@ import {
   nextCommand,
   noCheckoutText,
   owing,
+  readyText,
   senderText,
   subjectText,
 } from "./wording.ts";
@@ -88,8 +89,10 @@ function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOpti
 /** The digest on one screen: as many mailboxes as fit, and a line for how many did not. */
 export function renderTerminal(digest: Digest, options: TerminalOptions): string[] {
   const { screen, style, alarm, all } = options;
+  const ready = readyText(digest);
   const top = [
     ...(alarm ? paragraph(screen, alarm, "red") : []),
+    ...(ready ? paragraph(screen, ready, "green") : []),
     ...paragraph(screen, headline(digest), "bold"),
   ];
   const topics = notes(digest, style);

@@ -1,3 +1,4 @@
+import type { WrittenCounts } from "../drafts/written/summary.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 
@@ -161,6 +162,8 @@ export interface Digest {
   dead_letters: DeadLetters[];
   /** What was unreadable, malformed or undated. */
   skipped: Skipped[];
-  /** The figures about drafts. */
+  /** The figures about acknowledgements. */
   drafts: DraftCounts;
+  /** The figures about written drafts; null when they were not counted. */
+  written: WrittenCounts | null;
 }

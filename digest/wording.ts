@@ -54,6 +54,16 @@ export function cdCommand(path: string, style: CommandStyle): string {
   return `cd ${shortPath(path, style)}`;
 }
 
+/** What a person can finish now, with a key each. */
+export function readyText({ written }: Digest): string | undefined {
+  const { answers = 0, held = 0 } = written ?? {};
+  const parts = [
+    answers > 0 && `${counted(answers, "answer is", "answers are")} ready`,
+    held > 0 && `${counted(held, "message is", "messages are")} held`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `${parts.join(", and ")} for you to review.` : undefined;
+}
+
 export function headline(digest: Digest): string {
   const { totals, complete, answers } = digest;
   const mailboxes = owing(digest);
@@ -64,7 +74,9 @@ export function headline(digest: Digest): string {
     if (digest.orders.count > 0 && totals.pending === 0) {
       return "No reply is owed, but orders wait.";
     }
-    if (totals.pending === 0) return "Nothing is waiting.";
+    if (totals.pending === 0) {
+      return readyText(digest) ? "No other mail is waiting." : "Nothing is waiting.";
+    }
     return answers.count > 0 ? "No reply is owed, but there are answers to read." : (
       "Nothing is waiting for a reply."
     );
@@ -84,6 +96,7 @@ export function dateline({ generated_at, stale_after }: Digest): string {
 
 /** The one command to type next, if anything calls for one. */
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
+  if (readyText(digest)) return `${style.program} review`;
   if (owing(digest).length > 0 || digest.totals.backlog > 0) return `${style.program} triage`;
   const [answer] = digest.answers.items;
   if (answer) return `${style.program} show ${answer.id}`;

@@ -15,7 +15,7 @@ export function draftsToReject(workspace: Workspace, references: string[]): Wait
 /** Removes drafts, and settles them so that no sweep brings them back. */
 export function reject(
   workspace: Workspace,
-  { ids }: { ids: string[] },
+  { ids, reason }: { ids: string[]; reason?: string },
 ): Promise<Decided[]> {
   const { state } = workspace;
   return withLockedQueue(workspace, (queue) =>
@@ -27,7 +27,7 @@ export function reject(
         recordDecisions(state, queue.acknowledgements.decisionsOf({ from, to, action, message }));
       }
       const now = queue.acknowledgements.scan.now;
-      appendToLog(state, [draftEntry("rejected", { id, from, to, action, message }, now)]);
+      appendToLog(state, [draftEntry("rejected", { id, from, to, action, message, reason }, now)]);
       unstage(state, id);
       return { id };
     }));

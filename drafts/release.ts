@@ -2,12 +2,14 @@ import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { refuseAgents } from "../mail/who/rights.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
+import { checked } from "../state/check_state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Intent, writeIntent } from "./acknowledgements/intent.ts";
 import { deliveredId, finishRelease, lockAndRecover } from "./acknowledgements/recover.ts";
 import type { StagedFile } from "./acknowledgements/staging.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 import { type Waiting, waitingDrafts, type WaitingRequest } from "./waiting.ts";
+import { tidyWritten } from "./written/decide.ts";
 
 export interface Released extends Decided {
   /** The id of the acknowledgement in the sender's inbox. */
@@ -20,6 +22,8 @@ export async function draftsToRelease(
   request: WaitingRequest & { onRecovered: (intent: Intent) => void },
 ): Promise<Waiting> {
   for (const intent of await lockAndRecover(workspace)) request.onRecovered(intent);
+  // Whoever names a stale draft should learn why it cannot go.
+  await tidyWritten(checked(workspace), { keepStale: Boolean(request.references?.length) });
   return waitingDrafts(workspace, request);
 }
 

@@ -10,11 +10,14 @@ import { readStateLog } from "../state/read_log.ts";
 import { walkOf, type Watched, type Workspace } from "../state/workspace.ts";
 import type { Examined } from "./acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
+import { waitingWritten, type Written } from "./written/examine.ts";
 
 export interface Waiting {
   policy: Policy;
   /** The longest wait first. */
   drafts: Examined[];
+  /** Those that agents wrote, likewise. */
+  written: Written[];
 }
 
 export interface WaitingRequest extends Watched {
@@ -22,12 +25,16 @@ export interface WaitingRequest extends Watched {
   references?: string[];
 }
 
+export function isWritten(draft: Written | Examined): draft is Written {
+  return "author" in draft;
+}
+
 /** The staged draft that a reference means, or that is about the message that it means. */
 function resolveDraft(
   { root, state, clock }: Workspace,
   reference: string,
-  drafts: Examined[],
-): Examined {
+  drafts: (Written | Examined)[],
+): Written | Examined {
   const prefix = idPrefix(reference);
   const matches = drafts.filter(({ id }) => id.startsWith(prefix));
   if (matches.length > 1) throw ambiguousDraft(reference, matches.map(({ id }) => id));
@@ -35,12 +42,17 @@ function resolveDraft(
   const [message] = findMessages(root, [reference], { now: clock() });
   if (message) {
     const id = messageId(message);
-    const draft = drafts.find((draft) => draft.message === id);
+    const draft = drafts.find((draft) =>
+      isWritten(draft) ? draft.original && messageId(draft.original) === id : draft.message === id
+    );
     if (draft) return draft;
+    if (message.header.draftId?.startsWith(prefix)) {
+      throw usageError(`draft ${id} was released already`, `"coord show ${id}" shows it`);
+    }
     throw usageError(`message ${id} has no staged draft`, `"coord drafts explain ${id}" says why`);
   }
   const last = readStateLog(state).entries.findLast(({ draft }) => draft?.startsWith(prefix));
-  const problem = last && last.event !== "staged"
+  const problem = last && !["staged", "drafted", "held"].includes(last.event)
     ? `draft ${last.draft} was ${last.event} at ${last.at}${last.reason ? `: ${last.reason}` : ""}`
     : `no staged draft has the id "${reference}"`;
   throw usageError(problem, `"coord drafts" lists those that wait`);
@@ -57,9 +69,13 @@ export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}
     policy,
   );
   const age = ({ original }: Examined): number => original?.age.known ? original.age.value : -1;
-  const chosen = references.map((reference) => resolveDraft(workspace, reference, drafts));
+  const all = [...waitingWritten(workspace), ...drafts.sort((a, b) => age(b) - age(a))];
+  const chosen = references.length === 0
+    ? all
+    : [...new Set(references.map((reference) => resolveDraft(workspace, reference, all)))];
   return {
     policy,
-    drafts: chosen.length > 0 ? [...new Set(chosen)] : drafts.sort((a, b) => age(b) - age(a)),
+    drafts: chosen.filter((draft): draft is Examined => !isWritten(draft)),
+    written: chosen.filter(isWritten),
   };
 }

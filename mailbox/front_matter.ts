@@ -22,6 +22,10 @@ export interface Header {
   forwardedId?: string;
   /** The mailbox that held the question which this answers, if that is not its sender. */
   onBehalfOf?: string;
+  /** The agent that wrote it as a draft, for a person to release. */
+  draftedBy?: string;
+  /** The id that it had as a draft. */
+  draftId?: string;
 }
 
 export interface FrontMatter {
@@ -47,6 +51,8 @@ const NOTES = new Map<string, keyof Header>([
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
   ["on-behalf-of", "onBehalfOf"],
+  ["drafted-by", "draftedBy"],
+  ["draft-id", "draftId"],
 ]);
 // The keys that most messages have, by their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));

@@ -4,6 +4,7 @@ import {
   isSameFile,
   listIfPresent,
   readExcerpt,
+  readTextIfPresent,
   statIfPresent,
   statTarget,
 } from "../core/files.ts";
@@ -24,7 +25,9 @@ function pointerIn(file: string, prefix: string = ""): string | undefined {
 }
 
 /** The git dir that a folder's own `.git` leads to. `isMain` is false in a linked worktree. */
-export function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | undefined {
+export function dotGitOf(
+  folder: string,
+): { gitDir: GitDir; own: string; isMain: boolean } | undefined {
   const dotGit = `${folder}/.git`;
   const entry = statIfPresent(dotGit);
   const own = entry?.isDirectory ? realPath(dotGit) : entry && pointerIn(dotGit, "gitdir: ");
@@ -38,7 +41,7 @@ export function dotGitOf(folder: string): { gitDir: GitDir; isMain: boolean } | 
     );
   }
   const shared = pointerIn(`${own}/commondir`);
-  return { gitDir: shared ?? own, isMain: shared === undefined };
+  return { gitDir: shared ?? own, own, isMain: shared === undefined };
 }
 
 /** The folder itself, if it is a git dir, as a bare repository is. */
@@ -91,4 +94,18 @@ export function worktreesOf(gitDir: GitDir): string[] {
     Number(textOf(`${record}/HEAD`) === textOf(`${gitDir}/HEAD`));
   return records.sort().sort((a, b) => isDefault(b) - isDefault(a))
     .flatMap((record) => pointerIn(`${record}/gitdir`) ?? []).filter(statTarget).map(parentOf);
+}
+
+/** The commit that a checkout is at; undefined before the first, or where refs are not in files. */
+export function commitAt(top: string): string | undefined {
+  const found = dotGitOf(top);
+  if (found === undefined) return undefined;
+  const head = textOf(`${found.own}/HEAD`).trim();
+  const ref = head.match(/^ref: (refs\/.*)/)?.[1];
+  const packed = (): string | undefined =>
+    readTextIfPresent(`${found.gitDir}/packed-refs`)?.split("\n").find((line) =>
+      line.endsWith(` ${ref}`)
+    );
+  return (ref ? textOf(`${found.gitDir}/${ref}`) || packed() : head)?.match(/^[0-9a-f]{40,64}\b/)
+    ?.[0];
 }

@@ -29,6 +29,8 @@ export interface Mailbox {
   retired?: Retirement;
   /** Its orders, if it has ever had any. */
   orders?: Orders;
+  /** Present if its agent has ever left a draft for a person. */
+  hasOutbox?: boolean;
   /** The inbox, in the order of the file names. */
   messages: Message[];
   /** A sync tool's conflict copies of them, if there are any. */

@@ -1,4 +1,5 @@
 import { causeOf } from "../core/errors.ts";
+import { inert } from "../core/escape.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
@@ -132,4 +133,10 @@ export function inOrderSent(a: Message, b: Message): number {
 /** The reverse, but that undated ones still come last. */
 export function latestFirst(a: Message, b: Message): number {
   return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
+}
+
+/** What a reader is shown of a front matter, as inert lines. It is all the sender's claim. */
+export function headerLines({ from = "", draftedBy, subject = "" }: Header): string[] {
+  return [`from: ${from}`, ...draftedBy ? [`drafted-by: ${draftedBy}`] : [], `subject: ${subject}`]
+    .map(inert);
 }

@@ -2,7 +2,7 @@
 import { inert } from "../core/escape.ts";
 import { parseFrontMatter, QUOTES, unquote } from "./front_matter.ts";
 
-type Fields = Record<string, string | undefined>;
+export type Fields = Record<string, string | undefined>;
 
 /** Each value stays on its own line, and reads back as it was given. */
 function fieldLines(fields: Fields): string[] {
@@ -20,11 +20,26 @@ export function renderMessage(fields: Fields, body: string): string {
   return `---\n${fieldLines(fields).join("\n")}\n---\n${body}${end}`;
 }
 
+function headLines(text: string, bodyStart: number): string[] {
+  const head = text.slice(0, bodyStart).trim();
+  return head.split(head.includes("\n") ? /\r?\n/ : "\r").slice(1, -1);
+}
+
+function keyOfLine(line: string): string {
+  return line.split(":")[0].trimEnd().toLowerCase();
+}
+
+/** Every key of a front matter, also those that a `Header` leaves out. */
+export function fieldsOf(text: string): Fields {
+  return Object.fromEntries(
+    headLines(text, parseFrontMatter(text).bodyStart)
+      .map((line) => [keyOfLine(line), unquote(line.slice(line.indexOf(":") + 1).trim())]),
+  );
+}
+
 /** A message's text with some keys set, and every other key and the body as they were. */
 export function withFields(text: string, fields: Fields): string {
   const { bodyStart } = parseFrontMatter(text);
-  const head = text.slice(0, bodyStart).trim();
-  const kept = head.split(head.includes("\n") ? /\r?\n/ : "\r").slice(1, -1)
-    .filter((line) => !Object.hasOwn(fields, line.split(":")[0].trimEnd().toLowerCase()));
+  const kept = headLines(text, bodyStart).filter((line) => !Object.hasOwn(fields, keyOfLine(line)));
   return ["---", ...kept, ...fieldLines(fields), "---", text.slice(bodyStart)].join("\n");
 }

@@ -54,6 +54,7 @@ function addDetails(
       evictedName(name) ?? name
     );
     if (entries.includes(".retired")) mailbox.retired = readRetirement(root, name);
+    if (entries.includes("outbox")) mailbox.hasOutbox = true;
     place = `${name}/orders`;
     if (entries.includes("orders")) mailbox.orders = listOrderFolders(root, name, now);
     return mailbox.orders?.copies?.map(skippedCopy) ?? [];

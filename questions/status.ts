@@ -10,6 +10,7 @@ import {
   relativePath,
 } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
+import type { Held } from "../mailbox/outbox.ts";
 import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";
 import { Conversations } from "./conversations.ts";
@@ -28,7 +29,10 @@ export type State =
   /** Of an order. */
   | "done"
   | "retracted"
-  | "unknown";
+  | "unknown"
+  /** Of a draft in an outbox. */
+  | "held"
+  | "rejected";
 
 /** What became of a message. */
 export interface Status {
@@ -58,7 +62,12 @@ export interface Circumstances {
 }
 
 export function isOpen({ state }: Status): boolean {
-  return state === "waiting" || state === "snoozed" || state === "claimed";
+  return state === "waiting" || state === "snoozed" || state === "claimed" || state === "held";
+}
+
+/** What became of a draft that was never delivered. */
+export function statusOfHeld({ message, ending }: Held): Status {
+  return { message, state: ending ?? "held", retracted: ending === "retracted" };
 }
 
 export function hasEnded(status: Status): boolean {
@@ -71,7 +80,7 @@ export function isUnfinished(status: Status): boolean {
 }
 
 export function isOwed(status: Status): boolean {
-  return isOpen(status) && !isOrder(status.message);
+  return isOpen(status) && status.state !== "held" && !isOrder(status.message);
 }
 
 function sentName({ mailbox, file, sentAs = file }: Address): string {

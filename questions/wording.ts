@@ -10,6 +10,7 @@ import { hasEnded, isOwed, type Status } from "./status.ts";
 export function endingText({ state, answer, copy }: Status): string {
   if (copy) return `forwarded as ${messageId(copy)}`;
   if (state === "answered") return `answered by ${messageId(answer!)}`;
+  if (state === "rejected") return "rejected by a person, and never sent";
   if (state === "closed") return "closed without an answer";
   return state === "unknown" ? "archived, and no answer can be traced" : state ?? "archived";
 }

@@ -1,5 +1,5 @@
 import { editFile } from "../core/atomic.ts";
-import { asCoordError } from "../core/errors.ts";
+import { asCoordError, usageError } from "../core/errors.ts";
 import { makeFolder } from "../core/files.ts";
 import { lock } from "../core/lock.ts";
 import { required } from "../core/measured.ts";
@@ -8,13 +8,20 @@ import { unquote } from "../mailbox/front_matter.ts";
 import { recordActs } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { readSettingsText, withSettings } from "./file.ts";
-import { mailboxList, textList } from "./readers.ts";
+import { commandWords, mailboxList, textList } from "./readers.ts";
 import { KEYS, settingsFile, settingsFrom, unknownKey } from "./settings.ts";
+
+// They decide what an agent's mail does, and what is run in a person's name.
+const PERSONS_KEYS = ["hold", "agent_command"];
 
 /** A list is given as words, or as one word with commas and perhaps brackets. */
 function valueFor(key: string, words: string[]): string | string[] {
   const [, reader] = KEYS.get(key)!;
-  if (reader !== textList && reader !== mailboxList) return words.join(" ").trim();
+  if (reader === commandWords && words.length > 1) return words;
+  if (reader === commandWords && !words[0].startsWith("[")) return words[0].trim();
+  if (reader !== commandWords && reader !== textList && reader !== mailboxList) {
+    return words.join(" ").trim();
+  }
   const entries = words.length > 1 ? words : words[0].replace(/^\[(.*)\]$/, "$1").split(",");
   return entries.map((entry) => unquote(entry.trim())).filter(Boolean);
 }
@@ -26,6 +33,12 @@ export async function changeSetting(
 ): Promise<boolean> {
   const path = settingsFile(workspace.settings);
   if (words && !KEYS.has(key)) throw unknownKey(key);
+  if (workspace.agentMarker && PERSONS_KEYS.includes(key)) {
+    throw usageError(
+      `only a person may change ${key}`,
+      "run the command yourself in a terminal of your own",
+    );
+  }
   const value = words && valueFor(key, words);
   if (words) required<unknown>(KEYS.get(key)![1](value), key);
   makeFolder(parentOf(path));

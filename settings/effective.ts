@@ -16,7 +16,7 @@ function valueOf(key: string, settings: Settings): EffectiveSetting["value"] {
     return settings.healthcheck?.kind ?? settings.healthcheckKind ?? null;
   }
   const [field, reader] = KEYS.get(key)!;
-  const value = settings[field]!;
+  const value = settings[field] ?? null;
   return reader === duration || reader === timeout ? exactDuration(value as number) : value;
 }
 

@@ -27,7 +27,7 @@ function syntaxError(path: string, text: string, { reason, mark }: YAMLException
   const key = line.match(/^(\w+)\s*:(?!\/)/)?.[1];
   const remedy = /duplicate/.test(reason)
     ? "keep one of the two"
-    : /^\w+\s*:\s*[*@]/.test(line)
+    : /^(\w+\s*:|\s*-)\s*\[?[*@]/.test(line)
     ? "put quotes around the value"
     : `write "key: value", one to a line, and indent with spaces`;
   const where = `line ${(mark?.line ?? 0) + 1}${key ? ` (${key})` : ""}`;

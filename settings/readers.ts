@@ -47,12 +47,32 @@ export const pingUrl: Reader<string> = single((text) => {
     : known(text);
 });
 
-export const healthcheckKind: Reader<HealthcheckKind> = single((text) => {
-  const kind = HEALTHCHECK_KINDS.find((kind) => kind === text.toLowerCase());
-  if (kind) return known(kind);
-  const choices = `write one of ${HEALTHCHECK_KINDS.join(", ")}`;
-  return unknown("it is not a known kind", didYouMean(text, HEALTHCHECK_KINDS, choices));
-});
+function oneOf<Word extends string>(words: readonly Word[], what: string): Reader<Word> {
+  return single((text) => {
+    const word = words.find((one) => one === text.toLowerCase());
+    if (word) return known(word);
+    return unknown(
+      `it is not a known ${what}`,
+      didYouMean(text, words, `write one of ${words.join(", ")}`),
+    );
+  });
+}
+
+export const healthcheckKind: Reader<HealthcheckKind> = oneOf(HEALTHCHECK_KINDS, "kind");
+
+export type AgentName = "claude" | "codex" | "gemini";
+
+export const agentName: Reader<AgentName> = oneOf(["claude", "codex", "gemini"], "agent");
+
+/** No shell reads it, so a whole command line in one entry would name no program. */
+export const commandWords: Reader<string[]> = (value) => {
+  const words = [value].flat();
+  const isList = words.every((word) => typeof word === "string") && Boolean(words[0]) &&
+    (Array.isArray(value) || !/\s/.test(words[0]));
+  return isList
+    ? known(words as string[])
+    : unknown("it takes a program and its arguments as a list", "write it as [my-agent, run]");
+};
 
 export const textList: Reader<string[]> = (value) => {
   // "a, b" without brackets is one YAML string, and would silently match nothing.

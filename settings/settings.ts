@@ -7,6 +7,7 @@ import type { SettingsSource, Workspace } from "../state/workspace.ts";
 import { parseSettingsText, readSettingsText } from "./file.ts";
 import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "./healthcheck.ts";
 import { DEFAULT_POLICY, type Policy } from "./policy.ts";
+import type { AgentName } from "./readers.ts";
 import * as read from "./readers.ts";
 
 interface Values extends Policy {
@@ -17,6 +18,10 @@ interface Values extends Policy {
   deadAfter: number;
   repos: string[];
   notify: boolean;
+  agent?: AgentName;
+  agentCommand?: string[];
+  agentTimeout: number;
+  hold: string[];
 }
 
 export interface Settings extends Values {
@@ -51,6 +56,10 @@ export const KEYS = new Map<string, Key>([
   ["dead_after", ["deadAfter", read.duration]],
   ["repos", ["repos", read.textList]],
   ["notify", ["notify", read.yesOrNo]],
+  ["agent", ["agent", read.agentName]],
+  ["agent_command", ["agentCommand", read.commandWords]],
+  ["agent_timeout", ["agentTimeout", read.timeout]],
+  ["hold", ["hold", read.mailboxList]],
 ]);
 
 const DEFAULTS: Values = {
@@ -60,6 +69,8 @@ const DEFAULTS: Values = {
   deadAfter: 3 * DAY,
   repos: [],
   notify: false,
+  agentTimeout: 5 * MINUTE,
+  hold: [],
 };
 
 function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | undefined {
@@ -95,10 +106,15 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     const problem = `${path}: suppress_for is raised to 1d, the least allowed`;
     warnings.push({ problem, remedy: "write 1d or more" });
   }
+  const fromSettings = (given: string): string => absolute(expandHome(given, home), parentOf(path));
   const policy = Object.keys(DEFAULT_POLICY).map((field) => [field, values[field as keyof Policy]]);
   return {
     ...values,
-    repos: values.repos.map((folder) => absolute(expandHome(folder, home), parentOf(path))),
+    repos: values.repos.map(fromSettings),
+    // Left relative, it would be looked for in each checkout.
+    agentCommand: values.agentCommand?.map((word, i) =>
+      i === 0 && word.includes("/") ? fromSettings(word) : word
+    ),
     healthcheck: healthcheckOf(values.healthcheckUrl, values.healthcheckKind),
     policy: Object.fromEntries(policy),
     zone,

@@ -13,6 +13,9 @@ export interface LogEntry {
   /** What happened. */
   event:
     | "staged"
+    | "drafted"
+    | "declined"
+    | "held"
     | "withdrawn"
     | "released"
     | "rejected"
@@ -36,11 +39,11 @@ export interface LogEntry {
   from?: string;
   /** The mailbox that holds the mail. */
   to?: string;
-  /** What the draft says. */
+  /** What an acknowledgement says, or `written` for an agent's draft. */
   action?: string;
-  /** The id of the acknowledgement that a release delivered, or of a forwarded copy. */
+  /** The id of the message that a release delivered, or of a forwarded copy. */
   delivered?: string;
-  /** Why, in coord's words. */
+  /** Why, in coord's words or a person's. */
   reason?: string;
   /** The ids of the answers that a reopening, or of the follow-ups that a snooze, came after. */
   after?: string;

@@ -62,7 +62,7 @@ export function readLog({ root, state }: Pick<Workspace, "root" | "state">, want
   const path = `${root}/${SPARE_LOG}`;
   if (!attemptRead(path, () => statTarget(path))?.isFile) return log;
   const spare = readLogFile(path, wanted).entries
-    .filter(({ event }) => [...MOVES, "forwarded", "sent"].includes(event));
+    .filter(({ event }) => [...MOVES, "forwarded", "sent", "held"].includes(event));
   return { ...log, entries: interleaved(log.entries, spare) };
 }
 
@@ -101,4 +101,34 @@ export function checkedLog({ root, state, warn }: Workspace): LogEntry[] {
   const problem = `skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).log}`;
   if (damagedLines > 0) warn({ problem, remedy: "" });
   return entries;
+}
+
+/** The reason in the log for a release whose text a person has changed. */
+export const EDITED = "edited first";
+
+/** What became of the drafts that agents wrote. */
+export interface WrittenTally {
+  /** Released as they were. */
+  sent: number;
+  /** Released after a person had changed them. */
+  edited: number;
+  /** Turned down by a person. */
+  rejected: number;
+  /** Questions that the agent said it could not answer. */
+  declined: number;
+}
+
+/** Undefined until there is something to count. */
+export function tallyWritten(entries: LogEntry[]): WrittenTally | undefined {
+  const { sent = [], edited = [], rejected = [], declined = [] } = Object.groupBy(
+    entries.filter(({ action }) => action === "written"),
+    ({ event, reason }) => event !== "released" ? event : reason === EDITED ? "edited" : "sent",
+  );
+  const tally = {
+    sent: sent.length,
+    edited: edited.length,
+    rejected: rejected.length,
+    declined: declined.length,
+  };
+  return Object.values(tally).some(Boolean) ? tally : undefined;
 }

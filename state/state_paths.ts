@@ -9,6 +9,7 @@ const LAYOUT = {
   lastCompleteDigest: "digest.last-complete.md",
   staged: "drafts/staged",
   intents: "drafts/intents",
+  written: "drafts/written",
   settlings: "settlings.json",
   snoozes: "snoozes.json",
   notified: "notified.json",

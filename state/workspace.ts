@@ -1,5 +1,5 @@
 import { type Complaint, CoordError } from "../core/errors.ts";
-import { listIfPresent, readTextIfPresent } from "../core/files.ts";
+import { listIfPresent, readExcerpt, readTextIfPresent } from "../core/files.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
@@ -20,6 +20,15 @@ export interface SettingsSource {
   url?: { value: string; source: string };
 }
 
+/** False only if the settings surely hold no mail. It spares a hook loading their parser. */
+export function mayHold({ path }: SettingsSource): boolean {
+  try {
+    return /^[^#\n]*hold/m.test(path && readExcerpt(path, 256 * 1024)?.text || "");
+  } catch {
+    return true;
+  }
+}
+
 /** What every use case works in. Reading a place that cannot be named throws. */
 export interface Workspace {
   readonly root: string;
@@ -28,6 +37,8 @@ export interface Workspace {
   readonly clock: () => number;
   /** What shows that an agent is at work, perhaps in a sandbox that keeps it out of the state. */
   readonly agentMarker?: string;
+  /** What that agent calls itself, where the marker does not tell. */
+  readonly agentName?: string;
   /** Is told of what went wrong without stopping the work. */
   readonly warn: (complaint: Complaint) => void;
 }

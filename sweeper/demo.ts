@@ -1,13 +1,22 @@
-import { replaceFile } from "../core/atomic.ts";
+import { randomHex, replaceFile } from "../core/atomic.ts";
 import { attempt } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
+import { HASH_DIGITS } from "../core/hash.ts";
 import { runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
 import type { Digest } from "../digest/types.ts";
 import type { CommandStyle } from "../digest/wording.ts";
+import { waitingWritten, type Written } from "../drafts/written/examine.ts";
+import { keepProposed } from "../drafts/written/keep.ts";
 import type { Program } from "../install/program.ts";
+import { search } from "../mail/read/search.ts";
 import { showThread, type ThreadWithStates } from "../mail/read/thread.ts";
+import { renderLetter, replyKeys } from "../mail/send/letter.ts";
+import { commitAround } from "../mailbox/folder_names.ts";
+import { messageId } from "../mailbox/id.ts";
 import { writeSampleMail } from "../mailbox/write/sample_mail.ts";
+import { openState } from "../state/open_state.ts";
+import type { Workspace } from "../state/workspace.ts";
 import { sweep } from "./supervisor.ts";
 
 export interface DemoRequest {
@@ -27,10 +36,37 @@ async function commitCheckouts(folder: string, path: string = ""): Promise<void>
   await runProcess(["/bin/sh", "-c", script], { cwd: folder, env, timeout: 10 * SECOND });
 }
 
+const SAMPLE_ANSWER = "By cursor. Pass one response's next_cursor as ?cursor= in the next. " +
+  "A page holds 50 orders unless you give ?limit= (orders.ts:1-3).";
+
+/** What `propose` would leave for the longest recent wait. No agent is run. */
+function draftSample(workspace: Workspace, checkout: string): void {
+  const { root, state, clock } = workspace;
+  const [question] = search(root, { now: clock(), words: ["paginated"] }).messages;
+  const notes = {
+    "draft-id": randomHex(HASH_DIGITS),
+    "drafted-by": "nobody (a sample)",
+    checkout,
+    commit: commitAround(checkout),
+  };
+  const letter = {
+    ...replyKeys(question),
+    from: "api",
+    to: "web",
+    body: SAMPLE_ANSWER,
+    replyExpected: false,
+    notes,
+  };
+  openState(state, root);
+  keepProposed(state, messageId(question), renderLetter(letter, clock()));
+}
+
 /** A real sweep of sample mail, in a temporary folder that stays. */
 export async function runDemo(
   request: DemoRequest,
-): Promise<{ folder: string; digest: Digest; style: CommandStyle; thread: ThreadWithStates }> {
+): Promise<
+  { folder: string; digest: Digest; style: CommandStyle; thread: ThreadWithStates; draft: Written }
+> {
   const { program, path, launcher, clock } = request;
   const folder = attempt(
     "create a temporary folder",
@@ -45,11 +81,12 @@ export async function runDemo(
   };
   writeSampleMail(workspace.root, { checkouts: `${folder}/src`, now: clock() });
   await commitCheckouts(`${folder}/src`, path);
+  draftSample(workspace, `${folder}/src/api`);
   replaceFile(`${folder}/config.yaml`, "# The demo runs on the default settings.\n");
   replaceFile(`${folder}/coord`, launcher(folder), { mode: 0o700 });
   const style = { program: shellWord(`${folder}/coord`) };
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
   const thread = showThread(workspace, { folder }, { reference: digest.answers.items[0].id });
-  return { folder, digest, style, thread };
+  return { folder, digest, style, thread, draft: waitingWritten(workspace)[0] };
 }

@@ -4,6 +4,7 @@ import type { Digest } from "../digest/types.ts";
 import { stillWaits } from "../drafts/acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "../drafts/acknowledgements/plan.ts";
 import { listStaged } from "../drafts/acknowledgements/staging.ts";
+import { countWritten } from "../drafts/written/summary.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { checked } from "../state/check_state.ts";
@@ -29,12 +30,14 @@ export function liveDigest(
     deferred: null,
     waiting: staged.filter(stillWaits).length,
   };
+  const snoozes = readSnoozes(state);
   const digest = buildDigest(mail, {
     policy: settings.policy,
     since,
     all,
     drafts,
-    snoozes: readSnoozes(state),
+    snoozes,
+    written: countWritten(mail, state, snoozes),
   });
   addExcerpts(digest, mail, all ? Infinity : undefined);
   return { ...digest, sweeper: liveness(state, { ...settings, now: mail.now }) };

@@ -6,6 +6,7 @@ import { eventsIn } from "../digest/events.ts";
 import { addExcerpts } from "../digest/excerpts.ts";
 import { applyPlan } from "../drafts/acknowledgements/apply.ts";
 import { type Plan, planDrafts, readQueue } from "../drafts/acknowledgements/plan.ts";
+import { countWritten } from "../drafts/written/summary.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { lockQueue } from "../state/open_state.ts";
 import { requireRoot } from "../state/workspace.ts";
@@ -42,7 +43,8 @@ export async function sweepMail(
   const { snoozes } = queue;
   const waiting = keep.length + (check ? 0 : stage.length);
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
-  const digest = buildDigest(mail, { policy, since: DAY, drafts, staleAfter, snoozes });
+  const written = countWritten(mail, state, snoozes);
+  const digest = buildDigest(mail, { policy, since: DAY, drafts, written, staleAfter, snoozes });
   addExcerpts(digest, mail);
   if (!check) applyPlan(state, plan, now);
   return { digest, events: assignment.listEvents ? eventsIn(mail, policy, snoozes) : undefined };

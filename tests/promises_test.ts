@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { releaseWritten } from "../drafts/written/decide.ts";
+import { waitingWritten } from "../drafts/written/examine.ts";
 import { forward } from "../mail/handle/forward.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { confine } from "../sweeper/confinement.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
+import { proposeHere, proposingWorld, scriptAgent } from "./support/proposing.ts";
 import { service } from "./support/service.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
-import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
+import { refusalOf, releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   COORD,
@@ -28,6 +31,8 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
   world.mail("api", { age: 20 * DAY, "reply-expected": "no" });
   world.mail("api", { folder: "orders" });
   world.mail("typo", { age: 9 * DAY });
+  await world.repo("api");
+  scriptAgent(world, "echo DRAFTED");
   const before = snapshot(world.root);
   const looks = [
     ...[
@@ -67,6 +72,7 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
       "config set max_hops 10",
       "digest --all --html",
     ],
+    ...["propose --all --check", `propose ${id} --yes`],
     ...["drafts", `drafts show ${id}`, `drafts explain ${id}`, "drafts reject --all"],
   ];
   for (const look of looks) {
@@ -216,6 +222,21 @@ Deno.test("2: triage needs a person, and what only a person may decide is refuse
     assertRefused(await world.run(line, { env }), 2, /only a person may/);
   }
   assert.deepEqual(snapshot(world.home), before);
+});
+
+Deno.test("2: a written draft is sent by no sweep, pipe, agent or --all", async () => {
+  using world = await proposingWorld();
+  const id = await proposeHere(world, world.question);
+  await world.ok("send --from api --to web --subject s --message m --draft");
+  await world.ok("sweep --scheduled");
+  assertRefused(await world.run(`drafts release ${id}`, { input: "y\n" }), 2, /not a terminal/);
+  const [draft] = waitingWritten(world.workspace);
+  await refusalOf(() => releaseWritten({ ...world.workspace, agentMarker: "MCP" }, draft));
+  await answering(world, "drafts release --all");
+  assert.deepEqual([
+    world.texts("web").filter((text) => !text.includes("Auto:")),
+    waitingWritten(world.workspace).length,
+  ], [[], 2]);
 });
 
 Deno.test("2: only a yes sends, and CLAUDECODE alone is a person's terminal", async () => {

@@ -56,6 +56,9 @@ Deno.test("the worker's import graph holds no writer, no release and no package"
     "drafts/release.ts",
     "mailbox/write/deliver.ts",
     "mailbox/write/move.ts",
+    "mailbox/write/origin.ts",
+    "mailbox/write/outbox.ts",
+    "mailbox/write/spare_log.ts",
   ]);
 });
 
@@ -98,6 +101,9 @@ Deno.test("only cli knows the command line's flags, its arguments and its stream
   assert.deepEqual(LAYERS.slice(0, -1).flatMap(sourceFiles).filter(knows), [
     "core/paths.ts",
     "sweeper/worker.ts",
+    // Their flags are the clients'.
+    "agents/hosts/claude_drafter.ts",
+    "agents/hosts/codex_drafter.ts",
     // These write and recognise an installed command line, and teach one.
     "agents/install/hook_entries.ts",
     "agents/teaching.ts",

@@ -136,7 +136,13 @@ Deno.test("demo sweeps sample mail, and touches no setting, root or service of t
   assert.match(out, /9d {2}api owes 2 to web, billing.*meant for billing\?/s);
   assert.deepEqual(snapshot(world.home), before);
   const [, launcher] = out.match(/^ {2}(\S+) drafts$/m);
-  assert.equal(JSON.parse((await world.exec([launcher, "drafts", "--json"])).out).length, 4);
+  const [sample, ...others] = JSON.parse((await world.exec([launcher, "drafts", "--json"])).out);
+  assert.deepEqual([sample.author, sample.status, sample.missing_files, others.length], [
+    "nobody (a sample)",
+    "ready",
+    [],
+    4,
+  ]);
   assert.match((await world.exec([launcher, "board", "--plan"])).out, /^ledig=docs \(done\)$/m);
   assert.ok(existsSync(launcher.replace(/coord$/, "state/digest.md")));
 });

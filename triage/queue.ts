@@ -1,5 +1,7 @@
 import type { Examined } from "../drafts/acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "../drafts/acknowledgements/plan.ts";
+import { waitingWritten, type Written } from "../drafts/written/examine.ts";
+import { readProposed } from "../drafts/written/proposed.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -20,6 +22,10 @@ export interface Question {
   thread: ThreadMessage[];
   /** Its draft, if one can be released. */
   draft?: Examined;
+  /** An answer that an agent has drafted. */
+  written?: Written;
+  /** Why an agent gave none. */
+  declined?: string;
   /** Its snooze has ended. */
   returned: boolean;
   /** No repository will see it. */
@@ -55,6 +61,14 @@ export function triageQueue(
   const drafts = new Map(ready.map((draft) => [draft.message, draft]));
   const history = readAllMail(root, { ...walk, log: mail.log, snoozes: queue.snoozes }).questions;
   const { statusOf } = history;
+  const written = new Map(
+    waitingWritten(workspace).map((draft) => [draft.original && messageId(draft.original), draft]),
+  );
+  const declined = new Map(
+    readProposed(state).filter(({ outcome }) => outcome === "declined").map((
+      { question, body },
+    ) => [question, body.trim()]),
+  );
   const likelyMeant = likelyMailboxes(mail.mailboxes);
   const owed = mail.mailboxes.filter(({ name }) => own === undefined || name === own).flatMap(
     (mailbox) => {
@@ -73,6 +87,8 @@ export function triageQueue(
       ...question,
       thread: history.threadOf(question.message),
       draft: drafts.get(id),
+      written: written.get(id),
+      declined: declined.get(id),
       returned: statusOf(question.message).returned ?? false,
     };
   });

@@ -178,3 +178,8 @@ export function uninstallHooks(request: HooksRequest): HooksChange {
   if (!request.check) opened.files.save(false);
   return changed;
 }
+
+/** Whether the last install for a host let its agent send without asking. */
+export function isSendingAllowed(host: Host, account: Account): boolean {
+  return new HostFiles(hooksFileOf(host, account), account).receipt.allowsSend === true;
+}

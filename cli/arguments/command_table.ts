@@ -17,6 +17,12 @@ const check: Flag = { help: "print what would move, and move nothing" };
 const repo: Flag = { value: "MAILBOX", help: "act as this mailbox; . is this repository" };
 const from: Flag = { value: "MAILBOX", help: "the same as --repo" };
 
+const host: Flag = {
+  value: "NAME",
+  choices: ["claude", "codex", "gemini"],
+  help: "claude, codex or gemini",
+};
+
 /** What "send" and "order send" both take. */
 const LETTER_FLAGS: Record<string, Flag> = {
   to: { value: "MAILBOX", help: "the addressee" },
@@ -26,6 +32,7 @@ const LETTER_FLAGS: Record<string, Flag> = {
   repo,
   from,
   create: { help: "create the addressee's mailbox if there is none" },
+  draft: { help: "do not send it, but leave it for a person to release" },
 };
 
 const SEE: Rows = {
@@ -69,6 +76,28 @@ const DECIDE: Rows = {
     flags: { repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" } },
     examples: [["", "the longest wait comes first"]],
   },
+  propose: {
+    summary: "have each repository's agent draft the answer",
+    about:
+      "Runs the agent in the checkout, where it can only read, at your cost. It lists what it will run, " +
+      `and asks once. Nothing is sent until you release it in "coord review". It exits 1 if any run failed.`,
+    operands: "[MESSAGE...]",
+    flags: {
+      all: { help: "the most urgent questions that have not been tried" },
+      repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" },
+      host,
+      hint: { value: "TEXT", help: "tell the agent where to look, or what you want" },
+      limit: { value: "N", help: "the most questions in one run (20)" },
+      jobs: { value: "N", help: "how many run at once (4)" },
+      yes: { help: "do not ask" },
+      check: { help: "list what would run, and run nothing" },
+      json,
+    },
+    examples: [["--all", "draft what can be drafted"], [
+      "3f2a --hint 'see deploy/'",
+      "try one again",
+    ]],
+  },
   snooze: {
     acts: true,
     summary: "put a question off; it stays owed",
@@ -99,7 +128,7 @@ const DECIDE: Rows = {
   },
 };
 
-const ACKNOWLEDGE: Rows = {
+const DRAFTS: Rows = {
   sweep: {
     summary: "stage drafts and save the digest",
     about:
@@ -118,7 +147,7 @@ const ACKNOWLEDGE: Rows = {
   review: {
     summary: "release, reject or skip each draft, with one key",
     about:
-      "y releases, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
+      "y releases, e edits an agent's draft, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
       "Needs a person at a terminal.",
     examples: [["", "the longest wait comes first"]],
   },
@@ -142,15 +171,18 @@ const ACKNOWLEDGE: Rows = {
     summary: "show drafts, ask once, and send them",
     about: "Needs a person at a terminal. No flag, variable or setting bypasses that.",
     operands: "[ID...]",
-    flags: { all: { help: "every waiting draft" } },
-    examples: [["3f2a", "release one"], ["--all", "release them all"]],
+    flags: { all: { help: "every acknowledgement; an agent's words must be read one by one" } },
+    examples: [["3f2a", "release one"], ["--all", "release the acknowledgements"]],
   },
   "drafts reject": {
     acts: true,
     summary: "drop drafts for good",
     operands: "[ID...]",
-    flags: { all: { help: "every waiting draft" } },
-    examples: [["3f2a", "reject one"]],
+    flags: {
+      all: { help: "every waiting draft" },
+      reason: { value: "TEXT", help: "why; an agent whose mail was held is told" },
+    },
+    examples: [["3f2a", "reject one"], ["3f2a --reason 'ask ops'", "and say why"]],
   },
   log: {
     summary: "the log",
@@ -315,11 +347,6 @@ const JOB_FLAGS: Record<string, Flag> = {
   scheduler,
 };
 const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/settings.json)" };
-const host: Flag = {
-  value: "NAME",
-  choices: ["claude", "codex", "gemini"],
-  help: "claude, codex or gemini",
-};
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
 const SET_UP: Rows = {
@@ -479,8 +506,7 @@ const SET_UP: Rows = {
 
 export const GROUPS: Record<string, Rows> = {
   "See": SEE,
-  "Decide": DECIDE,
-  "Acknowledge": ACKNOWLEDGE,
+  "Decide": { ...DECIDE, ...DRAFTS },
   "Mail": MAIL,
   "Plan work": WORK,
   "Set up": SET_UP,

@@ -2,6 +2,7 @@ import { isInert } from "../../core/escape.ts";
 import { chosen } from "../../core/nearest.ts";
 import { shortened } from "../../core/words.ts";
 import { listStaged } from "../../drafts/acknowledgements/staging.ts";
+import { writtenFiles } from "../../drafts/written/examine.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Folder } from "../../mailbox/message.ts";
@@ -33,7 +34,10 @@ const KINDS: Record<string, (workspace: Workspace, prefix: string) => Offers> = 
     messagesIn(workspace, prefix ? ALL_FOLDERS : PENDING_FOLDERS, prefix),
   archived: (workspace, prefix) => messagesIn(workspace, ["archive"], prefix),
   orders: (workspace, prefix) => messagesIn(workspace, ["orders", "orders/claimed"], prefix),
-  drafts: ({ state }) => listStaged(state).map((id) => [id, "draft"]),
+  drafts: (workspace) =>
+    [...listStaged(workspace.state), ...writtenFiles(workspace).map(({ id }) => id)].map((
+      id,
+    ) => [id, "draft"]),
   keys: () => [...KEYS.keys()].map((key) => [key, "setting"]),
 };
 

@@ -1,6 +1,7 @@
 import { parseDuration } from "../../core/duration.ts";
 import { usageError } from "../../core/errors.ts";
 import { required } from "../../core/measured.ts";
+import { shortened } from "../../core/words.ts";
 import type { Call } from "./call.ts";
 
 /** A flag's duration in milliseconds; undefined when the flag is absent. */
@@ -28,4 +29,15 @@ export function exactlyOne(call: Call, choices: string[]): void {
   if (givenOf(call, choices).length > 0) return;
   const { name } = call.command;
   throw usageError(`"coord ${name}" needs ${choices.join(" or ")}`, `see "coord help ${name}"`);
+}
+
+/** A flag's number; undefined when the flag is absent. */
+export function countFlag({ values }: Call, flag: string, most: number): number | undefined {
+  const text = values[flag];
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
+  throw usageError(
+    `--${flag}: "${shortened(text, 20)}" is out of range`,
+    `write a whole number from 1 to ${most}`,
+  );
 }

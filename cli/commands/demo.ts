@@ -8,6 +8,7 @@ import { thisProgram } from "../machine.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { threadLines } from "../views/message_view.ts";
+import { writtenLines } from "../views/written_view.ts";
 
 const TO_TRY = ["triage", "review", "drafts", "search port", "board", "stats"];
 
@@ -31,11 +32,13 @@ function launcher(folder: string): string {
 
 export async function run(): Promise<void> {
   const request = { program: thisProgram(), path: variable("PATH"), launcher, clock: Date.now };
-  const { folder, digest, style, thread } = await runDemo(request);
+  const { folder, digest, style, thread, draft } = await runDemo(request);
   const screen = boundedScreen();
   print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, style }), ""]);
   say("One of the threads:", "bold");
   print([...threadLines(`${folder}/mail`, thread, screen), ""]);
+  say(`An answer as "coord propose" leaves it. This one is a sample; no agent was run:`, "bold");
+  print([...writtenLines(`${folder}/mail`, draft, screen), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
   print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${style.program} ${words}`))}`));
   say(`Nothing outside ${folder} was touched. Remove it when you are done.`);

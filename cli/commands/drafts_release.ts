@@ -1,19 +1,27 @@
 import { EXIT } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
+import type { Waiting } from "../../drafts/waiting.ts";
+import type { Written } from "../../drafts/written/examine.ts";
+import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { workspaceOf } from "../from_call.ts";
-import { beginDeciding, releaseShown, warnNotReleased } from "../terminal/decisions.ts";
+import {
+  beginDeciding,
+  releaseShown,
+  releaseWrittenShown,
+  warnNotReleased,
+} from "../terminal/decisions.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { say } from "../terminal/say.ts";
 import { draftBatchLines, draftLines } from "../views/draft_view.ts";
+import { writtenLines } from "../views/written_view.ts";
 
-export async function run(call: Call): Promise<Exit> {
-  exactlyOne(call, ["ID", "--all"]);
-  const workspace = workspaceOf(call);
-  const { drafts, policy } = await beginDeciding(workspace, call.operands);
-  if (drafts.length === 0) return say("No drafts are waiting.");
+async function releaseAcknowledgements(
+  workspace: Workspace,
+  { drafts, policy }: Waiting,
+): Promise<boolean> {
   const ready = drafts.filter(({ status }) => status === "ready");
   const options = { root: workspace.root, policy, screen: stdoutScreen(), originalRows: 6 };
   print(
@@ -24,10 +32,38 @@ export async function run(call: Call): Promise<Exit> {
   for (const { id, status, reason } of drafts) {
     if (status !== "ready") warnNotReleased(workspace, id, reason);
   }
-  if (ready.length === 0) return EXIT.failed;
+  if (ready.length === 0) return false;
   if (!await confirm(`Release ${counted(ready.length, "draft")}?`)) {
     say("Nothing was sent.");
-    return EXIT.failed;
+    return false;
   }
-  return await releaseShown(workspace, ready) === drafts.length ? EXIT.ok : EXIT.failed;
+  return await releaseShown(workspace, ready) === drafts.length;
+}
+
+async function releaseOne(workspace: Workspace, draft: Written): Promise<boolean> {
+  print(writtenLines(workspace.root, draft, stdoutScreen()));
+  if (draft.status === "stale") return false;
+  if (await confirm("Send it?")) return await releaseWrittenShown(workspace, draft);
+  say("Nothing was sent.");
+  return false;
+}
+
+export async function run(call: Call): Promise<Exit> {
+  exactlyOne(call, ["ID", "--all"]);
+  const workspace = workspaceOf(call);
+  const waiting = await beginDeciding(workspace, call.operands);
+  const { drafts, written } = waiting;
+  if (drafts.length + written.length === 0) return say("No drafts are waiting.");
+  const { all } = call.switches;
+  if (all && written.length > 0) {
+    say(
+      `--all leaves out ${
+        counted(written.length, "written draft")
+      }: an agent's words must be read first, in "coord review".`,
+      "yellow",
+    );
+  }
+  const outcomes = drafts.length > 0 ? [await releaseAcknowledgements(workspace, waiting)] : [];
+  for (const draft of all ? [] : written) outcomes.push(await releaseOne(workspace, draft));
+  return outcomes.every(Boolean) ? EXIT.ok : EXIT.failed;
 }

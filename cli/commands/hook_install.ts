@@ -12,6 +12,15 @@ import { complain, printAside } from "../terminal/output.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { previewHooks, reportCopies } from "../views/setup_view.ts";
 
+const SERVER_VARIABLES = [
+  "XDG_STATE_HOME",
+  "XDG_CONFIG_HOME",
+  "XDG_DATA_HOME",
+  "XDG_CACHE_HOME",
+  "CODEX_HOME",
+  "DENO_DIR",
+];
+
 const SHARING =
   "Found the shell engine's hook, which shows the mail; coord's only adds a summary " +
   "(--summary-only).";
@@ -62,7 +71,7 @@ export function run(call: Call): void {
   );
   if (host.nextStep && changes.length > 0) say(host.nextStep, "bold");
   // Codex hands a server next to none of the environment.
-  const kept = Object.entries(variables(["XDG_STATE_HOME", "XDG_CACHE_HOME", "DENO_DIR"]))
+  const kept = Object.entries(variables(SERVER_VARIABLES))
     .map(([name, path]) => `${name}=${typedPath(path)}`);
   const server = [
     ...kept.length > 0 ? ["env", ...kept] : [],

@@ -26,6 +26,7 @@ export async function run(call: Call): Promise<void> {
       alerts: call.problems.map(({ message }) => `The hook's command is wrong: ${message}.`),
       write,
       loadLiveness: () => loadLate<typeof import("../late/liveness.ts")>("late/liveness"),
+      loadHold: () => loadLate<typeof import("../late/hold.ts")>("late/hold"),
     });
   } catch (thrown) {
     complain(asCoordError(thrown));

@@ -1,11 +1,12 @@
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
 import type { LogEntry } from "../../state/log.ts";
-import { checkedLog } from "../../state/read_log.ts";
+import { checkedLog, tallyWritten } from "../../state/read_log.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
+import { tallyText } from "../views/stats_view.ts";
 
 function describe(
   { event, draft, message, from, to, action, delivered, reason }: LogEntry,
@@ -32,4 +33,6 @@ export function run(call: Call): void {
       hanging(inert(`${entry.at} ${entry.event.padEnd(10)} `), inert(describe(entry)), width)
     ),
   );
+  const tally = tallyWritten(entries);
+  if (tally) say(tallyText(tally), "bold");
 }

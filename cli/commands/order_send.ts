@@ -12,6 +12,7 @@ export async function run(call: Call): Promise<void> {
     to,
     subject,
     create: call.switches.create,
+    draft: call.switches.draft,
     body: bodyOf(call),
     kind: "order" as const,
   };

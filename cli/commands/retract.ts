@@ -8,7 +8,12 @@ import { reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
 
 export async function run(call: Call): Promise<void> {
-  const { message, reopened } = await retract(workspaceOf(call), actorOf(call), call.operands[0]);
+  const { message, reopened, wasHeld } = await retract(
+    workspaceOf(call),
+    actorOf(call),
+    call.operands[0],
+  );
+  if (wasHeld) return reportAct(`Retracted ${messageId(message)}, which was held and never sent`);
   if (isOrder(message)) return reportAct(`Retracted order ${messageId(message)}`);
   reportAct(`Retracted ${messageId(message)}`, () => {
     print(messageTable([message], stdoutScreen()));

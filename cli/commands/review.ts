@@ -1,14 +1,16 @@
 import { EXIT } from "../../core/errors.ts";
 import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import { isWritten } from "../../drafts/waiting.ts";
 import { triageQueue } from "../../triage/queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
+import { decideWritten } from "../terminal/decide_written.ts";
 import { beginDeciding, rejectShown, releaseShown } from "../terminal/decisions.ts";
 import { askKey, CTRL_C, Keyboard } from "../terminal/keyboard.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { Triage } from "../terminal/triage.ts";
-import { draftLines, type DraftViewOptions } from "../views/draft_view.ts";
+import { draftLines, type DraftViewOptions, NO_DRAFTS } from "../views/draft_view.ts";
 
 // The rows of a draft's screen that are not the original's.
 const OTHER_ROWS = 20;
@@ -41,8 +43,9 @@ async function keyFor(
 
 export async function run(call: Call): Promise<Exit> {
   const workspace = workspaceOf(call);
-  const { drafts, policy } = await beginDeciding(workspace);
-  if (drafts.length === 0) return say(`No drafts are waiting. "coord sweep" stages them.`);
+  const { drafts: acknowledgements, written, policy } = await beginDeciding(workspace);
+  const drafts = [...written, ...acknowledgements];
+  if (drafts.length === 0) return say(NO_DRAFTS);
   using keyboard = new Keyboard();
   let released = 0;
   let rejected = 0;
@@ -51,6 +54,15 @@ export async function run(call: Call): Promise<Exit> {
   // Each decision is carried out at once, so that leaving at any point loses none.
   for (const [i, draft] of drafts.entries()) {
     const lead = `(${i + 1}/${drafts.length}) `;
+    if (isWritten(draft)) {
+      const outcome = await decideWritten(workspace, keyboard, draft, lead);
+      if (outcome === "q") break;
+      if (outcome === "released") released++;
+      if (outcome === "rejected") rejected++;
+      if (outcome !== "s") tried++;
+      print([""]);
+      continue;
+    }
     const key = await keyFor(
       draft,
       { root: workspace.root, policy, screen: stdoutScreen(), lead },

@@ -37,7 +37,7 @@ export async function run(call: Call): Promise<Exit> {
   const actor = actorOf(call);
   const { switches } = call;
   const { to, subject, "reply-to": reference } = call.values;
-  const content = { subject, body: bodyOf(call), create: switches.create };
+  const content = { subject, body: bodyOf(call), create: switches.create, draft: switches.draft };
   if (reference === undefined) {
     const kind = switches["no-reply-expected"] ? "notice" : "question";
     return reportDelivery(await send(workspace, actor, { ...content, to, kind }));

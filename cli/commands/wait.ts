@@ -25,11 +25,19 @@ export async function run(call: Call): Promise<void> {
   });
   const { message, state, answer, guessed } = status;
   const id = messageId(message);
+  if (state === "rejected" && answer && !call.switches.json) {
+    printMail(messageLines(withBody(workspace.root, { message: answer }), stdoutScreen()));
+  }
+  if (state === "rejected") {
+    throw failure(`${id} was ${howItEnded(status)}`, `"coord inbox" has the reason`);
+  }
   if (answer === undefined && state !== "done") {
     throw hasEnded(status)
       ? failure(`${id} was ${howItEnded(status)}`, `"coord thread ${id}" shows what there is`)
       : failure(
-        `${id} is still ${state} in ${message.mailbox} after ${exactDuration(timeout!)}`,
+        `${id} is still ${state} ${
+          state === "held" ? "for a person" : `in ${message.mailbox}`
+        } after ${exactDuration(timeout!)}`,
         "wait again, or go on without it",
       );
   }

@@ -6,8 +6,8 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { dropUnsent, keepUnsent, readUnsent } from "../../triage/unsent.ts";
-import { childEnvironment, variable } from "../environment.ts";
 import { quoted } from "../views/message_view.ts";
+import { runEditor } from "./editor.ts";
 import { askKey, type Keyboard } from "./keyboard.ts";
 import { print, stdoutScreen } from "./output.ts";
 import { say } from "./say.ts";
@@ -32,21 +32,12 @@ async function edited(
 ): Promise<string | undefined> {
   const path = keep(workspace, id, text);
   if (path === undefined) return undefined;
-  const editor = variable("VISUAL") ?? variable("EDITOR") ?? "vi";
-  const options = {
-    args: ["-c", `${editor} "$1"`, "sh", path],
-    env: childEnvironment(),
-    clearEnv: true,
-  };
-  const { success, code } = await keyboard.lend(() =>
-    new Deno.Command("/bin/sh", options).spawn().status
-  );
-  if (success) return readUnsent(workspace, id).trim();
-  workspace.warn({
-    problem: `the editor, ${editor}, exited ${code}`,
-    remedy: "check VISUAL and EDITOR",
-  });
-  return undefined;
+  try {
+    await keyboard.lend(() => runEditor(path));
+    return readUnsent(workspace, id).trim();
+  } catch (thrown) {
+    return void workspace.warn(asCoordError(thrown));
+  }
 }
 
 /** The text that a person has typed, seen and confirmed; undefined if there is none to send. */

@@ -1,10 +1,15 @@
 // The one path from a person's yes or no to the queue of drafts.
+import { asCoordError } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
 import type { Examined } from "../../drafts/acknowledgements/examine.ts";
 import type { Intent } from "../../drafts/acknowledgements/intent.ts";
 import { reject } from "../../drafts/reject.ts";
 import { draftsToRelease, release, type Released } from "../../drafts/release.ts";
 import type { Waiting } from "../../drafts/waiting.ts";
+import { rejectWritten, releaseWritten } from "../../drafts/written/decide.ts";
+import type { Written } from "../../drafts/written/examine.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { requirePerson } from "./person.ts";
 import { progress } from "./progress.ts";
@@ -58,13 +63,51 @@ export async function releaseShown(
 export async function rejectShown(
   workspace: Workspace,
   drafts: Examined[],
+  reason?: string,
 ): Promise<number> {
   using _waiting = progress("Rejecting");
-  const outcomes = await reject(workspace, { ids: drafts.map(({ id }) => id) });
+  const outcomes = await reject(workspace, { ids: drafts.map(({ id }) => id), reason });
   for (const { id, refused } of outcomes) {
     const problem = `draft ${id} was not rejected: ${refused}`;
     if (refused) workspace.warn({ problem, remedy: `"coord log" shows what happened` });
     else reportAct(`Rejected ${id}`);
   }
   return outcomes.filter(({ refused }) => !refused).length;
+}
+
+/** False, after a warning, if it was not done. */
+async function carriedOut(workspace: Workspace, decide: () => Promise<string>): Promise<boolean> {
+  let fact: string;
+  try {
+    fact = await decide();
+  } catch (thrown) {
+    workspace.warn(asCoordError(thrown));
+    return false;
+  }
+  reportAct(fact);
+  return true;
+}
+
+export function releaseWrittenShown(
+  workspace: Workspace,
+  draft: Written,
+  body?: string,
+): Promise<boolean> {
+  return carriedOut(workspace, async () => {
+    const arrival = await releaseWritten(workspace, draft, body);
+    return `Released ${draft.id}: sent to ${mailboxTitle(arrival.mailbox)} as ${
+      messageId(arrival)
+    }`;
+  });
+}
+
+export function rejectWrittenShown(
+  workspace: Workspace,
+  draft: Written,
+  reason?: string,
+): Promise<boolean> {
+  return carriedOut(workspace, async () => {
+    await rejectWritten(workspace, draft, reason);
+    return `Rejected ${draft.id}`;
+  });
 }

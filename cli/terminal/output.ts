@@ -88,7 +88,7 @@ export function remedyWithFlags(
 const AS_WELL = `, which "coord hook install --allow-send --host`;
 
 /** Where each host lets its sandbox write to a folder. */
-const SANDBOX_SETTINGS: Record<AgentMarker, string> = {
+const SANDBOX_SETTINGS: Partial<Record<AgentMarker, string>> = {
   CLAUDE_CODE_CHILD_SESSION:
     `sandbox.filesystem.allowWrite in Claude Code's settings.json${AS_WELL} claude" does`,
   CODEX_THREAD_ID:
@@ -99,15 +99,14 @@ const SANDBOX_SETTINGS: Record<AgentMarker, string> = {
 /** In an agent's shell, a write that the system refuses was most likely stopped by the sandbox. */
 function sandboxRemedy(complaint: Complaint): string | undefined {
   const marker = agentMarker();
+  const setting = marker && SANDBOX_SETTINGS[marker];
   const isRefused = ["EROFS", "EPERM", "EACCES"].includes(
     errorCode((complaint as Partial<Error>).cause) ?? "",
   );
-  if (marker === undefined || !isRefused || complaint instanceof ReadError) {
+  if (setting === undefined || !isRefused || complaint instanceof ReadError) {
     return undefined;
   }
-  return `if a sandbox forbids this, ask the user to add the mailbox root to ${
-    SANDBOX_SETTINGS[marker]
-  }`;
+  return `if a sandbox forbids this, ask the user to add the mailbox root to ${setting}`;
 }
 
 /** One line on stderr; with COORD_DEBUG, also an error's stack and its causes. */

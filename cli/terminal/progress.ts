@@ -1,3 +1,4 @@
+import { inert } from "../../core/escape.ts";
 import { clearProgress, showProgress } from "./output.ts";
 
 const QUIET_FOR_MS = 1000;
@@ -18,7 +19,7 @@ export interface Progress extends Disposable {
 }
 
 /** A line on a terminal's stderr, once the work has taken a second. */
-export function progress(label: string): Progress {
+export function progress(label: string | (() => string)): Progress {
   if (!Deno.stderr.isTerminal()) return { onProgress() {}, [Symbol.dispose]() {} };
   const started = performance.now();
   let due = started + QUIET_FOR_MS;
@@ -27,7 +28,8 @@ export function progress(label: string): Progress {
     if (isPaused || performance.now() < due) return;
     due = performance.now() + REDRAW_MS;
     const seconds = Math.floor((performance.now() - started) / 1000);
-    showProgress(`${label}${share}, ${seconds}s`);
+    const text = inert(typeof label === "string" ? label : label());
+    showProgress(`${text.slice(0, 60)}${share}, ${seconds}s`);
   };
   const timer = setInterval(draw, REDRAW_MS);
   return {

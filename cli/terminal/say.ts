@@ -3,9 +3,9 @@ import { inert } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint } from "../../core/screen.ts";
 import { type Column, table } from "../../core/table.ts";
+import { heldNotice, type Sent } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
-import type { Address } from "../../mailbox/message.ts";
-import { ClosedPipe, complain, print, stdoutScreen } from "./output.ts";
+import { ClosedPipe, complain, print, printAside, stdoutScreen } from "./output.ts";
 
 /** Prints a sentence: made inert, and wrapped to the terminal. */
 export function say(text: string, ink?: Ink): void {
@@ -22,9 +22,11 @@ export function reportAct(fact: string, show: () => void = () => say(`${fact}.`)
   }
 }
 
-/** Prints the id of a message that has been delivered. */
-export function reportDelivery(address: Address): void {
-  reportAct(`${messageId(address)} was delivered`, () => print([messageId(address)]));
+/** Prints the id of a message that has been delivered, or held. */
+export function reportDelivery(sent: Sent): void {
+  const id = messageId(sent);
+  reportAct(`${id} was ${sent.isHeld ? "held" : "delivered"}`, () => print([id]));
+  if (sent.isHeld) printAside([`coord: ${heldNotice(sent)}`]);
 }
 
 /** Prints a command to type. It is never broken, so that it can be copied. */

@@ -19,6 +19,7 @@ import { dropUnsent, unsentPath } from "../../triage/unsent.ts";
 import { threadLines } from "../views/message_view.ts";
 import { questionLines, TRIAGE_HELP } from "../views/triage_view.ts";
 import { composeReply } from "./compose_reply.ts";
+import { decideWritten } from "./decide_written.ts";
 import { releaseShown } from "./decisions.ts";
 import { askKey, type Keyboard } from "./keyboard.ts";
 import { ClosedPipe, print, stdoutScreen } from "./output.ts";
@@ -158,6 +159,21 @@ export class Triage {
         );
         this.#handled.add(at);
         return at + 1;
+      }
+      const { written } = question;
+      if (written) {
+        question.written = undefined;
+        const outcome = await decideWritten(
+          this.#workspace,
+          this.#keyboard,
+          written,
+          `(${at + 1}/${questions.length}) `,
+        );
+        if (outcome === "q") break;
+        if (outcome === "released") {
+          this.#history.push({ at, act: "replied" });
+          return at + 1;
+        }
       }
       await this.#keyboard.drain();
       if (!isShown) {

@@ -6,11 +6,16 @@ import { table } from "../../core/table.ts";
 import type { Examined } from "../../drafts/acknowledgements/examine.ts";
 import { whyDue } from "../../drafts/acknowledgements/explain.ts";
 import { draftWording } from "../../drafts/acknowledgements/words.ts";
+import type { Written } from "../../drafts/written/examine.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
+
+export const NO_DRAFTS =
+  `No drafts are waiting. "coord propose" has answers drafted, and "coord sweep" stages acknowledgements.`;
 
 function originalLines(root: string, original: Message, screen: Screen, most: number): string[] {
   const rows = quotedMessage(withBody(root, { message: original }), screen);
@@ -49,7 +54,7 @@ export function draftLines(draft: Examined, options: DraftViewOptions): string[]
 }
 
 /** A line for each draft, under a heading. */
-export function draftTable(drafts: Examined[], screen: Screen): string[] {
+export function draftTable(drafts: Examined[], screen: Screen, written: Written[] = []): string[] {
   const columns = [
     { title: "DRAFT" },
     { title: "WAIT", align: "right" as const },
@@ -64,7 +69,15 @@ export function draftTable(drafts: Examined[], screen: Screen): string[] {
       return [id, original ? shortAge(original.age) : "?", from, to, action, about];
     },
   );
-  return table(columns, rows, screen);
+  const writtenRows = written.map(({ id, age, from, to, kind, subject, status, reason }) => {
+    const about = status === "stale"
+      ? `(stale: ${reason})`
+      : status === "ready"
+      ? subject
+      : `(${status}) ${subject}`;
+    return [id, shortAge(age), from, mailboxTitle(to), `written ${kind}`, about];
+  });
+  return table(columns, [...writtenRows, ...rows], screen);
 }
 
 /** Many drafts for one yes: a line for each, and each wording once. */

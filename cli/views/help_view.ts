@@ -9,7 +9,7 @@ const FIRST_STEPS: Row[] = [
   ["coord demo", "try it on sample mail"],
   ["coord digest", "see who waits on whom"],
   ["coord triage", "answer, close or put off each question"],
-  ["coord review", "decide on each acknowledgement"],
+  ["coord review", "send, edit or reject each draft"],
 ];
 
 /** Terms beside their meanings, or above them where the screen is too narrow for both. */

@@ -1,5 +1,5 @@
 import { shortAge } from "../../core/duration.ts";
-import { inert, inertLines, shellWord } from "../../core/escape.ts";
+import { inertLines, shellWord } from "../../core/escape.ts";
 import { fold, paragraph, wrap } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
@@ -10,7 +10,7 @@ import type { ThreadWithStates } from "../../mail/read/thread.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
-import { isDebt, isOrder, type Message, roleOf } from "../../mailbox/message.ts";
+import { headerLines, isDebt, isOrder, type Message, roleOf } from "../../mailbox/message.ts";
 import { isOwed } from "../../questions/status.ts";
 import { headingOf, placeText, statusNote } from "../../questions/wording.ts";
 import { suggest } from "../terminal/say.ts";
@@ -31,8 +31,7 @@ export function quotedMessage(
   screen: Screen,
 ): string[] {
   const text = body.known ? body.value.text.replace(/^\s*\n/, "") : "";
-  const fields = [`from: ${header.from ?? ""}`, `subject: ${header.subject ?? ""}`].map(inert);
-  return quoted([...fields, ...(text.trim() === "" ? [] : inertLines(text))], screen);
+  return quoted([...headerLines(header), ...(text.trim() === "" ? [] : inertLines(text))], screen);
 }
 
 /** At most so many rows. The last then says how many are left out, and how to see them. */

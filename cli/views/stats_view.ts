@@ -4,6 +4,7 @@ import { paint, type Screen } from "../../core/screen.ts";
 import { SECOND } from "../../core/time.ts";
 import { counted } from "../../core/words.ts";
 import type { Stats } from "../../count/stats.ts";
+import type { WrittenTally } from "../../state/read_log.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
@@ -50,8 +51,13 @@ export function printStats(figures: Stats): void {
   print([...chart(figures, screen), ""]);
   say(`${expected_reply} expected a reply`, "bold");
   print(fateLines(figures, screen));
+  if (figures.written_drafts) say(tallyText(figures.written_drafts));
   if (undated > 0) say(`${undated} undated, and in no week or wait.`, "dim");
   if (acknowledgements > 0) {
     say(`${counted(acknowledgements, "acknowledgement")} not counted.`, "dim");
   }
+}
+
+export function tallyText({ sent, edited, rejected, declined }: WrittenTally): string {
+  return `Written drafts: ${sent} sent as they were, ${edited} edited, ${rejected} rejected, ${declined} declined.`;
 }

@@ -54,6 +54,7 @@ export function questionLines(
     forwardedId(message) && `It was forwarded from ${shortened(forwardedFrom ?? "?", 40)}.`,
     unattended &&
     `No repository reads ${message.mailbox}${likely ? `; was it meant for ${likely}?` : "."}`,
+    question.declined && `Its agent could not answer: ${question.declined}`,
     message.flaw && `This counts as debt: ${message.flaw}.`,
   ].flatMap((remark) => remark ? paragraph(screen, remark, "yellow") : []);
   const draftRows = draft

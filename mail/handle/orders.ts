@@ -9,8 +9,10 @@ import { statusesOf } from "../../questions/from_history.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { answer } from "../send/answer.ts";
+import { hold, mustHold, threadNotes } from "../send/hold.ts";
 import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
 import { answeredMailbox } from "../send/reply.ts";
+import type { Sent } from "../send/sent.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify, identifyOwner } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
@@ -51,7 +53,7 @@ export async function advanceOrder(
   workspace: Workspace,
   actor: Actor,
   { reference, step, tell }: OrderStep,
-): Promise<Message> {
+): Promise<Message & { held?: Sent }> {
   const order = resolveMessage(workspace, reference, actor);
   const id = messageId(order);
   if (!isOrder(order)) {
@@ -65,13 +67,17 @@ export async function advanceOrder(
   if (isTelling) answeredMailbox(workspace, order);
   const body = isTelling ? await textOfBody(tell) : undefined;
   using mail = await takeMail(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
+  let held: Sent | undefined;
   // Told first, so that a retry after a crash can still tell, and does not tell twice.
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
-    answer(workspace, mail, order, { ...replyKeys(order), from, to, body, replyExpected: false });
+    const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
+    if (mustHold(workspace, actor, from)) {
+      held = hold(workspace, actor, { ...letter, notes: threadNotes(mail.questions, order) });
+    } else answer(workspace, mail, order, letter);
   }
   const moved = moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
-  if (moved) return { ...order, ...moved };
+  if (moved) return { ...order, ...moved, ...held && { held } };
   const [status] = statusesOf(workspace, [order]);
   const isGone = status.retracted || status.copy;
   throw failure(

@@ -2,16 +2,19 @@ import { failure, usageError } from "../../core/errors.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isOrder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
+import type { Held } from "../../mailbox/outbox.ts";
 import { readRetirement } from "../../mailbox/retirement.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
 import { moveOrder } from "../../mailbox/write/move_order.ts";
+import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
 import { certainStatus } from "../../questions/from_history.ts";
 import type { Questions } from "../../questions/status.ts";
 import { endingClause } from "../../questions/wording.ts";
-import type { Workspace } from "../../state/workspace.ts";
-import { recording } from "../record_moves.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
+import { recording, recordMoves } from "../record_moves.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify, isSender } from "../who/identify.ts";
-import { resolveMessage } from "../who/resolve.ts";
+import { heldMeantBy, resolveMessage } from "../who/resolve.ts";
 import { archiveFollowUps, archiveWithFollowUps, unarchive } from "./archive.ts";
 import { endedError, takeMail } from "./take_mail.ts";
 
@@ -19,6 +22,8 @@ export interface Retracted {
   message: Message;
   /** The question that it answered, which is owed again. */
   reopened?: Message;
+  /** It was a draft still, and nobody has seen it as mail. */
+  wasHeld?: boolean;
 }
 
 /** Reopens the question whose only answer this is. It comes first, so that a crash loses no debt. */
@@ -40,6 +45,18 @@ function reopenAnswered(
   workspace.warn({ problem, remedy: "its sender can ask anew" });
 }
 
+/** False if a person has released it meanwhile. */
+async function retractHeld(workspace: Workspace, { id }: Held): Promise<boolean> {
+  using _lock = await lockMail(workspace.root);
+  const held = heldMeantBy(workspace, id);
+  if (held === undefined) return false;
+  if (held.ending) throw failure(`${id} was ${held.ending} already`, "it was never sent");
+  endUnsent(workspace.root, held, "retracted");
+  recordMoves(workspace, [{ event: "retracted", draft: id, action: "written", from: held.from }]);
+  takeFromOutbox(held);
+  return true;
+}
+
 /** Moves the actor's own pending message, order or broadcast to the archive. */
 export async function retract(
   workspace: Workspace,
@@ -47,7 +64,9 @@ export async function retract(
   reference: string,
 ): Promise<Retracted> {
   const { root, clock } = workspace;
-  const named = readable(resolveMessage(workspace, reference));
+  requireRoot(workspace);
+  const held = heldMeantBy(workspace, reference);
+  const named = held?.message ?? readable(resolveMessage(workspace, reference));
   const { mailbox } = identify(workspace, actor, { mayBeNew: true, changesMail: true });
   if (!isSender(workspace, mailbox, named)) {
     throw usageError(
@@ -55,6 +74,7 @@ export async function retract(
       "only its sender can retract it",
     );
   }
+  if (held && await retractHeld(workspace, held)) return { message: named, wasHeld: true };
   using mail = await takeMail(workspace, [named]);
   const { questions } = mail;
   const given = questions.refreshed(named);

@@ -3,13 +3,14 @@ import { isoTime } from "../../core/time.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { inOrderSent, isDebt, isOrder } from "../../mailbox/message.ts";
+import { readUndelivered } from "../../mailbox/outbox.ts";
 import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
-import { isOpen, type Status } from "../../questions/status.ts";
+import { isOpen, type Status, statusOfHeld } from "../../questions/status.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify, isSender } from "../who/identify.ts";
 
-/** The questions and orders that the actor or a mailbox before it still waits for, or all; oldest first. */
+/** The questions, orders and held drafts that the actor or a mailbox before it still waits for, or all; oldest first. */
 export function listSent(
   workspace: Workspace,
   actor: Actor,
@@ -27,9 +28,11 @@ export function listSent(
       .values(),
   ];
   const statuses = [...Map.groupBy(asked, ({ header }) => header.from).values()]
-    .filter(([first]) => isSender(workspace, mailbox, first, questions.names)).flat().sort(
-      inOrderSent,
-    ).map(questions.statusOf);
+    .filter(([first]) => isSender(workspace, mailbox, first, questions.names)).flat().map(
+      questions.statusOf,
+    );
+  statuses.push(...readUndelivered(root, mailbox, workspace.clock()).map(statusOfHeld));
+  statuses.sort((a, b) => inOrderSent(a.message, b.message));
   return {
     mailbox,
     statuses: all ? statuses : statuses.filter(isOpen),

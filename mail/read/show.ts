@@ -43,6 +43,7 @@ export function messageJson(
     in_reply_to: header.inReplyTo ?? null,
     forwarded_from: header.forwardedFrom ?? null,
     forwarded_id: header.forwardedId ?? null,
+    drafted_by: header.draftedBy ?? null,
     age_seconds: ageSeconds(age),
     flaw: flaw ?? null,
     body: orNull(body)?.text ?? null,

@@ -2,15 +2,18 @@ import { usageError } from "../../core/errors.ts";
 import { statTarget } from "../../core/files.ts";
 import { SECOND, sleep } from "../../core/time.ts";
 import { GapError } from "../../mailbox/gaps.ts";
+import { readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { isDebt, isOrder, type Message } from "../../mailbox/message.ts";
+import { type Held, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
 import { certainStatus, circumstancesOf, readAround } from "../../questions/from_history.ts";
-import { isOpen, type Status } from "../../questions/status.ts";
-import type { Workspace } from "../../state/workspace.ts";
+import { isOpen, type Status, statusOfHeld } from "../../questions/status.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { answeredMailbox } from "../send/reply.ts";
 import type { Actor } from "../who/actor.ts";
-import { resolveMessage } from "../who/resolve.ts";
+import { heldMeantBy, resolveMessage } from "../who/resolve.ts";
 
 const LOOK_EVERY = 500;
 // The coarsest clock of a file system, within which a folder can change and keep its time.
@@ -32,8 +35,29 @@ function changeTimes(root: string, message: Message, sender: string): number[] {
     .map((folder) => statTarget(`${root}/${folder}`)?.mtime?.getTime() ?? 0);
 }
 
+/** A draft that was never delivered. The answer of a rejected one is the notice with the reason. */
+async function unsentStatus({ root, clock }: Workspace, held: Held): Promise<Status> {
+  // A rejection holds this until its notice is there.
+  using _lock = await lockMail(root);
+  const [notice] = readHistory(root, {
+    now: clock(),
+    mailboxes: [held.from],
+    folders: ["inbox", "archive"],
+    wanted: ({ file }) => file.endsWith(rejectionSuffix(held.id)),
+  }).messages;
+  return { ...statusOfHeld(held), answer: notice };
+}
+
+function requireAnswerable(asked: Message): void {
+  if (!isShared(asked) && (isDebt(asked) || isOrder(asked))) return;
+  throw usageError(
+    `${messageId(asked)} expects no reply`,
+    `"coord sent" lists what can be waited for`,
+  );
+}
+
 /**
- * Waits until a question or an order has ended, following it through forwards. The status is an open
+ * Waits until a question or an order has ended, through its release and any forward. The status is an open
  * one only after the time-out. It looks at two folders' times, and reads mail only when they change.
  */
 export async function waitFor(
@@ -42,17 +66,19 @@ export async function waitFor(
   { reference, timeout = Infinity }: { reference: string; timeout?: number },
 ): Promise<Status> {
   const { root, clock } = workspace;
-  const asked = resolveMessage(workspace, reference, actor);
-  if (isShared(asked) || !(isDebt(asked) || isOrder(asked))) {
-    throw usageError(
-      `${messageId(asked)} expects no reply`,
-      `"coord sent" lists what can be waited for`,
-    );
-  }
   const deadline = clock() + timeout;
+  const pause = (): Promise<void> => sleep(Math.min(LOOK_EVERY, Math.max(0, deadline - clock())));
+  requireRoot(workspace);
+  for (let held; (held = heldMeantBy(workspace, reference)); await pause()) {
+    requireAnswerable(held.message);
+    if (held.ending) return await unsentStatus(workspace, held);
+    if (clock() >= deadline) return statusOfHeld(held);
+  }
+  const asked = resolveMessage(workspace, reference, actor);
+  requireAnswerable(asked);
   let status: Status = { message: asked, state: "waiting" };
   let seen: string | undefined;
-  for (let doubts = 0;; await sleep(Math.min(LOOK_EVERY, Math.max(0, deadline - clock())))) {
+  for (let doubts = 0;; await pause()) {
     // The times are taken before the mail is read, so that no change falls between the two.
     const times = changeTimes(root, status.message, answeredMailbox(workspace, asked, true));
     if (times.join() !== seen) {

@@ -22,11 +22,12 @@ import type { Workspace } from "../../state/workspace.ts";
 import { archiveWithFollowUps } from "../handle/archive.ts";
 import type { TakenMail } from "../handle/take_mail.ts";
 import { type Letter, post } from "./letter.ts";
+import type { Sent } from "./sent.ts";
 
 export interface Replied {
   /** The id of the message that it is about. */
   original: string;
-  reply: Address;
+  reply: Sent;
   /** An answer that it had before this one. */
   first?: Address;
   /** The original could not be archived. */

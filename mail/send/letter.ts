@@ -6,7 +6,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { mailboxKind } from "../../mailbox/kinds.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
 import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
-import { renderMessage } from "../../mailbox/render.ts";
+import { type Fields, renderMessage } from "../../mailbox/render.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { hasOrigin, originPath, readNames } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
@@ -35,6 +35,11 @@ export interface Letter {
   followUp?: boolean;
   /** The mailbox that holds the question, if another answers it. */
   onBehalfOf?: string;
+  isOrder?: boolean;
+  /** The name that it is to have, if its id has been given out already. */
+  file?: string;
+  /** Further keys for its front matter. */
+  notes?: Fields;
 }
 
 export function textOfBody(body: Body): string | Promise<string> {
@@ -99,18 +104,12 @@ function recordSent(workspace: Workspace, sent: Omit<Act, "event">): void {
   }
 }
 
-/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. The caller locks the mail. */
-export function post(
-  workspace: Workspace,
-  letter: Letter,
-  folder: "inbox" | "orders" = "inbox",
-): Address {
+/** A letter's file. One that is past a limit is refused. */
+export function renderLetter(letter: Letter, now: number): string {
   const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
   if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
   if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
   checkSubject(subject);
-  const now = workspace.clock();
-  const address = { mailbox: to, folder, file: newFileName(now, from) };
   const fields = {
     from,
     to,
@@ -121,8 +120,25 @@ export function post(
     hop,
     "follow-up": letter.followUp ? "yes" : undefined,
     "on-behalf-of": letter.onBehalfOf,
+    ...letter.notes,
   };
-  deliver(workspace, address, renderMessage(fields, body));
+  return renderMessage(fields, body);
+}
+
+export function addressOf({ from, to, isOrder, file }: Letter, now: number): Address {
+  return {
+    mailbox: to,
+    folder: isOrder ? "orders" : "inbox",
+    file: file ?? newFileName(now, from),
+  };
+}
+
+/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. The caller locks the mail. */
+export function post(workspace: Workspace, letter: Letter): Address {
+  const { from, to, body } = letter;
+  const now = workspace.clock();
+  const address = addressOf(letter, now);
+  deliver(workspace, address, renderLetter(letter, now));
   if (workspace.agentMarker) recordSent(workspace, { message: messageId(address), from, to });
   if (body.trim() === "") {
     workspace.warn({

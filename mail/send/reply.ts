@@ -10,11 +10,12 @@ import { questionLogIfReadable } from "../../questions/recorded.ts";
 import { hasEnded, isOwed, type Status } from "../../questions/status.ts";
 import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { takeMail } from "../handle/take_mail.ts";
+import { endedError, takeMail } from "../handle/take_mail.ts";
 import { type Acting, type Actor, mailboxName } from "../who/actor.ts";
 import { identifySender, isSender, requireOwner } from "../who/identify.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
 import { answer, type Replied } from "./answer.ts";
+import { hold, mustHold, threadNotes } from "./hold.ts";
 import { addresseeOf, type Body, type Letter, replyKeys, textOfBody } from "./letter.ts";
 
 export interface ReplyRequest {
@@ -26,6 +27,8 @@ export interface ReplyRequest {
   replyExpected?: boolean;
   /** Make the sender's mailbox if there is none. */
   create?: boolean;
+  /** Leave it for a person to release. */
+  draft?: boolean;
 }
 
 /** Whom an answer goes to: the sender, or whoever has succeeded it. */
@@ -72,6 +75,28 @@ function routeOf(
   return { original: meant, from, to: answeredMailbox(workspace, meant, create), onBehalfOf };
 }
 
+/** The letter that a reply is, and the message that it turns out to be about. */
+export function replyLetter(
+  workspace: Workspace,
+  mail: Reading,
+  { acting, named }: { acting: Acting; named: Message },
+  request: Pick<ReplyRequest, "subject" | "replyExpected" | "create"> & { body: string },
+): Letter & Route {
+  const route = routeOf(workspace, mail, acting, named, request.create);
+  const { original, followUp } = route;
+  // A follow-up adds no second debt while its question is still owed.
+  const replyExpected = request.replyExpected === true &&
+    !(followUp && (isShared(original) || isOwed(mail.questions.statusOf(original))));
+  const keys = replyKeys(original);
+  return {
+    ...keys,
+    ...route,
+    subject: request.subject ?? keys.subject,
+    body: request.body,
+    replyExpected,
+  };
+}
+
 /** Tells whoever has written about a question how that had ended, or where it had gone. */
 function warnIfEnded(
   { warn }: Workspace,
@@ -109,40 +134,40 @@ export async function reply(
 ): Promise<Replied> {
   const named = notACopy(readable(resolveMessage(workspace, request.reference, actor)));
   const acting = identifySender(workspace, actor, isShared(named) ? undefined : named.mailbox);
-  const route = (mail: Reading): Route => routeOf(workspace, mail, acting, named, request.create);
   // A refusal comes before the body is read, so that nobody types in vain.
   if (typeof request.body !== "string") {
-    route(
-      readAround(workspace.root, [named], {
-        now: workspace.clock(),
-        log: questionLogIfReadable(workspace),
-      }),
+    const circumstances = { now: workspace.clock(), log: questionLogIfReadable(workspace) };
+    routeOf(
+      workspace,
+      readAround(workspace.root, [named], circumstances),
+      acting,
+      named,
+      request.create,
     );
   }
   const body = await textOfBody(request.body);
   using mail = await takeMail(workspace, [named]);
-  const routed = route(mail);
-  const { original, followUp } = routed;
+  const letter = replyLetter(workspace, mail, { acting, named }, { ...request, body });
+  const { original, followUp } = letter;
   if (body.trim() === "" && !request.subject) {
     const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
     throw usageError("the reply is empty", instead, { name: "body" });
   }
   const status = mail.questions.statusOf(original);
-  // A follow-up adds no second debt while its question is still owed.
-  const replyExpected = request.replyExpected === true &&
-    !(followUp && (isShared(original) || isOwed(status)));
-  const keys = replyKeys(original);
-  const subject = request.subject ?? keys.subject;
-  const replied = answer(workspace, mail, original, {
-    ...keys,
-    ...routed,
-    subject,
-    body,
-    replyExpected,
-  });
+  if (request.draft || mustHold(workspace, actor, acting.mailbox)) {
+    const held = hold(workspace, actor, {
+      ...letter,
+      notes: threadNotes(mail.questions, original),
+    });
+    if (hasEnded(status) && isQuestion(original)) {
+      workspace.warn(endedError(status, "a person is told so before the reply is sent"));
+    }
+    return { original: messageId(original), reply: held, isUnfinished: false, outcome: "sent" };
+  }
+  const replied = answer(workspace, mail, original, letter);
   // A second reply is reported as such, and a retry has sent nothing.
   if (replied.outcome === "followed up" || replied.first === undefined || status.retracted) {
-    warnIfEnded(workspace, named, status, routed);
+    warnIfEnded(workspace, named, status, letter);
   }
   return replied;
 }

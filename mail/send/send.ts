@@ -1,13 +1,14 @@
 import { usageError } from "../../core/errors.ts";
 import { BROADCAST, mailboxKind } from "../../mailbox/kinds.ts";
-import type { Address } from "../../mailbox/message.ts";
 import { livingSuccessor, retiredError } from "../../mailbox/retirement.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identifySender } from "../who/identify.ts";
+import { hold, mustHold } from "./hold.ts";
 import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
+import type { Sent } from "./sent.ts";
 
 export interface SendRequest {
   /** Absent for a broadcast. */
@@ -18,6 +19,8 @@ export interface SendRequest {
   body: Body;
   /** Only a question is debt. A broadcast is always a notice. */
   kind: "question" | "notice" | "order";
+  /** Leave it for a person to release. */
+  draft?: boolean;
 }
 
 /** The addressee may have been retired while the body was read. That text must not be lost. */
@@ -38,7 +41,7 @@ export async function send(
   workspace: Workspace,
   actor: Actor,
   request: SendRequest,
-): Promise<Address> {
+): Promise<Sent> {
   const { create, subject, kind } = request;
   const { mailbox: from, repository } = identifySender(workspace, actor);
   const named = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
@@ -51,9 +54,8 @@ export async function send(
   // So that an answer has somewhere to go.
   if (repository) makeInbox(workspace.root, from);
   const replyExpected = kind === "question" && mailboxKind(to).takesQuestions;
-  return post(
-    workspace,
-    { from, to, subject, body, replyExpected },
-    kind === "order" ? "orders" : "inbox",
-  );
+  const letter = { from, to, subject, body, replyExpected, isOrder: kind === "order" };
+  return request.draft || mustHold(workspace, actor, from)
+    ? hold(workspace, actor, letter)
+    : post(workspace, letter);
 }

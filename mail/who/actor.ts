@@ -6,7 +6,7 @@ import { readNames } from "../../mailbox/root.ts";
 import type { Workspace } from "../../state/workspace.ts";
 
 /** Who asks: a mailbox by its name, or whichever repository holds a folder. */
-export type Actor = { mailbox: string } | { folder: string };
+export type Actor = { mailbox: string; folder?: string } | { folder: string };
 
 /** The mailbox that an actor turned out to be. */
 export interface Acting {

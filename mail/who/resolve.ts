@@ -1,9 +1,13 @@
-import { type CoordError, usageError } from "../../core/errors.ts";
+import { type CoordError, failure, usageError } from "../../core/errors.ts";
 import { someOf } from "../../core/words.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import { type Message, relativePath } from "../../mailbox/message.ts";
+import { type Held, readUndelivered } from "../../mailbox/outbox.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
+import { statusOfHeld } from "../../questions/status.ts";
+import { howItEnded } from "../../questions/wording.ts";
 import { readStateLog } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "./actor.ts";
@@ -18,12 +22,34 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
   return usageError(`"${reference}" fits several drafts`, `give one of ${someOf(ids, 5)}`);
 }
 
+/** The undelivered draft that a reference means. A message that fits comes first. */
+export function heldMeantBy({ root, clock }: Workspace, reference: string): Held | undefined {
+  const prefix = idPrefix(reference);
+  const now = clock();
+  const fitting = listMailboxes(root).flatMap((mailbox) => readUndelivered(root, mailbox, now))
+    .filter(({ id }) => id.startsWith(prefix));
+  if (fitting.length === 0 || findMessages(root, [reference], { now })[0]) return undefined;
+  if (fitting.length > 1) throw ambiguousDraft(reference, fitting.map(({ id }) => id));
+  return fitting[0];
+}
+
+function notMail(held: Held): CoordError {
+  return held.ending
+    ? failure(`${held.id} was ${howItEnded(statusOfHeld(held))}`, `it is kept in ${held.path}`)
+    : usageError(
+      `${held.id} is held for a person, and is not mail yet`,
+      `"coord drafts show ${held.id}" shows it`,
+    );
+}
+
 /** The message that a draft was about, by the log. */
 function messageOfDraft(workspace: Workspace, reference: string): Message {
   const { root, state, clock } = workspace;
+  const held = heldMeantBy(workspace, reference);
+  if (held) throw notMail(held);
   const prefix = idPrefix(reference);
   const drafts = new Map(
-    readStateLog(state).entries.flatMap(({ draft, message }) =>
+    readStateLog(state).entries.flatMap(({ draft, delivered, message = delivered }) =>
       draft?.startsWith(prefix) && message ? [[draft, message]] : []
     ),
   );

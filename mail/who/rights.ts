@@ -36,6 +36,7 @@ export const RIGHTS = {
   "drafts reject": { act: "reject drafts", instead: DRAFTS_WAIT },
   "review": { act: "review drafts", instead: DRAFTS_WAIT },
   "triage": { act: "triage mail", instead: `"coord inbox" shows this repository's.` },
+  "propose": { act: "have answers drafted", instead: ASK_THE_USER },
   "forward": { act: "forward mail", instead: ASK_THE_USER },
   "snooze": { act: "snooze a question", instead: ASK_THE_USER },
   "mailbox retire": { act: "retire a mailbox", instead: ASK_THE_USER },

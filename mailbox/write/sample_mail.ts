@@ -10,6 +10,12 @@ import { renderMessage } from "../render.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };
 
+const ORDERS_CODE = `export function listOrders({ cursor, limit = 50 }) {
+  const orders = store.after(cursor).take(limit);
+  return { orders, next_cursor: orders.at(-1)?.id };
+}
+`;
+
 interface SampleMessage {
   from: string;
   to: string;
@@ -121,5 +127,6 @@ export function writeSampleMail(
     createFile(`${root}/${name}/.origin`, `${checkouts}/${name}\n`);
     createFile(`${checkouts}/${name}/STATE.md`, `---\nstatus: ${status}\n---\n`);
   }
+  createFile(`${checkouts}/api/orders.ts`, ORDERS_CODE);
   for (const sample of SAMPLES) writeSample(root, sample, now);
 }

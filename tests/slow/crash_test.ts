@@ -1,6 +1,13 @@
 import assert from "node:assert/strict";
+import { waitingWritten, writtenFiles } from "../../drafts/written/examine.ts";
+import { send } from "../../mail/send/send.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { checkedLog } from "../../state/read_log.ts";
 import { assertRecovers, brawl, COMMANDS, crashWorld } from "../support/crashes.ts";
-import { CHECKOUT, COORD, idOf, list, World, write } from "../support/world.ts";
+import { proposeHere } from "../support/proposing.ts";
+import { Terminal } from "../support/terminal.ts";
+import { releaseAllWritten } from "../support/use_cases.ts";
+import { CHECKOUT, COORD, idOf, list, preloading, World, write } from "../support/world.ts";
 
 // Release repeats its steps for each draft, so the first draft and the start of the second will do.
 const LAST_POINT = { release: 22 };
@@ -47,3 +54,34 @@ Deno.test("8 processes send 200 messages each while another archives, and none i
   );
   assert.deepEqual([bodies.length, new Set(bodies).size], [1600, 1600]);
 });
+
+for (const kind of ["proposed", "held"]) {
+  Deno.test(`the release of a ${kind} draft can be killed at each change: it is sent once, or still waits`, async () => {
+    let killAt = 1;
+    for (;; killAt++) {
+      using world = new World().claim("api", "web");
+      const letter = { to: "web", subject: "s", body: "DRAFTED", kind: "question", draft: true };
+      const id = kind === "held"
+        ? messageId(await send(world.workspace, { mailbox: "api" }, letter))
+        : await proposeHere(world, world.mail("api"));
+      const options = { program: preloading("kill_at.js"), env: { KILL_AT: `${killAt}` } };
+      const terminal = new Terminal(world, `drafts release ${id}`, options);
+      await terminal.type("y\n");
+      const { code } = await terminal.finish();
+      assert.equal(world.files("web").length + waitingWritten(world.workspace).length, 1);
+
+      // Its reader may have dealt with it before anybody looks again.
+      for (const file of world.files("web")) await world.ok(`done ${file} --repo web`);
+      await releaseAllWritten(world);
+      const texts = [...world.texts("web"), ...world.texts("web", "archive")];
+      assert.deepEqual(texts.map((text) => text.endsWith("---\nDRAFTED\n")), [true]);
+      assert.deepEqual([world.files("api"), writtenFiles(world.workspace)], [[], []]);
+      assert.equal(
+        checkedLog(world.workspace).filter(({ event }) => event === "released").length,
+        1,
+      );
+      if (code === 0) break;
+    }
+    assert.ok(killAt > 6, `only ${killAt} points were tried`);
+  });
+}

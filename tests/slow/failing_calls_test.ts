@@ -4,6 +4,7 @@ import { cpSync } from "node:fs";
 import * as fc from "fast-check";
 import { asCoordError, causeOf } from "../../core/errors.ts";
 import { readQueue } from "../../drafts/acknowledgements/plan.ts";
+import { readProposed } from "../../drafts/written/proposed.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
@@ -14,7 +15,14 @@ import { lastEntries, readLog, unrecorded } from "../../state/read_log.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { sweepMail } from "../../sweeper/sweep_mail.ts";
 import { ERRORS, withFailingCall } from "../support/failing_calls.ts";
-import { assignmentFor, releaseAll, SWEEP_REQUEST, sweepHere } from "../support/use_cases.ts";
+import { proposeHere } from "../support/proposing.ts";
+import {
+  assignmentFor,
+  releaseAll,
+  releaseAllWritten,
+  SWEEP_REQUEST,
+  sweepHere,
+} from "../support/use_cases.ts";
 import { World } from "../support/world.ts";
 
 const SEED = Number(Deno.env.get("SEED") ?? 1);
@@ -28,6 +36,9 @@ async function preparedWorld() {
   world.second = world.mail("api", { age: 60_000 });
   world.old = world.mail("api", { folder: "archive" });
   world.mail("web", { from: "api" });
+  world.drafted = world.mail("ops", { age: 60_000 });
+  await proposeHere(world, world.drafted);
+  await send(world.workspace, API, { ...letter, body: "HELD", draft: true });
   return world;
 }
 
@@ -41,6 +52,7 @@ const WRITERS = {
   },
   "sweep's worker": (world) => sweepMail(assignmentFor(world), () => Promise.resolve()),
   release: releaseAll,
+  "release of written drafts": releaseAllWritten,
   send: ({ workspace }) => send({ ...workspace, agentMarker: "GEMINI_CLI" }, API, letter),
   reply: ({ workspace, question }) =>
     reply(workspace, API, { reference: question.id, body: "NEW" }),
@@ -58,7 +70,7 @@ const ONCE = ["send", "forward", "retract"];
 /** The mail, the drafts and the log, less what is new at each run. */
 function picture(world) {
   const mail = ["api", "web", "ops"].flatMap((name) =>
-    ["inbox", "archive"].map((folder) =>
+    ["inbox", "archive", "outbox"].map((folder) =>
       world.texts(name, folder).map((text) => text.replace(/^date: .*/m, "")).sort()
     )
   );
@@ -72,6 +84,7 @@ function picture(world) {
   return {
     mail,
     staged,
+    proposed: readProposed(world.state).length,
     intents,
     settled: settlings.map(({ ids }) => ids),
     log: log.sort(),

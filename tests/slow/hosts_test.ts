@@ -1,5 +1,11 @@
 import assert from "node:assert/strict";
-import { CLIENTS, clientWorld, installClients, textsOf } from "../support/clients.ts";
+import {
+  CLIENTS,
+  clientWorld,
+  installClients,
+  installWithMcp,
+  textsOf,
+} from "../support/clients.ts";
 import { hasNamespaces, idOf, read, snapshot, stamp } from "../support/world.ts";
 
 const programs = hasNamespaces && installClients();
@@ -108,9 +114,8 @@ for (const [name, client] of Object.entries(CLIENTS)) {
   });
 
   test("sends and replies over MCP, registered by the command that install prints", async (world) => {
-    const register = (await install(world)).match(/^For MCP tools as well: (.*)/m)[1];
-    const registered = await world.isolated(["sh", "-c", register]);
-    assert.equal(registered.code, 0, registered.err);
+    await installWithMcp(world, name);
+    await client.trust?.(world, world.cwd);
     const { id } = world.mail("api", { body: "MARKER" });
     const requests = await world.turn([
       client.mcp("inbox", {}),

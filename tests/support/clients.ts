@@ -132,6 +132,7 @@ trust_level = "trusted"
             security: { auth: { selectedType: "gemini-api-key" } },
             privacy: { usageStatisticsEnabled: false },
             general: { enableAutoUpdate: false },
+            model: { name: "gemini-2.5-flash" },
           },
           null,
           2,
@@ -175,9 +176,9 @@ export async function clientWorld(name, programs) {
   return Object.assign(world, {
     cwd,
     isolated: (command) => world.exec([...ISOLATED, ...command], { cwd }),
-    /** One turn. Returns the request before each step, and the one after the last. */
-    async turn(steps, more = []) {
-      const input = JSON.stringify({ command: [...client.command, ...more], port: PORT, steps });
+    /** Runs a command while the scripted model listens. */
+    async withModel(command, script) {
+      const input = JSON.stringify({ command, port: PORT, steps: [], ...script });
       const mock = [
         Deno.execPath(),
         "run",
@@ -185,9 +186,15 @@ export async function clientWorld(name, programs) {
         "--no-config",
         `${CHECKOUT}/tests/support/mock_model.js`,
       ];
-      const ran = await world.exec([...ISOLATED, ...mock], { cwd, input });
+      const ran = await world.exec([...ISOLATED, ...mock], { cwd, input, patience: 150_000 });
       assert.equal(ran.code, 0, ran.err);
-      const { code, out, err, requests } = JSON.parse(ran.out);
+      return JSON.parse(ran.out);
+    },
+    /** One turn. Returns the request before each step, and the one after the last. */
+    async turn(steps, more = []) {
+      const { code, out, err, requests } = await world.withModel([...client.command, ...more], {
+        steps,
+      });
       assert.deepEqual([code, requests.length], [0, steps.length + 1], out + err);
       return requests;
     },
@@ -211,4 +218,15 @@ export function textsOf(request) {
   };
   walk({ ...request, tools: undefined }, found.context);
   return { outputs: found.outputs, context: found.context.join("\n") };
+}
+
+/** Installs the hooks, and registers the MCP server by the command that install prints. */
+export async function installWithMcp(world, name, flags = "") {
+  const said = await world.ok(`hook install --host ${name} ${flags}`);
+  const registered = await world.isolated([
+    "sh",
+    "-c",
+    said.match(/^For MCP tools as well: (.*)/m)[1],
+  ]);
+  assert.equal(registered.code, 0, registered.err);
 }

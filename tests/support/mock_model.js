@@ -1,7 +1,9 @@
 // Runs a client against a scripted model, and prints every request as JSON. It is started inside a
 // network namespace that has only loopback. Its stdin is {command, port, steps}. A step is
 // {tool, input} or {custom, input}, with perhaps a file to `write` first, as if mail had just come.
-const { command, port, steps } = await new Response(Deno.stdin.readable).json();
+// After the steps the model says `last`; with `status`, it refuses every request instead.
+const { command, port, steps, last = "Finished.", status } = await new Response(Deno.stdin.readable)
+  .json();
 const requests = [];
 
 const events = (list) =>
@@ -21,7 +23,7 @@ function anthropic(step, id) {
       type: "input_json_delta",
       partial_json: JSON.stringify(step.input),
     }]
-    : [{ type: "text", text: "" }, { type: "text_delta", text: "Finished." }];
+    : [{ type: "text", text: "" }, { type: "text_delta", text: last }];
   return events([
     {
       type: "message_start",
@@ -44,7 +46,7 @@ function anthropic(step, id) {
 
 function openai(step, call_id) {
   const item = !step
-    ? { type: "message", role: "assistant", content: [{ type: "output_text", text: "Finished." }] }
+    ? { type: "message", role: "assistant", content: [{ type: "output_text", text: last }] }
     : step.custom
     ? { type: "custom_tool_call", call_id, name: step.custom, input: step.input }
     : {
@@ -64,7 +66,7 @@ function openai(step, call_id) {
 
 function google(step) {
   const parts = [
-    step ? { functionCall: { name: step.tool, args: step.input } } : { text: "Finished." },
+    step ? { functionCall: { name: step.tool, args: step.input } } : { text: last },
   ];
   return events([{
     candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }],
@@ -81,10 +83,17 @@ const DIALECTS = {
 new Deno.Command("ip", { args: ["link", "set", "lo", "up"] }).outputSync();
 Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
   const [, dialect] = Object.entries(DIALECTS).find(([path]) => request.url.includes(path)) ?? [];
+  if (request.url.endsWith("/page")) return new Response("FETCHED");
   if (dialect === undefined || request.method !== "POST") {
     return new Response("{}", { status: 404 });
   }
   const body = await request.json();
+  const error = {
+    type: "error",
+    code: status,
+    message: status === 401 ? "invalid API key" : "slow down",
+  };
+  if (status) return Response.json({ error }, { status });
   // One without tools is the client's own, such as for a title.
   if (!body.tools?.length) return dialect(undefined, "side");
   const step = steps[requests.push(body) - 1];

@@ -5,6 +5,8 @@ import { lockAndRecover } from "../../drafts/acknowledgements/recover.ts";
 import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { release } from "../../drafts/release.ts";
 import { waitingDrafts } from "../../drafts/waiting.ts";
+import { releaseWritten, tidyWritten } from "../../drafts/written/decide.ts";
+import { waitingWritten } from "../../drafts/written/examine.ts";
 import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { CHECKOUT, DENO_DIR, inTime, World } from "./world.ts";
@@ -34,6 +36,11 @@ export async function releaseAll({ workspace }) {
   await lockAndRecover(workspace);
   const { drafts } = waitingDrafts(workspace);
   await release(workspace, { shown: drafts, report() {} });
+}
+
+export async function releaseAllWritten({ workspace }) {
+  await tidyWritten(workspace);
+  for (const draft of waitingWritten(workspace)) await releaseWritten(workspace, draft);
 }
 
 /** The error that a use case throws, as data. */

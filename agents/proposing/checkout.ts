@@ -1,0 +1,60 @@
+import { asCoordError } from "../../core/errors.ts";
+import { exists } from "../../core/files.ts";
+import { known, type Measured, unknown } from "../../core/measured.ts";
+import { isWithin, realPath } from "../../core/paths.ts";
+import { gitDirAt, isBare, worktreesOf } from "../../mailbox/git.ts";
+import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
+import { findRepository } from "../../mailbox/repository.ts";
+import { originPath, readNames } from "../../mailbox/root.ts";
+import type { Workspace } from "../../state/workspace.ts";
+
+function workingTree(path: string): string | undefined {
+  const gitDir = gitDirAt(path) ?? (exists(`${path}/.bare`) ? `${path}/.bare` : undefined);
+  return gitDir && isBare(gitDir) ? worktreesOf(gitDir)[0] : path;
+}
+
+/**
+ * The folder in which a mailbox's agent may be started. Any agent can write a `.origin`, so that
+ * folder must itself answer to the mailbox, and hold no more than a repository does.
+ */
+export function checkoutOf(
+  { root, state }: Workspace,
+  mailbox: string,
+  home: string,
+): Measured<string> {
+  const origin = originPath(root, mailbox);
+  if (origin === undefined) {
+    return unknown(`no checkout of ${mailbox} is known`, `run "coord init" in it`);
+  }
+  const presence = presenceOf(origin);
+  if (presence === "gone") {
+    return unknown(`the checkout of ${mailbox} is gone: ${origin}`, goneRemedy(mailbox));
+  }
+  if (presence === "unknown") {
+    return unknown(`the checkout of ${mailbox} is not on this machine, or not mounted: ${origin}`);
+  }
+  const mend = `run "coord init" in the real checkout`;
+  try {
+    const folder = workingTree(realPath(origin));
+    if (folder === undefined) {
+      return unknown(`${origin} is a bare repository with no worktree`, "add one");
+    }
+    if (
+      [home, root, state].some((place) => isWithin(realPath(place), folder)) ||
+      isWithin(folder, realPath(root))
+    ) {
+      return unknown(
+        `no agent is started in ${folder}, which is or holds your home, the mail or the state`,
+        mend,
+      );
+    }
+    const repository = findRepository(root, folder);
+    const isOwn = repository && readNames(root).same(repository.name, mailbox) &&
+      realPath(repository.path) === realPath(origin);
+    return isOwn
+      ? known(folder)
+      : unknown(`${origin} does not answer to the mailbox ${mailbox}`, mend);
+  } catch (error) {
+    return unknown(asCoordError(error).problem);
+  }
+}

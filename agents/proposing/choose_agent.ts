@@ -1,0 +1,68 @@
+import { failure, usageError } from "../../core/errors.ts";
+import { exists, findOnPath } from "../../core/files.ts";
+import { baseName } from "../../core/paths.ts";
+import type { Account } from "../../install/account.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { CLAUDE_DRAFTER } from "../hosts/claude_drafter.ts";
+import { CODEX_DRAFTER } from "../hosts/codex_drafter.ts";
+import type { Drafter } from "../hosts/drafter.ts";
+import { GEMINI_DRAFTER } from "../hosts/gemini_drafter.ts";
+import { hostNamed, HOSTS } from "../hosts/known_hosts.ts";
+
+export interface Agent {
+  /** What a draft names as its author. */
+  name: string;
+  /** Undefined when it is not installed. */
+  program?: string;
+  /** Whether coord can keep it to reading the checkout. */
+  isConfined: boolean;
+  drafter: Drafter;
+}
+
+const DRAFTERS: Record<string, Drafter> = {
+  claude: CLAUDE_DRAFTER,
+  codex: CODEX_DRAFTER,
+  gemini: GEMINI_DRAFTER,
+};
+
+function ownCommand([word, ...args]: string[], { env }: Account): Agent {
+  return {
+    name: baseName(word),
+    program: word.includes("/") ? (exists(word) ? word : undefined) : findOnPath(word, env.PATH),
+    isConfined: false,
+    drafter: {
+      unconfined: "coord cannot confine agent_command: it can do whatever you can.",
+      launch: ({ program }) => ({ command: [program, ...args] }),
+      understand: ({ stdout }) => ({ answer: stdout }),
+    },
+  };
+}
+
+/** The name of the client to start: the one that is asked for, or set, or the only one installed. */
+export function clientName({ agent }: Settings, { env }: Account, asked?: string): string {
+  if (asked ?? agent) return hostNamed((asked ?? agent)!).name;
+  const installed = Object.keys(HOSTS).filter((name) => findOnPath(name, env.PATH));
+  if (installed.length === 1) return installed[0];
+  throw installed.length === 0
+    ? failure(
+      "no agent's client is installed: claude, codex and gemini are not on PATH",
+      "install one, or set agent_command",
+    )
+    : usageError(
+      `several agents are installed: ${installed.join(", ")}`,
+      `choose one with "coord config set agent ${installed[0]}"`,
+    );
+}
+
+export function chooseAgent(settings: Settings, account: Account, asked?: string): Agent {
+  if (asked === undefined && settings.agentCommand) {
+    return ownCommand(settings.agentCommand, account);
+  }
+  const name = clientName(settings, account, asked);
+  return {
+    name,
+    program: findOnPath(name, account.env.PATH),
+    isConfined: true,
+    drafter: DRAFTERS[name],
+  };
+}

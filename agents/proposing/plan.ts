@@ -1,0 +1,143 @@
+import { usageError } from "../../core/errors.ts";
+import type { Measured } from "../../core/measured.ts";
+import { isHeld } from "../../drafts/written/examine.ts";
+import { type Proposed, readProposed } from "../../drafts/written/proposed.ts";
+import type { Actor } from "../../mail/who/actor.ts";
+import { identify } from "../../mail/who/identify.ts";
+import { notACopy, resolveAddressed } from "../../mail/who/resolve.ts";
+import { refuseAgents } from "../../mail/who/rights.ts";
+import { readable } from "../../mailbox/gaps.ts";
+import { byId, messageId } from "../../mailbox/id.ts";
+import { isQuestion, type Message } from "../../mailbox/message.ts";
+import { readUndelivered } from "../../mailbox/outbox.ts";
+import { originPath } from "../../mailbox/root.ts";
+import { circumstancesOf, readAround } from "../../questions/from_history.ts";
+import { scan } from "../../questions/from_inboxes.ts";
+import { newsSince } from "../../questions/growth.ts";
+import { isOwed, type Questions } from "../../questions/status.ts";
+import { inOrderOfUrgency } from "../../questions/urgency.ts";
+import { endingClause } from "../../questions/wording.ts";
+import { checked } from "../../state/check_state.ts";
+import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
+import { checkoutOf } from "./checkout.ts";
+
+export const USUAL_LIMIT = 20;
+
+export interface PlanRequest extends Watched {
+  /** Without any: the most urgent that have not been tried. */
+  references: string[];
+  limit?: number;
+  home: string;
+}
+
+/** A question that an agent is to be asked. */
+export interface Errand {
+  question: Message;
+  checkout: Measured<string>;
+  /** What an earlier run had left when this was planned. */
+  earlier?: Proposed;
+}
+
+export interface ProposalPlan {
+  errands: Errand[];
+  /** How many were left out, by the reason. */
+  passedOver: Map<string, number>;
+}
+
+/** Why a question is not worth a run unless it is named; undefined if it is. */
+function reasonToPass(
+  workspace: Workspace,
+  questions: Questions,
+  { question, earlier }: Errand,
+): string | undefined {
+  const id = messageId(question);
+  if (questions.statusOf(question).state === "snoozed") return "snoozed";
+  const drafts = [
+    ...earlier ? [earlier] : [],
+    ...readUndelivered(workspace.root, question.mailbox, workspace.clock()).filter((
+      { header, ending },
+    ) => header.inReplyTo === id && !ending),
+  ];
+  const current = drafts.find(({ fields }) =>
+    newsSince(questions, question, fields["drafted-after"]).length === 0
+  );
+  return current && (!isHeld(current) && current.outcome || "drafted already");
+}
+
+function namedQuestions(
+  workspace: Workspace,
+  actor: Actor | undefined,
+  references: string[],
+): Message[] {
+  const named = resolveAddressed(workspace, references, actor).map(notACopy).map(readable);
+  const { questions } = readAround(workspace.root, named, circumstancesOf(workspace));
+  const meant = byId(named.map((one) => questions.questionMeantBy(questions.refreshed(one))));
+  for (const [id, message] of meant) {
+    const status = questions.statusOf(message);
+    if (isOwed(status)) continue;
+    const why = isQuestion(message)
+      ? `was handled already${endingClause(status)}`
+      : "is no question";
+    throw usageError(`${id} ${why}`, `"coord search --owed" lists those that are owed`);
+  }
+  return [...meant.values()];
+}
+
+function owedQuestions(
+  workspace: Workspace,
+  actor: Actor | undefined,
+  watched: Watched,
+): Message[] {
+  const own = actor && identify(workspace, actor).mailbox;
+  const { mailboxes, skipped } = scan(workspace.root, walkOf(workspace, watched));
+  warnOfGaps(workspace, skipped.filter(({ unreadable }) => unreadable));
+  return mailboxes.filter(({ name }) => own === undefined || name === own)
+    .flatMap(({ messages }) => messages).filter((one) => isQuestion(one) && !one.unreadable);
+}
+
+/** Which questions would be put to which checkout's agent. It writes nothing. */
+export function planProposals(
+  workspace: Workspace,
+  actor: Actor | undefined,
+  request: PlanRequest,
+): ProposalPlan {
+  refuseAgents(workspace, "propose");
+  const { root, state } = checked(workspace);
+  const { references, home } = request;
+  const isNamed = references.length > 0;
+  const owed = isNamed
+    ? namedQuestions(workspace, actor, references)
+    : owedQuestions(workspace, actor, request);
+  const proposed = new Map(readProposed(state).map((one) => [one.question, one]));
+  const checkouts = new Map(
+    [...new Set(owed.map(({ mailbox }) => mailbox))].map((
+      name,
+    ) => [name, checkoutOf(workspace, name, home)]),
+  );
+  const { questions } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));
+  const { limit = isNamed ? Infinity : USUAL_LIMIT } = request;
+
+  const plan: ProposalPlan = { errands: [], passedOver: new Map() };
+  let paid = 0;
+  for (const question of owed.sort(inOrderOfUrgency)) {
+    const errand = {
+      question,
+      checkout: checkouts.get(question.mailbox)!,
+      earlier: proposed.get(messageId(question)),
+    };
+    const reason = paid >= limit
+      ? "over the limit"
+      : isNamed
+      ? undefined
+      : originPath(root, question.mailbox) === undefined
+      ? "in a mailbox with no checkout"
+      : question.header.from === undefined
+      ? "from no sender"
+      : reasonToPass(workspace, questions, errand);
+    if (reason) plan.passedOver.set(reason, (plan.passedOver.get(reason) ?? 0) + 1);
+    else plan.errands.push(errand);
+    // One that cannot be started costs nothing, and must not crowd out those that can.
+    if (!reason && errand.checkout.known) paid++;
+  }
+  return plan;
+}

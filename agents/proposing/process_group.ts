@@ -1,0 +1,61 @@
+import { attempt, failure } from "../../core/errors.ts";
+import { SECOND, within } from "../../core/time.ts";
+import type { Output } from "../hosts/drafter.ts";
+
+// A client starts programs of its own. They share a process group, so that all of them can be ended.
+
+const MOST_OUTPUT = 32 * 1024 * 1024;
+const GRACE = 2 * SECOND;
+
+export interface GroupOptions {
+  cwd: string;
+  env: Record<string, string>;
+  input?: string;
+  signal: AbortSignal;
+}
+
+function signalGroup({ pid }: Deno.ChildProcess, signal: Deno.Signal): void {
+  try {
+    Deno.kill(-pid, signal);
+  } catch {
+    // They have all ended.
+  }
+}
+
+/** Runs a program to its end, and leaves none of its processes. It throws the reason of an abort. */
+export async function runGroup(
+  [program, ...args]: string[],
+  { cwd, env, input = "", signal }: GroupOptions,
+): Promise<Output> {
+  signal.throwIfAborted();
+  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  const child = attempt(
+    `start ${program}`,
+    () =>
+      new Deno.Command(program, { args, cwd, env, clearEnv: true, detached: true, ...streams })
+        .spawn(),
+  );
+  // One that exits without reading its input says why by its exit code.
+  new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+
+  const flood = new AbortController();
+  const stop = AbortSignal.any([signal, flood.signal]);
+  const texts = { stdout: "", stderr: "" };
+  const reading = Promise.all((["stdout", "stderr"] as const).map(async (name) => {
+    for await (const text of child[name].pipeThrough(new TextDecoderStream())) {
+      if ((texts[name] += text).length <= MOST_OUTPUT) continue;
+      return flood.abort(failure("its output is over 32 MiB", ""));
+    }
+  }));
+  const stopped = Promise.withResolvers<void>();
+  stop.onabort = () => stopped.resolve();
+
+  await Promise.race([child.status, stopped.promise]);
+  signalGroup(child, "SIGTERM");
+  // A process that has left the group can hold the pipes open for ever.
+  await within(GRACE, Promise.all([child.status, reading]));
+  signalGroup(child, "SIGKILL");
+  const { code } = await child.status;
+  stop.throwIfAborted();
+  return { code, ...texts };
+}

@@ -1,0 +1,119 @@
+import { type Agent, chooseAgent } from "../../agents/proposing/choose_agent.ts";
+import { planProposals } from "../../agents/proposing/plan.ts";
+import { type Attempt, proposeAll } from "../../agents/proposing/propose.ts";
+import { EXIT, usageError } from "../../core/errors.ts";
+import { paragraph } from "../../core/layout.ts";
+import type { Ink } from "../../core/screen.ts";
+import { counted, someOf } from "../../core/words.ts";
+import type { Message } from "../../mailbox/message.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { atMostOne, countFlag, exactlyOne } from "../arguments/values.ts";
+import { givenActor, styleOf, workspaceOf } from "../from_call.ts";
+import { thisAccount } from "../machine.ts";
+import { print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
+import { progress } from "../terminal/progress.ts";
+import { suggest } from "../terminal/say.ts";
+import {
+  attemptJson,
+  attemptLines,
+  passedOverText,
+  proposalLines,
+  totalOf,
+  totalText,
+} from "../views/propose_view.ts";
+
+const MOST_JOBS = 32;
+const MOST_QUESTIONS = 1000;
+
+async function isApproved({ switches }: Call, runs: number): Promise<boolean> {
+  if (switches.yes || runs === 0) return true;
+  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+    throw usageError("nothing was run, since there is no terminal to confirm at", "add --yes");
+  }
+  return await confirm(`Run the agent ${counted(runs, "time")}, at your cost?`);
+}
+
+/** The agents are in groups of their own, so a signal does not reach them unless it is passed on. */
+function abortOnSignals(): AbortController {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
+    Deno.addSignalListener(signal, () => controller.abort());
+  }
+  return controller;
+}
+
+export async function run(call: Call): Promise<Exit> {
+  if (call.values.repo === undefined) exactlyOne(call, ["MESSAGE", "--all"]);
+  atMostOne(call, ["MESSAGE", "--all"]);
+  const jobs = countFlag(call, "jobs", MOST_JOBS);
+  const limit = countFlag(call, "limit", MOST_QUESTIONS);
+  const { json, check } = call.switches;
+  const { host, hint } = call.values;
+  const workspace = workspaceOf(call);
+  const account = thisAccount();
+  const screen = stdoutScreen();
+  const show = json ? printAside : print;
+  const tell = (text: string, ink?: Ink): void => show(paragraph(screen, text, ink));
+
+  const plan = planProposals(workspace, givenActor(call), {
+    references: call.operands,
+    limit,
+    home: account.home,
+  });
+  const { errands } = plan;
+  const report = (agent?: Agent, attempts: Attempt[] = []): void => {
+    if (!json) return;
+    printJson({
+      version: 1,
+      agent: agent?.name ?? null,
+      questions: errands.map((errand, i) => attemptJson(errand, attempts[i])),
+      passed_over: Object.fromEntries(plan.passedOver),
+      usd: totalOf(attempts, "usd").sum ?? null,
+      tokens: totalOf(attempts, "tokens").sum ?? null,
+    });
+  };
+  if (errands.length === 0) {
+    tell(`No question needs a draft. ${passedOverText(plan) ?? ""}`.trimEnd());
+    return report();
+  }
+  const settings = loadSettings(workspace);
+  const agent = chooseAgent(settings, account, host);
+  show(proposalLines(plan, agent, screen, styleOf(call)));
+  if (check) {
+    tell("Nothing was run (--check).");
+    return report(agent);
+  }
+  if (!await isApproved(call, errands.filter(({ checkout }) => checkout.known).length)) {
+    tell("Nothing was run.");
+    return EXIT.failed;
+  }
+
+  const controller = abortOnSignals();
+  const started = performance.now();
+  const running = new Set<Message>();
+  let ended = 0;
+  using _working = progress(() =>
+    `Drafting for ${someOf([...running].map(({ mailbox }) => mailbox), 4)}`
+  );
+  const attempts = await proposeAll(workspace, errands, {
+    ...{ agent, account, hint, jobs, timeout: settings.agentTimeout, signal: controller.signal },
+    onStart: (question) => running.add(question),
+    onEnd(attempt) {
+      running.delete(attempt.question);
+      try {
+        show(attemptLines(attempt, `[${++ended}/${errands.length}]`, screen));
+      } catch {
+        // Nobody is reading. Ending at once would leave the agents running.
+        controller.abort();
+      }
+    },
+  });
+  tell(totalText(attempts, performance.now() - started), "bold");
+  const shared = attempts.find(({ isShared }) => isShared);
+  if (shared) workspace.warn({ problem: `stopped, since ${shared.reason}`, remedy: "" });
+  report(agent, attempts);
+  if (!json && attempts.some(({ draft }) => draft)) suggest(`${styleOf(call).program} review`);
+  if (controller.signal.aborted) return EXIT.interrupted;
+  return attempts.some(({ outcome }) => outcome === "failed") ? EXIT.failed : EXIT.ok;
+}

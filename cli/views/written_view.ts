@@ -1,0 +1,110 @@
+import { ageSeconds, shortAge } from "../../core/duration.ts";
+import { revealed, revealedLines } from "../../core/escape.ts";
+import { exists } from "../../core/files.ts";
+import { paragraph } from "../../core/layout.ts";
+import type { Screen } from "../../core/screen.ts";
+import { someOf } from "../../core/words.ts";
+import { isHeld, missingIn, type Written } from "../../drafts/written/examine.ts";
+import { withBody } from "../../mail/read/show.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
+import { cutToRows, messageLines, quoted, quotedMessage } from "./message_view.ts";
+
+const ARTICLES: Record<Written["kind"], string> = {
+  "answer": "an answer",
+  "follow-up": "a follow-up",
+  "question": "a question",
+  "notice": "a notice",
+  "broadcast": "a broadcast",
+  "order": "an order",
+};
+
+/** Who wrote a draft, and from what. Of a held one, that is only what its file says. */
+export function authorText({ author, file, kind, letter }: Written): string {
+  const { commit, tree } = file.fields;
+  const asks = letter?.inReplyTo && letter.replyExpected ? " that expects a reply" : "";
+  const from = commit === undefined
+    ? ""
+    : `, at commit ${commit.slice(0, 8)}${tree === "dirty" ? " with uncommitted changes" : ""}`;
+  return `${ARTICLES[kind]}${asks}, drafted by ${author}${from}`;
+}
+
+/** What a person should know before they approve it. */
+export function cautionsOn(root: string, draft: Written): string[] {
+  const { status, reason, to } = draft;
+  const missing = missingIn(root, draft);
+  const isNew = status !== "stale" && mailboxKind(to).hasCheckout && !exists(`${root}/${to}`);
+  return [
+    status === "stale" && `It cannot be sent: ${reason}.`,
+    status === "outdated" && "It is outdated: its thread has changed since it was written.",
+    draft.file.fields["had-ended"] === "yes" && "What it replies to had ended when it was written.",
+    isNew && `There is no mailbox ${to} yet; sending makes it.`,
+    missing.length > 0 && `It cites what the checkout lacks: ${someOf(missing, 5)}.`,
+  ].filter((caution) => caution !== false);
+}
+
+/** The subject and the whole body, with nothing in them unseen. */
+export function writtenText({ subject }: Written, body: string, screen: Screen): string[] {
+  return quoted([revealed(`subject: ${subject}`), ...revealedLines(body)], screen, "green");
+}
+
+/** A written draft for a person's judgement: its question, what has come since, and all that it says. */
+export function writtenLines(
+  root: string,
+  draft: Written,
+  screen: Screen,
+  lead: string = "",
+): string[] {
+  const { id, from, to, original, news, body } = draft;
+  return [
+    ...paragraph(
+      screen,
+      `${lead}Draft ${id}: ${from} → ${mailboxTitle(to)}, ${authorText(draft)}`,
+      "bold",
+    ),
+    ...original
+      ? [
+        ...paragraph(screen, `Original ${messageId(original)}, ${shortAge(original.age)} old:`),
+        ...cutToRows(
+          quotedMessage(withBody(root, { message: original }), screen),
+          40,
+          screen,
+          `coord thread ${messageId(original)}`,
+        ),
+      ]
+      : [],
+    ...news.length > 0 ? paragraph(screen, "Since it was drafted:", "yellow") : [],
+    ...news.flatMap((status) => messageLines(withBody(root, status), screen)),
+    "An agent's words, which may be wrong:",
+    ...writtenText(draft, body, screen),
+    ...cautionsOn(root, draft).flatMap((caution) => paragraph(screen, caution, "yellow")),
+  ];
+}
+
+/** `isHidden` keeps what only a person may see first out of it. */
+export function writtenJson(
+  root: string,
+  draft: Written,
+  isHidden: boolean,
+): Record<string, unknown> {
+  const { id, from, to, original, age, file, status, reason, kind, subject, body, author } = draft;
+  return {
+    id,
+    from,
+    to,
+    action: "written",
+    message: original ? messageId(original) : null,
+    age_seconds: ageSeconds(age),
+    path: file.path,
+    status,
+    reason: reason ?? null,
+    kind,
+    subject,
+    body: isHidden ? null : body,
+    author,
+    held: isHeld(file),
+    commit: file.fields.commit ?? null,
+    dirty: file.fields.tree === undefined ? null : file.fields.tree === "dirty",
+    missing_files: isHidden ? null : missingIn(root, draft),
+  };
+}

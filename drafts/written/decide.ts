@@ -1,0 +1,199 @@
+import { type CoordError, despite, failure } from "../../core/errors.ts";
+import { isoTime } from "../../core/time.ts";
+import { takeMail, type TakenMail } from "../../mail/handle/take_mail.ts";
+import { answer } from "../../mail/send/answer.ts";
+import { post } from "../../mail/send/letter.ts";
+import { refuseAgents } from "../../mail/who/rights.ts";
+import { readDraftFile } from "../../mailbox/draft_file.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { type Address, pathOf } from "../../mailbox/message.ts";
+import { stampOf } from "../../mailbox/names.ts";
+import { type Held, readOutbox, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { renderMessage } from "../../mailbox/render.ts";
+import { deliver } from "../../mailbox/write/deliver.ts";
+import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
+import { hasEnded } from "../../questions/status.ts";
+import type { Act } from "../../state/log.ts";
+import { lockQueue, openState } from "../../state/open_state.ts";
+import { EDITED } from "../../state/read_log.ts";
+import { requireRoot, type Workspace } from "../../state/workspace.ts";
+import { examineWritten, isHeld, originalsOf, type Written, writtenFiles } from "./examine.ts";
+import { dropProposed, keepProposed, recordWritten } from "./keep.ts";
+import { type Proposed, proposedFor, readProposed } from "./proposed.ts";
+
+// A person's yes or no to a written draft.
+
+/** A decision's view of one draft. Nothing of coord's can change the draft or its mail meanwhile. */
+async function withLockedDraft<T>(
+  workspace: Workspace,
+  shown: Written,
+  decide: (draft: Written, mail: TakenMail) => T,
+): Promise<T> {
+  const { root, state, clock } = workspace;
+  openState(state, root);
+  using _lock = await lockQueue(state);
+  requireRoot(workspace);
+  using mail = await takeMail(workspace, shown.original ? [shown.original] : []);
+  const { id, file: before } = shown;
+  const file = isHeld(before)
+    ? readOutbox(root, before.from, clock()).find(({ path }) => path === before.path)
+    : proposedFor(state, before.question);
+  if (file === undefined || (!isHeld(file) && file.outcome)) {
+    throw failure(`draft ${id} no longer waits`, `"coord log" shows what became of it`);
+  }
+  return decide(examineWritten(workspace, mail, file), mail);
+}
+
+function entryOn({ id, from, to, original }: Written): Omit<Act, "event"> {
+  return { draft: id, from, to, message: original && messageId(original) };
+}
+
+function dropWritten({ file }: Written): void {
+  if (isHeld(file)) takeFromOutbox(file);
+  else dropProposed(file);
+}
+
+/** The steps of a release after its commit. Each can be repeated. */
+function finishRelease(workspace: Workspace, draft: Written, arrival: Address): void {
+  const edited = readDraftFile(pathOf(workspace.root, arrival))?.fields.edited === "yes";
+  const reason = edited ? EDITED : undefined;
+  recordWritten(workspace, {
+    event: "released",
+    ...entryOn(draft),
+    delivered: messageId(arrival),
+    reason,
+  });
+  dropWritten(draft);
+}
+
+/**
+ * Sends the text that a person has seen, or their edit of it, once. It is a reply like any other,
+ * and says who drafted it. A release that was interrupted is only finished.
+ */
+export function releaseWritten(
+  workspace: Workspace,
+  shown: Written,
+  body: string = shown.body,
+): Promise<Address> {
+  refuseAgents(workspace, "drafts release");
+  return withLockedDraft(workspace, shown, (draft, mail) => {
+    const { id, file, original, letter } = draft;
+    let { arrival } = draft;
+    if (arrival === undefined) {
+      const refusal = (why: string | undefined, remedy: string): CoordError =>
+        failure(`draft ${id} was not sent: ${why}`, remedy);
+      const lookAgain = `"coord drafts release ${id}" shows it as it is now`;
+      if (file.text !== shown.file.text) throw refusal("it is not what was shown", lookAgain);
+      if (letter === undefined) throw refusal(draft.reason, `"coord drafts reject ${id}" drops it`);
+      if (draft.mark !== shown.mark || draft.to !== shown.to) {
+        throw refusal("its thread has changed since it was shown", lookAgain);
+      }
+      if (body.trim() === "" && body !== draft.body) throw refusal("the edit is empty", lookAgain);
+      const notes = {
+        "drafted-by": draft.author,
+        "draft-id": id,
+        commit: file.fields.commit?.match(/^[0-9a-f]{40,64}$/)?.[0],
+        edited: body.trimEnd() === draft.body.trimEnd() ? undefined : "yes",
+      };
+      const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
+      // The commit. Before it nothing was sent; after it, only bookkeeping is left.
+      arrival = original ? answer(workspace, mail, original, whole).reply : post(workspace, whole);
+    }
+    try {
+      finishRelease(workspace, draft, arrival);
+    } catch (error) {
+      throw despite(
+        `draft ${id} was delivered as ${messageId(arrival)}`,
+        error,
+        "the next review records it",
+      );
+    }
+    return arrival;
+  });
+}
+
+/** Fixed words, and the person's own. */
+function tellOfRejection(
+  workspace: Workspace,
+  { id, from, original, kind }: Written,
+  reason?: string,
+): void {
+  const now = workspace.clock();
+  const fields = {
+    from: "coord",
+    to: from,
+    subject: "Auto: your draft was rejected",
+    date: isoTime(now),
+    "auto-submitted": "auto-generated",
+    "reply-expected": "no",
+  };
+  const about = original && kind === "answer" ? `, an answer to ${messageId(original)},` : "";
+  const body = `Your draft ${id}${about} was not sent: a person has rejected it.\n` +
+    (reason ? `Their reason: ${reason}` : "They gave no reason.");
+  const file = stampOf(now) + rejectionSuffix(id);
+  deliver(workspace, { mailbox: from, folder: "inbox", file }, renderMessage(fields, body));
+}
+
+/** Drops a draft for good. An agent that left it is told; `propose` remembers it. */
+export function rejectWritten(
+  workspace: Workspace,
+  shown: Written,
+  reason?: string,
+): Promise<void> {
+  refuseAgents(workspace, "drafts reject");
+  return withLockedDraft(workspace, shown, (draft) => {
+    const { id, file, arrival } = draft;
+    if (arrival) {
+      finishRelease(workspace, draft, arrival);
+      throw failure(
+        `draft ${id} was delivered already`,
+        `it is ${messageId(arrival)} in ${arrival.mailbox}`,
+      );
+    }
+    if (id !== shown.id) {
+      throw failure(`draft ${shown.id} was replaced by ${id}`, "look at that first");
+    }
+    const isMoot = !isHeld(file) && draft.status === "stale";
+    recordWritten(workspace, {
+      event: isMoot ? "withdrawn" : "rejected",
+      ...entryOn(draft),
+      reason,
+    });
+    if (isMoot) return dropProposed(file);
+    if (!isHeld(file)) {
+      const fields = { ...file.fields, outcome: "rejected", "drafted-after": draft.mark };
+      return keepProposed(workspace.state, file.question, renderMessage(fields, reason ?? ""));
+    }
+    endUnsent(workspace.root, file, "rejected");
+    tellOfRejection(workspace, draft, reason);
+    takeFromOutbox(file);
+  });
+}
+
+/** Finishes interrupted releases, and drops what `propose` has kept for questions that have ended. */
+export async function tidyWritten(
+  workspace: Workspace,
+  { keepStale }: { keepStale?: boolean } = {},
+): Promise<void> {
+  const { root, state } = workspace;
+  const read =
+    (): (Held | Proposed)[] => [...writtenFiles(workspace).filter(isHeld), ...readProposed(state)];
+  if (read().length === 0) return;
+  openState(state, root);
+  using _lock = await lockQueue(state);
+  const files = read();
+  using mail = await takeMail(workspace, originalsOf(workspace, files));
+  for (const file of files) {
+    const draft = examineWritten(workspace, mail, file);
+    const { arrival, original, reason } = draft;
+    if (arrival) finishRelease(workspace, draft, arrival);
+    else if (
+      !keepStale && !isHeld(file) && original && hasEnded(mail.questions.statusOf(original))
+    ) {
+      if (!file.outcome) {
+        recordWritten(workspace, { event: "withdrawn", ...entryOn(draft), reason });
+      }
+      dropProposed(file);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import { asCoordError, failure } from "../../core/errors.ts";
+import { largestFirst, type Measured, unknown } from "../../core/measured.ts";
+import { shortened } from "../../core/words.ts";
+import { addresseeOf, type Letter, renderLetter } from "../../mail/send/letter.ts";
+import { replyLetter } from "../../mail/send/reply.ts";
+import { findMessages } from "../../mailbox/find.ts";
+import { isShared, mailboxKind } from "../../mailbox/kinds.ts";
+import { type Address, isOrder, isQuestion, type Message } from "../../mailbox/message.ts";
+import { arrivalOf, hasAddressee, hasOutbox, type Held, readOutbox } from "../../mailbox/outbox.ts";
+import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
+import { listMailboxes, originPath } from "../../mailbox/root.ts";
+import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
+import { newsSince, threadMark } from "../../questions/growth.ts";
+import { hasEnded, type Status } from "../../questions/status.ts";
+import { howItEnded } from "../../questions/wording.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { missingFiles } from "./citations.ts";
+import { type Proposed, readProposed } from "./proposed.ts";
+
+/** An agent's words, held against the mail as it is now. */
+export interface Written {
+  id: string;
+  file: Held | Proposed;
+  from: string;
+  to: string;
+  kind: "answer" | "follow-up" | "question" | "notice" | "broadcast" | "order";
+  subject: string;
+  body: string;
+  /** What its file says of the agent that wrote it. */
+  author: string;
+  /** The message that it replies to. */
+  original?: Message;
+  /** How long that has waited, or else the draft itself. */
+  age: Measured<number>;
+  /** A stale one cannot be sent. An outdated one can, once its news has been shown. */
+  status: "ready" | "outdated" | "stale";
+  /** Why it is not ready. */
+  reason?: string;
+  /** What has joined the thread since it was written. */
+  news: Status[];
+  /** How the thread stands now. */
+  mark?: string;
+  /** What a release sends. */
+  letter?: Letter;
+  /** Where it lies as mail, if a release got as far as that. */
+  arrival?: Address;
+}
+
+export function isHeld(file: Held | Proposed): file is Held {
+  return "message" in file;
+}
+
+function originalIdOf(file: Held | Proposed): string | undefined {
+  return isHeld(file) ? file.header.inReplyTo : file.question;
+}
+
+function kindOfLetter(
+  { to, isOrder, followUp, inReplyTo, replyExpected }: Letter,
+): Written["kind"] {
+  if (isOrder) return "order";
+  if (inReplyTo) return followUp ? "follow-up" : "answer";
+  return isShared({ mailbox: to }) ? "broadcast" : replyExpected ? "question" : "notice";
+}
+
+/** The envelope is made anew, as for any send, and only the subject and the body are taken on trust. */
+function letterOf(
+  workspace: Workspace,
+  mail: Reading,
+  file: Held | Proposed,
+  named?: Message,
+): Letter {
+  const { header: { subject, replyExpected: expects }, body, flaw } = file;
+  if (flaw) throw failure(flaw, "");
+  if (originalIdOf(file) && !named) throw failure("the message that it replies to is gone", "");
+  const from = isHeld(file) ? file.from : named!.mailbox;
+  if (readRetirement(workspace.root, from)) throw retiredError(workspace.root, from);
+  const replyExpected = expects !== "no";
+  if (named) {
+    const request = { subject, body, replyExpected, create: true };
+    return replyLetter(workspace, mail, { acting: { mailbox: from }, named }, request);
+  }
+  const held = file as Held;
+  if (!hasAddressee(held) || !subject) throw failure("it lacks an addressee or a subject", "");
+  const { mailbox } = held.message;
+  const to = mailboxKind(mailbox).hasCheckout
+    ? addresseeOf(workspace, livingSuccessor(workspace.root, mailbox) ?? mailbox, true)
+    : mailbox;
+  const { takesQuestions } = mailboxKind(to);
+  return {
+    from,
+    to,
+    subject,
+    body,
+    replyExpected: replyExpected && takesQuestions,
+    isOrder: takesQuestions && isOrder(held.message),
+  };
+}
+
+/** `mail` holds what the draft replies to, with its thread. */
+export function examineWritten(
+  workspace: Workspace,
+  mail: Reading,
+  file: Held | Proposed,
+): Written {
+  const { questions } = mail;
+  const { id, header, fields, body } = file;
+  const original = questions.find(originalIdOf(file));
+  const draft: Written = {
+    id,
+    file,
+    from: isHeld(file) ? file.from : original?.mailbox ?? header.from ?? "?",
+    to: header.to ?? "?",
+    kind: originalIdOf(file) ? "answer" : "notice",
+    subject: header.subject ?? "",
+    body,
+    author: shortened(header.draftedBy ?? "unknown", 40),
+    original,
+    age: (original ?? (isHeld(file) ? file.message : undefined))?.age ?? unknown("it is gone"),
+    status: "stale",
+    news: [],
+    arrival: isHeld(file)
+      ? arrivalOf(workspace.root, file)
+      : original && questions.repliesTo(original).find((one) => one.header.draftId === id),
+  };
+  const status = original && questions.statusOf(original);
+  if (status && isQuestion(original) && hasEnded(status) && fields["had-ended"] !== "yes") {
+    return { ...draft, reason: `its question was ${howItEnded(status)}` };
+  }
+  try {
+    const letter = letterOf(workspace, mail, file, original);
+    renderLetter(letter, 0);
+    const news = original ? newsSince(questions, original, fields["drafted-after"]) : [];
+    return {
+      ...draft,
+      to: letter.to,
+      subject: letter.subject,
+      kind: kindOfLetter(letter),
+      status: news.length > 0 ? "outdated" : "ready",
+      reason: news.length > 0 ? "its thread has changed since it was written" : undefined,
+      news: news.map(questions.statusOf),
+      mark: original && threadMark(questions, original),
+      letter,
+    };
+  } catch (thrown) {
+    return { ...draft, reason: asCoordError(thrown).problem };
+  }
+}
+
+/** Every written draft's file, sent or not. */
+export function writtenFiles({ root, state, clock }: Workspace): (Held | Proposed)[] {
+  return [
+    ...readProposed(state).filter(({ outcome }) => outcome === undefined),
+    ...listMailboxes(root).filter((name) => hasOutbox(root, name))
+      .flatMap((name) => readOutbox(root, name, clock())),
+  ];
+}
+
+/** The messages that some drafts reply to. */
+export function originalsOf({ root, clock }: Workspace, files: (Held | Proposed)[]): Message[] {
+  const ids = files.flatMap((file) => originalIdOf(file)?.match(/^[0-9a-f]{12}$/) ?? []);
+  return findMessages(root, ids, { now: clock() }).filter((one) => one !== undefined);
+}
+
+/** The written drafts that wait, the most urgent first. It takes no lock and writes nothing. */
+export function waitingWritten(workspace: Workspace): Written[] {
+  const files = writtenFiles(workspace);
+  if (files.length === 0) return [];
+  const mail = readAround(
+    workspace.root,
+    originalsOf(workspace, files),
+    circumstancesOf(workspace),
+  );
+  return files.map((file) => examineWritten(workspace, mail, file)).filter(({ arrival }) =>
+    !arrival
+  )
+    .sort((a, b) => largestFirst(a.age, b.age));
+}
+
+/** The files that a draft cites and its checkout lacks. */
+export function missingIn(root: string, { file, from, body }: Written): string[] {
+  return missingFiles(body, isHeld(file) ? originPath(root, from) : file.fields.checkout);
+}
+
+/** No agent is shown what `propose` has drafted: it may be the asker, and a person has not seen it. */
+export function isHiddenFrom({ agentMarker }: Workspace, { file }: Written): boolean {
+  return agentMarker !== undefined && !isHeld(file);
+}

@@ -1,0 +1,48 @@
+import { messageId } from "../../mailbox/id.ts";
+import { isQuestion } from "../../mailbox/message.ts";
+import { arrivalOf, type Held, readOutbox } from "../../mailbox/outbox.ts";
+import { type Scan, snoozeEndsIn } from "../../questions/from_inboxes.ts";
+import type { Snooze } from "../../state/snoozes.ts";
+import { readProposed } from "./proposed.ts";
+
+/** The written drafts that a person can finish now. */
+export interface WrittenCounts {
+  /** Drafted answers to questions that are owed. */
+  answers: number;
+  /** Other mail that agents have left for a person. */
+  held: number;
+  /** Questions that `propose` could be given, and has not been. */
+  undrafted: number;
+}
+
+/** Of an outbox, what has not arrived. One that cannot be read is reported by "coord drafts". */
+function heldIn({ root, now }: Scan, mailbox: string): Held[] {
+  try {
+    return readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held));
+  } catch {
+    return [];
+  }
+}
+
+/** Counts by the inboxes alone, as a sweep must. */
+export function countWritten(mail: Scan, state: string, snoozes?: Snooze[]): WrittenCounts {
+  const proposed = Map.groupBy(readProposed(state), ({ header }) => header.from);
+  const snoozeEnd = snoozeEndsIn(mail, snoozes);
+  const counts = { answers: 0, held: 0, undrafted: 0 };
+  for (const { name, messages, checkout, hasOutbox } of mail.mailboxes) {
+    const held = hasOutbox ? heldIn(mail, name) : [];
+    const own = new Map(proposed.get(name)?.map((one) => [one.question, one]));
+    const replies = Map.groupBy(held, ({ header }) => header.inReplyTo);
+    counts.held += held.length;
+    for (const question of messages.filter(isQuestion)) {
+      // An id is a hash, which is worth sparing in a large root.
+      const id = own.size + held.length > 0 ? messageId(question) : "";
+      const left = replies.get(id)?.length ?? 0;
+      counts.held -= left;
+      counts.answers += left + Number(own.has(id) && !own.get(id)!.outcome);
+      const isSnoozed = (snoozeEnd(question) ?? 0) > mail.now;
+      if (checkout === "present" && left === 0 && !own.has(id) && !isSnoozed) counts.undrafted++;
+    }
+  }
+  return counts;
+}

@@ -1,0 +1,77 @@
+import { despite } from "../../core/errors.ts";
+import { commitAround } from "../../mailbox/folder_names.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Message } from "../../mailbox/message.ts";
+import { arrivalOf, readOutbox } from "../../mailbox/outbox.ts";
+import type { Fields } from "../../mailbox/render.ts";
+import { putInOutbox } from "../../mailbox/write/outbox.ts";
+import { threadMark } from "../../questions/growth.ts";
+import { hasEnded, type Questions } from "../../questions/status.ts";
+import { holdsAny } from "../../settings/hold.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
+import type { Actor } from "../who/actor.ts";
+import { probableMailbox } from "../who/identify.ts";
+import { addressOf, type Letter, renderLetter } from "./letter.ts";
+import type { Sent } from "./sent.ts";
+
+// Leaving a letter in its sender's outbox, as a written draft.
+
+/** Marks an agent that `propose` has started. Whatever that sends is held. */
+export const PROPOSING = "COORD_PROPOSING";
+
+const AUTHORS: Record<string, string> = {
+  CLAUDE_CODE_CHILD_SESSION: "claude",
+  CODEX_THREAD_ID: "codex",
+  GEMINI_CLI: "gemini",
+};
+
+/** Whether an agent's mail must wait for a person. Naming another sender does not get it past. */
+export function mustHold(workspace: Workspace, actor: Actor, from: string): boolean {
+  const { agentMarker } = workspace;
+  if (agentMarker === undefined) return false;
+  const around = actor.folder && probableMailbox(workspace, { folder: actor.folder });
+  return agentMarker === PROPOSING || holdsAny(workspace, [from, around]);
+}
+
+/** The keys that tell later whether a reply's thread has grown, or its question has ended. */
+export function threadNotes(questions: Questions, original: Message): Fields {
+  return {
+    "drafted-after": threadMark(questions, original),
+    "had-ended": hasEnded(questions.statusOf(original)) ? "yes" : undefined,
+  };
+}
+
+/** The same letter is held once, since an agent that sees no effect may try again. The caller locks the mail. */
+export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
+  const { root, clock, agentMarker = "" } = workspace;
+  const { from, to, inReplyTo } = letter;
+  const now = clock();
+  const notes = {
+    order: letter.isOrder ? "yes" : undefined,
+    "drafted-by": workspace.agentName ?? AUTHORS[agentMarker] ?? "unknown",
+    // Not whether the tree is dirty: git would run the checkout's filters outside the sandbox.
+    commit: actor.folder && commitAround(actor.folder),
+    ...letter.notes,
+  };
+  const text = renderLetter({ ...letter, notes }, now);
+  const undated = (whole: string): string => whole.replace(/^date: .*/m, "");
+  const same = readOutbox(root, from, now)
+    .find((held) => undated(held.text) === undated(text) && !arrivalOf(root, held));
+  const address = same?.message ?? addressOf(letter, now);
+  if (!same) putInOutbox(root, from, address.file, text);
+  const draft = messageId(address);
+  try {
+    recordMoves(workspace, [{
+      event: "held",
+      draft,
+      action: "written",
+      from,
+      to,
+      message: inReplyTo,
+    }], !!same);
+  } catch (error) {
+    workspace.warn(despite(`${draft} is held`, error));
+  }
+  return { mailbox: to, folder: address.folder, file: address.file, isHeld: true };
+}

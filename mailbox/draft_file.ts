@@ -1,0 +1,39 @@
+import { attemptRead, causeOf } from "../core/errors.ts";
+import { readExcerpt } from "../core/files.ts";
+import { type Header, parseFrontMatter } from "./front_matter.ts";
+import { MAX_MESSAGE_BYTES } from "./message.ts";
+import { listMessages } from "./read_folder.ts";
+import { type Fields, fieldsOf } from "./render.ts";
+
+/** A written draft as it lies on disk: a message, with keys that say where it came from. */
+export interface DraftFile {
+  path: string;
+  /** Empty when it cannot be read. */
+  text: string;
+  header: Header;
+  fields: Fields;
+  body: string;
+  /** Why it cannot be trusted. */
+  flaw?: string;
+}
+
+/** Undefined when it is gone. */
+export function readDraftFile(path: string): DraftFile | undefined {
+  try {
+    const excerpt = readExcerpt(path, MAX_MESSAGE_BYTES);
+    if (excerpt === undefined) return undefined;
+    const { text, whole } = excerpt;
+    const { header, bodyStart, flaw = whole ? undefined : "it is over 1 MiB" } = parseFrontMatter(
+      text,
+    );
+    return { path, text, header, fields: fieldsOf(text), body: text.slice(bodyStart), flaw };
+  } catch (error) {
+    const flaw = `it cannot be read: ${causeOf(error)}`;
+    return { path, text: "", header: {}, fields: {}, body: "", flaw };
+  }
+}
+
+/** The names of the drafts in a folder, which need not exist. */
+export function draftNames(folder: string): string[] {
+  return attemptRead(folder, () => listMessages(folder)).map(({ name }) => name).sort();
+}

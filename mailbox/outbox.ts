@@ -1,0 +1,91 @@
+import { attemptRead } from "../core/errors.ts";
+import { exists, statIfPresent } from "../core/files.ts";
+import { type DraftFile, draftNames, readDraftFile } from "./draft_file.ts";
+import { ALL_FOLDERS } from "./history.ts";
+import { messageId } from "./id.ts";
+import { mailboxKind } from "./kinds.ts";
+import { type Address, type Message, pathOf } from "./message.ts";
+import { ageOf, nameFault } from "./names.ts";
+import { lineOfSuccessors } from "./retirement.ts";
+import { entriesOf } from "./root.ts";
+
+// Mail that an agent has written and that waits for a person. Nothing here is mail yet.
+
+const ENDINGS = ["rejected", "retracted"] as const;
+
+/** How a held draft can end unsent. It then lies in a folder of that name in the outbox. */
+export type Unsent = typeof ENDINGS[number];
+
+export interface Held extends DraftFile {
+  /** The id that it keeps once it is delivered. */
+  id: string;
+  /** The mailbox whose outbox holds it, whatever the file says. */
+  from: string;
+  /** The message that it would be. */
+  message: Message;
+  ending?: Unsent;
+}
+
+export function outboxPath(root: string, mailbox: string, ending?: Unsent): string {
+  return `${root}/${mailbox}/outbox${ending ? `/${ending}` : ""}`;
+}
+
+function readHeld(root: string, from: string, now: number, ending?: Unsent): Held[] {
+  const outbox = outboxPath(root, from, ending);
+  return draftNames(outbox).flatMap((file) => {
+    const draft = readDraftFile(`${outbox}/${file}`);
+    if (draft === undefined) return [];
+    const { header, fields } = draft;
+    const message: Message = {
+      mailbox: header.to ?? from,
+      folder: fields.order === "yes" ? "orders" : "inbox",
+      file,
+      header: { ...header, from },
+      age: ageOf(file, now),
+    };
+    return [{ ...draft, id: messageId(message), from, message, ending }];
+  });
+}
+
+/** Whether its `to` can be a mailbox's name. Any agent can write that line. */
+export function hasAddressee({ header: { to } }: Held): boolean {
+  return to !== undefined && (!mailboxKind(to).hasCheckout || nameFault(to) === undefined);
+}
+
+/** Where it has arrived, if a release has delivered it. */
+export function arrivalOf(root: string, held: Held): Address | undefined {
+  if (!hasAddressee(held)) return undefined;
+  return lineOfSuccessors(root, held.message.mailbox)
+    .flatMap((mailbox) =>
+      ALL_FOLDERS.map((folder) => ({ mailbox, folder, file: held.message.file }))
+    )
+    .find((address) =>
+      attemptRead(pathOf(root, address), () => statIfPresent(pathOf(root, address)))
+    );
+}
+
+/** What lies in a mailbox's outbox, oldest first. After a crash, some of it may have arrived. */
+export function readOutbox(root: string, mailbox: string, now: number): Held[] {
+  return readHeld(root, mailbox, now).filter(({ message: { file } }) =>
+    !ENDINGS.some((ending) => exists(`${outboxPath(root, mailbox, ending)}/${file}`))
+  );
+}
+
+/** What a mailbox has written and nobody has got: held still, rejected or retracted. */
+export function readUndelivered(root: string, mailbox: string, now: number): Held[] {
+  if (!hasOutbox(root, mailbox)) return [];
+  return [
+    ...readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held)),
+    ...ENDINGS.flatMap((ending) => readHeld(root, mailbox, now, ending)),
+  ];
+}
+
+/** Most mailboxes have never had one. */
+export function hasOutbox(root: string, mailbox: string): boolean {
+  return entriesOf(root, mailbox)?.some(({ name }) => name === "outbox") ?? false;
+}
+
+/** The end of the name of the notice that tells of a rejection. */
+export function rejectionSuffix(id: string): string {
+  return `-${id}-rejected.md`;
+}

@@ -1,0 +1,30 @@
+import { messageId } from "../mailbox/id.ts";
+import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
+import type { Questions } from "./status.ts";
+
+// What has joined a thread since somebody read it: an agent that drafted, or a person at a screen.
+
+// Keeps the mark well within a front matter's limit.
+const MOST_MARKED = 200;
+
+/** The end of a thread, each message under a word that changes if it is taken back. */
+function marked(questions: Questions, message: Message): Map<string, Message> {
+  return new Map(
+    questions.tiedTo([questions.refreshed(message)]).filter((one) => !isAutomatic(one))
+      .sort(inOrderSent).slice(-MOST_MARKED)
+      .map((one) => [`${messageId(one)}${questions.isRetracted(one) ? "-retracted" : ""}`, one]),
+  );
+}
+
+/** How a message's thread stands now. Acknowledgements say nothing, and are left out. */
+export function threadMark(questions: Questions, message: Message): string {
+  return [...marked(questions, message).keys()].join(" ");
+}
+
+/** What has come, or was taken back, since a mark was made. */
+export function newsSince(questions: Questions, message: Message, mark: string = ""): Message[] {
+  const seen = new Set(mark.split(" "));
+  return [...marked(questions, message)].flatMap(([word, one]) =>
+    seen.has(word) || messageId(one) === messageId(message) ? [] : [one]
+  );
+}

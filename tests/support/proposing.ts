@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { chooseAgent } from "../../agents/proposing/choose_agent.ts";
+import { proposeOne } from "../../agents/proposing/propose.ts";
+import { proposedFor } from "../../drafts/written/proposed.ts";
+import { resolveMessage } from "../../mail/who/resolve.ts";
+import { read, World, write } from "./world.ts";
+
+/** Makes a shell script the agent. It finds the prompt in $PROMPT, and each run adds a line to `runs`. */
+export function scriptAgent(world, script, settings = "") {
+  const path = write(
+    `${world.home}/agent.sh`,
+    `#!/bin/sh\nPROMPT=$(cat)\nprintf '%s' "$PROMPT" >"$HOME/prompt"\necho "$PWD" >>"$HOME/runs"\n${script}\n`,
+    0o755,
+  );
+  world.settings(`agent_command: [${JSON.stringify(path)}]\n${settings}`);
+  world.runs = () =>
+    existsSync(`${world.home}/runs`) ? read(`${world.home}/runs`).trim().split("\n") : [];
+  return world;
+}
+
+/** The repositories api and web, a question to api, and an agent that answers it from the code. */
+export async function proposingWorld(
+  script = 'echo "It is $(cat port.conf) (port.conf:1)."',
+  settings,
+) {
+  const world = new World();
+  world.api = await world.repo("api", { "port.conf": "8443\n" });
+  world.web = await world.repo("web");
+  await world.ok(["init", world.api, world.web]);
+  world.question = world.mail("api", { subject: "Which port?" });
+  return scriptAgent(world, script, settings);
+}
+
+export async function writtenDrafts(world, options) {
+  return (await world.json("drafts", options)).filter(({ action }) => action === "written");
+}
+
+/** As if an agent had drafted the answer to a question. */
+export async function proposeHere(world, question, body = "DRAFTED") {
+  const { workspace } = world;
+  const errand = {
+    question: resolveMessage(workspace, question.id),
+    checkout: { known: true, value: `${world.home}/src/${question.mailbox}` },
+    earlier: proposedFor(world.state, question.id),
+  };
+  const account = { home: world.home, env: world.env };
+  const agent = chooseAgent({ agentCommand: ["/bin/echo", body] }, account);
+  const attempt = await proposeOne(workspace, errand, {
+    agent,
+    account,
+    timeout: 60_000,
+    signal: new AbortController().signal,
+  });
+  assert.ok(attempt.time, attempt.reason);
+  return attempt.draft;
+}
