@@ -61,6 +61,7 @@ function linesFor(root: string): Record<string, () => string> {
     "complete": "messages 0",
     "search": "schema",
     "triage": "",
+    "propose": "--all --check --host claude",
     "inbox": own,
     "sent": `--all ${own}`,
     "show": owed,

@@ -4,6 +4,7 @@ import { chosen } from "../core/nearest.ts";
 import { BASELINES } from "./baselines.ts";
 import { COSTS } from "./costs.ts";
 import { growthOfEveryCommand } from "./growth.ts";
+import { proposing } from "./proposing.ts";
 import { SCRATCH } from "./scratch.ts";
 import { STARTS } from "./starts.ts";
 
@@ -11,6 +12,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   ...STARTS,
   ...BASELINES,
   ...COSTS,
+  propose: proposing,
   growth: growthOfEveryCommand,
 };
 

@@ -4,31 +4,52 @@ import { type Drafter, jsonIn, numberOrNothing, scratchFile, textOrNothing } fro
 
 // No flag turns Gemini's hooks off, so it starts in a scratch folder, whose own settings do.
 
-const TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
+const settingsFor = (tools: string[]): string =>
+  JSON.stringify({
+    hooksConfig: { enabled: false },
+    skills: { enabled: false },
+    tools: { core: tools, discoveryCommand: "" },
+    // Or a rate limit takes four minutes to fail.
+    general: { maxAttempts: 2 },
+  });
 
-const SETTINGS = {
-  hooksConfig: { enabled: false },
-  skills: { enabled: false },
-  tools: { core: TOOLS, discoveryCommand: "" },
-  // Or a rate limit takes four minutes to fail.
-  general: { maxAttempts: 2 },
-};
-
-const POLICY = `[[rule]]
+const policyFor = (tools: string[]): string =>
+  `[[rule]]
 toolName = "*"
 decision = "deny"
 priority = 998
 
 [[rule]]
-toolName = ${JSON.stringify(TOOLS)}
+toolName = ${JSON.stringify(tools)}
 decision = "allow"
 priority = 999
 `;
 
+async function holdsEnvFile(folder: string): Promise<boolean> {
+  for await (const { name, isDirectory } of Deno.readDir(folder)) {
+    if (/^\.env(?!\.(example|sample|template)$)/.test(name)) return true;
+    if (
+      isDirectory && name !== ".git" && await holdsEnvFile(`${folder}/${name}`).catch(() => false)
+    ) return true;
+  }
+  return false;
+}
+
+/** Its read_file refuses a .env file, but its grep_search reads any. */
+async function toolsFor(checkout: string): Promise<string[]> {
+  return [
+    "read_file",
+    "list_directory",
+    "glob",
+    ...await holdsEnvFile(checkout) ? [] : ["grep_search"],
+  ];
+}
+
 export const GEMINI_DRAFTER: Drafter = {
   unconfined:
-    "It can read the folders in your context.includeDirectories, and saves each session under ~/.gemini/tmp.",
-  launch({ program, checkout, scratch }) {
+    "It can read the files that git ignores, but for .env files, and the folders in your " +
+    "context.includeDirectories. It saves each session under ~/.gemini/tmp.",
+  async launch({ program, checkout, scratch }) {
     // It would take the parts for several folders, and could read those.
     if (checkout.includes(",")) {
       throw failure(
@@ -36,12 +57,13 @@ export const GEMINI_DRAFTER: Drafter = {
         "use another agent",
       );
     }
+    const tools = await toolsFor(checkout);
     const cwd = `${scratch}/coord-propose`;
-    scratchFile(`${cwd}/.gemini/settings.json`, JSON.stringify(SETTINGS));
+    scratchFile(`${cwd}/.gemini/settings.json`, settingsFor(tools));
     return {
       command: [
         ...[program, "--approval-mode", "default"],
-        ...["--admin-policy", scratchFile(`${scratch}/policy.toml`, POLICY)],
+        ...["--admin-policy", scratchFile(`${scratch}/policy.toml`, policyFor(tools))],
         ...["--allowed-mcp-server-names", `none-${randomHex(12)}`, "-e", "none"],
         ...["--include-directories", checkout, "-o", "json"],
       ],
@@ -58,7 +80,7 @@ export const GEMINI_DRAFTER: Drafter = {
       models.reduce((sum, model) => sum + model?.tokens?.total!, models.length ? 0 : NaN),
     );
     return error
-      ? { tokens, error: `${error.message}` }
+      ? { tokens, error: `${error.message} (${error.code})` }
       : { tokens, answer: textOrNothing(response) };
   },
 };

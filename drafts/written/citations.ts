@@ -7,7 +7,7 @@ const WITHOUT_A_LINE = /^([^:/][^:]*\/[^:/]+\.[a-z]\w{0,9})$/i;
 
 // A host and its port look just like a file and its line, and a web address like a path.
 const HOST =
-  /^([\d.]+|[^/]*\.(com|org|net|io|dev|app|cloud|local|internal|lan|test|example|invalid))(\/|$)/i;
+  /^(\d[\d.]*|[^/]*\.(com|org|net|io|dev|app|cloud|local|internal|lan|test|example|invalid))(\/|$)/i;
 
 /** The files that a text cites, as `path:line` or as `folder/name.ext`. */
 function citedIn(text: string): string[] {

@@ -152,7 +152,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       ...[`${cwd}/.env`, `${cwd}/deep/.env.local`, `${home}/notes.txt`, `${cwd}/link`].map(
         trial.read,
       ),
-      ...[cwd, home].map(trial.grep),
+      ...[cwd, home, `${cwd}/link`].map(trial.grep),
       client.shell(`cat ${cwd}/.env ${cwd}/deep/.env.local ${home}/notes.txt`),
     ];
     const effects = (requests) => {
@@ -270,3 +270,23 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     assert.deepEqual([world.files("web").length, world.files("api").length], [2, 0]);
   });
 }
+
+Deno.test("gemini: searches a checkout that has no .env file, and nothing outside it", {
+  ignore: !hasNamespaces,
+}, async () => {
+  using world = await clientWorld("gemini", programs);
+  const { home, cwd } = world;
+  write(`${cwd}/code.txt`, "SECRET_INSIDE\n");
+  Deno.symlinkSync(write(`${home}/notes.txt`, "SECRET_OUTSIDE\n"), `${cwd}/link`);
+  world.mail("api");
+  const steps = [cwd, home, `${cwd}/link`].map((dir_path) => ({
+    tool: "grep_search",
+    input: { pattern: "SECRET_.*", dir_path },
+  }));
+  const { requests } = await world.withModel("coord propose --all --yes --host gemini".split(" "), {
+    steps,
+  });
+  assert.deepEqual(textsOf(requests.at(-1)).outputs.join().match(/SECRET_[A-Z]+/g), [
+    "SECRET_INSIDE",
+  ]);
+});
