@@ -1,4 +1,4 @@
-import { attemptRead, causeOf } from "../core/errors.ts";
+import { attemptRead, cannotRead, causeOf, type CoordError } from "../core/errors.ts";
 import { readExcerpt } from "../core/files.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
 import { MAX_MESSAGE_BYTES } from "./message.ts";
@@ -15,6 +15,8 @@ export interface DraftFile {
   body: string;
   /** Why it cannot be trusted. */
   flaw?: string;
+  /** Present when the flaw is a failure to read. */
+  readFailure?: CoordError;
 }
 
 /** Undefined when it is gone. */
@@ -29,7 +31,15 @@ export function readDraftFile(path: string): DraftFile | undefined {
     return { path, text, header, fields: fieldsOf(text), body: text.slice(bodyStart), flaw };
   } catch (error) {
     const flaw = `it cannot be read: ${causeOf(error)}`;
-    return { path, text: "", header: {}, fields: {}, body: "", flaw };
+    return {
+      path,
+      text: "",
+      header: {},
+      fields: {},
+      body: "",
+      flaw,
+      readFailure: cannotRead(path, error),
+    };
   }
 }
 

@@ -90,7 +90,11 @@ export async function askAgent(
   const { answer, error, usd, tokens } = agent.drafter.understand(output);
   options.onCost({ usd, tokens });
   if (error !== undefined || output.code !== 0) {
-    throw failureOf(agent, shortened(error?.replace(/\s+/g, " ") ?? "", 300) || lastWords(output.stderr) || `it exited ${output.code}`);
+    throw failureOf(
+      agent,
+      shortened(error?.replace(/\s+/g, " ") ?? "", 300) || lastWords(output.stderr) ||
+        `it exited ${output.code}`,
+    );
   }
   const flawed = (what: string): CoordError => failure(`the answer of ${agent.name} ${what}`, "");
   if (answer === undefined) throw flawed("is not in the form that coord knows");

@@ -5,6 +5,7 @@ import { answer } from "../../mail/send/answer.ts";
 import { post } from "../../mail/send/letter.ts";
 import { refuseAgents } from "../../mail/who/rights.ts";
 import { readDraftFile } from "../../mailbox/draft_file.ts";
+import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Address, pathOf } from "../../mailbox/message.ts";
 import { stampOf } from "../../mailbox/names.ts";
@@ -81,8 +82,12 @@ export function releaseWritten(
     let { arrival } = draft;
     if (arrival === undefined) {
       const refusal = (why: string | undefined, remedy: string): CoordError =>
-        failure(`draft ${id} was not sent: ${why}`, remedy);
+        mail.gaps.length > 0
+          ? new GapError(mail.gaps[0])
+          : failure(`draft ${id} was not sent: ${why}`, remedy);
       const lookAgain = `"coord drafts release ${id}" shows it as it is now`;
+      const readFailure = file.readFailure ?? shown.file.readFailure;
+      if (readFailure) throw readFailure;
       if (file.text !== shown.file.text) throw refusal("it is not what was shown", lookAgain);
       if (letter === undefined) throw refusal(draft.reason, `"coord drafts reject ${id}" drops it`);
       if (draft.mark !== shown.mark || draft.to !== shown.to) {
@@ -183,12 +188,13 @@ export async function tidyWritten(
   using _lock = await lockQueue(state);
   const files = read();
   using mail = await takeMail(workspace, originalsOf(workspace, files));
-  for (const file of files) {
+  for (const file of files.filter(({ readFailure }) => !readFailure)) {
     const draft = examineWritten(workspace, mail, file);
     const { arrival, original, reason } = draft;
     if (arrival) finishRelease(workspace, draft, arrival);
     else if (
-      !keepStale && !isHeld(file) && original && hasEnded(mail.questions.statusOf(original))
+      !keepStale && mail.gaps.length === 0 && !isHeld(file) && original &&
+      hasEnded(mail.questions.statusOf(original))
     ) {
       if (!file.outcome) {
         recordWritten(workspace, { event: "withdrawn", ...entryOn(draft), reason });

@@ -13,7 +13,7 @@ import { circumstancesOf, readAround, type Reading } from "../../questions/from_
 import { newsSince, threadMark } from "../../questions/growth.ts";
 import { hasEnded, type Status } from "../../questions/status.ts";
 import { howItEnded } from "../../questions/wording.ts";
-import type { Workspace } from "../../state/workspace.ts";
+import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
 import { missingFiles } from "./citations.ts";
 import { type Proposed, readProposed } from "./proposed.ts";
 
@@ -170,6 +170,7 @@ export function waitingWritten(workspace: Workspace): Written[] {
     originalsOf(workspace, files),
     circumstancesOf(workspace),
   );
+  warnOfGaps(workspace, mail.gaps);
   return files.map((file) => examineWritten(workspace, mail, file)).filter(({ arrival }) =>
     !arrival
   )

@@ -21,6 +21,9 @@ export function dropProposed({ path }: DraftFile): void {
 
 /** A line in the log, unless an interrupted command has written it already. */
 export function recordWritten(workspace: Workspace, act: Act): void {
-  const acts = unrecorded([{ ...act, action: "written" }], recentEntries(workspace.state));
+  const acts = unrecorded(
+    [{ ...act, action: "written" }],
+    recentEntries(workspace.state).filter(({ draft }) => draft),
+  );
   appendToLog(workspace.state, dated(workspace, acts));
 }

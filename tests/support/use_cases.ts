@@ -38,9 +38,14 @@ export async function releaseAll({ workspace }) {
   await release(workspace, { shown: drafts, report() {} });
 }
 
-export async function releaseAllWritten({ workspace }) {
+/** As a person would, it stops if the listing comes with a warning. */
+export async function releaseAllWritten({ workspace, warnings }) {
   await tidyWritten(workspace);
-  for (const draft of waitingWritten(workspace)) await releaseWritten(workspace, draft);
+  const { length } = warnings;
+  const drafts = waitingWritten(workspace);
+  for (const draft of warnings.length > length ? [] : drafts) {
+    await releaseWritten(workspace, draft);
+  }
 }
 
 /** The error that a use case throws, as data. */
