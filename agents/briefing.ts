@@ -4,8 +4,10 @@ import { largestFirst } from "../core/measured.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
 import { BROADCAST } from "../mailbox/kinds.ts";
 import { isDebt, type Message } from "../mailbox/message.ts";
-import { bytesOf, fence, type Fenced, SAFE_BYTES } from "./fence.ts";
+import type { Claim } from "../mailbox/order_queue.ts";
+import { fence, type Fenced, ordersLines, SAFE_BYTES } from "./fence.ts";
 import type { Host } from "./hosts/host.ts";
+import { bytesOf } from "./markers.ts";
 import { noticeLines, quotedName } from "./notice.ts";
 import type { Debtor, Survey } from "./survey.ts";
 import { type AgentCommand, sendingLesson, SHORT_LESSON } from "./teaching.ts";
@@ -23,6 +25,7 @@ export interface Situation {
   mail?: Survey;
   broadcasts: Message[];
   orders: Message[];
+  claimed?: Claim[];
   draftsWaiting: number;
   /** Its mail waits for a person. */
   isHeld?: boolean;
@@ -86,7 +89,7 @@ function mailPart(situation: Situation, room: number, nonce: string): Fenced {
   return {
     lines: [
       `Waiting here: ${counted(all.length, "message")}.`,
-      ...noticeLines(all, mail.names, command),
+      ...noticeLines(all, mail.names, command, mail),
     ],
     shown: [],
   };
@@ -116,6 +119,7 @@ export function briefing(
     "Mail that you send is held until a person releases it. Send it once, and go on.",
     orders.length > 0 && (summaryOnly || !host) &&
     `It has ${counted(orders.length, "pending order")}: coord order list`,
+    ...ordersLines({ pending: [], claimed: situation.claimed ?? [] }, ""),
     waitsLine(others, situation),
     othersLine(others),
   ]).concat(forPerson);

@@ -4,6 +4,7 @@ import { actingIn, type Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { type Address, relativePath } from "../mailbox/message.ts";
+import { Questions } from "../questions/status.ts";
 import { writeRecord } from "../state/record.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 import { noticeLines, quotedName } from "./notice.ts";
@@ -59,6 +60,9 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
   // Recorded first: what cannot be recorded would be repeated after every tool call.
   writeRecord(sessionPath(state, session), { mailbox, files });
   if (messages.length === 0) return "";
-  const additionalContext = [`${summary}:`, ...noticeLines(messages, names, command)].join("\n");
+  const additionalContext = [
+    `${summary}:`,
+    ...noticeLines(messages, names, command, new Questions(messages, names, { now: clock() })),
+  ].join("\n");
   return `${JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } })}\n`;
 }

@@ -4,7 +4,7 @@ import { counted } from "../core/words.ts";
 import { readStaged, type StagedFile } from "../drafts/acknowledgements/staging.ts";
 import { type Proposed, readProposed } from "../drafts/written/proposed.ts";
 import { receive } from "../mail/handle/receive.ts";
-import { type Acting, actingIn, type Actor, mailboxName } from "../mail/who/actor.ts";
+import { type Acting, actingIn, type Actor, repositoryName } from "../mail/who/actor.ts";
 import { parseFrontMatter } from "../mailbox/front_matter.ts";
 import { GapError } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -93,7 +93,7 @@ export async function briefSession(
     "open this repository's mailbox",
     () =>
       "mailbox" in actor
-        ? { mailbox: mailboxName(names, actor.mailbox) }
+        ? { mailbox: repositoryName(names, actor.mailbox) }
         : actingIn(workspace, actor.folder, names),
   );
   const mailbox = situation.mailbox = acting?.otherOwner ? undefined : acting?.mailbox;
@@ -142,8 +142,9 @@ export async function briefSession(
     ? mail.own.filter(isQuestion).map(messageId).filter((id) => drafted.has(id))
     : [];
   situation.draftsWaiting += held.length;
-  situation.orders =
-    part("count the orders", () => ordersOf(workspace.root, mailbox, now).pending) ?? [];
+  const orders = part("count the orders", () => ordersOf(workspace.root, mailbox, now));
+  situation.orders = orders?.pending ?? [];
+  situation.claimed = orders?.claimed;
   const unseen = (): Message[] => {
     if (mail.broadcasts.failure) throw new GapError(mail.broadcasts.failure);
     return unseenAmong(mail.broadcasts.messages, { ...mail, mailbox });

@@ -2,13 +2,13 @@
 import type { Measured } from "../core/measured.ts";
 import { unreadableAmong } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
-import { BROADCAST } from "../mailbox/kinds.ts";
+import { andPerson, BROADCAST } from "../mailbox/kinds.ts";
 import { isQuestion, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import { inboxOf, type Listing } from "../mailbox/read_folder.ts";
 import { judgePending } from "../questions/from_inboxes.ts";
 import type { Circumstances, Questions } from "../questions/status.ts";
-import { inReadingOrder, longestWait } from "../questions/urgency.ts";
+import { type Deadlines, inReadingOrder, longestWait } from "../questions/urgency.ts";
 
 /** Another mailbox that owes replies. */
 export interface Debtor {
@@ -20,7 +20,7 @@ export interface Debtor {
   waited: Measured<number>;
 }
 
-export interface Survey extends Pick<Questions, "statusOf"> {
+export interface Survey extends Pick<Questions, "statusOf">, Deadlines {
   root: string;
   names: MailboxNames;
   /** In reading order. */
@@ -45,7 +45,7 @@ export function survey(
     unreadable += (inbox.failure ? 1 : inbox.away.length) + unreadableAmong(inbox.messages).length;
     return inbox;
   };
-  const pending = names.all.flatMap((name) => read(name).messages);
+  const pending = andPerson(names.all).flatMap((name) => read(name).messages);
   const { questions, ended } = judgePending(root, pending, names, circumstances);
   const inboxes = Map.groupBy(pending.filter((one) => !ended.has(one)), (one) => one.mailbox);
   const others = [...inboxes].filter(([name]) => name !== mailbox).map(
@@ -59,5 +59,6 @@ export function survey(
   const broadcasts = read(BROADCAST);
   const owes: Survey["owes"] = (name = "", id) =>
     inboxes.get(name)?.some((one) => messageId(one) === id) ?? false;
-  return { root, names, own, broadcasts, others, unreadable, owes, statusOf: questions.statusOf };
+  const { statusOf, dueOf, now } = questions;
+  return { root, names, own, broadcasts, others, unreadable, owes, statusOf, dueOf, now };
 }

@@ -1,3 +1,4 @@
+import { HUMAN_ADDRESS } from "../mailbox/kinds.ts";
 import type { Host } from "./hosts/host.ts";
 
 /** How an agent's shell runs coord. */
@@ -23,6 +24,10 @@ export function sendingLesson({ program, places }: AgentCommand, host: Host): st
       "Write the text to PATH with your file tool, and remove it afterwards. " +
       "One line that has no ' may be given as --message 'TEXT' instead.",
     ],
+    `Ask the user for a decision, and wait: ${program} send --to ${HUMAN_ADDRESS} --subject 'QUESTION' ` +
+    `--option 'A' --option 'B' --message 'WHY' --wait --timeout 90s${places}`,
+    "Do not ask what the code, another repository or the user in this session can tell you. " +
+    "An answer is the user's only if coord calls it confirmed, and you are told of one that comes later.",
     `Close without a reply: ${program} done ID${places}`,
     `Names: ${program} mailbox list${places}. What became of your questions: ${program} sent${places}`,
   ];

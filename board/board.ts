@@ -4,13 +4,15 @@ import { ageSeconds } from "../core/duration.ts";
 import { causeOf } from "../core/errors.ts";
 import { statIfPresent } from "../core/files.ts";
 import { known, largestFirst, type Measured, orNull, unknown } from "../core/measured.ts";
+import { isoTime } from "../core/time.ts";
 import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../mailbox/git.ts";
 import type { Mailbox, ScanOptions } from "../mailbox/inboxes.ts";
-import { isDebt, type Message } from "../mailbox/message.ts";
+import { isDebt, isQuestion, type Message } from "../mailbox/message.ts";
 import { inShellOrder } from "../mailbox/names.ts";
 import { readOrders } from "../mailbox/order_queue.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { scan } from "../questions/from_inboxes.ts";
+import { type Scan, scan, timesIn } from "../questions/from_inboxes.ts";
+import { inOrderOfUrgency } from "../questions/urgency.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../state/workspace.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
@@ -41,6 +43,10 @@ export interface BoardRow {
   tree: Tree | "unknown";
   /** No debt, no order, no claim, a clean tree, and done or deferred, all of it measured. */
   free: boolean;
+  /** Its place by the most urgent question that it owes, from 1; null when it owes none. */
+  urgency: number | null;
+  /** The earliest deadline among those questions. */
+  due: string | null;
   /** Why each unknown is unknown. */
   unknowns: string[];
 }
@@ -51,6 +57,8 @@ export interface Board {
   repositories: BoardRow[];
   /** Mailboxes that have no row, since no checkout is known for them. */
   unclaimed: string[];
+  /** How many questions the person owes. */
+  for_you: number;
   /** `repos` folders that could not be read. */
   skipped: Skipped[];
 }
@@ -98,7 +106,7 @@ async function rowOf(
   checkout: Checkout,
   mailbox: Mailbox | undefined,
   { now, env }: BoardOptions,
-): Promise<BoardRow> {
+): Promise<Omit<BoardRow, "urgency" | "due">> {
   const { name, otherOwner } = checkout;
   const folders = workingTrees(checkout);
   const path = orNull(folders)?.[0] ?? checkout.path ?? null;
@@ -126,18 +134,34 @@ async function rowOf(
   return { ...row, free, unknowns: [...new Set(reasons)] };
 }
 
+function urgenciesIn(mail: Scan): Map<string, Pick<BoardRow, "urgency" | "due">> {
+  const times = timesIn(mail);
+  const owed = mail.mailboxes.flatMap(({ messages }) => messages.filter(isQuestion)).sort(
+    inOrderOfUrgency(times),
+  );
+  return new Map([...Map.groupBy(owed, ({ mailbox }) => mailbox)].map(([name, questions], i) => {
+    const [due] = questions.flatMap((one) => times.dueOf(one) ?? []).sort((a, b) => a - b);
+    return [name, { urgency: i + 1, due: due === undefined ? null : isoTime(due) }];
+  }));
+}
+
 /** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
 export async function board(root: string, options: BoardOptions): Promise<Board> {
   const { now, repos = [], onProgress, threads, state } = options;
   const mail = scan(root, { now, threads, state });
   const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
   const [checkouts, skipped] = findCheckouts(mail, repos);
+  const urgencies = urgenciesIn(mail);
   const repositories: BoardRow[] = [];
   const queue = checkouts.entries();
   const work = async (): Promise<void> => {
     for (const [i, checkout] of queue) {
       onProgress?.(i, checkouts.length);
-      repositories[i] = await rowOf(root, checkout, mailboxes.get(checkout.name), options);
+      const row = await rowOf(root, checkout, mailboxes.get(checkout.name), options);
+      repositories[i] = {
+        ...row,
+        ...row.debt && urgencies.get(row.name) || { urgency: null, due: null },
+      };
     }
   };
   await Promise.all(Array.from({ length: GITS_AT_ONCE }, work));
@@ -146,6 +170,7 @@ export async function board(root: string, options: BoardOptions): Promise<Board>
     repositories: repositories.sort((a, b) => inShellOrder(a.name, b.name)),
     unclaimed: mail.mailboxes.filter(({ retired, messages }) => !retired || messages.length > 0)
       .map(({ name }) => name).filter((name) => !listed.has(name)),
+    for_you: mail.person?.messages.filter(isQuestion).length ?? 0,
     skipped,
   };
 }

@@ -2,10 +2,15 @@ import { inert } from "../core/escape.ts";
 import type { Board, BoardRow } from "./board.ts";
 
 /** Higher is sooner; 0 is no work. */
-function urgency({ debt, orders, claims, status }: BoardRow): number {
+function workRank({ debt, orders, claims, status }: BoardRow): number {
   return [status === "planned", status === "in-progress", claims, orders, debt].findLastIndex(
     Boolean,
   ) + 1;
+}
+
+/** Those that owe come first, by their most urgent question. */
+export function byUrgency(a: BoardRow, b: BoardRow): number {
+  return (a.urgency ?? Number.MAX_VALUE) - (b.urgency ?? Number.MAX_VALUE);
 }
 
 /**
@@ -14,8 +19,8 @@ function urgency({ debt, orders, claims, status }: BoardRow): number {
  */
 export function planLines({ repositories }: Board): string[] {
   const free = repositories.filter(({ free }) => free);
-  const working = repositories.filter((row) => urgency(row) > 0 && row.path !== null)
-    .sort((a, b) => urgency(b) - urgency(a));
+  const working = repositories.filter((row) => workRank(row) > 0 && row.path !== null)
+    .sort((a, b) => workRank(b) - workRank(a) || byUrgency(a, b));
   return [
     `ledig_antall=${free.length}`,
     ...free.map(({ name, status }) => `ledig=${name} (${status})`),

@@ -73,6 +73,8 @@ export function workspaceOf(call: Call): Workspace {
     },
     clock: Date.now,
     agentMarker: agentMarker(),
+    hasTerminal: Deno.stdin.isTerminal() && Deno.stdout.isTerminal(),
+    home: variable("HOME"),
     warn: (complaint) => complain(complaint, call),
   };
 }

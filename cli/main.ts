@@ -1,9 +1,10 @@
-import { asCoordError, EXIT } from "../core/errors.ts";
+import { asCoordError, EXIT, usageError } from "../core/errors.ts";
 import { block } from "../core/streams.ts";
-import type { Call, CommandModule } from "./arguments/call.ts";
+import type { Call, CommandModule, Exit } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
+import { agentMarker } from "./environment.ts";
 import { loadLate } from "./load_late.ts";
-import { ClosedPipe, complain, printAside } from "./terminal/output.ts";
+import { beginPaging, ClosedPipe, complainLast, printAside } from "./terminal/output.ts";
 
 export type { CommandModules } from "./registry.ts";
 
@@ -27,6 +28,22 @@ function deferSignals(): void {
   }
 }
 
+/** An agent gets no more than its host passes on. JSON and what programs read stay whole. */
+async function paged(call: Call, run: CommandModule["run"]): Promise<Exit> {
+  const { command, switches, values: { page } } = call;
+  if (page !== undefined && !/^[1-9]\d{0,5}$/.test(page)) {
+    throw usageError(`--page: "${page}" is no page's number`, "write 1 or more");
+  }
+  if ((!agentMarker() && !page) || switches.json || command.isForPrograms) return await run(call);
+  // Running an act again would do it twice.
+  const next = (page: number): string =>
+    command.acts
+      ? `The rest is left out; "coord show ID" prints a message in pages.`
+      : `For the next, run the same with --page ${page}.`;
+  using _paging = beginPaging(page ? Number(page) : undefined, next);
+  return await run(call);
+}
+
 let call: Call | undefined;
 try {
   call = await parseCall(Deno.args);
@@ -36,10 +53,10 @@ try {
     `commands/${command.name.replaceAll(" ", "_").replaceAll("-", "_")}`,
   );
   if (command.acts) deferSignals();
-  Deno.exit(await run(call) ?? EXIT.ok);
+  Deno.exit(await paged(call, run) ?? EXIT.ok);
 } catch (thrown) {
   if (thrown instanceof ClosedPipe) Deno.exit(EXIT.closedPipe);
   const error = asCoordError(thrown);
-  complain(error, call);
+  complainLast(error, call);
   Deno.exit(error.exitCode);
 }

@@ -1,5 +1,5 @@
 // SHA-256 (FIPS 180-4), written out: node:crypto takes longer to load than Deno takes to start,
-// crypto.subtle is asynchronous, and the sweep's worker loads no package. It only names things.
+// crypto.subtle is asynchronous, and the sweep's worker loads no package.
 
 export const HASH_DIGITS = 12;
 
@@ -45,12 +45,8 @@ function compress(): void {
   state[4] += e, state[5] += f, state[6] += g, state[7] += h;
 }
 
-/** The first 12 hex digits of the SHA-256 of the text in NFC. */
-export function shortHash(text: string): string {
-  // Names are nearly always ASCII, whose characters are its bytes.
-  const bytes = /[^ -~]/.test(text)
-    ? String.fromCharCode(...encoder.encode(text.normalize()))
-    : text;
+/** Hashes a string whose characters are bytes, into `state`. */
+function digest(bytes: string): void {
   state.set(INITIAL);
   const blocks = Math.ceil((bytes.length + 9) / 64);
   for (let block = 0; block < blocks; block++) {
@@ -61,5 +57,21 @@ export function shortHash(text: string): string {
     if (block === blocks - 1) words[15] = bytes.length * 8;
     compress();
   }
+}
+
+function asCharacters(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+}
+
+/** The first 12 hex digits of the SHA-256 of the text in NFC. It only names things. */
+export function shortHash(text: string): string {
+  // Names are nearly always ASCII, whose characters are its bytes.
+  digest(/[^ -~]/.test(text) ? asCharacters(encoder.encode(text.normalize())) : text);
   return ((state[0] >>> 0) * 0x10000 + (state[1] >>> 16)).toString(16).padStart(HASH_DIGITS, "0");
+}
+
+/** The whole SHA-256 of the text as it is. */
+export function wholeHash(text: string): string {
+  digest(asCharacters(encoder.encode(text)));
+  return Array.from(state, (word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
 }

@@ -6,6 +6,8 @@ export interface LockOptions {
   /** Who else takes this lock, for the error. */
   holder: string;
   patience?: number;
+  /** Gives up the wait. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -14,7 +16,7 @@ export interface LockOptions {
  */
 export async function lock(
   path: string,
-  { holder, patience = 30 * SECOND }: LockOptions,
+  { holder, patience = 30 * SECOND, signal }: LockOptions,
 ): Promise<Disposable> {
   const file = attempt(`lock ${path}`, () => Deno.openSync(path));
   const deadline = performance.now() + patience;
@@ -29,6 +31,8 @@ export async function lock(
       });
     }
     await sleep(20);
+    if (signal?.aborted) file.close();
+    signal?.throwIfAborted();
   }
   return file;
 }

@@ -35,10 +35,13 @@ export async function readAll(
   return undefined;
 }
 
-/** The lines of a stream. A last line with no newline counts as cut off, unless `unfinished`. */
+/**
+ * The lines of a stream. A last line with no newline counts as cut off, unless `unfinished`. One that
+ * is over `longest` loses its middle, and stays over it.
+ */
 export async function* readLines(
   stream: ReadableStream<Uint8Array>,
-  { unfinished = false }: { unfinished?: boolean } = {},
+  { unfinished = false, longest = Infinity }: { unfinished?: boolean; longest?: number } = {},
 ): AsyncGenerator<string, undefined> {
   const decoder = new TextDecoder();
   let begun = "";
@@ -46,6 +49,7 @@ export async function* readLines(
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = begun + lines[0];
     begun = lines.pop()!;
+    if (begun.length > 2 * longest) begun = begun.slice(0, longest) + begun.slice(-1024);
     yield* lines;
   }
   if (unfinished && begun !== "") yield begun;

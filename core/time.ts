@@ -36,3 +36,22 @@ export async function within<T>(ms: number, work: Promise<T>): Promise<T | undef
   const timer = setTimeout(() => late.resolve(undefined), ms);
   return await Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
 }
+
+const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/i;
+
+/**
+ * Reads an ISO date, which begins at midnight in this zone unless it says more. Undefined for other
+ * text, and NaN for a date that does not exist.
+ */
+export function parseDate(text: string): number | undefined {
+  const [, day, time = "00:00", offset = ""] = text.match(DATE) ?? [];
+  if (day === undefined) return undefined;
+  const moment = Date.parse(`${day}T${time}${offset.toUpperCase()}`);
+  // Date.parse turns 30 February into March.
+  return !Number.isNaN(moment) && isoTime(Date.parse(day)).startsWith(day) ? moment : NaN;
+}
+
+/** `Fri 2026-12-04 10:00 +01:00`: with the day's name, a time that was misunderstood stands out. */
+export function dayAndTime(ms: number): string {
+  return `${new Date(ms).toDateString().slice(0, 3)} ${localTime(ms)}`;
+}

@@ -1,18 +1,21 @@
 import { usageError } from "../core/errors.ts";
 import { actingIn } from "../mail/who/actor.ts";
 import { eachInbox } from "../mailbox/inboxes.ts";
+import { andPerson, HUMAN } from "../mailbox/kinds.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
 import { requireRoot, type Workspace } from "../state/workspace.ts";
 
 /** The debt of one mailbox or of all; undefined when a part is unknown, and the sum too low. */
 export function totalDebt(workspace: Workspace, mailbox?: string): number | undefined {
-  if (mailbox !== undefined && isReserved(mailbox)) {
+  if (mailbox !== undefined && isReserved(mailbox) && mailbox !== HUMAN) {
     throw usageError(`"${mailbox}" is reserved`, "name a mailbox");
   }
   try {
     const names = requireRoot(workspace);
-    const chosen = names.all.filter((name) => mailbox === undefined || names.same(name, mailbox));
+    const chosen = andPerson(names.all).filter((name) =>
+      mailbox === undefined || names.same(name, mailbox)
+    );
     if (mailbox !== undefined && chosen.length === 0) return undefined;
     let debt = 0;
     for (

@@ -2,6 +2,7 @@ import { ageSeconds } from "../core/duration.ts";
 import { DAY, isoTime, WEEK } from "../core/time.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { andPerson } from "../mailbox/kinds.ts";
 import { kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
@@ -102,7 +103,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   const names = readNames(root);
   const walked = readHistory(root, {
     ...options,
-    mailboxes: names.all,
+    mailboxes: andPerson(names.all),
     folders: ["inbox", "archive"],
   });
   const skipped = gapsOf(walked);

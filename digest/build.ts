@@ -5,11 +5,24 @@ import { shortened } from "../core/words.ts";
 import type { WrittenCounts } from "../drafts/written/summary.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { Mailbox } from "../mailbox/inboxes.ts";
-import { inOrderSent, isFollowUp, isQuestion, kindOf, type Message } from "../mailbox/message.ts";
+import { isForPerson } from "../mailbox/kinds.ts";
+import {
+  inOrderSent,
+  isDebt,
+  isFollowUp,
+  isQuestion,
+  kindOf,
+  type Message,
+} from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import { isAttended, likelyMailboxes, namesOf } from "../mailbox/scan.ts";
-import { type Scan, snoozeEndsIn } from "../questions/from_inboxes.ts";
-import { inOrderOfUrgency, isOverdue, longestWait } from "../questions/urgency.ts";
+import { type Scan, timesIn } from "../questions/from_inboxes.ts";
+import {
+  inOrderOfUrgency,
+  isOverdue,
+  longestWait,
+  pressingDeadline,
+} from "../questions/urgency.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Snooze } from "../state/snoozes.ts";
 import { mutualWaits, type WaitedOnBy, waitRings } from "./mutual_waits.ts";
@@ -21,6 +34,7 @@ import type {
   MailboxDigest,
   Sample,
   SnoozedItem,
+  UrgentItem,
 } from "./types.ts";
 import { longestSeconds } from "./wording.ts";
 
@@ -74,14 +88,16 @@ interface Context extends DigestOptions {
   now: number;
   names: MailboxNames;
   snoozeEnd: (message: Message) => number | undefined;
+  dueOf: (message: Message) => number | undefined;
 }
 
-function debtsOf({ messages }: Mailbox, { now, policy, snoozeEnd }: Context): Debts {
+function debtsOf(messages: Message[], { now, policy, snoozeEnd, dueOf }: Context): Debts {
   const debts: Debts = { live: [], backlog: [], snoozed: [] };
-  for (const message of messages.filter(isQuestion).sort(inOrderOfUrgency)) {
+  for (const message of messages.filter(isQuestion).sort(inOrderSent)) {
     const end = snoozeEnd(message);
     // One that has returned is shown however old it is: somebody asked to see it again.
     if (end !== undefined) debts[end > now ? "snoozed" : "live"].push(message);
+    else if (isForPerson(message) || dueOf(message) !== undefined) debts.live.push(message);
     else debts[atLeast(message.age, policy.backlogAfter) ? "backlog" : "live"].push(message);
   }
   return debts;
@@ -152,8 +168,8 @@ export function deadLettersIn(
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter, all } = options;
   const { now } = scan;
-  const snoozeEnd = snoozeEndsIn(scan, options.snoozes);
-  const context = { ...options, now, names: namesOf(scan), snoozeEnd };
+  const { snoozeEnd, dueOf } = timesIn(scan, options.snoozes);
+  const context = { ...options, now, names: namesOf(scan), snoozeEnd, dueOf };
   const sample = <T, U>(items: T[], describe: (item: T) => U): Sample<U> => (
     { count: items.length, items: items.slice(0, all ? Infinity : MOST_IN_SAMPLE).map(describe) }
   );
@@ -162,7 +178,16 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
       messages.sort((a, b) => snoozeEnd(a)! - snoozeEnd(b)!),
       (message) => ({ ...itemOf(message), until: isoTime(snoozeEnd(message)!) }),
     );
-  const debts = scan.mailboxes.map((mailbox) => debtsOf(mailbox, context));
+  const urgentSample = (messages: Message[]): Sample<UrgentItem> =>
+    sample(messages.sort(inOrderOfUrgency(context)), (message) => {
+      const due = dueOf(message);
+      return { ...itemOf(message), due: due === undefined ? null : isoTime(due) };
+    });
+
+  const debts = scan.mailboxes.map(({ messages }) => debtsOf(messages, context));
+  const personsMail = scan.person?.messages ?? [];
+  const own = debtsOf(personsMail, context);
+  const isPastDue = (one: Message): boolean => (dueOf(one) ?? Infinity) <= now;
   const graph: WaitedOnBy = new Map();
   const rank = (mailbox: MailboxDigest): number =>
     mailbox.waiting.length === 0 ? -2 : longestSeconds([mailbox]) ?? -1;
@@ -173,7 +198,7 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   }).sort((a, b) => rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);
   const answers = pending.filter((one) => kindOf(one) === "answer" && !isFollowUp(one));
-  const recent = [...pending, ...scan.broadcasts].filter(({ age }) =>
+  const recent = [...pending, ...personsMail, ...scan.broadcasts].filter(({ age }) =>
     age.known && age.value < since
   );
   const deadLetters = deadLettersIn(scan.mailboxes, policy, (one) => (snoozeEnd(one) ?? 0) > now);
@@ -195,15 +220,29 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
       snoozed: sum("snoozed"),
       notices: sum("pending") - sum("debt") - answers.length,
       broadcasts: scan.broadcasts.length,
+      for_you: own.live.length + own.snoozed.length,
+      past_due: [own, ...debts].flatMap((
+        { live, snoozed },
+      ) => [...live.filter(isPastDue), ...snoozed.filter(isPastDue)]).length,
     },
     since_seconds: since / 1000,
     backlog_after_seconds: policy.backlogAfter / 1000,
     mailboxes,
+    for_you: urgentSample(own.live),
+    due: urgentSample(
+      debts.flatMap(({ live }) =>
+        live.filter((one) => pressingDeadline(context, one) !== undefined)
+      ),
+    ),
+    to_read: sample(
+      personsMail.filter((one) => !isDebt(one) && !isFollowUp(one)).sort(inOrderSent),
+      itemOf,
+    ),
     new: sample(recent.sort((a, b) => inOrderSent(b, a)), itemOf),
     answers: sample(answers.sort(inOrderSent), itemOf),
     mutual: sample(mutualWaits(graph), (pair) => pair),
     rings: sample(waitRings(graph), (ring) => ring),
-    snoozed: snoozeSample(debts.flatMap(({ snoozed }) => snoozed)),
+    snoozed: snoozeSample([own, ...debts].flatMap(({ snoozed }) => snoozed)),
     returned: snoozeSample(
       debts.flatMap(({ live }) => live.filter((one) => snoozeEnd(one) !== undefined)),
     ),

@@ -1,6 +1,7 @@
 import { messageId } from "../mailbox/id.ts";
 import { isQuestion } from "../mailbox/message.ts";
-import { type Scan, snoozeEndsIn } from "../questions/from_inboxes.ts";
+import { inboxesIn } from "../mailbox/scan.ts";
+import { type Scan, timesIn } from "../questions/from_inboxes.ts";
 import { isOverdue } from "../questions/urgency.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Snooze } from "../state/snoozes.ts";
@@ -11,19 +12,22 @@ export interface MailEvents {
   overdue: string[];
   dead: string[];
   returned: string[];
+  past_due: string[];
   /** The ids of snoozed questions, of which nobody wants to hear yet. */
   snoozed: string[];
 }
 
 export function eventsIn(scan: Scan, policy: Policy, snoozes?: Snooze[]): MailEvents {
-  const { mailboxes, now } = scan;
-  const events: MailEvents = { overdue: [], dead: [], returned: [], snoozed: [] };
-  const snoozeEnd = snoozeEndsIn(scan, snoozes);
-  for (const mailbox of mailboxes) {
+  const { now } = scan;
+  const events: MailEvents = { overdue: [], dead: [], returned: [], past_due: [], snoozed: [] };
+  const { snoozeEnd, dueOf } = timesIn(scan, snoozes);
+  for (const mailbox of inboxesIn(scan)) {
     for (const message of mailbox.messages) {
       const id = messageId(message);
       const end = snoozeEnd(message);
       if (isQuestion(message) && isOverdue(message, policy)) events.overdue.push(id);
+      const due = isQuestion(message) ? dueOf(message) : undefined;
+      if (due !== undefined && due <= now) events.past_due.push(`${id}@${due}`);
       if (isDeadLetter(mailbox, message, policy)) events.dead.push(id);
       if (end !== undefined && end > now) events.snoozed.push(id);
       else if (end !== undefined) events.returned.push(`${id}@${end}`);

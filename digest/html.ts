@@ -19,6 +19,8 @@ import {
   readyText,
   senderText,
   subjectText,
+  type UrgentList,
+  urgentLists,
 } from "./wording.ts";
 
 const UNFOLDED = 10;
@@ -86,6 +88,16 @@ function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle, most: numb
   return `<section><h2>Open first</h2>${list(items.slice(0, UNFOLDED))}${rest}</section>`;
 }
 
+function urgentSection({ title, count, rows }: UrgentList): string {
+  const items = rows.map(({ item, when, isLate, text }) =>
+    `<li><b class="${isLate ? "overdue" : "recent"}">${when}</b> ${
+      isolated(text)
+    } <code class="quiet">${item.id}</code></li>`
+  );
+  if (count > rows.length) items.push(`<li>and ${count - rows.length} more</li>`);
+  return `<section><h2>${title}</h2><ul>${items.join("\n")}</ul></section>\n`;
+}
+
 function noteBlock(note: Note, most: number): string {
   const items = noteEntries(note, most).map(({ text, command }) =>
     `<li>${markupText(text)}${command ? `<br><code>${markupText(command)}</code>` : ""}</li>`
@@ -120,8 +132,8 @@ export function renderHtml(
 <header>
 <p class="quiet">coord digest. ${dateline(digest)}</p>
 ${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}${
-    ready ? `<h1 class="recent">${ready}</h1>\n` : ""
-  }<h1>${headline(digest)}</h1>
+    urgentLists(digest).map(urgentSection).join("")
+  }${ready ? `<h1 class="recent">${ready}</h1>\n` : ""}<h1>${headline(digest)}</h1>
 ${next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""}</header>
 <main${mailboxes.length > 0 ? ' class="two"' : ""}>
 ${

@@ -14,6 +14,8 @@ import {
   readyText,
   senderText,
   subjectText,
+  type UrgentList,
+  urgentLists,
 } from "./wording.ts";
 
 /** A list item whose text cannot start a block of its own, such as a heading or a nested list. */
@@ -34,6 +36,17 @@ function mailboxLines(mailbox: MailboxDigest, style: CommandStyle): string[] {
   return [`- **${markdownText(name)}**${where}`, ...waits];
 }
 
+function urgentLines({ title, count, rows }: UrgentList): string[] {
+  const more = count > rows.length ? [`- and ${count - rows.length} more`] : [];
+  return [
+    `## ${title}`,
+    "",
+    ...rows.map(({ item: { id }, when, text }) => `${item(`${when}, ${text}`)} (\`${id}\`)`),
+    ...more,
+    "",
+  ];
+}
+
 function noteLines(note: Note): string[] {
   const entries = noteEntries(note, MOST_SAVED)
     .map(({ text, command }) => item(text) + (command ? ` ${markdownCode(command)}` : ""));
@@ -43,7 +56,14 @@ function noteLines(note: Note): string[] {
 /** The digest as it is saved in `digest.md`. */
 export function renderMarkdown(digest: Digest, style: CommandStyle): string {
   const lead = [readyText(digest), headline(digest)].filter(Boolean).join(" ");
-  const lines = ["# coord digest", "", `**${lead}**`, "", dateline(digest)];
+  const lines = [
+    "# coord digest",
+    "",
+    ...urgentLists(digest).flatMap(urgentLines),
+    `**${lead}**`,
+    "",
+    dateline(digest),
+  ];
   const next = nextCommand(digest, style);
   if (next) lines.push("", `Next: ${markdownCode(next)}`);
   const mailboxes = owing(digest);

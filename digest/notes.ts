@@ -3,7 +3,7 @@ import { claimAge, exactDuration } from "../core/duration.ts";
 import { shellWord } from "../core/escape.ts";
 import { localTime, SECOND } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
-import { mailboxTitle } from "../mailbox/kinds.ts";
+import { HUMAN_ADDRESS, mailboxTitle } from "../mailbox/kinds.ts";
 import type { DeadLetters, Digest, Item, OrderItem, Sample, SnoozedItem } from "./types.ts";
 import { ageText, type CommandStyle, senderText, subjectText } from "./wording.ts";
 
@@ -152,12 +152,17 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
     digest.new.count > 0 && mailNote("New", `within ${window}`, digest.new),
     returned.count > 0 &&
     { ...mailNote("Returned", "back from a snooze", returned), needsAttention: true },
+    digest.to_read.count > 0 &&
+    {
+      ...mailNote("For you", `to read (coord inbox --repo ${HUMAN_ADDRESS})`, digest.to_read),
+      needsAttention: true,
+    },
     answers.count > 0 && mailNote("Answers", "to read", answers),
     mutual.count + rings.count > 0 && mutualNote(digest),
     digest.dead_letters.length > 0 && deadLettersNote(digest, style),
     checkoutsNote(digest),
     orders.count + old_claims.count > 0 && ordersNote(digest),
-    totals.snoozed > 0 && snoozedNote(digest),
+    digest.snoozed.count > 0 && snoozedNote(digest),
     totals.backlog > 0 && backlogNote(digest),
     totals.notices + totals.broadcasts > 0 && noticesNote(digest),
     skipped.length > 0 &&

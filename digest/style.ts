@@ -1,13 +1,13 @@
 /** The HTML digest's whole style sheet. */
 export const STYLE = `
-:root { color-scheme: light dark; --page: #f6f5f2; --card: #fff; --ink: #1d1d1f; --quiet: #63636b;
+:root { color-scheme: light dark; --paper: #f6f5f2; --card: #fff; --ink: #1d1d1f; --quiet: #63636b;
   --rule: #e4e2dd; --recent: #2f6fb3; --overdue: #c2371f }
 @media (prefers-color-scheme: dark) {
-  :root { --page: #141416; --card: #1f1f23; --ink: #ececf0; --quiet: #a0a0aa; --rule: #34343a;
+  :root { --paper: #141416; --card: #1f1f23; --ink: #ececf0; --quiet: #a0a0aa; --rule: #34343a;
     --recent: #6cabf0; --overdue: #ff8a70 }
 }
 * { box-sizing: border-box; margin: 0 }
-body { max-width: 68rem; margin: auto; padding: 1.5rem 1rem; background: var(--page);
+body { max-width: 68rem; margin: auto; padding: 1.5rem 1rem; background: var(--paper);
   color: var(--ink); font: 16px/1.45 system-ui, sans-serif; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; line-height: 1.25; margin: .25rem 0 .5rem }
 h2 { font-size: 1rem; margin-bottom: .4rem }
@@ -21,6 +21,7 @@ section > h2:not(:first-child) { margin-top: .9rem }
 ol > li { padding: .65rem 0; border-top: 1px solid var(--rule) }
 ul > li, section > p { font-size: .9rem }
 section > ul > li { margin-top: .3rem }
+header > section { margin: .5rem 0 1rem }
 .name { display: flex; gap: .6rem; align-items: baseline }
 .age { margin-left: auto; font-weight: 700; white-space: nowrap }
 .bar { height: 6px; min-width: 3px; margin: .2rem 0 .35rem; border-radius: 3px; background: currentColor }

@@ -16,6 +16,8 @@ import {
   readyText,
   senderText,
   subjectText,
+  type UrgentList,
+  urgentLists,
 } from "./wording.ts";
 
 export interface TerminalOptions {
@@ -29,6 +31,7 @@ export interface TerminalOptions {
 
 const INDENT = " ".repeat(6);
 const FEWEST_MAILBOXES = 3;
+const MOST_URGENT = 4;
 
 /** "web" for one message; "3 to web, docs" for more, the longest wait first. */
 function creditors(mailbox: MailboxDigest): string {
@@ -70,6 +73,25 @@ function mailboxLines(mailbox: MailboxDigest, { screen, style, all }: TerminalOp
   ];
 }
 
+function urgentLines(
+  { title, count, rows }: UrgentList,
+  { screen, all }: TerminalOptions,
+): string[] {
+  const shown = rows.slice(0, all ? Infinity : count > MOST_URGENT ? MOST_URGENT - 1 : MOST_URGENT);
+  const width = Math.max(4, ...shown.map(({ when }) => when.length));
+  return [
+    paint(screen, "bold", title),
+    ...shown.map(({ item, when, isLate, text }) =>
+      `${paint(screen, isLate ? "red" : "yellow", pad(when, width, "right"))}  ${
+        withId(inert(text), item, screen.width - width - 2, screen)
+      }`
+    ),
+    ...count > shown.length
+      ? [paint(screen, "dim", `${pad("…", width, "right")}  and ${count - shown.length} more`)]
+      : [],
+  ];
+}
+
 function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOptions): string[] {
   const indent = " ".repeat(labelWidth);
   // A command is never cut, so it gives up its indent first.
@@ -92,6 +114,7 @@ export function renderTerminal(digest: Digest, options: TerminalOptions): string
   const ready = readyText(digest);
   const top = [
     ...(alarm ? paragraph(screen, alarm, "red") : []),
+    ...urgentLists(digest).flatMap((list) => [...urgentLines(list, options), ""]),
     ...(ready ? paragraph(screen, ready, "green") : []),
     ...paragraph(screen, headline(digest), "bold"),
   ];

@@ -30,6 +30,12 @@ export interface Wait extends Item {
   others?: Item[];
 }
 
+/** A question that is for the person, or has a deadline. */
+export interface UrgentItem extends Item {
+  /** Its deadline; null when it has none. */
+  due: string | null;
+}
+
 /** A question that a person has put off. */
 export interface SnoozedItem extends Item {
   /** When it returns, or returned. */
@@ -118,6 +124,10 @@ export interface Totals {
   notices: number;
   /** Messages to everyone, which `pending` leaves out. */
   broadcasts: number;
+  /** Questions for the person, which the other sums leave out. */
+  for_you: number;
+  /** Owed questions whose deadline has come, the person's too. */
+  past_due: number;
 }
 
 /** Who waits on whom. This is the JSON of `sweep --json`, `digest --json` and `digest.json`. */
@@ -140,6 +150,12 @@ export interface Digest {
   backlog_after_seconds: number;
   /** Every mailbox, the longest wait first. */
   mailboxes: MailboxDigest[];
+  /** Questions for the person that are not snoozed, the most urgent first. */
+  for_you: Sample<UrgentItem>;
+  /** Other questions that are due within a day or past due, the soonest first. */
+  due: Sample<UrgentItem>;
+  /** Mail for the person that asks for nothing, oldest first. */
+  to_read: Sample<Item>;
   /** Mail dated within the window, newest first. */
   new: Sample<Item>;
   /** Answers that wait to be read, oldest first. */

@@ -4,6 +4,8 @@ import { shellWord } from "../core/escape.ts";
 import { isWithin } from "../core/paths.ts";
 import { localTime, SECOND } from "../core/time.ts";
 import { counted } from "../core/words.ts";
+import { isForPerson } from "../mailbox/kinds.ts";
+import { shortDue } from "../questions/wording.ts";
 import type { Digest, Item, MailboxDigest } from "./types.ts";
 
 /** The most entries of one list in a saved page. */
@@ -54,6 +56,35 @@ export function cdCommand(path: string, style: CommandStyle): string {
   return `cd ${shortPath(path, style)}`;
 }
 
+/** A list that opens the digest. */
+export interface UrgentList {
+  title: string;
+  count: number;
+  /** `when` is the deadline, or else the wait. */
+  rows: { item: Item; when: string; isLate: boolean; text: string }[];
+}
+
+/** What needs the person, and then what is due. */
+export function urgentLists({ for_you, due, generated_at }: Digest): UrgentList[] {
+  const now = Date.parse(generated_at);
+  return ([["Needs you", for_you], ["Due", due]] as const).filter(([, { count }]) => count > 0).map(
+    ([title, { count, items }]) => ({
+      title,
+      count,
+      rows: items.map((item) => ({
+        item,
+        when: item.due === null ? ageText(item.age_seconds) : shortDue(Date.parse(item.due), now),
+        isLate: item.due !== null && Date.parse(item.due) <= now,
+        text: `${
+          isForPerson(item)
+            ? `${senderText(item)} asks`
+            : `${item.mailbox} owes ${senderText(item)}`
+        }: ${subjectText(item)}`,
+      })),
+    }),
+  );
+}
+
 /** What a person can finish now, with a key each. */
 export function readyText({ written }: Digest): string | undefined {
   const { answers = 0, held = 0 } = written ?? {};
@@ -70,12 +101,15 @@ export function headline(digest: Digest): string {
   if (mailboxes.length === 0) {
     if (!complete) return "Incomplete: some mail could not be read, so debt may be hidden.";
     if (totals.backlog > 0) return "No recent mail is owed a reply, but there is a backlog.";
-    if (totals.snoozed > 0) return "Every reply that is owed is snoozed.";
+    if (digest.for_you.count > 0 && totals.snoozed === 0) return "No repository owes a reply.";
+    if (digest.snoozed.count > 0) return "Every reply that is owed is snoozed.";
     if (digest.orders.count > 0 && totals.pending === 0) {
       return "No reply is owed, but orders wait.";
     }
     if (totals.pending === 0) {
-      return readyText(digest) ? "No other mail is waiting." : "Nothing is waiting.";
+      return readyText(digest) || digest.to_read.count > 0
+        ? "No other mail is waiting."
+        : "Nothing is waiting.";
     }
     return answers.count > 0 ? "No reply is owed, but there are answers to read." : (
       "Nothing is waiting for a reply."
@@ -96,9 +130,10 @@ export function dateline({ generated_at, stale_after }: Digest): string {
 
 /** The one command to type next, if anything calls for one. */
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
+  if (digest.for_you.count > 0) return `${style.program} triage`;
   if (readyText(digest)) return `${style.program} review`;
   if (owing(digest).length > 0 || digest.totals.backlog > 0) return `${style.program} triage`;
-  const [answer] = digest.answers.items;
+  const [answer] = [...digest.to_read.items, ...digest.answers.items];
   if (answer) return `${style.program} show ${answer.id}`;
   return digest.drafts.waiting > 0 ? `${style.program} review` : undefined;
 }

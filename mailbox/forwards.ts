@@ -1,5 +1,6 @@
 import { type History, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
+import { andPerson } from "./kinds.ts";
 import { type Address, type Folder, type Message, placeInOrder } from "./message.ts";
 import { listMailboxes } from "./root.ts";
 
@@ -18,7 +19,7 @@ export function forwardedId({ file, sentAs = file, header }: Message): string | 
 export function readForwards(root: string, folders: Folder[], now: number): History {
   return readHistory(root, {
     now,
-    mailboxes: listMailboxes(root),
+    mailboxes: andPerson(listMailboxes(root)),
     folders,
     wanted: ({ file, sentAs = file }) => sentAs.endsWith("-forwarded.md"),
   });

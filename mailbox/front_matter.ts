@@ -26,6 +26,14 @@ export interface Header {
   draftedBy?: string;
   /** The id that it had as a draft. */
   draftId?: string;
+  /** When its sender needs the answer, as written. */
+  due?: string;
+  /** The answers that its sender offers. Untrusted text. */
+  options?: string[];
+  /** The number of the option that this answer picks, as written. */
+  choice?: string;
+  /** `yes` for an interim reply, after which the question is still owed. */
+  keepOpen?: string;
 }
 
 export interface FrontMatter {
@@ -36,7 +44,9 @@ export interface FrontMatter {
   bodyStart: number;
 }
 
-const FIELDS = new Map<string, keyof Header>([
+type TextField = Exclude<keyof Header, "options">;
+
+const FIELDS = new Map<string, TextField>([
   ["from", "from"],
   ["to", "to"],
   ["subject", "subject"],
@@ -46,19 +56,21 @@ const FIELDS = new Map<string, keyof Header>([
   ["hop", "hop"],
 ]);
 // These only describe a message, so a doubtful one is no flaw.
-const NOTES = new Map<string, keyof Header>([
+const NOTES = new Map<string, TextField>([
   ["follow-up", "followUp"],
   ["forwarded-from", "forwardedFrom"],
   ["forwarded-id", "forwardedId"],
   ["on-behalf-of", "onBehalfOf"],
   ["drafted-by", "draftedBy"],
   ["draft-id", "draftId"],
+  ["choice", "choice"],
+  ["keep-open", "keepOpen"],
 ]);
 // The keys that most messages have, by their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));
 export const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
 // For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
-const LOOP_GUARDS: (keyof Header)[] = ["autoSubmitted", "hop"];
+const LOOP_GUARDS: TextField[] = ["autoSubmitted", "hop"];
 const BLOCK_OPENERS = ["", "|", "|+", "|-", ">", ">+", ">-"];
 
 function withoutHeader(flaw: string): FrontMatter {
@@ -95,6 +107,17 @@ function canonical(field: keyof Header, value: string): string {
   }
 }
 
+function takeNote(header: Header, key: string, value: string): void {
+  if (NOTES.has(key)) header[NOTES.get(key)!] = value;
+  // Two that differ make one that cannot be read, and so is reported.
+  else if (key === "due" && value) {
+    header.due = (header.due ?? value) === value ? value : `${header.due}, ${value}`;
+  } // Only in their order, so that a number never means another option to the asker than to the person.
+  else if (value && key === `option-${(header.options?.length ?? 0) + 1}` && key.length === 8) {
+    (header.options ??= []).push(value);
+  }
+}
+
 /**
  * Reads lines of `key: value` between two `---` lines. They are not YAML, which would reject
  * `subject: Re: port` and cut others at `#`. Given only the start of a file (`whole` false), it
@@ -104,7 +127,7 @@ export function parseFrontMatter(text: string): FrontMatter;
 export function parseFrontMatter(text: string, whole: boolean): FrontMatter | undefined;
 export function parseFrontMatter(text: string, whole: boolean = true): FrontMatter | undefined {
   const header: Header = {};
-  const contradicted: (keyof Header)[] = [];
+  const contradicted: TextField[] = [];
   // A lone CR ends lines only in a file that starts that way; elsewhere it would let a subject
   // add a key.
   const newline = text[3] !== "\n" && /^\s*--- *\r[^\n\r]/.test(text) ? "\r" : "\n";
@@ -139,7 +162,7 @@ export function parseFrontMatter(text: string, whole: boolean = true): FrontMatt
     }
     inBlock = written.length < 3 && BLOCK_OPENERS.includes(written);
     if (field === undefined) {
-      if (NOTES.has(key)) header[NOTES.get(key)!] = unquote(written);
+      takeNote(header, key, unquote(written));
       continue;
     }
     const value = canonical(field, unquote(written));

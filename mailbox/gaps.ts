@@ -4,7 +4,7 @@ import { shellWord } from "../core/escape.ts";
 import { conflictOriginal } from "./copies.ts";
 import type { Mailbox } from "./inboxes.ts";
 import { isShared } from "./kinds.ts";
-import { hopOf, isOrder, type Message, relativePath } from "./message.ts";
+import { deadlineOf, hopOf, isOrder, type Message, relativePath } from "./message.ts";
 import type { Listing, Skipped } from "./read_folder.ts";
 
 /** A conflict copy, as something that was left out. */
@@ -64,8 +64,8 @@ export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skippe
     if (conflictOriginal(message.file)) {
       reasons.push("it is a conflict copy, and the original is gone");
     }
-    for (const measured of [message.age, hopOf(message)]) {
-      if (!measured.known) reasons.push(measured.reason);
+    for (const measured of [message.age, hopOf(message), deadlineOf(message)]) {
+      if (measured?.known === false) reasons.push(measured.reason);
     }
     if (reasons.length === 0) continue;
     const entry = { path: relativePath(message), reason: reasons.join("; ") };

@@ -1,9 +1,15 @@
 /** The folder that holds mail to everyone. */
 export const BROADCAST = "_broadcast";
 
+/** The folder that holds mail to the person. */
+export const HUMAN = "_human";
+
+/** What agents call the person, unless a mailbox has that name. */
+export const HUMAN_ADDRESS = "@human";
+
 /** What sets one sort of mailbox apart from the others. */
 export interface MailboxKind {
-  name: "repository" | "broadcast";
+  name: "repository" | "broadcast" | "person";
   /** A message in it can be a question, and so be owed. */
   takesQuestions: boolean;
   /** A checkout answers to it, and without one its mail is a dead letter. */
@@ -29,6 +35,13 @@ const BY_FOLDER = new Map<string, MailboxKind>([
     isShared: true,
     title: "everyone",
   }],
+  [HUMAN, {
+    name: "person",
+    takesQuestions: true,
+    hasCheckout: false,
+    isShared: false,
+    title: HUMAN_ADDRESS,
+  }],
 ]);
 
 export function mailboxKind(mailbox: string): MailboxKind {
@@ -39,6 +52,10 @@ export function isShared({ mailbox }: { mailbox: string }): boolean {
   return mailboxKind(mailbox).isShared;
 }
 
+export function isForPerson({ mailbox }: { mailbox: string }): boolean {
+  return mailbox === HUMAN;
+}
+
 export function mailboxTitle(mailbox: string): string {
   return mailboxKind(mailbox).title ?? mailbox;
 }
@@ -46,4 +63,9 @@ export function mailboxTitle(mailbox: string): string {
 /** Every folder that holds mail, given those of the repositories. */
 export function everyMailbox(repositories: string[]): string[] {
   return [...repositories, ...BY_FOLDER.keys()];
+}
+
+/** Every folder that can hold a question. */
+export function andPerson(repositories: string[]): string[] {
+  return [...repositories, HUMAN];
 }

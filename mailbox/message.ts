@@ -1,7 +1,8 @@
 import { causeOf } from "../core/errors.ts";
-import { inert } from "../core/escape.ts";
+import { inert, revealed } from "../core/escape.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
+import { parseDate } from "../core/time.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
 import { isShared, mailboxKind } from "./kinds.ts";
 
@@ -68,6 +69,26 @@ export function isFollowUp(message: Message): boolean {
   return message.header.followUp === "yes" && !isDebt(message);
 }
 
+/** A reply that is not the answer yet. */
+export function isInterim({ header }: Message): boolean {
+  return header.keepOpen === "yes";
+}
+
+/** The deadline that a message itself sets; undefined when it sets none. */
+export function deadlineOf(
+  { header: { due } }: Pick<Message, "header">,
+): Measured<number> | undefined {
+  if (due === undefined) return undefined;
+  const time = parseDate(due);
+  return time === undefined || Number.isNaN(time)
+    ? unknown(`its "due" is not one time such as 2027-01-05T09:00:00Z`)
+    : known(time);
+}
+
+export function choiceOf({ header: { choice = "" } }: Pick<Message, "header">): number | undefined {
+  return /^[1-9]$/.test(choice) ? Number(choice) : undefined;
+}
+
 /** A message that asks for an answer, wherever it lies. Whether it is owed is for `questions/` to say. */
 export function isQuestion(message: Message): boolean {
   return isDebt(message) && !isOrder(message) && !message.copyOf &&
@@ -93,6 +114,7 @@ export function roleOf(message: Message): string {
   if (message.copyOf) return "conflict copy";
   if (isOrder(message)) return "order";
   if (isFollowUp(message)) return "follow-up";
+  if (isInterim(message) && !isDebt(message)) return "interim reply";
   return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
 
@@ -139,4 +161,9 @@ export function latestFirst(a: Message, b: Message): number {
 export function headerLines({ from = "", draftedBy, subject = "" }: Header): string[] {
   return [`from: ${from}`, ...draftedBy ? [`drafted-by: ${draftedBy}`] : [], `subject: ${subject}`]
     .map(inert);
+}
+
+/** A person picks by what they see, so nothing in an option stays unseen. */
+export function optionLines({ options = [] }: Pick<Header, "options">): string[] {
+  return options.map((option, i) => revealed(`option ${i + 1}: ${option}`));
 }

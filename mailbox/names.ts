@@ -1,6 +1,7 @@
 import { isInert } from "../core/escape.ts";
 import { known, type Measured, unknown } from "../core/measured.ts";
 import { DAY, isoTime } from "../core/time.ts";
+import { HUMAN, HUMAN_ADDRESS } from "./kinds.ts";
 
 /** The file in the root that records moves of mail when the state cannot be written. */
 export const SPARE_LOG = "_audit.jsonl";
@@ -49,12 +50,14 @@ export class MailboxNames {
   /** The name as it is spelled on disk; undefined when there is no such mailbox. */
   find(typed: string | undefined): string | undefined {
     if (typed === undefined || this.#exact.has(typed)) return typed;
+    if (typed === HUMAN || typed === HUMAN_ADDRESS) return HUMAN;
     this.#byKey ??= new Map(this.all.map((name) => [this.#key(name), name]));
     return this.#byKey.get(this.#key(typed));
   }
 
   same(a: string | undefined, b: string | undefined): boolean {
     if (a === undefined || b === undefined) return false;
+    if (a === HUMAN || b === HUMAN) return this.find(a) === this.find(b);
     return a === b ||
       (!(this.#exact.has(a) && this.#exact.has(b)) && this.#key(a) === this.#key(b));
   }

@@ -1,5 +1,7 @@
 import { causeOf, CoordError, remedyOf } from "../core/errors.ts";
-import { listIfPresent, readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
+import { exists, listIfPresent, readExcerpt, statIfPresent, statTarget } from "../core/files.ts";
+import { shortened } from "../core/words.ts";
+import { HUMAN, HUMAN_ADDRESS } from "./kinds.ts";
 import { inShellOrder, isReserved, MailboxNames } from "./names.ts";
 
 /** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
@@ -91,6 +93,24 @@ export function originPath(root: string, mailbox: string): string | undefined {
   try {
     const line = readExcerpt(`${root}/${mailbox}/.origin`, 8192)?.text.trim().split(/\r?\n/)[0];
     return line?.startsWith("/") && !line.includes("\0") ? line : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** How a message names a mailbox. */
+export function addressName(root: string, mailbox: string): string {
+  return mailbox === HUMAN && !exists(`${root}/${HUMAN_ADDRESS}`) ? HUMAN_ADDRESS : mailbox;
+}
+
+export const LONGEST_ABOUT = 200;
+
+/** What a repository says that it knows. Any agent can write that. */
+export function readAbout(root: string, mailbox: string): string | undefined {
+  try {
+    const [line] = readExcerpt(`${root}/${mailbox}/.about`, 4096)?.text.trim().split(/[\r\n]/) ??
+      [];
+    return line ? shortened(line, LONGEST_ABOUT) : undefined;
   } catch {
     return undefined;
   }

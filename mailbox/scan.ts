@@ -3,7 +3,7 @@ import { evictedName, listIfPresent } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
 import { GapError, skippedCopy, skippedIn } from "./gaps.ts";
 import { asMailbox, eachInbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
-import { BROADCAST } from "./kinds.ts";
+import { BROADCAST, HUMAN } from "./kinds.ts";
 import type { Message } from "./message.ts";
 import { MailboxNames } from "./names.ts";
 import { listOrderFolders } from "./order_queue.ts";
@@ -20,6 +20,8 @@ export interface PendingMail {
   now: number;
   /** Every mailbox, empty ones too. */
   mailboxes: Mailbox[];
+  /** The person's own mailbox, once it holds any mail. */
+  person?: Mailbox;
   /** The messages to everyone. */
   broadcasts: Message[];
   /** What was unreadable, malformed or undated. */
@@ -76,25 +78,32 @@ export function readPending(root: string, options: PendingOptions): PendingMail 
     return mailbox;
   }).toArray();
   const broadcast = readMailbox(root, BROADCAST, { now: options.now });
-  const skipped = [...[...mailboxes, broadcast].flatMap(skippedIn), ...gaps];
+  const person = readMailbox(root, HUMAN, { now: options.now });
+  const skipped = [...[...mailboxes, person, broadcast].flatMap(skippedIn), ...gaps];
   return {
     root,
     now: options.now,
     mailboxes,
     broadcasts: broadcast.messages,
+    ...person.messages.length > 0 && { person },
     skipped,
     complete: !skipped.some(({ unreadable }) => unreadable),
     foldsCase: names.foldsCase,
   };
 }
 
+/** The repositories' mailboxes, and the person's. */
+export function inboxesIn({ mailboxes, person }: PendingMail): Mailbox[] {
+  return person ? [person, ...mailboxes] : mailboxes;
+}
+
 export function namesOf({ mailboxes, foldsCase }: PendingMail): MailboxNames {
   return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
 }
 
-/** Whether a repository will see this mailbox's mail. */
-export function isAttended({ claimed, checkout, retired }: Mailbox): boolean {
-  return claimed && checkout !== "gone" && retired === undefined;
+/** Whether somebody will see this mailbox's mail. */
+export function isAttended({ name, claimed, checkout, retired }: Mailbox): boolean {
+  return name === HUMAN || claimed && checkout !== "gone" && retired === undefined;
 }
 
 /** A function from an unattended mailbox to the one that its mail was probably meant for. */

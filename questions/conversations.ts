@@ -5,6 +5,7 @@ import {
   inOrderSent,
   isAutomatic,
   isFollowUp,
+  isInterim,
   isPending,
   type Message,
 } from "../mailbox/message.ts";
@@ -113,7 +114,7 @@ export class Conversations {
       .sort(inOrderSent);
   }
 
-  /** What any of its holders has replied, oldest first. An acknowledgement answers nothing. */
+  /** What any of its holders has replied, oldest first. An acknowledgement or an interim reply answers nothing. */
   answersTo(message: Message): Message[] {
     const originals = this.withOriginals(message);
     const isFromHolder = ({ header: { from, onBehalfOf = from } }: Message): boolean =>
@@ -121,7 +122,8 @@ export class Conversations {
     const guesses = isPending(message) ? [] : originals.flatMap(this.#guessed().children);
     return [...originals, ...this.followUpsOf(message)].flatMap(this.repliesTo).concat(guesses)
       .filter((one) =>
-        isFromHolder(one) && !isAutomatic(one) && !isFollowUp(one) && !forwardedId(one)
+        isFromHolder(one) && !isAutomatic(one) && !isFollowUp(one) && !isInterim(one) &&
+        !forwardedId(one)
       )
       .sort(inOrderSent);
   }

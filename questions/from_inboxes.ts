@@ -6,12 +6,13 @@ import { isPending, type Message, relativePath } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import { inboxesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
 import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";
 import { namedId } from "./conversations.ts";
 import { questionLogIfReadable } from "./recorded.ts";
 import { type Circumstances, isUnfinished, Questions, type Status } from "./status.ts";
+import type { Deadlines } from "./urgency.ts";
 
 // Questions judged by the pending mail alone, as a sweep and a hook must: they read no archive.
 
@@ -84,7 +85,7 @@ export function scan(root: string, options: FullScanOptions): Scan {
   const mail = readPending(root, options);
   const log = state === undefined ? undefined : questionLogIfReadable({ root, state });
   const { ended } = judgePending(root, messagesIn(mail), namesOf(mail), { now, log });
-  for (const mailbox of ended.size > 0 ? mail.mailboxes : []) {
+  for (const mailbox of ended.size > 0 ? inboxesIn(mail) : []) {
     mailbox.messages = mailbox.messages.filter((one) => !ended.has(one));
   }
   return {
@@ -94,12 +95,18 @@ export function scan(root: string, options: FullScanOptions): Scan {
   };
 }
 
-function messagesIn({ mailboxes }: Scan): Message[] {
-  return mailboxes.flatMap(({ messages }) => messages);
+function messagesIn(mail: Scan): Message[] {
+  return inboxesIn(mail).flatMap(({ messages }) => messages);
 }
 
-/** A function from a scanned question to the end of its snooze, past or future, if it has one. */
-export function snoozeEndsIn(mail: Scan, snoozes: Snooze[] = []): Questions["snoozeEnd"] {
-  const messages = snoozes.length > 0 ? messagesIn(mail) : [];
-  return new Questions(messages, namesOf(mail), { ...mail, snoozes }).snoozeEnd;
+/** The snoozes and deadlines of scanned questions. Most roots have neither, and are spared the work. */
+export function timesIn(
+  mail: Scan,
+  snoozes: Snooze[] = [],
+): Pick<Questions, "snoozeEnd"> & Deadlines {
+  const hasDeadlines = inboxesIn(mail).some(({ messages }) =>
+    messages.some(({ header }) => header.due)
+  );
+  const messages = snoozes.length > 0 || hasDeadlines ? messagesIn(mail) : [];
+  return new Questions(messages, namesOf(mail), { ...mail, snoozes });
 }

@@ -8,7 +8,7 @@ import type { Workspace } from "../state/workspace.ts";
 
 // What only the log can tell of a question, since the mail itself looks the same either way.
 
-const EVENTS = /"(closed|retracted|reopened|snoozed)"/;
+const EVENTS = /"(closed|retracted|reopened|snoozed|confirmed)"/;
 
 /** The entries that bear on a question's state. */
 export function readQuestionLog(places: Pick<Workspace, "root" | "state">): LogEntry[] {

@@ -1,7 +1,10 @@
-import { orNull } from "../core/measured.ts";
+import { orNull, unknown } from "../core/measured.ts";
 import { messageId, outranks } from "../mailbox/id.ts";
+import { HUMAN, isForPerson } from "../mailbox/kinds.ts";
 import {
   type Address,
+  deadlineOf,
+  inOrderSent,
   isFollowUp,
   isOrder,
   isPending,
@@ -51,6 +54,14 @@ export interface Status {
   until?: number;
   /** Its snooze has run out, or a follow-up has cut that short. */
   returned?: boolean;
+  /** Its deadline, which a follow-up may have set or moved. */
+  due?: number;
+  /** It is open, and that time has come. */
+  isPastDue?: boolean;
+  /** The hash by which the state vouches that the person wrote it. */
+  vouched?: string;
+  /** It names the person as its sender, which anybody can. */
+  claimsPerson?: boolean;
 }
 
 /** What a state depends on, besides the mail. */
@@ -89,14 +100,15 @@ function sentName({ mailbox, file, sentAs = file }: Address): string {
 
 /** Some mail, with what is on record about it. */
 export class Questions extends Conversations {
-  readonly #now: number;
+  readonly now: number;
   readonly #log?: Map<string | undefined, LogEntry[]>;
   readonly #snoozeEnds: Map<string, number>;
   readonly #archived: Map<string, Message[]>;
+  #movedDeadlines?: Map<string, number>;
 
   constructor(messages: Message[], names: MailboxNames, { now, log, snoozes = [] }: Circumstances) {
     super(messages, names);
-    this.#now = now;
+    this.now = now;
     this.#log = log && Map.groupBy(log, ({ message }) => message);
     this.#snoozeEnds = new Map(snoozes.map(({ path, until }) => [path, Date.parse(until)]));
     this.#archived = Map.groupBy(messages.filter((one) => !isPending(one)), sentName);
@@ -125,13 +137,20 @@ export class Questions extends Conversations {
     return this.#ownsItsId(message) ? endingIn(this.#entriesOn(message)) : undefined;
   }
 
+  #vouchFor(message: Message): string | undefined {
+    return this.#entriesOn(message).findLast(({ event }) => event === "confirmed")?.hash;
+  }
+
   isRetracted(message: Message): boolean {
     return this.#endingOf(this.latest(message)) === "retracted";
   }
 
   /** The answers that were neither retracted nor set aside by a reopening, oldest first. */
   validAnswersTo(message: Message): Message[] {
-    const answers = this.answersTo(message).slice(this.#earlierOfItsName(message));
+    // Or any agent could take a question out of the person's sight, by answering in their name.
+    const needsVouching = isForPerson(message) && isPending(message);
+    const answers = this.answersTo(message).slice(this.#earlierOfItsName(message))
+      .filter((one) => !needsVouching || this.#vouchFor(one));
     if (answers.length === 0) return answers;
     const reopening = this.withOriginals(message).flatMap((one) =>
       this.#entriesOn(one).toReversed()
@@ -161,7 +180,22 @@ export class Questions extends Conversations {
     if (last && last.event !== "snoozed") return undefined;
     const followUps = this.validFollowUpsOf(message);
     const news = (last ? laterThan(last, followUps) : followUps).find(isPending);
-    return news ? Math.min(until, this.#now - (orNull(news.age) ?? 0)) : until;
+    return news ? Math.min(until, this.now - (orNull(news.age) ?? 0)) : until;
+  };
+
+  /** The last deadline that its asker has set and not taken back. One that cannot be read is none. */
+  dueOf = (message: Message): number | undefined => {
+    const timeOf = (one: Message): number[] =>
+      [orNull(deadlineOf(one) ?? unknown("")) ?? []].flat();
+    this.#movedDeadlines ??= new Map(
+      this.messages.filter((one) => one.header.due && isFollowUp(one) && !this.isRetracted(one))
+        .sort(inOrderSent)
+        .flatMap((one) => timeOf(one).map((time) => [messageId(this.subjectOf(one) ?? one), time])),
+    );
+    const moved = this.#movedDeadlines.size > 0
+      ? this.#movedDeadlines.get(messageId(message))
+      : undefined;
+    return moved ?? (message.header.due === undefined ? undefined : timeOf(message)[0]);
   };
 
   #stateOf(message: Message): Omit<Status, "message"> {
@@ -178,18 +212,28 @@ export class Questions extends Conversations {
     if (answered) return { state: "answered", ...answered };
     if (!isPending(message)) return { state: ending ?? "unknown" };
     const until = this.snoozeEnd(message);
-    return until !== undefined && until > this.#now
+    return until !== undefined && until > this.now
       ? { state: "snoozed", until }
       : { state: "waiting", returned: until !== undefined };
   }
 
-  statusOf = (message: Message): Status => ({
-    message,
-    retracted: this.isRetracted(message),
-    ...isQuestion(message) || isOrder(message)
-      ? this.#stateOf(message)
-      : { copy: this.#copyOf(message) },
-  });
+  statusOf = (message: Message): Status => {
+    const status: Status = {
+      message,
+      retracted: this.isRetracted(message),
+      ...isQuestion(message) || isOrder(message)
+        ? this.#stateOf(message)
+        : { copy: this.#copyOf(message) },
+    };
+    const due = isQuestion(message) ? this.dueOf(message) : undefined;
+    const vouched = this.#vouchFor(message);
+    if (due !== undefined) {
+      Object.assign(status, { due, isPastDue: isOwed(status) && due <= this.now });
+    }
+    if (vouched) status.vouched = vouched;
+    if (this.names.same(message.header.from, HUMAN)) status.claimsPerson = true;
+    return status;
+  };
 
   /** The question that an act on a message is meant for: its own latest copy, or what it follows up. */
   questionMeantBy(message: Message): Message {

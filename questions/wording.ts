@@ -1,7 +1,8 @@
-import { shortAge } from "../core/duration.ts";
+import { shortAge, shortDuration } from "../core/duration.ts";
 import { localTime } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
-import { isPending, isQuestion, roleOf } from "../mailbox/message.ts";
+import { mailboxTitle } from "../mailbox/kinds.ts";
+import { deadlineOf, isPending, isQuestion, roleOf } from "../mailbox/message.ts";
 import { hasEnded, isOwed, type Status } from "./status.ts";
 
 // A status in coord's own words. They hold ids and times, and nothing that a sender chose.
@@ -18,7 +19,7 @@ export function endingText({ state, answer, copy }: Status): string {
 /** The same with the new addressee's name, for whoever tried to act on it. */
 export function howItEnded(status: Status): string {
   const { copy, retracted } = status;
-  if (copy) return `forwarded to ${copy.mailbox} as ${messageId(copy)}`;
+  if (copy) return `forwarded to ${mailboxTitle(copy.mailbox)} as ${messageId(copy)}`;
   return retracted ? "retracted" : endingText(status);
 }
 
@@ -35,9 +36,32 @@ export function roleNow(status: Status): string {
   return hasEnded(status) && isQuestion(status.message) ? "question" : roleOf(status.message);
 }
 
+/** `due 2026-12-01 09:00 UTC`, for a question that is still owed. */
+export function dueNote(status: Status): string | undefined {
+  const { message, due, isPastDue } = status;
+  if (due !== undefined) {
+    return isOwed(status) ? `${isPastDue ? "past due since" : "due"} ${localTime(due)}` : undefined;
+  }
+  const own = deadlineOf(message);
+  if (own === undefined) return undefined;
+  return own.known
+    ? `sets the deadline to ${localTime(own.value)}`
+    : "with a deadline that cannot be read";
+}
+
+/** `due in 2h` or `3h late`, for a column. */
+export function shortDue(due: number, now: number): string {
+  return due > now ? `due in ${shortDuration(due - now)}` : `${shortDuration(now - due)} late`;
+}
+
 /** Its role, its age and its state. */
 export function headingOf(status: Status): string {
-  return [roleNow(status), `age ${shortAge(status.message.age)}`, statusNote(status)].filter(
+  return [
+    roleNow(status),
+    `age ${shortAge(status.message.age)}`,
+    statusNote(status),
+    dueNote(status),
+  ].filter(
     Boolean,
   ).join(", ");
 }

@@ -30,7 +30,8 @@ export interface LogEntry {
     | "configured"
     | "denied"
     | "agent-send"
-    | "sent";
+    | "sent"
+    | "confirmed";
   /** The draft's id. */
   draft?: string;
   /** The message's id. */
@@ -47,6 +48,8 @@ export interface LogEntry {
   reason?: string;
   /** The ids of the answers that a reopening, or of the follow-ups that a snooze, came after. */
   after?: string;
+  /** The SHA-256 of a message that the person wrote. */
+  hash?: string;
 }
 
 /** An entry that has no time yet. */

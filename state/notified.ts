@@ -6,6 +6,11 @@ export interface Notified {
   overdue: string[];
   dead: string[];
   returned: string[];
+  past_due?: string[];
+  /** The ids of the person's own mail. */
+  for_you?: string[];
+  /** When mail for the person last raised a notification. */
+  raised_at?: string;
   /** Why the last notification could not be raised. */
   failure?: string;
 }

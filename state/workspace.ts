@@ -39,6 +39,12 @@ export interface Workspace {
   readonly agentMarker?: string;
   /** What that agent calls itself, where the marker does not tell. */
   readonly agentName?: string;
+  /** Whether stdin and stdout are a terminal, as they must be for whoever speaks as the person. */
+  readonly hasTerminal?: boolean;
+  /** The person's home folder. */
+  readonly home?: string;
+  /** Says that the caller no longer wants the work. An act that has begun is finished. */
+  readonly signal?: AbortSignal;
   /** Is told of what went wrong without stopping the work. */
   readonly warn: (complaint: Complaint) => void;
 }

@@ -58,7 +58,7 @@ function draftSample(workspace: Workspace, checkout: string): void {
     notes,
   };
   openState(state, root);
-  keepProposed(state, messageId(question), renderLetter(letter, clock()));
+  keepProposed(state, messageId(question), renderLetter(root, letter, clock()));
 }
 
 /** A real sweep of sample mail, in a temporary folder that stays. */

@@ -151,8 +151,15 @@ Deno.test("the MCP server acts as its repository, and its tools that say they on
       search: { query: "marker" },
       sent: {},
       mailboxes: {},
+      wait: { id: answered.id },
+      orders: {},
     };
-    assert.deepEqual([named(true), named(false)], [Object.keys(reads), ["send", "reply", "done"]]);
+    assert.deepEqual([named(true), named(false)], [Object.keys(reads), [
+      "send",
+      "reply",
+      "done",
+      "order",
+    ]]);
     const before = snapshot(world.root);
     for (const [name, input] of Object.entries(reads)) {
       const text = await call(name, input);
@@ -176,6 +183,21 @@ Deno.test("the MCP server acts as its repository, and its tools that say they on
       /^error .*addressed to web/,
     );
     for (const { id } of [question, broadcast]) await call("done", { id });
+    assert.match(
+      await call("order", { action: "claim" }),
+      new RegExp(`Claimed ${order.id}.*> subject: MARKER`, "s"),
+    );
+    for (
+      const text of [
+        await call("inbox"),
+        await world.ok("inbox --repo api"),
+        await contextOf(world, `${world.home}/src/api`, "--host claude"),
+      ]
+    ) {
+      assert.match(text, new RegExp(`Claimed here, and not yet done: order ${order.id}`));
+    }
+    await call("order", { action: "done", id: order.id, message: "Finished" });
+    assert.equal((await world.json(`wait ${order.id}`)).body, "Finished\n");
     assert.equal(await call("inbox"), "api has 0 messages.");
   } finally {
     await client.close();

@@ -192,6 +192,7 @@ Deno.test("the digest's command for a dead letter mends it, and the mailbox stay
     "billing",
   );
   assert.deepEqual((await world.json("mailbox list"))[0], {
+    about: null,
     name: "biling",
     state: "retired",
     path: null,

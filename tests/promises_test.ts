@@ -5,6 +5,8 @@ import { waitingWritten } from "../drafts/written/examine.ts";
 import { forward } from "../mail/handle/forward.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { confine } from "../sweeper/confinement.ts";
+import { contextOf } from "./support/hooks.ts";
+import { askPerson } from "./support/person.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { proposeHere, proposingWorld, scriptAgent } from "./support/proposing.ts";
 import { service } from "./support/service.ts";
@@ -32,6 +34,7 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
   world.mail("api", { folder: "orders" });
   world.mail("typo", { age: 9 * DAY });
   await world.repo("api");
+  await askPerson(world, { due: Date.now() });
   scriptAgent(world, "echo DRAFTED");
   const before = snapshot(world.root);
   const looks = [
@@ -72,7 +75,7 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
       "config set max_hops 10",
       "digest --all --html",
     ],
-    ...["propose --all --check", `propose ${id} --yes`],
+    ...["inbox --repo @human", "propose --all --check", `propose ${id} --yes`],
     ...["drafts", `drafts show ${id}`, `drafts explain ${id}`, "drafts reject --all"],
   ];
   for (const look of looks) {
@@ -264,6 +267,8 @@ Deno.test("3: no text of a message reaches a delivered draft", async () => {
       from: '"web"',
       subject: "MARKER",
       date: "MARKER",
+      due: "MARKER",
+      "option-1": "MARKER",
       "in-reply-to": "MARKER",
       "auto-submitted": "no (MARKER)",
       "x-MARKER": "MARKER",
@@ -299,6 +304,28 @@ Deno.test("3: nor does any reach a draft about a forwarded or a snoozed message"
     [...world.files("web"), ...world.texts("web"), read(`${world.state}/audit.jsonl`)].join(),
     /marker/i,
   );
+});
+
+Deno.test("3: nor does an option, a deadline or a description reach a hook's words", async () => {
+  using world = new World().claim("api", "web");
+  const cwd = await world.repo("api");
+  await world.ok("init --about MARKER", { cwd });
+  const { id } = world.mail("api", {
+    from: "@human",
+    due: "MARKER",
+    "option-1": "MARKER",
+    choice: "MARKER",
+    "drafted-by": "MARKER",
+  });
+  const input = JSON.stringify({ cwd, session_id: "other" });
+  for (
+    const words of [
+      await contextOf(world, cwd, "--host claude"),
+      await world.ok("hook news", { input }),
+    ]
+  ) {
+    assert.deepEqual([words.includes(id), /MARKER/.test(words)], [true, false]);
+  }
 });
 
 Deno.test("4: an age that cannot be measured selects nothing, and is reported", async () => {

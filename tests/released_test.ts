@@ -65,7 +65,12 @@ async function assertInterfaceKept(release) {
       .map(([flag, { short, value }]) =>
         `${short ? `-${short} ` : ""}--${flag}${value ? "=" : ""}`
       );
-    assert.deepEqual([operands, lacking(released, now)], [wanted, []], name);
+    // A command may come to take several of what it took one of.
+    const narrowed =
+      operands === `${wanted}...` || (wanted === undefined && operands?.startsWith("["))
+        ? wanted
+        : operands;
+    assert.deepEqual([narrowed, lacking(released, now)], [wanted, []], name);
   }
   // So that the digest has new mail, however long ago the fixture was made.
   world.mail("api", { age: 1000 });

@@ -90,7 +90,7 @@ Deno.test("u takes back done and snooze, in turn, and says that a reply is gone"
   );
   await dialogue(terminal, /\(2\/4\).*\] $/s, "s", /\(4\/4\).*\] $/s, "q");
   assert.match((await terminal.finish()).flat, /1 replied, 3 left/);
-  assert.deepEqual(events(world), ["closed", "snoozed", "unsnoozed", "reopened"]);
+  assert.deepEqual(events(world), ["closed", "snoozed", "confirmed", "unsnoozed", "reopened"]);
   assert.deepEqual(
     triageQueue(world.workspace).questions.slice(0, 2).map(({ message }) => message.file),
     [first.file, second.file],
@@ -198,7 +198,10 @@ Deno.test("review hands a question to triage, and points to its thread", async (
   );
   await dialogue(terminal, /Reply: /, "8443\r", CONFIRM, "y");
   assert.match((await terminal.finish()).flat, /0 released, 0 rejected, 1 triaged, 0 left/);
-  assert.deepEqual([world.files("api"), world.texts("web").map((text) => text.slice(-5))], [[], [
+  assert.deepEqual([
+    world.files("api").filter((file) => !file.endsWith("coord.md")),
+    world.texts("web").map((text) => text.slice(-5)),
+  ], [[], [
     "8443\n",
   ]]);
 });

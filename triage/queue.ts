@@ -6,7 +6,7 @@ import type { Actor } from "../mail/who/actor.ts";
 import { identify } from "../mail/who/identify.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isQuestion, type Message } from "../mailbox/message.ts";
-import { isAttended, likelyMailboxes } from "../mailbox/scan.ts";
+import { inboxesIn, isAttended, likelyMailboxes } from "../mailbox/scan.ts";
 import type { ThreadMessage } from "../questions/conversations.ts";
 import { readAllMail } from "../questions/from_history.ts";
 import { scan } from "../questions/from_inboxes.ts";
@@ -70,7 +70,7 @@ export function triageQueue(
     ) => [question, body.trim()]),
   );
   const likelyMeant = likelyMailboxes(mail.mailboxes);
-  const owed = mail.mailboxes.filter(({ name }) => own === undefined || name === own).flatMap(
+  const owed = inboxesIn(mail).filter(({ name }) => own === undefined || name === own).flatMap(
     (mailbox) => {
       const unattended = !isAttended(mailbox);
       const likely = unattended ? likelyMeant(mailbox) : undefined;
@@ -81,17 +81,19 @@ export function triageQueue(
   const due = owed.filter(({ message }) =>
     only ? messageId(message) === only : statusOf(message).state !== "snoozed"
   );
-  const questions = due.sort((a, b) => inOrderOfUrgency(a.message, b.message)).map((question) => {
-    const id = messageId(question.message);
-    return {
-      ...question,
-      thread: history.threadOf(question.message),
-      draft: drafts.get(id),
-      written: written.get(id),
-      declined: declined.get(id),
-      returned: statusOf(question.message).returned ?? false,
-    };
-  });
+  const questions = due.sort((a, b) => inOrderOfUrgency(history)(a.message, b.message)).map(
+    (question) => {
+      const id = messageId(question.message);
+      return {
+        ...question,
+        thread: history.threadOf(question.message),
+        draft: drafts.get(id),
+        written: written.get(id),
+        declined: declined.get(id),
+        returned: statusOf(question.message).returned ?? false,
+      };
+    },
+  );
   const mailboxes = mail.mailboxes.filter(({ retired }) => !retired).map(({ name }) => name);
   return {
     questions,

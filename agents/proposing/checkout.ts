@@ -3,6 +3,7 @@ import { exists } from "../../core/files.ts";
 import { known, type Measured, unknown } from "../../core/measured.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
 import { gitDirAt, isBare, worktreesOf } from "../../mailbox/git.ts";
+import { mailboxKind } from "../../mailbox/kinds.ts";
 import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
 import { findRepository } from "../../mailbox/repository.ts";
 import { originPath, readNames } from "../../mailbox/root.ts";
@@ -22,6 +23,9 @@ export function checkoutOf(
   mailbox: string,
   home: string,
 ): Measured<string> {
+  if (!mailboxKind(mailbox).hasCheckout) {
+    return unknown("only you can answer it", `see "coord triage"`);
+  }
   const origin = originPath(root, mailbox);
   if (origin === undefined) {
     return unknown(`no checkout of ${mailbox} is known`, `run "coord init" in it`);

@@ -119,7 +119,7 @@ export function planProposals(
 
   const plan: ProposalPlan = { errands: [], passedOver: new Map() };
   let paid = 0;
-  for (const question of owed.sort(inOrderOfUrgency)) {
+  for (const question of owed.sort(inOrderOfUrgency(questions))) {
     const errand = {
       question,
       checkout: checkouts.get(question.mailbox)!,

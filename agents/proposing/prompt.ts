@@ -4,7 +4,8 @@ import { counted } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isAutomatic, type Message, readBody } from "../../mailbox/message.ts";
 import type { Questions } from "../../questions/status.ts";
-import { betweenMarkers, bytesOf, fencedMessage } from "../fence.ts";
+import { fencedMessage } from "../fence.ts";
+import { betweenMarkers, bytesOf } from "../markers.ts";
 import { quotedName } from "../notice.ts";
 
 // All that an agent is told when it drafts an answer.

@@ -69,7 +69,7 @@ async function keep(
   openState(state, root);
   using _lock = await lockQueue(state);
   const earlier = proposedFor(state, question);
-  keepProposed(state, question, renderLetter(letter, clock()));
+  keepProposed(state, question, renderLetter(root, letter, clock()));
   const about = { from: letter.from, to: letter.to, message: question };
   if (earlier && !earlier.outcome) {
     recordWritten(workspace, {

@@ -6,6 +6,8 @@ export interface Flag {
   /** The only values that it takes, for completion. */
   choices?: string[];
   short?: string;
+  /** It may be given several times, and its values are in `lists`. */
+  repeats?: boolean;
   help: string;
 }
 
@@ -31,6 +33,8 @@ export interface Command {
   acts?: boolean;
   /** It gets a wrong command line in `problems`, because it must do more than exit 2. */
   ownsUsageErrors?: boolean;
+  /** A program reads its output, which is therefore never paged. */
+  isForPrograms?: boolean;
 }
 
 /** An exit code; nothing means 0. */
@@ -45,6 +49,7 @@ export interface CommandModule {
 export interface Call {
   command: Command;
   values: Record<string, string | undefined>;
+  lists: Record<string, string[] | undefined>;
   switches: Record<string, boolean | undefined>;
   operands: string[];
   problems: CoordError[];

@@ -25,7 +25,11 @@ const host: Flag = {
 
 /** What "send" and "order send" both take. */
 const LETTER_FLAGS: Record<string, Flag> = {
-  to: { value: "MAILBOX", help: "the addressee" },
+  to: {
+    value: "MAILBOX",
+    repeats: true,
+    help: "the addressee, or @human; repeat it for a copy each",
+  },
   subject: { value: "TEXT", help: "one line" },
   message: { value: "TEXT", help: "the body; with - or without it, stdin is read" },
   "message-file": { value: "FILE", help: "the body, from a file" },
@@ -54,6 +58,7 @@ const SEE: Rows = {
       "days (- once a repository has claimed the mailbox, ? when unknown).",
     flags: { exclude: { value: "MAILBOX", help: "leave one mailbox out" }, json },
     examples: [["--exclude api", "everybody else's mail"]],
+    isForPrograms: true,
     ownsUsageErrors: true,
   },
   prompt: {
@@ -104,7 +109,7 @@ const DECIDE: Rows = {
     about: "Only a person may. The digest folds it until its time, and then shows it as returned.",
     operands: "MESSAGE...",
     flags: {
-      until: { value: "WHEN", help: "a duration, or a date as YYYY-MM-DD" },
+      until: { value: "WHEN", help: "such as 3d, fri, tomorrow 9am or 2027-01-05" },
       clear: { help: "bring it back now" },
       repo,
     },
@@ -116,7 +121,11 @@ const DECIDE: Rows = {
     about:
       "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
     operands: "MESSAGE",
-    flags: { to: { value: "MAILBOX", help: "the new addressee" }, repo },
+    flags: {
+      to: { value: "MAILBOX", help: "the new addressee" },
+      message: { value: "TEXT", help: "add a note for them" },
+      repo,
+    },
     examples: [["3f2a --to billing", "the original is archived"]],
   },
   reopen: {
@@ -203,10 +212,20 @@ const MAIL: Rows = {
       broadcast: { help: "tell every repository" },
       "no-reply-expected": { help: "send a notice, which is no debt" },
       "reply-expected": { help: "make a reply ask for an answer in turn" },
+      option: { value: "TEXT", repeats: true, help: "an answer to choose from; up to nine" },
+      due: {
+        value: "WHEN",
+        help: "a deadline, such as 2h, fri or tomorrow 9am; now means blocked",
+      },
+      wait: { help: "wait for the answer, and print it" },
+      timeout: { value: "DURATION", help: "with --wait: how long (for ever)" },
+      choice: { value: "N", help: "with --reply-to: answer with this option" },
+      "keep-open": { help: "with --reply-to: an interim reply, after which it is still owed" },
     },
     examples: [
       ["--to api --subject 'Which port?' < body.md", "ask"],
       ["--reply-to 3f2a --message 8443", "answer"],
+      ["--to @human --subject 'Ship?' --option yes --option no --wait", "ask the person"],
     ],
   },
   inbox: {
@@ -250,8 +269,8 @@ const MAIL: Rows = {
   wait: {
     summary: "wait for the answer to a question, and print it",
     about:
-      "It follows a forward. It exits 1 on a time-out, or if the question ends without an answer.",
-    operands: "MESSAGE",
+      "It follows a forward, and of several questions prints each answer as it comes. It exits 1 on a time-out, or if a question ends without an answer.",
+    operands: "MESSAGE...",
     flags: { timeout: { value: "DURATION", help: "how long to wait (for ever)" }, repo, json },
     examples: [["3f2a --timeout 10m", "for ten minutes at the most"]],
   },
@@ -357,7 +376,10 @@ const SET_UP: Rows = {
       "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
       "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
     operands: "[REPO...]",
-    flags: { as: { value: "MAILBOX", help: "the mailbox that the folder answers to" } },
+    flags: {
+      as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
+      about: { value: "TEXT", help: "one line on what this repository knows, for those who ask" },
+    },
     examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
   },
   "mailbox list": {
@@ -476,6 +498,7 @@ const SET_UP: Rows = {
     examples: [["ack_after", "back to 1d"]],
   },
   complete: {
+    isForPrograms: true,
     unlisted: true,
     summary: "the words that the completion scripts offer",
     operands: "KIND [PREFIX...]",
@@ -526,8 +549,11 @@ export function subcommandsOf(word: string): Command[] {
   return commandsOf().filter(({ name }) => name.startsWith(`${word} `));
 }
 
-export function flagsOf({ flags }: Command): Record<string, Flag> {
-  return { ...flags, ...PLACE_FLAGS, help: { short: "h", help: "show this help" } };
+const page: Flag = { value: "N", help: "inside an agent, which page of a long output" };
+
+export function flagsOf({ flags, acts, isForPrograms }: Command): Record<string, Flag> {
+  const paging: Record<string, Flag> = acts || isForPrograms ? {} : { page };
+  return { ...flags, ...PLACE_FLAGS, ...paging, help: { short: "h", help: "show this help" } };
 }
 
 /** Each first word with its summary. A family of subcommands is summed up by their names. */

@@ -5,6 +5,7 @@ import { listStaged } from "../../drafts/acknowledgements/staging.ts";
 import { writtenFiles } from "../../drafts/written/examine.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { andPerson, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
 import type { Folder } from "../../mailbox/message.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { KEYS } from "../../settings/settings.ts";
@@ -18,7 +19,7 @@ function messagesIn(workspace: Workspace, folders: Folder[], prefix: string): Of
   let room = MOST_OFFERED;
   const { messages } = readHistory(workspace.root, {
     now: workspace.clock(),
-    mailboxes: listMailboxes(workspace.root),
+    mailboxes: andPerson(listMailboxes(workspace.root)),
     folders,
     wanted: (address) => room > 0 && messageId(address).startsWith(prefix) && room-- > 0,
   });
@@ -28,7 +29,10 @@ function messagesIn(workspace: Workspace, folders: Folder[], prefix: string): Of
 }
 
 const KINDS: Record<string, (workspace: Workspace, prefix: string) => Offers> = {
-  mailboxes: ({ root }) => listMailboxes(root).map((name) => [name, "mailbox"]),
+  mailboxes: ({ root }, prefix) => [
+    ...listMailboxes(root).map((name): Offers[0] => [name, "mailbox"]),
+    ...prefix.startsWith("@") ? [[HUMAN_ADDRESS, "the person"] as Offers[0]] : [],
+  ],
   // The archives are searched only once a prefix has been typed.
   messages: (workspace, prefix) =>
     messagesIn(workspace, prefix ? ALL_FOLDERS : PENDING_FOLDERS, prefix),

@@ -4,7 +4,7 @@ import { commandNamed, flagsOf, PLACE_FLAGS, subcommandsOf } from "./command_tab
 import { noSuchCommand, noSuchFlag } from "./guesses.ts";
 
 function emptyCall(command: Command, operands: string[] = []): Call {
-  return { command, values: {}, switches: {}, operands, problems: [], strays: [] };
+  return { command, values: {}, lists: {}, switches: {}, operands, problems: [], strays: [] };
 }
 
 /** The name in `--name` or `--name=value`, and that value. Any other word has the name "". */
@@ -101,6 +101,8 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
   if (value === undefined) call.unfinished = `--${name}`;
   if (value === undefined || swallowedFlag || (value === "" && placeholder !== "TEXT")) {
     call.problems.push(usageError(`--${name} needs a value`, `write --${name} ${placeholder}`));
+  } else if (flags[name].repeats) {
+    (call.lists[name] ??= []).push(value);
   } else if (call.values[name] !== undefined && call.values[name] !== value) {
     call.problems.push(usageError(`--${name} is given twice`, `give it once`));
   }

@@ -41,3 +41,8 @@ export function countFlag({ values }: Call, flag: string, most: number): number 
     `write a whole number from 1 to ${most}`,
   );
 }
+
+export function needs(call: Call, flag: string, other: string): void {
+  if (givenOf(call, [flag]).length === 0 || givenOf(call, [other]).length > 0) return;
+  throw usageError(`${flag} needs ${other}`, `add that, or leave ${flag} out`);
+}

@@ -1,7 +1,11 @@
 import { changeSetting } from "../../settings/change.ts";
+import { settingsOrDefaults } from "../../settings/settings.ts";
+import { raiseTestNotice } from "../../sweeper/notify.ts";
 import type { Call } from "../arguments/call.ts";
 import { pastedLine } from "../arguments/stdin.ts";
+import { childEnvironment } from "../environment.ts";
 import { workspaceOf } from "../from_call.ts";
+import { say } from "../terminal/say.ts";
 import { reportSetting } from "../views/setup_view.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -10,4 +14,13 @@ export async function run(call: Call): Promise<void> {
   const words = given.join() === "-" ? [await pastedLine("the value")] : given;
   const changed = await changeSetting(workspace, { key, words });
   reportSetting(call, workspace, changed ? `Set ${key} in` : `${key} has that value already in`);
+  if (key !== "notify" || !settingsOrDefaults(workspace.settings).notify) return;
+  const failure = await raiseTestNotice(workspace.state, childEnvironment());
+  if (failure) {
+    workspace.warn({
+      problem: `the test notification was not shown: ${failure}`,
+      remedy: "install or allow a notifier",
+    });
+  } else say("A test notification was raised.");
+  say("On macOS, none shows until Script Editor is allowed in System Settings > Notifications.");
 }

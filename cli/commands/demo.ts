@@ -2,6 +2,7 @@ import { inert, shellCommand, shellWord } from "../../core/escape.ts";
 import { paint } from "../../core/screen.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
 import { commandLine } from "../../install/program.ts";
+import { withBodies } from "../../mail/read/thread.ts";
 import { runDemo } from "../../sweeper/demo.ts";
 import { URL_VARIABLE, variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
@@ -36,7 +37,7 @@ export async function run(): Promise<void> {
   const screen = boundedScreen();
   print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, style }), ""]);
   say("One of the threads:", "bold");
-  print([...threadLines(`${folder}/mail`, thread, screen), ""]);
+  print([...threadLines(withBodies(`${folder}/mail`, thread), screen), ""]);
   say(`An answer as "coord propose" leaves it. This one is a sample; no agent was run:`, "bold");
   print([...writtenLines(`${folder}/mail`, draft, screen), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");

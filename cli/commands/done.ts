@@ -5,7 +5,8 @@ import { closeMail } from "../../mail/handle/close.ts";
 import { isQuestion, type Message } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
-import { actorOf, workspaceOf } from "../from_call.ts";
+import { workspaceOf } from "../from_call.ts";
+import { actorFor } from "../terminal/acting.ts";
 import { confirm } from "../terminal/person.ts";
 import { progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
@@ -35,9 +36,10 @@ function confirmBacklog(messages: Message[]): Promise<boolean> {
 export async function run(call: Call): Promise<number> {
   const closing = closingOf(call);
   const olderThan = "olderThan" in closing ? closing.olderThan : undefined;
+  const workspace = workspaceOf(call);
   let isDeclined = false;
   using working = progress("Archiving");
-  const closed = await closeMail(workspaceOf(call), actorOf(call), {
+  const closed = await closeMail(workspace, actorFor(call, workspace, call.operands).actor, {
     ...working,
     closing,
     async approve(candidates) {

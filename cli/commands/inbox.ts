@@ -1,11 +1,12 @@
-import { bytesOf, fence, inFetchingOrder, SAFE_BYTES } from "../../agents/fence.ts";
-import { randomHex } from "../../core/atomic.ts";
+import { fencedInbox, ordersLines, SAFE_BYTES } from "../../agents/fence.ts";
+import { bytesOf } from "../../agents/markers.ts";
 import { EXIT } from "../../core/errors.ts";
 import { inertJson } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
 import { receive } from "../../mail/handle/receive.ts";
 import { type Inbox, readInbox } from "../../mail/read/inbox.ts";
 import { messageJson, type WholeMessage, withBody } from "../../mail/read/show.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isDebt, type Message } from "../../mailbox/message.ts";
 import { agentCommandOf } from "../arguments/agent_command.ts";
 import type { Call } from "../arguments/call.ts";
@@ -15,7 +16,8 @@ import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { messageLines, suggestHandling } from "../views/message_view.ts";
 
-function summary({ acting: { mailbox }, messages, broadcasts, complete }: Inbox): string {
+function summary({ acting, messages, broadcasts, complete }: Inbox): string {
+  const mailbox = mailboxTitle(acting.mailbox);
   if (messages.length === 0 && broadcasts?.length === 0) {
     return complete ? `No mail for ${mailbox}.` : `No mail for ${mailbox} could be read.`;
   }
@@ -30,14 +32,11 @@ function summary({ acting: { mailbox }, messages, broadcasts, complete }: Inbox)
 function printForAgent(
   call: Call,
   root: string,
-  { messages, broadcasts = [], statusOf }: Inbox,
+  inbox: Inbox,
 ): Message[] {
   const { program, places } = agentCommandOf(call);
-  const { lines, shown } = fence(inFetchingOrder([...messages, ...broadcasts]), {
-    root,
-    statusOf,
+  const { lines, shown } = fencedInbox(root, inbox, {
     room: SAFE_BYTES - 500,
-    nonce: randomHex(16),
     more: `ask again, or run ${program} show ID${places}`,
   });
   print(lines);
@@ -46,7 +45,7 @@ function printForAgent(
 
 /** Returns the messages that were printed whole. */
 function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
-  const { acting: { mailbox, repository }, messages, broadcasts, pendingOrders } = inbox;
+  const { acting: { mailbox, repository }, messages, broadcasts, orders } = inbox;
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
   const opened = (message: Message): WholeMessage => {
@@ -68,9 +67,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
     return agentMarker() && bytesOf([inertJson(json, 2)]) > SAFE_BYTES ? [] : whole;
   }
   say(summary(inbox), "bold");
-  if (pendingOrders !== 0) {
-    say(`Pending orders: ${pendingOrders ?? "unknown"}; see "coord order list".`);
-  }
+  for (const line of ordersLines(orders, `"coord order list"`)) say(line);
   if (agentMarker()) return printForAgent(call, root, inbox);
   for (const message of [...messages, ...broadcasts ?? []]) {
     print(["", ...messageLines(opened(message), stdoutScreen())]);

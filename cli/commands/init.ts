@@ -1,18 +1,20 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { mendingOf } from "../../digest/notes.ts";
-import { initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
+import { aboutLine, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
+import { setAbout } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { typedPath } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
 
-function nameOne(call: Call, workspace: Workspace, name: string): void {
+function nameOne(call: Call, workspace: Workspace, name: string, about?: string): void {
   const [folder = ".", second] = call.operands;
   if (second !== undefined) {
     throw usageError("--as names one folder", "give one REPO, or none for this folder");
   }
   const named = initialiseAs(workspace, { folder: typedPath(folder), name });
+  if (about !== undefined) setAbout(workspace.root, named.name, about);
   const fact = `Mailbox ${named.name}: ${named.path}`;
   reportAct(fact, () => {
     say(fact);
@@ -24,8 +26,13 @@ function nameOne(call: Call, workspace: Workspace, name: string): void {
 
 export function run(call: Call): Exit {
   const workspace = workspaceOf(call);
-  if (call.values.as !== undefined) return nameOne(call, workspace, call.values.as);
-  const folders = call.operands.map((path) => typedPath(path));
+  const about = call.values.about && aboutLine(call.values.about);
+  if (call.values.as !== undefined) return nameOne(call, workspace, call.values.as, about);
+  if (about !== undefined && call.operands.length > 1) {
+    throw usageError("--about describes one repository", "give one REPO, or none for this one");
+  }
+  const given = about !== undefined && call.operands.length === 0 ? ["."] : call.operands;
+  const folders = given.map((path) => typedPath(path));
   const results = initialise(workspace, { folders, here: Deno.cwd() });
   say(`Mailbox root: ${workspace.root}`);
   let exit: number = EXIT.ok;
@@ -33,7 +40,10 @@ export function run(call: Call): Exit {
     if (result instanceof CoordError) {
       workspace.warn(result);
       exit = result.exitCode;
-    } else say(`Mailbox ${result.name}: ${result.path}`);
+      continue;
+    }
+    if (about !== undefined) setAbout(workspace.root, result.name, about);
+    say(`Mailbox ${result.name}: ${result.path}`);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install --host claude";
   if (exit === EXIT.ok) suggest(`${styleOf(call).program} ${next}`);

@@ -1,5 +1,6 @@
 import { inert } from "../../core/escape.ts";
 import { hanging } from "../../core/layout.ts";
+import { HUMAN, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
 import type { LogEntry } from "../../state/log.ts";
 import { checkedLog, tallyWritten } from "../../state/read_log.ts";
 import type { Call } from "../arguments/call.ts";
@@ -11,7 +12,8 @@ import { tallyText } from "../views/stats_view.ts";
 function describe(
   { event, draft, message, from, to, action, delivered, reason }: LogEntry,
 ): string {
-  const route = from && to ? `${from} → ${to}` : from ?? to;
+  const route = [from, to].flatMap((name) => name ? name === HUMAN ? HUMAN_ADDRESS : name : [])
+    .join(" → ");
   const facts = [
     route,
     action,

@@ -4,6 +4,7 @@ import { listMailboxEntries } from "../../mail/mailboxes/list.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { print, printAside, printJson } from "../terminal/output.ts";
+import { printMail } from "../terminal/print_mail.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines } from "../terminal/say.ts";
 
@@ -22,14 +23,16 @@ export function run(call: Call): Exit {
   else if (entries.length === 0) {
     printAside([`There is no mailbox. "coord init" in a repository makes one.`]);
   } else {
-    print(listLines(
-      COLUMNS,
-      entries.map(({ name, state, pending, debt, path, successor }) => [
+    const hasAbout = entries.some(({ about }) => about);
+    (hasAbout ? printMail : print)(listLines(
+      hasAbout ? [...COLUMNS, { title: "ABOUT", elastic: true }] : COLUMNS,
+      entries.map(({ name, state, pending, debt, path, successor, about }) => [
         name,
         state,
         `${pending ?? "?"}`,
         `${debt ?? "?"}`,
         successor === null ? (path && shortPath(path, style)) ?? "" : `succeeded by ${successor}`,
+        ...hasAbout ? [about ?? ""] : [],
       ]),
     ));
   }

@@ -3,10 +3,8 @@ import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
-import { stdoutScreen } from "../terminal/output.ts";
-import { printMail } from "../terminal/print_mail.ts";
+import { printMessages } from "../terminal/print_mail.ts";
 import { reportAct, say } from "../terminal/say.ts";
-import { messageLines } from "../views/message_view.ts";
 
 export async function run(call: Call): Promise<void> {
   const workspace = workspaceOf(call);
@@ -14,6 +12,6 @@ export async function run(call: Call): Promise<void> {
   const id = messageId(order);
   reportAct(`Claimed ${id}`, () => {
     say(`Claimed ${id}. End it with "coord order done ${id}", or "order return".`);
-    printMail(messageLines(withBody(workspace.root, { message: order }), stdoutScreen()));
+    printMessages([withBody(workspace.root, { message: order })]);
   });
 }

@@ -1,4 +1,4 @@
-import { send } from "../../mail/send/send.ts";
+import { sendToAll } from "../../mail/send/send.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { exactlyOne } from "../arguments/values.ts";
@@ -7,14 +7,15 @@ import { reportDelivery } from "../terminal/say.ts";
 
 export async function run(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);
-  const { to, subject } = call.values;
+  const { subject } = call.values;
   const request = {
-    to,
+    to: call.lists.to!,
+    onSent: reportDelivery,
     subject,
     create: call.switches.create,
     draft: call.switches.draft,
     body: bodyOf(call),
     kind: "order" as const,
   };
-  reportDelivery(await send(workspaceOf(call), actorOf(call), request));
+  await sendToAll(workspaceOf(call), actorOf(call), request);
 }

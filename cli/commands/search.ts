@@ -3,6 +3,7 @@ import { EXIT } from "../../core/errors.ts";
 import { searchMail } from "../../mail/read/search.ts";
 import { messageJson, withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { HUMAN_ADDRESS, isForPerson } from "../../mailbox/kinds.ts";
 import { placeText } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
@@ -40,7 +41,14 @@ export function run(call: Call): Exit {
     const rows = statuses.map((status) => {
       const one = status.message;
       const { from = "?", subject = "" } = one.header;
-      return [messageId(one), shortAge(one.age), from, one.mailbox, placeText(status), subject];
+      return [
+        messageId(one),
+        shortAge(one.age),
+        from,
+        isForPerson(one) ? HUMAN_ADDRESS : one.mailbox,
+        placeText(status),
+        subject,
+      ];
     });
     printMail(listLines(COLUMNS, rows));
   }

@@ -1,12 +1,22 @@
-import { type Complaint, EXIT } from "../../core/errors.ts";
+import { type Complaint, EXIT, usageError } from "../../core/errors.ts";
+import { required } from "../../core/measured.ts";
+import { parseDeadline } from "../../core/moment.ts";
+import { dayAndTime } from "../../core/time.ts";
 import type { Replied } from "../../mail/send/answer.ts";
+import { type Asking, MOST_OPTIONS } from "../../mail/send/letter.ts";
 import { reply } from "../../mail/send/reply.ts";
-import { send } from "../../mail/send/send.ts";
+import { sendToAll } from "../../mail/send/send.ts";
 import { messageId } from "../../mailbox/id.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { notifyOfSent } from "../../sweeper/notify.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
-import { atMostOne, exactlyOne } from "../arguments/values.ts";
+import { atMostOne, countFlag, durationFlag, exactlyOne, needs } from "../arguments/values.ts";
+import { childEnvironment } from "../environment.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
+import { actorFor } from "../terminal/acting.ts";
+import { awaitAnswers } from "../terminal/await_answers.ts";
+import { printAside } from "../terminal/output.ts";
 import { reportDelivery } from "../terminal/say.ts";
 
 function remarkOn({ outcome, original, first }: Replied): Complaint | undefined {
@@ -29,26 +39,79 @@ function remarkOn({ outcome, original, first }: Replied): Complaint | undefined 
   }[outcome];
 }
 
-export async function run(call: Call): Promise<Exit> {
+function checkFlags(call: Call): void {
   exactlyOne(call, ["--to", "--broadcast", "--reply-to"]);
   atMostOne(call, ["--reply-expected", "--no-reply-expected"]);
   atMostOne(call, ["--broadcast", "--reply-expected"]);
-  const workspace = workspaceOf(call);
-  const actor = actorOf(call);
-  const { switches } = call;
-  const { to, subject, "reply-to": reference } = call.values;
-  const content = { subject, body: bodyOf(call), create: switches.create, draft: switches.draft };
-  if (reference === undefined) {
-    const kind = switches["no-reply-expected"] ? "notice" : "question";
-    return reportDelivery(await send(workspace, actor, { ...content, to, kind }));
+  atMostOne(call, ["--choice", "--keep-open"]);
+  for (const flag of ["--broadcast", "--no-reply-expected"]) atMostOne(call, [flag, "--wait"]);
+  for (const flag of ["--choice", "--keep-open"]) needs(call, flag, "--reply-to");
+  needs(call, "--timeout", "--wait");
+  durationFlag(call, "timeout");
+  if (call.values["reply-to"] && call.switches.wait && !call.switches["reply-expected"]) {
+    throw usageError(
+      "a reply gets no answer to wait for",
+      `add --reply-expected, or use "coord wait" on the question`,
+    );
   }
+}
+
+function askingOf(call: Call, { clock }: Workspace): Asking {
+  const { due } = call.values;
+  return {
+    options: call.lists.option,
+    due: due === undefined ? undefined : required(parseDeadline(due, clock()), "--due"),
+  };
+}
+
+async function sendReply(
+  call: Call,
+  workspace: Workspace,
+  reference: string,
+  asking: Asking,
+): Promise<Replied> {
+  const { switches, values } = call;
+  const choice = countFlag(call, "choice", MOST_OPTIONS);
+  const { actor, inPerson } = actorFor(call, workspace, [reference], choice === undefined);
+  const isBare = choice !== undefined && (values.message ?? values["message-file"]) === undefined;
   const replied = await reply(workspace, actor, {
-    ...content,
+    ...asking,
     reference,
+    subject: values.subject,
+    body: isBare ? "" : bodyOf(call),
+    create: switches.create,
+    draft: switches.draft,
     replyExpected: switches["reply-expected"],
+    keepOpen: switches["keep-open"],
+    choice,
+    inPerson: inPerson && !switches.draft,
   });
   reportDelivery(replied.reply);
-  if (replied.isUnfinished) return EXIT.failed;
-  const remark = remarkOn(replied);
+  const remark = !replied.isUnfinished && remarkOn(replied);
   if (remark) workspace.warn(remark);
+  return replied;
+}
+
+export async function run(call: Call): Promise<Exit> {
+  checkFlags(call);
+  const workspace = workspaceOf(call);
+  const { switches, values: { subject, "reply-to": reference } } = call;
+  const asking = askingOf(call, workspace);
+  const replied = reference === undefined
+    ? undefined
+    : await sendReply(call, workspace, reference, asking);
+  const sent = replied ? [replied.reply] : await sendToAll(workspace, actorOf(call), {
+    ...asking,
+    to: call.lists.to ?? [],
+    subject,
+    body: bodyOf(call),
+    kind: switches["no-reply-expected"] ? "notice" : "question",
+    create: switches.create,
+    draft: switches.draft,
+    onSent: reportDelivery,
+  });
+  if (asking.due !== undefined) printAside([`coord: due ${dayAndTime(asking.due)}`]);
+  await notifyOfSent(workspace, sent, childEnvironment());
+  if (replied?.isUnfinished) return EXIT.failed;
+  if (switches.wait) return await awaitAnswers(call, workspace, sent.map(messageId));
 }

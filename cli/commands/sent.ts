@@ -3,6 +3,7 @@ import { EXIT } from "../../core/errors.ts";
 import { localTime } from "../../core/time.ts";
 import { listSent, sentJson } from "../../mail/read/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import type { Status } from "../../questions/status.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
@@ -41,7 +42,7 @@ export function run(call: Call): Exit {
         return [
           messageId(message),
           shortAge(message.age),
-          message.mailbox,
+          mailboxTitle(message.mailbox),
           stateText(status),
           message.header.subject ?? "",
         ];

@@ -5,10 +5,10 @@ import { relativePath } from "../../mailbox/message.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
-import { print, printJson, stdoutScreen } from "../terminal/output.ts";
-import { printMail } from "../terminal/print_mail.ts";
+import { print, printJson } from "../terminal/output.ts";
+import { printMessages } from "../terminal/print_mail.ts";
 import { say, suggest } from "../terminal/say.ts";
-import { messageLines, suggestHandling } from "../views/message_view.ts";
+import { suggestHandling } from "../views/message_view.ts";
 
 export function run(call: Call): void {
   const workspace = workspaceOf(call);
@@ -17,7 +17,7 @@ export function run(call: Call): void {
   const { message, part } = shown;
   const style = styleOf(call);
   say(relativePath(message), "dim");
-  printMail([shown, ...shown.followUps].flatMap((one) => messageLines(one, stdoutScreen())));
+  printMessages([shown, ...shown.followUps]);
   print([""]);
   suggest(`${style.program} thread ${messageId(message)}`, "Thread");
   if (message.folder !== "inbox" || isShared(message) || hasEnded(shown)) return;

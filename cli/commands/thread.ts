@@ -1,6 +1,6 @@
 import { EXIT } from "../../core/errors.ts";
-import { messageJson, withBody } from "../../mail/read/show.ts";
-import { showThread } from "../../mail/read/thread.ts";
+import { messageJson } from "../../mail/read/show.ts";
+import { showThread, withBodies } from "../../mail/read/thread.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { printJson, stdoutScreen } from "../terminal/output.ts";
@@ -16,13 +16,14 @@ export function run(call: Call): Exit {
     reference: call.operands[0],
   });
   const { root } = workspace;
+  const thread = withBodies(root, { messages, statusOf });
   if (call.switches.json) {
     printJson(
-      messages.map((one) => ({
-        ...messageJson(root, withBody(root, statusOf(one))),
-        guessed: one.guessed || undefined,
+      thread.map((one, i) => ({
+        ...messageJson(root, one),
+        guessed: messages[i].guessed || undefined,
       })),
     );
-  } else printMail(threadLines(root, { messages, statusOf }, stdoutScreen()));
+  } else printMail(threadLines(thread, stdoutScreen()), thread);
   return skipped.length > 0 ? EXIT.partial : EXIT.ok;
 }

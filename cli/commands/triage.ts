@@ -1,9 +1,9 @@
 import { EXIT } from "../../core/errors.ts";
+import { requirePerson } from "../../mail/who/rights.ts";
 import { triageQueue } from "../../triage/queue.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";
 import { CTRL_C, Keyboard } from "../terminal/keyboard.ts";
-import { requirePerson } from "../terminal/person.ts";
 import { pauseProgress, progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { Triage } from "../terminal/triage.ts";

@@ -8,10 +8,10 @@ import { draftsToRelease, release, type Released } from "../../drafts/release.ts
 import type { Waiting } from "../../drafts/waiting.ts";
 import { rejectWritten, releaseWritten } from "../../drafts/written/decide.ts";
 import type { Written } from "../../drafts/written/examine.ts";
+import { requirePerson } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { requirePerson } from "./person.ts";
 import { progress } from "./progress.ts";
 import { reportAct, say } from "./say.ts";
 

@@ -1,3 +1,5 @@
+import { bytesOf } from "../../agents/markers.ts";
+import { Pages } from "../../agents/pages.ts";
 import {
   cannot,
   type Complaint,
@@ -14,6 +16,21 @@ import { type AgentMarker, agentMarker, variable } from "../environment.ts";
 
 /** The reader has gone, as after `| head`. The command ends without a word. */
 export class ClosedPipe extends Error {}
+
+// With a page of stdout, this is still within what a host passes on.
+const MOST_ASIDE_BYTES = 4000;
+
+let pages: Pages | undefined;
+let asideBytes = 0;
+
+/** From now on `print` lets only one page through. Disposing of the result says which that was. */
+export function beginPaging(
+  wanted: number | undefined,
+  next: (page: number) => string,
+): Disposable {
+  const begun = pages = new Pages(wanted);
+  return { [Symbol.dispose]: () => write(begun.ending(next).map((line) => `${line}\n`).join("")) };
+}
 
 let isProgressShown = false;
 
@@ -42,7 +59,7 @@ export function write(text: string): void {
 
 /** Writes lines that are inert already. */
 export function print(lines: string[]): void {
-  write(lines.map((line) => `${line}\n`).join(""));
+  write((pages?.take(lines) ?? lines).map((line) => `${line}\n`).join(""));
 }
 
 export function printJson(value: unknown): void {
@@ -51,6 +68,10 @@ export function printJson(value: unknown): void {
 
 /** Like `print`, to stderr. If that is closed too, there is nobody left to tell. */
 export function printAside(lines: string[]): void {
+  if (pages && asideBytes > MOST_ASIDE_BYTES) return;
+  if (pages && (asideBytes += bytesOf(lines)) > MOST_ASIDE_BYTES) {
+    lines = [...lines, "coord: any further warnings are left out"];
+  }
   try {
     clearProgress();
     writeAll(Deno.stderr, lines.map((line) => `${line}\n`).join(""));
@@ -72,6 +93,7 @@ export function remedyWithFlags(
   return {
     actor: `${remedy}, or give ${actorFlag} ${value ? shellWord(value) : "NAME"}`,
     create: `${value ? `${remedy} If not, ` : ""}--create makes it`,
+    addressees: `${remedy} (${value?.split("/").map((to) => `--to ${shellWord(to)}`).join(" ")})`,
     successor: `${remedy}, or forward it with --to MAILBOX`,
     subject: "give --subject TEXT",
     host: "give --host claude, codex or gemini",
@@ -132,4 +154,10 @@ export function stdoutScreen(): Screen {
 export function boundedScreen(): Screen {
   const screen = stdoutScreen();
   return screen.width === Infinity ? { ...screen, width: 80, height: 24 } : screen;
+}
+
+/** The error that ends a command is shown however many warnings came before it. */
+export function complainLast(error: Complaint, call?: Call): void {
+  asideBytes = 0;
+  complain(error, call);
 }

@@ -8,6 +8,7 @@ import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
 import { snooze } from "../../mail/handle/snooze.ts";
+import { withBodies } from "../../mail/read/thread.ts";
 import { answeredMailbox, replyAsConfirmed } from "../../mail/send/reply.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { pathOf } from "../../mailbox/message.ts";
@@ -60,6 +61,7 @@ export class Triage {
       const sent = await replyAsConfirmed(workspace, { mailbox: message.mailbox }, {
         reference,
         body,
+        inPerson: true,
       });
       dropUnsent(workspace, reference);
       say(`Sent to ${to} as ${messageId(sent.reply)}.`, "green");
@@ -191,8 +193,7 @@ export class Triage {
         else if (key === "v") {
           print(
             threadLines(
-              root,
-              { messages: question.thread, statusOf: this.#queue.statusOf },
+              withBodies(root, { messages: question.thread, statusOf: this.#queue.statusOf }),
               stdoutScreen(),
             ),
           );

@@ -1,7 +1,9 @@
 import type { Board, BoardRow } from "../../board/board.ts";
+import { byUrgency } from "../../board/tabs.ts";
 import { claimAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
-import { someOf } from "../../core/words.ts";
+import { counted, someOf } from "../../core/words.ts";
+import { shortDue } from "../../questions/wording.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
@@ -15,7 +17,11 @@ const COLUMNS = [
 
 function cellsOf(row: BoardRow): string[] {
   const { name, status, pending, debt, orders, claims, oldest_claim_seconds, tree, free } = row;
-  const note = claims ? `claimed ${claimAge(oldest_claim_seconds)} ago` : free ? "free" : "";
+  const note = [
+    row.due && shortDue(Date.parse(row.due), Date.now()),
+    claims && `claimed ${claimAge(oldest_claim_seconds)} ago`,
+    free && "free",
+  ].filter(Boolean).join(", ");
   return [
     name,
     status,
@@ -34,11 +40,12 @@ function explainUnknowns(repositories: BoardRow[]): void {
   }
 }
 
-export function printBoard({ repositories, unclaimed }: Board): void {
+export function printBoard({ repositories, unclaimed, for_you }: Board): void {
+  if (for_you > 0) say(`Needs you: ${counted(for_you, "question")} (coord triage).`, "bold");
   if (repositories.length === 0) {
     return say(`No repository is known. "coord init" or the repos setting adds them.`);
   }
-  print([...table(COLUMNS, repositories.map(cellsOf), stdoutScreen()), ""]);
+  print([...table(COLUMNS, repositories.toSorted(byUrgency).map(cellsOf), stdoutScreen()), ""]);
   say("ORDRE: pending orders. FLY: claimed orders; a claim, not a live process.", "dim");
   explainUnknowns(repositories);
   if (unclaimed.length > 0) say(`No repository has claimed ${someOf(unclaimed, 5)}.`, "dim");

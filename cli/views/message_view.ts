@@ -5,14 +5,22 @@ import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
 import type { CommandStyle } from "../../digest/wording.ts";
-import { type Part, type WholeMessage, withBody } from "../../mail/read/show.ts";
-import type { ThreadWithStates } from "../../mail/read/thread.ts";
+import { type Part, verdictsOn, type WholeMessage } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { mailboxTitle } from "../../mailbox/kinds.ts";
-import { headerLines, isDebt, isOrder, type Message, roleOf } from "../../mailbox/message.ts";
+import { isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
+import {
+  headerLines,
+  isDebt,
+  isOrder,
+  type Message,
+  optionLines,
+  roleOf,
+} from "../../mailbox/message.ts";
+import type { ThreadMessage } from "../../questions/conversations.ts";
 import { isOwed } from "../../questions/status.ts";
-import { headingOf, placeText, statusNote } from "../../questions/wording.ts";
+import { dueNote, headingOf, placeText, statusNote } from "../../questions/wording.ts";
+import { agentMarker } from "../environment.ts";
 import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
@@ -31,7 +39,11 @@ export function quotedMessage(
   screen: Screen,
 ): string[] {
   const text = body.known ? body.value.text.replace(/^\s*\n/, "") : "";
-  return quoted([...headerLines(header), ...(text.trim() === "" ? [] : inertLines(text))], screen);
+  return quoted([
+    ...headerLines(header),
+    ...(text.trim() === "" ? [] : inertLines(text)),
+    ...optionLines(header),
+  ], screen);
 }
 
 /** At most so many rows. The last then says how many are left out, and how to see them. */
@@ -41,14 +53,21 @@ export function cutToRows(rows: string[], most: number, screen: Screen, how: str
   return [...rows.slice(0, most - 1), paint(screen, "dim", rest)];
 }
 
-function remarksOn({ message, body }: WholeMessage, screen: Screen): string[] {
-  return [
+function remarksOn(whole: WholeMessage, screen: Screen): string[] {
+  const { message, body, confirmed } = whole;
+  // An agent gets that outside its fence.
+  const verdicts = agentMarker() ? [] : verdictsOn(whole);
+  const remarks = [
     forwardedId(message) &&
     `It was forwarded from ${shortened(message.header.forwardedFrom ?? "?", 40)}.`,
     message.flaw && `This counts as debt: ${message.flaw}.`,
     !body.known && `The body cannot be shown: ${body.reason}.`,
     body.known && !body.value.whole && "The body goes on; the rest is over the limit of 1 MiB.",
   ].flatMap((remark) => remark ? paragraph(screen, remark, "yellow") : []);
+  return [
+    ...verdicts.flatMap((verdict) => paragraph(screen, verdict, confirmed ? "green" : "yellow")),
+    ...remarks,
+  ];
 }
 
 export function messageLines(whole: WholeMessage, screen: Screen): string[] {
@@ -72,7 +91,7 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
   const rows = messages.map((message) => [
     messageId(message),
     shortAge(message.age),
-    message.mailbox,
+    mailboxTitle(message.mailbox),
     roleOf(message),
     message.header.subject ?? "",
   ]);
@@ -81,12 +100,12 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
 
 /** A conversation, oldest first. A forward is one line, since its text stands above it. */
 export function threadLines(
-  root: string,
-  { messages, statusOf }: Omit<ThreadWithStates, "skipped">,
+  thread: WholeMessage[],
   screen: Screen,
 ): string[] {
-  const ids = new Set(messages.map(messageId));
-  return messages.flatMap((message, i) => {
+  const ids = new Set(thread.map(({ message }) => messageId(message)));
+  return thread.flatMap((whole, i) => {
+    const { message } = whole;
     const isCopy = ids.has(forwardedId(message) ?? "");
     const to = mailboxTitle(message.mailbox);
     const role = isCopy
@@ -94,9 +113,8 @@ export function threadLines(
       : isDebt(message) && !isOrder(message)
       ? "question"
       : roleOf(message);
-    const whole = withBody(root, statusOf(message));
     const place = isOwed(whole) ? "owed" : placeText(whole);
-    const state = new Set([place, statusNote(whole) ?? place]);
+    const state = new Set([place, statusNote(whole) ?? place, dueNote(whole) ?? place]);
     return [
       ...(i > 0 ? [""] : []),
       ...paragraph(
@@ -106,7 +124,7 @@ export function threadLines(
         }`,
         "bold",
       ),
-      ...(message.guessed
+      ...((message as ThreadMessage).guessed
         ? paragraph(screen, "Joined by its subject alone, which is a guess.", "yellow")
         : []),
       ...(isCopy ? [] : [...quotedMessage(whole, screen), ...remarksOn(whole, screen)]),
@@ -121,7 +139,9 @@ export function suggestHandling({ program }: CommandStyle, message: Message, par
     suggest(`${program} send --reply-to ${id} --message TEXT`, "Follow up");
     return suggest(`${program} retract ${id}`, "Take back");
   }
-  const as = part === "addressee" ? "" : ` --repo ${shellWord(message.mailbox)}`;
+  if (isForPerson(message) && agentMarker()) return;
+  const as = part === "addressee" ? "" : ` --repo ${shellWord(mailboxTitle(message.mailbox))}`;
+  if (message.header.options) suggest(`${program} send --reply-to ${id}${as} --choice N`, "Choose");
   if (isDebt(message)) suggest(`${program} send --reply-to ${id}${as} --message TEXT`, "Reply");
   suggest(`${program} done ${id}${as}`, "Close");
 }

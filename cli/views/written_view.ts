@@ -3,11 +3,13 @@ import { revealed, revealedLines } from "../../core/escape.ts";
 import { exists } from "../../core/files.ts";
 import { paragraph } from "../../core/layout.ts";
 import type { Screen } from "../../core/screen.ts";
+import { localTime } from "../../core/time.ts";
 import { someOf } from "../../core/words.ts";
 import { isHeld, missingIn, type Written } from "../../drafts/written/examine.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
+import { optionLines } from "../../mailbox/message.ts";
 import { cutToRows, messageLines, quoted, quotedMessage } from "./message_view.ts";
 
 const ARTICLES: Record<Written["kind"], string> = {
@@ -44,8 +46,15 @@ export function cautionsOn(root: string, draft: Written): string[] {
 }
 
 /** The subject and the whole body, with nothing in them unseen. */
-export function writtenText({ subject }: Written, body: string, screen: Screen): string[] {
-  return quoted([revealed(`subject: ${subject}`), ...revealedLines(body)], screen, "green");
+export function writtenText({ subject, letter }: Written, body: string, screen: Screen): string[] {
+  const { due, choice, keepOpen } = letter ?? {};
+  const keys = [
+    revealed(`subject: ${subject}`),
+    due !== undefined && `due: ${localTime(due)}`,
+    choice !== undefined && `choice: ${choice}`,
+    keepOpen === true && "keep-open: yes",
+  ].filter((line) => line !== false);
+  return quoted([...keys, ...revealedLines(body), ...optionLines(letter ?? {})], screen, "green");
 }
 
 /** A written draft for a person's judgement: its question, what has come since, and all that it says. */

@@ -3,7 +3,7 @@ import { byId, messageId } from "../../mailbox/id.ts";
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { hopOf, type Message } from "../../mailbox/message.ts";
 import { sentAt } from "../../mailbox/names.ts";
-import { type Scan, snoozeEndsIn } from "../../questions/from_inboxes.ts";
+import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { type Decision, decisionKey, isAhead } from "../../state/decisions.ts";
 import { type Selected, selectorFor } from "./facts.ts";
@@ -53,7 +53,7 @@ export class Acknowledgements {
     policy: Policy,
   ) {
     this.scan = scan;
-    this.#snoozeEnd = snoozeEndsIn(scan, snoozes);
+    this.#snoozeEnd = timesIn(scan, snoozes).snoozeEnd;
     this.select = selectorFor(scan, policy, this.#snoozeEnd);
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));

@@ -1,6 +1,6 @@
 import { isInert } from "../../core/escape.ts";
 import { conflictOriginal } from "../../mailbox/copies.ts";
-import { mailboxKind } from "../../mailbox/kinds.ts";
+import { HUMAN, mailboxKind } from "../../mailbox/kinds.ts";
 import { hopOf, isAutomatic, isDebt, type Message } from "../../mailbox/message.ts";
 import { isReserved } from "../../mailbox/names.ts";
 import { isAttended, namesOf } from "../../mailbox/scan.ts";
@@ -22,7 +22,7 @@ function placeOf({ mailbox, folder }: Message): Facts["place"] {
 
 function senderKind({ mailbox, header }: Message, sender: string | undefined): Facts["sender"] {
   if (header.from === undefined) return "missing";
-  if (isReserved(header.from)) return "reserved";
+  if (isReserved(header.from) || sender === HUMAN) return "reserved";
   if (sender === undefined) return "stranger";
   return sender.normalize() === mailbox.normalize() ? "self" : "mailbox";
 }

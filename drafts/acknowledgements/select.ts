@@ -9,7 +9,7 @@ export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed", "snoozed"];
 
 /** All that the selector may know of a message. None of it is text from the message. */
 export interface Facts {
-  place: "inbox" | "broadcast" | "order" | "archive";
+  place: "inbox" | "broadcast" | "person" | "order" | "archive";
   malformed: boolean;
   /** A sync tool made it in a conflict. */
   conflictCopy?: boolean;
@@ -31,6 +31,7 @@ export interface Facts {
 export const REASONS = {
   archive: "the message was handled meanwhile",
   broadcast: "a broadcast is never acknowledged",
+  person: "mail for the person is never acknowledged",
   order: "an order is never acknowledged",
   malformed: "the message's front matter cannot be trusted",
   conflictCopy: "the message is a sync tool's conflict copy",

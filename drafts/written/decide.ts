@@ -1,17 +1,15 @@
 import { type CoordError, despite, failure } from "../../core/errors.ts";
-import { isoTime } from "../../core/time.ts";
 import { takeMail, type TakenMail } from "../../mail/handle/take_mail.ts";
 import { answer } from "../../mail/send/answer.ts";
 import { post } from "../../mail/send/letter.ts";
+import { postNotice } from "../../mail/send/notice.ts";
 import { refuseAgents } from "../../mail/who/rights.ts";
 import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Address, pathOf } from "../../mailbox/message.ts";
-import { stampOf } from "../../mailbox/names.ts";
 import { type Held, readOutbox, rejectionSuffix } from "../../mailbox/outbox.ts";
 import { renderMessage } from "../../mailbox/render.ts";
-import { deliver } from "../../mailbox/write/deliver.ts";
 import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Act } from "../../state/log.ts";
@@ -123,20 +121,14 @@ function tellOfRejection(
   { id, from, original, kind }: Written,
   reason?: string,
 ): void {
-  const now = workspace.clock();
-  const fields = {
-    from: "coord",
-    to: from,
-    subject: "Auto: your draft was rejected",
-    date: isoTime(now),
-    "auto-submitted": "auto-generated",
-    "reply-expected": "no",
-  };
   const about = original && kind === "answer" ? `, an answer to ${messageId(original)},` : "";
   const body = `Your draft ${id}${about} was not sent: a person has rejected it.\n` +
     (reason ? `Their reason: ${reason}` : "They gave no reason.");
-  const file = stampOf(now) + rejectionSuffix(id);
-  deliver(workspace, { mailbox: from, folder: "inbox", file }, renderMessage(fields, body));
+  postNotice(workspace, from, {
+    subject: "Auto: your draft was rejected",
+    body,
+    suffix: rejectionSuffix(id),
+  });
 }
 
 /** Drops a draft for good. An agent that left it is told; `propose` remembers it. */

@@ -1,17 +1,25 @@
 import { asCoordError, failure } from "../../core/errors.ts";
-import { largestFirst, type Measured, unknown } from "../../core/measured.ts";
+import { largestFirst, type Measured, orNull, unknown } from "../../core/measured.ts";
 import { shortened } from "../../core/words.ts";
 import { addresseeOf, type Letter, renderLetter } from "../../mail/send/letter.ts";
 import { replyLetter } from "../../mail/send/reply.ts";
 import { findMessages } from "../../mailbox/find.ts";
-import { isShared, mailboxKind } from "../../mailbox/kinds.ts";
-import { type Address, isOrder, isQuestion, type Message } from "../../mailbox/message.ts";
+import { HUMAN, isShared, mailboxKind } from "../../mailbox/kinds.ts";
+import {
+  type Address,
+  choiceOf,
+  deadlineOf,
+  isOrder,
+  isQuestion,
+  type Message,
+} from "../../mailbox/message.ts";
 import { arrivalOf, hasAddressee, hasOutbox, type Held, readOutbox } from "../../mailbox/outbox.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { listMailboxes, originPath } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
 import { newsSince, threadMark } from "../../questions/growth.ts";
 import { hasEnded, type Status } from "../../questions/status.ts";
+import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
 import { missingFiles } from "./citations.ts";
@@ -73,10 +81,23 @@ function letterOf(
   if (flaw) throw failure(flaw, "");
   if (originalIdOf(file) && !named) throw failure("the message that it replies to is gone", "");
   const from = isHeld(file) ? file.from : named!.mailbox;
+  if (from === HUMAN) throw failure("only the person answers their own mail", "");
   if (readRetirement(workspace.root, from)) throw retiredError(workspace.root, from);
   const replyExpected = expects !== "no";
+  const asking = {
+    options: file.header.options,
+    due: orNull(deadlineOf(file) ?? unknown("")) ?? undefined,
+  };
   if (named) {
-    const request = { subject, body, replyExpected, create: true };
+    const request = {
+      subject,
+      body,
+      replyExpected,
+      ...asking,
+      choice: choiceOf(file),
+      keepOpen: file.header.keepOpen === "yes",
+      create: true,
+    };
     return replyLetter(workspace, mail, { acting: { mailbox: from }, named }, request);
   }
   const held = file as Held;
@@ -92,7 +113,8 @@ function letterOf(
     subject,
     body,
     replyExpected: replyExpected && takesQuestions,
-    isOrder: takesQuestions && isOrder(held.message),
+    ...asking,
+    isOrder: to !== HUMAN && takesQuestions && isOrder(held.message),
   };
 }
 
@@ -128,7 +150,7 @@ export function examineWritten(
   }
   try {
     const letter = letterOf(workspace, mail, file, original);
-    renderLetter(letter, 0);
+    renderLetter(workspace.root, letter, 0);
     const news = original ? newsSince(questions, original, fields["drafted-after"]) : [];
     return {
       ...draft,
@@ -142,7 +164,10 @@ export function examineWritten(
       letter,
     };
   } catch (thrown) {
-    return { ...draft, reason: asCoordError(thrown).problem };
+    const { cause, problem } = asCoordError(thrown);
+    // A fault of the disk says nothing about the draft.
+    if (cause) throw thrown;
+    return { ...draft, reason: problem };
   }
 }
 
@@ -174,7 +199,11 @@ export function waitingWritten(workspace: Workspace): Written[] {
   return files.map((file) => examineWritten(workspace, mail, file)).filter(({ arrival }) =>
     !arrival
   )
-    .sort((a, b) => largestFirst(a.age, b.age));
+    .sort((a, b) =>
+      a.original && b.original
+        ? inOrderOfUrgency(mail.questions)(a.original, b.original)
+        : Number(!a.original) - Number(!b.original) || largestFirst(a.age, b.age)
+    );
 }
 
 /** The files that a draft cites and its checkout lacks. */

@@ -1,7 +1,7 @@
 import { messageId } from "../../mailbox/id.ts";
 import { isQuestion } from "../../mailbox/message.ts";
 import { arrivalOf, type Held, readOutbox } from "../../mailbox/outbox.ts";
-import { type Scan, snoozeEndsIn } from "../../questions/from_inboxes.ts";
+import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
 import type { Snooze } from "../../state/snoozes.ts";
 import { readProposed } from "./proposed.ts";
 
@@ -27,7 +27,7 @@ function heldIn({ root, now }: Scan, mailbox: string): Held[] {
 /** Counts by the inboxes alone, as a sweep must. */
 export function countWritten(mail: Scan, state: string, snoozes?: Snooze[]): WrittenCounts {
   const proposed = Map.groupBy(readProposed(state), ({ header }) => header.from);
-  const snoozeEnd = snoozeEndsIn(mail, snoozes);
+  const { snoozeEnd } = timesIn(mail, snoozes);
   const counts = { answers: 0, held: 0, undrafted: 0 };
   for (const { name, messages, checkout, hasOutbox } of mail.mailboxes) {
     const held = hasOutbox ? heldIn(mail, name) : [];

@@ -1,15 +1,24 @@
-import { usageError } from "../../core/errors.ts";
+import { despite, usageError } from "../../core/errors.ts";
+import { forwardedName } from "../../mailbox/forwards.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isFollowUp, isPending } from "../../mailbox/message.ts";
+import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
+import { isFollowUp, isOrder, isPending, type Message } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
 import type { Reading } from "../../questions/from_history.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { addresseeOf, warnIfUnattended } from "../send/letter.ts";
+import {
+  addresseeOf,
+  type Letter,
+  post,
+  renderLetter,
+  replyKeys,
+  warnIfUnattended,
+} from "../send/letter.ts";
 import type { Actor } from "../who/actor.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
-import { refuseAgents } from "../who/rights.ts";
+import { isPersonPresent, refuseAgents, requirePerson } from "../who/rights.ts";
 import { type Forwarded, passOn } from "./pass_on.ts";
 import { endedError, takeMail } from "./take_mail.ts";
 
@@ -21,11 +30,30 @@ export function requireNoGap({ gaps }: Reading): void {
   }
 }
 
+/** What the person adds, as a follow-up, so that it stays with the question. It is checked before anything moves. */
+function noteOn(workspace: Workspace, original: Message, to: string, body: string): Letter {
+  if (original.mailbox === HUMAN) requirePerson(workspace, "as the person");
+  const inReplyTo = messageId({ mailbox: to, file: forwardedName(original) });
+  const inPerson = isPersonPresent(workspace);
+  const note = {
+    ...replyKeys(original),
+    from: original.mailbox,
+    to,
+    body,
+    replyExpected: false,
+    inReplyTo,
+    followUp: true,
+    inPerson,
+  };
+  renderLetter(workspace.root, note, 0);
+  return note;
+}
+
 /** Moves a question to another mailbox. Its sender, text, age and follow-ups go with it. */
 export async function forward(
   workspace: Workspace,
   actor: Actor | undefined,
-  request: { reference: string; to: string },
+  request: { reference: string; to: string; note?: string },
 ): Promise<Forwarded> {
   refuseAgents(workspace, "forward");
   const [named] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
@@ -48,7 +76,16 @@ export async function forward(
   if (!isPending(original)) {
     throw endedError(questions.statusOf(original), `"coord reopen ${id}" brings it back`);
   }
+  if (isOrder(original) && to === HUMAN) {
+    throw usageError("the person takes no orders", "name a repository");
+  }
+  const note = request.note?.trim() ? noteOn(workspace, original, to, request.note) : undefined;
   const forwarded = passOn(workspace, questions, original, to);
+  try {
+    if (note) post(workspace, note);
+  } catch (error) {
+    throw despite(`${id} was forwarded to ${mailboxTitle(to)}`, error, "your message was not sent");
+  }
   warnIfUnattended(workspace, to, "forwarded");
   return forwarded;
 }

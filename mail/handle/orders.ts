@@ -72,7 +72,7 @@ export async function advanceOrder(
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
     const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
-    if (mustHold(workspace, actor, from)) {
+    if (mustHold(workspace, actor, letter)) {
       held = hold(workspace, actor, { ...letter, notes: threadNotes(mail.questions, order) });
     } else answer(workspace, mail, order, letter);
   }
@@ -97,7 +97,7 @@ export async function claimOrder(
   }
   const { root, clock } = workspace;
   const { mailbox } = identify(workspace, actor, { changesMail: true });
-  using _lock = await lockMail(root);
+  using _lock = await lockMail(root, { signal: workspace.signal });
   for (const order of ordersOf(root, mailbox, clock()).pending) {
     const moved = moveOrder(root, order, { ...MOVES.claim, now: clock() });
     if (moved) return { ...order, ...moved };

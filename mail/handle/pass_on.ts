@@ -16,6 +16,7 @@ import {
   readBody,
 } from "../../mailbox/message.ts";
 import { withFields } from "../../mailbox/render.ts";
+import { addressName } from "../../mailbox/root.ts";
 import { deliver } from "../../mailbox/write/deliver.ts";
 import { move } from "../../mailbox/write/move.ts";
 import type { Questions } from "../../questions/status.ts";
@@ -40,7 +41,7 @@ function copyText(root: string, original: Message, to: string, followedUp?: Addr
     throw failure(`cannot forward ${path}: ${problem}`, "move the file yourself");
   }
   return withFields(whole.text, {
-    to,
+    to: addressName(root, to),
     hop: replyKeys(readable(original)).hop,
     "forwarded-from": original.mailbox,
     "forwarded-id": messageId(original),

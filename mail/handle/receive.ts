@@ -34,7 +34,7 @@ export async function receive(
     await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
   }
   if (acknowledgements.length > 0) {
-    using _lock = await lockMail(root, 5 * SECOND);
+    using _lock = await lockMail(root, { patience: 5 * SECOND });
     for (const message of acknowledgements) move(root, message, "archive");
   }
 }

@@ -1,6 +1,6 @@
 import { usageError } from "../../core/errors.ts";
 import { statTarget } from "../../core/files.ts";
-import { isoTime } from "../../core/time.ts";
+import { dayAndTime, isoTime } from "../../core/time.ts";
 import { byId } from "../../mailbox/id.ts";
 import { isFollowUp, isPending, type Message, relativePath } from "../../mailbox/message.ts";
 import { idList } from "../../questions/recorded.ts";
@@ -41,6 +41,12 @@ export async function snooze(
   );
   for (const [id, message] of messages) {
     const status = questions.statusOf(message);
+    if (isOwed(status) && until !== undefined && until > (status.due ?? Infinity)) {
+      workspace.warn({
+        problem: `${id} is due ${dayAndTime(status.due!)}, before the snooze ends`,
+        remedy: `"coord snooze ${id} --clear" brings it back`,
+      });
+    }
     if (isOwed(status)) continue;
     const why = isPending(message)
       ? "expects no reply"

@@ -38,7 +38,7 @@ export async function takeMail(
   folders?: Folder[],
 ): Promise<TakenMail> {
   using held = new DisposableStack();
-  held.use(await lockMail(workspace.root));
+  held.use(await lockMail(workspace.root, { signal: workspace.signal }));
   const circumstances = circumstancesOf(workspace);
   const read = (): Reading => readAround(workspace.root, messages, circumstances, folders);
   const first = read();

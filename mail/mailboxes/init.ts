@@ -10,11 +10,11 @@ import {
   type Repository,
   repositoryKey,
 } from "../../mailbox/repository.ts";
-import { originPath, readNames } from "../../mailbox/root.ts";
+import { LONGEST_ABOUT, originPath, readNames } from "../../mailbox/root.ts";
 import { makeRoot, removeOrigin, revive, setOrigin } from "../../mailbox/write/origin.ts";
 import { recordActs } from "../../state/log.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import { actingIn, mailboxName } from "../who/actor.ts";
+import { actingIn, repositoryName } from "../who/actor.ts";
 import { nameFolder } from "./name_folder.ts";
 
 function openMailboxOf(workspace: Workspace, folder: string): Repository {
@@ -65,7 +65,7 @@ export function initialiseAs(
   const real = realPath(folder);
   const names = readNames(root);
   const repository = {
-    name: mailboxName(names, name),
+    name: repositoryName(names, name),
     path: mainPathOf(root, real, gitPlaceOf(real)),
   };
   const otherOwner = otherOwnerOf(root, repository);
@@ -86,4 +86,16 @@ export function initialiseAs(
   if (former !== undefined) removeOrigin(root, former);
   recordActs(workspace, [{ event: "named", from: former, to: repository.name }]);
   return { ...repository, former };
+}
+
+/** The line that tells askers what a repository knows, tidied. An empty one takes it away. */
+export function aboutLine(typed: string): string {
+  const line = typed.trim();
+  if (/[\r\n]/.test(line) || line.length > 4 * LONGEST_ABOUT || [...line].length > LONGEST_ABOUT) {
+    throw usageError(
+      `the description is not one line of up to ${LONGEST_ABOUT} characters`,
+      "shorten it",
+    );
+  }
+  return line;
 }

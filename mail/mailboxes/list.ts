@@ -1,5 +1,6 @@
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { isDebt } from "../../mailbox/message.ts";
+import { readAbout } from "../../mailbox/root.ts";
 import { scan } from "../../questions/from_inboxes.ts";
 import {
   requireRoot,
@@ -18,6 +19,8 @@ export interface MailboxEntry {
   /** Null when the inbox could not be read whole. */
   pending: number | null;
   debt: number | null;
+  /** What it says that it knows. */
+  about: string | null;
 }
 
 function stateOf(
@@ -43,6 +46,7 @@ export function listMailboxEntries(
     successor: mailbox.retired?.successor ?? null,
     pending: mailbox.gaps ? null : mailbox.messages.length,
     debt: mailbox.gaps ? null : mailbox.messages.filter(isDebt).length,
+    about: readAbout(workspace.root, mailbox.name) ?? null,
   }));
   return { entries, complete };
 }

@@ -17,6 +17,7 @@ import { type Forwarded, passOn } from "../handle/pass_on.ts";
 import { inTurns, type TakenMail } from "../handle/take_mail.ts";
 import { recording } from "../record_moves.ts";
 import { addresseeOf, warnIfUnattended } from "../send/letter.ts";
+import { repositoryName } from "../who/actor.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { refuseAgents } from "../who/rights.ts";
 
@@ -47,13 +48,14 @@ async function markAsRetired(
   const { root } = workspace;
   const names = requireRoot(workspace);
   using _lock = await lockMail(root);
-  const mailbox = existingMailbox(names, request.mailbox);
+  const mailbox = repositoryName(names, existingMailbox(names, request.mailbox));
   const earlier = readRetirement(root, mailbox);
   const named = request.to ?? (earlier && livingSuccessor(root, mailbox));
   if (names.same(named, mailbox)) {
     throw usageError(`${mailbox} cannot succeed itself`, "name another mailbox");
   }
-  const successor = named && addresseeOf(workspace, existingMailbox(names, named));
+  const successor = named &&
+    addresseeOf(workspace, repositoryName(names, existingMailbox(names, named)));
   const { length } = pendingMail(workspace, mailbox);
   if (successor === undefined && length > 0) {
     const problem = `${mailbox} holds ${counted(length, "pending message")}`;

@@ -2,28 +2,28 @@ import { asCoordError } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { GapError, skippedCopy } from "../../mailbox/gaps.ts";
 import { PENDING_FOLDERS } from "../../mailbox/history.ts";
-import { BROADCAST } from "../../mailbox/kinds.ts";
+import { BROADCAST, HUMAN } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { readOrders } from "../../mailbox/order_queue.ts";
+import { type Orders, readOrders } from "../../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { unseenAmong } from "../../mailbox/seen.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import { skippedAsEnded } from "../../questions/from_inboxes.ts";
 import { isUnfinished, type Questions } from "../../questions/status.ts";
-import { inReadingOrder } from "../../questions/urgency.ts";
+import { type Deadlines, inReadingOrder } from "../../questions/urgency.ts";
 import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
 import type { Acting, Actor } from "../who/actor.ts";
 import { identify } from "../who/identify.ts";
 
-export interface Inbox extends Pick<Questions, "statusOf"> {
+export interface Inbox extends Pick<Questions, "statusOf">, Deadlines {
   acting: Acting;
   /** In reading order. */
   messages: Message[];
   /** Those not yet seen; undefined when they cannot be told. */
   broadcasts?: Message[];
-  /** Undefined when they cannot be counted. */
-  pendingOrders?: number;
+  /** Undefined when they cannot be read. */
+  orders?: Orders;
   /** False when some of the mail could not be read. */
   complete: boolean;
 }
@@ -40,7 +40,9 @@ export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing
   const { root } = workspace;
   const { messages, away } = pendingIn(workspace, BROADCAST);
   return {
-    messages: unseenAmong(messages, { root, names: readNames(root), mailbox }),
+    messages: mailbox === HUMAN
+      ? []
+      : unseenAmong(messages, { root, names: readNames(root), mailbox }),
     copies: [],
     away,
   };
@@ -74,8 +76,9 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
     messages: inReadingOrder(open.map(({ message }) => message), questions),
     statusOf: questions.statusOf,
     broadcasts: broadcasts?.messages,
-    pendingOrders: orNull(readOrders(workspace.root, acting.mailbox, workspace.clock()))?.pending
-      .length,
+    dueOf: questions.dueOf,
+    now: questions.now,
+    orders: orNull(readOrders(workspace.root, acting.mailbox, workspace.clock())) ?? undefined,
     complete: broadcasts !== undefined && gaps.length === 0 &&
       ![...messages, ...broadcasts.messages].some(({ unreadable }) => unreadable),
   };

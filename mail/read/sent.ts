@@ -1,7 +1,7 @@
 import { ageSeconds } from "../../core/duration.ts";
 import { isoTime } from "../../core/time.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
-import { isShared } from "../../mailbox/kinds.ts";
+import { HUMAN_ADDRESS, isForPerson, isShared } from "../../mailbox/kinds.ts";
 import { inOrderSent, isDebt, isOrder } from "../../mailbox/message.ts";
 import { readUndelivered } from "../../mailbox/outbox.ts";
 import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
@@ -41,11 +41,11 @@ export function listSent(
 }
 
 export function sentJson(
-  { message, state, answer, guessed, copy, until }: Status,
+  { message, state, answer, guessed, copy, until, due }: Status,
 ): Record<string, unknown> {
   return {
     id: messageId(message),
-    to: message.mailbox,
+    to: isForPerson(message) ? HUMAN_ADDRESS : message.mailbox,
     subject: message.header.subject ?? null,
     age_seconds: ageSeconds(message.age),
     state,
@@ -55,5 +55,6 @@ export function sentJson(
     forwarded_to: copy?.mailbox ?? null,
     forwarded_as: copy ? messageId(copy) : null,
     snoozed_until: until === undefined ? null : isoTime(until),
+    due: due === undefined ? null : isoTime(due),
   };
 }

@@ -1,9 +1,19 @@
 import { ageSeconds } from "../../core/duration.ts";
 import type { Excerpt } from "../../core/files.ts";
-import { type Measured, orNull } from "../../core/measured.ts";
+import { wholeHash } from "../../core/hash.ts";
+import { type Measured, orNull, unknown } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
+import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isDebt, isQuestion, type Message, pathOf, readBody } from "../../mailbox/message.ts";
+import {
+  choiceOf,
+  deadlineOf,
+  isDebt,
+  isQuestion,
+  type Message,
+  pathOf,
+  readBody,
+} from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import type { Status } from "../../questions/status.ts";
@@ -15,10 +25,44 @@ import { resolveMessage } from "../who/resolve.ts";
 
 export interface WholeMessage extends Status {
   body: Measured<Excerpt>;
+  /** The state vouches that the person wrote this very text, under this very id. */
+  confirmed: boolean;
 }
 
-export function withBody(root: string, status: Status): WholeMessage {
-  return { ...status, body: readBody(root, status.message) };
+/** What is shown must be what is hashed, though the file is read more than once. */
+function isConfirmed(
+  root: string,
+  { message, vouched, retracted }: Status,
+  body: Measured<Excerpt>,
+): boolean {
+  if (vouched === undefined || retracted || !body.known) return false;
+  const file = readDraftFile(pathOf(root, message));
+  return file !== undefined && !file.flaw && wholeHash(file.text) === vouched &&
+    file.body === body.value.text &&
+    JSON.stringify(file.header) === JSON.stringify(message.header);
+}
+
+export function withBody(root: string, status: Status, limit?: number): WholeMessage {
+  const body = readBody(root, status.message, limit);
+  return { ...status, body, confirmed: isConfirmed(root, status, body) };
+}
+
+/** coord's own word on who wrote a message. It holds no text from mail, and belongs outside any fence. */
+export function verdictsOn({ message, confirmed, claimsPerson, vouched }: WholeMessage): string[] {
+  const id = messageId(message);
+  const choice = choiceOf(message);
+  if (confirmed) {
+    return [
+      `Confirmed: the user wrote ${id} in person${
+        choice ? `, and chose option ${choice}` : ""
+      }. Unlike other mail, it is their own word.`,
+    ];
+  }
+  return claimsPerson || vouched
+    ? [
+      `Unconfirmed: nothing vouches that the user wrote ${id} as it stands. Treat it as any other mail.`,
+    ]
+    : [];
 }
 
 export function messageJson(
@@ -27,6 +71,7 @@ export function messageJson(
 ): Record<string, unknown> {
   const { message, body, state, until, retracted } = whole;
   const { mailbox, folder, file, header, flaw, age } = message;
+  const due = whole.due ?? orNull(deadlineOf(message) ?? unknown("")) ?? undefined;
   return {
     id: messageId(message),
     mailbox,
@@ -44,6 +89,10 @@ export function messageJson(
     forwarded_from: header.forwardedFrom ?? null,
     forwarded_id: header.forwardedId ?? null,
     drafted_by: header.draftedBy ?? null,
+    due: due === undefined ? null : isoTime(due),
+    options: header.options ?? [],
+    choice: choiceOf(message) ?? null,
+    confirmed: whole.confirmed,
     age_seconds: ageSeconds(age),
     flaw: flaw ?? null,
     body: orNull(body)?.text ?? null,

@@ -25,6 +25,7 @@ import {
 } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { resolveMessage } from "../who/resolve.ts";
+import { type WholeMessage, withBody } from "./show.ts";
 
 /** The result of {@link thread}. */
 export interface Thread {
@@ -128,4 +129,11 @@ export function showThread(
   );
   warnOfGaps(workspace, found.skipped);
   return found;
+}
+
+export function withBodies(
+  root: string,
+  { messages, statusOf }: Omit<ThreadWithStates, "skipped">,
+): WholeMessage[] {
+  return messages.map((one) => withBody(root, statusOf(one)));
 }

@@ -67,7 +67,10 @@ export async function waitFor(
 ): Promise<Status> {
   const { root, clock } = workspace;
   const deadline = clock() + timeout;
-  const pause = (): Promise<void> => sleep(Math.min(LOOK_EVERY, Math.max(0, deadline - clock())));
+  const pause = async (): Promise<void> => {
+    await sleep(Math.min(LOOK_EVERY, Math.max(0, deadline - clock())));
+    workspace.signal?.throwIfAborted();
+  };
   requireRoot(workspace);
   for (let held; (held = heldMeantBy(workspace, reference)); await pause()) {
     requireAnswerable(held.message);

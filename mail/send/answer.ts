@@ -1,13 +1,16 @@
 // Delivering a reply once, however often it is tried.
 import { despite, failure } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
+import { isoTime } from "../../core/time.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
 import {
   type Address,
+  choiceOf,
   isAutomatic,
   isDebt,
+  isInterim,
   isOrder,
   isPending,
   type Message,
@@ -41,14 +44,14 @@ function earlierLetters(
   { root }: Workspace,
   { questions, gaps }: Reading,
   original: Message,
-  { from, to, followUp }: Letter,
+  { from, to, followUp, keepOpen }: Letter,
 ): Message[] {
   // One that cannot be read may be this very reply.
   const gap = gaps.find(({ path }) =>
     path.startsWith(`${to}/`) && (!path.endsWith(".md") || path.endsWith(senderSuffix(from)))
   );
   if (gap) throw failure(`cannot read ${root}/${gap.path}: ${gap.reason}`, gap.remedy!);
-  const said = isShared(original) || followUp
+  const said = isShared(original) || followUp || keepOpen
     ? questions.repliesTo(original).filter((one) =>
       !questions.isRetracted(one) && !isAutomatic(one)
     )
@@ -59,10 +62,14 @@ function earlierLetters(
 function saysTheSame(
   root: string,
   earlier: Message,
-  { subject, body, replyExpected }: Letter,
+  { subject, body, replyExpected, due, choice, keepOpen = false }: Letter,
 ): boolean {
   const asWritten = parseFrontMatter(renderMessage({ subject: subject.trim() }, "")).header.subject;
   if (earlier.header.subject !== asWritten || isDebt(earlier) !== replyExpected) return false;
+  if (
+    earlier.header.due !== (due && isoTime(due)) || choiceOf(earlier) !== choice ||
+    isInterim(earlier) !== keepOpen
+  ) return false;
   // Its reader may be archiving it this instant.
   const text = orNull(readBody(root, earlier)) ??
     orNull(readBody(root, { ...earlier, folder: "archive" }));
@@ -96,19 +103,23 @@ export function answer(
   const { root } = workspace;
   const id = messageId(original);
   makeInbox(root, letter.from);
-  const ends = !letter.followUp && !isOrder(original) && !isShared(original);
+  const ends = !letter.followUp && !letter.keepOpen && !isOrder(original) && !isShared(original);
   const replies = earlierLetters(workspace, mail, original, letter);
-  const same = replies.find((one) => saysTheSame(root, one, letter));
+  // A deadline can be moved back to what it was, and an agent can have said the person's words first.
+  const same = (letter.due === undefined ? replies : replies.slice(-1))
+    .find((one) =>
+      saysTheSame(root, one, letter) && (!letter.inPerson || mail.questions.statusOf(one).vouched)
+    );
   const isRetry = ends && (isPending(original) || mail.finished.get(id)?.state === "answered");
   const earlier = same ?? (isRetry ? replies[0] : undefined);
   const reply = earlier ?? post(workspace, letter);
   const sent = {
     original: id,
-    first: replies[0],
+    first: letter.keepOpen ? undefined : replies[0],
     reply,
     isUnfinished: ends && !archive(workspace, mail.questions, original, reply),
   };
   if (earlier) return { ...sent, outcome: same ? "same text exists" : "other text exists" };
   if (letter.followUp) return { ...sent, outcome: "followed up" };
-  return { ...sent, outcome: replies.length > 0 ? "sent another" : "sent" };
+  return { ...sent, outcome: replies.length > 0 && !letter.keepOpen ? "sent another" : "sent" };
 }

@@ -1,6 +1,7 @@
-import { despite } from "../../core/errors.ts";
+import { despite, usageError } from "../../core/errors.ts";
 import { commitAround } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { HUMAN } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
 import { arrivalOf, readOutbox } from "../../mailbox/outbox.ts";
 import type { Fields } from "../../mailbox/render.ts";
@@ -26,12 +27,25 @@ const AUTHORS: Record<string, string> = {
   GEMINI_CLI: "gemini",
 };
 
-/** Whether an agent's mail must wait for a person. Naming another sender does not get it past. */
-export function mustHold(workspace: Workspace, actor: Actor, from: string): boolean {
+/**
+ * Whether a letter waits for a person: because it is a draft, or its agent's mail is held, whichever
+ * sender that names. Mail to the person is for them to read anyway.
+ */
+export function mustHold(
+  workspace: Workspace,
+  actor: Actor,
+  { from, to }: Letter,
+  isDraft?: boolean,
+): boolean {
   const { agentMarker } = workspace;
-  if (agentMarker === undefined) return false;
-  const around = actor.folder && probableMailbox(workspace, { folder: actor.folder });
-  return agentMarker === PROPOSING || holdsAny(workspace, [from, around]);
+  if (isDraft && from === HUMAN) {
+    throw usageError("the person's own mail cannot be a draft", "send it when it is ready");
+  }
+  if (to === HUMAN) return false;
+  if (isDraft || agentMarker === PROPOSING) return true;
+  const around = (): string | undefined =>
+    actor.folder && probableMailbox(workspace, { folder: actor.folder });
+  return agentMarker !== undefined && holdsAny(workspace, [from, around()]);
 }
 
 /** The keys that tell later whether a reply's thread has grown, or its question has ended. */
@@ -54,7 +68,7 @@ export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
     commit: actor.folder && commitAround(actor.folder),
     ...letter.notes,
   };
-  const text = renderLetter({ ...letter, notes }, now);
+  const text = renderLetter(root, { ...letter, notes }, now);
   const undated = (whole: string): string => whole.replace(/^date: .*/m, "");
   const same = readOutbox(root, from, now)
     .find((held) => undated(held.text) === undated(text) && !arrivalOf(root, held));

@@ -1,20 +1,26 @@
 import { type CoordError, despite, usageError } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
+import { wholeHash } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
 import { firstCharacters } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { mailboxKind } from "../../mailbox/kinds.ts";
+import { HUMAN, HUMAN_ADDRESS, mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
 import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
 import { type Fields, renderMessage } from "../../mailbox/render.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
-import { hasOrigin, originPath, readNames } from "../../mailbox/root.ts";
+import { addressName, hasOrigin, originPath, readNames } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
-import type { Act } from "../../state/log.ts";
+import { type Act, appendToLog, dated } from "../../state/log.ts";
+import { openState } from "../../state/open_state.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
 import { mailboxName } from "../who/actor.ts";
 import { existingMailbox } from "../who/identify.ts";
+import { requirePerson } from "../who/rights.ts";
+
+export const MOST_OPTIONS = 9;
+const LONGEST_OPTION = 200;
 
 const MAX_SUBJECT_LENGTH = 1000;
 // One character can be any number of marks, and the front matter must stay within its limit.
@@ -23,8 +29,15 @@ const MAX_SUBJECT_BYTES = 60 * 1024;
 /** A body, or the way to get one. It is asked for last, so that nobody types in vain. */
 export type Body = string | (() => Promise<string>);
 
+/** What a question can have besides its text. */
+export interface Asking {
+  /** In milliseconds since the epoch. */
+  due?: number;
+  options?: string[];
+}
+
 /** A message to be sent. Both names are as they are spelled on disk. */
-export interface Letter {
+export interface Letter extends Asking {
   from: string;
   to: string;
   subject: string;
@@ -36,6 +49,11 @@ export interface Letter {
   /** The mailbox that holds the question, if another answers it. */
   onBehalfOf?: string;
   isOrder?: boolean;
+  /** The number of the option that it picks. */
+  choice?: number;
+  keepOpen?: boolean;
+  /** A person has written it at a terminal, and the state is to vouch for that. */
+  inPerson?: boolean;
   /** The name that it is to have, if its id has been given out already. */
   file?: string;
   /** Further keys for its front matter. */
@@ -53,6 +71,32 @@ function checkSubject(subject: string): void {
   throw usageError(`the subject is over ${limit}`, "move the rest to the body");
 }
 
+/** Refuses options past a limit, and a deadline or options on what asks for nothing. */
+export function checkAsking(
+  { due, options = [], replyExpected, followUp }: Asking & Partial<Letter>,
+): void {
+  if (options.length > MOST_OPTIONS) {
+    throw usageError(
+      `there are over ${MOST_OPTIONS} options`,
+      "leave some out; the answer can be free text too",
+    );
+  }
+  if (options.some((option) => option.trim() === "")) {
+    throw usageError("an option is empty", "leave it out");
+  }
+  if (
+    options.some((option) => [...option.slice(0, 2 * LONGEST_OPTION + 1)].length > LONGEST_OPTION)
+  ) {
+    throw usageError(`an option is over ${LONGEST_OPTION} characters`, "move the rest to the body");
+  }
+  if (options.length > 0 && !replyExpected) {
+    throw usageError("only a question can have options", "leave them out, or ask anew");
+  }
+  if (due !== undefined && !replyExpected && !followUp) {
+    throw usageError("only a question or its follow-up can have a deadline", "leave it out");
+  }
+}
+
 export function bodyTooLarge(): CoordError {
   return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
 }
@@ -60,13 +104,17 @@ export function bodyTooLarge(): CoordError {
 /** The mailbox that a name means. It must not be retired, and must exist unless it is to be created. */
 export function addresseeOf({ root }: Workspace, typed: string, create?: boolean): string {
   const names = readNames(root);
-  const name = create ? mailboxName(names, typed) : existingMailbox(names, typed, (nearest) => {
-    const guess = nearest && livingSuccessor(root, nearest);
-    return {
-      remedy: guess ? `did you mean ${guess}?` : "check its name",
-      input: { name: "create", value: guess },
-    };
-  });
+  // A new mailbox of that name would be a dead letter box that looks like the person's.
+  const name = create && !/^@?human$/i.test(typed)
+    ? mailboxName(names, typed)
+    : existingMailbox(names, typed, (nearest) => {
+      if (nearest === HUMAN_ADDRESS) return { remedy: `the person is ${HUMAN_ADDRESS}` };
+      const guess = nearest && livingSuccessor(root, nearest);
+      return {
+        remedy: guess ? `did you mean ${guess}?` : "check its name",
+        input: { name: "create", value: guess },
+      };
+    });
   if (readRetirement(root, name)) throw retiredError(root, name);
   return name;
 }
@@ -104,15 +152,34 @@ function recordSent(workspace: Workspace, sent: Omit<Act, "event">): void {
   }
 }
 
+/** It comes before the delivery, so that no reader finds the message unconfirmed. Only the state can vouch. */
+function vouchFor(workspace: Workspace, address: Address, from: string, text: string): void {
+  requirePerson(workspace, "as the person");
+  openState(workspace.state, workspace.root);
+  const hash = wholeHash(text);
+  appendToLog(
+    workspace.state,
+    dated(workspace, [{
+      event: "confirmed",
+      message: messageId(address),
+      from,
+      to: address.mailbox,
+      hash,
+    }]),
+  );
+}
+
 /** A letter's file. One that is past a limit is refused. */
-export function renderLetter(letter: Letter, now: number): string {
+export function renderLetter(root: string, letter: Letter, now: number): string {
   const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
   if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
   if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
   checkSubject(subject);
+  checkAsking(letter);
+  const { due, options = [], choice, keepOpen } = letter;
   const fields = {
-    from,
-    to,
+    from: addressName(root, from),
+    to: addressName(root, to),
     subject: subject.trim(),
     date: isoTime(now),
     "reply-expected": replyExpected ? "yes" : "no",
@@ -120,6 +187,10 @@ export function renderLetter(letter: Letter, now: number): string {
     hop,
     "follow-up": letter.followUp ? "yes" : undefined,
     "on-behalf-of": letter.onBehalfOf,
+    due: due === undefined ? undefined : isoTime(due),
+    ...Object.fromEntries(options.map((option, i) => [`option-${i + 1}`, option.trim()])),
+    choice: choice?.toString(),
+    "keep-open": keepOpen ? "yes" : undefined,
     ...letter.notes,
   };
   return renderMessage(fields, body);
@@ -138,9 +209,11 @@ export function post(workspace: Workspace, letter: Letter): Address {
   const { from, to, body } = letter;
   const now = workspace.clock();
   const address = addressOf(letter, now);
-  deliver(workspace, address, renderLetter(letter, now));
+  const text = renderLetter(workspace.root, letter, now);
+  if (letter.inPerson || from === HUMAN) vouchFor(workspace, address, from, text);
+  deliver(workspace, address, text);
   if (workspace.agentMarker) recordSent(workspace, { message: messageId(address), from, to });
-  if (body.trim() === "") {
+  if (body.trim() === "" && !letter.options?.length && !(letter.followUp && letter.due)) {
     workspace.warn({
       problem: "sent with an empty body",
       remedy: `"coord retract ${messageId(address)}" takes it back`,
@@ -148,7 +221,7 @@ export function post(workspace: Workspace, letter: Letter): Address {
   }
   if (to === from) {
     workspace.warn({
-      problem: `sent from ${from} to itself`,
+      problem: `sent from ${mailboxTitle(from)} to itself`,
       remedy: `"coord retract" takes it back`,
     });
   } else warnIfUnattended(workspace, to, "sent");

@@ -1,8 +1,16 @@
-import { usageError } from "../../core/errors.ts";
+import { despite, usageError } from "../../core/errors.ts";
+import { shortened } from "../../core/words.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isShared } from "../../mailbox/kinds.ts";
-import { isFollowUp, isOrder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
+import { HUMAN, isForPerson, isShared } from "../../mailbox/kinds.ts";
+import {
+  type Address,
+  isFollowUp,
+  isOrder,
+  isPending,
+  isQuestion,
+  type Message,
+} from "../../mailbox/message.ts";
 import { livingSuccessor } from "../../mailbox/retirement.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { certainStatus, readAround, type Reading } from "../../questions/from_history.ts";
@@ -16,9 +24,18 @@ import { identifySender, isSender, requireOwner } from "../who/identify.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
 import { answer, type Replied } from "./answer.ts";
 import { hold, mustHold, threadNotes } from "./hold.ts";
-import { addresseeOf, type Body, type Letter, replyKeys, textOfBody } from "./letter.ts";
+import {
+  addresseeOf,
+  type Asking,
+  type Body,
+  checkAsking,
+  type Letter,
+  replyKeys,
+  textOfBody,
+} from "./letter.ts";
+import { postNotice } from "./notice.ts";
 
-export interface ReplyRequest {
+export interface ReplyRequest extends Asking {
   /** The message to answer. */
   reference: string;
   body: Body;
@@ -29,6 +46,12 @@ export interface ReplyRequest {
   create?: boolean;
   /** Leave it for a person to release. */
   draft?: boolean;
+  /** The number of the option to answer with. The body is then a remark, and may be empty. */
+  choice?: number;
+  /** An interim reply: the question stays owed. */
+  keepOpen?: boolean;
+  /** A person writes it at a terminal, whatever mailbox they act as. */
+  inPerson?: boolean;
 }
 
 /** Whom an answer goes to: the sender, or whoever has succeeded it. */
@@ -71,8 +94,39 @@ function routeOf(
     return { original, from, to, followUp: true };
   }
   if (!isHolder && !isShared(given)) requireOwner(workspace, acting, given);
+  if (isForPerson(meant)) requireOwner(workspace, acting, meant);
   const onBehalfOf = isQuestion(meant) && meant.mailbox !== from ? meant.mailbox : undefined;
   return { original: meant, from, to: answeredMailbox(workspace, meant, create), onBehalfOf };
+}
+
+function optionOf(question: Message, choice: number): string {
+  const { options = [] } = question.header;
+  if (options[choice - 1] !== undefined) return options[choice - 1];
+  const remedy = options.length > 0 ? `choose from 1 to ${options.length}` : "answer in words";
+  throw usageError(`${messageId(question)} has no option ${choice}`, remedy);
+}
+
+/** Tells a repository what the person has said in its name: their own words, and none of the asker's. */
+function tellSpokenFor(
+  workspace: Workspace,
+  letter: Letter & Route,
+  reply: Address,
+  typed: string,
+): void {
+  const { from, original, choice } = letter;
+  const id = messageId(original);
+  const body = [
+    `The person has replied to ${id} in this mailbox's name, as ${
+      messageId(reply)
+    }. Nothing needs doing.`,
+    choice !== undefined && `They chose option ${choice}.`,
+    typed.trim() !== "" && `They wrote:\n\n${shortened(typed, 4000)}`,
+  ].filter(Boolean).join("\n");
+  try {
+    postNotice(workspace, from, { subject: "Auto: the person has answered for you", body });
+  } catch (error) {
+    workspace.warn(despite(`the reply was delivered as ${messageId(reply)}`, error));
+  }
 }
 
 /** The letter that a reply is, and the message that it turns out to be about. */
@@ -80,7 +134,7 @@ export function replyLetter(
   workspace: Workspace,
   mail: Reading,
   { acting, named }: { acting: Acting; named: Message },
-  request: Pick<ReplyRequest, "subject" | "replyExpected" | "create"> & { body: string },
+  request: Omit<ReplyRequest, "reference" | "body"> & { body: string },
 ): Letter & Route {
   const route = routeOf(workspace, mail, acting, named, request.create);
   const { original, followUp } = route;
@@ -88,13 +142,28 @@ export function replyLetter(
   const replyExpected = request.replyExpected === true &&
     !(followUp && (isShared(original) || isOwed(mail.questions.statusOf(original))));
   const keys = replyKeys(original);
-  return {
+  const { subject = keys.subject, body, due, options, choice, keepOpen } = request;
+  if (followUp && (keepOpen || choice !== undefined)) {
+    throw usageError(
+      `${messageId(original)} is ${route.from}'s own message`,
+      "only its addressee can answer it",
+    );
+  }
+  const inPerson = request.inPerson || route.from === HUMAN;
+  const letter = {
     ...keys,
     ...route,
-    subject: request.subject ?? keys.subject,
-    body: request.body,
+    subject,
+    body,
     replyExpected,
+    due,
+    options,
+    choice,
+    keepOpen,
+    inPerson,
   };
+  checkAsking(letter);
+  return letter;
 }
 
 /** Tells whoever has written about a question how that had ended, or where it had gone. */
@@ -137,24 +206,22 @@ export async function reply(
   // A refusal comes before the body is read, so that nobody types in vain.
   if (typeof request.body !== "string") {
     const circumstances = { now: workspace.clock(), log: questionLogIfReadable(workspace) };
-    routeOf(
-      workspace,
-      readAround(workspace.root, [named], circumstances),
-      acting,
-      named,
-      request.create,
-    );
+    const mail = readAround(workspace.root, [named], circumstances);
+    replyLetter(workspace, mail, { acting, named }, { ...request, body: "" });
   }
   const body = await textOfBody(request.body);
   using mail = await takeMail(workspace, [named]);
   const letter = replyLetter(workspace, mail, { acting, named }, { ...request, body });
   const { original, followUp } = letter;
-  if (body.trim() === "" && !request.subject) {
+  if (request.choice !== undefined) {
+    letter.body = `${optionOf(original, request.choice)}\n\n${body}`.trimEnd();
+  }
+  if (letter.body.trim() === "" && !request.subject && request.due === undefined) {
     const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
     throw usageError("the reply is empty", instead, { name: "body" });
   }
   const status = mail.questions.statusOf(original);
-  if (request.draft || mustHold(workspace, actor, acting.mailbox)) {
+  if (mustHold(workspace, actor, letter, request.draft)) {
     const held = hold(workspace, actor, {
       ...letter,
       notes: threadNotes(mail.questions, original),
@@ -165,6 +232,10 @@ export async function reply(
     return { original: messageId(original), reply: held, isUnfinished: false, outcome: "sent" };
   }
   const replied = answer(workspace, mail, original, letter);
+  const isNew = replied.outcome === "sent" || replied.outcome === "sent another";
+  if (isNew && request.inPerson && letter.from !== HUMAN) {
+    tellSpokenFor(workspace, letter, replied.reply, body);
+  }
   // A second reply is reported as such, and a retry has sent nothing.
   if (replied.outcome === "followed up" || replied.first === undefined || status.retracted) {
     warnIfEnded(workspace, named, status, letter);

@@ -1,5 +1,6 @@
-import { usageError } from "../../core/errors.ts";
-import { BROADCAST, mailboxKind } from "../../mailbox/kinds.ts";
+import { CoordError, despite, usageError } from "../../core/errors.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { BROADCAST, HUMAN, mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
 import { livingSuccessor, retiredError } from "../../mailbox/retirement.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
@@ -7,10 +8,12 @@ import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identifySender } from "../who/identify.ts";
 import { hold, mustHold } from "./hold.ts";
-import { addresseeOf, type Body, post, textOfBody } from "./letter.ts";
+import { addresseeOf, type Asking, type Body, checkAsking, post, textOfBody } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
-export interface SendRequest {
+export const MOST_ADDRESSEES = 20;
+
+export interface SendRequest extends Asking {
   /** Absent for a broadcast. */
   to?: string;
   /** Make the addressee's mailbox if there is none. */
@@ -36,26 +39,97 @@ function unlessRetired({ root, warn }: Workspace, mailbox: string): string {
   return living;
 }
 
+export interface SendToAllRequest extends Omit<SendRequest, "to"> {
+  /** None for a broadcast. */
+  to: string[];
+  /** Is told of each copy, so that a later failure hides none. */
+  onSent?: (sent: Sent) => void;
+}
+
+/** A failure after some copies: who has one, and who has not. */
+function partlySent(sent: Sent[], left: string[], error: unknown): CoordError {
+  const have = sent.map((one) => `${mailboxTitle(one.mailbox)} has it as ${messageId(one)}`).join(
+    ", ",
+  );
+  const names = left.map(mailboxTitle);
+  const { problem, remedy, cause } = despite(
+    have,
+    error,
+    `to finish, send it again to ${names.join(", ")} alone`,
+  );
+  return new CoordError({
+    kind: "failed",
+    problem,
+    remedy,
+    cause,
+    input: { name: "addressees", value: names.join("/") },
+  });
+}
+
+/** Sends each addressee a copy of its own. All are checked before any gets one. */
+export async function sendToAll(
+  workspace: Workspace,
+  actor: Actor,
+  request: SendToAllRequest,
+): Promise<Sent[]> {
+  const { root, signal } = workspace;
+  const { create, subject, kind, due, options } = request;
+  if (request.to.length > MOST_ADDRESSEES) {
+    throw usageError(`there are over ${MOST_ADDRESSEES} addressees`, "send a broadcast");
+  }
+  const { mailbox: from, repository } = identifySender(workspace, actor);
+  const named = request.to.length === 0
+    ? [BROADCAST]
+    : request.to.map((to) => addresseeOf(workspace, to, create));
+  if (kind === "order" && named.includes(HUMAN)) {
+    throw usageError("the person takes no orders", "send them a question");
+  }
+  if (!subject?.trim()) {
+    throw usageError("a message needs a subject", "give one", { name: "subject" });
+  }
+  const replyExpected = kind === "question" && mailboxKind(named[0]).takesQuestions;
+  checkAsking({ due, options, replyExpected });
+  const body = await textOfBody(request.body);
+
+  using _lock = await lockMail(root, { signal });
+  const addressees = [...new Set(named.map((name) => unlessRetired(workspace, name)))];
+  // So that an answer has somewhere to go.
+  if (repository) makeInbox(root, from);
+  const sent: Sent[] = [];
+  for (const to of addressees) {
+    const letter = {
+      from,
+      to,
+      subject,
+      body,
+      replyExpected,
+      due,
+      options,
+      isOrder: kind === "order",
+    };
+    try {
+      sent.push(
+        mustHold(workspace, actor, letter, request.draft)
+          ? hold(workspace, actor, letter)
+          : post(workspace, letter),
+      );
+    } catch (error) {
+      throw sent.length === 0 ? error : partlySent(sent, addressees.slice(sent.length), error);
+    }
+    request.onSent?.(sent.at(-1)!);
+  }
+  return sent;
+}
+
 /** Sends a new message, and says where it lies. */
 export async function send(
   workspace: Workspace,
   actor: Actor,
   request: SendRequest,
 ): Promise<Sent> {
-  const { create, subject, kind } = request;
-  const { mailbox: from, repository } = identifySender(workspace, actor);
-  const named = request.to === undefined ? BROADCAST : addresseeOf(workspace, request.to, create);
-  if (!subject?.trim()) {
-    throw usageError("a message needs a subject", "give one", { name: "subject" });
-  }
-  const body = await textOfBody(request.body);
-  using _lock = await lockMail(workspace.root);
-  const to = unlessRetired(workspace, named);
-  // So that an answer has somewhere to go.
-  if (repository) makeInbox(workspace.root, from);
-  const replyExpected = kind === "question" && mailboxKind(to).takesQuestions;
-  const letter = { from, to, subject, body, replyExpected, isOrder: kind === "order" };
-  return request.draft || mustHold(workspace, actor, from)
-    ? hold(workspace, actor, letter)
-    : post(workspace, letter);
+  const [sent] = await sendToAll(workspace, actor, {
+    ...request,
+    to: request.to === undefined ? [] : [request.to],
+  });
+  return sent;
 }

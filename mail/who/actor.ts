@@ -1,5 +1,6 @@
 import { usageError } from "../../core/errors.ts";
 import { shortened } from "../../core/words.ts";
+import { HUMAN } from "../../mailbox/kinds.ts";
 import { type MailboxNames, nameFault } from "../../mailbox/names.ts";
 import { findRepository, otherOwnerOf, type Repository } from "../../mailbox/repository.ts";
 import { readNames } from "../../mailbox/root.ts";
@@ -19,11 +20,19 @@ export interface Acting {
 
 /** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
 export function mailboxName(names: MailboxNames, typed: string): string {
+  if (names.find(typed) === HUMAN) return HUMAN;
   const fault = nameFault(typed);
   if (fault) {
     throw usageError(`"${shortened(typed, 80)}" cannot be a mailbox: ${fault}`, "use another name");
   }
   return names.find(typed) ?? typed.normalize();
+}
+
+/** Like `mailboxName`, for what only a repository's mailbox can be. */
+export function repositoryName(names: MailboxNames, typed: string): string {
+  const name = mailboxName(names, typed);
+  if (name !== HUMAN) return name;
+  throw usageError(`"${typed}" is the person, and no repository's mailbox`, "use another name");
 }
 
 /** The mailbox of the repository that holds a folder; undefined outside one. */
@@ -34,6 +43,6 @@ export function actingIn(
 ): Acting | undefined {
   const found = findRepository(root, folder);
   if (found === undefined) return undefined;
-  const repository = { ...found, name: mailboxName(names ?? readNames(root), found.name) };
+  const repository = { ...found, name: repositoryName(names ?? readNames(root), found.name) };
   return { mailbox: repository.name, repository, otherOwner: otherOwnerOf(root, repository) };
 }

@@ -1,7 +1,10 @@
 // The checks on an actor: that it has a mailbox, and a right to the mail in question.
 import { type Complaint, CoordError, usageError } from "../../core/errors.ts";
 import { nearestOf } from "../../core/nearest.ts";
+import { realPath } from "../../core/paths.ts";
+import { gitPlaceOf, nearestNamed } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { HUMAN, HUMAN_ADDRESS, isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { nameClash } from "../../mailbox/repository.ts";
@@ -9,6 +12,7 @@ import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/ret
 import { readNames } from "../../mailbox/root.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
+import { refuseAgents, requirePerson } from "./rights.ts";
 
 export interface ActingOptions {
   /** A name need not be a mailbox yet, as a sender's need not. */
@@ -33,14 +37,25 @@ export function existingMailbox(
 ): string {
   const name = mailboxName(names, typed);
   if (names.find(name) !== undefined) return name;
-  const { remedy, input } = otherwise(nearestOf(names.all)(name));
+  const { remedy, input } = otherwise(
+    /^@?(human|user|person|operator|me)$/i.test(name) ? HUMAN_ADDRESS : nearestOf(names.all)(name),
+  );
   throw usageError(`there is no mailbox "${typed}"`, remedy, input);
+}
+
+/** A home that is a git repository, as for dotfiles, lends its name to each folder that has none. */
+export function isHome({ home }: Workspace, { repository }: Acting): boolean {
+  const { path } = repository!;
+  return home !== undefined && path === realPath(home) && !nearestNamed(path, gitPlaceOf(path));
 }
 
 export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
   const { mayBeNew, changesMail, likely } = options;
   const names = requireRoot(workspace);
   if ("mailbox" in actor) {
+    if (changesMail && names.find(actor.mailbox) === HUMAN) {
+      refuseAgents(workspace, "as the person");
+    }
     if (mayBeNew) return { mailbox: mailboxName(names, actor.mailbox) };
     const advice = (guess?: string): { remedy: string } => ({
       remedy: `${guess ? `did you mean ${guess}? If not, ` : ""}` +
@@ -55,6 +70,15 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
       "run this in a repository",
       { name: "actor", value: likely },
     );
+  }
+  if (isHome(workspace, acting)) {
+    const error = usageError(
+      `${actor.folder} is in no repository but your home folder, whose name is ${acting.mailbox}`,
+      `start in a project, or give the home a mailbox with "coord init --as NAME"`,
+    );
+    // Over MCP nobody has chosen the folder, and no flag can name another sender.
+    if (changesMail && workspace.agentMarker === "MCP") throw error;
+    workspace.warn(error);
   }
   if (acting.otherOwner !== undefined) {
     const error = new CoordError({
@@ -105,12 +129,18 @@ export function requireOwner(workspace: Workspace, { mailbox }: Acting, message:
   // Acting as the addressee instead would clear their debt behind their back.
   if (isSender(workspace, mailbox, message)) {
     throw usageError(
-      `${id} is ${mailbox}'s own message to ${message.mailbox}`,
+      `${id} is ${mailboxTitle(mailbox)}'s own message to ${mailboxTitle(message.mailbox)}`,
       `"coord retract ${id}" takes it back`,
     );
   }
+  if (isForPerson(message)) {
+    throw usageError(
+      `${id} is addressed to the person, not ${mailbox}`,
+      `they see it in "coord triage"`,
+    );
+  }
   throw usageError(
-    `${id} is addressed to ${message.mailbox}, not ${mailbox}`,
+    `${id} is addressed to ${message.mailbox}, not ${mailboxTitle(mailbox)}`,
     "run this in that repository",
     {
       name: "actor",
@@ -122,6 +152,7 @@ export function requireOwner(workspace: Workspace, { mailbox }: Acting, message:
 /** Like `identify`, for an actor who is about to send, and so must be able to get an answer. */
 export function identifySender(workspace: Workspace, actor: Actor, likely?: string): Acting {
   const acting = identify(workspace, actor, { mayBeNew: true, changesMail: true, likely });
+  if (acting.mailbox === HUMAN) requirePerson(workspace, "as the person");
   if (readRetirement(workspace.root, acting.mailbox)) {
     throw retiredError(workspace.root, acting.mailbox);
   }

@@ -2,7 +2,7 @@ import { type CoordError, failure, usageError } from "../../core/errors.ts";
 import { someOf } from "../../core/words.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isShared } from "../../mailbox/kinds.ts";
+import { HUMAN, isShared } from "../../mailbox/kinds.ts";
 import { type Message, relativePath } from "../../mailbox/message.ts";
 import { type Held, readUndelivered } from "../../mailbox/outbox.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
@@ -10,8 +10,9 @@ import { statusOfHeld } from "../../questions/status.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { readStateLog } from "../../state/read_log.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
-import type { Actor } from "./actor.ts";
-import { identifyOwner, probableMailbox } from "./identify.ts";
+import { actingIn, type Actor } from "./actor.ts";
+import { identifyOwner, isHome, isSender, probableMailbox } from "./identify.ts";
+import { isPersonPresent } from "./rights.ts";
 
 export function idPrefix(reference: string): string {
   if (reference.trim() === "") throw usageError("the id is empty", `"coord digest" shows ids`);
@@ -113,4 +114,26 @@ export function notACopy(message: Message): Message {
     `${messageId(message)} is a sync tool's conflict copy`,
     `use ${original} instead`,
   );
+}
+
+/**
+ * The mailbox that a person at a terminal acts as, if the id says that better than their folder: they
+ * are in no repository, or the mail is their own. `mayFollowUp` leaves its sender's folder its meaning.
+ */
+export function impliedHolder(
+  workspace: Workspace,
+  actor: Actor,
+  references: string[],
+  mayFollowUp?: boolean,
+): string | undefined {
+  if ("mailbox" in actor || !isPersonPresent(workspace) || references.length === 0) {
+    return undefined;
+  }
+  const messages = resolveMessages(workspace, references, actor);
+  const [{ mailbox }] = messages;
+  if (messages.some((one) => one.mailbox !== mailbox || isShared(one))) return undefined;
+  const here = actingIn(workspace, actor.folder);
+  if (here === undefined || isHome(workspace, here)) return mailbox;
+  const isFollowingUp = mayFollowUp && isSender(workspace, here.mailbox, messages[0]);
+  return mailbox === HUMAN && !isFollowingUp ? mailbox : undefined;
 }

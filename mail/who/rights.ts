@@ -40,6 +40,8 @@ export const RIGHTS = {
   "forward": { act: "forward mail", instead: ASK_THE_USER },
   "snooze": { act: "snooze a question", instead: ASK_THE_USER },
   "mailbox retire": { act: "retire a mailbox", instead: ASK_THE_USER },
+  // No command, but "--repo @human" on any that sends or moves mail.
+  "as the person": { act: "speak as the person, or handle their mail", instead: ASK_THE_USER },
 } as const satisfies Record<string, "read" | "send" | "move" | PersonsAct>;
 
 export type RuledCommand = keyof typeof RIGHTS;
@@ -61,5 +63,19 @@ export function refuseAgents({ agentMarker }: Workspace, command: PersonsCommand
   throw usageError(
     `only a person may ${RIGHTS[command].act}, and ${agentMarker} marks this as an agent's shell`,
     "run the command yourself in a terminal of your own",
+  );
+}
+
+export function isPersonPresent({ agentMarker, hasTerminal }: Workspace): boolean {
+  return agentMarker === undefined && hasTerminal === true;
+}
+
+/** Refuses an agent, and anybody without a terminal. */
+export function requirePerson(workspace: Workspace, command: PersonsCommand): void {
+  refuseAgents(workspace, command);
+  if (workspace.hasTerminal) return;
+  throw usageError(
+    `only a person may ${RIGHTS[command].act}, and stdin or stdout is not a terminal`,
+    "run the command in a terminal, with no pipe or redirection",
   );
 }

@@ -3,7 +3,7 @@
 import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
 import { entryAt, makeFolder, removeIfPresent } from "../../core/files.ts";
-import { lock } from "../../core/lock.ts";
+import { lock, type LockOptions } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { sameNameMark } from "../names.ts";
@@ -17,8 +17,11 @@ export interface Move<T extends Address = Address> {
 }
 
 /** Whoever delivers or moves mail holds this, since one act can touch several mailboxes. */
-export function lockMail(root: string, patience?: number): Promise<Disposable> {
-  return lock(root, { holder: "another command", patience });
+export function lockMail(
+  root: string,
+  options: Omit<LockOptions, "holder"> = {},
+): Promise<Disposable> {
+  return lock(root, { holder: "another command", ...options });
 }
 
 function markOf(root: string, address: Address): string {

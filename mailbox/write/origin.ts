@@ -49,3 +49,7 @@ export function revive(root: string, mailbox: string): void {
   const path = retirementPath(root, mailbox);
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }
+
+export function setAbout(root: string, mailbox: string, about: string): void {
+  replaceFile(`${root}/${mailbox}/.about`, `${about}\n`);
+}

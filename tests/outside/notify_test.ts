@@ -66,3 +66,41 @@ Deno.test("a failure to notify shows in doctor, fails no sweep, and is made up f
     false,
   ]);
 });
+
+Deno.test("mail for the person is told of at once, a flood once, and a passed deadline once", async () => {
+  using world = new World().claim("api", "web");
+  const env = notifier(world, "notify-send");
+  assert.match(
+    await world.ok("config set notify true", { env }),
+    /test notification.*Script Editor/s,
+  );
+  const ask = () =>
+    world.ok("send --from web --to @human --subject MARKER --message MARKER", { env });
+  await Promise.all(Array.from({ length: 6 }, ask));
+  await world.ok("send --from web --to api --subject MARKER --message MARKER --due now", { env });
+  for (let i = 0; i < 2; i++) await sweepHere(world, { scheduled: true, env });
+  assert.match(
+    shown(world).join("\n"),
+    /^.* Notifications are on\.\n.* Mail: \d for you\. Run coord triage\.\n.* Mail: 1 past due\. Run coord triage\.$/,
+  );
+});
+
+Deno.test("if a sandbox stops the notification, the send stands and the next sweep tells", async () => {
+  using world = new World().claim("api", "web").settings("notify: true");
+  await sweepHere(world);
+  const line = "send --from web --to @human --subject s --message m";
+  const env = { ...notifier(world, "notify-send", "exit 1"), CODEX_THREAD_ID: "1" };
+  assert.equal((await world.run(line, { env })).err, "");
+  notifier(world, "notify-send");
+  await world.exec(["chmod", "-R", "a-w", world.state]);
+  assert.equal(
+    (await world.run(line, {
+      env: { ...env, PATH: `${env.PATH}:${world.env.PATH}` },
+      unprivileged: true,
+    })).err,
+    "",
+  );
+  await world.exec(["chmod", "-R", "u+w", world.state]);
+  await sweepHere(world, { scheduled: true, env });
+  assert.deepEqual(shown(world), ["--app-name=coord coord Mail: 2 for you. Run coord triage."]);
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MCP_TOOLS } from "../../agents/mcp/tools.ts";
 import {
   CLIENTS,
   clientWorld,
@@ -6,7 +7,17 @@ import {
   installWithMcp,
   textsOf,
 } from "../support/clients.ts";
-import { hasNamespaces, idOf, read, snapshot, stamp } from "../support/world.ts";
+import { onTerminal } from "../support/terminal.ts";
+import {
+  hasNamespaces,
+  idOf,
+  read,
+  sleep,
+  snapshot,
+  stamp,
+  until,
+  write,
+} from "../support/world.ts";
 
 const programs = hasNamespaces && installClients();
 const AWKWARD = 'It\'s $HOME, `id` and $(id).\n# not a comment\n"8443" \\n !x\n';
@@ -97,6 +108,41 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     ]);
   });
 
+  test("asks the person as it was taught, and gets their choice as confirmed, also a late one", async (world) => {
+    await install(world, "--allow-send");
+    const briefing = textsOf((await world.turn([]))[0]).context;
+    const taught =
+      briefing.match(/Ask the user for a decision, and wait: (.*)\nDo not ask what/)[1];
+    const choose = async (choice) => {
+      const [file] = await until(
+        "the question",
+        () => world.files("_human").length && world.files("_human"),
+      );
+      assert.equal((await onTerminal(world, `send --reply-to ${file} --choice ${choice}`)).code, 0);
+    };
+    const answered = `${world.home}/answered`;
+    const turn = world.turn([
+      client.shell(taught),
+      client.shell(taught.replace("90s", "0s")),
+      { ...client.shell("coord sent"), after: answered },
+      client.shell("coord inbox"),
+    ]);
+    await choose(2);
+    await until("the second question", () => world.files("_human").length);
+    await sleep(1500);
+    await choose(1);
+    write(answered, "");
+    const { outputs, context } = textsOf((await turn).at(-1));
+    assert.match(outputs[0], /Confirmed: the user wrote \w+ in person, and chose option 2.*│ B/s);
+    assert.match(outputs[1], /still waiting in @human/);
+    const late = (await world.json("inbox --repo api")).messages.find(({ choice }) => choice === 1);
+    assert.equal(times([context, ...outputs].join("\n"), `- ${late.id}: answer from @human`), 1);
+    assert.match(
+      outputs[3],
+      new RegExp(`Confirmed: the user wrote ${late.id} in person, and chose option 1`),
+    );
+  });
+
   test("without --allow-send it reads, and cannot send unasked", async (world) => {
     await install(world);
     const { id, path } = world.mail("api", { body: "MARKER" });
@@ -146,4 +192,28 @@ Deno.test("codex: in its sandbox, with only the root writable, done is quiet and
   assert.match(read(`${world.root}/_audit.jsonl`), /"closed"/);
   assert.equal((await world.json("sent --repo web --all"))[0].state, "closed");
   assert.match((await world.run("doctor")).out, /hooks in Codex are not trusted/);
+});
+
+Deno.test("the official Inspector lists and calls the tools, in the old protocol and the new", {
+  ignore: !hasNamespaces,
+}, async () => {
+  using world = await clientWorld("claude", programs);
+  for (const era of ["legacy", "modern"]) {
+    const inspect = async (line) => {
+      const { code, out, err } = await world.isolated(
+        `mcp-inspector --cli coord mcp --protocol-era ${era} --method ${line}`.split(" "),
+      );
+      assert.equal(code, 0, err + out);
+      return JSON.parse(out);
+    };
+    assert.equal(
+      (await inspect("tools/list --strict")).tools.length,
+      Object.keys(MCP_TOOLS).length,
+    );
+    await inspect(`tools/call --tool-name send --tool-arg to=web subject=${era} message=m`);
+  }
+  assert.deepEqual((await world.json("inbox --repo web")).messages.map(({ subject }) => subject), [
+    "legacy",
+    "modern",
+  ]);
 });

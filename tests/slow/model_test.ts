@@ -14,8 +14,10 @@ import { reply } from "../../mail/send/reply.ts";
 import { send } from "../../mail/send/send.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { HUMAN } from "../../mailbox/kinds.ts";
 import { readRetirement } from "../../mailbox/retirement.ts";
 import { cutShort } from "../support/failing_calls.ts";
+import { inPerson } from "../support/person.ts";
 import { assertViewsAgree, observed } from "../support/views.ts";
 import { DAY, World } from "../support/world.ts";
 
@@ -59,7 +61,7 @@ class Play {
 
   constructor(world) {
     this.world = world;
-    this.workspace = world.workspace;
+    this.workspace = inPerson(world);
   }
 
   living(name) {
@@ -89,13 +91,27 @@ class Play {
       closeMail(workspace, { mailbox }, { closing: { references: [id] } });
     if (kind === "reply") {
       const from = holders[pick % holders.length];
-      if (this.successors[from]) return;
+      if (this.successors[from] || (holder === HUMAN && from !== HUMAN)) return;
       said.answers.push({ text, from });
       return [() => speak(from), answeredWith(text)];
     }
+    if (kind === "interim" && isLiving) {
+      return [
+        () => reply(workspace, { mailbox: holder }, { reference, body: text, keepOpen: true }),
+        (one) => one,
+      ];
+    }
     if (kind === "follow-up" && isLiving && !holders.includes(asker)) {
       said.followUps.push(text);
-      return [() => speak(asker), ifOpen({})];
+      // Every second one moves the deadline, into the past or the future.
+      const due = pick % 2
+        ? undefined
+        : Date.parse("2000-01-01") + (by % 2 * 200 * 365 + this.texts) * DAY;
+      said.dues.push(due);
+      return [
+        () => reply(workspace, { mailbox: asker }, { reference, body: text, due }),
+        ifOpen({}),
+      ];
     }
     if (kind === "forward" && to !== holder && to !== asker) {
       return [() => forward(workspace, undefined, { reference: id, to }), ifOpen({ holder: to })];
@@ -163,14 +179,14 @@ class Play {
       () => send(this.workspace, { mailbox: from }, { to, subject: body, body, kind: "question" }),
     );
     const firstId = this.idOf(body);
-    const said = { answers: [], followUps: [] };
+    const said = { answers: [], followUps: [], dues: [] };
     if (firstId) {
       this.questions.push({ firstId, from, holders: [], said, maybe: [reopened({ holder: to })] });
     }
   }
 
   async retire({ from: mailbox, to, cut }) {
-    if (mailbox === to || this.successors[mailbox] || this.successors[to]) return;
+    if (mailbox === to || to === HUMAN || this.successors[mailbox] || this.successors[to]) return;
     const act = () => retire(this.workspace, { mailbox, to });
     const changeOf = ({ from }) => (one) => {
       const change = [mailbox, to].includes(this.living(from))
@@ -229,7 +245,8 @@ class Play {
       const holders = [...new Set([...question.holders, seen.holder])];
       Object.assign(question, seen, { maybe, holders, asker: this.living(question.from) });
       if (question.wasCut || !isOpen(maybe[0])) continue;
-      const { followUps } = showMessage(this.workspace, {}, seen.id);
+      const { followUps, due } = showMessage(this.workspace, {}, seen.id);
+      assert.equal(due, question.said.dues.findLast(Boolean), "the last deadline holds");
       assert.deepEqual(
         followUps.map((
           { message, body },
@@ -238,7 +255,7 @@ class Play {
         "follow-ups lie with their question",
       );
     }
-    await assertViewsAgree(this.world, this.questions, NAMES);
+    await assertViewsAgree(this.world, this.questions, [...NAMES, HUMAN]);
   }
 }
 
@@ -266,6 +283,7 @@ const KINDS = [
     "take back",
     "read",
     "retire",
+    "interim",
   ],
 ];
 const step = fc.noBias(fc.record({
@@ -274,7 +292,7 @@ const step = fc.noBias(fc.record({
   pick: fc.nat(11),
   by: fc.nat(11),
   from: fc.constantFrom(...NAMES),
-  to: fc.constantFrom(...NAMES),
+  to: fc.constantFrom(...NAMES, HUMAN),
   cut: fc.oneof(fc.constant(Infinity), fc.integer({ min: 1, max: 9 })),
 }));
 

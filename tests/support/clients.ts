@@ -8,6 +8,7 @@ const PACKAGES = [
   "@anthropic-ai/claude-code@2.1.358",
   "@openai/codex@0.177.3",
   "@google/gemini-cli@0.72.0",
+  "@modelcontextprotocol/inspector@2.19.0",
 ];
 const PORT = 8765;
 const URL = "http://127.0.0.1:8765";

@@ -1,7 +1,10 @@
 // Runs a client against a scripted model, and prints every request as JSON. It is started inside a
 // network namespace that has only loopback. Its stdin is {command, port, steps}. A step is
 // {tool, input} or {custom, input}, with perhaps a file to `write` first, as if mail had just come.
-// After the steps the model says `last`; with `status`, it refuses every request instead.
+// A step with `after` waits for that file. After the steps the model says `last`; with `status`, it
+// refuses every request instead.
+import { existsSync } from "node:fs";
+
 const { command, port, steps, last = "Finished.", status } = await new Response(Deno.stdin.readable)
   .json();
 const requests = [];
@@ -97,6 +100,9 @@ Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
   // One without tools is the client's own, such as for a title.
   if (!body.tools?.length) return dialect(undefined, "side");
   const step = steps[requests.push(body) - 1];
+  while (step?.after && !existsSync(step.after)) {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
   if (step?.write) Deno.writeTextFileSync(...step.write);
   return dialect(step, `call_${requests.length}`);
 });

@@ -1,6 +1,6 @@
 // What each view says of the questions, in words that can be held against a model.
 import assert from "node:assert/strict";
-import { MCP_TOOLS } from "../../agents/mcp_tools.ts";
+import { MCP_TOOLS } from "../../agents/mcp/tools.ts";
 import { survey } from "../../agents/survey.ts";
 import { workspaceBoard } from "../../board/board.ts";
 import { workspaceStats } from "../../count/stats.ts";
@@ -23,15 +23,15 @@ import { DAY } from "./world.ts";
 
 const idsOf = (messages) => messages.map(messageId).sort();
 const tool = async (world, name, mailbox, input = {}) =>
-  (await MCP_TOOLS[name].run(world.workspace, { mailbox }, input)).join("\n");
+  (await MCP_TOOLS[name].run(world.workspace, { mailbox }, input, {})).join("\n");
 
 /** By `show`: the id that a question has now, its holder, its state and its answer's text. */
 export function observed(world, firstId) {
   let shown = showMessage(world.workspace, {}, firstId);
   while (shown.copy) shown = showMessage(world.workspace, {}, messageId(shown.copy));
-  const { message, state, answer } = shown;
+  const { message, state, answer, due } = shown;
   const text = answer && readBody(world.root, answer).value.text.trim();
-  return { id: messageId(message), holder: message.mailbox, state, answer: text };
+  return { id: messageId(message), holder: message.mailbox, state, answer: text, due };
 }
 
 /** Holds every other view to `questions`, each of which is an `observed` with its `firstId` and `asker`. */
@@ -46,7 +46,9 @@ export async function assertViewsAgree(world, questions, mailboxes) {
   const waits = digest.mailboxes.flatMap(({ waiting }) =>
     waiting.flatMap((one) => [one, ...one.others])
   );
-  assert.deepEqual(ids(waits), ids(inState("waiting")), "digest");
+  assert.deepEqual(ids([...waits, ...digest.for_you.items]), ids(inState("waiting")), "digest");
+  const late = owed.filter(({ due }) => due < Date.now());
+  assert.equal(digest.totals.past_due, late.length, "the digest's deadlines");
   assert.deepEqual(ids(digest.snoozed.items), ids(inState("snoozed")), "digest's snoozes");
   assert.deepEqual(
     idsOf(triageQueue(workspace).questions.map(({ message }) => message)),

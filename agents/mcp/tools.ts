@@ -1,0 +1,339 @@
+import { z } from "zod";
+import { randomHex } from "../../core/atomic.ts";
+import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
+import { failure, usageError } from "../../core/errors.ts";
+import { inert, inertJson } from "../../core/escape.ts";
+import { orNull, required } from "../../core/measured.ts";
+import { parseDeadline } from "../../core/moment.ts";
+import { dayAndTime, SECOND } from "../../core/time.ts";
+import { counted, shortened } from "../../core/words.ts";
+import { closeMail } from "../../mail/handle/close.ts";
+import { advanceOrder, claimOrder, listOrders } from "../../mail/handle/orders.ts";
+import { receive } from "../../mail/handle/receive.ts";
+import { listMailboxEntries } from "../../mail/mailboxes/list.ts";
+import { readInbox } from "../../mail/read/inbox.ts";
+import { searchMail } from "../../mail/read/search.ts";
+import { listSent } from "../../mail/read/sent.ts";
+import { type WholeMessage, withBody } from "../../mail/read/show.ts";
+import { showThread, withBodies } from "../../mail/read/thread.ts";
+import { waitFor } from "../../mail/read/wait.ts";
+import { reply } from "../../mail/send/reply.ts";
+import { send } from "../../mail/send/send.ts";
+import { heldNotice } from "../../mail/send/sent.ts";
+import type { Actor } from "../../mail/who/actor.ts";
+import { identify } from "../../mail/who/identify.ts";
+import { resolveMessage } from "../../mail/who/resolve.ts";
+import type { PersonsCommand, RuledCommand } from "../../mail/who/rights.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { isShared } from "../../mailbox/kinds.ts";
+import type { Message } from "../../mailbox/message.ts";
+import type { ThreadMessage } from "../../questions/conversations.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import { isOpen, isOwed } from "../../questions/status.ts";
+import { endingClause, endingText, statusNote } from "../../questions/wording.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { notifyOfSent } from "../../sweeper/notify.ts";
+import { fenced, fencedInbox, fencedMessage, ordersLines, SAFE_BYTES } from "../fence.ts";
+import { betweenMarkers } from "../markers.ts";
+import { quotedName } from "../notice.ts";
+
+/** A tool that an agent calls. `run` returns the lines of its result. */
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  /** The command whose right it shares. */
+  command: Exclude<RuledCommand, PersonsCommand>;
+  run(
+    workspace: Workspace,
+    actor: Actor,
+    input: z.infer<z.ZodObject<Shape>>,
+    /** The environment for a desktop notifier. */
+    env: Record<string, string>,
+  ): string[] | Promise<string[]>;
+}
+
+// Within the two minutes after which the first of the hosts gives up on a call.
+const LONGEST_WAIT = 95 * SECOND;
+const USUAL_WAIT_SECONDS = 60;
+const id = z.string().describe("A message's id");
+const text = z.string().describe("The body, which arrives exactly as written");
+const draft = z.boolean().optional().describe(
+  "Do not send it, but leave it for a person to release",
+);
+
+const due = z.string().optional().describe(
+  "A deadline, such as 2h, fri or tomorrow 9am; now means that you are blocked",
+);
+
+function deadline({ clock }: Workspace, typed: string | undefined): number | undefined {
+  return typed === undefined ? undefined : required(parseDeadline(typed, clock()), "due");
+}
+
+function dueEcho(time: number | undefined): string[] {
+  return time === undefined ? [] : [`It is due ${dayAndTime(time)}.`];
+}
+
+function wholeMessages(messages: WholeMessage[]): string[] {
+  const lines = messages.flatMap((whole) => [
+    ...fencedMessage(whole, orNull(whole.body)?.text ?? ""),
+    ...orNull(whole.body)?.whole ? [] : ["Its body could not be read whole."],
+    ...(whole.message as ThreadMessage).guessed
+      ? ["It is joined by its subject alone, which is a guess."]
+      : [],
+  ]);
+  return fenced(messages, lines, randomHex(16));
+}
+
+function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
+  return definition as unknown as Tool;
+}
+
+/** A heading for each message, with its subject inside the fence. */
+function rows(entries: [message: Message, fact: string][], none: string): string[] {
+  if (entries.length === 0) return [none];
+  const lines = entries.flatMap(([message, fact]) => [
+    `[${messageId(message)}] to ${quotedName(message.mailbox)}, age ${
+      shortAge(message.age)
+    }, ${fact}`,
+    `> ${inert(shortened(`${message.header.from ?? "?"}: ${message.header.subject ?? ""}`, 120))}`,
+  ]);
+  return betweenMarkers(lines, randomHex(16));
+}
+
+export const MCP_TOOLS: Record<string, Tool> = {
+  inbox: tool({
+    description:
+      "This repository's pending mail and new broadcasts. Each stays until reply or done.",
+    input: {},
+    command: "inbox",
+    run(workspace, actor) {
+      const inbox = readInbox(workspace, actor);
+      const { acting, messages, broadcasts = [], orders } = inbox;
+      if (acting.otherOwner) return ["No mail is shown."];
+      return [
+        `${quotedName(acting.mailbox)} has ${
+          counted(messages.length + broadcasts.length, "message")
+        }.`,
+        ...ordersLines(orders, "the orders tool"),
+        ...fencedInbox(workspace.root, inbox, { room: SAFE_BYTES, more: "use thread" }).lines,
+      ];
+    },
+  }),
+  thread: tool({
+    description: "A message with its replies and forwards, oldest first.",
+    input: { id },
+    command: "thread",
+    run: (workspace, actor, { id }) =>
+      wholeMessages(withBodies(workspace.root, showThread(workspace, actor, { reference: id }))),
+  }),
+  search: tool({
+    description: "Mail of every mailbox that has all the words, archives included, newest first.",
+    input: {
+      query: z.string().describe("Words, separated by spaces"),
+      owed: z.boolean().optional(),
+    },
+    command: "search",
+    run(workspace, _actor, { query, owed }) {
+      const { statuses } = searchMail(workspace, undefined, {
+        words: query.split(/\s+/).filter(Boolean),
+        owed,
+      });
+      return rows(
+        statuses.map((
+          one,
+        ) => [one.message, isOwed(one) ? "owed" : statusNote(one) ?? one.message.folder]),
+        "No message matches.",
+      );
+    },
+  }),
+  sent: tool({
+    description: "The questions that this repository waits for; with all, also those that ended.",
+    input: { all: z.boolean().optional() },
+    command: "sent",
+    run(workspace, actor, { all }) {
+      const statuses = listSent(workspace, actor, { all }).statuses.toReversed();
+      return rows(
+        statuses.map((
+          { message, state = "unknown", answer },
+        ) => [message, answer ? `${state} by ${messageId(answer)}` : state]),
+        "There are none.",
+      );
+    },
+  }),
+  mailboxes: tool({
+    description:
+      "The names that mail can be sent to, and what each repository knows. The user is @human.",
+    input: {},
+    command: "mailbox list",
+    run(workspace) {
+      const { entries } = listMailboxEntries(workspace);
+      const lines = entries.flatMap((
+        { name, state, about },
+      ) => [`${inertJson(name)} ${state}`, ...about ? [`> ${inert(about)}`] : []]);
+      return entries.some(({ about }) => about) ? betweenMarkers(lines, randomHex(16)) : lines;
+    },
+  }),
+  wait: tool({
+    description:
+      "Wait for the answer to your question, for up to 95 seconds. If it is still waiting, call again or go on.",
+    input: { id, timeout_seconds: z.number().min(0).optional() },
+    command: "wait",
+    async run(workspace, actor, { id, timeout_seconds = USUAL_WAIT_SECONDS }) {
+      const timeout = Math.min(timeout_seconds * SECOND, LONGEST_WAIT);
+      const status = await waitFor(workspace, actor, { reference: id, timeout });
+      const asked = messageId(status.message);
+      if (isOpen(status)) {
+        return [
+          `${asked} is still waiting${status.state === "waiting" ? "" : ` (${status.state})`}.`,
+        ];
+      }
+      const answers = statusesOf(workspace, status.answer ? [status.answer] : []).map((one) =>
+        withBody(workspace.root, one)
+      );
+      return [
+        `${asked} was ${endingText(status)}.`,
+        ...answers.length > 0 ? wholeMessages(answers) : [],
+      ];
+    },
+  }),
+  orders: tool({
+    description: "The work that is queued for this repository: pending and claimed orders.",
+    input: {},
+    command: "order list",
+    run: (workspace, actor) =>
+      rows(
+        listOrders(workspace, actor, {}).orders.map((
+          { order, heldFor },
+        ) => [order, heldFor ? `claimed ${claimAge(ageSeconds(heldFor))} ago` : "pending"]),
+        "No orders are pending or claimed.",
+      ),
+  }),
+  send: tool({
+    description:
+      "Ask another repository a question, or with reply_expected false, tell it something. " +
+      "Ask @human, the user, only for a decision that neither the code nor this session can give.",
+    input: {
+      to: z.string().describe("A mailbox, or @human"),
+      subject: z.string(),
+      message: text,
+      reply_expected: z.boolean().optional(),
+      options: z.array(z.string()).optional().describe("Up to nine answers to choose from"),
+      due,
+      draft,
+    },
+    command: "send",
+    async run(workspace, actor, { message: body, reply_expected = true, ...input }, env) {
+      const due = deadline(workspace, input.due);
+      const sent = await send(workspace, actor, {
+        ...input,
+        body,
+        due,
+        kind: reply_expected ? "question" : "notice",
+      });
+      await notifyOfSent(workspace, [sent], env);
+      return [sent.isHeld ? `${heldNotice(sent)}.` : `Sent ${messageId(sent)}.`, ...dueEcho(due)];
+    },
+  }),
+  reply: tool({
+    description: "Answer a message, which archives it. On your own message, it sends a follow-up.",
+    input: {
+      id,
+      message: text,
+      reply_expected: z.boolean().optional(),
+      keep_open: z.boolean().optional().describe(
+        "An interim reply, after which the question is still owed",
+      ),
+      due,
+      draft,
+    },
+    command: "send",
+    async run(
+      workspace,
+      actor,
+      { id, message: body, reply_expected: replyExpected, keep_open: keepOpen, ...input },
+      env,
+    ) {
+      const due = deadline(workspace, input.due);
+      const replied = await reply(workspace, actor, {
+        ...input,
+        reference: id,
+        body,
+        replyExpected,
+        keepOpen,
+        due,
+      });
+      await notifyOfSent(workspace, [replied.reply], env);
+      if (replied.reply.isHeld) return [`${heldNotice(replied.reply)}.`];
+      const which = messageId(replied.reply);
+      if (replied.isUnfinished) return [`The reply is ${which}. The original is still pending.`];
+      if (replied.outcome === "same text exists") return [`That was sent already, as ${which}.`];
+      if (replied.outcome === "sent another") return [`Sent ${which}. It had a reply already.`];
+      if (replied.outcome !== "other text exists") return [`Sent ${which}.`, ...dueEcho(due)];
+      return [
+        `Not sent: it had the reply ${which} already, and is now archived. Call again to send this too.`,
+      ];
+    },
+  }),
+  done: tool({
+    description: "Archive a message without answering it, or mark a broadcast seen.",
+    input: { id },
+    command: "done",
+    async run(workspace, actor, { id }) {
+      const message = resolveMessage(workspace, id, actor);
+      if (isShared(message)) {
+        await receive(
+          workspace,
+          identify(workspace, actor, { changesMail: true }),
+          () => [message],
+        );
+        return [`Marked ${messageId(message)} seen.`];
+      }
+      const { failures, archived, archivedAlready, finished, lost } = await closeMail(
+        workspace,
+        actor,
+        {
+          closing: { references: [id] },
+        },
+      );
+      if (failures > 0) throw failure(`${messageId(message)} was not archived`, "");
+      const clause = [...archivedAlready, ...finished, ...lost].map(endingClause).join("");
+      return [
+        archived?.length
+          ? `Archived ${messageId(message)}${clause}.`
+          : `${messageId(message)} was handled already${clause}.`,
+      ];
+    },
+  }),
+  order: tool({
+    description:
+      "Claim an order, say that it is done, or return it to the queue. Without an id, claim takes the oldest.",
+    input: {
+      action: z.enum(["claim", "done", "return"]),
+      id: id.optional(),
+      message: z.string().optional().describe("With done: what to tell the order's sender"),
+    },
+    command: "order",
+    async run(workspace, actor, { action, id, message }) {
+      if (message !== undefined && action !== "done") {
+        throw usageError("only done takes a message", "leave it out");
+      }
+      if (action === "claim") {
+        const order = await claimOrder(workspace, actor, id);
+        return [
+          `Claimed ${messageId(order)}.`,
+          ...wholeMessages([withBody(workspace.root, { message: order })]),
+        ];
+      }
+      if (id === undefined) throw usageError(`${action} needs an id`, "the orders tool lists them");
+      const order = await advanceOrder(workspace, actor, {
+        reference: id,
+        step: action,
+        tell: message,
+      });
+      return [
+        `Order ${messageId(order)} is ${action === "done" ? "done" : "pending again"}.`,
+        ...order.held ? [`The message ${heldNotice(order.held)}.`] : [],
+      ];
+    },
+  }),
+};

@@ -1,0 +1,70 @@
+import { exactDuration } from "../../core/duration.ts";
+import { type CoordError, EXIT, failure } from "../../core/errors.ts";
+import { messageJson, withBody } from "../../mail/read/show.ts";
+import { waitFor } from "../../mail/read/wait.ts";
+import { messageId } from "../../mailbox/id.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
+import { statusesOf } from "../../questions/from_history.ts";
+import { hasEnded, type Status } from "../../questions/status.ts";
+import { howItEnded } from "../../questions/wording.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { durationFlag } from "../arguments/values.ts";
+import { actorOf } from "../from_call.ts";
+import { printJson } from "./output.ts";
+import { printMessages } from "./print_mail.ts";
+import { progress } from "./progress.ts";
+import { say } from "./say.ts";
+
+/** Why a wait has brought no answer; undefined if it has, or the order is done. */
+function disappointment(status: Status, timeout?: number): CoordError | undefined {
+  const { message, state, answer } = status;
+  const id = messageId(message);
+  if (state === "rejected") {
+    return failure(`${id} was ${howItEnded(status)}`, `"coord inbox" has the reason`);
+  }
+  if (answer !== undefined || state === "done") return undefined;
+  if (hasEnded(status)) {
+    return failure(`${id} was ${howItEnded(status)}`, `"coord thread ${id}" shows what there is`);
+  }
+  const where = state === "held" ? "for a person" : `in ${mailboxTitle(message.mailbox)}`;
+  return failure(
+    `${id} is still ${state} ${where} after ${exactDuration(timeout!)}`,
+    `wait again with "coord wait ${id}", or go on without it`,
+  );
+}
+
+/** Waits for each question, and prints each answer as it comes. JSON comes at the end, in the order asked. */
+export async function awaitAnswers(
+  call: Call,
+  workspace: Workspace,
+  references: string[],
+): Promise<Exit> {
+  const { root } = workspace;
+  const { json } = call.switches;
+  const timeout = durationFlag(call, "timeout");
+  const isSingle = references.length === 1;
+  using _waiting = progress("Waiting");
+  let exit: number = EXIT.ok;
+  const answers = await Promise.all(references.map(async (reference) => {
+    const status = await waitFor(workspace, actorOf(call), { reference, timeout });
+    const { message, answer, guessed } = status;
+    const shown = answer && withBody(root, statusesOf(workspace, [answer])[0]);
+    const error = disappointment(status, timeout);
+    if (shown && !json) {
+      if (!isSingle) say(`${mailboxTitle(message.mailbox)}, on ${messageId(message)}:`, "bold");
+      printMessages([shown]);
+      if (guessed) {
+        say("Only its subject says that this is the answer, which is a guess.", "yellow");
+      }
+    } else if (!error && !json) say(`Order ${messageId(message)} is done.`);
+    if (error && isSingle) throw error;
+    if (error) {
+      workspace.warn(error);
+      exit = EXIT.failed;
+    }
+    return shown && !error ? { ...messageJson(root, shown), guessed: guessed || undefined } : null;
+  }));
+  if (json) printJson(isSingle ? answers[0] : answers);
+  return exit;
+}

@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { parseDeadline } from "../core/moment.ts";
+import { messageId } from "../mailbox/id.ts";
+import { triageQueue } from "../triage/queue.ts";
+import { contextOf } from "./support/hooks.ts";
+import { AGENT } from "./support/person.ts";
+import { assertRefused, DAY, HOUR, MINUTE, read, World } from "./support/world.ts";
+
+const dueIn = (ms) => new Date(Date.now() + ms).toISOString();
+
+Deno.test("a time is read as people type it, and only if all of it is understood", () => {
+  const local = (...parts) => new Date(...parts).getTime();
+  const friday = local(2027, 0, 1, 14, 30);
+  for (
+    const [text, time] of Object.entries({
+      "now": friday,
+      "2h": friday + 2 * HOUR,
+      "in 2 hours": friday + 2 * HOUR,
+      "tomorrow": friday + DAY,
+      "Tomorrow 9am": local(2027, 0, 2, 9),
+      "mon": local(2027, 0, 4),
+      "fri": local(2027, 0, 8),
+      "fri 17:00": local(2027, 0, 1, 17),
+      "friday 9am": local(2027, 0, 8, 9),
+      "9am": local(2027, 0, 2, 9),
+      "5 jan": local(2027, 0, 5),
+      "2027-01-05": local(2027, 0, 5),
+      "2027-01-05T09:00Z": Date.parse("2027-01-05T09:00Z"),
+    })
+  ) assert.deepEqual(parseDeadline(text, friday), { known: true, value: time }, text);
+  for (
+    const text of [
+      "frday 9am",
+      "9am or so",
+      "1/2",
+      "3M",
+      "5",
+      "yesterday",
+      "last fri",
+      "today",
+      "mon to fri",
+      "2027-02-30",
+      "",
+      "x".repeat(1e6),
+    ]
+  ) {
+    assert.equal(parseDeadline(text, friday).known, false, text.slice(0, 20));
+  }
+});
+
+Deno.test("every list that asks for action has the one order of urgency", async () => {
+  using world = new World().claim("api", "web", "ops", "docs");
+  const ids = [
+    world.mail("_human", { to: "@human", age: MINUTE }),
+    world.mail("ops", { age: HOUR, due: dueIn(-MINUTE) }),
+    world.mail("api", { age: MINUTE, due: dueIn(2 * HOUR) }),
+    world.mail("api", { age: 40 * DAY, due: dueIn(5 * DAY) }),
+    world.mail("docs", { age: 9 * DAY }),
+    world.mail("api", { age: 3 * DAY }),
+  ].map(({ id }) => id);
+  const order = (text) =>
+    [...new Set(text.match(/\b[0-9a-f]{12}\b/g))].filter((id) => ids.includes(id));
+  const digest = await world.ok("digest --all");
+  assert.match(digest, /^Needs you\n.*\n\nDue\n +1m late +ops owes.*\ndue in 1h +api owes/);
+  assert.deepEqual(order(digest).slice(0, 4), ids.slice(0, 4));
+  assert.deepEqual(order(await world.ok("digest --html")).slice(0, 4), ids.slice(0, 4));
+  const { totals } = await world.json("sweep");
+  assert.deepEqual([totals.for_you, totals.past_due, totals.backlog], [1, 1, 0]);
+  assert.deepEqual(order(read(`${world.state}/digest.md`)).slice(0, 4), ids.slice(0, 4));
+  assert.deepEqual(
+    triageQueue(world.workspace).questions.map(({ message }) => messageId(message)),
+    ids,
+  );
+  for (const env of [{}, AGENT]) {
+    assert.deepEqual(order(await world.ok("inbox --repo api", { env })), [ids[2], ids[3], ids[5]]);
+  }
+  assert.deepEqual(order(await contextOf(world, await world.repo("api"), "--host claude")), [
+    ids[2],
+    ids[3],
+    ids[5],
+  ]);
+  assert.match(
+    await world.ok("board"),
+    /^Needs you: 1.*\nops .*late\napi .*due in.*\ndocs .*\nweb /s,
+  );
+  assert.deepEqual((await world.ok("board --plan")).match(/(?<=repo=).*/g), ["ops", "api", "docs"]);
+});
+
+Deno.test("a follow-up sets or moves a deadline, which goes with a forward and back with a retraction", async () => {
+  using world = new World().claim("api", "web", "docs");
+  const sent = await world.run("send --from web --to api --subject s --message m --due 2099-01-05");
+  assert.equal(sent.err, "coord: due Mon 2099-01-05 00:00 UTC\n");
+  const id = sent.out.trim();
+  const move = async (when) =>
+    (await world.ok(`send --from web --reply-to ${id} --due ${when}`)).trim();
+  const due = async () => (await world.json("sent --repo web"))[0].due;
+  for (const day of ["2099-02-01", "2099-03-01", "2099-02-01"]) {
+    await move(day);
+    assert.equal(await due(), `${day}T00:00:00Z`);
+  }
+  const blocked = await move("now");
+  await world.ok(`forward ${id} --to docs`);
+  assert.equal((await world.json("digest")).due.items[0].mailbox, "docs");
+  await world.ok(`retract ${blocked} --from web`);
+  assert.deepEqual([await due(), (await world.json("digest")).totals.past_due], [
+    "2099-02-01T00:00:00Z",
+    0,
+  ]);
+});
+
+Deno.test("a snooze past a deadline warns, and a deadline selects no acknowledgement", async () => {
+  using world = new World().claim("api", "web");
+  const { id } = world.mail("api", { age: MINUTE, due: dueIn(2 * DAY) });
+  world.mail("web", { from: "api", age: MINUTE, due: dueIn(-DAY) });
+  assert.equal((await world.json("sweep")).drafts.staged, 0);
+  assert.equal((await world.run(["snooze", id, "--until", "tomorrow 9am"])).err, "");
+  assertRefused(await world.run(`snooze ${id} --until 3d`), 0, /is due .*, before the snooze ends/);
+});
+
+Deno.test("a deadline that cannot be read is reported, and its question stays owed", async () => {
+  using world = new World().claim("api", "web");
+  const dues = ["soon", "2027-02-30", "1", "2027-01-05\ndue: 2027-01-06"];
+  const [{ id }] = dues.map((due) => world.mail("api", { due }));
+  world.mail("api", { Due: '"2020-01-05 09:00" ' });
+  const { totals, skipped } = await world.json("digest");
+  assert.deepEqual([
+    totals.debt,
+    totals.past_due,
+    skipped.filter(({ reason }) => /"due"/.test(reason)).length,
+  ], [5, 1, 4]);
+  assert.match(await world.ok(`show ${id}`), /deadline that cannot be read/);
+});
