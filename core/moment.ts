@@ -9,14 +9,16 @@ const AMBIGUOUS = /\d[/.]\d{1,2}(?!\d*\s*[ap]m)|^\d\d?-\d|\d\s*M\b/;
 
 /** What people type, such as `fri` or `tomorrow 9am`. chrono would take "frday 9am" for "9am". */
 function parseWords(typed: string, now: number): number | undefined {
-  if (typed.length > 100 || AMBIGUOUS.test(typed)) return undefined;
+  if (typed.length > 100 || AMBIGUOUS.test(typed) || /\b(last|past)\b/i.test(typed)) {
+    return undefined;
+  }
   const [found] = casual.parse(typed, new Date(now), { forwardDate: true });
   if (found?.text !== typed || found.end) return undefined;
   const date = found.date();
   const hasTime = found.start.isCertain("hour") || /morning|noon|evening|night/i.test(typed);
   if (!hasTime) date.setHours(0, 0, 0, 0);
   // The name of today means the next such day, once its time has passed.
-  if (found.start.isCertain("weekday") && date.getTime() <= now && !/last|past/i.test(typed)) {
+  if (found.start.isCertain("weekday") && date.getTime() <= now) {
     date.setDate(date.getDate() + 7);
   }
   return date.getTime();

@@ -131,6 +131,14 @@ Deno.test("the MCP server acts as its repository, and its tools that say they on
   );
   world.mail("web", { from: "api", subject: "MARKER" });
   const client = new Client({ name: "test", version: "1" });
+  const answered = world.mail("web", { from: "api", folder: "archive" });
+  world.mail("api", {
+    "in-reply-to": answered.id,
+    "reply-expected": "no",
+    body: "MARKER",
+    folder: "archive",
+  });
+  const order = world.mail("api", { folder: "orders", subject: "MARKER" });
   const [command, ...args] = [...COORD, "mcp"];
   await client.connect(
     new StdioClientTransport({ command, args, env: world.env, cwd: await world.repo("api") }),

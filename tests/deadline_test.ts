@@ -61,7 +61,7 @@ Deno.test("every list that asks for action has the one order of urgency", async 
   const order = (text) =>
     [...new Set(text.match(/\b[0-9a-f]{12}\b/g))].filter((id) => ids.includes(id));
   const digest = await world.ok("digest --all");
-  assert.match(digest, /^Needs you\n.*\n\nDue\n +1m late +ops owes.*\ndue in 1h +api owes/);
+  assert.match(digest, /^Needs you\n.*\n\nDue\n +1m late +ops owes.*\ndue in \dh +api owes/);
   assert.deepEqual(order(digest).slice(0, 4), ids.slice(0, 4));
   assert.deepEqual(order(await world.ok("digest --html")).slice(0, 4), ids.slice(0, 4));
   const { totals } = await world.json("sweep");

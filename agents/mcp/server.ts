@@ -1,5 +1,7 @@
 import {
   type CallToolResult,
+  CLIENT_INFO_META_KEY,
+  type Implementation,
   isJSONRPCRequest,
   type JSONRPCMessage,
   McpServer,
@@ -119,7 +121,9 @@ export async function serveMcp(options: ServeOptions): Promise<void> {
       }, (given: Record<string, unknown>, { mcpReq }) => {
         const isWait = tool.command === "wait";
         const signal = isWait ? AbortSignal.any([mcpReq.signal, ended.signal]) : mcpReq.signal;
-        const client = server.server.getClientVersion()?.name ?? "";
+        const client =
+          (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY]
+            ?.name ?? server.server.getClientVersion()?.name ?? "";
         // Calls take effect in their order. A wait holds up none of those after it.
         const result = last.then(() => answer(options, tool, given, { client, signal }));
         if (!isWait) last = result;

@@ -46,6 +46,7 @@ Deno.test("the job notifies through osascript with no PATH of its own, and only 
   await world.ok("config set notify true");
   await runJob(world, await argumentsOf(world, "cron"));
   assert.deepEqual(shown(world), [
+    `-e display notification "Notifications are on." with title "coord"`,
     `-e display notification "Mail: 1 newly overdue. Run coord triage." with title "coord"`,
   ]);
 });
