@@ -6,6 +6,8 @@ import { draftEntry, unstage } from "./acknowledgements/apply.ts";
 import { type Decided, goneReason, withLockedQueue } from "./locked_queue.ts";
 import { type Waiting, waitingDrafts } from "./waiting.ts";
 
+export const LONGEST_REASON = 1000;
+
 /** The drafts that references mean, or all. An agent is refused even when there are none. */
 export function draftsToReject(workspace: Workspace, references: string[]): Waiting {
   refuseAgents(workspace, "drafts reject");

@@ -28,3 +28,13 @@ export function newsSince(questions: Questions, message: Message, mark: string =
     seen.has(word) || messageId(one) === messageId(message) ? [] : [one]
   );
 }
+
+/** Those of some messages that an earlier reading lacked, or had otherwise. */
+export function unknownTo(before: Questions, now: Questions, messages: Message[]): Message[] {
+  return messages.filter((one) => {
+    if (isAutomatic(one)) return false;
+    const earlier = before.find(messageId(one));
+    return earlier === undefined || before.isRetracted(earlier) !== now.isRetracted(one) ||
+      JSON.stringify(earlier.header) !== JSON.stringify(one.header);
+  });
+}

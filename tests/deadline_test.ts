@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { parseDeadline } from "../core/moment.ts";
 import { messageId } from "../mailbox/id.ts";
-import { triageQueue } from "../triage/queue.ts";
 import { contextOf } from "./support/hooks.ts";
 import { AGENT } from "./support/person.ts";
+import { triageQuestions } from "./support/use_cases.ts";
 import { assertRefused, DAY, HOUR, MINUTE, read, World } from "./support/world.ts";
 
 const dueIn = (ms) => new Date(Date.now() + ms).toISOString();
@@ -68,7 +68,7 @@ Deno.test("every list that asks for action has the one order of urgency", async 
   assert.deepEqual([totals.for_you, totals.past_due, totals.backlog], [1, 1, 0]);
   assert.deepEqual(order(read(`${world.state}/digest.md`)).slice(0, 4), ids.slice(0, 4));
   assert.deepEqual(
-    triageQueue(world.workspace).questions.map(({ message }) => messageId(message)),
+    triageQuestions(world.workspace).map(({ message }) => messageId(message)),
     ids,
   );
   for (const env of [{}, AGENT]) {

@@ -12,11 +12,10 @@ import { showMessage } from "../mail/read/show.ts";
 import { reply } from "../mail/send/reply.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isDebt } from "../mailbox/message.ts";
-import { readSnoozes } from "../state/snoozes.ts";
 import { checkedLog } from "../state/read_log.ts";
+import { readSnoozes } from "../state/snoozes.ts";
 import { liveDigest } from "../sweeper/live_digest.ts";
-import { triageQueue } from "../triage/queue.ts";
-import { releaseAll, sweepHere, worldWithDraft } from "./support/use_cases.ts";
+import { releaseAll, sweepHere, triageQuestions, worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   CHECKOUT,
@@ -80,7 +79,7 @@ Deno.test("a snoozed question stays owed, is folded, has only its own draft, and
     await world.ok("digest"),
     /^Every reply that is owed is snoozed.\n\nSnoozed +1 put off; the first until/,
   );
-  assert.deepEqual(triageQueue(world.workspace).questions, []);
+  assert.deepEqual(triageQuestions(world.workspace), []);
   await releaseAll(world);
   assert.ok(
     world.texts("web")[0].includes(
@@ -97,7 +96,7 @@ Deno.test("a snoozed question stays owed, is folded, has only its own draft, and
     id,
     true,
   ]);
-  assert.equal(triageQueue(later).questions[0].returned, true);
+  assert.equal(triageQuestions(later)[0].returned, true);
   assert.match(await world.ok(`snooze ${id} --clear`), /Brought back 1 question/);
   assert.deepEqual([digestOf(world.workspace).totals.snoozed, digestOf(later).returned.count], [
     0,

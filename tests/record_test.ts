@@ -24,9 +24,8 @@ import { lockMail } from "../mailbox/write/move.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
 import { checkedLog } from "../state/read_log.ts";
-import { triageQueue } from "../triage/queue.ts";
 import { answering, quote } from "./support/terminal.ts";
-import { refusalOf, sweepHere, worldWithDraft } from "./support/use_cases.ts";
+import { refusalOf, sweepHere, triageQuestions, worldWithDraft } from "./support/use_cases.ts";
 import {
   assertRefused,
   COORD,
@@ -254,7 +253,7 @@ Deno.test("whatever is sent in sequence is met in sequence, within one second to
   const subjects = (messages) => messages.map(({ header }) => header.subject);
   const messagesOf = (entries) => entries.map(({ message }) => message);
   assert.deepEqual(subjects(readInbox(workspace, API).messages), numbers);
-  assert.deepEqual(subjects(messagesOf(triageQueue(workspace).questions)), numbers);
+  assert.deepEqual(subjects(messagesOf(triageQuestions(workspace))), numbers);
   assert.deepEqual(
     subjects(search(world.root, { now, words: ["notice"] }).messages),
     numbers.toReversed(),
@@ -345,7 +344,7 @@ Deno.test("a sync tool's conflict copies are named, are not owed, and get no dra
       skipped.map(({ path }) => path.split("/")[2]).sort(),
       copies.map(({ file }) => file).sort(),
     );
-    const others = [totalDebt(world.workspace), triageQueue(world.workspace).questions.length];
+    const others = [totalDebt(world.workspace), triageQuestions(world.workspace).length];
     assert.deepEqual([...others, workspaceStats(world.workspace).open], Array(3).fill(totals.debt));
     return [totals.debt, waitingDrafts(world.workspace).drafts.map(({ message }) => message)];
   };
@@ -365,7 +364,7 @@ Deno.test("a sync tool's conflict copies are named, are not owed, and get no dra
   assert.deepEqual(await owed(), [0, []]);
   Deno.removeSync(`${world.root}/api/archive/${original.file}`);
   assert.deepEqual(await owed(), [1, []], "all that is left of a question is still owed");
-  await close(world, messageId(triageQueue(world.workspace).questions[0].message));
+  await close(world, messageId(triageQuestions(world.workspace)[0].message));
   assert.equal(totalDebt(world.workspace), 0, "and handling it brings no other back");
   assert.match(await world.ok("done --all --repo api"), /Archived 2 messages\.$/m);
 });

@@ -4,9 +4,8 @@ import { workspaceStats } from "../count/stats.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { reply } from "../mail/send/reply.ts";
 import { checkedLog } from "../state/read_log.ts";
-import { triageQueue } from "../triage/queue.ts";
 import { answering, Terminal } from "./support/terminal.ts";
-import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
+import { sweepHere, triageQuestions, worldWithDraft } from "./support/use_cases.ts";
 import { DAY, read, sleep, World, write } from "./support/world.ts";
 
 const PROMPT = /\[q\]uit \[\?\] $/;
@@ -92,7 +91,7 @@ Deno.test("u takes back done and snooze, in turn, and says that a reply is gone"
   assert.match((await terminal.finish()).flat, /1 replied, 3 left/);
   assert.deepEqual(events(world), ["closed", "snoozed", "confirmed", "unsnoozed", "reopened"]);
   assert.deepEqual(
-    triageQueue(world.workspace).questions.slice(0, 2).map(({ message }) => message.file),
+    triageQuestions(world.workspace).slice(0, 2).map(({ message }) => message.file),
     [first.file, second.file],
   );
 });

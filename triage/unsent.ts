@@ -11,9 +11,28 @@ export function unsentPath({ state }: Workspace, id: string): string {
   return `${statePaths(state).unsent}/${id}.md`;
 }
 
+const SCISSORS = "# ------------------------ >8 ------------------------";
+
+/** Without the notes for an editor. What a person has typed below those is theirs too. */
 export function readUnsent(workspace: Workspace, id: string): string {
   const path = unsentPath(workspace, id);
-  return attemptRead(path, () => readTextIfPresent(path)) ?? "";
+  const text = attemptRead(path, () => readTextIfPresent(path)) ?? "";
+  const at = text.lastIndexOf(SCISSORS);
+  if (at < 0) return text;
+  const below = text.slice(at).replace(/^#.*(\r?\n|$)/gm, "");
+  const above = text.slice(0, at).replace(
+    /\r?\n(\r?\n)?$/,
+    (end) => end.slice(0, end.indexOf("\n") + 1),
+  );
+  return [above, below].filter((part) => part.trim() !== "").join("");
+}
+
+/** A text for an editor, above some inert lines that help to write it. */
+export function withNotes(text: string, notes: string[]): string {
+  const comments = ["The lines that start with # below this one are not sent.", "", ...notes].map((
+    line,
+  ) => `# ${line}`.trimEnd());
+  return `${text.replace(/\n?$/, "\n")}\n${[SCISSORS, ...comments].join("\n")}\n`;
 }
 
 /** Returns the file, which an editor can open. */

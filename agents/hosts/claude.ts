@@ -26,6 +26,7 @@ export const CLAUDE: Host = {
     ...writable ? [{ path: ["sandbox", "filesystem", "allowWrite"], item: writable }] : [],
   ],
   permitsHereDocuments: true,
+  beforePrompt: "--",
   mcpAdd: (server) => ["claude", "mcp", "add", "--scope", "user", "coord", "--", ...server],
   obstacles: ({ hooksFile, setting }) =>
     setting(hooksFile, "disableAllHooks") === true

@@ -51,6 +51,7 @@ export const CODEX: Host = {
         .join(""),
   },
   usesLoginShell: true,
+  beforePrompt: "--",
   mcpAdd: (server) => ["codex", "mcp", "add", "coord", "--", ...server],
   nextStep: `Codex runs no new or changed hook until it is trusted: ${TRUST}.`,
   obstacles,

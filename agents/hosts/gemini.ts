@@ -43,6 +43,7 @@ export const GEMINI: Host = {
       `[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n` +
       `commandPrefix = ${JSON.stringify(commands.map(shellCommand), null, 2)}\n`,
   },
+  beforePrompt: "-i",
   mcpAdd: (
     [program, ...args],
   ) => ["gemini", "mcp", "add", "--scope", "user", "coord", program, "--", ...args],

@@ -69,6 +69,8 @@ export interface Host {
   permitsHereDocuments?: boolean;
   /** Whether the agent's commands get their PATH from a login shell. */
   usesLoginShell?: boolean;
+  /** The argument before a first prompt, for a session on the screen. */
+  beforePrompt: string;
   /** The command that registers an MCP server. */
   mcpAdd(server: string[]): string[];
   /** What the person must do before the hooks run. */

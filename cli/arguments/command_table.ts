@@ -15,6 +15,7 @@ const SHELLS = ["bash", "zsh", "fish"];
 const json: Flag = { help: "print JSON" };
 const check: Flag = { help: "print what would move, and move nothing" };
 const repo: Flag = { value: "MAILBOX", help: "act as this mailbox; . is this repository" };
+const onlyRepo: Flag = { value: "MAILBOX", help: "only this mailbox's; . is this repository" };
 const from: Flag = { value: "MAILBOX", help: "the same as --repo" };
 
 const host: Flag = {
@@ -74,12 +75,13 @@ const SEE: Rows = {
 
 const DECIDE: Rows = {
   triage: {
-    summary: "answer, close, snooze or forward each owed question",
+    summary: "every open question on one screen; settle each with a key",
     about:
-      "r replies (e in your editor), d closes, z snoozes, f forwards, a releases its draft, u undoes, " +
-      "s skips, q quits. It works from any folder, and needs a person at a terminal.",
-    flags: { repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" } },
-    examples: [["", "the longest wait comes first"]],
+      "r replies, 1 to 9 choose an option, p has an answer drafted, y sends a draft, d closes, z snoozes, " +
+      "f forwards, and ? lists the rest. It works from any folder, and needs a person at a terminal.",
+    operands: "[MESSAGE]",
+    flags: { repo: onlyRepo },
+    examples: [["", "the most urgent comes first"], ["3f2a", "start at this one"]],
   },
   propose: {
     summary: "have each repository's agent draft the answer",
@@ -89,7 +91,7 @@ const DECIDE: Rows = {
     operands: "[MESSAGE...]",
     flags: {
       all: { help: "the most urgent questions that have not been tried" },
-      repo: { value: "MAILBOX", help: "only this mailbox's; . is this repository" },
+      repo: onlyRepo,
       host,
       hint: { value: "TEXT", help: "tell the agent where to look, or what you want" },
       limit: { value: "N", help: "the most questions in one run (20)" },
@@ -154,11 +156,11 @@ const DRAFTS: Rows = {
     ownsUsageErrors: true,
   },
   review: {
-    summary: "release, reject or skip each draft, with one key",
+    summary: "the same screen, with only what has a draft",
     about:
-      "y releases, e edits an agent's draft, x rejects for good, s skips, t triages its question, v shows the whole original, q quits. " +
-      "Needs a person at a terminal.",
-    examples: [["", "the longest wait comes first"]],
+      "y sends the draft that is shown, e edits an agent's, x rejects it for good, and s skips. Needs a person at a terminal.",
+    flags: { repo: onlyRepo },
+    examples: [["", "the most urgent comes first"]],
   },
   "drafts list": {
     summary: "the drafts that wait for your yes",

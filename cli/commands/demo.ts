@@ -35,7 +35,7 @@ export async function run(): Promise<void> {
   const request = { program: thisProgram(), path: variable("PATH"), launcher, clock: Date.now };
   const { folder, digest, style, thread, draft } = await runDemo(request);
   const screen = boundedScreen();
-  print([...renderTerminal(digest, { screen: { ...screen, height: 32 }, style }), ""]);
+  print([...renderTerminal(digest, { screen: { ...screen, height: 40 }, style }), ""]);
   say("One of the threads:", "bold");
   print([...threadLines(withBodies(`${folder}/mail`, thread), screen), ""]);
   say(`An answer as "coord propose" leaves it. This one is a sample; no agent was run:`, "bold");

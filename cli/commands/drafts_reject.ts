@@ -1,12 +1,10 @@
 import { EXIT, usageError } from "../../core/errors.ts";
-import { draftsToReject } from "../../drafts/reject.ts";
+import { draftsToReject, LONGEST_REASON } from "../../drafts/reject.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { exactlyOne } from "../arguments/values.ts";
 import { workspaceOf } from "../from_call.ts";
 import { rejectShown, rejectWrittenShown } from "../terminal/decisions.ts";
 import { say } from "../terminal/say.ts";
-
-const LONGEST_REASON = 1000;
 
 export async function run(call: Call): Promise<Exit> {
   exactlyOne(call, ["ID", "--all"]);

@@ -75,39 +75,29 @@ export async function rejectShown(
   return outcomes.filter(({ refused }) => !refused).length;
 }
 
-/** False, after a warning, if it was not done. */
-async function carriedOut(workspace: Workspace, decide: () => Promise<string>): Promise<boolean> {
-  let fact: string;
-  try {
-    fact = await decide();
-  } catch (thrown) {
-    workspace.warn(asCoordError(thrown));
-    return false;
-  }
-  reportAct(fact);
-  return true;
+/** False, after a warning, if it was not sent or its question not archived. */
+export async function releaseWrittenShown(workspace: Workspace, draft: Written): Promise<boolean> {
+  const sent = await releaseWritten(workspace, draft).catch((thrown) =>
+    workspace.warn(asCoordError(thrown))
+  );
+  if (!sent) return false;
+  reportAct(
+    `Released ${draft.id}: sent to ${mailboxTitle(sent.reply.mailbox)} as ${messageId(sent.reply)}`,
+  );
+  return !sent.isUnfinished;
 }
 
-export function releaseWrittenShown(
-  workspace: Workspace,
-  draft: Written,
-  body?: string,
-): Promise<boolean> {
-  return carriedOut(workspace, async () => {
-    const arrival = await releaseWritten(workspace, draft, body);
-    return `Released ${draft.id}: sent to ${mailboxTitle(arrival.mailbox)} as ${
-      messageId(arrival)
-    }`;
-  });
-}
-
-export function rejectWrittenShown(
+export async function rejectWrittenShown(
   workspace: Workspace,
   draft: Written,
   reason?: string,
 ): Promise<boolean> {
-  return carriedOut(workspace, async () => {
+  try {
     await rejectWritten(workspace, draft, reason);
-    return `Rejected ${draft.id}`;
-  });
+  } catch (thrown) {
+    workspace.warn(asCoordError(thrown));
+    return false;
+  }
+  reportAct(`Rejected ${draft.id}`);
+  return true;
 }

@@ -26,18 +26,16 @@ export interface DraftViewOptions {
   root: string;
   policy: Policy;
   screen: Screen;
-  /** Goes before the title, such as a place in the queue. */
-  lead?: string;
   /** The most rows of the original to show. */
   originalRows: number;
 }
 
 /** A draft for a person's judgement: the original, why it is due, and the exact text. */
 export function draftLines(draft: Examined, options: DraftViewOptions): string[] {
-  const { root, policy, screen, lead = "", originalRows } = options;
+  const { root, policy, screen, originalRows } = options;
   const { id, from = "?", to = "?", action, original, message, status, reason } = draft;
   const heading = (text: string, ink?: Ink): string[] => paragraph(screen, text, ink);
-  const lines = heading(`${lead}Draft ${id}: ${from} → ${to}, ${action ?? "unknown"}`, "bold");
+  const lines = heading(`Draft ${id}: ${from} → ${to}, ${action ?? "unknown"}`, "bold");
   if (original) {
     lines.push(
       ...heading(`Original ${message}, ${shortAge(original.age)} old (coord thread ${message}):`),

@@ -62,13 +62,12 @@ export function writtenLines(
   root: string,
   draft: Written,
   screen: Screen,
-  lead: string = "",
 ): string[] {
   const { id, from, to, original, news, body } = draft;
   return [
     ...paragraph(
       screen,
-      `${lead}Draft ${id}: ${from} → ${mailboxTitle(to)}, ${authorText(draft)}`,
+      `Draft ${id}: ${from} → ${mailboxTitle(to)}, ${authorText(draft)}`,
       "bold",
     ),
     ...original

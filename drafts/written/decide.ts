@@ -1,6 +1,6 @@
 import { type CoordError, despite, failure } from "../../core/errors.ts";
 import { takeMail, type TakenMail } from "../../mail/handle/take_mail.ts";
-import { answer } from "../../mail/send/answer.ts";
+import { answer, type Replied } from "../../mail/send/answer.ts";
 import { post } from "../../mail/send/letter.ts";
 import { postNotice } from "../../mail/send/notice.ts";
 import { refuseAgents } from "../../mail/who/rights.ts";
@@ -73,7 +73,7 @@ export function releaseWritten(
   workspace: Workspace,
   shown: Written,
   body: string = shown.body,
-): Promise<Address> {
+): Promise<Pick<Replied, "reply" | "isUnfinished">> {
   refuseAgents(workspace, "drafts release");
   return withLockedDraft(workspace, shown, (draft, mail) => {
     const { id, file, original, letter } = draft;
@@ -100,7 +100,10 @@ export function releaseWritten(
       };
       const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
       // The commit. Before it nothing was sent; after it, only bookkeeping is left.
-      arrival = original ? answer(workspace, mail, original, whole).reply : post(workspace, whole);
+      const replied = original && answer(workspace, mail, original, whole);
+      // The draft stays, unlisted, so that the next review archives the question.
+      if (replied?.isUnfinished) return replied;
+      arrival = replied?.reply ?? post(workspace, whole);
     }
     try {
       finishRelease(workspace, draft, arrival);
@@ -111,7 +114,7 @@ export function releaseWritten(
         "the next review records it",
       );
     }
-    return arrival;
+    return { reply: arrival, isUnfinished: false };
   });
 }
 

@@ -21,6 +21,12 @@ export interface TakenMail extends Reading, Disposable {
   finished: Map<string, Status>;
 }
 
+/** A workspace whose acts are meant for mail as somebody has seen it. */
+export interface Watchful extends Workspace {
+  /** Is given the mail once it is locked, and throws if the act must not go on. */
+  beforeAct?(questions: Questions, messages: Message[]): void;
+}
+
 function finish(workspace: Workspace, questions: Questions, status: Status): void {
   const { message, copy } = status;
   if (copy) return void passOn(workspace, questions, message, copy.mailbox);
@@ -33,7 +39,7 @@ function finish(workspace: Workspace, questions: Questions, status: Status): voi
 
 /** Without the finishing, this act might archive the only sign that a pending question has ended. */
 export async function takeMail(
-  workspace: Workspace,
+  workspace: Watchful,
   messages: Message[],
   folders?: Folder[],
 ): Promise<TakenMail> {
@@ -56,6 +62,7 @@ export async function takeMail(
   }
   const reading = unfinished.length > 0 ? read() : first;
   const finished = new Map(unfinished.map((status) => [messageId(status.message), status]));
+  workspace.beforeAct?.(reading.questions, messages);
   const lock = held.move();
   return { ...reading, finished, [Symbol.dispose]: () => lock.dispose() };
 }

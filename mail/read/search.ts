@@ -60,7 +60,7 @@ export interface Found {
 }
 
 /** Upper case last, since lower case has two sigmas. */
-function folded(text: string): string {
+export function folded(text: string): string {
   const isAscii = !/[\u0080-\uffff]/.test(text);
   return isAscii
     ? text.toUpperCase()

@@ -242,13 +242,3 @@ export async function reply(
   }
   return replied;
 }
-
-/** For words that a person has just confirmed. They go even if an interrupted reply said otherwise. */
-export async function replyAsConfirmed(
-  workspace: Workspace,
-  actor: Actor,
-  request: ReplyRequest,
-): Promise<Replied> {
-  const first = await reply(workspace, actor, request);
-  return first.outcome === "other text exists" ? await reply(workspace, actor, request) : first;
-}

@@ -3,10 +3,11 @@ import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { HOUR, isoTime } from "../../core/time.ts";
 import { messageId } from "../id.ts";
-import { BROADCAST } from "../kinds.ts";
+import { BROADCAST, HUMAN } from "../kinds.ts";
 import { type Folder, pathOf } from "../message.ts";
 import { stampOf } from "../names.ts";
 import { renderMessage } from "../render.ts";
+import { addressName } from "../root.ts";
 
 const STATUSES = { api: "in-progress", web: "blocked", billing: "planned", docs: "done" };
 
@@ -24,10 +25,19 @@ interface SampleMessage {
   body: string;
   folder?: Folder;
   notice?: boolean;
+  options?: string[];
+  dueInHours?: number;
   answer?: { hoursAgo: number; body: string; folder: Folder };
 }
 
 const SAMPLES: SampleMessage[] = [{
+  from: "billing",
+  to: HUMAN,
+  hoursAgo: 2,
+  subject: "Refund the test customer who was charged twice?",
+  body: "It is a real card, and the amount is 12.00.",
+  options: ["Refund it now", "Leave it to support"],
+}, {
   from: "web",
   to: "api",
   hoursAgo: 220,
@@ -57,6 +67,7 @@ const SAMPLES: SampleMessage[] = [{
   hoursAgo: 5,
   subject: "Is the refund window 14 or 30 days?",
   body: "The FAQ and the terms disagree.",
+  dueInHours: 3.5,
 }, {
   from: "docs",
   to: "api",
@@ -103,10 +114,29 @@ const SAMPLES: SampleMessage[] = [{
 }];
 
 function writeSample(root: string, sample: SampleMessage, now: number, inReplyTo?: string): void {
-  const { from, to, hoursAgo, subject, body, folder = "inbox", notice, answer } = sample;
+  const {
+    from,
+    to,
+    hoursAgo,
+    subject,
+    body,
+    folder = "inbox",
+    notice,
+    answer,
+    options = [],
+    dueInHours,
+  } = sample;
   const sent = now - hoursAgo * HOUR;
   const address = { mailbox: to, folder, file: `${stampOf(sent)}-from-${from}.md` };
-  const fields = { from, to, subject, date: isoTime(sent), "in-reply-to": inReplyTo };
+  const fields = {
+    from,
+    to: addressName(root, to),
+    subject,
+    date: isoTime(sent),
+    "in-reply-to": inReplyTo,
+    due: dueInHours === undefined ? undefined : isoTime(now + dueInHours * HOUR),
+    ...Object.fromEntries(options.map((option, i) => [`option-${i + 1}`, option])),
+  };
   const path = pathOf(root, address);
   makeFolder(parentOf(path));
   createFile(path, renderMessage({ ...fields, "reply-expected": notice ? "no" : "yes" }, body));

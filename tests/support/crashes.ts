@@ -10,12 +10,11 @@ import { retire } from "../../mail/mailboxes/retire.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { readSnoozes } from "../../state/snoozes.ts";
 import { checkedLog } from "../../state/read_log.ts";
-import { triageQueue } from "../../triage/queue.ts";
+import { readSnoozes } from "../../state/snoozes.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
-import { assignmentFor, releaseAll, sweepHere } from "./use_cases.ts";
+import { assignmentFor, releaseAll, sweepHere, triageQuestions } from "./use_cases.ts";
 import { CHECKOUT, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
 
 const KILLABLE = preloading("kill_at.js");
@@ -158,7 +157,7 @@ function foldersHolding(world, { mailbox, file, text }) {
 /** True at every instant: nothing is lost, half written or sent twice. */
 function assertIntact(world) {
   for (const original of world.originals) assert.notDeepEqual(foldersHolding(world, original), []);
-  const owed = triageQueue(world.workspace).questions.map(({ message }) =>
+  const owed = triageQuestions(world.workspace).map(({ message }) =>
     forwardedId(message) ?? messageId(message)
   );
   for (const { id } of [world.toForward, ...world.inTypo]) {

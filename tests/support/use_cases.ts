@@ -9,6 +9,7 @@ import { releaseWritten, tidyWritten } from "../../drafts/written/decide.ts";
 import { waitingWritten } from "../../drafts/written/examine.ts";
 import { DEFAULT_POLICY } from "../../settings/policy.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
+import { readRows } from "../../triage/rows.ts";
 import { CHECKOUT, DENO_DIR, inTime, World } from "./world.ts";
 
 const PROGRAM = {
@@ -71,4 +72,11 @@ export async function worldWithDraft(mail = {}) {
     age_seconds: original.age.value / 1000,
   };
   return world;
+}
+
+/** The questions that triage lists, in its order. */
+export function triageQuestions(workspace) {
+  return readRows(workspace).rows.flatMap(({ question, questions }) =>
+    question ? [questions.statusOf(question)] : []
+  );
 }

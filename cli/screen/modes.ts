@@ -1,0 +1,36 @@
+import type { Row } from "../../triage/rows.ts";
+import type { Line } from "./line.ts";
+import type { Pane } from "./pane.ts";
+
+/** What the screen is doing, and so what a key means. */
+export type Mode =
+  | { name: "list" }
+  | { name: "help" | "reading"; pane: Pane; isPlaced?: boolean }
+  | Typing
+  | Confirming
+  | { name: "quitting" };
+
+export interface Typing {
+  name: "typing";
+  line: Line;
+  /** The row that is shown meanwhile, even if it leaves the list: the next keys are still text. */
+  row?: Row;
+  /** What Enter does, in a word. */
+  verb: string;
+  /** Throwing keeps the line open. */
+  submit(text: string): unknown;
+  onChange?(text: string): void;
+  /** Called however the line is left, but for a `submit` that succeeds. */
+  onLeave?(text: string): void;
+  /** What Tab completes. */
+  words?: string[];
+}
+
+/** Something is shown that y sends. */
+export interface Confirming {
+  name: "confirming";
+  row: Row;
+  what: "reply" | "edit" | "acknowledgement";
+  body: string;
+  choice?: number;
+}

@@ -1,0 +1,235 @@
+import { shortAge } from "../../core/duration.ts";
+import { inert, inertLines, revealedLines } from "../../core/escape.ts";
+import { exists } from "../../core/files.ts";
+import { fit, paragraph, widthOf } from "../../core/layout.ts";
+import { orNull } from "../../core/measured.ts";
+import { type Ink, paint, type Screen } from "../../core/screen.ts";
+import { shortened } from "../../core/words.ts";
+import { type CommandStyle, shortPath } from "../../digest/wording.ts";
+import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import type { Written } from "../../drafts/written/examine.ts";
+import { withBody } from "../../mail/read/show.ts";
+import { withBodies } from "../../mail/read/thread.ts";
+import { forwardedId } from "../../mailbox/forwards.ts";
+import { parseFrontMatter } from "../../mailbox/front_matter.ts";
+import { messageId } from "../../mailbox/id.ts";
+import type { Mailbox } from "../../mailbox/inboxes.ts";
+import { isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
+import {
+  inOrderSent,
+  isInterim,
+  type Message,
+  optionLines,
+  readBody,
+} from "../../mailbox/message.ts";
+import { isAttended, likelyMailboxes } from "../../mailbox/scan.ts";
+import { dueNote } from "../../questions/wording.ts";
+import type { Row } from "../../triage/rows.ts";
+import type { Session } from "../../triage/session.ts";
+import { unsentPath } from "../../triage/unsent.ts";
+import { cutToRows, messageLines, quoted, threadLines } from "../views/message_view.ts";
+import { authorText, cautionsOn, writtenText } from "../views/written_view.ts";
+
+// What is shown of the current row: its question, and what a key would send.
+
+// A preview shows a screenful at the most.
+const PREVIEW_BYTES = 16 * 1024;
+
+/** What y would send. `key` changes whenever the text does. */
+export interface Offer {
+  key: string;
+  lines: string[];
+}
+
+/** The mailbox that holds a row, if it is a repository's. */
+export function mailboxOf({ list }: Session, row: Row): Mailbox | undefined {
+  return list.listed.mail.mailboxes.find(({ name }) => name === row.mailbox);
+}
+
+/** The mailbox that a dead letter was probably meant for. */
+export function likelyMeant(session: Session, row: Row): string | undefined {
+  const mailbox = mailboxOf(session, row);
+  return mailbox && !isAttended(mailbox)
+    ? likelyMailboxes(session.list.listed.mail.mailboxes)(mailbox)
+    : undefined;
+}
+
+function placeText(session: Session, row: Row, style: CommandStyle): string {
+  const { origin, checkout } = mailboxOf(session, row) ?? {};
+  if (isForPerson(row)) return "for you";
+  if (origin === undefined) return "no checkout";
+  return shortPath(origin, style) +
+    { present: "", gone: " (gone)", unknown: " (not here)" }[checkout!];
+}
+
+/** A rule with the row's id, its checkout and its deadline. */
+export function titleLine(session: Session, row: Row, screen: Screen, style: CommandStyle): string {
+  const due = row.question && dueNote(row.questions.statusOf(row.question));
+  const text = fit(
+    inert(`${row.id}  ${placeText(session, row, style)}${due ? `  ${due}` : ""}`),
+    screen.width - 4,
+  );
+  return paint(screen, "dim", "── ") + paint(screen, "bold", text) +
+    paint(screen, "dim", ` ${"─".repeat(screen.width - 4 - widthOf(text))}`);
+}
+
+function remarksOn(session: Session, row: Row): string[] {
+  const { id, question, undrafted, written, questions } = row;
+  const mailbox = mailboxOf(session, row);
+  const likely = likelyMeant(session, row);
+  const failure = session.drafting.failures.get(id);
+  const isKept = (id?: string): boolean =>
+    id !== undefined && exists(unsentPath(session.workspace, id));
+  const reason = shortened(undrafted?.body.trim() ?? "", 500);
+  return [
+    failure && `Drafting failed: ${failure}.`,
+    undrafted?.outcome === "declined" && `Its agent cannot answer: ${reason}`,
+    undrafted?.outcome === "rejected" && `You rejected its draft${reason ? `: ${reason}` : "."}`,
+    isKept(id) && question && "You have begun a reply; r takes it up.",
+    isKept(written?.id) && "You have begun an edit; e takes it up.",
+    question && questions.statusOf(question).returned && "It is back from a snooze.",
+    question && forwardedId(question) &&
+    `It was forwarded from ${shortened(question.header.forwardedFrom ?? "?", 40)}.`,
+    mailbox && !isAttended(mailbox) &&
+    `No repository reads ${row.mailbox}${likely ? `; was it meant for ${likely}?` : "."}`,
+    question?.flaw && `This counts as debt: ${question.flaw}.`,
+  ].filter((remark) => typeof remark === "string");
+}
+
+/** The parts of a preview, in their order. Each is cut by itself, so that a long question hides no correction. */
+export function previewBlocks(session: Session, row: Row, screen: Screen): string[][] {
+  const { root } = session.workspace;
+  const { questions } = row;
+  const message = row.question ?? row.written?.original;
+  const remarks = remarksOn(session, row).flatMap((remark) => paragraph(screen, remark, "magenta"));
+  if (message === undefined) return [remarks];
+  const textOf = (one: Message): string[] => {
+    const body = orNull(readBody(root, one, PREVIEW_BYTES));
+    const text = body?.text.replace(/^\s*\n/, "") ?? "";
+    return [...text.trim() === "" ? [] : inertLines(text), ...body?.whole === false ? ["…"] : []];
+  };
+  const labelled = (label: string, one: Message, ink: Ink): string[] => {
+    const by = fit(
+      inert(`${label} from ${one.header.from ?? "?"}, ${shortAge(one.age)} ago:`),
+      screen.width,
+    );
+    return [paint(screen, ink, by), ...quoted(textOf(one), screen)];
+  };
+  const earlier = forwardedId(message) ? undefined : questions.find(message.header.inReplyTo);
+  const later = [
+    ...questions.validFollowUpsOf(message),
+    ...questions.repliesTo(message).filter(isInterim),
+  ].sort(inOrderSent);
+  const subject = quoted([inert(message.header.subject ?? "(no subject)")], screen).map((line) =>
+    paint(screen, "bold", line)
+  );
+  return [
+    earlier
+      ? [
+        paint(
+          screen,
+          "dim",
+          fit(
+            inert(`Earlier, ${earlier.header.from ?? "?"}: ${textOf(earlier).join(" ")}`),
+            screen.width,
+          ),
+        ),
+      ]
+      : [],
+    [...subject, ...quoted(textOf(message), screen)],
+    later.length > 3 ? [paint(screen, "dim", `${later.length - 3} more since; v shows all`)] : [],
+    ...later.slice(-3).map((one) =>
+      labelled(isInterim(one) ? "Interim reply" : "Follow-up", one, "magenta")
+    ),
+    quoted(optionLines(message.header), screen, "cyan"),
+    remarks,
+  ];
+}
+
+/** Blocks within so many rows. The longest gives way first; if they cannot all begin, the first ones go. */
+export function shareRows(all: string[][], rows: number, screen: Screen): string[] {
+  const blocks = all.filter(({ length }) => length > 0);
+  const total = (most: number): number =>
+    blocks.reduce((sum, { length }) => sum + Math.min(length, most), 0);
+  let most = Math.max(rows, 1);
+  while (most > 3 && total(most) > rows) most--;
+  const lines = blocks.flatMap((block) => cutToRows(block, most, screen, "v shows all"));
+  return rows < 2 ? lines.slice(0, rows) : cutToRows(lines, rows, screen, "v shows all");
+}
+
+function heading(text: string, screen: Screen): string[] {
+  return paragraph(screen, text, "bold");
+}
+
+/** `edit` is the person's own version of its body. */
+export function writtenOffer(root: string, draft: Written, screen: Screen, edit?: string): Offer {
+  const { file, news, mark, to, body } = draft;
+  return {
+    key: `${file.text} ${mark} ${edit}`,
+    lines: [
+      ...news.length > 0 ? paragraph(screen, "Since it was drafted:", "magenta") : [],
+      ...news.flatMap((status) => messageLines(withBody(root, status), screen)),
+      ...heading(
+        `To ${mailboxTitle(to)}: ${authorText(draft)}${
+          edit === undefined ? "" : ", and edited by you"
+        }`,
+        screen,
+      ),
+      ...writtenText(draft, edit ?? body, screen),
+      ...cautionsOn(root, { ...draft, body: edit ?? body }).flatMap((caution) =>
+        paragraph(screen, caution, "magenta")
+      ),
+    ],
+  };
+}
+
+export function acknowledgementOffer(
+  { text, to = "?", status, reason }: Examined,
+  screen: Screen,
+): Offer {
+  const title = status === "ready"
+    ? `To ${to}: an acknowledgement, in fixed words`
+    : `This acknowledgement cannot be released: ${reason}`;
+  const body = status === "ready" ? text.slice(parseFrontMatter(text).bodyStart) : text;
+  return {
+    key: text,
+    lines: [
+      ...heading(title, screen),
+      ...quoted(inertLines(body).filter(Boolean), screen, "green"),
+    ],
+  };
+}
+
+export function replyOffer(
+  { id, mailbox, question }: Row,
+  { body, choice }: { body: string; choice?: number },
+  screen: Screen,
+): Offer {
+  const { from = "?", options = [] } = question!.header;
+  const text = choice === undefined ? body : options[choice - 1] ?? "";
+  const what = choice === undefined ? "your reply" : `option ${choice}`;
+  return {
+    key: `${id} ${choice} ${text}`,
+    lines: [
+      ...heading(`To ${from}: ${what}, as ${mailboxTitle(mailbox)}`, screen),
+      ...quoted(revealedLines(text), screen, "green"),
+    ],
+  };
+}
+
+/** The whole thread, and the line at which the row's own question starts. */
+export function threadDocument(
+  root: string,
+  { question, written, questions }: Row,
+  screen: Screen,
+): { lines: string[]; start: number } {
+  const message = question ?? written?.original;
+  if (message === undefined) return { lines: [], start: 0 };
+  const id = messageId(message);
+  const lines = threadLines(
+    withBodies(root, { messages: questions.threadOf(message), statusOf: questions.statusOf }),
+    screen,
+  );
+  const start = lines.findIndex((line) => line.startsWith(id) || line.startsWith(`\x1b[1m${id}`));
+  return { lines: [...lines, ""], start: Math.max(0, start) };
+}
