@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { explain } from "../drafts/acknowledgements/explain.ts";
+import { snooze } from "../mail/handle/snooze.ts";
 import { answering, onTerminal, Terminal } from "./support/terminal.ts";
-import { worldWithDraft } from "./support/use_cases.ts";
+import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
 import { assertRefused, DAY, HOUR, idOf, list, read, World, write } from "./support/world.ts";
 
 Deno.test("a released draft arrives as it was shown, and the original stays owed", async () => {
@@ -268,3 +269,21 @@ for (const link of ["web", "web/inbox"]) {
     assert.match(err, /cannot tell whether/);
   });
 }
+
+Deno.test("releasing 50 drafts takes under 90 lines, with each wording once", async () => {
+  const senders = Array.from({ length: 50 }, (_, i) => `s${i}`);
+  using world = new World().claim("api", ...senders).settings("drafts_per_sweep: 50");
+  const ids = senders.map((from, i) =>
+    world.mail(i % 3 ? "api" : "nobody", { from, age: (4 + i % 7) * DAY }).id
+  );
+  await snooze(world.workspace, undefined, { references: [ids[1]], until: Date.now() + DAY });
+  await sweepHere(world);
+  const { code, text } = await answering(world, "drafts release --all");
+  assert.ok(text.split("\n").length < 90, text);
+  assert.deepEqual([
+    code,
+    text.match(/^\w{12} /gm).length,
+    text.match(/It is not an answer/g).length,
+  ], [0, 50, 4]);
+  assert.ok(senders.every((name) => world.files(name).length === 1));
+});

@@ -84,7 +84,7 @@ Deno.test("1: looking changes no name, byte or time under the root", async () =>
   }
   assert.equal((await world.run(`wait ${id} --timeout 0s`)).code, 1);
   const triage = new Terminal(world, "triage");
-  await triage.expect(/\[q\]uit/);
+  await triage.expect(/quit/);
   await triage.type("q");
   assert.deepEqual([(await triage.finish()).code, snapshot(world.root)], [0, before]);
 });

@@ -12,6 +12,7 @@ import {
   list,
   read,
   real,
+  sleep,
   snapshot,
   until,
   write,
@@ -362,7 +363,7 @@ Deno.test("a draft or a thread that changes after it was shown is not sent, and 
   }
   assert.equal((await writtenDrafts(world))[0].status, "stale");
   assert.match(await world.ok("digest"), /^Nothing is waiting/);
-  await onTerminal(world, "review");
+  await onTerminal(world, "drafts release --all");
   assert.deepEqual(await writtenDrafts(world), []);
 });
 
@@ -383,6 +384,7 @@ Deno.test("an editor obeys no modeline in a draft, and the edit is sent with the
 }, async () => {
   using world = await proposingWorld();
   const body = "# vim: set textwidth=7 :\n-*- mode: sh -*-\nLocal Variables:";
+  write(world.question.path, `${read(world.question.path)}vim: set textwidth=8 :\n`);
   await proposeHere(world, world.question, body);
   const vim = `vim -Nu NONE --cmd 'set modeline' -c 'call append(0, "tw" . &tw)' -c wq`;
   const control = write(`${world.home}/control.md`, body);
@@ -390,10 +392,13 @@ Deno.test("an editor obeys no modeline in a draft, and the edit is sent with the
   assert.match(read(control), /^tw7/);
 
   const terminal = new Terminal(world, "review", { env: { EDITOR: vim } });
-  await terminal.expect(/\[e\] edit/);
+  await terminal.expect(/e edit/);
   await terminal.type("e");
-  await terminal.expect(/tw0[^]*\[y\] send/);
+  await terminal.expect(/tw0[^]*y send/);
+  await sleep(200);
   await terminal.type("y");
+  await terminal.expect(/Sent to web/);
+  await terminal.type("\x03");
   await terminal.finish();
   assert.equal((await world.json(`wait ${world.question.id}`)).body, `tw0\n${body}\n`);
   assert.match(await world.ok("log"), /0 sent as they were, 1 edited, 0 rejected/);

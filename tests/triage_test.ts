@@ -1,224 +1,226 @@
+// The session, with no terminal. tests/outside/screen_test.ts has the screen.
 import assert from "node:assert/strict";
-import { widthOf } from "../core/layout.ts";
-import { workspaceStats } from "../count/stats.ts";
-import { snooze } from "../mail/handle/snooze.ts";
 import { reply } from "../mail/send/reply.ts";
+import { pathOf } from "../mailbox/message.ts";
 import { checkedLog } from "../state/read_log.ts";
-import { answering, Terminal } from "./support/terminal.ts";
-import { sweepHere, triageQuestions, worldWithDraft } from "./support/use_cases.ts";
-import { DAY, read, sleep, World, write } from "./support/world.ts";
+import { Session } from "../triage/session.ts";
+import { keepUnsent, readUnsent, withNotes } from "../triage/unsent.ts";
+import { askPerson, inPerson } from "./support/person.ts";
+import { holdLock } from "./support/processes.ts";
+import { proposeHere } from "./support/proposing.ts";
+import { onTerminal, Terminal } from "./support/terminal.ts";
+import { sweepHere, worldWithDraft } from "./support/use_cases.ts";
+import { assertRefused, DAY, HOUR, read, sleep, World, write } from "./support/world.ts";
 
-const PROMPT = /\[q\]uit \[\?\] $/;
-const CONFIRM = /\[n\] not now\? $/;
+const open = (world, scope = {}) =>
+  new Session(inPerson(world), { home: world.home, env: world.env }, scope);
+const ids = ({ list }) => list.rows.map(({ id }) => id);
+const said = ({ remarks }) => remarks.map(({ text }) => text).join("\n");
+const events = (world) => checkedLog(world.workspace).map(({ event }) => event);
+const followUp = (world, reference, body = "CORRECTION") =>
+  reply(world.workspace, { mailbox: "web" }, { reference, body });
 
-/** Waits for each pattern, and then types what follows it. */
-async function dialogue(terminal, ...turns) {
-  for (let i = 0; i < turns.length; i += 2) {
-    await terminal.expect(turns[i]);
-    await terminal.type(turns[i + 1]);
-  }
+function worldWith(count) {
+  const world = new World().claim("api", "web", "docs");
+  world.asked = Array.from(
+    { length: count },
+    (_, i) => world.mail("api", { age: (count - i) * DAY, subject: `Number #${i}` }).id,
+  );
+  return world;
 }
 
-const events = (world) => checkedLog(world.workspace).map(({ event }) => event);
-
-Deno.test("triage clears 20 mixed questions in 6 mailboxes, from no repository and with no id", async () => {
-  const names = ["api", "web", "docs", "billing", "auth"];
-  using world = new World().claim(...names);
-  const boxes = [...names, "biling"];
-  const questions = Array.from({ length: 20 }, (_, i) =>
-    world.mail(boxes[i % 6], {
-      from: names[(i % 6 + 1) % 5],
-      age: (40 - i) * DAY,
-      subject: `Question ${i}`,
-      body: `\x1b[2J\x1b]0;x\x07first\n${"a long line ".repeat(20 * i)}`,
-    }));
-  world.mail("api", { "reply-expected": "no" });
-  await sweepHere(world);
-  const terminal = new Terminal(world, "triage");
-  for (const [i, { id, mailbox }] of questions.entries()) {
-    await terminal.expect(
-      new RegExp(`\\(${i + 1}/20\\) ${mailbox} owes \\w+, ${40 - i}d {2}${id}`),
-    );
-    await terminal.expect(PROMPT);
-    const screen = terminal.text.slice(terminal.text.lastIndexOf(`(${i + 1}/20)`)).split("\n");
-    assert.ok(screen.length <= 22 && screen.every((row) => widthOf(row) <= 80), screen.join("\n"));
-    await terminal.type(mailbox === "biling" ? "f" : "drz"[i % 3]);
-    if (mailbox === "biling") await dialogue(terminal, /Forward to \[billing\]: /, "\r");
-    else if (i % 3 === 1) await dialogue(terminal, /Reply: /, `Answer ${i}\r`, CONFIRM, "y");
-    else if (i % 3 === 2) await dialogue(terminal, /\[1\]: /, "3\r");
-  }
-  const { code, flat, raw } = await terminal.finish();
-  assert.match(flat, /7 done, 7 replied, 3 snoozed, 3 forwarded, 0 left\. $/);
-  assert.deepEqual([code, raw.includes("\x1b[2J"), raw.includes("\x07")], [0, false, false]);
-  const { totals } = await world.json("digest");
-  assert.deepEqual([totals.debt, totals.snoozed, workspaceStats(world.workspace).answered], [
-    6,
-    3,
-    7,
+Deno.test("the list follows the disk, and the cursor stays on its question", async () => {
+  using world = worldWith(3);
+  const session = open(world);
+  session.list.moveTo(1);
+  assert.equal(session.follow(), false);
+  const urgent = await askPerson(world);
+  assert.equal(session.follow(), true);
+  assert.deepEqual([ids(session), session.list.current.id, session.isUnsettled], [
+    [urgent, ...world.asked],
+    world.asked[1],
+    false,
   ]);
-  assert.match(
-    world.texts("docs").join(),
-    new RegExp(`in-reply-to: ${questions[1].id}\nhop: 1\n---\nAnswer 1\n`),
+  assert.deepEqual([...session.list.unvisited], [urgent]);
+
+  await world.ok(`done ${world.asked[1]} --repo api`);
+  session.follow();
+  assert.deepEqual([session.list.current.id, session.isUnsettled], [world.asked[2], true]);
+  assert.match(said(session), /handled meanwhile: it was closed/);
+});
+
+Deno.test("no act is carried out on a thread that has changed since it was shown", async () => {
+  const acts = {
+    reply: (session, row) => session.reply(row, { body: "ANSWER" }),
+    done: (session, row) => session.close([row]),
+    snooze: (session, row) => session.snooze([row], "1"),
+    forward: (session, row) => session.forward([row], "docs"),
+  };
+  for (const [name, act] of Object.entries(acts)) {
+    using world = worldWith(1);
+    const session = open(world);
+    const shown = session.list.current;
+    await followUp(world, shown.id);
+    assert.equal(await act(session, shown), false, name);
+    assert.deepEqual([events(world), world.files("api").length], [[], 2]);
+    assert.match(said(session), /just changed/);
+    assert.equal(await act(session, session.list.current), true, name);
+  }
+});
+
+Deno.test("an option is not sent if the question's options were changed on disk", async () => {
+  using world = new World().claim("web");
+  await askPerson(world);
+  const session = open(world);
+  const shown = session.list.current;
+  const path = pathOf(world.root, shown.question);
+  write(path, read(path).replace("option-1: Yes", "option-1: Delete it all"));
+  assert.deepEqual([await session.reply(shown, { body: "", choice: 1 }), world.files("web")], [
+    false,
+    [],
+  ]);
+});
+
+Deno.test("of two sessions that answer at once, one sends, and the other says so and keeps its text", async () => {
+  using world = worldWith(1);
+  const sessions = [open(world), open(world)];
+  const sent = await Promise.all(
+    sessions.map((session, i) => session.reply(session.list.current, { body: `From ${i}` })),
   );
+  assert.deepEqual([sent.toSorted(), world.files("web").length], [[false, true], 1]);
+  assert.match(said(sessions[sent.indexOf(false)]), /handled meanwhile: it was answered by/);
+});
+
+Deno.test("a reply whose question could not be archived is not counted as done", async () => {
+  using world = worldWith(1);
+  write(`${world.root}/api/archive`, "a file in the way");
+  const session = open(world);
+  await session.reply(session.list.current, { body: "ANSWER" });
+  assert.match(said(session), /was delivered as .*, but/);
+  assert.deepEqual([session.summary(), session.isUnfinished], [
+    "1 replied, but not archived, 0 left.",
+    true,
+  ]);
+});
+
+Deno.test("a selection is settled at once and undone at once, and a changed or hidden row leaves it", async () => {
+  using world = worldWith(5);
+  const session = open(world);
+  const { list } = session;
+  for (let i = 0; i < 4; i++) list.toggle();
+  await followUp(world, world.asked[3]);
+  session.follow();
+  assert.deepEqual([...list.selected], world.asked.slice(0, 3));
+  list.setFilter("NUMBER  #1");
+  assert.deepEqual([ids(session), [...list.selected]], [[world.asked[1]], [world.asked[1]]]);
+  list.setFilter("");
+  list.moveTo(0);
+  list.toggle();
+  await session.close(list.targets);
+  assert.deepEqual(ids(session), world.asked.slice(2));
+  await session.undo();
+  assert.deepEqual([ids(session), list.current.id], [world.asked, world.asked[0]]);
 });
 
 Deno.test("u takes back done and snooze, in turn, and says that a reply is gone", async () => {
-  using world = new World().claim("api", "web");
-  const [first, second] = [4, 3, 2, 1].map((days) => world.mail("api", { age: days * DAY }));
-  const terminal = new Terminal(world, "triage");
-  await dialogue(
-    terminal,
-    PROMPT,
-    "u",
-    /nothing to undo.*\] $/s,
-    "d",
-    PROMPT,
-    "z",
-    /\[1\]: /,
-    "w\r",
-  );
-  await dialogue(terminal, PROMPT, "r", /Reply: /, "yes\r", CONFIRM, "y", PROMPT, "u");
-  await dialogue(
-    terminal,
-    /cannot be recalled.*\] $/s,
-    "u",
-    /\(2\/4\).*\] $/s,
-    "u",
-    /\(1\/4\).*\] $/s,
-    "s",
-  );
-  await dialogue(terminal, /\(2\/4\).*\] $/s, "s", /\(4\/4\).*\] $/s, "q");
-  assert.match((await terminal.finish()).flat, /1 replied, 3 left/);
+  using world = worldWith(4);
+  const session = open(world);
+  await session.undo();
+  assert.match(said(session), /nothing to undo/);
+  await session.close(session.list.targets);
+  await session.snooze(session.list.targets, "w");
+  await session.reply(session.list.current, { body: "yes" });
+  await session.undo();
+  assert.match(said(session), /cannot be recalled/);
+  for (let i = 0; i < 2; i++) await session.undo();
   assert.deepEqual(events(world), ["closed", "snoozed", "confirmed", "unsnoozed", "reopened"]);
-  assert.deepEqual(
-    triageQuestions(world.workspace).slice(0, 2).map(({ message }) => message.file),
-    [first.file, second.file],
-  );
+  assert.deepEqual([ids(session), session.summary()], [
+    world.asked.toSpliced(2, 1),
+    "1 replied, 3 left.",
+  ]);
 });
 
-Deno.test("Ctrl-C, a failing editor and a message handled meanwhile keep what was typed", async () => {
-  using world = new World().claim("api", "web");
-  const message = world.mail("api");
-  const unsent = () => read(`${world.state}/unsent/${message.id}.md`);
-  const shell = (line) => `stty -g; ${line}; echo "exit $?"; stty -g`;
-  let terminal = new Terminal(world, "triage", { shell });
-  await dialogue(terminal, PROMPT, "r", /Reply: /, "Hald\x7ff a", /a$/, "\x03");
-  const lines = (await terminal.finish()).text.trim().split("\n");
-  assert.deepEqual([unsent(), ...lines.slice(-2)], ["Half a\n", "exit 130", lines[0]]);
-
-  const editor = write(
-    `${world.home}/my editor`,
-    `#!/bin/sh\nread line; echo "$line" >>"$1"; [ "$line" = good ]\n`,
-    0o755,
-  );
-  terminal = new Terminal(world, "triage", { env: { EDITOR: `echo EDITING; '${editor}'` } });
-  await dialogue(
-    terminal,
-    PROMPT,
-    "r",
-    /Reply: \S*Half a/,
-    " thought\r",
-    CONFIRM,
-    "e",
-    /EDITING/,
-    "bad\n",
-  );
-  await dialogue(terminal, /exited 1.*is kept in.*\] $/s, "e", /EDITING/, "good\n");
-  await terminal.expect(/│ good\n.*not now\? $/);
-  world.archive(message);
-  await terminal.type("y");
-  assert.match((await terminal.finish()).flat, /not sent. It is kept in .* was handled meanwhile/);
-  assert.deepEqual([unsent(), world.files("web")], ["Half a thought\nbad\ngood\n", []]);
-});
-
-Deno.test("a held or pasted key decides nothing, and pasted lines are one reply", async () => {
-  using world = new World().claim("api", "web");
-  for (const days of [3, 2]) world.mail("api", { age: days * DAY });
-  const terminal = new Terminal(world, "triage");
-  await terminal.expect(PROMPT);
-  for (const paste of ["done", "z\r\r", "r\nsure\ny", "\x1b[A"]) {
-    await terminal.type(paste).then(() => sleep(250));
-  }
-  await terminal.type("dd");
-  for (let repeat = 0; repeat < 30; repeat++) await terminal.type("d").then(() => sleep(5));
-  await sleep(400);
-  await terminal.type("r");
-  await dialogue(terminal, /Reply: /, "one\ry\rd\r");
-  await terminal.expect(/│ one\n│ y\n│ d\n.*not now\? $/);
-  assert.deepEqual([world.files("api").length, world.files("web")], [2, []]);
-  await dialogue(terminal, /$/, "y", PROMPT, "q");
-  await terminal.finish();
-  assert.match(world.texts("web")[0], /---\none\ny\nd\n$/);
-});
-
-Deno.test("triage shows the thread and the draft, a releases it, and a wrong answer asks again", async () => {
-  using world = new World().claim("api", "web");
-  const first = world.mail("web", {
-    from: "api",
-    folder: "archive",
-    age: 4 * DAY,
-    body: "the opening",
-  });
-  const question = world.mail("api", { "in-reply-to": first.id, age: 3 * DAY });
-  await reply(world.workspace, { mailbox: "web" }, {
-    reference: question.id,
-    body: "one more thing",
-  });
-  await sweepHere(world);
-  const terminal = new Terminal(world, "triage --repo api");
-  await dialogue(
-    terminal,
-    /Earlier:\n.*the opening.*Since:\n.*one more thing.*queued for a person.*\] $/s,
-    "z",
-  );
-  await dialogue(terminal, /\[1\]: /, "01/02/2027\r", /neither a duration nor a date.*\] $/s, "f");
-  await dialogue(
-    terminal,
-    /Forward to: /,
-    "wbe\r",
-    /did you mean web.*\] $/s,
-    "v",
-    /question to web.*follow-up.*\] $/s,
-    "a",
-  );
-  assert.match((await terminal.finish()).flat, /Released .* 1 acknowledged, 1 left/);
-  assert.match(world.texts("web")[0], /Auto: your message is queued/);
-});
-
-Deno.test("review hands a question to triage, and points to its thread", async () => {
+Deno.test("review lists only what has a draft, held mail too, and a draft that was changed is not sent", async () => {
   using world = await worldWithDraft();
-  const terminal = new Terminal(world, "review");
-  await dialogue(
-    terminal,
-    new RegExp(`coord thread ${world.message.id}.*quit\\? $`, "s"),
-    "t",
-    PROMPT,
-    "r",
-  );
-  await dialogue(terminal, /Reply: /, "8443\r", CONFIRM, "y");
-  assert.match((await terminal.finish()).flat, /0 released, 0 rejected, 1 triaged, 0 left/);
+  const drafted = world.mail("api", { age: DAY });
+  world.mail("api", { age: HOUR });
+  await proposeHere(world, drafted);
+  const held = (await world.ok("send --from api --to web --subject s --message m --draft")).trim();
+  const session = open(world, { onlyDrafts: true });
+  assert.deepEqual(ids(session), [world.message.id, drafted.id, held]);
+  const [first, second] = session.list.rows;
+  write(world.draft.path, "other words");
+  write(second.written.file.path, `${second.written.file.text}more\n`);
   assert.deepEqual([
-    world.files("api").filter((file) => !file.endsWith("coord.md")),
-    world.texts("web").map((text) => text.slice(-5)),
-  ], [[], [
-    "8443\n",
-  ]]);
+    await session.acknowledge(first),
+    await session.release(second),
+    world.files("web"),
+  ], [false, false, []]);
+  assert.match(said(session), /not released: it was edited.*not what was shown/s);
 });
 
-Deno.test("releasing 50 drafts takes under 90 lines, with each wording once", async () => {
-  const senders = Array.from({ length: 50 }, (_, i) => `s${i}`);
-  using world = new World().claim("api", ...senders).settings("drafts_per_sweep: 50");
-  const ids = senders.map((from, i) =>
-    world.mail(i % 3 ? "api" : "nobody", { from, age: (4 + i % 7) * DAY }).id
-  );
-  await snooze(world.workspace, undefined, { references: [ids[1]], until: Date.now() + DAY });
+Deno.test("what a person saves in an editor is kept whole, wherever they typed it", () => {
+  using world = new World();
+  const saved = (text) =>
+    readUnsent(world.workspace, keepUnsent(world.workspace, "id", text) && "id");
+  for (const text of ["  indented\n\n# a heading\n\ttab  \n", "two\n\n"]) {
+    assert.equal(saved(withNotes(text, ["a note"])), text);
+  }
+  assert.equal(saved(`${withNotes("", ["a note"])}below\n`), "below\n");
+});
+
+const DUMB = { env: { TERM: "dumb" } };
+
+Deno.test("where the cursor cannot move, the same view is printed in turn, and an idle one writes nothing", async () => {
+  using world = worldWith(2);
+  const terminal = new Terminal(world, `triage ${world.asked[1]}`, DUMB);
+  await terminal.expect(/\(2\/2\)[^]*q quit/);
+  const { length } = terminal.raw;
+  await sleep(700);
+  assert.equal(terminal.raw.length, length);
+  await terminal.type("d");
+  await terminal.expect(/\(1\/1\)[^]*Archived 1 question[^]*q quit/);
+  await sleep(200);
+  await terminal.type("q");
+  const { code, raw } = await terminal.finish();
+  assert.deepEqual([code, raw.includes("\x1b"), raw.trim().endsWith("1 done, 1 left.")], [
+    0,
+    false,
+    true,
+  ]);
+});
+
+Deno.test("review has release's gate, and a key that is typed ahead, held or pasted sends nothing", async () => {
+  using world = new World().claim("api", "a", "b", "c");
+  for (const from of "abc") world.mail("api", { from });
   await sweepHere(world);
-  const { code, text } = await answering(world, "drafts release --all");
-  assert.ok(text.split("\n").length < 90, text);
-  assert.deepEqual([
-    code,
-    text.match(/^\w{12} /gm).length,
-    text.match(/It is not an answer/g).length,
-  ], [0, 50, 4]);
-  assert.ok(senders.every((name) => world.files(name).length === 1));
+  assertRefused(await world.run("review", { input: "y" }), 2, /not a terminal/);
+  assert.match(
+    (await onTerminal(world, "review", { env: { CODEX_THREAD_ID: "1" } })).text,
+    /CODEX_THREAD_ID/,
+  );
+
+  const terminal = new Terminal(world, "review", DUMB);
+  await terminal.expect(/y send/);
+  const lock = holdLock(world, "queue");
+  await terminal.type("y");
+  await terminal.expect(/Working/);
+  await terminal.type("y");
+  await sleep(300);
+  lock.close();
+  await terminal.expect(/Acknowledged/);
+  for (const paste of ["yes, yesterday", "done", "z\r\r", "r\nsure\ny", "\x1b[200~y\x1b[201~"]) {
+    await sleep(250).then(() => terminal.type(paste));
+  }
+  await sleep(250);
+  await terminal.type("yy");
+  for (let repeat = 0; repeat < 30; repeat++) await terminal.type("y").then(() => sleep(5));
+  await sleep(400);
+  await terminal.type("\x03");
+  const { code, flat } = await terminal.finish();
+  assert.deepEqual([code, /1 acknowledged, 2 left/.test(flat), world.staged().length], [
+    130,
+    true,
+    2,
+  ]);
 });

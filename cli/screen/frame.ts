@@ -24,7 +24,7 @@ import {
 
 // From this width on, the list and the preview stand side by side.
 const TWO_COLUMNS = 140;
-const LEAST_OF_A_QUESTION = 3;
+const LEAST_OF_A_QUESTION = 4;
 
 /** The last result of some work, kept for as long as what it was made from stays the same. */
 function remembering<T>(): (inputs: unknown[], make: () => T) => T {
@@ -65,24 +65,28 @@ export class Frame {
       return acknowledgement && acknowledgementOffer(acknowledgement, screen);
     });
     this.seen.about(offer?.key ?? "", offer?.lines.length ?? 0);
+    if (offer?.isFixed) this.seen.isWhole = true;
     return offer;
   }
 
-  #offerLines({ lines }: Offer, height: number, screen: Screen): string[] {
+  #offerLines({ lines, isFixed }: Offer, height: number, screen: Screen): string[] {
     const isCut = lines.length > height && height > 1;
     const [top, end] = this.seen.pane.fitTo(lines.length, height - Number(isCut));
     if (height > 0) this.seen.saw(top, end);
     const note = end < lines.length
-      ? `… ${counted(lines.length - end, "more line")}: y reads on`
+      ? `… ${counted(lines.length - end, "more line")}: ${isFixed ? "v shows all" : "y reads on"}`
       : "That was its end.";
     return [...lines.slice(top, end), ...isCut ? [paint(screen, "dim", note)] : []];
   }
 
   #preview(row: Row, mode: Mode, height: number, screen: Screen): string[] {
-    const blocks = previewBlocks(this.session, row, screen);
+    const blocks = previewBlocks(this.session, row, screen, "row" in mode);
     const offer = this.#offerOf(row, mode, screen);
     const room = height - 1;
-    const kept = Math.min(blocks.flat().length, LEAST_OF_A_QUESTION, Math.floor(room / 3));
+    const least = offer?.isFixed
+      ? Math.max(room - 2, 0)
+      : Math.min(LEAST_OF_A_QUESTION, Math.floor(room / 3));
+    const kept = Math.min(blocks.flat().length, least);
     const below = offer
       ? this.#offerLines(offer, Math.min(offer.lines.length, room - kept), screen)
       : [];

@@ -39,6 +39,8 @@ const PREVIEW_BYTES = 16 * 1024;
 export interface Offer {
   key: string;
   lines: string[];
+  /** They are coord's own words, which need not be read to their end. */
+  isFixed?: boolean;
 }
 
 /** The mailbox that holds a row, if it is a repository's. */
@@ -73,13 +75,13 @@ export function titleLine(session: Session, row: Row, screen: Screen, style: Com
     paint(screen, "dim", ` ${"─".repeat(screen.width - 4 - widthOf(text))}`);
 }
 
-function remarksOn(session: Session, row: Row): string[] {
+function remarksOn(session: Session, row: Row, isWriting: boolean): string[] {
   const { id, question, undrafted, written, questions } = row;
   const mailbox = mailboxOf(session, row);
   const likely = likelyMeant(session, row);
   const failure = session.drafting.failures.get(id);
   const isKept = (id?: string): boolean =>
-    id !== undefined && exists(unsentPath(session.workspace, id));
+    !isWriting && id !== undefined && exists(unsentPath(session.workspace, id));
   const reason = shortened(undrafted?.body.trim() ?? "", 500);
   return [
     failure && `Drafting failed: ${failure}.`,
@@ -97,11 +99,18 @@ function remarksOn(session: Session, row: Row): string[] {
 }
 
 /** The parts of a preview, in their order. Each is cut by itself, so that a long question hides no correction. */
-export function previewBlocks(session: Session, row: Row, screen: Screen): string[][] {
+export function previewBlocks(
+  session: Session,
+  row: Row,
+  screen: Screen,
+  isWriting: boolean,
+): string[][] {
   const { root } = session.workspace;
   const { questions } = row;
   const message = row.question ?? row.written?.original;
-  const remarks = remarksOn(session, row).flatMap((remark) => paragraph(screen, remark, "magenta"));
+  const remarks = remarksOn(session, row, isWriting).flatMap((remark) =>
+    paragraph(screen, remark, "magenta")
+  );
   if (message === undefined) return [remarks];
   const textOf = (one: Message): string[] => {
     const body = orNull(readBody(root, one, PREVIEW_BYTES));
@@ -193,6 +202,7 @@ export function acknowledgementOffer(
   const body = status === "ready" ? text.slice(parseFrontMatter(text).bodyStart) : text;
   return {
     key: text,
+    isFixed: true,
     lines: [
       ...heading(title, screen),
       ...quoted(inertLines(body).filter(Boolean), screen, "green"),

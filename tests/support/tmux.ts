@@ -1,0 +1,75 @@
+// A real terminal emulator, with a server of its own.
+import assert from "node:assert/strict";
+import { quote } from "./terminal.ts";
+import { COORD, installed, sleep, write } from "./world.ts";
+
+export const hasTmux = installed("tmux") !== undefined;
+
+export class Tmux {
+  static #made = 0;
+
+  /** Starts a shell, and types a line into it. `coord` is a function there. */
+  static async open(world, line, { columns = 80, rows = 24, env = {} } = {}) {
+    const tmux = Object.assign(new Tmux(), { world, socket: `${world.top}/tmux${Tmux.#made++}` });
+    const rc = write(`${world.top}/bashrc`, `PS1='$ '; alias coord=${quote([quote(COORD)])}\n`);
+    const size = ["-x", `${columns}`, "-y", `${rows}`];
+    const shell = quote([
+      "env",
+      "-u",
+      "TMUX",
+      ...Object.entries(env).map((pair) => pair.join("=")),
+      "bash",
+      "--rcfile",
+      rc,
+    ]);
+    await tmux.run(
+      "-f",
+      write(`${world.top}/tmux.conf`, "set -g status off\nset -s escape-time 0\n"),
+      "new",
+      "-d",
+      ...size,
+      shell,
+    );
+    await tmux.sees(/^\$/);
+    await tmux.run("send-keys", "-l", `${line}\r`);
+    return tmux;
+  }
+
+  async run(...args) {
+    const { code, out, err } = await this.world.exec(["tmux", "-u", "-S", this.socket, ...args], {
+      env: { LANG: "C.UTF-8", SHELL: "/bin/sh" },
+    });
+    assert.equal(code, 0, err);
+    return out;
+  }
+
+  screen(...flags) {
+    return this.run("capture-pane", "-p", ...flags);
+  }
+
+  async sees(pattern) {
+    for (const deadline = Date.now() + 20_000;; await sleep(30)) {
+      const screen = await this.screen();
+      if (pattern.test(screen)) return screen;
+      assert.ok(Date.now() < deadline, `${pattern} is not on the screen:\n${screen}`);
+    }
+  }
+
+  /** Each by itself, with a person's pause before it. A pattern among them is waited for. */
+  async press(...keys) {
+    for (const key of keys) {
+      if (key instanceof RegExp) await this.sees(key);
+      else await sleep(220).then(() => this.run("send-keys", key));
+    }
+  }
+
+  async paste(text) {
+    await this.run("set-buffer", text);
+    await this.run("paste-buffer", "-p");
+  }
+
+  async [Symbol.asyncDispose]() {
+    await this.run("kill-server");
+    await sleep(100);
+  }
+}
