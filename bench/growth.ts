@@ -120,7 +120,7 @@ async function timesOn(label: string, shape: Shape): Promise<Map<string, number>
     let contender = asInstalled(root, `${name} ${rest()}`.trim());
     contender = { ...contender, cwd: `${home}/repo-0`, env: { ...contender.env, HOME: home } };
     if (name === "mcp") contender.input = `${JSON.stringify(MCP_CALL)}\n`;
-    if (name === "triage" || name === "review") contender = withPerson(contender, "[q]", "q");
+    if (name === "triage" || name === "review") contender = withPerson(contender, "quit", "q");
     if (name === "drafts release") contender = withPerson(contender, "[y/N]", "y\n");
     times.set(name, await timeOnce(contender));
   }

@@ -6,12 +6,14 @@ import { COSTS } from "./costs.ts";
 import { growthOfEveryCommand } from "./growth.ts";
 import { proposing } from "./proposing.ts";
 import { SCRATCH } from "./scratch.ts";
+import { screen } from "./screen.ts";
 import { STARTS } from "./starts.ts";
 
 const PARTS: Record<string, () => Promise<void>> = {
   ...STARTS,
   ...BASELINES,
   ...COSTS,
+  screen,
   propose: proposing,
   growth: growthOfEveryCommand,
 };

@@ -44,25 +44,28 @@ export async function medians(rounds: number, contenders: Contender[]): Promise<
   return times.map((all) => all.slice(1).sort((a, b) => a - b)[Math.floor(rounds / 2)]);
 }
 
-/** The peak resident megabytes of the largest process in a command's tree, polled from /proc. */
+/** The peak resident megabytes of the largest process in a tree so far, from /proc. */
+export function peakOf(pid: number | string): number {
+  try {
+    const kilobytes = Deno.readTextFileSync(`/proc/${pid}/status`).match(/VmHWM:\s+(\d+)/)?.[1];
+    const children = Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`).split(" ").filter(
+      Boolean,
+    );
+    return Math.max(Number(kilobytes ?? 0) * 1024 / 1e6, ...children.map(peakOf));
+  } catch {
+    // It has just ended.
+    return 0;
+  }
+}
+
+/** `peakOf` a command, polled until it ends. */
 export async function peakMegabytes(
   { command: [program, ...args], env, prepare }: Contender,
 ): Promise<number> {
   prepare?.();
   const child = new Deno.Command(program, { args, env, clearEnv: true, stdout: "null" }).spawn();
   let peak = 0;
-  const visit = (pid: string): void => {
-    try {
-      const kilobytes = Deno.readTextFileSync(`/proc/${pid}/status`).match(/VmHWM:\s+(\d+)/)?.[1];
-      peak = Math.max(peak, Number(kilobytes ?? 0) * 1024 / 1e6);
-      Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`).split(" ").filter(Boolean).forEach(
-        visit,
-      );
-    } catch {
-      // It has just ended.
-    }
-  };
-  const timer = setInterval(() => visit(String(child.pid)), 2);
+  const timer = setInterval(() => peak = Math.max(peak, peakOf(child.pid)), 2);
   await child.status;
   clearInterval(timer);
   return peak || NaN;

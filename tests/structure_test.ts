@@ -202,3 +202,20 @@ Deno.test("starting coord loads no command, and count, prompt and a briefing loa
     assert.deepEqual(await loads(`cli/commands/${command}.ts`, /^(npm|node):|^settings/), []);
   }
 });
+
+Deno.test("only triage and review load the screen's library", async () => {
+  using world = new World();
+  const loading = async (names) => {
+    const imports = names.map((name) =>
+      `import "${CHECKOUT}/cli/commands/${name.replace(/[ -]/g, "_")}.ts";`
+    );
+    const graph = await graphOf(world, write(`${world.top}/some.ts`, imports.join("\n")), {
+      loaded: true,
+    });
+    return [...graph.keys()].some((file) => file.includes("pi-tui"));
+  };
+  const others = commandsOf().map(({ name }) => name).filter((name) =>
+    name !== "triage" && name !== "review"
+  );
+  assert.deepEqual([await loading(["triage"]), await loading(others)], [true, false]);
+});

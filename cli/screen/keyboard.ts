@@ -4,6 +4,9 @@ import { StdinBuffer } from "@earendil-works/pi-tui";
 // Longer than the gap between the repeats of a held key, and too short to be felt.
 const QUIET_MS = 120;
 
+// Home and End as tmux and the Linux console send them, which the library does not know.
+const SAME_KEYS: Record<string, string> = { "\x1b[1~": "\x1b[H", "\x1b[4~": "\x1b[F" };
+
 export const ENTER = /^[\r\n]$/;
 
 /** The keys that came with no pause between them. */
@@ -31,7 +34,11 @@ export class Keyboard {
   constructor(readonly listener: KeyListener) {
     const splitter = new StdinBuffer();
     // A lone Escape is told apart from the start of a sequence only after a moment.
-    splitter.on("data", (key) => this.#read ? this.#read.push(key) : this.#pass([key]));
+    splitter.on("data", (sent) => {
+      const key = SAME_KEYS[sent] ?? sent;
+      if (this.#read) this.#read.push(key);
+      else this.#pass([key]);
+    });
     splitter.on("paste", (text) => {
       this.blind();
       listener.onPaste(text);

@@ -291,9 +291,8 @@ test("every way out gives the terminal back, and quitting while an agent runs as
 
 test("on a terminal that belongs to another user, a reply is typed and sent", async () => {
   using world = worldWith({});
-  await world.exec(["chown", "-R", "65534", `${world.top}/..`]);
-  const su =
-    "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search";
+  // Without its capabilities, root may no more open that terminal anew than anybody may after su.
+  const su = "chown 65534:65534 $(tty); setpriv --bounding-set=-all --inh-caps=-all";
   await using tmux = await Tmux.open(world, `${su} ${quote(COORD)} triage`);
   await tmux.press(
     current("Q0"),

@@ -20,6 +20,14 @@ const ISOLATED = [
   "--kill-child",
 ];
 
+const MOCK = [
+  Deno.execPath(),
+  "run",
+  "-A",
+  "--no-config",
+  `${CHECKOUT}/tests/support/mock_model.js`,
+];
+
 /** Installs the pinned clients once, and returns the folder of their programs. */
 export function installClients() {
   const folder = `/var/tmp/coord-clients-${Deno.uid()}-${
@@ -180,16 +188,17 @@ export async function clientWorld(name, programs) {
     /** Runs a command while the scripted model listens. */
     async withModel(command, script) {
       const input = JSON.stringify({ command, port: PORT, steps: [], ...script });
-      const mock = [
-        Deno.execPath(),
-        "run",
-        "-A",
-        "--no-config",
-        `${CHECKOUT}/tests/support/mock_model.js`,
-      ];
-      const ran = await world.exec([...ISOLATED, ...mock], { cwd, input, patience: 150_000 });
+      const ran = await world.exec([...ISOLATED, ...MOCK], { cwd, input, patience: 150_000 });
       assert.equal(ran.code, 0, ran.err);
       return JSON.parse(ran.out);
+    },
+    /** The same as a line for a terminal. The result replaces the file. */
+    lineWithModel(file, command, script) {
+      return quote([
+        ...ISOLATED,
+        ...MOCK,
+        write(file, JSON.stringify({ command, port: PORT, ...script })),
+      ]);
     },
     /** One turn. Returns the request before each step, and the one after the last. */
     async turn(steps, more = []) {

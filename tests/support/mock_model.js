@@ -5,8 +5,11 @@
 // refuses every request instead.
 import { existsSync } from "node:fs";
 
-const { command, port, steps, last = "Finished.", status } = await new Response(Deno.stdin.readable)
-  .json();
+// Given a file, it reads that instead, leaves the terminal to the client, and saves the result there.
+const [file] = Deno.args;
+const { command, port, steps, last = "Finished.", status } = await new Response(
+  file ? Deno.readTextFileSync(file) : Deno.stdin.readable,
+).json();
 const requests = [];
 
 const events = (list) =>
@@ -107,6 +110,11 @@ Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
   return dialect(step, `call_${requests.length}`);
 });
 
+if (file) {
+  const { code } = await new Deno.Command(command[0], { args: command.slice(1) }).spawn().status;
+  Deno.writeTextFileSync(file, JSON.stringify({ code, requests }));
+  Deno.exit(0);
+}
 const { code, stdout, stderr } = await new Deno.Command(command[0], {
   args: command.slice(1),
   stdin: "null",

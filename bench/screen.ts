@@ -1,0 +1,92 @@
+import { makeFolder } from "../core/files.ts";
+import { messageId } from "../mailbox/id.ts";
+import { stampOf } from "../mailbox/names.ts";
+import { renderMessage } from "../mailbox/render.ts";
+import { medians, peakOf } from "./measure.ts";
+import { atMost, verdict } from "./report.ts";
+import { asInstalled, SCRATCH, withPerson } from "./scratch.ts";
+
+// Triage with many open questions: its first screen, its memory, and a key.
+
+const KEYS = 30;
+
+/** Questions between two mailboxes, each of which may reply to the one before. */
+function rootWith(count: number, isOneThread: boolean): string {
+  const root = `${SCRATCH}/screen-${count}-${isOneThread}`;
+  let earlier = "";
+  for (let i = 0; i < count; i++) {
+    const file = `${stampOf(Date.now() - (count - i) * MINUTE)}-${i}.md`;
+    const fields = {
+      from: "web",
+      to: "api",
+      subject: `Question ${i}`,
+      "in-reply-to": isOneThread && earlier || undefined,
+    };
+    for (const name of ["api", "web"]) makeFolder(`${root}/${name}/inbox`);
+    Deno.writeTextFileSync(
+      `${root}/api/inbox/${file}`,
+      renderMessage(fields, "Which port?\n".repeat(10)),
+    );
+    earlier = messageId({ mailbox: "api", file });
+  }
+  return root;
+}
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+async function sitting(root: string): Promise<{ first: number; key: number; megabytes: number }> {
+  const { command: [program, ...args], env } = withPerson(asInstalled(root, "triage"), "", "");
+  const started = performance.now();
+  const child = new Deno.Command(program, {
+    args,
+    env: { ...env, TERM: "xterm" },
+    clearEnv: true,
+    stdin: "piped",
+    stdout: "piped",
+  }).spawn();
+  const keyboard = child.stdin.getWriter();
+  const output = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
+  const sees = async (text: string): Promise<void> => {
+    for (let shown = ""; !shown.includes(text);) {
+      const { value } = await output.read();
+      if (value === undefined) throw new Error(`triage ended: ${shown}`);
+      shown += value;
+    }
+  };
+  await sees("quit");
+  const first = performance.now() - started;
+  const keys: number[] = [];
+  for (let i = 2; i < KEYS + 2; i++) {
+    await sleep(20);
+    const pressed = performance.now();
+    await keyboard.write(new TextEncoder().encode("j"));
+    await sees(`(${i}/`);
+    keys.push(performance.now() - pressed);
+  }
+  const megabytes = peakOf(child.pid);
+  await keyboard.write(new TextEncoder().encode("\x03"));
+  await sees("left.");
+  await Promise.all([child.status, keyboard.close()]);
+  return { first, key: median(keys), megabytes };
+}
+
+export async function screen(): Promise<void> {
+  const few = await sitting(rootWith(50, false));
+  for (const isOneThread of [false, true]) {
+    const root = rootWith(5000, isOneThread);
+    const what = `5,000 questions${isOneThread ? " in one thread" : ""}`;
+    const runs = [await sitting(root), await sitting(root), await sitting(root)];
+    const [search] = await medians(3, [asInstalled(root, "search --owed")]);
+    const megabytes = Math.max(...runs.map(({ megabytes }) => megabytes));
+    atMost(
+      2,
+      `the first screen, ${what}`,
+      [median(runs.map(({ first }) => first)), search],
+      "search --owed",
+    );
+    verdict(`its memory`, `${megabytes.toFixed(0)} MB`, "under 300 MB", megabytes < 300);
+    atMost(2, "a key that moves", [median(runs.map(({ key }) => key)), few.key], "one with 50");
+  }
+}
