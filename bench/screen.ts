@@ -1,4 +1,5 @@
 import { makeFolder } from "../core/files.ts";
+import { MINUTE, sleep } from "../core/time.ts";
 import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
 import { renderMessage } from "../mailbox/render.ts";

@@ -58,11 +58,12 @@ const workspace = {
 };
 const session = new Session(workspace, { home: folder, dataHome: folder, uid: 0, env }, {});
 session.list.moveTo(session.list.rows.findIndex(({ written }) => written?.id === draft.id));
-const lines = new Frame(session, { program: "coord", homes: [folder] }).lines(LIST, SCREEN);
+const lines = new Frame(session, { program: "coord", homes: [folder] }).lines(LIST, SCREEN)
+  .filter((line, i, all) => line !== "" || all[i - 1] !== "");
 Deno.removeSync(folder, { recursive: true });
 
 const size = `width="${Math.ceil(SCREEN.width * CELL.width) + 2 * MARGIN}" height="${
-  SCREEN.height * CELL.height + 2 * MARGIN
+  lines.length * CELL.height + 2 * MARGIN
 }"`;
 Deno.writeTextFileSync(
   `${import.meta.dirname}/triage.svg`,

@@ -129,9 +129,10 @@ export function previewBlocks(
     ...questions.validFollowUpsOf(message),
     ...questions.repliesTo(message).filter(isInterim),
   ].sort(inOrderSent);
-  const subject = quoted([inert(message.header.subject ?? "(no subject)")], screen).map((line) =>
-    paint(screen, "bold", line)
-  );
+  const subject = quoted([inert(message.header.subject ?? "(no subject)")], {
+    ...screen,
+    colour: false,
+  }).map((line) => paint(screen, "bold", line));
   return [
     earlier
       ? [

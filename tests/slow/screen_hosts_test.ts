@@ -40,7 +40,13 @@ for (const [name, client] of Object.entries(CLIENTS)) {
         world.lineWithModel(file, ["coord", "triage"], { steps }),
         { columns: 120, rows: 50 },
       );
-      await tmux.press(/o open/, "o", /Finished\./);
+      // Codex first offers a newer model.
+      await tmux.press(
+        /o open/,
+        "o",
+        ...name === "codex" ? [/Use existing model/, "2"] : [],
+        /Finished\./,
+      );
       await sleep(1000);
       await tmux.press(name === "claude" ? "/exit" : "/quit");
       await sleep(500);
