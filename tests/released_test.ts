@@ -65,11 +65,9 @@ async function assertInterfaceKept(release) {
       .map(([flag, { short, value }]) =>
         `${short ? `-${short} ` : ""}--${flag}${value ? "=" : ""}`
       );
-    // A command may come to take several of what it took one of.
-    const narrowed =
-      operands === `${wanted}...` || (wanted === undefined && operands?.startsWith("["))
-        ? wanted
-        : operands;
+    // A command may come to take an operand, or several of what it took one of.
+    const isWider = operands === `${wanted}...` || (wanted === "" && operands.startsWith("["));
+    const narrowed = isWider ? wanted : operands;
     assert.deepEqual([narrowed, lacking(released, now)], [wanted, []], name);
   }
   // So that the digest has new mail, however long ago the fixture was made.
