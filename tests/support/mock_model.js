@@ -100,8 +100,10 @@ Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
     message: status === 401 ? "invalid API key" : "slow down",
   };
   if (status) return Response.json({ error }, { status });
-  // One without tools is the client's own, such as for a title.
-  if (!body.tools?.length) return dialect(undefined, "side");
+  // One without tools, or for a title, is the client's own.
+  if (!body.tools?.length || JSON.stringify(body).includes("single-line task title")) {
+    return dialect(undefined, "side");
+  }
   const step = steps[requests.push(body) - 1];
   while (step?.after && !existsSync(step.after)) {
     await new Promise((resolve) => setTimeout(resolve, 50));
