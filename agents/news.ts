@@ -25,7 +25,7 @@ function mailboxOf(workspace: Workspace, actor: Actor): string | null {
   const acting = "mailbox" in actor
     ? identify(workspace, actor)
     : actingIn(workspace, actor.folder);
-  return acting && !acting.otherOwner ? acting.mailbox : null;
+  return acting && !acting.otherOwner && !acting.doubt ? acting.mailbox : null;
 }
 
 /** The hook's output: the messages that this session has not been told of, or nothing. */

@@ -96,7 +96,9 @@ export async function briefSession(
         ? { mailbox: repositoryName(names, actor.mailbox) }
         : actingIn(workspace, actor.folder, names),
   );
-  const mailbox = situation.mailbox = acting?.otherOwner ? undefined : acting?.mailbox;
+  const mailbox = situation.mailbox = acting?.otherOwner || acting?.doubt
+    ? undefined
+    : acting?.mailbox;
   const mail = situation.mail = names &&
     part(
       "measure the mail",
@@ -127,6 +129,7 @@ export async function briefSession(
         }.`,
     );
   }
+  if (acting?.doubt) alerts.push(`No mail is shown, since ${sentenceOf(acting.doubt)}.`);
   if (!mail || !acting || mailbox === undefined) return void show();
   situation.isHeld = mayHold(workspace.settings) &&
     (await request.loadHold()).holdsAny(workspace, [mailbox]);

@@ -39,7 +39,7 @@ export function survey(
   { names, mailbox }: { names: MailboxNames; mailbox?: string },
   circumstances: Circumstances,
 ): Survey {
-  let unreadable = 0;
+  let unreadable = circumstances.logGaps?.length ?? 0;
   const read = (name: string): Listing => {
     const inbox = inboxOf(root, name, circumstances);
     unreadable += (inbox.failure ? 1 : inbox.away.length) + unreadableAmong(inbox.messages).length;

@@ -27,6 +27,8 @@ export interface BoardRow {
   name: string;
   /** Its checkout, or a bare repository's first worktree; null when `.origin` holds no path. */
   path: string | null;
+  /** The other machine that has its checkout, if this one has none. */
+  machine?: string;
   /** From `STATE.md`. */
   status: PlanStatus | "unknown";
   /** Messages in its inbox. */
@@ -74,7 +76,8 @@ export interface BoardOptions extends ScanOptions {
 }
 
 /** The folders that hold a repository's work: its checkout, or a bare one's worktrees. */
-function workingTrees({ path }: Checkout): Measured<string[]> {
+function workingTrees({ path, machine }: Checkout): Measured<string[]> {
+  if (machine) return unknown(`its checkout is on ${machine}`);
   if (path === undefined) return unknown("its .origin holds no path");
   try {
     if (!statIfPresent(path)?.isDirectory) return unknown("its checkout is missing");
@@ -107,7 +110,7 @@ async function rowOf(
   mailbox: Mailbox | undefined,
   { now, env }: BoardOptions,
 ): Promise<Omit<BoardRow, "urgency" | "due">> {
-  const { name, otherOwner } = checkout;
+  const { name, machine, otherOwner } = checkout;
   const folders = workingTrees(checkout);
   const path = orNull(folders)?.[0] ?? checkout.path ?? null;
   const tree = folders.known ? await readTrees(folders.value, env) : folders;
@@ -120,6 +123,7 @@ async function rowOf(
   const row = {
     name,
     path,
+    ...machine && { machine },
     status: orNull(status) ?? "unknown",
     pending: orNull(inbox)?.length ?? null,
     debt: orNull(inbox)?.filter(isDebt).length ?? null,
@@ -147,10 +151,10 @@ function urgenciesIn(mail: Scan): Map<string, Pick<BoardRow, "urgency" | "due">>
 
 /** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
 export async function board(root: string, options: BoardOptions): Promise<Board> {
-  const { now, repos = [], onProgress, threads, state } = options;
-  const mail = scan(root, { now, threads, state });
+  const { now, repos = [], onProgress, threads, state, machine } = options;
+  const mail = scan(root, { now, threads, state, machine });
   const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
-  const [checkouts, skipped] = findCheckouts(mail, repos);
+  const [checkouts, skipped] = findCheckouts(mail, repos, machine);
   const urgencies = urgenciesIn(mail);
   const repositories: BoardRow[] = [];
   const queue = checkouts.entries();

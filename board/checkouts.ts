@@ -1,6 +1,7 @@
 import { causeOf } from "../core/errors.ts";
 import { gitDirAt } from "../mailbox/git.ts";
 import { isReserved } from "../mailbox/names.ts";
+import { whereIs } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import {
   findRepository,
@@ -8,7 +9,6 @@ import {
   type Repository,
   repositoryKey,
 } from "../mailbox/repository.ts";
-import { originPath } from "../mailbox/root.ts";
 import { namesOf } from "../mailbox/scan.ts";
 import type { Scan } from "../questions/from_inboxes.ts";
 
@@ -16,6 +16,8 @@ export interface Checkout {
   name: string;
   /** Absent when a mailbox's `.origin` holds no path. */
   path?: string;
+  /** The other machine that has it. */
+  machine?: string;
   /** Another checkout of this name, to which the mailbox's figures belong. */
   otherOwner?: string;
 }
@@ -38,11 +40,15 @@ function repositoriesIn(root: string, folder: string): Repository[] {
 }
 
 /** Every claimed mailbox's checkout, and those in the `repos` folders. A worktree adds no row. */
-export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped[]] {
+export function findCheckouts(
+  mail: Scan,
+  repos: string[],
+  machine?: string,
+): [Checkout[], Skipped[]] {
   const { root, mailboxes } = mail;
   const names = namesOf(mail);
   const checkouts: Checkout[] = mailboxes.filter(({ claimed, unreadable }) => claimed || unreadable)
-    .map(({ name, origin }) => ({ name, path: origin }));
+    .map(({ name, origin, machine }) => ({ name, path: origin, machine }));
   const listed = new Set(checkouts.flatMap(({ path }) => path ? [repositoryKey(path)] : []));
   const byName = new Map(checkouts.map((checkout) => [checkout.name, checkout]));
   const skipped: Skipped[] = [];
@@ -61,8 +67,11 @@ export function findCheckouts(mail: Scan, repos: string[]): [Checkout[], Skipped
           const checkout = { name, path };
           checkouts.push(checkout);
           byName.set(name, checkout);
-        } else if (first.path === originPath(root, name) && !otherOwnerOf(root, { name, path })) {
-          first.path = path;
+        } else if (
+          first.path === whereIs({ root, machine }, name)?.path &&
+          !otherOwnerOf({ root, machine }, { name, path })
+        ) {
+          Object.assign(first, { path, machine: undefined });
         } else checkouts.push({ name, path, otherOwner: first.path });
       }
     } catch (error) {

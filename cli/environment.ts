@@ -15,6 +15,7 @@ export function variables(names: string[]): Record<string, string> {
 }
 
 export const URL_VARIABLE = "COORD_HEALTHCHECK_URL";
+export const MACHINE_VARIABLE = "COORD_MACHINE";
 
 /** The environment for another program: ours, without the secret. */
 export function childEnvironment(): Record<string, string> {

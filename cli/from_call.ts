@@ -5,10 +5,11 @@ import { absolute, realPath } from "../core/paths.ts";
 import type { CommandStyle } from "../digest/wording.ts";
 import type { Actor } from "../mail/who/actor.ts";
 import { stateNameFor } from "../state/state_paths.ts";
-import type { SettingsSource, Workspace } from "../state/workspace.ts";
+import { machineIn, type SettingsSource, type Workspace } from "../state/workspace.ts";
 import type { Call } from "./arguments/call.ts";
 import {
   agentMarker,
+  MACHINE_VARIABLE,
   machineZone,
   type Place,
   place,
@@ -48,19 +49,21 @@ export function placesOf(call: Given): Record<keyof typeof PLACES, Place> {
 function settingsSource(call: Given): SettingsSource {
   const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
   const { path, source = "default" }: Partial<Place> = hasPlace ? PLACES.config(call) : {};
-  const url = variable(URL_VARIABLE);
+  const override = (source: string): SettingsSource["url"] =>
+    variable(source) === undefined ? undefined : { value: variable(source)!, source };
   return {
     path,
     namedBy: source === "default" ? undefined : source,
     home: variable("HOME"),
     zone: machineZone(),
-    url: url === undefined ? undefined : { value: url, source: URL_VARIABLE },
+    url: override(URL_VARIABLE),
+    machine: override(MACHINE_VARIABLE),
   };
 }
 
 /** Each place is resolved once, when it is first needed: without HOME, some have no default. */
 export function workspaceOf(call: Call): Workspace {
-  let root: string, state: string, settings: SettingsSource;
+  let root: string, state: string, settings: SettingsSource, own: ReturnType<typeof machineIn>;
   return {
     get root() {
       return root ??= PLACES.root(call).path;
@@ -70,6 +73,12 @@ export function workspaceOf(call: Call): Workspace {
     },
     get settings() {
       return settings ??= settingsSource(call);
+    },
+    get machine() {
+      return (own ??= machineIn(this.settings)).machine;
+    },
+    get isSynced() {
+      return (own ??= machineIn(this.settings)).isSynced;
     },
     clock: Date.now,
     agentMarker: agentMarker(),

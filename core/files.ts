@@ -186,3 +186,19 @@ export function findOnPath(name: string, path: string = ""): string | undefined 
   const folders = path.split(":").filter((folder) => folder.startsWith("/"));
   return folders.map((folder) => `${folder}/${name}`).find(isFile);
 }
+
+/** The names in a folder. Use it only where a folder that cannot be listed may count as empty. */
+export function namesIn(folder: string): string[] {
+  try {
+    return [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Gives a file the time of its folder's last change, or else a later one than it had. */
+export function touch(path: string): void {
+  const [own, folder] = [path, parentOf(path)].map((one) => Deno.statSync(one).mtime!.getTime());
+  const time = new Date(Math.max(own + 1, folder));
+  Deno.utimeSync(path, time, time);
+}

@@ -106,8 +106,8 @@ export function stats(root: string, options: StatsOptions): Stats {
     mailboxes: andPerson(names.all),
     folders: ["inbox", "archive"],
   });
-  const skipped = gapsOf(walked);
-  const log = state === undefined ? [] : readQuestionLog({ root, state });
+  const { log = [], logGaps = [] } = state === undefined ? {} : readQuestionLog({ root, state });
+  const skipped = [...gapsOf(walked), ...logGaps];
   const questions = new Questions(walked.messages, names, { now, log });
   // A forwarded message counts once, where it went.
   const history = walked.messages.filter((one) => !one.unreadable).map(questions.statusOf).filter((

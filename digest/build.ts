@@ -113,7 +113,7 @@ function digestOf(
   waits: Message[][],
   context: Context,
 ): MailboxDigest {
-  const { name, claimed, messages, unreadable, checkout = null, origin = null } = mailbox;
+  const { name, claimed, messages, unreadable, checkout = null, origin = null, machine } = mailbox;
   const { policy, all, snoozeEnd } = context;
   const debt = [...debts.live, ...debts.backlog, ...debts.snoozed];
   const measured = ({ length }: Message[]): number | null =>
@@ -128,6 +128,7 @@ function digestOf(
     claimed,
     checkout,
     path: checkout === "gone" ? null : origin,
+    ...machine && { machine },
     senders: waits.length,
     waiting: waits.slice(0, all ? Infinity : MOST_SENDERS).map(([first, ...others]) => ({
       ...itemOf(first),

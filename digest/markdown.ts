@@ -24,8 +24,12 @@ function item(text: string): string {
 }
 
 function mailboxLines(mailbox: MailboxDigest, style: CommandStyle): string[] {
-  const { name, path, senders, waiting } = mailbox;
-  const where = path === null ? "" : `: ${markdownCode(cdCommand(path, style))}`;
+  const { name, path, machine, senders, waiting } = mailbox;
+  const where = machine
+    ? `: on ${markdownText(machine)}`
+    : path === null
+    ? ""
+    : `: ${markdownCode(cdCommand(path, style))}`;
   const waits = waiting.map((wait) =>
     `  - ${ageText(wait.age_seconds)}, ${markdownText(senderText(wait))}: ` +
     `${markdownText(subjectText(wait))} (\`${wait.id}\`)` +

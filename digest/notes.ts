@@ -4,8 +4,17 @@ import { shellWord } from "../core/escape.ts";
 import { localTime, SECOND } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
 import { HUMAN_ADDRESS, mailboxTitle } from "../mailbox/kinds.ts";
-import type { DeadLetters, Digest, Item, OrderItem, Sample, SnoozedItem } from "./types.ts";
-import { ageText, type CommandStyle, senderText, subjectText } from "./wording.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
+import type {
+  DeadLetters,
+  Digest,
+  Item,
+  OrderItem,
+  Sample,
+  SnoozedItem,
+  SyncStatus,
+} from "./types.ts";
+import { ageText, type CommandStyle, peerText, senderText, subjectText } from "./wording.ts";
 
 /** A topic below the list of waits: one line on a screen, a list where there is room. */
 export interface Note {
@@ -137,10 +146,23 @@ function checkoutsNote({ mailboxes }: Digest): Note | false {
   const details = [
     ...mailboxes.filter(({ checkout }) => checkout === "gone")
       .map(({ name }) => `that of ${name} is gone (coord doctor)`),
-    ...mailboxes.filter(({ checkout, pending }) => checkout === "unknown" && pending)
+    ...mailboxes.filter(({ checkout, machine, pending }) =>
+      checkout === "unknown" && !machine && pending
+    )
       .map(({ name }) => `that of ${name} is not on this machine, or not mounted`),
   ];
   return details.length > 0 && listNote("Checkouts", details);
+}
+
+function syncNote({ peers, fault }: SyncStatus, now: number): Note {
+  const details = [...fault ? [fault.problem] : [], ...peers.map((peer) => peerText(peer, now))];
+  return {
+    label: "Sync",
+    summary: details.join("; "),
+    details,
+    unlisted: 0,
+    needsAttention: fault !== null,
+  };
 }
 
 /** The topics that have something to say. */
@@ -148,7 +170,14 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
   const { totals, answers, returned, mutual, rings, orders, old_claims, skipped, drafts, written } =
     digest;
   const window = exactDuration(digest.since_seconds * SECOND);
+  const { collisions = [], unmeasured = [] } = Object.groupBy(
+    skipped,
+    ({ collision }) => collision ? "collisions" : "unmeasured",
+  );
+  const described = ({ path, reason }: Skipped): string => `${path}: ${reason}`;
   return [
+    digest.sync !== undefined && syncNote(digest.sync, Date.parse(digest.generated_at)),
+    collisions.length > 0 && listNote("Collisions", collisions.map(described)),
     digest.new.count > 0 && mailNote("New", `within ${window}`, digest.new),
     returned.count > 0 &&
     { ...mailNote("Returned", "back from a snooze", returned), needsAttention: true },
@@ -165,8 +194,7 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
     digest.snoozed.count > 0 && snoozedNote(digest),
     totals.backlog > 0 && backlogNote(digest),
     totals.notices + totals.broadcasts > 0 && noticesNote(digest),
-    skipped.length > 0 &&
-    listNote("Skipped", skipped.map(({ path, reason }) => `${path}: ${reason}`)),
+    unmeasured.length > 0 && listNote("Skipped", unmeasured.map(described)),
     (drafts.waiting > 0 || Boolean(drafts.deferred)) && draftsNote(digest),
     Boolean(written?.undrafted) &&
     lineNote(

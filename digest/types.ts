@@ -1,3 +1,4 @@
+import type { Complaint } from "../core/errors.ts";
 import type { WrittenCounts } from "../drafts/written/summary.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
@@ -68,6 +69,8 @@ export interface MailboxDigest {
   checkout: Presence | null;
   /** That checkout, unless it is gone. */
   path: string | null;
+  /** The other machine that has the checkout, if this one has none. */
+  machine?: string;
   /** How many senders wait, backlog and snoozed aside. */
   senders: number;
   /** The eight of them that have waited longest, or all. */
@@ -130,6 +133,26 @@ export interface Totals {
   past_due: number;
 }
 
+/** Another machine, as Syncthing knows it. */
+export interface Peer {
+  /** Its name in Syncthing. */
+  name: string;
+  /** Whether it is connected now. */
+  connected: boolean;
+  /** Null if it was never seen. */
+  last_seen: string | null;
+  /** Present if it is connected, but has paused the folder or not accepted it. */
+  refuses?: boolean;
+}
+
+/** Whether the root is being carried to other machines. */
+export interface SyncStatus {
+  /** The machines that it is shared with. */
+  peers: Peer[];
+  /** Why mail may not be arriving; null when all is well. */
+  fault: Complaint | null;
+}
+
 /** Who waits on whom. This is the JSON of `sweep --json`, `digest --json` and `digest.json`. */
 export interface Digest {
   /** The version of this format. */
@@ -182,4 +205,6 @@ export interface Digest {
   drafts: DraftCounts;
   /** The figures about written drafts; null when they were not counted. */
   written: WrittenCounts | null;
+  /** Present with the `sync` setting. */
+  sync?: SyncStatus;
 }

@@ -6,7 +6,7 @@ import { localTime, SECOND } from "../core/time.ts";
 import { counted } from "../core/words.ts";
 import { isForPerson } from "../mailbox/kinds.ts";
 import { shortDue } from "../questions/wording.ts";
-import type { Digest, Item, MailboxDigest } from "./types.ts";
+import type { Digest, Item, MailboxDigest, Peer } from "./types.ts";
 
 /** The most entries of one list in a saved page. */
 export const MOST_SAVED = 50;
@@ -95,7 +95,7 @@ export function readyText({ written }: Digest): string | undefined {
   return parts.length > 0 ? `${parts.join(", and ")} for you to review.` : undefined;
 }
 
-export function headline(digest: Digest): string {
+function mailHeadline(digest: Digest): string {
   const { totals, complete, answers } = digest;
   const mailboxes = owing(digest);
   if (mailboxes.length === 0) {
@@ -122,6 +122,19 @@ export function headline(digest: Digest): string {
     (longest === null ? "." : `; the longest wait is ${longDuration(longest * SECOND)}.`);
 }
 
+export function headline(digest: Digest): string {
+  return `${digest.sync?.fault ? "The sync is down, so mail may be missing. Here: " : ""}${
+    mailHeadline(digest)
+  }`;
+}
+
+export function peerText({ name, connected, last_seen, refuses }: Peer, now: number): string {
+  if (connected) return `${name} is connected${refuses ? ", but does not take the folder" : ""}`;
+  return last_seen === null
+    ? `${name} was never seen`
+    : `${name} was last seen ${longDuration(Math.max(0, now - Date.parse(last_seen)))} ago`;
+}
+
 /** A saved digest cannot know that the sweeper lives, only when to stop trusting it. */
 export function dateline({ generated_at, stale_after }: Digest): string {
   const stale = stale_after === null ? "" : `; stale after ${localTime(Date.parse(stale_after))}`;
@@ -139,7 +152,8 @@ export function nextCommand(digest: Digest, style: CommandStyle): string | undef
 }
 
 /** What stands in for the `cd` command when there is no path. */
-export function noCheckoutText({ claimed, checkout }: MailboxDigest): string {
+export function noCheckoutText({ claimed, checkout, machine }: MailboxDigest): string {
+  if (machine) return `on ${machine}`;
   if (checkout === "gone") return "its checkout is gone (coord init --as, or coord mailbox retire)";
   return claimed ? "checkout unknown" : "no repository has claimed it (coord init)";
 }

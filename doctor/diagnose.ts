@@ -24,10 +24,12 @@ import {
 } from "../state/workspace.ts";
 import type { Liveness } from "../sweeper/evidence.ts";
 import { workspaceLiveness } from "../sweeper/liveness.ts";
+import { syncStatus } from "../sweeper/sync.ts";
 import { diskFindings } from "./disk_findings.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 import { hostFindings } from "./host_findings.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
+import { machineFindings, syncFindings } from "./machine_findings.ts";
 import { mailFindings } from "./mail_findings.ts";
 
 export interface Diagnosis {
@@ -128,8 +130,16 @@ export async function diagnose(
       ...walkOf(workspace, { onProgress }),
       policy: settings?.policy ?? DEFAULT_POLICY,
     });
-    return [...mail, ...await diskFindings("root", root, mailFolders(root))];
+    return [
+      ...mail,
+      ...await diskFindings("root", root, mailFolders(root)),
+      ...machineFindings(workspace),
+    ];
   });
+  await check(
+    "sync",
+    async () => syncFindings(settings && await syncStatus(workspace, settings), workspace.clock()),
+  );
   for (const host of Object.values(HOSTS)) {
     await check("hooks", () => workspace.settings.home ? hostFindings(host, account()) : []);
   }

@@ -17,6 +17,8 @@ import { type Scan, scan } from "../questions/from_inboxes.ts";
 import type { Policy } from "../settings/policy.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 
+const MOST_COLLISIONS = 10;
+
 /** Only coord's own: another dot-file may be all that is left here of a message. */
 function strayFiles({ root, mailboxes }: Scan): string[] {
   const folders = everyMailbox(mailboxes.map(({ name }) => name))
@@ -36,10 +38,16 @@ function strayFiles({ root, mailboxes }: Scan): string[] {
 export function mailFindings(root: string, options: ScanOptions & { policy: Policy }): Finding[] {
   const mail = scan(root, options);
   const messages = mail.mailboxes.flatMap(({ messages }) => messages);
-  const { unreadable = [], copies = [], malformed = [] } = Object.groupBy(
+  const { unreadable = [], collisions = [], copies = [], malformed = [] } = Object.groupBy(
     mail.skipped,
-    ({ unreadable, path }) =>
-      unreadable ? "unreadable" : conflictOriginal(path) ? "copies" : "malformed",
+    ({ unreadable, collision, path }) =>
+      unreadable
+        ? "unreadable"
+        : collision
+        ? "collisions"
+        : conflictOriginal(path)
+        ? "copies"
+        : "malformed",
   );
   const listed = (items: typeof malformed): string =>
     someOf(items.map(({ path, reason }) => `${path} (${reason})`), 3);
@@ -47,7 +55,9 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
     relativePath,
   );
   const names = namesOf(mail);
-  const elsewhere = mail.mailboxes.filter(({ checkout }) => checkout === "unknown").map((
+  const elsewhere = mail.mailboxes.filter(({ checkout, machine }) =>
+    checkout === "unknown" && !machine
+  ).map((
     { origin },
   ) => origin!);
   const strays = strayFiles(mail);
@@ -67,6 +77,15 @@ export function mailFindings(root: string, options: ScanOptions & { policy: Poli
       `a sync tool has left ${counted(copies.length, "conflict copy", "conflict copies")}: ` +
         someOf(copies.map(({ path }) => path), 3),
       `compare each with its original, and archive it with "coord done FILE --repo MAILBOX", or "order done"`,
+    ),
+    ...collisions.slice(0, MOST_COLLISIONS).map(({ path, reason, remedy }) =>
+      warning("sync-conflict", `${path}: ${reason}`, remedy!)
+    ),
+    collisions.length > MOST_COLLISIONS &&
+    warning(
+      "sync-conflict",
+      `there are ${collisions.length - MOST_COLLISIONS} more`,
+      "coord digest --all",
     ),
     ...deadLettersIn(mail.mailboxes, options.policy).map((
       { mailbox, count, age_seconds, likely },

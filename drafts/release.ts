@@ -1,8 +1,10 @@
 import { despite } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
+import { tellMachines } from "../mail/record_moves.ts";
 import { refuseAgents } from "../mail/who/rights.ts";
 import { deliver, newFileName } from "../mailbox/write/deliver.ts";
 import { checked } from "../state/check_state.ts";
+import type { Act } from "../state/log.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Intent, writeIntent } from "./acknowledgements/intent.ts";
 import { deliveredId, finishRelease, lockAndRecover } from "./acknowledgements/recover.ts";
@@ -61,6 +63,18 @@ export async function release(
       // The commit. Before it nothing was sent; after it, only bookkeeping is left.
       deliver(workspace, { mailbox: to, folder: "inbox", file }, draft.text);
       report({ id, delivered: deliveredId(intent) });
+      tellMachines(
+        workspace,
+        settlings.flatMap(({ action, ids }) =>
+          [...new Set(ids)].map((message): Act => ({
+            event: "acknowledged",
+            message,
+            from,
+            to,
+            action,
+          }))
+        ),
+      );
       try {
         finishRelease(state, intent);
       } catch (error) {

@@ -120,7 +120,7 @@ async function rollBack(undos: Undo[], thrown: unknown): Promise<never> {
 async function putInPlace(
   workspace: Workspace,
   planned: PlannedJob,
-  { account, certificates, url }: InstallRequest & { url?: string },
+  { account, variables, url }: InstallRequest & { url?: string },
 ): Promise<CoordError | undefined> {
   const { job: { name }, kind, scheduler, definition, program, settings } = planned;
   const { root, state, clock } = workspace;
@@ -148,7 +148,7 @@ async function putInPlace(
       schedule,
       installed_at: isoTime(clock()),
       settings: file,
-      needs: [program.deno, scriptOf(program, "cli/main"), file, certificates.DENO_CERT].filter(
+      needs: [program.deno, scriptOf(program, "cli/main"), file, variables.DENO_CERT].filter(
         Boolean,
       ),
       search_path: account.env.PATH,

@@ -16,8 +16,8 @@ export interface JobRequest {
   program: Program;
   /** The arguments of a scheduled sweep of this workspace. */
   args: string[];
-  /** The variables by which Deno trusts a certificate, with absolute paths. */
-  certificates: Record<string, string>;
+  /** Those by which Deno trusts a certificate, with absolute paths, and one that names the machine. */
+  variables: Record<string, string>;
   /** A valid cron expression. Default: the setting. */
   schedule?: string;
   scheduler?: string;
@@ -52,7 +52,7 @@ export async function planJob(workspace: Workspace, request: JobRequest): Promis
   const job = {
     name: jobName(root),
     calendar: required(parseCalendar(settings.schedule), "schedule"),
-    command: jobCommand({ program, args: request.args, env: request.certificates, state }),
+    command: jobCommand({ program, args: request.args, env: request.variables, state }),
   };
   const kind = await schedulerKind(state, request);
   const scheduler = await schedulerNamed(kind, request.account);

@@ -1,28 +1,35 @@
-import { asCoordError } from "../core/errors.ts";
+import { asCoordError, despite } from "../core/errors.ts";
 import { messageId } from "../mailbox/id.ts";
 import { SPARE_LOG } from "../mailbox/names.ts";
+import { appendToMachineLog } from "../mailbox/write/machine.ts";
 import type { Move } from "../mailbox/write/move.ts";
 import { appendToSpareLog } from "../mailbox/write/spare_log.ts";
 import { type Act, appendToLog, dated } from "../state/log.ts";
 import { openState } from "../state/open_state.ts";
 import { knownLog, unrecorded } from "../state/read_log.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { joinMachines } from "./machine.ts";
 
 /**
  * Records what is being done to mail: in the state, or else in the root's spare log, as it must
- * in an agent's sandbox. It throws if neither can be written, which leaves the move unfinished.
+ * in an agent's sandbox. A named machine has a log in the root anyway, which the others read. It throws if
+ * none can be written, which leaves the move unfinished.
  */
 export function recordMoves(workspace: Workspace, acts: Act[], isResumed?: boolean): void {
+  const { root, state } = workspace;
+  const machine = acts.length > 0 ? joinMachines(workspace) : undefined;
   const entries = dated(
     workspace,
     isResumed ? unrecorded(acts, knownLog(workspace).entries) : acts,
   );
   if (entries.length === 0) return;
+  if (machine) appendToMachineLog(root, machine.name, entries);
   try {
-    openState(workspace.state, workspace.root);
-    appendToLog(workspace.state, entries);
+    openState(state, root);
+    appendToLog(state, entries);
   } catch (thrown) {
-    appendToSpareLog(workspace.root, entries);
+    if (machine) return;
+    appendToSpareLog(root, entries);
     if (workspace.agentMarker) return;
     const { problem, remedy, input } = asCoordError(thrown);
     const instead = `so ${SPARE_LOG} in the root does`;
@@ -31,6 +38,15 @@ export function recordMoves(workspace: Workspace, acts: Act[], isResumed?: boole
       remedy,
       input,
     });
+  }
+}
+
+/** Records what one machine can tell from the mail alone, and others cannot. The act stands if this fails. */
+export function tellMachines(workspace: Workspace, acts: Act[]): void {
+  try {
+    if (workspace.machine) recordMoves(workspace, acts);
+  } catch (error) {
+    workspace.warn(despite("it is done", error, "the other machines' logs will not show it"));
   }
 }
 

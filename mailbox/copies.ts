@@ -1,14 +1,19 @@
 // The copies that a sync tool makes of a file in a conflict.
-import { evictedName, listIfPresent } from "../core/files.ts";
+import { evictedName, listIfPresent, namesIn } from "../core/files.ts";
 import { type Address, isOrder, type Message } from "./message.ts";
 
 // Syncthing's mark, and that of Dropbox and Nextcloud.
-const CONFLICT = /\.sync-conflict-\d{8}-\d{6}(-\w+)?(?=\.)| \([^/]*conflicted copy[^/]*\)(?=\.)/g;
+const CONFLICT = /(\.sync-conflict-\d{8}-\d{6}(-\w+)?| \([^/]*conflicted copy[^/]*\))(?=\.|$)/g;
 
 /** The file of which a sync tool made this one as a conflict copy; undefined for any other. */
 export function conflictOriginal(file: string): string | undefined {
   const original = file.includes("conflict") ? file.replace(CONFLICT, "") : file;
   return original === file ? undefined : original;
+}
+
+/** The names of a file's conflict copies. A folder that cannot be listed is for its reader to report. */
+export function conflictCopiesOf(folder: string, file: string): string[] {
+  return namesIn(folder).filter((name) => conflictOriginal(name) === file);
 }
 
 /** For each original that has copies, the file that stands for it: itself, or else a copy, a handled one first. */

@@ -2,6 +2,7 @@
 import { CoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { conflictOriginal } from "./copies.ts";
+import { messageId } from "./id.ts";
 import type { Mailbox } from "./inboxes.ts";
 import { isShared } from "./kinds.ts";
 import { deadlineOf, hopOf, isOrder, type Message, relativePath } from "./message.ts";
@@ -18,6 +19,30 @@ export function skippedCopy(copy: Message): Skipped {
     path: relativePath(copy),
     reason: "it is a sync tool's conflict copy, and is not owed",
     remedy: isShared(copy) ? "remove it" : `"${command}" archives it`,
+  };
+}
+
+export function skippedLeftover(order: Message): Skipped {
+  return {
+    path: relativePath(order),
+    reason: "a sync tool has left it in two folders, and it counts in the later one",
+    remedy: `"coord order done ${messageId(order)} --repo ${
+      shellWord(order.mailbox)
+    }" clears it, once the work is done`,
+    collision: true,
+  };
+}
+
+/** A conflict copy of one of coord's own files, all of which are read together with their copies. */
+export function skippedRecordCopy(path: string): Skipped {
+  const isList = !/\.(origin|about|retired|json)$/.test(path);
+  return {
+    path,
+    reason: "two machines wrote one file, and this is a sync tool's conflict copy",
+    remedy: isList
+      ? "its lines count too; append them to the original, and remove it"
+      : "keep the right one of the two",
+    collision: true,
   };
 }
 

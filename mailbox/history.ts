@@ -1,6 +1,7 @@
-import { exists, isSameFile } from "../core/files.ts";
+import { exists } from "../core/files.ts";
 import { unreadableAmong } from "./gaps.ts";
 import type { ScanOptions } from "./inboxes.ts";
+import { isSharedRoot } from "./machines.ts";
 import { type Address, type Folder, isOrder, type Message, pathOf } from "./message.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
@@ -11,6 +12,7 @@ import {
   type Skipped,
 } from "./read_folder.ts";
 import { mayHaveOrders } from "./root.ts";
+import { isOneMessage, laterTwin } from "./twins.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */
 export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
@@ -44,7 +46,9 @@ function eachOnce(root: string, folders: Message[][]): Message[] {
       const other = earlier.get(name);
       if (i < folders.length - 1) earlier.set(name, message);
       const path = other && pathOf(root, other);
-      return !path || (exists(path) && !isSameFile(path, pathOf(root, message)));
+      if (path === undefined) return true;
+      if (laterTwin(root, other!) === "archive" && isSharedRoot(root)) other!.isArchivedToo = true;
+      return exists(path) && !isOneMessage(path, pathOf(root, message));
     })
   );
 }

@@ -25,6 +25,10 @@ export interface Mailbox {
   origin?: string;
   /** Whether that checkout is there. With one that is gone, the mailbox is as good as unclaimed. */
   checkout?: Presence;
+  /** The other machine that has that checkout, if this one has none. There is then no `origin`. */
+  machine?: string;
+  /** The name that its repository has taken on some machine. */
+  renamedTo?: string;
   /** Present once it is retired. */
   retired?: Retirement;
   /** Its orders, if it has ever had any. */
@@ -49,6 +53,8 @@ export interface ScanOptions {
   onProgress?: (done: number, total: number) => void;
   /** Lets threads help with a large root. The call stays synchronous, and its result the same. */
   threads?: boolean;
+  /** This machine's name, where several share the root. */
+  machine?: string;
 }
 
 /** An inbox, with whether its mailbox is claimed. */

@@ -39,6 +39,8 @@ export interface Message extends Address {
   remedy?: string;
   /** The file of which this is a sync tool's conflict copy. Such a message is not owed. */
   copyOf?: string;
+  /** A sync tool has left the same bytes under the same name in the archive. */
+  isArchivedToo?: boolean;
 }
 
 /** What a message asks of its reader. */

@@ -9,15 +9,20 @@ export const SPARE_LOG = "_audit.jsonl";
 const MAX_NAME_BYTES = 255;
 const STAMP = /^\d{8}T\d{6}Z-/;
 
-/** Names that are storage, or that the shell engine's patterns never match. */
+function isSyncthings(name: string): boolean {
+  return name === ".stversions" || name.startsWith(".stfolder");
+}
+
+/** Names that are storage, coord's or Syncthing's, or that the shell engine's patterns never match. */
 export function isReserved(name: string): boolean {
-  return name.startsWith("_") || name.startsWith("..") || name === ".";
+  return name.startsWith("_") || name.startsWith("..") || name === "." || isSyncthings(name);
 }
 
 /** Why a name cannot be a mailbox's; undefined when it can. */
 export function nameFault(name: string): string | undefined {
   if (name.trim() === "") return "it is empty";
   if (name.includes("/")) return "it holds a slash";
+  if (isSyncthings(name)) return "it is reserved for Syncthing";
   if (isReserved(name)) return "it is reserved, like every name that starts with _ or ..";
   if (!isInert(name)) return "it holds a control character";
   if (new TextEncoder().encode(name).length > MAX_NAME_BYTES) {

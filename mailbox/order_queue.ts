@@ -22,6 +22,8 @@ export interface Orders {
   claimed: Claim[];
   /** A sync tool's conflict copies of them, if there are any. */
   copies?: Message[];
+  /** The files of orders that have gone further, which a sync tool has left behind. */
+  leftovers?: Message[];
 }
 
 /** A move that was interrupted leaves one order both pending and claimed. It counts as claimed. */
@@ -51,10 +53,12 @@ export function listOrderFolders(root: string, mailbox: string, now: number): Or
     .map((folder) => readFolder(root, { mailbox, folder }, { now }));
   const [pending, claimed] = listings.map(wholeFolder);
   const copies = listings.flatMap(({ copies }) => copies);
+  const leftovers = listings.flatMap(({ leftovers = [] }) => leftovers);
   return attemptRead(`${mailbox}/orders`, () => ({
     pending: pending.filter((order) => !isInBothQueues(root, order)),
     claimed: claimed.map((order) => ({ order, heldFor: heldFor(root, order, now) })),
     ...copies.length > 0 && { copies },
+    ...leftovers.length > 0 && { leftovers },
   }));
 }
 

@@ -1,15 +1,22 @@
 import { shellWord } from "../core/escape.ts";
 import { exists, statIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
+import { conflictCopiesOf } from "./copies.ts";
+import { isSharedRoot, type Machine, readMachines, type Site } from "./machines.ts";
 import { listMailboxes, originPath } from "./root.ts";
 
 /** Whether the checkout that a mailbox names is there. */
 export type Presence = "present" | "gone" | "unknown";
 
-/** Gone only when its parent folder is there. Else it may be on another disk, or another machine. */
-export function presenceOf(checkout: string): Presence {
+/**
+ * Gone only when its parent folder is there, and is not the one that every machine has. Else it may be on
+ * another disk, or another machine.
+ */
+function presenceOf(checkout: string): Presence {
   if (exists(checkout)) return "present";
-  return exists(parentOf(checkout)) && hasLeft(checkout) ? "gone" : "unknown";
+  return parentOf(checkout) !== "/" && exists(parentOf(checkout)) && hasLeft(checkout)
+    ? "gone"
+    : "unknown";
 }
 
 /** A checkout behind a dead link has not left: its disk is only away. */
@@ -21,10 +28,82 @@ export function hasLeft(checkout: string): boolean {
   }
 }
 
-/** Measures, by path, each checkout that a mailbox names. */
-export function measureCheckouts(root: string): Record<string, Presence> {
-  const origins = listMailboxes(root).flatMap((name) => originPath(root, name) ?? []);
-  return Object.fromEntries(origins.map((origin) => [origin, presenceOf(origin)]));
+/** Where a mailbox's checkout is: at a path that may be here, or on another machine. */
+export type Whereabouts =
+  | { presence: Presence; path: string; machine?: undefined }
+  | { presence: "unknown"; path?: undefined; machine: string };
+
+/** The mailboxes' checkouts, as one machine can judge them. */
+export class Checkouts {
+  readonly #site: Site;
+  readonly #own?: Machine;
+  readonly #others: Machine[];
+  readonly #measured?: Record<string, Presence>;
+  #isShared?: boolean;
+
+  /** `measured` is for a process that may not look outside the root. */
+  constructor(site: Site, measured?: Record<string, Presence>) {
+    const machines = readMachines(site.root);
+    this.#site = site;
+    this.#own = machines.find(({ name }) => name === site.machine);
+    this.#others = machines.filter((one) => one !== this.#own);
+    this.#measured = measured;
+  }
+
+  /** The paths that may be this machine's, the likeliest first. */
+  #paths(mailbox: string): string[] {
+    const { root, machine } = this.#site;
+    const own = this.#own?.checkouts.get(mailbox);
+    if (own !== undefined) return [own];
+    const copies = this.#isSharedRoot() ? conflictCopiesOf(`${root}/${mailbox}`, ".origin") : [];
+    // Two containers can both have an /app.
+    const isAnothers = (path: string): boolean =>
+      machine !== undefined &&
+      this.#others.some(({ checkouts }) => checkouts.get(mailbox) === path);
+    return [".origin", ...copies].flatMap((file) => originPath(root, mailbox, file) ?? []).filter((
+      path,
+    ) => !isAnothers(path));
+  }
+
+  #isSharedRoot(): boolean {
+    return this.#isShared ??= isSharedRoot(this.#site.root);
+  }
+
+  /** Where machines share the root, one calls gone only what it has listed as its own. */
+  #presence(mailbox: string, path: string): Presence {
+    if (this.#measured) return this.#measured[path] ?? "unknown";
+    if (this.#own?.checkouts.has(mailbox) || !this.#isSharedRoot()) return presenceOf(path);
+    return exists(path) ? "present" : "unknown";
+  }
+
+  /** Undefined when nothing names a path. */
+  of(mailbox: string): Whereabouts | undefined {
+    const here = this.#paths(mailbox).map((path) => ({
+      path,
+      presence: this.#presence(mailbox, path),
+    }));
+    const machine = this.#others.find(({ checkouts }) => checkouts.has(mailbox))?.name;
+    return here.find(({ presence }) => presence === "present") ??
+      (machine ? { presence: "unknown", machine } : here[0]);
+  }
+
+  newNameOf(mailbox: string): string | undefined {
+    return [this.#own, ...this.#others].map((one) => one?.renamed.get(mailbox)).find(Boolean);
+  }
+
+  /** Measures, by path, each checkout that may be here. */
+  measure(): Record<string, Presence> {
+    return Object.fromEntries(
+      listMailboxes(this.#site.root).flatMap((name) =>
+        this.#paths(name).map((path) => [path, this.#presence(name, path)])
+      ),
+    );
+  }
+}
+
+/** Where one mailbox's checkout is; undefined if it is unclaimed, or its claim holds no path. */
+export function whereIs(site: Site, mailbox: string): Whereabouts | undefined {
+  return exists(`${site.root}/${mailbox}/.origin`) ? new Checkouts(site).of(mailbox) : undefined;
 }
 
 export function goneRemedy(mailbox: string): string {

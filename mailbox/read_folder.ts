@@ -4,9 +4,16 @@ import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files
 import { unknown } from "../core/measured.ts";
 import { setCopiesApart } from "./copies.ts";
 import { parseFrontMatter } from "./front_matter.ts";
-import { type Address, MAX_FRONT_MATTER_BYTES, type Message, relativePath } from "./message.ts";
+import {
+  type Address,
+  isOrder,
+  MAX_FRONT_MATTER_BYTES,
+  type Message,
+  relativePath,
+} from "./message.ts";
 import { ageOf, isMessageName, sameNameMark } from "./names.ts";
 import type { Fetched } from "./read_ahead.ts";
+import { laterTwin } from "./twins.ts";
 
 /** Something that could not be read or measured. */
 export interface Skipped {
@@ -20,6 +27,8 @@ export interface Skipped {
   remedy?: string;
   /** Present when it lies behind a link that leads nowhere. */
   dead_link?: boolean;
+  /** Present when it comes of two machines that acted at once. */
+  collision?: boolean;
 }
 
 /** What one folder holds. */
@@ -30,6 +39,8 @@ export interface Listing {
   copies: Message[];
   /** Messages that are behind a dead link or evicted. Nothing is known of them. */
   away: Skipped[];
+  /** Orders that a later folder holds too, and that count there. */
+  leftovers?: Message[];
   /** Why the folder could not be listed. The lists are then empty, and mean nothing. */
   failure?: Skipped;
 }
@@ -172,7 +183,13 @@ export function readFolder(
       }
     }
     if (notFound.length > 0) messages.push(...unopenable(path, notFound, now));
-    return { ...setCopiesApart(root, messages.sort(byName)), away };
+    messages.sort(byName);
+    if (!isOrder({ folder })) return { ...setCopiesApart(root, messages), away };
+    const { own = [], leftovers } = Object.groupBy(
+      messages,
+      (order) => laterTwin(root, order) ? "leftovers" : "own",
+    );
+    return { ...setCopiesApart(root, own), away, leftovers };
   } catch (error) {
     return {
       messages: [],

@@ -3,7 +3,8 @@ import { statTarget } from "../core/files.ts";
 import { baseName, realPath } from "../core/paths.ts";
 import { type GitPlace, gitPlaceOf, nearestNamed, pathInCheckout } from "./folder_names.ts";
 import { type GitDir, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
-import { hasLeft } from "./presence.ts";
+import type { Site } from "./machines.ts";
+import { hasLeft, whereIs } from "./presence.ts";
 import { listMailboxes, originPath } from "./root.ts";
 
 /** What answers to a mailbox: a main checkout, a bare repository, or a folder that was given a name. */
@@ -53,8 +54,8 @@ export function repositoryKey(path: string): string {
 }
 
 /** Another repository that has claimed this mailbox and still exists. One that moved does not count. */
-export function otherOwnerOf(root: string, { name, path }: Repository): string | undefined {
-  const origin = originPath(root, name);
+export function otherOwnerOf(site: Site, { name, path }: Repository): string | undefined {
+  const origin = whereIs(site, name)?.path;
   if (origin === undefined || origin === path || hasLeft(origin)) return undefined;
   return repositoryKey(origin) === repositoryKey(path) ? undefined : origin;
 }

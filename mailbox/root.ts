@@ -89,9 +89,13 @@ export function mayHaveOrders(root: string, mailbox: string): boolean {
 }
 
 /** The checkout that a mailbox's `.origin` names; undefined when it holds anything else. */
-export function originPath(root: string, mailbox: string): string | undefined {
+export function originPath(
+  root: string,
+  mailbox: string,
+  file: string = ".origin",
+): string | undefined {
   try {
-    const line = readExcerpt(`${root}/${mailbox}/.origin`, 8192)?.text.trim().split(/\r?\n/)[0];
+    const line = readExcerpt(`${root}/${mailbox}/${file}`, 8192)?.text.trim().split(/\r?\n/)[0];
     return line?.startsWith("/") && !line.includes("\0") ? line : undefined;
   } catch {
     return undefined;

@@ -1,16 +1,18 @@
 import { asCoordError } from "../core/errors.ts";
-import { evictedName, listIfPresent } from "../core/files.ts";
+import { evictedName, listIfPresent, namesIn } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
-import { GapError, skippedCopy, skippedIn } from "./gaps.ts";
+import { conflictOriginal } from "./copies.ts";
+import { GapError, skippedCopy, skippedIn, skippedLeftover, skippedRecordCopy } from "./gaps.ts";
 import { asMailbox, eachInbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
 import { BROADCAST, HUMAN } from "./kinds.ts";
+import { isSharedRoot, listMachines, MACHINES } from "./machines.ts";
 import type { Message } from "./message.ts";
 import { MailboxNames } from "./names.ts";
 import { listOrderFolders } from "./order_queue.ts";
-import { type Presence, presenceOf } from "./presence.ts";
+import { Checkouts, type Presence } from "./presence.ts";
 import type { Skipped } from "./read_folder.ts";
 import { readRetirement } from "./retirement.ts";
-import { entriesOf, originPath, readNames } from "./root.ts";
+import { entriesOf, readNames } from "./root.ts";
 
 /** What lies in the inboxes and order queues of a root. */
 export interface PendingMail {
@@ -30,10 +32,23 @@ export interface PendingMail {
   complete: boolean;
   /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
   foldsCase?: boolean;
+  /** Present when other machines write to the root. */
+  isShared?: boolean;
 }
 
 interface PendingOptions extends ScanOptions {
   checkouts?: Record<string, Presence>;
+}
+
+function recordCopies(folder: string, names: string[]): Skipped[] {
+  return names.filter((name) => conflictOriginal(name) && !name.endsWith(".md"))
+    .map((name) => skippedRecordCopy(folder === "" ? name : `${folder}/${name}`));
+}
+
+/** Those of the spare log, the seen sets and the machines' own files. */
+function otherRecordCopies(root: string): Skipped[] {
+  return ["", `${BROADCAST}/seen`, ...listMachines(root).map((name) => `${MACHINES}/${name}`)]
+    .flatMap((folder) => recordCopies(folder, namesIn(`${root}/${folder}`)));
 }
 
 /** Adds what a mailbox holds besides its inbox. Returns what of that was left out. */
@@ -41,14 +56,16 @@ function addDetails(
   root: string,
   mailbox: Mailbox,
   listed: Deno.DirEntry[] | undefined,
-  { now, checkouts }: PendingOptions,
+  { now, checkouts }: { now: number; checkouts: Checkouts },
 ): Skipped[] {
   const { name } = mailbox;
-  const origin = mailbox.claimed ? originPath(root, name) : undefined;
-  if (origin !== undefined) {
-    mailbox.origin = origin;
-    mailbox.checkout = checkouts ? checkouts[origin] ?? "unknown" : presenceOf(origin);
+  const where = mailbox.claimed ? checkouts.of(name) : undefined;
+  if (where) {
+    const { path: origin, machine, presence: checkout } = where;
+    Object.assign(mailbox, machine ? { machine } : { origin }, { checkout });
   }
+  const renamedTo = mailbox.claimed ? undefined : checkouts.newNameOf(name);
+  if (renamedTo) mailbox.renamedTo = renamedTo;
   if (mailbox.unreadable) return [];
   let place = name;
   try {
@@ -59,7 +76,12 @@ function addDetails(
     if (entries.includes("outbox")) mailbox.hasOutbox = true;
     place = `${name}/orders`;
     if (entries.includes("orders")) mailbox.orders = listOrderFolders(root, name, now);
-    return mailbox.orders?.copies?.map(skippedCopy) ?? [];
+    const { copies = [], leftovers = [] } = mailbox.orders ?? {};
+    return [
+      ...copies.map(skippedCopy),
+      ...leftovers.map(skippedLeftover),
+      ...recordCopies(name, entries),
+    ];
   } catch (thrown) {
     if (thrown instanceof GapError) return [{ ...thrown.gap, unreadable: true }];
     const { problem: reason, remedy } = asCoordError(thrown);
@@ -70,11 +92,12 @@ function addDetails(
 /** The front matter of all that lies in an inbox or an order queue, ended or not. */
 export function readPending(root: string, options: PendingOptions): PendingMail {
   const names = readNames(root);
-  const gaps: Skipped[] = [];
+  const gaps = otherRecordCopies(root);
+  const checkouts = new Checkouts({ root, machine: options.machine }, options.checkouts);
   const mailboxes = eachInbox(root, names.all, options).map((inbox, at) => {
     const entries = entriesOf(root, names.all[at]);
     const mailbox = asMailbox(root, names.all[at], inbox, entries);
-    gaps.push(...addDetails(root, mailbox, entries, options));
+    gaps.push(...addDetails(root, mailbox, entries, { now: options.now, checkouts }));
     return mailbox;
   }).toArray();
   const broadcast = readMailbox(root, BROADCAST, { now: options.now });
@@ -89,6 +112,7 @@ export function readPending(root: string, options: PendingOptions): PendingMail 
     skipped,
     complete: !skipped.some(({ unreadable }) => unreadable),
     foldsCase: names.foldsCase,
+    ...isSharedRoot(root) && { isShared: true },
   };
 }
 
@@ -110,6 +134,6 @@ export function isAttended({ name, claimed, checkout, retired }: Mailbox): boole
 export function likelyMailboxes(mailboxes: Mailbox[]): (mailbox: Mailbox) => string | undefined {
   const attended = new Set<string>(mailboxes.filter(isAttended).map(({ name }) => name));
   const nearest = nearestOf(attended);
-  return ({ name, retired: { successor = "" } = {} }) =>
+  return ({ name, renamedTo = "", retired: { successor = renamedTo } = {} }) =>
     attended.has(successor) ? successor : nearest(name);
 }

@@ -1,12 +1,18 @@
 import { attemptRead } from "../core/errors.ts";
 import { inert } from "../core/escape.ts";
-import { readTextIfPresent } from "../core/files.ts";
+import { readExcerpt } from "../core/files.ts";
+import { conflictCopiesOf } from "./copies.ts";
 import { BROADCAST } from "./kinds.ts";
+import { listMachines, machineFolder, type Site } from "./machines.ts";
 import type { Message } from "./message.ts";
 import type { MailboxNames } from "./names.ts";
 
-export function seenFolder(root: string): string {
-  return `${root}/${BROADCAST}/seen`;
+// Past this, a broadcast is at worst shown again.
+const MAX_SEEN_BYTES = 16 * 1024 * 1024;
+
+/** Where the seen sets lie. With a sync tool each machine has its own, so that no file has two writers. */
+export function seenFolder({ root, machine }: Site): string {
+  return `${machine ? machineFolder(root, machine) : `${root}/${BROADCAST}`}/seen`;
 }
 
 /** A broadcast's file name as one line of a seen set. */
@@ -16,8 +22,13 @@ export function seenLine(file: string): string {
 
 /** The lines that stand for the broadcasts that a mailbox has been shown. */
 export function readSeen(root: string, mailbox: string): Set<string> {
-  const path = `${seenFolder(root)}/${mailbox}`;
-  const text = attemptRead(path, () => readTextIfPresent(path)) ?? "";
+  const text = [undefined, ...listMachines(root)].map((machine) => seenFolder({ root, machine }))
+    .flatMap((folder) =>
+      [mailbox, ...conflictCopiesOf(folder, mailbox)].map((file) => `${folder}/${file}`)
+    )
+    .map((path) => attemptRead(path, () => readExcerpt(path, MAX_SEEN_BYTES))?.text ?? "").join(
+      "\n",
+    );
   return new Set(text.normalize().split("\n").map((line) => line.trimEnd()));
 }
 

@@ -1,4 +1,3 @@
-import { largestFirst } from "../core/measured.ts";
 import { forwardedId } from "../mailbox/forwards.ts";
 import { byId, messageId } from "../mailbox/id.ts";
 import {
@@ -85,7 +84,13 @@ export class Conversations {
   }
 
   forwardOf(message: Message): Message | undefined {
-    return this.#copiesOf(message)[0];
+    return this.#copiesOf(message).toSorted((a, b) => a.mailbox < b.mailbox ? -1 : 1)[0];
+  }
+
+  /** Where a message lies after every forward. Two machines that are apart can each have made one. */
+  everyLatest(message: Message): Message[] {
+    const ends = reach([message], this.#copiesOf).filter((one) => !this.forwardOf(one));
+    return [...new Set([this.latest(message), ...ends])];
   }
 
   /** A message as it is now, after every forward. */
@@ -133,15 +138,14 @@ export class Conversations {
     return reach(messages, (one) => [this.#parentOf(one), ...this.#childrenOf(one)]);
   }
 
-  /** Everything that is tied to a message, oldest first, and within a second, a parent first. */
+  /** Everything that is tied to a message, oldest first, but never before what it answers. */
   threadOf(message: Message): ThreadMessage[] {
     const members = new Set(this.tiedTo([this.refreshed(message)]));
     const ordered: Message[] = [];
     const place = (one?: Message): void => {
       if (one === undefined || !members.delete(one)) return;
-      // The names that the shell engine gives within one second say nothing of their order.
-      const parent = this.#parentOf(one);
-      if (parent && largestFirst(parent.age, one.age) === 0) place(parent);
+      // A clock may be behind, and the shell engine's names within one second are in no order.
+      place(this.#parentOf(one));
       ordered.push(one);
     };
     [...members].sort(inOrderSent).forEach(place);

@@ -37,7 +37,7 @@ export interface Reading {
 
 /** What a workspace has on record. A state that cannot be read does not stop the mail. */
 export function circumstancesOf(workspace: Workspace): Circumstances {
-  const known = { now: workspace.clock(), log: questionLogIfReadable(workspace) };
+  const known = { now: workspace.clock(), ...questionLogIfReadable(workspace) };
   try {
     return { ...known, snoozes: readSnoozes(workspace.state) };
   } catch (thrown) {
@@ -55,7 +55,10 @@ export function readAllMail(root: string, options: ScanOptions & Circumstances):
     mailboxes: everyMailbox(names.all),
     folders: ALL_FOLDERS,
   });
-  return { questions: new Questions(history.messages, names, options), gaps: gapsOf(history) };
+  return {
+    questions: new Questions(history.messages, names, options),
+    gaps: [...gapsOf(history), ...options.logGaps ?? []],
+  };
 }
 
 /** Where the answers to a sender's questions have gone. */
@@ -129,7 +132,10 @@ export function readAround(
   const questions = folders === PENDING_FOLDERS
     ? judgePending(root, history.messages, names, circumstances).questions
     : new Questions(history.messages, names, circumstances);
-  return { questions, gaps: [...gapsOf(history), ...gapsOf(forwards)] };
+  return {
+    questions,
+    gaps: [...gapsOf(history), ...gapsOf(forwards), ...circumstances.logGaps ?? []],
+  };
 }
 
 /** The statuses of some messages, for a view. */

@@ -2,13 +2,16 @@ import { shellWord } from "../core/escape.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { isSharedRoot } from "../mailbox/machines.ts";
 import { isPending, type Message, relativePath } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { inboxesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import { markTwins } from "../mailbox/twins.ts";
 import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";
+import { collisionsIn } from "./collisions.ts";
 import { namedId } from "./conversations.ts";
 import { questionLogIfReadable } from "./recorded.ts";
 import { type Circumstances, isUnfinished, Questions, type Status } from "./status.ts";
@@ -26,6 +29,7 @@ export function judgePending(
   const endedIn = ({ statusOf }: Questions, messages: Message[]): Status[] =>
     messages.filter((one) => one.folder === "inbox").map(statusOf)
       .filter(isUnfinished);
+  if (isSharedRoot(root)) markTwins(root, pending);
   const first = new Questions(pending, names, circumstances);
   // Hashing every message for its id would add a tenth to a large sweep.
   const named = new Set([
@@ -34,7 +38,10 @@ export function judgePending(
     ) => [header.from, header.onBehalfOf, header.forwardedFrom]),
     ...(circumstances.log ?? []).filter(({ event }) => event === "retracted").map(({ to }) => to),
   ].map((name) => names.find(name)));
-  const suspects = endedIn(first, pending.filter(({ mailbox }) => named.has(mailbox))).map((
+  const suspects = endedIn(
+    first,
+    pending.filter(({ mailbox, isArchivedToo }) => isArchivedToo || named.has(mailbox)),
+  ).map((
     { message },
   ) => message);
   if (suspects.length === 0) return { questions: first, ended: new Map() };
@@ -55,10 +62,19 @@ export function judgePending(
 
 /** Such a message, as something that was left out. */
 export function skippedAsEnded(status: Status): Skipped {
-  const { message, copy, state } = status;
+  const { message, copy, state, isLeftover } = status;
   const command = copy
     ? `coord forward ${messageId(message)} --to ${shellWord(copy.mailbox)}`
     : `coord done ${messageId(message)} --repo ${shellWord(message.mailbox)}`;
+  if (isLeftover) {
+    const reason = "it is archived, and a sync tool has left it in the inbox too";
+    return {
+      path: relativePath(message),
+      reason,
+      remedy: `"${command}" clears it`,
+      collision: true,
+    };
+  }
   return {
     path: relativePath(message),
     reason: `it was ${state ?? "forwarded"}, but not archived; "${command}" finishes that`,
@@ -83,14 +99,20 @@ export interface FullScanOptions extends ScanOptions {
 export function scan(root: string, options: FullScanOptions): Scan {
   const { now, state } = options;
   const mail = readPending(root, options);
-  const log = state === undefined ? undefined : questionLogIfReadable({ root, state });
+  const { log, logGaps = [] } = questionLogIfReadable({ root, state });
   const { ended } = judgePending(root, messagesIn(mail), namesOf(mail), { now, log });
   for (const mailbox of ended.size > 0 ? inboxesIn(mail) : []) {
     mailbox.messages = mailbox.messages.filter((one) => !ended.has(one));
   }
   return {
     ...mail,
-    skipped: [...mail.skipped, ...ended.values().map(skippedAsEnded)],
+    skipped: [
+      ...mail.skipped,
+      ...logGaps,
+      ...ended.values().map(skippedAsEnded),
+      ...collisionsIn(log ?? [], now),
+    ],
+    complete: mail.complete && logGaps.length === 0,
     ...log && { log },
   };
 }

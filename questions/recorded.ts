@@ -1,7 +1,9 @@
 import { orNull } from "../core/measured.ts";
 import { messageId } from "../mailbox/id.ts";
+import { listMachines } from "../mailbox/machines.ts";
 import type { Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
+import type { Skipped } from "../mailbox/read_folder.ts";
 import type { LogEntry } from "../state/log.ts";
 import { readLog } from "../state/read_log.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -9,29 +11,40 @@ import type { Workspace } from "../state/workspace.ts";
 // What only the log can tell of a question, since the mail itself looks the same either way.
 
 const EVENTS = /"(closed|retracted|reopened|snoozed|confirmed)"/;
+/** Only a named machine records most of these. */
+const EVENTS_OF_MACHINES =
+  /"(closed|retracted|reopened|snoozed|confirmed|answered|forwarded|acknowledged|claimed|returned|done)"/;
 
-/** The entries that bear on a question's state. */
-export function readQuestionLog(places: Pick<Workspace, "root" | "state">): LogEntry[] {
-  return readLog(places, EVENTS).entries.filter(({ event }) => EVENTS.test(`"${event}"`));
+/** What is on record about questions. */
+export interface Recorded {
+  /** Without it, nothing shows that an answer was not set aside, so a pending question stays owed. */
+  log?: LogEntry[];
+  /** What could not be read of other machines' logs. */
+  logGaps?: Skipped[];
 }
 
-/** Undefined where it cannot be read, as in a sandbox. Mail must go on without it. */
-export function questionLogIfReadable(
-  places: Pick<Workspace, "root" | "state">,
-): LogEntry[] | undefined {
+export function readQuestionLog(places: Pick<Workspace, "root" | "state">): Recorded {
+  const events = listMachines(places.root).length > 0 ? EVENTS_OF_MACHINES : EVENTS;
+  const { entries, gaps } = readLog(places, events);
+  return { log: entries.filter(({ event }) => events.test(`"${event}"`)), logGaps: gaps };
+}
+
+/** Nothing where it cannot be read, as in a sandbox, or no state is given. Mail must go on without it. */
+export function questionLogIfReadable({ root, state }: { root: string; state?: string }): Recorded {
   try {
-    return readQuestionLog(places);
+    return state === undefined ? {} : readQuestionLog({ root, state });
   } catch {
-    return undefined;
+    return {};
   }
 }
 
 /** The last closing or retraction among one id's entries that no reopening has undone. */
 export function endingIn(entries: LogEntry[]): "closed" | "retracted" | undefined {
   const endings: ("closed" | "retracted")[] = [];
-  for (const { event } of entries) {
+  for (const { event, turn } of entries) {
     if (event === "closed" || event === "retracted") endings.push(event);
-    if (event === "reopened") endings.pop();
+    // Two machines can each have ended it, and one reopening undoes both.
+    if (event === "reopened") endings.splice(turn ? 0 : -1);
   }
   return endings.at(-1);
 }

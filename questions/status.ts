@@ -17,7 +17,7 @@ import type { Held } from "../mailbox/outbox.ts";
 import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";
 import { Conversations } from "./conversations.ts";
-import { endingIn, laterThan } from "./recorded.ts";
+import { endingIn, laterThan, type Recorded } from "./recorded.ts";
 
 // The one place that says what state a question is in. It reads no file.
 
@@ -62,13 +62,13 @@ export interface Status {
   vouched?: string;
   /** It names the person as its sender, which anybody can. */
   claimsPerson?: boolean;
+  /** It counts as archived, and a sync tool has left it in the inbox too. */
+  isLeftover?: boolean;
 }
 
 /** What a state depends on, besides the mail. */
-export interface Circumstances {
+export interface Circumstances extends Recorded {
   now: number;
-  /** Without it, nothing shows that an answer was not set aside, so a pending question stays owed. */
-  log?: LogEntry[];
   snoozes?: Snooze[];
 }
 
@@ -87,7 +87,8 @@ export function hasEnded(status: Status): boolean {
 
 /** It has ended or gone on, and an interrupted command has left it pending. */
 export function isUnfinished(status: Status): boolean {
-  return isPending(status.message) && (hasEnded(status) || status.copy !== undefined);
+  return isPending(status.message) &&
+    (hasEnded(status) || status.copy !== undefined || status.isLeftover === true);
 }
 
 export function isOwed(status: Status): boolean {
@@ -102,14 +103,21 @@ function sentName({ mailbox, file, sentAs = file }: Address): string {
 export class Questions extends Conversations {
   readonly now: number;
   readonly #log?: Map<string | undefined, LogEntry[]>;
+  readonly #isLogWhole: boolean;
   readonly #snoozeEnds: Map<string, number>;
   readonly #archived: Map<string, Message[]>;
   #movedDeadlines?: Map<string, number>;
 
-  constructor(messages: Message[], names: MailboxNames, { now, log, snoozes = [] }: Circumstances) {
+  constructor(
+    messages: Message[],
+    names: MailboxNames,
+    { now, log, logGaps = [], snoozes = [] }: Circumstances,
+  ) {
     super(messages, names);
     this.now = now;
-    this.#log = log && Map.groupBy(log, ({ message }) => message);
+    this.#log = log &&
+      Map.groupBy(log.filter(({ event }) => event !== "acknowledged"), ({ message }) => message);
+    this.#isLogWhole = logGaps.length === 0;
     this.#snoozeEnds = new Map(snoozes.map(({ path, until }) => [path, Date.parse(until)]));
     this.#archived = Map.groupBy(messages.filter((one) => !isPending(one)), sentName);
   }
@@ -135,6 +143,17 @@ export class Questions extends Conversations {
 
   #endingOf(message: Message): "closed" | "retracted" | undefined {
     return this.#ownsItsId(message) ? endingIn(this.#entriesOn(message)) : undefined;
+  }
+
+  /** The entry by which a named machine says that an order is done. */
+  doneEntryOf(order: Message): LogEntry | undefined {
+    return this.#entriesOn(order).findLast(({ event }) => event === "done");
+  }
+
+  /** Of a message's two names the archived one counts, unless the last thing done was to reopen it. */
+  #isLeftover(message: Message): boolean {
+    return message.isArchivedToo === true &&
+      this.#entriesOn(message).findLast(({ event }) => event !== "snoozed")?.event !== "reopened";
   }
 
   #vouchFor(message: Message): string | undefined {
@@ -207,7 +226,12 @@ export class Questions extends Conversations {
     if (ending === "retracted") return { state: ending };
     const [answer] = this.#log || !isPending(message) ? this.validAnswersTo(message) : [];
     const answered = answer && { answer, guessed: this.isGuessed(answer) };
-    if (isOrder(message)) return { state: "done", ...answered };
+    if (isOrder(message)) {
+      return {
+        state: this.#isLogWhole || this.doneEntryOf(message) ? "done" : "unknown",
+        ...answered,
+      };
+    }
     // A reply is delivered before its question is archived, so the inbox alone proves nothing.
     if (answered) return { state: "answered", ...answered };
     if (!isPending(message)) return { state: ending ?? "unknown" };
@@ -218,6 +242,13 @@ export class Questions extends Conversations {
   }
 
   statusOf = (message: Message): Status => {
+    if (this.#isLeftover(message)) {
+      return {
+        ...this.statusOf({ ...message, folder: "archive", isArchivedToo: false }),
+        message,
+        isLeftover: true,
+      };
+    }
     const status: Status = {
       message,
       retracted: this.isRetracted(message),

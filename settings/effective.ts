@@ -28,7 +28,11 @@ export function effectiveSettings(workspace: Workspace): Record<string, Effectiv
     if (source !== undefined) return source === workspace.settings.path ? "file" : source;
     return key === "healthcheck_kind" && settings.healthcheck ? "the URL" : "default";
   };
+  const isShown = (key: string): boolean =>
+    !/^(machine|sync)/.test(key) || settings.machine !== undefined;
   return Object.fromEntries(
-    [...KEYS.keys()].map((key) => [key, { value: valueOf(key, settings), source: sourceOf(key) }]),
+    [...KEYS.keys()].filter(isShown).map((
+      key,
+    ) => [key, { value: valueOf(key, settings), source: sourceOf(key) }]),
   );
 }

@@ -6,7 +6,9 @@ import { didYouMean } from "../core/nearest.ts";
 import { DAY } from "../core/time.ts";
 import { shortened } from "../core/words.ts";
 import { unquote } from "../mailbox/front_matter.ts";
+import { isMachineName } from "../mailbox/machines.ts";
 import { nameFault } from "../mailbox/names.ts";
+import { NAME_A_MACHINE } from "../state/workspace.ts";
 import { HEALTHCHECK_KINDS, type HealthcheckKind } from "./healthcheck.ts";
 
 export type Reader<T> = (value: unknown) => Measured<T>;
@@ -98,3 +100,13 @@ export const yesOrNo: Reader<boolean> = single((text) =>
     ? known(/^(true|yes|on)$/i.test(text))
     : unknown(`"${shortened(text, 20)}" is neither true nor false`, "write one of the two")
 );
+
+export const machineName: Reader<string> = single((text) =>
+  isMachineName(text.toLowerCase())
+    ? known(text.toLowerCase())
+    : unknown(`"${shortened(text, 50)}" cannot be a machine's name`, NAME_A_MACHINE)
+);
+
+export const syncTool: Reader<"syncthing"> = oneOf(["syncthing"], "sync tool");
+
+export const folderPath: Reader<string> = single(known);

@@ -3,7 +3,7 @@ import { orNull, required } from "../core/measured.ts";
 import { didYouMean } from "../core/nearest.ts";
 import { absolute, expandHome, parentOf } from "../core/paths.ts";
 import { DAY, MINUTE } from "../core/time.ts";
-import type { SettingsSource, Workspace } from "../state/workspace.ts";
+import { type SettingsSource, wordIn, type Workspace } from "../state/workspace.ts";
 import { parseSettingsText, readSettingsText } from "./file.ts";
 import { type Healthcheck, type HealthcheckKind, kindFromUrl } from "./healthcheck.ts";
 import { DEFAULT_POLICY, type Policy } from "./policy.ts";
@@ -22,6 +22,9 @@ interface Values extends Policy {
   agentCommand?: string[];
   agentTimeout: number;
   hold: string[];
+  machine?: string;
+  sync?: "syncthing";
+  syncthingHome?: string;
 }
 
 export interface Settings extends Values {
@@ -60,6 +63,9 @@ export const KEYS = new Map<string, Key>([
   ["agent_command", ["agentCommand", read.commandWords]],
   ["agent_timeout", ["agentTimeout", read.timeout]],
   ["hold", ["hold", read.mailboxList]],
+  ["machine", ["machine", read.machineName]],
+  ["sync", ["sync", read.syncTool]],
+  ["syncthing_home", ["syncthingHome", read.folderPath]],
 ]);
 
 const DEFAULTS: Values = {
@@ -98,6 +104,18 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     if (!KEYS.has(key)) throw unknownKey(key, `${path}: `);
     if (given !== "" && given !== "~" && given !== "null") assign(key, given, path);
   }
+  for (const key of ["machine", "sync"] as const) {
+    if (values[key] !== wordIn(text, key)) {
+      throw usageError(`${path}: ${key} must have a line of its own`, `write "${key}: VALUE"`);
+    }
+  }
+  if (source.machine) assign("machine", source.machine.value, source.machine.source);
+  if (values.sync && !values.machine) {
+    throw usageError(
+      `${path}: sync needs a name for this machine`,
+      `run "coord config set machine NAME"`,
+    );
+  }
   const savedHealthcheck = values.healthcheckUrl;
   if (url) assign("healthcheck", url.value, url.source);
   const warnings: Complaint[] = [];
@@ -111,6 +129,7 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
   return {
     ...values,
     repos: values.repos.map(fromSettings),
+    syncthingHome: values.syncthingHome && fromSettings(values.syncthingHome),
     // Left relative, it would be looked for in each checkout.
     agentCommand: values.agentCommand?.map((word, i) =>
       i === 0 && word.includes("/") ? fromSettings(word) : word

@@ -42,18 +42,13 @@ export function isAhead({ at }: Decision, now: number): boolean {
   return Date.parse(at) - now >= DAY;
 }
 
-/** Merges new decisions into the earlier ones, whose times they replace. Twice is as good as once. */
-function mergeDecisions(earlier: Decision[], added: Decision[]): Decision[] {
-  const merged = new Map<string, Decision>();
-  for (const decision of [...earlier, ...added]) {
-    const key = decisionKey(decision);
-    const ids = new Set([...merged.get(key)?.ids ?? [], ...decision.ids]);
-    merged.set(key, { ...decision, ids: [...ids] });
-  }
-  return [...merged.values()];
+/** One decision for each key, with the ids of them all and the time of the last. Twice is as good as once. */
+export function mergeDecisions(decisions: Decision[]): Decision[] {
+  return [...Map.groupBy(decisions, decisionKey).values()]
+    .map((same) => ({ ...same.at(-1)!, ids: [...new Set(same.flatMap(({ ids }) => ids))] }));
 }
 
 /** The caller holds the queue lock. */
 export function recordDecisions(state: string, added: Decision[]): void {
-  writeRecord(statePaths(state).settlings, mergeDecisions(readDecisions(state), added));
+  writeRecord(statePaths(state).settlings, mergeDecisions([...readDecisions(state), ...added]));
 }

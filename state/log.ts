@@ -1,7 +1,9 @@
 import { appendLines } from "../core/atomic.ts";
 import { asCoordError } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
+import { readEnd } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
+import { listMachines, MACHINE_LOG, machineFolder } from "../mailbox/machines.ts";
 import { openState } from "./open_state.ts";
 import { statePaths } from "./state_paths.ts";
 import type { Workspace } from "./workspace.ts";
@@ -31,7 +33,13 @@ export interface LogEntry {
     | "denied"
     | "agent-send"
     | "sent"
-    | "confirmed";
+    | "confirmed"
+    | "answered"
+    | "acknowledged"
+    | "claimed"
+    | "returned"
+    | "done"
+    | "assigned";
   /** The draft's id. */
   draft?: string;
   /** The message's id. */
@@ -50,6 +58,12 @@ export interface LogEntry {
   after?: string;
   /** The SHA-256 of a message that the person wrote. */
   hash?: string;
+  /** The machine that a mailbox's orders were assigned to. */
+  assignee?: string;
+  /** The machine whose log it is from, where several share the root. */
+  machine?: string;
+  /** Its time in milliseconds, or more if its machine had seen a later entry. Logs are merged by it. */
+  turn?: string;
 }
 
 /** An entry that has no time yet. */
@@ -59,8 +73,31 @@ export function appendToLog(state: string, entries: LogEntry[]): void {
   appendLines(statePaths(state).log, entries.map((entry) => inertJson(entry)), 0o600);
 }
 
-export function dated({ clock }: Workspace, acts: Act[]): LogEntry[] {
-  return acts.map((act) => ({ at: isoTime(clock()), ...act }));
+/** The highest turn at the end of any log. One that cannot be read has not been seen. */
+function lastTurn({ root, state }: Workspace): number {
+  const logs = [
+    statePaths(state).log,
+    ...listMachines(root).map((name) => `${machineFolder(root, name)}/${MACHINE_LOG}`),
+  ];
+  return Math.max(
+    0,
+    ...logs.flatMap((path) => {
+      try {
+        return [...readEnd(path, 4096).matchAll(/"turn":"(\d{1,14})"/g)].map(([, turn]) =>
+          Number(turn)
+        );
+      } catch {
+        return [];
+      }
+    }),
+  );
+}
+
+/** On a named machine each gets its turn, so that no clock can put an act before one that it followed. */
+export function dated(workspace: Workspace, acts: Act[]): LogEntry[] {
+  const now = workspace.clock();
+  const first = workspace.machine && Math.max(Math.floor(now), lastTurn(workspace) + 1);
+  return acts.map((act, i) => ({ at: isoTime(now), ...act, ...first && { turn: `${first + i}` } }));
 }
 
 /** Records what was done. A state that cannot be written does not undo it. */

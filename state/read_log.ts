@@ -1,22 +1,40 @@
 // Reading the log.
-import { attemptRead } from "../core/errors.ts";
+import { attemptRead, FileError } from "../core/errors.ts";
 import { readEnd, readTextIfPresent, statTarget } from "../core/files.ts";
 import { isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
+import { conflictCopiesOf } from "../mailbox/copies.ts";
+import {
+  type Machine,
+  MACHINE_LOG,
+  machineFolder,
+  MACHINES,
+  readMachineFile,
+  readMachines,
+} from "../mailbox/machines.ts";
 import { SPARE_LOG } from "../mailbox/names.ts";
-import type { Act, LogEntry } from "./log.ts";
+import { type Skipped, unreadable } from "../mailbox/read_folder.ts";
 import { checkState } from "./check_state.ts";
+import type { Act, LogEntry } from "./log.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
-import type { Workspace } from "./workspace.ts";
+import { warnOfGaps, type Workspace } from "./workspace.ts";
 
-const MOVES = ["closed", "retracted", "reopened"];
+/** What a log in the root may say. Anybody can write there, so it is only what the root could show. */
+const ACTS_ON_MAIL = new Set([
+  ...["closed", "retracted", "reopened", "forwarded", "sent", "held"],
+  ...["answered", "acknowledged", "claimed", "returned", "done", "assigned"],
+]);
+const MAX_MACHINE_LOG_BYTES = 64 * 1024 * 1024;
 const RECENT_BYTES = 64 * 1024;
+const LOOKS_SOUND = /^\{"at":"[^"]+","event":"\w+"(,"\w+":"([^"\\]|\\.)*")*\}\r?$/;
 
 export interface Log {
   entries: LogEntry[];
   /** Lines that a crash cut short, or that are not entries at all. */
   damagedLines: number;
+  /** What could not be read of the machines' logs. */
+  gaps?: Skipped[];
 }
 
 function parseEntry(line: string): LogEntry[] {
@@ -45,25 +63,91 @@ export function recentEntries(state: string): LogEntry[] {
   return attemptRead(path, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
 }
 
-/** By time, but each log keeps its own order, which a wrong clock cannot upset. */
-function interleaved(ours: LogEntry[], spare: LogEntry[]): LogEntry[] {
-  let next = 0;
-  const merged = ours.flatMap((entry) => {
-    const first = next;
-    while (next < spare.length && spare[next].at < entry.at) next++;
-    return [...spare.slice(first, next), entry];
-  });
-  return merged.concat(spare.slice(next));
+export function isActOnMail({ event }: LogEntry): boolean {
+  return ACTS_ON_MAIL.has(event);
 }
 
-/** With the root's spare log. Anybody can write there, so only what the root could show counts. */
+/** Each log keeps its own order, which a wrong clock cannot upset. What an earlier one has is not repeated. */
+function merged(logs: LogEntry[][]): LogEntry[] {
+  const filled = logs.filter(({ length }) => length > 0);
+  if (filled.length < 2) return filled.flat();
+  const keyOf = ({ at, turn = at, event, message, draft }: LogEntry): string =>
+    `${turn} ${event} ${message ?? draft}`;
+  const had = new Set<string>();
+  return filled.flatMap((entries) => {
+    const fresh = entries.filter((entry) => !had.has(keyOf(entry)));
+    for (const entry of fresh) had.add(keyOf(entry));
+    let turn = 0;
+    return fresh.map((entry) => ({
+      entry,
+      turn: turn = Math.max(turn, Number(entry.turn) || Date.parse(entry.at)),
+    }));
+  }).sort((a, b) => a.turn - b.turn).map(({ entry }) => entry);
+}
+
+/** A machine's log and any conflict copies of it. What is wrong with them goes to `gaps`. */
+function machineLogs(
+  root: string,
+  { name, gap, isLater }: Machine,
+  gaps: Skipped[],
+  wanted: RegExp = /\S/,
+): LogEntry[][] {
+  if (gap) gaps.push(gap);
+  const files = isLater
+    ? []
+    : [MACHINE_LOG, ...conflictCopiesOf(machineFolder(root, name), MACHINE_LOG)];
+  return files.map((file) => {
+    const report = (error: unknown): unknown =>
+      gaps.push(unreadable(`${MACHINES}/${name}/${file}`, error));
+    try {
+      // Every line is checked, wanted or not: a damaged one may be the very one that matters.
+      const lines = readMachineFile(root, name, file, MAX_MACHINE_LOG_BYTES).split("\n");
+      const { sound = [], damaged = [] } = Object.groupBy(
+        lines.filter(Boolean),
+        (line) => LOOKS_SOUND.test(line) ? "sound" : "damaged",
+      );
+      const chosen = sound.filter((line) => wanted.test(line));
+      const entries = chosen.flatMap(parseEntry);
+      const lost = damaged.length + chosen.length - entries.length;
+      if (lost > 0) {
+        report(
+          new FileError(
+            `it has ${counted(lost, "damaged line")}`,
+            `mend or remove that on ${name}`,
+          ),
+        );
+      }
+      return entries.filter(isActOnMail).map((entry) => Object.assign(entry, { machine: name }));
+    } catch (error) {
+      report(error);
+      return [];
+    }
+  });
+}
+
+/** The machines' logs alone, which need no state. */
+export function readMachinesLog(
+  root: string,
+  wanted?: RegExp,
+): Required<Pick<Log, "entries" | "gaps">> {
+  const gaps: Skipped[] = [];
+  return {
+    entries: merged(readMachines(root).flatMap((one) => machineLogs(root, one, gaps, wanted))),
+    gaps,
+  };
+}
+
+export function spareLogs(root: string, wanted?: RegExp): LogEntry[][] {
+  return [SPARE_LOG, ...conflictCopiesOf(root, SPARE_LOG)].map((file) => `${root}/${file}`)
+    .filter((path) => attemptRead(path, () => statTarget(path))?.isFile)
+    .map((path) => readLogFile(path, wanted).entries.filter(isActOnMail));
+}
+
+/** With the logs in the root: the spare one, and each machine's. */
 export function readLog({ root, state }: Pick<Workspace, "root" | "state">, wanted?: RegExp): Log {
   const log = readLogFile(statePaths(state).log, wanted);
-  const path = `${root}/${SPARE_LOG}`;
-  if (!attemptRead(path, () => statTarget(path))?.isFile) return log;
-  const spare = readLogFile(path, wanted).entries
-    .filter(({ event }) => [...MOVES, "forwarded", "sent", "held"].includes(event));
-  return { ...log, entries: interleaved(log.entries, spare) };
+  const { entries, gaps } = readMachinesLog(root, wanted);
+  return { ...log, entries: merged([entries, log.entries, ...spareLogs(root, wanted)]), gaps };
 }
 
 /** The whole log, for work that a state which cannot be read must not stop. */
@@ -95,9 +179,11 @@ export function unrecorded<T extends Act>(acts: T[], entries: LogEntry[]): T[] {
 }
 
 /** The log of a workspace, with a warning for what is damaged. */
-export function checkedLog({ root, state, warn }: Workspace): LogEntry[] {
+export function checkedLog(workspace: Workspace): LogEntry[] {
+  const { root, state, warn } = workspace;
   checkState(state, root);
-  const { entries, damagedLines } = readLog({ root, state });
+  const { entries, damagedLines, gaps = [] } = readLog({ root, state });
+  warnOfGaps(workspace, gaps);
   const problem = `skipped ${counted(damagedLines, "damaged line")} of ${statePaths(state).log}`;
   if (damagedLines > 0) warn({ problem, remedy: "" });
   return entries;

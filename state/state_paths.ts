@@ -3,6 +3,7 @@ import { baseName, realPath } from "../core/paths.ts";
 
 const LAYOUT = {
   marker: "state.json",
+  machineId: "machine_id",
   digestMarkdown: "digest.md",
   digestHtml: "digest.html",
   digestJson: "digest.json",

@@ -1,6 +1,9 @@
-import { type Complaint, CoordError } from "../core/errors.ts";
+import { type Complaint, CoordError, usageError } from "../core/errors.ts";
 import { listIfPresent, readExcerpt, readTextIfPresent } from "../core/files.ts";
+import { shortened } from "../core/words.ts";
+import { unquote } from "../mailbox/front_matter.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
+import { isMachineName, type Site } from "../mailbox/machines.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
@@ -18,23 +21,52 @@ export interface SettingsSource {
   zone?: string;
   /** A ping URL that overrides the file's, and where it comes from. */
   url?: { value: string; source: string };
+  /** A name for this machine that does likewise. */
+  machine?: { value: string; source: string };
 }
 
-/** False only if the settings surely hold no mail. It spares a hook loading their parser. */
-export function mayHold({ path }: SettingsSource): boolean {
+function settingsText({ path }: SettingsSource): string | undefined {
   try {
-    return /^[^#\n]*hold/m.test(path && readExcerpt(path, 256 * 1024)?.text || "");
+    return path && readExcerpt(path, 256 * 1024)?.text || "";
   } catch {
-    return true;
+    return undefined;
   }
 }
 
+/** False only if the settings surely hold no mail. It spares a hook loading their parser. */
+export function mayHold(source: SettingsSource): boolean {
+  return /^[^#\n]*hold/m.test(settingsText(source) ?? "hold");
+}
+
+/** A setting of one word that every command needs, read without the parser, which checks that it agrees. */
+export function wordIn(text: string, key: "machine" | "sync"): string | undefined {
+  const [, word = ""] = text.match(new RegExp(`^${key}[ \\t]*:([^#\\r\\n]*)`, "m")) ?? [];
+  return /^\s*(~|null)?\s*$/.test(word) ? undefined : unquote(word.trim()).toLowerCase();
+}
+
+export const NAME_A_MACHINE = "write up to 40 letters, digits, dots and hyphens, such as laptop";
+
+/** What the settings say of this machine among others. */
+export function machineIn(source: SettingsSource): Pick<Workspace, "machine" | "isSynced"> {
+  const text = settingsText(source) ?? "";
+  const machine = source.machine?.value.toLowerCase() ?? wordIn(text, "machine");
+  if (machine === undefined) return {};
+  if (isMachineName(machine)) return { machine, isSynced: wordIn(text, "sync") !== undefined };
+  throw usageError(
+    `${source.machine?.source ?? source.path}: "${
+      shortened(machine, 50)
+    }" cannot be a machine's name`,
+    NAME_A_MACHINE,
+  );
+}
+
 /** What every use case works in. Reading a place that cannot be named throws. */
-export interface Workspace {
-  readonly root: string;
+export interface Workspace extends Site {
   readonly state: string;
   readonly settings: SettingsSource;
   readonly clock: () => number;
+  /** Whether a sync tool carries the root to other machines. */
+  readonly isSynced?: boolean;
   /** What shows that an agent is at work, perhaps in a sandbox that keeps it out of the state. */
   readonly agentMarker?: string;
   /** What that agent calls itself, where the marker does not tell. */
@@ -54,10 +86,10 @@ export type Watched = Pick<ScanOptions, "onProgress">;
 
 /** The options of a walk of the whole root that starts now. */
 export function walkOf(
-  { clock, state }: Workspace,
+  { clock, state, machine }: Workspace,
   { onProgress }: Watched = {},
 ): ScanOptions & { state: string } {
-  return { now: clock(), onProgress, threads: true, state };
+  return { now: clock(), onProgress, threads: true, state, machine };
 }
 
 type Places = Pick<Workspace, "root" | "state">;

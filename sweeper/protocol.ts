@@ -11,6 +11,7 @@ export interface Assignment {
   now: number;
   root: string;
   state: string;
+  machine?: string;
   policy: Policy;
   /** Plan only, and write nothing. */
   check: boolean;

@@ -1,6 +1,6 @@
 // The unconfined half of a sweep: locks, pings and records. It never opens mail.
 import { firingsAfter } from "../core/calendar.ts";
-import { asCoordError, CoordError, EXIT, factsOf } from "../core/errors.ts";
+import { asCoordError, CoordError, EXIT, factsOf, failure } from "../core/errors.ts";
 import { lock } from "../core/lock.ts";
 import { isoTime } from "../core/time.ts";
 import { saveDigest } from "../digest/save.ts";
@@ -9,7 +9,7 @@ import type { CommandStyle } from "../digest/wording.ts";
 import { readIntents } from "../drafts/acknowledgements/intent.ts";
 import { lockAndRecover } from "../drafts/acknowledgements/recover.ts";
 import { GapError } from "../mailbox/gaps.ts";
-import { measureCheckouts } from "../mailbox/presence.ts";
+import { Checkouts } from "../mailbox/presence.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import type { Healthcheck } from "../settings/healthcheck.ts";
 import { loadSettings, salvageHealthcheck, type Settings } from "../settings/settings.ts";
@@ -28,6 +28,7 @@ import { notifyOf } from "./notify.ts";
 import type { Swept } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
 import type { PingSummary } from "./services.ts";
+import { syncStatus } from "./sync.ts";
 
 export interface SweepRequest extends Pick<WorkerOptions, "program" | "announce"> {
   /** Only a scheduled run pings and counts as a sign of life. */
@@ -52,6 +53,8 @@ export interface SweepResult {
 type Outcome = { digest?: Digest; error?: CoordError };
 
 function outcomeOf(digest: Digest): Outcome {
+  const { problem, remedy = "" } = digest.sync?.fault ?? {};
+  if (problem) return { digest, error: failure(`the sync is down: ${problem}`, remedy) };
   const gap = digest.skipped.find(({ unreadable }) => unreadable);
   return {
     digest,
@@ -133,16 +136,28 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
     const healthcheck = salvageHealthcheck(workspace.settings);
     return await supervised(workspace, { scheduled, healthcheck }, () => Promise.reject(error));
   }
-  const { root, state } = workspace;
+  const { root, state, machine } = workspace;
   const { policy, healthcheck, sweepTimeout: timeout } = settings;
-  const measure = (now: number): Promise<Swept> => {
+  const measure = async (now: number): Promise<Swept> => {
     const staleAfter = firingsAfter(settings, now, 1)[0] + LATE_AFTER;
-    const checkouts = measureCheckouts(root);
+    const checkouts = new Checkouts(workspace).measure();
     const listEvents = scheduled && settings.notify;
-    return runWorker({ now, root, state, policy, check, staleAfter, checkouts, listEvents }, {
-      ...request,
-      timeout,
-    });
+    const assignment = {
+      now,
+      root,
+      state,
+      machine,
+      policy,
+      check,
+      staleAfter,
+      checkouts,
+      listEvents,
+    };
+    const [swept, sync] = await Promise.all([
+      runWorker(assignment, { ...request, timeout }),
+      syncStatus(workspace, settings),
+    ]);
+    return { ...swept, digest: { ...swept.digest, ...sync && { sync } } };
   };
   if (check) {
     checkState(state, root);

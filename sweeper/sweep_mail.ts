@@ -30,11 +30,11 @@ export async function sweepMail(
   assignment: Assignment,
   announce: (plan: Announcement) => Promise<unknown>,
 ): Promise<Swept> {
-  const { now, root, state, policy, check, staleAfter, checkouts } = assignment;
+  const { now, root, state, machine, policy, check, staleAfter, checkouts } = assignment;
   // The supervisor's sweep_timeout bounds this wait.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
-  const mail = scan(root, { now, checkouts, state, threads: true });
+  const mail = scan(root, { now, checkouts, state, machine, threads: true });
   const queue = readQueue(state);
   const plan = planDrafts(mail, queue, policy);
   await announce(announcementOf(plan, mail.skipped.length));

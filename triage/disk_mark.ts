@@ -1,5 +1,6 @@
 import { SECOND } from "../core/time.ts";
 import { andPerson } from "../mailbox/kinds.ts";
+import { listMachines, MACHINE_LOG, machineFolder } from "../mailbox/machines.ts";
 import { statePaths } from "../state/state_paths.ts";
 import type { Workspace } from "../state/workspace.ts";
 
@@ -29,7 +30,8 @@ export function diskMark({ root, state, clock }: Workspace, mailboxes: string[])
   const folders = andPerson(mailboxes).flatMap((
     name,
   ) => [`${root}/${name}/inbox`, `${root}/${name}/outbox`]);
-  const times = [root, ...folders, staged, written, snoozes, log].map(timesOf);
+  const logs = listMachines(root).map((name) => `${machineFolder(root, name)}/${MACHINE_LOG}`);
+  const times = [root, ...folders, ...logs, staged, written, snoozes, log].map(timesOf);
   const isCoarse = ([changed]: [number, number]): boolean =>
     changed % SECOND === 0 && Math.abs(clock() - changed) < SETTLED_AFTER;
   return `${times.join()} ${times.some(isCoarse)}`;

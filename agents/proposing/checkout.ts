@@ -2,11 +2,11 @@ import { asCoordError } from "../../core/errors.ts";
 import { exists } from "../../core/files.ts";
 import { known, type Measured, unknown } from "../../core/measured.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
+import { actingIn } from "../../mail/who/actor.ts";
 import { gitDirAt, isBare, worktreesOf } from "../../mailbox/git.ts";
 import { mailboxKind } from "../../mailbox/kinds.ts";
-import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
-import { findRepository } from "../../mailbox/repository.ts";
-import { originPath, readNames } from "../../mailbox/root.ts";
+import { goneRemedy, whereIs } from "../../mailbox/presence.ts";
+import { readNames } from "../../mailbox/root.ts";
 import type { Workspace } from "../../state/workspace.ts";
 
 function workingTree(path: string): string | undefined {
@@ -19,18 +19,20 @@ function workingTree(path: string): string | undefined {
  * folder must itself answer to the mailbox, and hold no more than a repository does.
  */
 export function checkoutOf(
-  { root, state }: Workspace,
+  workspace: Workspace,
   mailbox: string,
   home: string,
 ): Measured<string> {
   if (!mailboxKind(mailbox).hasCheckout) {
     return unknown("only you can answer it", `see "coord triage"`);
   }
-  const origin = originPath(root, mailbox);
+  const { root, state } = workspace;
+  const { path: origin, presence, machine } = whereIs(workspace, mailbox) ?? {};
+  if (machine) return unknown(`the checkout of ${mailbox} is on ${machine}`, "run this there");
   if (origin === undefined) {
     return unknown(`no checkout of ${mailbox} is known`, `run "coord init" in it`);
   }
-  const presence = presenceOf(origin);
+
   if (presence === "gone") {
     return unknown(`the checkout of ${mailbox} is gone: ${origin}`, goneRemedy(mailbox));
   }
@@ -52,7 +54,7 @@ export function checkoutOf(
         mend,
       );
     }
-    const repository = findRepository(root, folder);
+    const { repository } = actingIn(workspace, folder) ?? {};
     const isOwn = repository && readNames(root).same(repository.name, mailbox) &&
       realPath(repository.path) === realPath(origin);
     return isOwn

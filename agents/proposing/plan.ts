@@ -10,7 +10,7 @@ import { readable } from "../../mailbox/gaps.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import { isQuestion, type Message } from "../../mailbox/message.ts";
 import { readUndelivered } from "../../mailbox/outbox.ts";
-import { originPath } from "../../mailbox/root.ts";
+import { whereIs } from "../../mailbox/presence.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import { scan } from "../../questions/from_inboxes.ts";
 import { newsSince } from "../../questions/growth.ts";
@@ -51,6 +51,10 @@ function reasonToPass(
   { question, earlier }: Errand,
 ): string | undefined {
   const id = messageId(question);
+  const where = whereIs(workspace, question.mailbox);
+  if (where === undefined) return "in a mailbox with no checkout";
+  if (where.machine) return `with a checkout on ${where.machine}`;
+  if (question.header.from === undefined) return "from no sender";
   if (questions.statusOf(question).state === "snoozed") return "snoozed";
   const drafts = [
     ...earlier ? [earlier] : [],
@@ -129,10 +133,6 @@ export function planProposals(
       ? "over the limit"
       : isNamed
       ? undefined
-      : originPath(root, question.mailbox) === undefined
-      ? "in a mailbox with no checkout"
-      : question.header.from === undefined
-      ? "from no sender"
       : reasonToPass(workspace, questions, errand);
     if (reason) plan.passedOver.set(reason, (plan.passedOver.get(reason) ?? 0) + 1);
     else plan.errands.push(errand);

@@ -381,6 +381,8 @@ const SET_UP: Rows = {
     flags: {
       as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
       about: { value: "TEXT", help: "one line on what this repository knows, for those who ask" },
+      "orders-on": { value: "MACHINE", help: "with sync: the one machine that claims its orders" },
+      force: { help: "with --orders-on: take them from a machine that is gone" },
     },
     examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
   },

@@ -1,6 +1,7 @@
 import { required } from "../../core/measured.ts";
 import type { JobRequest } from "../../launchd/plan_job.ts";
 import { cronExpression } from "../../settings/readers.ts";
+import { MACHINE_VARIABLE, variables } from "../environment.ts";
 import { placesOf } from "../from_call.ts";
 import { certificateSettings, thisAccount, thisProgram } from "../machine.ts";
 import type { Call } from "./call.ts";
@@ -12,7 +13,7 @@ export function jobRequestOf(call: Call): JobRequest {
     account: thisAccount(),
     program: thisProgram(),
     args: ["sweep", "--scheduled", ...places],
-    certificates: certificateSettings(),
+    variables: { ...certificateSettings(), ...variables([MACHINE_VARIABLE]) },
     schedule: cron === undefined ? undefined : required(cronExpression(cron), `--cron "${cron}"`),
     scheduler,
   };

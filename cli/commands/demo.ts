@@ -4,7 +4,7 @@ import { renderTerminal } from "../../digest/terminal.ts";
 import { commandLine } from "../../install/program.ts";
 import { withBodies } from "../../mail/read/thread.ts";
 import { runDemo } from "../../sweeper/demo.ts";
-import { URL_VARIABLE, variable } from "../environment.ts";
+import { MACHINE_VARIABLE, URL_VARIABLE, variable } from "../environment.ts";
 import { thisProgram } from "../machine.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
@@ -23,7 +23,7 @@ function launcher(folder: string): string {
   };
   return [
     "#!/bin/sh",
-    `unset ${URL_VARIABLE}`,
+    `unset ${URL_VARIABLE} ${MACHINE_VARIABLE}`,
     ...Object.entries(places).map(([name, path]) =>
       `export ${name}=${shellWord(`${folder}/${path}`)}`
     ),

@@ -3,8 +3,10 @@ import { DAY } from "../../core/time.ts";
 import { renderHtml } from "../../digest/html.ts";
 import { openPage } from "../../digest/open_page.ts";
 import { renderTerminal } from "../../digest/terminal.ts";
+import { readSettings } from "../../settings/settings.ts";
 import { alarmOf } from "../../sweeper/evidence.ts";
 import { liveDigest } from "../../sweeper/live_digest.ts";
+import { syncStatus } from "../../sweeper/sync.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, durationFlag } from "../arguments/values.ts";
 import { childEnvironment, variable } from "../environment.ts";
@@ -22,11 +24,13 @@ export async function run(call: Call): Promise<Exit> {
   atMostOne(call, ["--json", "--html", "--open"]);
   const { all, html, json, open } = call.switches;
   using reading = progress("Reading mailboxes");
-  const digest = liveDigest(workspaceOf(call), {
+  const workspace = workspaceOf(call);
+  const digest = liveDigest(workspace, {
     ...reading,
     all,
     since: durationFlag(call, "since") ?? DAY,
   });
+  digest.sync = await syncStatus(workspace, readSettings(workspace.settings));
   const style = styleOf(call);
   const alarm = alarmOf(digest.sweeper);
   if (json) printJson(digest);

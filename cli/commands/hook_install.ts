@@ -5,7 +5,7 @@ import { commandLine } from "../../install/program.ts";
 import { stableProgram } from "../../install/stable_program.ts";
 import type { Call } from "../arguments/call.ts";
 import { hooksRequestOf } from "../arguments/hooks_request.ts";
-import { typedPath, variables } from "../environment.ts";
+import { MACHINE_VARIABLE, typedPath, variables } from "../environment.ts";
 import { placesOf } from "../from_call.ts";
 import { thisProgram } from "../machine.ts";
 import { complain, printAside } from "../terminal/output.ts";
@@ -71,8 +71,8 @@ export function run(call: Call): void {
   );
   if (host.nextStep && changes.length > 0) say(host.nextStep, "bold");
   // Codex hands a server next to none of the environment.
-  const kept = Object.entries(variables(SERVER_VARIABLES))
-    .map(([name, path]) => `${name}=${typedPath(path)}`);
+  const kept = Object.entries(variables([...SERVER_VARIABLES, MACHINE_VARIABLE]))
+    .map(([name, value]) => `${name}=${name === MACHINE_VARIABLE ? value : typedPath(value)}`);
   const server = [
     ...kept.length > 0 ? ["env", ...kept] : [],
     ...commandLine(program),

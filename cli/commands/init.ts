@@ -1,20 +1,40 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { mendingOf } from "../../digest/notes.ts";
+import { assignOrders } from "../../mail/handle/order_machine.ts";
 import { aboutLine, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
 import { setAbout } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
+import { needs } from "../arguments/values.ts";
 import { typedPath } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
 
-function nameOne(call: Call, workspace: Workspace, name: string, about?: string): void {
+/** Sets what the flags say of a mailbox. */
+async function describe(
+  call: Call,
+  workspace: Workspace,
+  mailbox: string,
+  about?: string,
+): Promise<void> {
+  const to = call.values["orders-on"]?.toLowerCase();
+  if (about !== undefined) setAbout(workspace.root, mailbox, about);
+  if (to === undefined) return;
+  await assignOrders(workspace, { mailbox, to, force: call.switches.force });
+  say(`The orders of ${mailbox} are claimed on ${to}.`);
+}
+
+async function nameOne(
+  call: Call,
+  workspace: Workspace,
+  name: string,
+  about?: string,
+): Promise<void> {
   const [folder = ".", second] = call.operands;
   if (second !== undefined) {
     throw usageError("--as names one folder", "give one REPO, or none for this folder");
   }
   const named = initialiseAs(workspace, { folder: typedPath(folder), name });
-  if (about !== undefined) setAbout(workspace.root, named.name, about);
   const fact = `Mailbox ${named.name}: ${named.path}`;
   reportAct(fact, () => {
     say(fact);
@@ -22,16 +42,19 @@ function nameOne(call: Call, workspace: Workspace, name: string, about?: string)
     say(`It was ${named.former}, which no repository has now.`);
     suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
   });
+  await describe(call, workspace, named.name, about);
 }
 
-export function run(call: Call): Exit {
+export async function run(call: Call): Promise<Exit> {
+  needs(call, "--force", "--orders-on");
   const workspace = workspaceOf(call);
   const about = call.values.about && aboutLine(call.values.about);
-  if (call.values.as !== undefined) return nameOne(call, workspace, call.values.as, about);
+  if (call.values.as !== undefined) return await nameOne(call, workspace, call.values.as, about);
   if (about !== undefined && call.operands.length > 1) {
     throw usageError("--about describes one repository", "give one REPO, or none for this one");
   }
-  const given = about !== undefined && call.operands.length === 0 ? ["."] : call.operands;
+  const isAboutOne = about !== undefined || call.values["orders-on"] !== undefined;
+  const given = isAboutOne && call.operands.length === 0 ? ["."] : call.operands;
   const folders = given.map((path) => typedPath(path));
   const results = initialise(workspace, { folders, here: Deno.cwd() });
   say(`Mailbox root: ${workspace.root}`);
@@ -42,10 +65,10 @@ export function run(call: Call): Exit {
       exit = result.exitCode;
       continue;
     }
-    if (about !== undefined) setAbout(workspace.root, result.name, about);
     say(`Mailbox ${result.name}: ${result.path}`);
+    await describe(call, workspace, result.name, about);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install --host claude";
-  if (exit === EXIT.ok) suggest(`${styleOf(call).program} ${next}`);
+  if (exit === EXIT.ok && !isAboutOne) suggest(`${styleOf(call).program} ${next}`);
   return exit;
 }

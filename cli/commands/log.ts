@@ -10,15 +10,16 @@ import { say } from "../terminal/say.ts";
 import { tallyText } from "../views/stats_view.ts";
 
 function describe(
-  { event, draft, message, from, to, action, delivered, reason }: LogEntry,
+  { event, draft, message, from, to, action, delivered, reason, assignee, machine }: LogEntry,
 ): string {
   const route = [from, to].flatMap((name) => name ? name === HUMAN ? HUMAN_ADDRESS : name : [])
     .join(" → ");
   const facts = [
-    route,
+    assignee ? `the orders of ${to} to ${assignee}` : route,
     action,
     draft && message && `about ${message}`,
     delivered && `as ${delivered}`,
+    machine && `on ${machine}`,
   ];
   const text = [draft ?? message, facts.filter(Boolean).join(", ")].filter(Boolean).join(" ");
   const caveat = event === "agent-send" && "an attempt, which its host may have refused";

@@ -26,12 +26,18 @@ export function run(call: Call): Exit {
     const hasAbout = entries.some(({ about }) => about);
     (hasAbout ? printMail : print)(listLines(
       hasAbout ? [...COLUMNS, { title: "ABOUT", elastic: true }] : COLUMNS,
-      entries.map(({ name, state, pending, debt, path, successor, about }) => [
+      entries.map(({ name, state, pending, debt, path, machine, successor, about }) => [
         name,
         state,
         `${pending ?? "?"}`,
         `${debt ?? "?"}`,
-        successor === null ? (path && shortPath(path, style)) ?? "" : `succeeded by ${successor}`,
+        successor
+          ? `succeeded by ${successor}`
+          : machine
+          ? `on ${machine}`
+          : path
+          ? shortPath(path, style)
+          : "",
         ...hasAbout ? [about ?? ""] : [],
       ]),
     ));

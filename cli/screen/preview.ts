@@ -57,8 +57,9 @@ export function likelyMeant(session: Session, row: Row): string | undefined {
 }
 
 function placeText(session: Session, row: Row, style: CommandStyle): string {
-  const { origin, checkout } = mailboxOf(session, row) ?? {};
+  const { origin, checkout, machine } = mailboxOf(session, row) ?? {};
   if (isForPerson(row)) return "for you";
+  if (machine) return `on ${machine}`;
   if (origin === undefined) return "no checkout";
   return shortPath(origin, style) +
     { present: "", gone: " (gone)", unknown: " (not here)" }[checkout!];

@@ -96,6 +96,7 @@ export function remedyWithFlags(
     addressees: `${remedy} (${value?.split("/").map((to) => `--to ${shellWord(to)}`).join(" ")})`,
     successor: `${remedy}, or forward it with --to MAILBOX`,
     subject: "give --subject TEXT",
+    force: `${remedy}, or add --force if that machine is gone for good`,
     host: "give --host claude, codex or gemini",
     body: `give --message TEXT, or ${remedy}`,
     root: `${remedy}, or name another with --root`,

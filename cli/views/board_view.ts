@@ -18,6 +18,7 @@ const COLUMNS = [
 function cellsOf(row: BoardRow): string[] {
   const { name, status, pending, debt, orders, claims, oldest_claim_seconds, tree, free } = row;
   const note = [
+    row.machine && `on ${row.machine}`,
     row.due && shortDue(Date.parse(row.due), Date.now()),
     claims && `claimed ${claimAge(oldest_claim_seconds)} ago`,
     free && "free",

@@ -6,6 +6,7 @@ import { sentAt } from "../../mailbox/names.ts";
 import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../settings/policy.ts";
 import { type Decision, decisionKey, isAhead } from "../../state/decisions.ts";
+import { withArrived } from "./arrived.ts";
 import { type Selected, selectorFor } from "./facts.ts";
 import type { Queue } from "./plan.ts";
 import { type Action, REASONS } from "./select.ts";
@@ -57,13 +58,15 @@ export class Acknowledgements {
     this.select = selectorFor(scan, policy, this.#snoozeEnd);
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
-    this.#settled = new Map(settlings.map((decision) => [
-      decisionKey(decision),
-      {
-        at: isAhead(decision, scan.now) ? -Infinity : Date.parse(decision.at),
-        ids: new Set(decision.ids),
-      },
-    ]));
+    this.#settled = new Map(
+      withArrived(settlings, scan).map((decision) => [
+        decisionKey(decision),
+        {
+          at: isAhead(decision, scan.now) ? -Infinity : Date.parse(decision.at),
+          ids: new Set(decision.ids),
+        },
+      ]),
+    );
   }
 
   mailbox(name: string | undefined): Mailbox | undefined {

@@ -17,7 +17,7 @@ export interface Variables {
   snoozedUntil?: number;
 }
 
-const SUBJECTS: Record<Action, string> = {
+export const SUBJECTS: Record<Action, string> = {
   queued: "Auto: your message is queued",
   overdue: "Auto: your message is overdue",
   unclaimed: "Auto: your message lies in an unclaimed mailbox",

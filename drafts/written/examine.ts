@@ -14,8 +14,9 @@ import {
   type Message,
 } from "../../mailbox/message.ts";
 import { arrivalOf, hasAddressee, hasOutbox, type Held, readOutbox } from "../../mailbox/outbox.ts";
+import { whereIs } from "../../mailbox/presence.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
-import { listMailboxes, originPath } from "../../mailbox/root.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
 import { newsSince, threadMark } from "../../questions/growth.ts";
 import { hasEnded, type Status } from "../../questions/status.ts";
@@ -208,7 +209,7 @@ export function waitingWritten(workspace: Workspace): Written[] {
 
 /** The files that a draft cites and its checkout lacks. */
 export function missingIn(root: string, { file, from, body }: Written): string[] {
-  return missingFiles(body, isHeld(file) ? originPath(root, from) : file.fields.checkout);
+  return missingFiles(body, isHeld(file) ? whereIs({ root }, from)?.path : file.fields.checkout);
 }
 
 /** No agent is shown what `propose` has drafted: it may be the asker, and a person has not seen it. */

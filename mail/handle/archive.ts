@@ -1,5 +1,4 @@
 import { attemptRead } from "../../core/errors.ts";
-import { isSameFile } from "../../core/files.ts";
 import {
   type Address,
   isPending,
@@ -7,6 +6,7 @@ import {
   type Message,
   pathOf,
 } from "../../mailbox/message.ts";
+import { isOneMessage } from "../../mailbox/twins.ts";
 import { type Move, move } from "../../mailbox/write/move.ts";
 import { idList } from "../../questions/recorded.ts";
 import type { Questions } from "../../questions/status.ts";
@@ -61,5 +61,5 @@ function archivedName(root: string, message: Message): Address | undefined {
   if (!isPending(message)) return message;
   const other = { ...message, folder: "archive" as const };
   const path = pathOf(root, other);
-  return attemptRead(path, () => isSameFile(pathOf(root, message), path)) ? other : undefined;
+  return attemptRead(path, () => isOneMessage(pathOf(root, message), path)) ? other : undefined;
 }

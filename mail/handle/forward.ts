@@ -3,6 +3,7 @@ import { forwardedName } from "../../mailbox/forwards.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
+import { MACHINES } from "../../mailbox/machines.ts";
 import { isFollowUp, isOrder, isPending, type Message } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
 import type { Reading } from "../../questions/from_history.ts";
@@ -24,7 +25,8 @@ import { endedError, takeMail } from "./take_mail.ts";
 
 /** One that cannot be read may hold the copy of a forward that was interrupted. */
 export function requireNoGap({ gaps }: Reading): void {
-  const gap = gaps.find(({ path }) => !path.endsWith(".md") || path.endsWith("-forwarded.md"));
+  const gap = gaps.filter(({ path }) => !path.startsWith(`${MACHINES}/`))
+    .find(({ path }) => !path.endsWith(".md") || path.endsWith("-forwarded.md"));
   if (gap) {
     throw new GapError({ ...gap, path: `cannot rule out an earlier forward to ${gap.path}` });
   }

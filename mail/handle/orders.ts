@@ -1,13 +1,20 @@
 import { failure, usageError } from "../../core/errors.ts";
 import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Folder, isOrder, isPending, type Message } from "../../mailbox/message.ts";
+import {
+  type Address,
+  type Folder,
+  isOrder,
+  isPending,
+  type Message,
+} from "../../mailbox/message.ts";
 import { type Claim, ordersOf } from "../../mailbox/order_queue.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
-import { moveOrder } from "../../mailbox/write/move_order.ts";
+import { clearOrderTwins, moveOrder } from "../../mailbox/write/move_order.ts";
 import { statusesOf } from "../../questions/from_history.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
+import { recordMoves } from "../record_moves.ts";
 import { answer } from "../send/answer.ts";
 import { hold, mustHold, threadNotes } from "../send/hold.ts";
 import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
@@ -16,6 +23,7 @@ import type { Sent } from "../send/sent.ts";
 import type { Actor } from "../who/actor.ts";
 import { identify, identifyOwner } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
+import { requireOrdersHere } from "./order_machine.ts";
 import { takeMail } from "./take_mail.ts";
 
 const MOVES = {
@@ -24,6 +32,7 @@ const MOVES = {
   return: { from: ["orders/claimed"], to: "orders", otherwise: "is not claimed" },
 } satisfies Record<string, { from: Folder[]; to: Folder; otherwise: string }>;
 
+const EVENTS = { claim: "claimed", done: "done", return: "returned" } as const;
 const SEE_THE_QUEUE = `"coord order list" shows the queue`;
 
 export interface OrderStep {
@@ -48,6 +57,22 @@ export function listOrders(
   return { mailboxes, orders };
 }
 
+/** `delivered` is the message that tells the order's sender. */
+function takeStep(
+  workspace: Workspace,
+  order: Message,
+  step: OrderStep["step"],
+  delivered?: string,
+): Address | undefined {
+  const act = { event: EVENTS[step], message: messageId(order), to: order.mailbox, delivered };
+  return moveOrder(workspace.root, order, {
+    ...MOVES[step],
+    now: workspace.clock(),
+    // One machine can tell all this from the folder that the order lies in.
+    record: ({ isResumed }) => workspace.machine && recordMoves(workspace, [act], isResumed),
+  });
+}
+
 /** Claims, ends or returns one of the actor's orders, and says where it lies now. */
 export async function advanceOrder(
   workspace: Workspace,
@@ -67,18 +92,24 @@ export async function advanceOrder(
   if (isTelling) answeredMailbox(workspace, order);
   const body = isTelling ? await textOfBody(tell) : undefined;
   using mail = await takeMail(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
-  let held: Sent | undefined;
+  let held: Sent | undefined, told: Sent | undefined;
   // Told first, so that a retry after a crash can still tell, and does not tell twice.
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
     const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
     if (mustHold(workspace, actor, letter)) {
       held = hold(workspace, actor, { ...letter, notes: threadNotes(mail.questions, order) });
-    } else answer(workspace, mail, order, letter);
+    } else told = answer(workspace, mail, order, letter).reply;
   }
-  const moved = moveOrder(workspace.root, order, { ...MOVES[step], now: workspace.clock() });
+  const taken = step === "claim" ? requireOrdersHere(workspace, from).get(id) : undefined;
+  if (taken && order.folder === "orders") {
+    throw failure(`order ${id} was ${taken.event} on ${taken.machine} already`, SEE_THE_QUEUE);
+  }
+  const moved = takeStep(workspace, order, step, told && messageId(told));
   if (moved) return { ...order, ...moved, ...held && { held } };
+  const wasCleared = step === "done" && clearOrderTwins(workspace.root, order);
   const [status] = statusesOf(workspace, [order]);
+  if (wasCleared && status.state === "done") return order;
   const isGone = status.retracted || status.copy;
   throw failure(
     `order ${id} ${isGone ? `was ${howItEnded(status)}` : MOVES[step].otherwise}`,
@@ -98,8 +129,9 @@ export async function claimOrder(
   const { root, clock } = workspace;
   const { mailbox } = identify(workspace, actor, { changesMail: true });
   using _lock = await lockMail(root, { signal: workspace.signal });
+  const taken = requireOrdersHere(workspace, mailbox);
   for (const order of ordersOf(root, mailbox, clock()).pending) {
-    const moved = moveOrder(root, order, { ...MOVES.claim, now: clock() });
+    const moved = !taken.has(messageId(order)) && takeStep(workspace, order, "claim");
     if (moved) return { ...order, ...moved };
   }
   throw failure(`${mailbox} has no pending order`, SEE_THE_QUEUE);

@@ -4,8 +4,9 @@ import { isShared } from "../../mailbox/kinds.ts";
 import { kindOf, type Message } from "../../mailbox/message.ts";
 import { markSeen } from "../../mailbox/write/mark_seen.ts";
 import { lockMail, move } from "../../mailbox/write/move.ts";
-import { setOrigin } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
+import { joinMachines } from "../machine.ts";
+import { claimMailbox } from "../mailboxes/claim.ts";
 import type { Acting } from "../who/actor.ts";
 
 /**
@@ -13,14 +14,15 @@ import type { Acting } from "../who/actor.ts";
  * broadcasts and archives the acknowledgements that `show` says it wrote whole.
  */
 export async function receive(
-  { root }: Workspace,
-  { mailbox, repository, otherOwner }: Acting,
+  workspace: Workspace,
+  { mailbox, repository, otherOwner, doubt }: Acting,
   show: (openFailure?: CoordError) => Message[],
 ): Promise<void> {
-  if (otherOwner !== undefined) return void show();
+  if (otherOwner !== undefined || doubt) return void show();
+  const { root } = workspace;
   let openFailure: CoordError | undefined;
   try {
-    if (repository) setOrigin(root, repository);
+    if (repository) claimMailbox(workspace, repository);
   } catch (thrown) {
     openFailure = asCoordError(thrown);
   }
@@ -31,7 +33,8 @@ export async function receive(
     one.mailbox === mailbox && kindOf(one) === "acknowledgement"
   );
   if (broadcasts.length > 0) {
-    await markSeen(root, mailbox, broadcasts.map(({ file }) => file));
+    const machine = workspace.isSynced ? joinMachines(workspace)?.name : undefined;
+    await markSeen({ root, machine }, mailbox, broadcasts.map(({ file }) => file));
   }
   if (acknowledgements.length > 0) {
     using _lock = await lockMail(root, { patience: 5 * SECOND });

@@ -11,20 +11,23 @@ import {
   repositoryKey,
 } from "../../mailbox/repository.ts";
 import { LONGEST_ABOUT, originPath, readNames } from "../../mailbox/root.ts";
-import { makeRoot, removeOrigin, revive, setOrigin } from "../../mailbox/write/origin.ts";
+import { makeRoot, removeOrigin, revive } from "../../mailbox/write/origin.ts";
 import { recordActs } from "../../state/log.ts";
 import type { Workspace } from "../../state/workspace.ts";
+import { changeMachine, joinMachines } from "../machine.ts";
 import { actingIn, repositoryName } from "../who/actor.ts";
+import { claimMailbox } from "./claim.ts";
 import { nameFolder } from "./name_folder.ts";
 
 function openMailboxOf(workspace: Workspace, folder: string): Repository {
   if (!statTarget(folder)) throw usageError(`${folder} does not exist`, "give a checkout's path");
-  const repository = actingIn(workspace, folder)?.repository;
+  const { repository, otherOwner, doubt } = actingIn(workspace, folder) ?? {};
   if (repository === undefined) {
     throw usageError(`${folder} is in no git repository`, "give a checkout's path");
   }
-  const otherOwner = setOrigin(workspace.root, repository);
-  if (otherOwner) throw new CoordError({ kind: "failed", ...nameClash(repository, otherOwner) });
+  const objection = otherOwner ? nameClash(repository, otherOwner) : doubt;
+  if (objection) throw new CoordError({ kind: "failed", ...objection });
+  claimMailbox(workspace, repository, true);
   return repository;
 }
 
@@ -37,6 +40,7 @@ export function initialise(
   { folders, here }: { folders: string[]; here: string },
 ): (Repository | CoordError)[] {
   makeRoot(workspace.root);
+  joinMachines(workspace);
   const chosen = folders.length === 0 && findRepository(workspace.root, here) ? [here] : folders;
   return chosen.map((folder) => {
     try {
@@ -68,7 +72,7 @@ export function initialiseAs(
     name: repositoryName(names, name),
     path: mainPathOf(root, real, gitPlaceOf(real)),
   };
-  const otherOwner = otherOwnerOf(root, repository);
+  const otherOwner = otherOwnerOf(workspace, repository);
   if (otherOwner !== undefined) {
     throw failure(
       `the mailbox ${repository.name} belongs to ${otherOwner}`,
@@ -76,14 +80,17 @@ export function initialiseAs(
     );
   }
   const key = repositoryKey(repository.path);
-  const former = names.all.find((other) => {
-    const origin = originPath(root, other);
-    return other !== repository.name && origin !== undefined && repositoryKey(origin) === key;
-  });
+  const isThis = (path?: string): boolean => path !== undefined && repositoryKey(path) === key;
+  const others = names.all.filter((other) => other !== repository.name);
+  const former = others.find((other) => isThis(originPath(root, other)));
   nameFolder(real, repository.name);
   revive(root, repository.name);
-  setOrigin(root, repository);
+  claimMailbox(workspace, repository, true);
   if (former !== undefined) removeOrigin(root, former);
+  changeMachine(workspace, ({ checkouts, renamed }) => {
+    for (const other of others) if (isThis(checkouts.get(other))) checkouts.delete(other);
+    if (former !== undefined) renamed.set(former, repository.name);
+  });
   recordActs(workspace, [{ event: "named", from: former, to: repository.name }]);
   return { ...repository, former };
 }

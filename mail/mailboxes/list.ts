@@ -15,6 +15,8 @@ export interface MailboxEntry {
   /** `unknown` is claimed by a checkout that cannot be looked for from here. */
   state: "claimed" | "unclaimed" | "gone" | "unknown" | "retired";
   path: string | null;
+  /** The other machine that has its checkout, if this one has none. */
+  machine?: string;
   successor: string | null;
   /** Null when the inbox could not be read whole. */
   pending: number | null;
@@ -24,11 +26,11 @@ export interface MailboxEntry {
 }
 
 function stateOf(
-  { retired, claimed, checkout = "unknown", unreadable }: Mailbox,
+  { retired, claimed, checkout = "unknown", machine, unreadable }: Mailbox,
 ): MailboxEntry["state"] {
   if (retired) return "retired";
   if (!claimed) return unreadable ? "unknown" : "unclaimed";
-  return checkout === "present" ? "claimed" : checkout;
+  return checkout === "present" || machine ? "claimed" : checkout;
 }
 
 /** Every mailbox, and what stands behind it. */
@@ -43,6 +45,7 @@ export function listMailboxEntries(
     name: mailbox.name,
     state: stateOf(mailbox),
     path: mailbox.origin ?? null,
+    machine: mailbox.machine,
     successor: mailbox.retired?.successor ?? null,
     pending: mailbox.gaps ? null : mailbox.messages.length,
     debt: mailbox.gaps ? null : mailbox.messages.filter(isDebt).length,

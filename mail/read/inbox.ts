@@ -59,11 +59,12 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
     const { problem, remedy } = asCoordError(thrown);
     workspace.warn({ problem: `broadcasts are left out: ${problem}`, remedy });
   }
-  const gaps = [...away, ...broadcasts?.away ?? []];
+  const circumstances = circumstancesOf(workspace);
+  const gaps = [...away, ...broadcasts?.away ?? [], ...circumstances.logGaps ?? []];
   const { questions } = readAround(
     workspace.root,
     messages,
-    circumstancesOf(workspace),
+    circumstances,
     PENDING_FOLDERS,
   );
   const { open = [], ended = [] } = Object.groupBy(

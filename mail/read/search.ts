@@ -109,10 +109,16 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
       (involving === undefined ||
         [header.from, mailbox].some((name) => names.same(name, involving)));
   });
-  const log = owed && state !== undefined ? questionLogIfReadable({ root, state }) : undefined;
-  const { statusOf } =
-    readAround(root, owed ? fitting : [], { now, log }, PENDING_FOLDERS).questions;
-  const matches = owed ? fitting.filter((one) => isOwed(statusOf(one))) : fitting;
+  const recorded = owed ? questionLogIfReadable({ root, state }) : {};
+  const { questions } = readAround(
+    root,
+    owed ? fitting : [],
+    { now, ...recorded },
+    PENDING_FOLDERS,
+  );
+  const matches = owed
+    ? fitting.filter((one) => isOwed(questions.statusOf(questions.refreshed(one))))
+    : fitting;
   const undated = since === undefined
     ? []
     : matches.flatMap(({ age, ...address }) =>
@@ -120,7 +126,7 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
     );
   return {
     messages: matches.filter(({ age }) => since === undefined || age.known).sort(latestFirst),
-    skipped: [...gapsOf(history), ...undated],
+    skipped: [...gapsOf(history), ...recorded.logGaps ?? [], ...undated],
   };
 }
 

@@ -18,7 +18,7 @@ import { readNames } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import type { Status } from "../../questions/status.ts";
 import { roleNow } from "../../questions/wording.ts";
-import type { Workspace } from "../../state/workspace.ts";
+import { warnOfGaps, type Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { isSender, probableMailbox } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
@@ -116,8 +116,14 @@ export function showMessage(
     : isSender(workspace, mailbox, message)
     ? "sender"
     : "bystander";
-  const { questions } = readAround(workspace.root, [message], circumstancesOf(workspace));
-  const whole = (one: Message): WholeMessage => withBody(workspace.root, questions.statusOf(one));
+  const circumstances = circumstancesOf(workspace);
+  const { questions } = readAround(workspace.root, [message], circumstances);
+  warnOfGaps(workspace, circumstances.logGaps ?? []);
+  const whole = (one: Message): WholeMessage =>
+    withBody(
+      workspace.root,
+      questions.statusOf(one.folder === "inbox" ? questions.refreshed(one) : one),
+    );
   const followUps = isQuestion(message) ? questions.validFollowUpsOf(message).map(whole) : [];
   return { ...whole(message), part, followUps };
 }

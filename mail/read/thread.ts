@@ -95,7 +95,7 @@ function threadAround(
   const questions = new Questions(messages, names, options);
   return {
     messages: questions.threadOf(start),
-    skipped: found.skipped,
+    skipped: [...found.skipped, ...options.logGaps ?? []],
     statusOf: questions.statusOf,
   };
 }

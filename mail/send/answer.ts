@@ -13,6 +13,7 @@ import {
   isInterim,
   isOrder,
   isPending,
+  isQuestion,
   type Message,
   readBody,
 } from "../../mailbox/message.ts";
@@ -24,6 +25,7 @@ import type { Questions } from "../../questions/status.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { archiveWithFollowUps } from "../handle/archive.ts";
 import type { TakenMail } from "../handle/take_mail.ts";
+import { tellMachines } from "../record_moves.ts";
 import { type Letter, post } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
@@ -113,6 +115,14 @@ export function answer(
   const isRetry = ends && (isPending(original) || mail.finished.get(id)?.state === "answered");
   const earlier = same ?? (isRetry ? replies[0] : undefined);
   const reply = earlier ?? post(workspace, letter);
+  if (ends && !earlier && isQuestion(original) && isPending(original)) {
+    tellMachines(workspace, [{
+      event: "answered",
+      message: id,
+      to: original.mailbox,
+      delivered: messageId(reply),
+    }]);
+  }
   const sent = {
     original: id,
     first: letter.keepOpen ? undefined : replies[0],

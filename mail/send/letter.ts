@@ -1,15 +1,16 @@
 import { type CoordError, despite, usageError } from "../../core/errors.ts";
-import { inert } from "../../core/escape.ts";
+import { inert, shellWord } from "../../core/escape.ts";
 import { wholeHash } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
 import { firstCharacters } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, HUMAN_ADDRESS, mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
+import { renameOf } from "../../mailbox/machines.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
-import { goneRemedy, presenceOf } from "../../mailbox/presence.ts";
+import { goneRemedy, whereIs } from "../../mailbox/presence.ts";
 import { type Fields, renderMessage } from "../../mailbox/render.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
-import { addressName, hasOrigin, originPath, readNames } from "../../mailbox/root.ts";
+import { addressName, hasOrigin, readNames } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
 import { type Act, appendToLog, dated } from "../../state/log.ts";
 import { openState } from "../../state/open_state.ts";
@@ -128,19 +129,30 @@ function isSurelyUnclaimed(root: string, mailbox: string): boolean {
 }
 
 /** Warns when mail has gone to a mailbox that nobody is likely to open. It never throws. */
-export function warnIfUnattended({ root, warn }: Workspace, to: string, done: string): void {
+export function warnIfUnattended(workspace: Workspace, to: string, done: string): void {
+  const { root, warn } = workspace;
   if (!mailboxKind(to).hasCheckout) return;
-  const origin = originPath(root, to);
-  if (origin !== undefined && presenceOf(origin) === "gone") {
+  const where = whereIs(workspace, to);
+  if (where?.presence === "gone") {
     warn({
-      problem: `${done}, but the checkout of ${to} is gone: ${origin}`,
+      problem: `${done}, but the checkout of ${to} is gone: ${where.path}`,
       remedy: goneRemedy(to),
     });
-  } else if (origin === undefined && isSurelyUnclaimed(root, to)) {
-    warn({
-      problem: `${done}, but no repository has claimed ${to} yet`,
-      remedy: `run "coord init" in it`,
-    });
+  } else if (where === undefined && isSurelyUnclaimed(root, to)) {
+    const rename = renameOf(root, to);
+    warn(
+      rename
+        ? {
+          problem: `${done}, but ${to} was renamed ${rename.to} on ${rename.on}`,
+          remedy: `"coord mailbox retire ${shellWord(to)} --to ${
+            shellWord(rename.to)
+          }" passes its mail on`,
+        }
+        : {
+          problem: `${done}, but no repository has claimed ${to} yet`,
+          remedy: `run "coord init" in it`,
+        },
+    );
   }
 }
 

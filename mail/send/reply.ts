@@ -205,7 +205,7 @@ export async function reply(
   const acting = identifySender(workspace, actor, isShared(named) ? undefined : named.mailbox);
   // A refusal comes before the body is read, so that nobody types in vain.
   if (typeof request.body !== "string") {
-    const circumstances = { now: workspace.clock(), log: questionLogIfReadable(workspace) };
+    const circumstances = { now: workspace.clock(), ...questionLogIfReadable(workspace) };
     const mail = readAround(workspace.root, [named], circumstances);
     replyLetter(workspace, mail, { acting, named }, { ...request, body: "" });
   }

@@ -1,10 +1,11 @@
-import { usageError } from "../../core/errors.ts";
+import { type Complaint, usageError } from "../../core/errors.ts";
 import { shortened } from "../../core/words.ts";
 import { HUMAN } from "../../mailbox/kinds.ts";
+import type { Site } from "../../mailbox/machines.ts";
 import { type MailboxNames, nameFault } from "../../mailbox/names.ts";
 import { findRepository, otherOwnerOf, type Repository } from "../../mailbox/repository.ts";
 import { readNames } from "../../mailbox/root.ts";
-import type { Workspace } from "../../state/workspace.ts";
+import { recognise } from "./other_names.ts";
 
 /** Who asks: a mailbox by its name, or whichever repository holds a folder. */
 export type Actor = { mailbox: string; folder?: string } | { folder: string };
@@ -16,6 +17,8 @@ export interface Acting {
   repository?: Repository;
   /** The checkout of another repository of this name, which owns the mailbox. */
   otherOwner?: string;
+  /** Why this may not be its mailbox at all. */
+  doubt?: Complaint;
 }
 
 /** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
@@ -36,13 +39,18 @@ export function repositoryName(names: MailboxNames, typed: string): string {
 }
 
 /** The mailbox of the repository that holds a folder; undefined outside one. */
-export function actingIn(
-  { root }: Workspace,
-  folder: string,
-  names?: MailboxNames,
-): Acting | undefined {
-  const found = findRepository(root, folder);
+export function actingIn(site: Site, folder: string, names?: MailboxNames): Acting | undefined {
+  const found = findRepository(site.root, folder);
   if (found === undefined) return undefined;
-  const repository = { ...found, name: repositoryName(names ?? readNames(root), found.name) };
-  return { mailbox: repository.name, repository, otherOwner: otherOwnerOf(root, repository) };
+  names ??= readNames(site.root);
+  const { repository, doubt } = recognise(site, names, {
+    ...found,
+    name: repositoryName(names, found.name),
+  });
+  return {
+    mailbox: repository.name,
+    repository,
+    otherOwner: otherOwnerOf(site, repository),
+    doubt,
+  };
 }

@@ -5,6 +5,7 @@ import { realPath } from "../../core/paths.ts";
 import { gitPlaceOf, nearestNamed } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, HUMAN_ADDRESS, isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
+import { isSharedRoot } from "../../mailbox/machines.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { nameClash } from "../../mailbox/repository.ts";
@@ -12,6 +13,7 @@ import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/ret
 import { readNames } from "../../mailbox/root.ts";
 import { requireRoot, type Workspace } from "../../state/workspace.ts";
 import { type Acting, actingIn, type Actor, mailboxName } from "./actor.ts";
+import { plainName } from "./other_names.ts";
 import { refuseAgents, requirePerson } from "./rights.ts";
 
 export interface ActingOptions {
@@ -80,11 +82,11 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
     if (changesMail && workspace.agentMarker === "MCP") throw error;
     workspace.warn(error);
   }
-  if (acting.otherOwner !== undefined) {
-    const error = new CoordError({
-      kind: "usage",
-      ...nameClash(acting.repository!, acting.otherOwner),
-    });
+  const objection = acting.otherOwner === undefined
+    ? acting.doubt
+    : nameClash(acting.repository!, acting.otherOwner);
+  if (objection) {
+    const error = new CoordError({ kind: "usage", ...objection });
     if (changesMail) throw error;
     workspace.warn(error);
   }
@@ -153,8 +155,21 @@ export function requireOwner(workspace: Workspace, { mailbox }: Acting, message:
 export function identifySender(workspace: Workspace, actor: Actor, likely?: string): Acting {
   const acting = identify(workspace, actor, { mayBeNew: true, changesMail: true, likely });
   if (acting.mailbox === HUMAN) requirePerson(workspace, "as the person");
-  if (readRetirement(workspace.root, acting.mailbox)) {
-    throw retiredError(workspace.root, acting.mailbox);
-  }
+  refuseRetired(workspace, acting.mailbox);
   return acting;
+}
+
+/** The error for a repository whose mailbox is retired. On another machine, that may be half of a renaming. */
+function retiredHere({ root }: Workspace, mailbox: string): CoordError {
+  const successor = isSharedRoot(root) && livingSuccessor(root, mailbox);
+  return successor
+    ? usageError(
+      `the mailbox ${mailbox} is retired, and has a successor`,
+      `if that is this repository's new name, run "coord init --as ${plainName(successor)}" here`,
+    )
+    : retiredError(root, mailbox);
+}
+
+export function refuseRetired(workspace: Workspace, mailbox: string): void {
+  if (readRetirement(workspace.root, mailbox)) throw retiredHere(workspace, mailbox);
 }

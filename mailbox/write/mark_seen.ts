@@ -2,13 +2,14 @@ import { appendLines } from "../../core/atomic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
 import { SECOND } from "../../core/time.ts";
+import type { Site } from "../machines.ts";
 import { readSeen, seenFolder, seenLine } from "../seen.ts";
 
 /** Adds broadcasts to a mailbox's seen set, each once, however many starts run at a time. */
-export async function markSeen(root: string, mailbox: string, files: string[]): Promise<void> {
-  const folder = seenFolder(root);
+export async function markSeen(site: Site, mailbox: string, files: string[]): Promise<void> {
+  const folder = seenFolder(site);
   makeFolder(folder);
   using _lock = await lock(folder, { holder: "another start", patience: 5 * SECOND });
-  const seen = readSeen(root, mailbox);
+  const seen = readSeen(site.root, mailbox);
   appendLines(`${folder}/${mailbox}`, files.map(seenLine).filter((line) => !seen.has(line)));
 }

@@ -2,11 +2,13 @@
 // name. A crash leaves both names, so the message is still pending, and the same move finishes it.
 import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
-import { entryAt, makeFolder, removeIfPresent } from "../../core/files.ts";
+import { entryAt, exists, makeFolder, removeIfPresent, touch } from "../../core/files.ts";
 import { lock, type LockOptions } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
+import { MACHINES } from "../machines.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { sameNameMark } from "../names.ts";
+import { areTwins } from "../twins.ts";
 
 /** A move that has begun. */
 export interface Move<T extends Address = Address> {
@@ -39,7 +41,9 @@ function linkInto<T extends Address>(root: string, source: T, folder: Folder): M
       ? { mailbox, folder, file: name }
       : { mailbox, folder, file: name.replace(/\.md$/, `-${copy}.md`), sentAs: name };
     const taken = entryAt(pathOf(root, target));
-    if (taken?.ino === ino) return { source, target, isResumed: true };
+    if (taken && (taken.ino === ino || areTwins(from, pathOf(root, target)))) {
+      return { source, target, isResumed: true };
+    }
     if (taken) continue;
     if (target.sentAs) Deno.writeTextFileSync(markOf(root, target), "");
     // A folder cannot be linked, and a rename of one replaces nothing but an empty folder.
@@ -76,8 +80,10 @@ export function syncMoves(root: string, moves: Move[]): void {
   }
 }
 
-export function finishMove(root: string, { source }: Move): void {
+export function finishMove(root: string, { source, target }: Move): void {
   attempt(`move ${pathOf(root, source)}`, () => {
+    // Another machine may have removed this name meanwhile. Only a file that is newer outlives that.
+    if (exists(`${root}/${MACHINES}`)) touch(pathOf(root, target));
     removeIfPresent(pathOf(root, source));
     if (source.sentAs) removeIfPresent(markOf(root, source));
   });

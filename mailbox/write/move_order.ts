@@ -2,6 +2,7 @@ import { attempt } from "../../core/errors.ts";
 import { statIfPresent } from "../../core/files.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { isInBothQueues } from "../order_queue.ts";
+import { laterTwin } from "../twins.ts";
 import { type Move, move } from "./move.ts";
 
 export interface OrderMove {
@@ -20,11 +21,20 @@ export function moveOrder(
 ): Address | undefined {
   if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
   const source = from.map((folder) => ({ ...order, folder }))
-    .find((address) => statIfPresent(pathOf(root, address)));
+    .find((address) => statIfPresent(pathOf(root, address)) && !laterTwin(root, address));
   if (source === undefined) return undefined;
+  clearOrderTwins(root, order);
   if (to === "orders/claimed") {
     const path = pathOf(root, source);
     attempt(`date the claim on ${path}`, () => Deno.utimeSync(path, new Date(now), new Date(now)));
   }
   return move(root, source, to, record);
+}
+
+/** Leaves an order only in the latest folder that holds it. Returns whether another did. */
+export function clearOrderTwins(root: string, order: Address): boolean {
+  return (["orders", "orders/claimed"] as const).filter((folder) => {
+    const later = laterTwin(root, { ...order, folder });
+    return later && move(root, { ...order, folder }, later);
+  }).length > 0;
 }

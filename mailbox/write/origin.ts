@@ -1,27 +1,29 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
-import { hasLeft } from "../presence.ts";
-import { otherOwnerOf, type Repository } from "../repository.ts";
-import { readRetirement, retiredError, type Retirement, retirementPath } from "../retirement.ts";
+import { isSharedRoot, type Site } from "../machines.ts";
+import { hasLeft, whereIs } from "../presence.ts";
+import type { Repository } from "../repository.ts";
+import { type Retirement, retirementPath } from "../retirement.ts";
 import { hasOrigin, originPath } from "../root.ts";
 
-/** Gives a mailbox to a repository, unless another has it. Returns that other's path. */
-export function setOrigin(root: string, repository: Repository): string | undefined {
-  const { name, path } = repository;
-  if (readRetirement(root, name)) throw retiredError(root, name);
+/**
+ * Gives a mailbox to a repository that no other here has a claim against. A path that cannot be judged from
+ * here stays, unless a person, on a machine that shares with none, says that the checkout has moved.
+ */
+export function setOrigin(site: Site, { name, path }: Repository, hasMoved?: boolean): void {
+  const { root } = site;
   const origin = originPath(root, name);
-  const otherOwner = origin === path ? undefined : otherOwnerOf(root, repository);
-  if (otherOwner !== undefined) return otherOwner;
   makeInbox(root, name);
-  if (origin === path) return undefined;
-  const hasMoved = origin !== undefined && hasLeft(origin);
+  if (origin === path) return;
+  const where = whereIs(site, name);
+  const isFree = origin !== undefined && where?.path === origin &&
+    (where.presence === "gone" || hasMoved && hasLeft(origin) && !isSharedRoot(root));
   // An .origin that holds something else than a path is the shell engine's, and stays.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
-  if (!hasOrigin(root, name) || hasMoved || isEmpty) {
+  if (!hasOrigin(root, name) || isFree || isEmpty) {
     replaceFile(`${root}/${name}/.origin`, `${path}\n`);
   }
-  return undefined;
 }
 
 export function makeRoot(root: string): void {

@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { killIfAlive } from "../../core/process.ts";
+import { machineIn } from "../../state/workspace.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -139,7 +140,7 @@ export class World {
   get workspace() {
     const { root, state, config: path, home } = this;
     const warn = ({ problem, remedy }) => this.warnings.push(`${problem}; ${remedy}`);
-    return { root, state, settings: { path, home }, clock: Date.now, warn };
+    return { root, state, settings: { path, home }, ...machineIn({ path }), clock: Date.now, warn };
   }
 
   [Symbol.dispose]() {

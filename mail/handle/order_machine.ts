@@ -1,0 +1,122 @@
+// File sync lets two claims of one order both succeed. So with it, one machine claims a mailbox's orders.
+
+import { CoordError, failure, usageError } from "../../core/errors.ts";
+import { didYouMean } from "../../core/nearest.ts";
+import { GapError } from "../../mailbox/gaps.ts";
+import { isMachineName, listMachines } from "../../mailbox/machines.ts";
+import { ordersOf } from "../../mailbox/order_queue.ts";
+import type { Skipped } from "../../mailbox/read_folder.ts";
+import { lockMail } from "../../mailbox/write/move.ts";
+import type { LogEntry } from "../../state/log.ts";
+import { readMachinesLog } from "../../state/read_log.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { nameInUse } from "../machine.ts";
+import { recordMoves } from "../record_moves.ts";
+import { refuseAgents } from "../who/rights.ts";
+
+/** What the machines' logs say of a mailbox's orders. */
+interface Assignment {
+  /** The machine that may claim them. */
+  assignee?: string;
+  /** By their ids, the orders that are claimed or over, whether or not their files have moved here yet. */
+  taken: Map<string | undefined, LogEntry>;
+  /** What may hide either. */
+  gap?: Skipped;
+}
+
+/** An entry's `from` is who had them. One that does not follow on the last is from a machine that was behind. */
+function follows({ assignee = "", from, reason }: LogEntry, last?: string): boolean {
+  return isMachineName(assignee) && (from === last || reason !== undefined);
+}
+
+/**
+ * A hand-over is in the log of the machine that gives the orders up, after its claims. So no machine
+ * learns that it is its turn without learning of those too.
+ */
+function assignmentOf(root: string, mailbox: string): Assignment {
+  const { entries, gaps: [gap] } = readMachinesLog(
+    root,
+    /"event":"(assigned|claimed|returned|done|retracted)"/,
+  );
+  const found: Assignment = { taken: new Map(), gap };
+  for (const entry of entries.filter(({ to }) => to === mailbox)) {
+    const { event, message } = entry;
+    if (event === "assigned") {
+      found.assignee = follows(entry, found.assignee) ? entry.assignee : found.assignee;
+    } else if (event !== "returned") found.taken.set(message, entry);
+    else if (found.taken.get(message)?.event === "claimed") found.taken.delete(message);
+  }
+  return found;
+}
+
+/** Refuses unless this machine may claim a mailbox's orders. Returns those that are taken. */
+export function requireOrdersHere(workspace: Workspace, mailbox: string): Assignment["taken"] {
+  const { root, machine, isSynced } = workspace;
+  const { assignee, taken, gap } = assignmentOf(root, mailbox);
+  if (assignee === undefined && !isSynced) return new Map();
+  if (gap) {
+    throw new GapError({
+      ...gap,
+      path: `cannot tell who claims the orders of ${mailbox} without ${gap.path}`,
+    });
+  }
+  const command = `"coord init --orders-on ${machine ?? "MACHINE"}" in its checkout`;
+  if (assignee === undefined) {
+    throw failure(`no machine is chosen to claim the orders of ${mailbox}`, `run ${command}`);
+  }
+  if (assignee !== machine) {
+    throw failure(
+      `the orders of ${mailbox} are claimed on ${assignee} only`,
+      `to change that, run ${command} on ${assignee}`,
+    );
+  }
+  const clash = nameInUse(workspace);
+  if (clash) throw new CoordError({ kind: "failed", ...clash });
+  return taken;
+}
+
+/** The first machine to claim a mailbox gets its orders. A hook does not choose while any wait, since it may be cut off. */
+export function takeOrdersIfFree(workspace: Workspace, mailbox: string, isAsked?: boolean): void {
+  const { root, machine, isSynced, clock } = workspace;
+  if (!isSynced) return;
+  const { assignee, gap } = assignmentOf(root, mailbox);
+  if (assignee || gap || (!isAsked && ordersOf(root, mailbox, clock()).pending.length > 0)) return;
+  recordMoves(workspace, [{ event: "assigned", to: mailbox, assignee: machine }]);
+}
+
+/** Hands a mailbox's orders to a machine. Only the one that has them can do that safely. */
+export async function assignOrders(
+  workspace: Workspace,
+  { mailbox, to, force }: { mailbox: string; to: string; force?: boolean },
+): Promise<void> {
+  refuseAgents(workspace, "assign orders");
+  const { root, machine, isSynced } = workspace;
+  if (!isSynced) {
+    throw usageError("without sync, orders can be claimed on any machine", `see "coord config"`);
+  }
+  const machines = listMachines(root);
+  if (!machines.includes(to)) {
+    throw usageError(
+      `no machine is called "${to}"`,
+      didYouMean(to, machines, `there are ${machines.join(", ")}`),
+    );
+  }
+  using _lock = await lockMail(root);
+  const { assignee: from, gap } = assignmentOf(root, mailbox);
+  if (gap && !force) throw new GapError(gap);
+  if (from === to) return;
+  if (from !== undefined && from !== machine && !force) {
+    throw failure(
+      `only ${from} can hand the orders of ${mailbox} over, since it may be claiming one now`,
+      `run this on ${from}`,
+      { name: "force" },
+    );
+  }
+  recordMoves(workspace, [{
+    event: "assigned",
+    from,
+    to: mailbox,
+    assignee: to,
+    reason: force ? "by force" : undefined,
+  }]);
+}

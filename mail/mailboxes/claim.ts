@@ -1,0 +1,23 @@
+import { exists } from "../../core/files.ts";
+import type { Repository } from "../../mailbox/repository.ts";
+import { setOrigin } from "../../mailbox/write/origin.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import { takeOrdersIfFree } from "../handle/order_machine.ts";
+import { changeMachine } from "../machine.ts";
+import { refuseRetired } from "../who/identify.ts";
+
+/** Makes a mailbox a repository's, and says so to the other machines. `isAsked` is for a command, as opposed to a hook. */
+export function claimMailbox(
+  workspace: Workspace,
+  repository: Repository,
+  isAsked?: boolean,
+): void {
+  const { name, path } = repository;
+  refuseRetired(workspace, name);
+  setOrigin(workspace, repository, isAsked);
+  changeMachine(workspace, ({ checkouts, renamed }) => {
+    if (!exists(checkouts.get(name) ?? "")) checkouts.set(name, path);
+    renamed.delete(name);
+  });
+  takeOrdersIfFree(workspace, name, isAsked);
+}
