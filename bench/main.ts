@@ -4,6 +4,7 @@ import { chosen } from "../core/nearest.ts";
 import { BASELINES } from "./baselines.ts";
 import { COSTS } from "./costs.ts";
 import { growthOfEveryCommand } from "./growth.ts";
+import { machines } from "./machines.ts";
 import { proposing } from "./proposing.ts";
 import { SCRATCH } from "./scratch.ts";
 import { screen } from "./screen.ts";
@@ -15,6 +16,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   ...COSTS,
   screen,
   propose: proposing,
+  machines,
   growth: growthOfEveryCommand,
 };
 

@@ -92,7 +92,8 @@ function addDetails(
 /** The front matter of all that lies in an inbox or an order queue, ended or not. */
 export function readPending(root: string, options: PendingOptions): PendingMail {
   const names = readNames(root);
-  const gaps = otherRecordCopies(root);
+  const isShared = isSharedRoot(root);
+  const gaps = isShared ? otherRecordCopies(root) : [];
   const checkouts = new Checkouts({ root, machine: options.machine }, options.checkouts);
   const mailboxes = eachInbox(root, names.all, options).map((inbox, at) => {
     const entries = entriesOf(root, names.all[at]);
@@ -112,7 +113,7 @@ export function readPending(root: string, options: PendingOptions): PendingMail 
     skipped,
     complete: !skipped.some(({ unreadable }) => unreadable),
     foldsCase: names.foldsCase,
-    ...isSharedRoot(root) && { isShared: true },
+    ...isShared && { isShared },
   };
 }
 

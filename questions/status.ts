@@ -102,11 +102,12 @@ function sentName({ mailbox, file, sentAs = file }: Address): string {
 /** Some mail, with what is on record about it. */
 export class Questions extends Conversations {
   readonly now: number;
-  readonly #log?: Map<string | undefined, LogEntry[]>;
+  readonly #log?: LogEntry[];
   readonly #isLogWhole: boolean;
   readonly #snoozeEnds: Map<string, number>;
   readonly #archived: Map<string, Message[]>;
   #movedDeadlines?: Map<string, number>;
+  #logById?: Map<string | undefined, LogEntry[]>;
 
   constructor(
     messages: Message[],
@@ -115,15 +116,18 @@ export class Questions extends Conversations {
   ) {
     super(messages, names);
     this.now = now;
-    this.#log = log &&
-      Map.groupBy(log.filter(({ event }) => event !== "acknowledged"), ({ message }) => message);
+    this.#log = log;
     this.#isLogWhole = logGaps.length === 0;
     this.#snoozeEnds = new Map(snoozes.map(({ path, until }) => [path, Date.parse(until)]));
     this.#archived = Map.groupBy(messages.filter((one) => !isPending(one)), sentName);
   }
 
   #entriesOn(message: Message): LogEntry[] {
-    return this.#log?.size && this.#log.get(messageId(message)) || [];
+    this.#logById ??= Map.groupBy(
+      this.#log?.filter(({ event }) => event !== "acknowledged") ?? [],
+      ({ message }) => message,
+    );
+    return this.#logById.size && this.#logById.get(messageId(message)) || [];
   }
 
   /** The shell engine can use a name twice, and so an id. This is how many had it before. */

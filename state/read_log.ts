@@ -27,7 +27,6 @@ const ACTS_ON_MAIL = new Set([
 ]);
 const MAX_MACHINE_LOG_BYTES = 64 * 1024 * 1024;
 const RECENT_BYTES = 64 * 1024;
-const LOOKS_SOUND = /^\{"at":"[^"]+","event":"\w+"(,"\w+":"([^"\\]|\\.)*")*\}\r?$/;
 
 export interface Log {
   entries: LogEntry[];
@@ -90,7 +89,6 @@ function machineLogs(
   root: string,
   { name, gap, isLater }: Machine,
   gaps: Skipped[],
-  wanted: RegExp = /\S/,
 ): LogEntry[][] {
   if (gap) gaps.push(gap);
   const files = isLater
@@ -100,15 +98,11 @@ function machineLogs(
     const report = (error: unknown): unknown =>
       gaps.push(unreadable(`${MACHINES}/${name}/${file}`, error));
     try {
-      // Every line is checked, wanted or not: a damaged one may be the very one that matters.
-      const lines = readMachineFile(root, name, file, MAX_MACHINE_LOG_BYTES).split("\n");
-      const { sound = [], damaged = [] } = Object.groupBy(
-        lines.filter(Boolean),
-        (line) => LOOKS_SOUND.test(line) ? "sound" : "damaged",
+      const lines = readMachineFile(root, name, file, MAX_MACHINE_LOG_BYTES).split("\n").filter(
+        Boolean,
       );
-      const chosen = sound.filter((line) => wanted.test(line));
-      const entries = chosen.flatMap(parseEntry);
-      const lost = damaged.length + chosen.length - entries.length;
+      const entries = lines.flatMap(parseEntry);
+      const lost = lines.length - entries.length;
       if (lost > 0) {
         report(
           new FileError(
@@ -128,11 +122,10 @@ function machineLogs(
 /** The machines' logs alone, which need no state. */
 export function readMachinesLog(
   root: string,
-  wanted?: RegExp,
 ): Required<Pick<Log, "entries" | "gaps">> {
   const gaps: Skipped[] = [];
   return {
-    entries: merged(readMachines(root).flatMap((one) => machineLogs(root, one, gaps, wanted))),
+    entries: merged(readMachines(root).flatMap((one) => machineLogs(root, one, gaps))),
     gaps,
   };
 }
@@ -143,10 +136,10 @@ export function spareLogs(root: string, wanted?: RegExp): LogEntry[][] {
     .map((path) => readLogFile(path, wanted).entries.filter(isActOnMail));
 }
 
-/** With the logs in the root: the spare one, and each machine's. */
+/** With the logs in the root: the spare one, and each machine's. Lines that `wanted` does not match may be left out. */
 export function readLog({ root, state }: Pick<Workspace, "root" | "state">, wanted?: RegExp): Log {
   const log = readLogFile(statePaths(state).log, wanted);
-  const { entries, gaps } = readMachinesLog(root, wanted);
+  const { entries, gaps } = readMachinesLog(root);
   return { ...log, entries: merged([entries, log.entries, ...spareLogs(root, wanted)]), gaps };
 }
 

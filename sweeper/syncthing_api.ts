@@ -1,5 +1,5 @@
-import { type IncomingMessage, request as plainRequest, type RequestOptions } from "node:http";
-import { request as secureRequest } from "node:https";
+import http, { type IncomingMessage, type RequestOptions } from "node:http";
+import https from "node:https";
 import { json } from "node:stream/consumers";
 import { DOMParser } from "@xmldom/xmldom";
 import { attemptRead, failure } from "../core/errors.ts";
@@ -9,6 +9,8 @@ import { SECOND } from "../core/time.ts";
 // Asking the local Syncthing. Its key is read at each run, and never leaves this file but to go to Syncthing.
 
 const PATIENCE = 10 * SECOND;
+// Unlike fetch, such a request hands the key to no proxy of the environment's, and follows no redirect.
+const DIRECT = { keepAlive: false, proxyEnv: {} };
 // Where it keeps config.xml: on Linux since 1.27, on Linux before that, and on macOS.
 const USUAL_HOMES = [
   ".local/state/syncthing",
@@ -70,12 +72,12 @@ export function connectToSyncthing(
     ),
     checkServerIdentity: () => undefined,
   };
+  const { Agent, request } = isSecure ? https : http;
   return async <Answer>(path: string): Promise<Answer> => {
-    // Not fetch, which would hand the key to a proxy that the environment names. These follow no redirect.
     const options = {
       ...placeOf(address),
       ...trust,
-      agent: false,
+      agent: new Agent(DIRECT),
       path: `/rest/${path}`,
       headers: { "X-API-Key": key },
       signal: AbortSignal.timeout(PATIENCE),
@@ -83,7 +85,7 @@ export function connectToSyncthing(
     let status: number | undefined;
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) =>
-        (isSecure ? secureRequest : plainRequest)(options, resolve).on("error", reject).end()
+        request(options, resolve).on("error", reject).end()
       );
       status = response.statusCode;
       if (status === 200) return await json(response) as Answer;

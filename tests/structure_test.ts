@@ -55,6 +55,7 @@ Deno.test("the worker's import graph holds no writer, no release and no package"
   assert.deepEqual(found.sort(), [
     "drafts/release.ts",
     "mailbox/write/deliver.ts",
+    "mailbox/write/machine.ts",
     "mailbox/write/move.ts",
     "mailbox/write/origin.ts",
     "mailbox/write/outbox.ts",

@@ -34,17 +34,16 @@ function follows({ assignee = "", from, reason }: LogEntry, last?: string): bool
  * learns that it is its turn without learning of those too.
  */
 function assignmentOf(root: string, mailbox: string): Assignment {
-  const { entries, gaps: [gap] } = readMachinesLog(
-    root,
-    /"event":"(assigned|claimed|returned|done|retracted)"/,
-  );
+  const { entries, gaps: [gap] } = readMachinesLog(root);
   const found: Assignment = { taken: new Map(), gap };
   for (const entry of entries.filter(({ to }) => to === mailbox)) {
     const { event, message } = entry;
     if (event === "assigned") {
       found.assignee = follows(entry, found.assignee) ? entry.assignee : found.assignee;
-    } else if (event !== "returned") found.taken.set(message, entry);
-    else if (found.taken.get(message)?.event === "claimed") found.taken.delete(message);
+    } else if (["claimed", "done", "retracted"].includes(event)) found.taken.set(message, entry);
+    else if (event === "returned" && found.taken.get(message)?.event === "claimed") {
+      found.taken.delete(message);
+    }
   }
   return found;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { CoordError } from "../../core/errors.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
@@ -38,7 +38,18 @@ const step = fc.noBias(fc.record({
       "reopen",
       "reopen",
     ],
-    ...["order", "claim", "claim", "claim", "claim", "finish", "return", "cancel", "hand over"],
+    ...[
+      "order",
+      "order",
+      "claim",
+      "claim",
+      "claim",
+      "claim",
+      "finish",
+      "return",
+      "cancel",
+      "hand over",
+    ],
     ...["cut", "mend", "settle", "scan", "scan"],
   ),
   side: fc.nat(1),
@@ -102,7 +113,11 @@ class Play {
     await {
       "reply": () => reply(workspace, { mailbox }, { reference: id, body }).then(said),
       "follow up": () => reply(workspace, { mailbox: from }, { reference: id, body }).then(said),
-      "forward": () => forward(workspace, undefined, { reference: id, to }),
+      "forward": () =>
+        forward(workspace, undefined, {
+          reference: id,
+          to: NAMES.find((name) => name !== from && name !== mailbox),
+        }),
       "done": () => closeMail(workspace, { mailbox }, { closing: { references: [id] } }),
       "retract": () => retract(workspace, { mailbox: from }, id),
       "reopen": () => reopen(workspace, undefined, [id]),

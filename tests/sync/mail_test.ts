@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { reopen } from "../../mail/handle/reopen.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { contextOf } from "../support/hooks.ts";
+import { sessionIn, typed } from "../support/manual.ts";
 import { AGENT } from "../support/person.ts";
 import { canSync, contents, Pair } from "../support/syncthing.ts";
 import { answering, onTerminal, Terminal } from "../support/terminal.ts";
@@ -332,29 +333,27 @@ test("a message under both names is one message, which is archived unless it was
   const { laptop, server } = await usual(pair);
   const [closed, reopened] = [await ask(laptop), await ask(laptop)];
   await pair.settle();
-  await server.ok(`done ${closed} ${reopened} --repo api`);
+  await pair.apart(async () => {
+    await server.ok(`done ${reopened} --repo api`);
+    await laptop.ok(`done ${closed} ${reopened} --repo api`);
+    await laptop.ok(`reopen ${closed} ${reopened}`);
+    await server.ok(`done ${closed} --repo api`);
+  });
+  for (const world of pair.worlds) {
+    assert.deepEqual(world.files("api"), world.files("api", "archive"));
+    assert.deepEqual([await stateOf(world, closed), await stateOf(world, reopened)], [
+      "closed",
+      "waiting",
+    ]);
+    assert.equal((await world.json("digest")).totals.debt, 1);
+    assert.deepEqual((await world.json("search --owed")).map(({ id }) => id), [reopened]);
+    assert.equal((await world.json("search Which")).length, 2);
+    assert.match(await doctor(world), /left it in the inbox too/);
+  }
+  await laptop.ok(`done ${closed} ${reopened} --repo api`);
   await pair.settle();
-  await server.ok(`reopen ${closed} ${reopened}`);
-  // The new names arrive, and the removals from the archive do not.
-  await server.syncthing.scan("api/inbox");
-  await until("the files", () => laptop.files("api").length === 2);
-  assert.deepEqual(
-    [(await laptop.json("digest")).totals.debt, await laptop.json("search --owed")],
-    [0, []],
-  );
-  assert.match(await doctor(laptop), /left it in the inbox too/);
-  await laptop.ok(`done ${closed} --repo api`);
-  assert.equal(laptop.files("api", "archive").length, 2);
-  await server.syncthing.scan("_machines");
-  await until("the log", async () => await stateOf(laptop, reopened) === "waiting");
-  assert.equal((await laptop.json("digest")).totals.debt, 1);
-  await pair.settle();
-  assert.deepEqual(await statesOf(pair, reopened), ["waiting", "waiting"]);
-  assert.equal(
-    (await laptop.json("search Which")).length,
-    2,
-    "each machine has removed one name of it, and it is still there",
-  );
+  assert.deepEqual([server.files("api"), server.files("api", "archive").length], [[], 2]);
+  assert.deepEqual(await statesOf(pair, reopened), ["closed", "closed"]);
 });
 
 test("two answers and two forwards are kept and reported, and wait follows either", async (pair) => {
@@ -413,7 +412,11 @@ test(
         "closed",
       ]);
       assert.deepEqual((await world.json("inbox --repo docs")).broadcasts, []);
+      // Both machines are on one disk here.
+      const away = `${pair.worlds.find((one) => one !== world).home}/src`;
+      Deno.renameSync(away, `${away}.away`);
       assert.equal((await world.json("mailbox list"))[0].path, real(`${world.home}/src/api`));
+      Deno.renameSync(`${away}.away`, away);
     }
     Deno.removeSync(`${laptop.home}/src/docs`, { recursive: true });
     assert.doesNotMatch(await doctor(server), /is gone/);
@@ -477,3 +480,20 @@ test("two machines of one name are a fault, and claim nothing until one is renam
   await pair.settle();
   assert.equal((await laptop.run("doctor")).code, 0);
 });
+
+test("the manual leads from two machines to a first exchange", async (pair) => {
+  await pair.laptop.repo("web");
+  await pair.server.repo("api");
+  const printed = {};
+  let id;
+  for (const { where, command } of sessionIn("docs/machines.md", "A laptop and a server")) {
+    const { code, out, err } = await typed(pair[where], command.replace(/\bID\b/, id));
+    assert.equal(code, 0, `${command}: ${out}${err}`);
+    if (command.includes("--subject")) id = out.trim();
+    printed[command.split(" ")[1]] = out;
+    await pair.settle();
+  }
+  assert.match(printed.mailbox, /^api\b.*on server/m);
+  assert.match(printed.wait, /8443/);
+  assert.match(printed.doctor, /server is connected/);
+}, { named: false });
