@@ -1,29 +1,17 @@
 import { asCoordError } from "../core/errors.ts";
-import { orNull } from "../core/measured.ts";
-import { DAY } from "../core/time.ts";
 import { forwardedId, readForwards } from "../mailbox/forwards.ts";
 import { GapError } from "../mailbox/gaps.ts";
-import {
-  ALL_FOLDERS,
-  gapsOf,
-  type History,
-  type HistoryQuery,
-  joinHistories,
-  PENDING_FOLDERS,
-  readHistory,
-} from "../mailbox/history.ts";
+import { ALL_FOLDERS, gapsOf, PENDING_FOLDERS, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { everyMailbox } from "../mailbox/kinds.ts";
-import { type Folder, isPending, type Message } from "../mailbox/message.ts";
-import { hasStamp, sentAt, stampOf } from "../mailbox/names.ts";
+import type { Folder, Message } from "../mailbox/message.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { lineOfSuccessors } from "../mailbox/retirement.ts";
 import { readNames } from "../mailbox/root.ts";
 import { readSnoozes } from "../state/snoozes.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { Conversations } from "./conversations.ts";
 import { judgePending } from "./from_inboxes.ts";
+import { gather, sinceThe } from "./gather.ts";
 import { questionLogIfReadable } from "./recorded.ts";
 import { type Circumstances, Questions, type Status } from "./status.ts";
 
@@ -61,55 +49,6 @@ export function readAllMail(root: string, options: ScanOptions & Circumstances):
   };
 }
 
-/** Where the answers to a sender's questions have gone. */
-function answerBoxes(root: string, sender: string | undefined): string[] {
-  try {
-    return sender === undefined ? [] : lineOfSuccessors(root, sender);
-  } catch {
-    // Reading that mailbox reports it.
-    return [sender!];
-  }
-}
-
-export interface Gathering extends Pick<HistoryQuery, "now" | "folders" | "wanted"> {
-  /** Further mailboxes that hold something about a message. */
-  leads(message: Message): (string | undefined)[];
-}
-
-/** Reads each mailbox that some messages' threads pass through, and no other. */
-export function gather(root: string, seeds: Message[], query: Gathering): History {
-  const names = readNames(root);
-  const read = new Map<string, History>();
-  while (true) {
-    const history = joinHistories([...read.values()]);
-    const mail = new Conversations(history.messages, names);
-    const members = mail.tiedTo(seeds.map((one) => mail.refreshed(one)));
-    const senders = new Set(members.map(({ header }) => names.find(header.from)));
-    const further = new Set(
-      [
-        ...members.flatMap((
-          one,
-        ) => [
-          one.mailbox,
-          names.find(one.header.forwardedFrom),
-          names.find(one.header.onBehalfOf),
-          ...query.leads(one),
-        ]),
-        ...[...senders].flatMap((sender) => answerBoxes(root, sender)),
-      ].filter((name) => name !== undefined).filter((name) => !read.has(name)),
-    );
-    if (further.size === 0) return history;
-    for (const name of further) read.set(name, readHistory(root, { ...query, mailboxes: [name] }));
-  }
-}
-
-/** Nothing about a message is older than it, give or take a clock. This spares years of archive. */
-function earliestName(seeds: Message[], now: number): string {
-  const times = seeds.map(({ file, header }) => header.inReplyTo ? 0 : orNull(sentAt(file)) ?? 0);
-  const earliest = times.reduce((a, b) => Math.min(a, b), now);
-  return earliest > DAY ? stampOf(earliest - DAY) : "";
-}
-
 /** The mail that bears on some messages. With `PENDING_FOLDERS`, only that in the inboxes. */
 export function readAround(
   root: string,
@@ -122,11 +61,11 @@ export function readAround(
   if (seeds.length === 0) return { questions: new Questions([], names, circumstances), gaps: [] };
   const forwards = readForwards(root, folders, now);
   const copies = Map.groupBy(forwards.messages, forwardedId);
-  const earliest = earliestName(seeds, now);
+
   const history = gather(root, seeds, {
     now,
     folders,
-    wanted: (address) => isPending(address) || address.file >= earliest || !hasStamp(address.file),
+    wanted: sinceThe(seeds, now),
     leads: (one) => (copies.get(messageId(one)) ?? []).map(({ mailbox }) => mailbox),
   });
   const questions = folders === PENDING_FOLDERS

@@ -1,9 +1,16 @@
 import { shellWord } from "../core/escape.ts";
+import { forwardedId } from "../mailbox/forwards.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import { isSharedRoot } from "../mailbox/machines.ts";
-import { isPending, type Message, relativePath } from "../mailbox/message.ts";
+import {
+  type Folder,
+  isPending,
+  isQuestion,
+  type Message,
+  relativePath,
+} from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
@@ -13,6 +20,7 @@ import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";
 import { collisionsIn } from "./collisions.ts";
 import { namedId } from "./conversations.ts";
+import { gather, sinceThe } from "./gather.ts";
 import { questionLogIfReadable } from "./recorded.ts";
 import { type Circumstances, isUnfinished, Questions, type Status } from "./status.ts";
 import type { Deadlines } from "./urgency.ts";
@@ -29,7 +37,9 @@ export function judgePending(
   const endedIn = ({ statusOf }: Questions, messages: Message[]): Status[] =>
     messages.filter((one) => one.folder === "inbox").map(statusOf)
       .filter(isUnfinished);
-  if (isSharedRoot(root)) markTwins(root, pending);
+  const { now } = circumstances;
+  const isShared = isSharedRoot(root);
+  if (isShared) markTwins(root, pending);
   const first = new Questions(pending, names, circumstances);
   // Hashing every message for its id would add a tenth to a large sweep.
   const named = new Set([
@@ -44,19 +54,33 @@ export function judgePending(
   ).map((
     { message },
   ) => message);
-  if (suspects.length === 0) return { questions: first, ended: new Map() };
+  // One machine can answer a question while another forwards it, and then the copy is answered.
+  const copies = isShared ? pending.filter((one) => forwardedId(one) && isQuestion(one)) : [];
+  if (suspects.length + copies.length === 0) return { questions: first, ended: new Map() };
+  const folders: Folder[] = ["inbox", "archive"];
+  const around = gather(root, copies, {
+    now,
+    folders,
+    wanted: sinceThe(copies, now),
+    leads: () => [],
+  });
   // The evidence may be about an earlier message of the same name.
   const files = new Set(suspects.map(({ file }) => file));
   const sameNames = readHistory(root, {
-    now: circumstances.now,
+    now,
     mailboxes: [...new Set(suspects.map(({ mailbox }) => mailbox))],
-    folders: ["inbox", "archive"],
+    folders,
     wanted: ({ file, sentAs = file }) => files.has(sentAs),
   }).messages.filter((one) => !isPending(one));
-  const questions = new Questions([...pending, ...sameNames], names, circumstances);
+  const byPath = new Map(
+    [...around.messages, ...sameNames, ...pending].map((one) => [relativePath(one), one]),
+  );
+  const questions = new Questions([...byPath.values()], names, circumstances);
   return {
     questions,
-    ended: new Map(endedIn(questions, suspects).map((status) => [status.message, status])),
+    ended: new Map(
+      endedIn(questions, [...suspects, ...copies]).map((status) => [status.message, status]),
+    ),
   };
 }
 

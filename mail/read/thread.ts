@@ -14,7 +14,8 @@ import type { Message } from "../../mailbox/message.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { listMailboxes, readNames } from "../../mailbox/root.ts";
 import { namedId, type ThreadMessage } from "../../questions/conversations.ts";
-import { circumstancesOf, gather } from "../../questions/from_history.ts";
+import { circumstancesOf } from "../../questions/from_history.ts";
+import { gather } from "../../questions/gather.ts";
 import { type Circumstances, Questions } from "../../questions/status.ts";
 import {
   requireRoot,

@@ -379,6 +379,24 @@ test("two answers and two forwards are kept and reported, and wait follows eithe
   assert.equal((await laptop.json(`wait ${forwarded}`)).body, "8443\n");
 });
 
+test("a question that is answered on one machine and forwarded on the other is not owed", async (pair) => {
+  const { laptop, server } = await usual(pair);
+  await pair.init(laptop, "docs", "ops");
+  const id = await ask(laptop);
+  await pair.apart(async () => {
+    await laptop.ok(`send --reply-to ${id} --repo api --message 8443`);
+    await laptop.ok("done --all --repo web");
+    await server.ok(`forward ${id} --to docs`);
+    await server.ok(`forward ${(await server.json("inbox --repo docs")).messages[0].id} --to ops`);
+  });
+  for (const world of pair.worlds) {
+    assert.equal((await world.json(`wait ${id}`)).body, "8443\n");
+    assert.equal((await world.json("digest")).totals.debt, 0);
+    assert.deepEqual((await world.json("inbox --repo ops")).messages, []);
+    assert.match(await doctor(world), /answered on laptop and forwarded on server/);
+  }
+});
+
 test(
   "without the settings, doctor says so, and conflict copies of coord's own files are read and reported",
   async (pair) => {
