@@ -177,7 +177,12 @@ export class Pair {
     for (let calm = 0, deadline = Date.now() + 90_000; calm < 2; await sleep(60)) {
       await this.scan();
       calm = await this.#isSettled().catch(() => false) ? calm + 1 : 0;
-      assert.ok(Date.now() < deadline, "the two roots did not come to agree");
+      if (Date.now() < deadline) continue;
+      assert.deepEqual(...this.worlds.map(({ root }) => contents(root)));
+      const errors = await Promise.all(
+        this.daemons.map((one) => one.ask("folder/errors?folder=mail")),
+      );
+      assert.fail(`Syncthing did not come to rest: ${JSON.stringify(errors)}`);
     }
   }
 

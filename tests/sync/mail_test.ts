@@ -7,7 +7,17 @@ import { sessionIn, typed } from "../support/manual.ts";
 import { AGENT } from "../support/person.ts";
 import { canSync, contents, Pair } from "../support/syncthing.ts";
 import { answering, onTerminal, Terminal } from "../support/terminal.ts";
-import { assertRefused, DAY, list, MINUTE, read, real, sleep, until } from "../support/world.ts";
+import {
+  assertRefused,
+  DAY,
+  list,
+  MINUTE,
+  read,
+  real,
+  sleep,
+  until,
+  write,
+} from "../support/world.ts";
 
 // Mail between two machines, carried by real Syncthing.
 
@@ -339,6 +349,12 @@ test("a message under both names is one message, which is archived unless it was
     await laptop.ok(`reopen ${closed} ${reopened}`);
     await server.ok(`done ${closed} --repo api`);
   });
+  // Syncthing 1 keeps both names. Version 2 lets the later of a change and a removal win.
+  for (const file of laptop.files("api", "archive")) {
+    if (laptop.files("api").includes(file)) continue;
+    write(`${laptop.root}/api/inbox/${file}`, read(`${laptop.root}/api/archive/${file}`));
+  }
+  await pair.settle();
   for (const world of pair.worlds) {
     assert.deepEqual(world.files("api"), world.files("api", "archive"));
     assert.deepEqual([await stateOf(world, closed), await stateOf(world, reopened)], [
