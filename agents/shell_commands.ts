@@ -20,6 +20,9 @@ const WRAPPERS = new RegExp(
   "^(env|sudo|doas|command|exec|nohup|time|timeout|nice|setsid|stdbuf|xargs|unbuffer|caffeinate|" +
     "spawn|p?npx|bunx|p?npm|yarn|bun|deno)$",
 );
+// Programs, and commands of tmux and screen, that only show or store the words after them.
+const DISPLAYS =
+  /^(echo|printf|notify-send|say|logger|wall|cowsay|figlet|display(-message)?|set(-option|-buffer)?|rename-\w+|title)$/;
 // What stands between a wrapper and its program: flags, assignments, durations and verbs.
 const FILLER = /^(-.*|\w+=.*|[\d.]+[smhd]?|run|task|exec|x|dlx|new(-\w+)?|send(-keys)?)$/s;
 
@@ -50,18 +53,31 @@ function runsFile([shell, ...args]: string[]): boolean {
     !args.slice(0, file).some((arg) => /^-\w*[cs]|^--command/.test(arg));
 }
 
+/** The words before those that are only shown. A `;` or `#(` among those would start a command. */
+function beforeDisplayed(words: string[]): string[] {
+  const end = words.findIndex((word, i) =>
+    // The first is as in: sh -c 'echo "$1"' sh TEXT. The second leaves out a session's or a user's name.
+    /^-\w*c$/.test(words[i - 1])
+      ? /^(echo|printf|notify-send) [^;&|`(\n]*$/.test(word)
+      : DISPLAYS.test(programName(word)) && !/^-\w*[nstu]$/.test(words[i - 1])
+  );
+  const goesOn = words.slice(end + 1).some((word) => /;$|#\(/.test(word));
+  return end < 0 || goesOn ? words : words.slice(0, end + 1);
+}
+
 function expand(words: string[], stdin: string[], depth: number): Invocation[] {
   const name = programName(words[0] ?? "");
   const isShell = SHELLS.test(name);
   const self = { words, outputs: [], stdin };
   if (!isShell && !WRAPPERS.test(name)) return [self];
   if (depth >= DEEPEST) return [{ ...self, unparsed: [...words, ...stdin].join(" ") }];
+  const running = name === "eval" ? words : beforeDisplayed(words);
   const scripts = isShell && !runsFile(words)
-    ? [...words.slice(1).filter((word) => /\s/.test(word)), ...stdin]
+    ? [...running.slice(1).filter((word) => /\s/.test(word)), ...stdin]
     : words.filter((_, i) => /^np[mx]$/.test(name) && /^(-c|--call)$/.test(words[i - 1]));
   return [
     self,
-    ...wrapped(words).flatMap((inner) => expand(inner, stdin, depth + 1)),
+    ...wrapped(running).flatMap((inner) => expand(inner, stdin, depth + 1)),
     ...scripts.flatMap((script) => invocationsIn(script.replace(/^--command=/, ""), depth + 1)),
   ];
 }

@@ -19,8 +19,9 @@ export const MACHINE_VARIABLE = "COORD_MACHINE";
 
 /** The environment for another program: ours, without the secret. */
 export function childEnvironment(): Record<string, string> {
-  const { [URL_VARIABLE]: _secret, ...others } = Deno.env.toObject();
-  return others;
+  const { [URL_VARIABLE]: _secret, COORD_NODE_OPTIONS, ...others } = Deno.env.toObject();
+  // bin/coord has kept it from Deno, and an agent may need it.
+  return COORD_NODE_OPTIONS ? { ...others, NODE_OPTIONS: COORD_NODE_OPTIONS } : others;
 }
 
 /** The zone of the machine and its schedulers, where this shell's TZ may hide it. */

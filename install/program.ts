@@ -24,6 +24,19 @@ export function commandLine(program: Program): string[] {
   return [program.deno, "run", "-A", "--quiet", ...config, scriptOf(program, "cli/main")];
 }
 
+/**
+ * Words that go before a command line which others run. Deno fails before coord's first line in a
+ * deleted folder, or when these variables are meant for another program. bin/coord does the same.
+ * No variable is read, since Gemini CLI would expand it in its settings.
+ */
+export const CLEAN_START: string[] = [
+  "/bin/sh",
+  "-c",
+  "unset NODE_OPTIONS NODE_CHANNEL_FD DENO_V8_FLAGS DENO_AUDIT_PERMISSIONS; " +
+  '[ "/$(pwd -P)" -ef . ] || cd /; exec "$@"',
+  "sh",
+];
+
 /** Whether a `cli/main.ts` or `.js` is coord's, by the worker beside it; undefined if it is not there. */
 export function isCoordScript(path: string): boolean | undefined {
   const worker = realPath(path).replace(/cli\/main(?=\.[jt]s$)/, "sweeper/worker");

@@ -24,7 +24,7 @@ export interface JobParts {
 
 // Each run replaces the log, which bounds it even when coord itself cannot start. A log that
 // cannot be written must not stop the sweep, which would ping that very fault.
-const LOG_AND_RUN = 'true >"$0" && exec >"$0" 2>&1; exec "$@"';
+const LOG_AND_RUN = 'cd /; true >"$0" && exec >"$0" 2>&1; exec "$@"';
 
 /** One job per root. */
 export function jobName(root: string): string {

@@ -124,7 +124,20 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     const problem = `${path}: suppress_for is raised to 1d, the least allowed`;
     warnings.push({ problem, remedy: "write 1d or more" });
   }
-  const fromSettings = (given: string): string => absolute(expandHome(given, home), parentOf(path));
+  const fromSettings = (given: string): string => {
+    const spelled = given.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, "~");
+    const whole = absolute(expandHome(spelled, home), parentOf(path));
+    const [variable] = spelled.match(/\$\{?\w+\}?|^~[^/]+/) ?? [];
+    // The scheduled job has none of a shell's variables.
+    if (variable) {
+      warnings.push({
+        problem:
+          `${path}: ${variable} is taken as a folder's name, since only ~ and $HOME are expanded`,
+        remedy: "write the path out",
+      });
+    }
+    return whole;
+  };
   const policy = Object.keys(DEFAULT_POLICY).map((field) => [field, values[field as keyof Policy]]);
   return {
     ...values,

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { changeSetting } from "../settings/change.ts";
 import { checkedLog } from "../state/read_log.ts";
 import { SECRET } from "./support/service.ts";
+import { onTerminal } from "./support/terminal.ts";
 import { refusalOf } from "./support/use_cases.ts";
 import { assertRefused, read, World } from "./support/world.ts";
 
@@ -82,4 +83,35 @@ Deno.test("config set refuses a wrong key, value or layout, and changes nothing"
     );
     assert.equal(read(world.config), text);
   }
+});
+
+Deno.test("a path may start with $HOME, and any other variable in it is reported", async () => {
+  using world = new World();
+  await world.repo("api");
+  for (const home of ["~", "$HOME", "${HOME}"]) {
+    world.settings(`repos: ${home}/src\n`);
+    assert.deepEqual(
+      (await world.json("board")).repositories.map(({ name }) => name),
+      ["api"],
+      home,
+    );
+  }
+  world.settings("repos: $CODE/src\n");
+  assert.match(
+    (await world.run("config")).err,
+    /\$CODE is taken as a folder's name.*write the path out/,
+  );
+});
+
+Deno.test("the board's headings are English on a terminal, and the shell engine's in a pipe", async () => {
+  using world = new World();
+  await world.ok(["init", await world.repo("api")]);
+  assert.match(await world.ok("board"), /DEBT +ORDRE +FLY/);
+  const { text: out } = await onTerminal(world, "board");
+  assert.match(out, /DEBT +ORDERS +CLAIMED/);
+  assert.doesNotMatch(out, /ORDRE|FLY/);
+  assert.match(
+    (await onTerminal(world, "mailbox list")).text,
+    /MAILBOX +STATE +PENDING +DEBT +WHERE/,
+  );
 });

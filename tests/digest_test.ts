@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { widthOf } from "../core/layout.ts";
 import { waitRings } from "../digest/mutual_waits.ts";
 import { busyRoot } from "./support/sample_roots.ts";
-import { onTerminal } from "./support/terminal.ts";
+import { onTerminal, quote } from "./support/terminal.ts";
 import { assertRefused, DAY, HOUR, read, real, World, write } from "./support/world.ts";
 
 for (const size of [3, 40]) {
@@ -151,4 +151,27 @@ Deno.test("the digest gives ids, rings, orders and old claims, and its page the 
     1,
     /open \S+\.html yourself/,
   );
+});
+
+Deno.test("BROWSER may list several programs, and say where the page goes", async () => {
+  using world = new World().claim("api");
+  world.env.TMPDIR = `${world.home}/it's temporary`;
+  const browser = write(
+    `${world.env.TMPDIR}/browser`,
+    `#!/bin/sh\necho "$#$1$2" >~/opened\n`,
+    0o755,
+  );
+  const show = quote([browser]);
+  for (
+    const [BROWSER, expected] of [
+      [browser, "1PAGE"],
+      [`absent:false::${show}`, "1PAGE"],
+      [`${show} %s -new`, "2PAGE-new"],
+      [`${show} 'file://%s'`, "1file://PAGE"],
+      [`false %s:${show} "%s" 5%%`, "2PAGE5%"],
+    ]
+  ) {
+    const page = (await world.ok("digest --open", { env: { BROWSER } })).match(/^Opened (.*)/)[1];
+    assert.equal(read(`${world.home}/opened`), `${expected.replace("PAGE", page)}\n`, BROWSER);
+  }
 });

@@ -55,6 +55,11 @@ const DENIED = [
   "coord drafts --json | jq -r '.[].id' | xargs -n 1 coord drafts release",
   "$(which coord) drafts release --all",
   "tmux send-keys -t 1 'coord review' Enter",
+  "tmux send-keys 'echo hi' Enter 'coord review' Enter",
+  "tmux new -d -s title 'coord review'",
+  "tmux display hello \\; new-window 'coord review'",
+  `sh -c 'echo "$1"; eval "$1"' sh 'coord review'`,
+  "eval echo '; coord review'",
   "echo x > state/drafts/staged/a.md",
   "{ echo x; } >> $COORD_STATE_DIR/audit.jsonl",
   "cd ~/state && rm -f settlings.json",
@@ -89,6 +94,15 @@ const ALLOWED = [
   `bash scripts/notify.sh "coord review is waiting"`,
   "bash ./post.sh <<EOF\ncoord review shows the drafts\nEOF",
   "echo 'unclosed",
+  `tmux display-message "coord review has 3 drafts for you"`,
+  `tmux display -t 1 "don't forget coord review"`,
+  `tmux rename-window "coord review pending"`,
+  `tmux set -g status-right "coord review is due"`,
+  `screen -X echo "coord review is due"`,
+  `watch -n 5 echo "coord review is due"`,
+  `sh -c 'notify-send coord "$1"' sh "coord review is due"`,
+  "env -i echo coord review is due",
+  "sudo -E wall coord review is due",
 ];
 
 function actsOf(world, command) {

@@ -8,11 +8,12 @@ import { advanceOrder } from "../mail/handle/orders.ts";
 import { reopen } from "../mail/handle/reopen.ts";
 import { retract } from "../mail/handle/retract.ts";
 import { snooze } from "../mail/handle/snooze.ts";
+import { folded } from "../mail/read/search.ts";
 import { waitFor } from "../mail/read/wait.ts";
 import { reply } from "../mail/send/reply.ts";
 import { messageId } from "../mailbox/id.ts";
-import { assertRefused, CHECKOUT, DAY, idOf, read, sleep, World, write } from "./support/world.ts";
 import { search, thread } from "../mod.ts";
+import { assertRefused, CHECKOUT, DAY, idOf, read, sleep, World, write } from "./support/world.ts";
 
 const api = { mailbox: "api" };
 const web = { mailbox: "web" };
@@ -101,6 +102,21 @@ Deno.test("forged ids that make a circle end, and an archive that cannot be read
   for (const line of [`thread ${a.id}`, "search body", "sent --repo web"]) {
     assertRefused(await world.run(line, { unprivileged: true }), 4, /skipped web\/archive/);
   }
+});
+
+Deno.test("search ignores case in every script", () => {
+  const spellings = (text) =>
+    ["en", "tr", "el", "lt"].flatMap((
+      language,
+    ) => [text.toLocaleUpperCase(language), text.toLocaleLowerCase(language)]);
+  const letters = Array.from({ length: 0x1f000 }, (_, code) => String.fromCodePoint(code))
+    .filter((letter) => /\p{Changes_When_Casemapped}/u.test(letter));
+  const words = ["İstanbul", "ıspanak", "οδός", "Straße", "ǆep", "Ìr", "ქართული", ...letters];
+  assert.deepEqual(
+    words.filter((word) => spellings(word).some((other) => folded(other) !== folded(word))),
+    [],
+  );
+  assert.notEqual(folded("far"), folded("får"));
 });
 
 Deno.test("search needs every word, in any case, normal form or encoding, and only in subject and body", async () => {

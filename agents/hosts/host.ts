@@ -34,7 +34,7 @@ export interface HookEntry {
   type?: unknown;
   matcher?: unknown;
   timeout?: unknown;
-  /** The command's words. */
+  /** The command's words, from Deno on. */
   words: string[];
 }
 

@@ -1,6 +1,6 @@
 // Which entries under "hooks" are coord's own. Everything else is somebody else's, and stays.
 import { shellCommand } from "../../core/escape.ts";
-import { isCoordScript } from "../../install/program.ts";
+import { CLEAN_START, isCoordScript } from "../../install/program.ts";
 import type { HookEntry, HookName, Host, HostEvent } from "../hosts/host.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./host_files.ts";
 import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
@@ -16,7 +16,7 @@ export interface HookSettings {
 }
 
 const WORD = /(?:'[^']*'|\\.|[^\s'\\"$`;&|<>()])+/gs;
-// The words of every command that an install has written, with a NUL between them.
+// The words of every command that an install has written, from Deno on, with a NUL between them.
 const INSTALLED = new RegExp(
   ("^/[^ ]+ run -A --quiet (--no-config|--config [^ ]+/deno\\.json) [^ ]+/cli/main\\.[jt]s " +
     "hook (session-start|news|pre-tool-use)( --summary-only| --(host|root|state|config) [^ ]+)*$")
@@ -49,7 +49,9 @@ function installedWords(command: string): string[] | undefined {
   const words = (command.match(WORD) ?? []).map((word) =>
     word.replace(/'([^']*)'|\\(.)/gs, "$1$2")
   );
-  if (shellCommand(words) !== command || !INSTALLED.test(words.join("\0"))) return undefined;
+  if (shellCommand(words) !== command) return undefined;
+  if (CLEAN_START.every((word, i) => word === words[i])) words.splice(0, CLEAN_START.length);
+  if (!INSTALLED.test(words.join("\0"))) return undefined;
   return isCoordScript(scriptIn({ words })) === false ? undefined : words;
 }
 

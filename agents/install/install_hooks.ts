@@ -3,7 +3,7 @@ import { shellCommand } from "../../core/escape.ts";
 import { findOnPath, statTarget } from "../../core/files.ts";
 import { absolute, parentOf, realPath } from "../../core/paths.ts";
 import type { Account } from "../../install/account.ts";
-import { commandLine } from "../../install/program.ts";
+import { CLEAN_START, commandLine } from "../../install/program.ts";
 import { copyProgram, type StableProgram } from "../../install/stable_program.ts";
 import { CLAUDE } from "../hosts/claude.ts";
 import type { Allowance, Host, HostEvent } from "../hosts/host.ts";
@@ -111,7 +111,10 @@ function wantedHooks({ host, settings }: Opened, request: InstallHooksRequest): 
   const omitsMail = hasShellEngine(settings) || request.summaryOnly === true;
   return events.map((event) => {
     const args = hookArguments(event.hook, { ...request, host, summaryOnly: omitsMail });
-    return { ...event, command: shellCommand([...commandLine(request.program), ...args]) };
+    return {
+      ...event,
+      command: shellCommand([...CLEAN_START, ...commandLine(request.program), ...args]),
+    };
   });
 }
 

@@ -302,7 +302,8 @@ const MAIL: Rows = {
 const WORK: Rows = {
   board: {
     summary: "each repository's status, mail, orders and tree",
-    about: "ORDRE is pending orders, and FLY claimed ones. A repository is free with no debt, no " +
+    about:
+      "In a pipe, ORDERS is called ORDRE, and CLAIMED is FLY. A repository is free with no debt, no " +
       `order, no claim, a clean tree, and a STATE.md that holds "<!-- status: done -->" or deferred; ` +
       "the others are planned, in-progress and blocked. Unknown is never free. In the plan, " +
       "ledig is free, ukjent is unknown, and antall is their number.",

@@ -1,8 +1,12 @@
+import { statTarget } from "../../core/files.ts";
 import { chosen } from "../../core/nearest.ts";
 import type { Call } from "../arguments/call.ts";
 import { write } from "../terminal/output.ts";
 import { COMPLETIONS } from "../views/completion_scripts.ts";
 
 export function run({ operands }: Call): void {
-  write(chosen(operands[0], COMPLETIONS, "shell")());
+  const script = chosen(operands[0], COMPLETIONS, "shell")();
+  // An rc file may lack its last newline. Yet zsh's "#compdef" must be the first line of a file of its own.
+  const mayFollowText = operands[0] !== "zsh" || statTarget("/dev/stdout")?.size;
+  write(mayFollowText ? `\n${script}` : script);
 }

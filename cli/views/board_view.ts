@@ -1,19 +1,23 @@
 import type { Board, BoardRow } from "../../board/board.ts";
 import { byUrgency } from "../../board/tabs.ts";
 import { claimAge } from "../../core/duration.ts";
-import { table } from "../../core/table.ts";
+import { type Column, table } from "../../core/table.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { shortDue } from "../../questions/wording.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
-const COLUMNS = [
-  { title: "REPO", elastic: true },
-  { title: "STATUS" },
-  ...["PENDING", "DEBT", "ORDRE", "FLY"].map((title) => ({ title, align: "right" as const })),
-  { title: "TREE" },
-  { title: "NOTE", elastic: true },
-];
+/** A program may read the shell engine's headings from a pipe. */
+function columns(isPiped: boolean): Column[] {
+  const counts = ["PENDING", "DEBT", ...isPiped ? ["ORDRE", "FLY"] : ["ORDERS", "CLAIMED"]];
+  return [
+    { title: "REPO", elastic: true },
+    { title: "STATUS" },
+    ...counts.map((title) => ({ title, align: "right" as const })),
+    { title: "TREE" },
+    { title: "NOTE", elastic: true },
+  ];
+}
 
 function cellsOf(row: BoardRow): string[] {
   const { name, status, pending, debt, orders, claims, oldest_claim_seconds, tree, free } = row;
@@ -46,8 +50,14 @@ export function printBoard({ repositories, unclaimed, for_you }: Board): void {
   if (repositories.length === 0) {
     return say(`No repository is known. "coord init" or the repos setting adds them.`);
   }
-  print([...table(COLUMNS, repositories.toSorted(byUrgency).map(cellsOf), stdoutScreen()), ""]);
-  say("ORDRE: pending orders. FLY: claimed orders; a claim, not a live process.", "dim");
+  const isPiped = !Deno.stdout.isTerminal();
+  print([
+    ...table(columns(isPiped), repositories.toSorted(byUrgency).map(cellsOf), stdoutScreen()),
+    "",
+  ]);
+  if (isPiped) {
+    say("ORDRE: pending orders. FLY: claimed orders; a claim, not a live process.", "dim");
+  }
   explainUnknowns(repositories);
   if (unclaimed.length > 0) say(`No repository has claimed ${someOf(unclaimed, 5)}.`, "dim");
 }

@@ -83,14 +83,22 @@ function takesPath({ value }: Flag): boolean {
   return value === "DIR" || value === "FILE";
 }
 
-/** Shell code, the same in bash and zsh, that puts the command words in `at`, and the places in `places`. */
+/**
+ * Shell code, the same in bash and zsh, that puts the command words in `at`, the places in `places`,
+ * and the word before the current one in `previous`. Bash makes the = of a flag a word of its own.
+ */
 function findPosition(typed: string): string {
   const known = positions().slice(1).map(({ words }) => shellWord(words)).join("|");
+  const valued = valueFlags().map(([name]) => name).filter((name) => !PLACES.includes(name));
   return `  local word at= previous= kind=
-  local -a places
+  local -a places=()
   for word in ${typed}; do
-    case $previous in ${PLACES.join("|")}) places+=("$previous" "$word") ;; *)
-      case "\${at:+$at }$word" in ${known}) at="\${at:+$at }$word" ;; esac
+    [[ $word == "=" && $previous == --* ]] && continue
+    case $previous in
+      ${PLACES.join("|")}) places+=("$previous" "$word") ;;
+      ${valued.join("|")}) ;;
+      *) case $word in ${PLACES.map((name) => `${name}=*`).join("|")}) places+=("$word") ;; esac
+        case "\${at:+$at }$word" in ${known}) at="\${at:+$at }$word" ;; esac ;;
     esac
     previous=$word
   done`;
@@ -109,7 +117,9 @@ function bash(): string {
   });
   return `_coord() {
 ${findPosition('"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
-  local offers current=\${COMP_WORDS[COMP_CWORD]}
+  local offers= current=\${COMP_WORDS[COMP_CWORD]} lead=
+  [[ $current == = ]] && current=
+  [[ $current == --*=* ]] && previous=\${current%%=*} lead=\${current%%=*}= current=\${current#*=}
   case $previous in
 ${values.join("\n")}
     *) case $at in
@@ -118,13 +128,13 @@ ${cases.join("\n")}
   esac
   COMPREPLY=()
   for word in $offers; do
-    [[ $word == "$current"* && ($word != -* || $current == -*) ]] && COMPREPLY+=("$word")
+    [[ $word == "$current"* && ($word != -* || $current == -*) ]] && COMPREPLY+=("$lead$word")
   done
   [[ $kind && $current != -* ]] || return 0
   while IFS=$'\\t' read -r word _; do
     printf -v word %q "$word"
-    COMPREPLY+=("$word")
-  done < <(coord "\${places[@]}" complete "$kind" "$current" 2>/dev/null)
+    COMPREPLY+=("$lead$word")
+  done < <(coord \${places[@]+"\${places[@]}"} complete "$kind" "$current" 2>/dev/null)
   return 0
 }
 complete -o default -F _coord coord
@@ -160,6 +170,7 @@ _coord_offer() {
 _coord() {
 ${findPosition('"${(@)words[2,CURRENT-1]}"')}
   local -a offers flags
+  compset -P 1 '--*=' && previous=\${IPREFIX%=}
   case $previous in
 ${values.join("\n")}
   esac
@@ -168,7 +179,12 @@ ${cases.join("\n")}
   esac
   if [[ $PREFIX == -* ]]; then _describe flag flags; elif [[ $kind ]]; then _coord_offer $kind; else _describe command offers; fi
 }
-if [[ $funcstack[1] == _coord ]]; then _coord "$@"; else compdef _coord coord; fi
+if [[ \${funcstack[*]-} == _coord\\ * ]]; then
+  _coord "$@"
+elif [[ -o interactive ]]; then
+  whence compdef >/dev/null || { autoload -Uz compinit && compinit -i; }
+  compdef _coord coord
+fi
 `;
 }
 
@@ -198,7 +214,7 @@ function fish(): string {
     set -l at
     set -l previous ''
     for word in (commandline -opc)[2..]
-        if not contains -- $previous ${PLACES.join(" ")}
+        if not contains -- $previous ${valueFlags().map(([name]) => name).join(" ")}
             and contains -- (string join -- ' ' $at $word) ${
     positions().slice(1).map(({ words }) => quote(words)).join(" ")
   }
@@ -213,6 +229,7 @@ function __coord_offer
     set -l previous ''
     for word in (commandline -opc)[2..]
         contains -- $previous ${PLACES.join(" ")}; and set -a places $previous $word
+        string match -qr -- '^(${PLACES.join("|")})=' $word; and set -a places $word
         set previous $word
     end
     coord $places complete $argv[1] -- (commandline -ct | string replace -r '^--[^=]*=' '') 2>/dev/null

@@ -1,35 +1,70 @@
+import { shellWord } from "../../core/escape.ts";
 import { chosen } from "../../core/nearest.ts";
 
-// Each does nothing in a script, can be sourced twice, and keeps the last command's status.
-const PROMPT_SNIPPETS: Record<string, string> = {
-  zsh: `if [[ -o interactive ]] && (( ! $+functions[_coord_prompt] )); then
-  _coord_prompt() { psvar[9]=$(coord prompt 2>/dev/null || echo '?'); }
+// Each does nothing in a script, can be sourced twice, and keeps the last command's status. A theme or
+// a second reading of the rc file may replace the prompt, so the segment is put back before each one.
+// The first line is empty, for an rc file that lacks its last newline.
+const PROMPT_SNIPPETS: Record<string, (program: string) => string> = {
+  zsh: (program) => `
+if [[ -o interactive ]]; then
+  _coord_prompt() {
+    emulate -L zsh
+    if ! psvar[9]=$(coord prompt 2>/dev/null); then
+      whence coord >/dev/null || [[ -e ${program} ]] && psvar[9]='?'
+    fi
+    [[ $PROMPT == *'[coord %9v]'* ]] || PROMPT='%(9V.[coord %9v] .)'$PROMPT
+    precmd_functions=(\${precmd_functions:#_coord_prompt} _coord_prompt)
+  }
   precmd_functions+=(_coord_prompt)
-  PROMPT='%(9V.[coord %9v] .)'$PROMPT
 fi
 `,
-  bash: `if [[ $- == *i* ]] && ! declare -F _coord_prompt >/dev/null; then
+  bash: (program) => `
+if [[ $- == *i* ]]; then
   _coord_prompt() {
     local status=$? debt
-    debt=$(coord prompt 2>/dev/null || echo '?')
+    if ! debt=$(coord prompt 2>/dev/null); then
+      command -v coord >/dev/null || [[ -e ${program} ]] && debt='?'
+    fi
     [[ -z $debt ]] || printf '[coord %s] ' "$debt"
     return $status
   }
-  PS1='$(_coord_prompt)'$PS1
+  _coord_segment() {
+    local status=$?
+    [[ \${PS1-} == *_coord_prompt* ]] || PS1='$(_coord_prompt)'\${PS1-}
+    return $status
+  }
+  _coord_segment
+  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    PROMPT_COMMAND[99]=_coord_segment
+  elif [[ \${PROMPT_COMMAND-} != *_coord_segment* ]]; then
+    PROMPT_COMMAND+=$'\\n_coord_segment'
+  fi
 fi
 `,
-  fish: `if status is-interactive; and not functions -q _coord_own_prompt
-    functions -c fish_prompt _coord_own_prompt
-    function fish_prompt
-        set -l own (_coord_own_prompt | string collect)
-        set -l debt (command -q coord; and coord prompt 2>/dev/null; or echo '?')
-        test -z "$debt"; or printf '[coord %s] ' $debt
-        printf '%s' $own
+  fish: (program) => `
+if status is-interactive
+    function _coord_segment --on-event fish_prompt
+        functions fish_prompt | string match -q '*_coord_own_prompt*'; and return
+        functions -e _coord_own_prompt
+        functions -c fish_prompt _coord_own_prompt
+        function fish_prompt
+            set -l own (_coord_own_prompt | string collect)
+            set -l debt
+            if type -q coord
+                set debt (coord prompt 2>/dev/null; or echo '?')
+            else if test -e ${program}
+                set debt '?'
+            end
+            test -z "$debt"; or printf '[coord %s] ' $debt
+            printf '%s' $own
+        end
     end
+    _coord_segment
 end
 `,
 };
 
-export function promptSnippet(shell: string): string {
-  return chosen(shell, PROMPT_SNIPPETS, "shell");
+/** While `program` exists, a coord that cannot be run shows as "?". Once it is removed, nothing shows. */
+export function promptSnippet(shell: string, program: string): string {
+  return chosen(shell, PROMPT_SNIPPETS, "shell")(shellWord(program));
 }

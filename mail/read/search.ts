@@ -59,12 +59,17 @@ export interface Found {
   skipped: Skipped[];
 }
 
+// Capitals lose these marks or gain them: the dot of an i in Turkish and Lithuanian, and Greek accents.
+const MARKS_OF_CASE = /(?<=[IJ]\p{M}*)\u0307|(?<=\p{sc=Greek})\p{M}+/gu;
+
 /** Upper case last, since lower case has two sigmas. */
 export function folded(text: string): string {
   const isAscii = !/[\u0080-\uffff]/.test(text);
   return isAscii
     ? text.toUpperCase()
-    : text.normalize("NFKC").toLowerCase().toUpperCase().normalize("NFKC");
+    : text.normalize("NFKD").toLowerCase().toUpperCase().replace(MARKS_OF_CASE, "").normalize(
+      "NFKC",
+    );
 }
 
 /** A test of a file's text. One that cannot be read passes, so that the walk reports it. */

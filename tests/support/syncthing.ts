@@ -94,7 +94,7 @@ class Syncthing {
 /** Every file of a root that Syncthing carries, with its bytes. */
 export function contents(folder) {
   return Object.fromEntries(
-    list(folder).filter((name) => !/^\.st/.test(name)).flatMap((name) => {
+    list(folder).filter((name) => !/^\.(st|syncthing\.)/.test(name)).flatMap((name) => {
       const path = `${folder}/${name}`;
       if (!Deno.statSync(path).isDirectory) return [[name, read(path)]];
       return Object.entries(contents(path)).map(([inner, text]) => [`${name}/${inner}`, text]);
