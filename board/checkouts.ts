@@ -1,4 +1,5 @@
 import { causeOf } from "../core/errors.ts";
+import { isRepositoryTop } from "../mail/mailboxes/repositories_under.ts";
 import { gitDirAt } from "../mailbox/git.ts";
 import { isReserved } from "../mailbox/names.ts";
 import { whereIs } from "../mailbox/presence.ts";
@@ -24,17 +25,9 @@ export interface Checkout {
 
 /** The repositories in a folder, or the folder itself when it is one. */
 function repositoriesIn(root: string, folder: string): Repository[] {
-  const isTop = (path: string): boolean => {
-    try {
-      return !path.endsWith("/.git") && gitDirAt(path) !== undefined;
-    } catch {
-      // A folder that cannot be entered, such as lost+found, or a worktree that git has lost.
-      return false;
-    }
-  };
   const tops = [...Deno.readDirSync(folder)].map(({ name }) => `${folder}/${name}`).sort()
-    .filter(isTop);
-  return (tops.length === 0 && isTop(folder) ? [folder] : tops).flatMap((path) =>
+    .filter(isRepositoryTop);
+  return (tops.length === 0 && isRepositoryTop(folder) ? [folder] : tops).flatMap((path) =>
     findRepository(root, path) ?? []
   );
 }

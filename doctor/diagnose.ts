@@ -141,7 +141,10 @@ export async function diagnose(
     async () => syncFindings(settings && await syncStatus(workspace, settings), workspace.clock()),
   );
   for (const host of Object.values(HOSTS)) {
-    await check("hooks", () => workspace.settings.home ? hostFindings(host, account()) : []);
+    await check(
+      "hooks",
+      () => workspace.settings.home ? hostFindings(host, account(), workspace.root) : [],
+    );
   }
   let isUsable = false;
   await check("state", () => {

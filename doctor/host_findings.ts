@@ -6,12 +6,11 @@ import {
   readHookSettings,
   scriptIn,
 } from "../agents/install/hook_entries.ts";
-import { HostFiles, parseHostFile, readHostFile } from "../agents/install/host_files.ts";
-import { hooksFileOf } from "../agents/install/install_hooks.ts";
-import { valueAt } from "../agents/install/json_text.ts";
+import { HostFiles } from "../agents/install/host_files.ts";
+import { hooksFileOf } from "../agents/install/installed.ts";
 import { shellWord } from "../core/escape.ts";
 import { findOnPath, readTextIfPresent, statTarget } from "../core/files.ts";
-import { absolute, parentOf } from "../core/paths.ts";
+import { parentOf, realPath } from "../core/paths.ts";
 import { runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
 import type { Account } from "../install/account.ts";
@@ -56,28 +55,35 @@ function entryFault(host: Host, entries: HookEntry[]): string | undefined {
 }
 
 /** Nothing for a host that has no hook of coord's. */
-export async function hostFindings(host: Host, account: Account): Promise<Finding[]> {
+export async function hostFindings(
+  host: Host,
+  account: Account,
+  root?: string,
+): Promise<Finding[]> {
   const hooksFile = hooksFileOf(host, account);
   const text = statTarget(hooksFile) ? readTextIfPresent(hooksFile) ?? "" : "";
   if (!/cli\/main\.[jt]s'? hook /.test(text)) return [];
   const entries = ownEntries(readHookSettings(host, hooksFile, text));
   if (entries.length === 0) return [];
-  const setting = (file: string, ...path: string[]): unknown => {
-    const whole = absolute(file, parentOf(hooksFile));
-    return valueAt(parseHostFile(whole, readHostFile(whole) ?? "", true), path);
-  };
+  const files = new HostFiles(hooksFile, account);
+  const installation = files.installation(entries);
   const subject = `coord's hooks in ${host.title}`;
-  const { allowsSend } = new HostFiles(hooksFile, account).receipt;
+  const { allowsSend } = files.receipt;
+  const ignored = host.ignoredAllowance?.(
+    installation,
+    allowsSend ? root && realPath(root) : undefined,
+  );
   const reinstall = allowsSend
     ? `coord hook install --host ${host.name} --allow-send`
     : `coord hook install --host ${host.name}`;
   const broken = entryFault(host, entries);
   const findings = [
     ...broken ? [fault("hooks", `${subject} ${broken}`, reinstall)] : [],
-    ...host.obstacles({ hooksFile, entries, setting })
+    ...host.obstacles(installation)
       .map(({ problem, remedy, isLocal }) =>
         (isLocal ? warning : fault)("hooks", `${subject} ${problem}`, remedy)
       ),
+    ...ignored ? [warning("hooks", ignored.problem, ignored.remedy)] : [],
     ...await shellFinding(host, account),
   ];
   return findings.length > 0 ? findings : [fine("hooks", `${subject} are in order`)];

@@ -59,12 +59,16 @@ function keepCopy(source: string, target: string): void {
   });
 }
 
+export function copiesFolder({ dataHome }: Account): string {
+  return `${dataHome}/coord`;
+}
+
 /** This coord, by paths that a job or a hook can still use after an upgrade or a cleaned cache. */
-export function stableProgram(program: Program, { home, dataHome }: Account): StableProgram {
+export function stableProgram(program: Program, account: Account): StableProgram {
   const copies: StableProgram["copies"] = [];
   const stable = (path: string, name: string): string => {
-    const copy = `${dataHome}/coord/${name}`;
-    const found = isSameFile(path, copy) ? copy : stablePath(path, home);
+    const copy = `${copiesFolder(account)}/${name}`;
+    const found = isSameFile(path, copy) ? copy : stablePath(path, account.home);
     if (found === undefined) copies.push([path, copy]);
     return found ?? copy;
   };

@@ -3,7 +3,7 @@ import { type Calendar, spellValues } from "../core/calendar.ts";
 import { usageError } from "../core/errors.ts";
 import { shellCommand } from "../core/escape.ts";
 import type { Account } from "../install/account.ts";
-import type { Job } from "./job.ts";
+import { type Job, JOB_PREFIX } from "./job.ts";
 import { ask, type Definition, type Scheduler, tell, toolFailure } from "./scheduler.ts";
 
 // Debian refuses a longer command, and macOS cuts it silently.
@@ -53,14 +53,17 @@ export function cron(account: Account): Scheduler {
   }
   const isOurs = (line: string, name: string): boolean => line.trimEnd().endsWith(` # ${name}`);
 
-  async function read(name: string): Promise<Definition> {
-    return (await readTable()).filter((line) => isOurs(line, name))
+  async function linesThat(fit: (line: string) => boolean): Promise<Definition> {
+    return (await readTable()).filter(fit)
       .map((line) => ({ place: PLACE, text: Buffer.from(line, "latin1").toString() }));
   }
+
+  const read = (name: string): Promise<Definition> => linesThat((line) => isOurs(line, name));
 
   return {
     render,
     read,
+    readAll: () => linesThat((line) => line.includes(` # ${JOB_PREFIX}`)),
     isLoaded: async (name) => (await read(name)).some(({ text }) => !/^\s*#/.test(text)),
     async put(name, definition) {
       const before = await readTable();

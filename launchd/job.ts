@@ -26,9 +26,11 @@ export interface JobParts {
 // cannot be written must not stop the sweep, which would ping that very fault.
 const LOG_AND_RUN = 'cd /; true >"$0" && exec >"$0" 2>&1; exec "$@"';
 
+export const JOB_PREFIX = "coord-sweep-";
+
 /** One job per root. */
 export function jobName(root: string): string {
-  return `coord-sweep-${shortHash(realPath(root))}`;
+  return JOB_PREFIX + shortHash(realPath(root));
 }
 
 export function jobCommand({ program, args, env, state }: JobParts): string[] {

@@ -3,7 +3,14 @@ import type { Calendar } from "../core/calendar.ts";
 import { failure, usageError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
 import type { Account } from "../install/account.ts";
-import { ask, readFiles, type Scheduler, toolFailure, writeFiles } from "./scheduler.ts";
+import {
+  ask,
+  readFiles,
+  readJobFiles,
+  type Scheduler,
+  toolFailure,
+  writeFiles,
+} from "./scheduler.ts";
 
 const MOST_INTERVALS = 2000;
 const TRIES = 20;
@@ -48,7 +55,8 @@ function calendarIntervals(
 
 export function launchd(account: Account): Scheduler {
   const domain = `gui/${account.uid}`;
-  const plistPath = (name: string): string => `${account.home}/Library/LaunchAgents/${name}.plist`;
+  const folder = `${account.home}/Library/LaunchAgents`;
+  const plistPath = (name: string): string => `${folder}/${name}.plist`;
   const isLoaded = async (name: string): Promise<boolean> =>
     (await ask(account, ["launchctl", "print", `${domain}/${name}`])).code === 0;
 
@@ -97,6 +105,7 @@ export function launchd(account: Account): Scheduler {
       }\n`,
     }],
     read: (name) => readFiles([plistPath(name)]),
+    readAll: () => readJobFiles(folder),
     isLoaded,
     async put(name, definition) {
       await unload(name);

@@ -1,11 +1,11 @@
 import { replaceFile } from "../core/atomic.ts";
 import { attempt, attemptRead, type CoordError, failure } from "../core/errors.ts";
-import { makeFolder, readTextIfPresent, removeIfPresent } from "../core/files.ts";
+import { makeFolder, namesIn, readTextIfPresent, removeIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
 import { type Finished, runProcess } from "../core/process.ts";
 import { SECOND } from "../core/time.ts";
 import type { Account } from "../install/account.ts";
-import type { Job } from "./job.ts";
+import { type Job, JOB_PREFIX } from "./job.ts";
 
 /** The files, or the crontab line, that define a job. Empty means no job. */
 export type Definition = { place: string; text: string }[];
@@ -14,6 +14,8 @@ export interface Scheduler {
   /** Throws a usage error when this scheduler would not follow the job exactly. */
   render(job: Job): Definition;
   read(name: string): Promise<Definition>;
+  /** The jobs of every root. */
+  readAll(): Promise<Definition>;
   /** Whether the scheduler will run the job. */
   isLoaded(name: string): Promise<boolean>;
   /** Makes this the job's definition, or removes the job when it is empty. */
@@ -50,6 +52,11 @@ export function readFiles(paths: string[]): Promise<Definition> {
     const text = attemptRead(place, () => readTextIfPresent(place));
     return text === undefined ? [] : [{ place, text }];
   }));
+}
+
+export function readJobFiles(folder: string): Promise<Definition> {
+  const names = namesIn(folder).filter((name) => name.startsWith(JOB_PREFIX));
+  return readFiles(names.map((name) => `${folder}/${name}`));
 }
 
 export function writeFiles(paths: string[], definition: Definition): void {

@@ -2,14 +2,24 @@ import { chosen } from "../core/nearest.ts";
 import type { Account } from "../install/account.ts";
 import { cron } from "./cron.ts";
 import { launchd } from "./launchd.ts";
-import type { Scheduler } from "./scheduler.ts";
+import type { Definition, Scheduler } from "./scheduler.ts";
 import { hasUserManager, systemd } from "./systemd.ts";
 
+const SCHEDULERS = { launchd, cron, systemd };
+
 export async function schedulerNamed(name: string, account: Account): Promise<Scheduler> {
-  return await chosen(name, { launchd, cron, systemd }, "scheduler")(account);
+  return await chosen(name, SCHEDULERS, "scheduler")(account);
 }
 
 export async function defaultScheduler(account: Account): Promise<string> {
   if (Deno.build.os === "darwin") return "launchd";
   return await hasUserManager(account) ? "systemd" : "cron";
+}
+
+/** coord's jobs for every root, from each scheduler that answers. */
+export async function everyJob(account: Account): Promise<Definition> {
+  const found = await Promise.allSettled(
+    Object.values(SCHEDULERS).map(async (scheduler) => (await scheduler(account)).readAll()),
+  );
+  return found.flatMap((one) => one.status === "fulfilled" ? one.value : []);
 }

@@ -1,6 +1,6 @@
 import { type Calendar, spellValues } from "../core/calendar.ts";
 import type { Account } from "../install/account.ts";
-import { ask, readFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
+import { ask, readFiles, readJobFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const SYSTEMCTL = ["systemctl", "--user"];
@@ -81,6 +81,7 @@ export async function systemd(account: Account): Promise<Scheduler> {
       ));
     },
     read: (name) => readFiles(unitPaths(name)),
+    readAll: () => readJobFiles(folder),
     isLoaded: async (name) => await holds("is-active", name) && await holds("is-enabled", name),
     async put(name, definition) {
       const timer = `${name}.timer`;

@@ -5,7 +5,7 @@ import { CHECKOUT, list, preloading, World, write } from "./support/world.ts";
 
 const LAYERS = [
   ...["core", "mailbox", "state", "settings", "questions", "mail", "count", "drafts", "digest"],
-  ...["board", "install", "launchd", "sweeper", "agents", "triage", "doctor", "cli"],
+  ...["board", "install", "launchd", "sweeper", "agents", "triage", "doctor", "setup", "cli"],
 ];
 
 /** Each module that an entry point names, with what it imports. `loaded` leaves out mere types. */

@@ -18,15 +18,20 @@ export const CLAUDE: Host = {
     { event: "FileChanged", hook: "news" },
   ],
   timeout: 10,
-  listItems: ({ commands, writable }) => [
+  listItems: ({ commands, tools, writable }) => [
     ...commands.map((words) => ({
       path: ["permissions", "allow"],
       item: `Bash(${shellCommand(words)} *)`,
     })),
+    ...tools.map((tool) => ({ path: ["permissions", "allow"], item: `mcp__coord__${tool}` })),
     ...writable ? [{ path: ["sandbox", "filesystem", "allowWrite"], item: writable }] : [],
   ],
   permitsHereDocuments: true,
   beforePrompt: "--",
+  servers: {
+    file: ({ env, home }) => `${env.CLAUDE_CONFIG_DIR || home}/.claude.json`,
+    key: "mcpServers",
+  },
   mcpAdd: (server) => ["claude", "mcp", "add", "--scope", "user", "coord", "--", ...server],
   obstacles: ({ hooksFile, setting }) =>
     setting(hooksFile, "disableAllHooks") === true

@@ -1,7 +1,28 @@
+import type { Complaint } from "../../core/errors.ts";
 import { shellCommand } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
+import { parentOf } from "../../core/paths.ts";
 import { someOf } from "../../core/words.ts";
 import type { Host, Installation, Obstacle } from "./host.ts";
+
+const RULES = "policies/coord.toml";
+
+function allowing(tools: string): string {
+  return `[[rule]]\n${tools}\ndecision = "allow"\npriority = 100\n`;
+}
+
+function ignoredAllowance({ hooksFile, setting }: Installation): Complaint | undefined {
+  const listed = [setting(hooksFile, "policyPaths") ?? []].flat();
+  // Its folder may be spelled from ~ or from a variable.
+  const isOurs = (path: unknown): boolean =>
+    /\/\.gemini\/policies(\/|\/coord\.toml)?$/.test(`${path}`);
+  if (listed.length === 0 || listed.some(isOurs)) return undefined;
+  return {
+    problem:
+      `Gemini CLI asks before each command of coord's, since "policyPaths" hides coord's rules`,
+    remedy: `add "${parentOf(hooksFile)}/${RULES}" to that list in ${hooksFile}`,
+  };
+}
 
 function obstacles({ hooksFile, entries, setting }: Installation): Obstacle[] {
   const config = (key: string): unknown => setting(hooksFile, "hooksConfig", key);
@@ -38,14 +59,19 @@ export const GEMINI: Host = {
   listItems: ({ writable }) =>
     writable ? [{ path: ["tools", "sandboxAllowedPaths"], item: writable }] : [],
   rules: {
-    file: "policies/coord.toml",
-    text: (commands) =>
-      `[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n` +
-      `commandPrefix = ${JSON.stringify(commands.map(shellCommand), null, 2)}\n`,
+    file: RULES,
+    text: ({ commands, tools }) =>
+      allowing(`toolName = "run_shell_command"`) +
+      `commandPrefix = ${JSON.stringify(commands.map(shellCommand), null, 2)}\n` +
+      (tools.length > 0
+        ? `\n${allowing(`mcpName = "coord"\ntoolName = ${JSON.stringify(tools)}`)}`
+        : ""),
   },
   beforePrompt: "-i",
+  servers: { file: (account) => `${GEMINI.folder(account)}/settings.json`, key: "mcpServers" },
   mcpAdd: (
     [program, ...args],
   ) => ["gemini", "mcp", "add", "--scope", "user", "coord", program, "--", ...args],
   obstacles,
+  ignoredAllowance,
 };

@@ -14,6 +14,8 @@ export interface HostEvent {
 export interface Allowance {
   /** The first words of each command. */
   commands: string[][];
+  /** The tools of coord's MCP server, where that is registered. */
+  tools: string[];
   /** The root, if the sandbox may write to it. */
   writable?: string;
 }
@@ -64,16 +66,20 @@ export interface Host {
   timeout: number;
   listItems(allowance: Allowance): ListItem[];
   /** A file of rules that is coord's alone. */
-  rules?: { file: string; text(commands: string[][]): string };
+  rules?: { file: string; text(allowance: Allowance): string };
   /** Whether its rules let a command with a here-document through. */
   permitsHereDocuments?: boolean;
   /** Whether the agent's commands get their PATH from a login shell. */
   usesLoginShell?: boolean;
   /** The argument before a first prompt, for a session on the screen. */
   beforePrompt: string;
+  /** The file, and the key in it, of the MCP servers for every project. */
+  servers: { file(account: Account): string; key: string };
   /** The command that registers an MCP server. */
   mcpAdd(server: string[]): string[];
   /** What the person must do before the hooks run. */
   nextStep?: string;
   obstacles(installation: Installation): Obstacle[];
+  /** A setting of the person's by which it ignores what an install has allowed. */
+  ignoredAllowance?(installation: Installation, writable?: string): Complaint | undefined;
 }

@@ -3,7 +3,7 @@ import { shellCommand } from "../../core/escape.ts";
 import { CLEAN_START, isCoordScript } from "../../install/program.ts";
 import type { HookEntry, HookName, Host, HostEvent } from "../hosts/host.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, refuseFile } from "./host_files.ts";
-import { type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
+import { isRecord, type JsonPath, withRemoved, withReplaced } from "./json_text.ts";
 
 interface Group {
   matcher?: unknown;
@@ -53,10 +53,6 @@ function installedWords(command: string): string[] | undefined {
   if (CLEAN_START.every((word, i) => word === words[i])) words.splice(0, CLEAN_START.length);
   if (!INSTALLED.test(words.join("\0"))) return undefined;
   return isCoordScript(scriptIn({ words })) === false ? undefined : words;
-}
-
-function isRecord(value: unknown): boolean {
-  return value instanceof Object && !Array.isArray(value);
 }
 
 export function readHookSettings(host: Host, file: string, text: string): HookSettings {

@@ -1,6 +1,7 @@
 import { editFile } from "../../core/atomic.ts";
 import { attempt, attemptRead, type CoordError, usageError } from "../../core/errors.ts";
 import {
+  exists,
   listIfPresent,
   makeFolder,
   removeIfPresent,
@@ -8,10 +9,10 @@ import {
   statTarget,
 } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
-import { parentOf } from "../../core/paths.ts";
+import { absolute, parentOf } from "../../core/paths.ts";
 import type { Account } from "../../install/account.ts";
 import { readRecord, writeRecord } from "../../state/record.ts";
-import type { ListItem } from "../hosts/host.ts";
+import type { HookEntry, Installation, ListItem } from "../hosts/host.ts";
 import {
   holdsNothing,
   type JsonPath,
@@ -31,6 +32,12 @@ export interface Receipt {
   blank: Record<string, string | null>;
   folders: string[];
   allowsSend?: boolean;
+  /** It made the object that lists the MCP servers. */
+  madeServerList?: boolean;
+}
+
+export function receiptsFolder({ dataHome }: Account): string {
+  return `${dataHome}/coord/hooks`;
 }
 
 export function refuseFile(path: string, cause: string): CoordError {
@@ -74,8 +81,8 @@ export class HostFiles {
   readonly #before = new Map<string, string | undefined>();
   readonly #after = new Map<string, string>();
 
-  constructor(readonly hooksFile: string, { dataHome }: Account) {
-    this.#receiptPath = `${dataHome}/coord/hooks/${shortHash(hooksFile)}.json`;
+  constructor(readonly hooksFile: string, account: Account) {
+    this.#receiptPath = `${receiptsFolder(account)}/${shortHash(hooksFile)}.json`;
     const receipt = readRecord<Receipt>(this.#receiptPath, {
       isValid: ({ items, containers, folders, blank }) =>
         [items, containers, folders].every(Array.isArray) && blank instanceof Object,
@@ -93,6 +100,16 @@ export class HostFiles {
 
   set(path: string, text: string): void {
     if (text !== this.text(path)) this.#after.set(path, text);
+  }
+
+  /** What a host is shown of its files, as they will be. */
+  installation(entries: HookEntry[]): Installation {
+    const { hooksFile } = this;
+    const setting = (file: string, ...path: string[]): unknown => {
+      const whole = absolute(file, parentOf(hooksFile));
+      return valueAt(parseHostFile(whole, this.text(whole), true), path);
+    };
+    return { hooksFile, entries, setting };
   }
 
   /** Each file that differs, with its new text; undefined for one that goes. */
@@ -122,7 +139,8 @@ export class HostFiles {
     for (const [path, text] of changes) {
       // A file that coord made may have become a link into somebody's dotfiles.
       if (text !== undefined || Deno.lstatSync(path).isSymlink) {
-        editFile(path, text ?? emptyText(path));
+        // A host may later keep keys in a file that coord has made.
+        editFile(path, text ?? emptyText(path), exists(path) ? undefined : 0o600);
       } else attempt(`remove ${path}`, () => removeIfPresent(path));
     }
     if (keepsReceipt) return;

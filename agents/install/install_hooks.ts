@@ -1,6 +1,6 @@
 import { type Complaint, usageError } from "../../core/errors.ts";
 import { shellCommand } from "../../core/escape.ts";
-import { findOnPath, statTarget } from "../../core/files.ts";
+import { findOnPath } from "../../core/files.ts";
 import { absolute, parentOf, realPath } from "../../core/paths.ts";
 import type { Account } from "../../install/account.ts";
 import { CLEAN_START, commandLine } from "../../install/program.ts";
@@ -19,7 +19,9 @@ import {
   setEntries,
 } from "./hook_entries.ts";
 import { HostFiles, pruneHooksFile } from "./host_files.ts";
+import { hooksFileOf } from "./installed.ts";
 import { parseJsonText, valueAt } from "./json_text.ts";
+import { ownServer, removeServer, type ServerList, setServer } from "./mcp_server.ts";
 import { allowanceFor, setListItems, setRules } from "./permissions.ts";
 
 export interface HooksRequest {
@@ -39,6 +41,10 @@ export interface InstallHooksRequest extends HooksRequest {
   root: string;
   /** The words that lead a hook to this root, state and settings. */
   placeFlags: string[];
+  /** The command of the MCP server. One that is registered is kept current. */
+  server?: string[];
+  /** Register it if it is not. */
+  addsServer?: boolean;
 }
 
 export interface HooksChange {
@@ -51,20 +57,13 @@ export interface HooksChange {
   warnings: Complaint[];
 }
 
-export function hooksFileOf(host: Host, account: Account): string {
-  return absolute(`${host.folder(account)}/${host.hooksFile}`);
-}
-
-/** The hosts whose folders exist. */
-export function hostsSeen(account: Account): Host[] {
-  return Object.values(HOSTS).filter((host) => statTarget(host.folder(account)));
-}
-
 /** A host's files, as they were found. */
 interface Opened {
   files: HostFiles;
   host?: Host;
   settings: HookSettings;
+  /** Absent for one project's file of hooks. */
+  servers?: ServerList;
 }
 
 type Hook = HostEvent & { command: string };
@@ -75,7 +74,14 @@ function open(
   const files = new HostFiles(file, account);
   const settings = readHookSettings(host ?? CLAUDE, file, files.text(file));
   host ??= ownEntries(settings).map((entry) => HOSTS[purposeOf(entry).host ?? ""]).find(Boolean);
-  return { files, host, settings };
+  const { servers: { file: serversFile, key } } = host ?? CLAUDE;
+  const isUsual = file === hooksFileOf(host ?? CLAUDE, account);
+  return {
+    files,
+    host,
+    settings,
+    servers: isUsual ? { file: absolute(serversFile(account)), key } : undefined,
+  };
 }
 
 /** Sets the hooks and the permissions; given neither, it removes them. */
@@ -96,7 +102,7 @@ function change(
   const warnings: Complaint[] = [];
   if (host?.rules) {
     const path = `${parentOf(file)}/${host.rules.file}`;
-    if (!setRules(files, path, allowance && host.rules.text(allowance.commands))) {
+    if (!setRules(files, path, allowance && host.rules.text(allowance))) {
       warnings.push({
         problem: `${path} is not as coord wrote it, so it was kept`,
         remedy: "move it away if you want coord's own rules",
@@ -120,12 +126,12 @@ function wantedHooks({ host, settings }: Opened, request: InstallHooksRequest): 
 
 function wantedAllowance(
   { program, account, root }: InstallHooksRequest,
-  allowsSend: boolean,
+  { allowsSend, hasServer }: { allowsSend: boolean; hasServer: boolean },
 ): Allowance {
   const programs = findOnPath("coord", account.env.PATH)
     ? [["coord"]]
     : [["coord"], commandLine(program)];
-  return allowanceFor(programs, allowsSend ? realPath(root) : undefined);
+  return allowanceFor(programs, hasServer, allowsSend ? realPath(root) : undefined);
 }
 
 /** A person's own rules may allow what coord's do not. */
@@ -138,51 +144,70 @@ function rulesAllowSending({ files, host }: Opened): boolean {
   return /coord\W{1,4}(send|\*)/.test(`${rules} ${allowed}`);
 }
 
-export function installHooks(
-  request: InstallHooksRequest,
-): HooksChange & { besideShellEngine: boolean; allowsSend: boolean } {
+export interface InstalledHooks extends HooksChange {
+  besideShellEngine: boolean;
+  allowsSend: boolean;
+  hasServer: boolean;
+  /** The host will ignore some of what was allowed. One of the warnings says why. */
+  isAllowanceIgnored: boolean;
+}
+
+function keptOfPerson(file: string, what: string, remedy: string): Complaint {
+  return { problem: `${file} also has ${what}, which was kept`, remedy };
+}
+
+export function installHooks(request: InstallHooksRequest): InstalledHooks {
   const opened = open(request);
-  const { files, host, settings } = opened;
+  const { files, host, settings, servers } = opened;
   if (request.allowSend && host === undefined) {
     throw usageError("sending can be allowed only for a host", "name one", { name: "host" });
   }
   // A repeat that names no host is an upgrade, and keeps what was chosen.
   const allowsSend = request.allowSend || (!request.host && files.receipt.allowsSend === true);
   files.receipt.allowsSend = allowsSend;
-  const changed = change(
-    opened,
-    wantedHooks(opened, request),
-    host && wantedAllowance(request, allowsSend),
+  const wantsServer = servers && request.server &&
+    (request.addsServer || ownServer(files, servers));
+  const hasServer = Boolean(wantsServer && setServer(files, servers, request.server!));
+  const allowance = host && wantedAllowance(request, { allowsSend, hasServer });
+  const changed = change(opened, wantedHooks(opened, request), allowance);
+  const ignored = host?.ignoredAllowance?.(files.installation([]), allowance?.writable);
+  const hasOwnHook = allEntries(settings).some(({ command, words }) =>
+    !words.length && /\bcoord'? hook /.test(command)
   );
-  if (
-    allEntries(settings).some(({ command, words }) =>
-      !words.length && /\bcoord'? hook /.test(command)
-    )
-  ) {
-    changed.warnings.push({
-      problem: `${files.hooksFile} also has a hook of your own that runs coord, which was kept`,
-      remedy: "remove it if the agent is told things twice",
-    });
-  }
+  const warnings = [
+    ...changed.warnings,
+    hasOwnHook &&
+    keptOfPerson(
+      files.hooksFile,
+      "a hook of your own that runs coord",
+      "remove it if the agent is told things twice",
+    ),
+    wantsServer && !hasServer &&
+    keptOfPerson(
+      servers.file,
+      `an MCP server of your own named "coord"`,
+      "remove it if you want coord's own entry",
+    ),
+    ignored,
+  ].filter((one) => one instanceof Object) as Complaint[];
   if (!request.check) {
     copyProgram(request.program);
     files.save(true);
   }
   return {
     ...changed,
+    warnings,
     besideShellEngine: hasShellEngine(settings),
     allowsSend: allowsSend || rulesAllowSending(opened),
+    hasServer,
+    isAllowanceIgnored: ignored !== undefined,
   };
 }
 
 export function uninstallHooks(request: HooksRequest): HooksChange {
   const opened = open(request);
+  if (opened.servers) removeServer(opened.files, opened.servers);
   const changed = change(opened, []);
   if (!request.check) opened.files.save(false);
   return changed;
-}
-
-/** Whether the last install for a host let its agent send without asking. */
-export function isSendingAllowed(host: Host, account: Account): boolean {
-  return new HostFiles(hooksFileOf(host, account), account).receipt.allowsSend === true;
 }

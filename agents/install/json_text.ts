@@ -11,6 +11,10 @@ export function parseJsonText(text: string, allowsComments?: boolean): unknown {
   return evaluate(treeOf(text, allowsComments ? "jsonc" : "json"));
 }
 
+export function isRecord(value: unknown): boolean {
+  return value instanceof Object && !Array.isArray(value);
+}
+
 export function valueAt(value: unknown, path: JsonPath): unknown {
   return path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
 }

@@ -4,12 +4,17 @@ import { shortHash } from "../../core/hash.ts";
 import { parentOf } from "../../core/paths.ts";
 import { isPersons, RIGHTS, RULED_COMMANDS } from "../../mail/who/rights.ts";
 import type { Allowance, ListItem } from "../hosts/host.ts";
+import { MCP_TOOLS } from "../mcp/tools.ts";
 import { appendInHooksFile, type HostFiles, parseHostFile, type Receipt } from "./host_files.ts";
 import { valueAt, withRemoved } from "./json_text.ts";
 import { withoutTomlItem, withTomlItem } from "./toml_text.ts";
 
 /** `programs` are the ways in which an agent may be told to start coord. */
-export function allowanceFor(programs: string[][], writable?: string): Allowance {
+export function allowanceFor(
+  programs: string[][],
+  hasServer: boolean,
+  writable?: string,
+): Allowance {
   const allowed = RULED_COMMANDS.filter((name) =>
     writable === undefined ? RIGHTS[name] === "read" : !isPersons(name)
   );
@@ -18,7 +23,9 @@ export function allowanceFor(programs: string[][], writable?: string): Allowance
     RIGHTS[name] === "read" || !allowed.some((other) => name.startsWith(`${other} `))
   );
   const commands = programs.flatMap((words) => names.map((name) => [...words, ...name.split(" ")]));
-  return { commands, writable };
+  const tools = Object.entries(hasServer ? MCP_TOOLS : {})
+    .filter(([, { command }]) => allowed.includes(command)).map(([name]) => name);
+  return { commands, tools, writable };
 }
 
 function listAt(files: HostFiles, { file, path }: Required<ListItem>): unknown[] {

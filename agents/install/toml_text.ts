@@ -76,3 +76,19 @@ export function withoutTomlItem(
     },
   ).find((edited) => addsOnly(edited, text, listItem));
 }
+
+/** Adds a table, given as its text, at the end. */
+export function withTomlTable(text: string, table: string): string {
+  const added = text === "" ? table : `\n${table}`;
+  return text + (text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added);
+}
+
+/** The ways to take out a table with those below it, the inverse of `withTomlTable` first. */
+export function withoutTomlTable(text: string, [outer, inner]: string[]): string[] {
+  const header = `[ \\t]*\\[\\s*"?${outer}"?\\s*\\.\\s*"?${inner}"?\\s*[.\\]].*(\\r?\\n|$)`;
+  // Comments and empty lines at its end belong to what follows.
+  const lines = `(([ \\t]*(#.*)?\\r?\\n)*[ \\t]*[^\\s#[].*(\\r?\\n|$))*`;
+  return [`(^|\\r?\\n)`, `(?<=^|\\n)`].map((before) =>
+    text.replace(new RegExp(`(${before}${header}${lines})+`, "g"), "")
+  );
+}

@@ -1,4 +1,5 @@
-import { hostsSeen, installHooks } from "../../agents/install/install_hooks.ts";
+import { installHooks } from "../../agents/install/install_hooks.ts";
+import { hostsSeen } from "../../agents/install/installed.ts";
 import { shellCommand } from "../../core/escape.ts";
 import type { Account } from "../../install/account.ts";
 import { commandLine } from "../../install/program.ts";

@@ -1,7 +1,11 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
+import { shellCommand } from "../../core/escape.ts";
+import { baseName, realPath } from "../../core/paths.ts";
+import { someOf } from "../../core/words.ts";
 import { mendingOf } from "../../digest/notes.ts";
 import { assignOrders } from "../../mail/handle/order_machine.ts";
-import { aboutLine, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
+import { aboutLine, type Claimed, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
+import { repositoriesUnder } from "../../mail/mailboxes/repositories_under.ts";
 import { setAbout } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
@@ -45,6 +49,17 @@ async function nameOne(
   await describe(call, workspace, named.name, about);
 }
 
+/** Whoever names a monorepo's packages expects a mailbox for each. */
+function explainSharing(call: Call, { name, path, folders }: Claimed): void {
+  const inner = folders.filter((folder) => realPath(folder).startsWith(`${path}/`));
+  if (inner.length === 0 || call.operands.every((operand) => operand === ".")) return;
+  say(`That is also the mailbox of ${someOf(inner.map(baseName), 5)}, inside ${name}.`);
+  suggest(
+    `${styleOf(call).program} ${shellCommand(["init", "--as", baseName(inner[0]), inner[0]])}`,
+    "To give a folder its own",
+  );
+}
+
 export async function run(call: Call): Promise<Exit> {
   needs(call, "--force", "--orders-on");
   const workspace = workspaceOf(call);
@@ -56,6 +71,9 @@ export async function run(call: Call): Promise<Exit> {
   const isAboutOne = about !== undefined || call.values["orders-on"] !== undefined;
   const given = isAboutOne && call.operands.length === 0 ? ["."] : call.operands;
   const folders = given.map((path) => typedPath(path));
+  if (about !== undefined && repositoriesUnder(workspace, folders[0]).length > 0) {
+    throw usageError("--about describes one repository", "give its own path");
+  }
   const results = initialise(workspace, { folders, here: Deno.cwd() });
   say(`Mailbox root: ${workspace.root}`);
   let exit: number = EXIT.ok;
@@ -66,6 +84,7 @@ export async function run(call: Call): Promise<Exit> {
       continue;
     }
     say(`Mailbox ${result.name}: ${result.path}`);
+    explainSharing(call, result);
     await describe(call, workspace, result.name, about);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install --host claude";

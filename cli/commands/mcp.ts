@@ -1,6 +1,6 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { CODEX } from "../../agents/hosts/codex.ts";
-import { isSendingAllowed } from "../../agents/install/install_hooks.ts";
+import { isSendingAllowed } from "../../agents/install/installed.ts";
 import { serveMcp } from "../../agents/mcp/server.ts";
 import type { Call } from "../arguments/call.ts";
 import { childEnvironment } from "../environment.ts";

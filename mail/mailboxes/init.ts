@@ -18,12 +18,16 @@ import { changeMachine, joinMachines } from "../machine.ts";
 import { actingIn, repositoryName } from "../who/actor.ts";
 import { claimMailbox } from "./claim.ts";
 import { nameFolder } from "./name_folder.ts";
+import { repositoriesUnder } from "./repositories_under.ts";
 
 function openMailboxOf(workspace: Workspace, folder: string): Repository {
   if (!statTarget(folder)) throw usageError(`${folder} does not exist`, "give a checkout's path");
   const { repository, otherOwner, doubt } = actingIn(workspace, folder) ?? {};
   if (repository === undefined) {
-    throw usageError(`${folder} is in no git repository`, "give a checkout's path");
+    throw usageError(
+      `${folder} is in no git repository`,
+      "give a checkout's path, or that of a folder of checkouts",
+    );
   }
   const objection = otherOwner ? nameClash(repository, otherOwner) : doubt;
   if (objection) throw new CoordError({ kind: "failed", ...objection });
@@ -31,24 +35,39 @@ function openMailboxOf(workspace: Workspace, folder: string): Repository {
   return repository;
 }
 
+/** A repository that has claimed its mailbox. */
+export interface Claimed extends Repository {
+  /** The folders that led to it. */
+  folders: string[];
+}
+
 /**
- * Creates the root, and claims a mailbox for each folder, or else for the repository around `here`.
- * One wrong folder does not stop the others.
+ * Creates the root, and claims a mailbox for the repository around each folder, or for those below it.
+ * Without folders, it is the repository around `here`. One wrong folder does not stop the others.
  */
 export function initialise(
   workspace: Workspace,
-  { folders, here }: { folders: string[]; here: string },
-): (Repository | CoordError)[] {
+  { folders, here }: { folders: string[]; here?: string },
+): (Claimed | CoordError)[] {
   makeRoot(workspace.root);
   joinMachines(workspace);
-  const chosen = folders.length === 0 && findRepository(workspace.root, here) ? [here] : folders;
-  return chosen.map((folder) => {
+  const chosen = folders.length === 0 && here && findRepository(workspace.root, here)
+    ? [here]
+    : folders;
+  const results = new Map<string, Claimed | CoordError>();
+  const claim = (folder: string): void => {
     try {
-      return openMailboxOf(workspace, folder);
+      const below = repositoriesUnder(workspace, folder);
+      if (below.length > 0) return below.forEach(claim);
+      const repository = openMailboxOf(workspace, folder);
+      const earlier = results.get(repository.name) as Claimed | undefined;
+      results.set(repository.name, { ...repository, folders: [...earlier?.folders ?? [], folder] });
     } catch (thrown) {
-      return asCoordError(thrown);
+      results.set(folder, asCoordError(thrown));
     }
-  });
+  };
+  chosen.forEach(claim);
+  return [...results.values()];
 }
 
 export interface Named extends Repository {
