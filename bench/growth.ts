@@ -42,6 +42,7 @@ function linesFor(root: string): Record<string, () => string> {
   let answered = "";
   const lines = {
     "init": "",
+    "setup": `${JOB} --yes`,
     "config set": "max_hops 9",
     "config unset": "max_hops",
     "sweep": "",

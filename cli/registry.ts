@@ -50,6 +50,7 @@ export type CommandModules = Checked<[
   typeof import("./commands/search.ts"),
   typeof import("./commands/send.ts"),
   typeof import("./commands/sent.ts"),
+  typeof import("./commands/setup.ts"),
   typeof import("./commands/show.ts"),
   typeof import("./commands/snooze.ts"),
   typeof import("./commands/stats.ts"),

@@ -16,9 +16,12 @@ Deno.test("bare coord is the help, which starts with examples, and each command 
   const help = await world.ok("");
   assert.equal(await world.ok("--help"), help);
   assert.match(help, /^coord: .*\n\nExamples\n/);
-  assert.ok(help.split("\n").length < 56);
+  assert.ok(help.split("\n").length < 24);
+  assert.equal(help.split("Every day")[1].match(/^ {2}\w/gm).length, 12);
+  const all = await world.ok("help --all");
+  assert.equal(await world.ok("--help --all"), all);
   for (const { name, flags = {}, unlisted } of commandsOf()) {
-    if (!unlisted) assert.match(help, new RegExp(`^  ${name.replace(" ", " .*")}\\b`, "m"));
+    if (!unlisted) assert.match(all, new RegExp(`^  ${name.replace(" ", " .*")}\\b`, "m"));
     const own = commandHelp(commandNamed(name), { width: 80 }).join("\n");
     assert.deepEqual((await parseCall([...name.split(" "), "--help"])).operands, name.split(" "));
     assert.match(own, new RegExp(`^coord ${name}: .*\n\nExamples\n  coord ${name}`));

@@ -42,7 +42,7 @@ export interface InstallHooksRequest extends HooksRequest {
   /** The words that lead a hook to this root, state and settings. */
   placeFlags: string[];
   /** The command of the MCP server. One that is registered is kept current. */
-  server?: string[];
+  server: string[];
   /** Register it if it is not. */
   addsServer?: boolean;
 }
@@ -165,9 +165,9 @@ export function installHooks(request: InstallHooksRequest): InstalledHooks {
   // A repeat that names no host is an upgrade, and keeps what was chosen.
   const allowsSend = request.allowSend || (!request.host && files.receipt.allowsSend === true);
   files.receipt.allowsSend = allowsSend;
-  const wantsServer = servers && request.server &&
+  const wantsServer = servers &&
     (request.addsServer || ownServer(files, servers));
-  const hasServer = Boolean(wantsServer && setServer(files, servers, request.server!));
+  const hasServer = Boolean(wantsServer && setServer(files, servers, request.server));
   const allowance = host && wantedAllowance(request, { allowsSend, hasServer });
   const changed = change(opened, wantedHooks(opened, request), allowance);
   const ignored = host?.ignoredAllowance?.(files.installation([]), allowance?.writable);

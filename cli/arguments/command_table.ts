@@ -24,6 +24,12 @@ const host: Flag = {
   help: "claude, codex or gemini",
 };
 
+const hosts: Flag = {
+  ...host,
+  repeats: true,
+  help: "claude, codex or gemini; several with commas",
+};
+
 /** What "send" and "order send" both take. */
 const LETTER_FLAGS: Record<string, Flag> = {
   to: {
@@ -196,7 +202,7 @@ const DRAFTS: Rows = {
     examples: [["3f2a", "reject one"], ["3f2a --reason 'ask ops'", "and say why"]],
   },
   log: {
-    summary: "the log",
+    summary: "who sent, released or moved what, and when",
     flags: { json },
     examples: [["| tail", "the latest events"]],
   },
@@ -372,20 +378,43 @@ const settings: Flag = { value: "FILE", help: "the agent's settings (~/.claude/s
 const preview: Flag = { help: "print the resulting file and write nothing" };
 
 const SET_UP: Rows = {
+  setup: {
+    acts: true,
+    summary: "set up mailboxes, agents and the schedule in one go",
+    about:
+      "Finds the repositories under the folders and the installed agents, shows its plan, and asks. " +
+      "It can be repeated, and a step that fails leaves the others standing.",
+    operands: "[FOLDER...]",
+    flags: {
+      host: { ...hosts, help: "only these agents: claude, codex or gemini" },
+      sending: {
+        value: "HOW",
+        choices: ["free", "ask", "hold"],
+        help: "agents send mail: free, ask or hold",
+      },
+      healthcheck: JOB_FLAGS.healthcheck,
+      "no-healthcheck": JOB_FLAGS["no-healthcheck"],
+      scheduler,
+      yes: { help: "ask nothing" },
+      check: { help: "show the plan, and change nothing" },
+      undo: { help: "take back all but mail, state and settings" },
+    },
+    examples: [["~/src", "for every repository in there"], ["--undo", "before you remove coord"]],
+  },
   init: {
     acts: true,
     summary: "create the root, and a mailbox per repository",
     about:
-      "Without REPO, it claims the repository around this folder. It can be repeated. With --as, this " +
+      "It claims each repository in or around the folders, or else around this one. It can be repeated. With --as, this " +
       "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
-    operands: "[REPO...]",
+    operands: "[FOLDER...]",
     flags: {
       as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
       about: { value: "TEXT", help: "one line on what this repository knows, for those who ask" },
       "orders-on": { value: "MACHINE", help: "with sync: the one machine that claims its orders" },
       force: { help: "with --orders-on: take them from a machine that is gone" },
     },
-    examples: [["~/src/*", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
+    examples: [["~/src", "a mailbox for each checkout"], ["--as api", "after mv api api-v2"]],
   },
   "mailbox list": {
     summary: "each mailbox, with its checkout",
@@ -407,7 +436,7 @@ const SET_UP: Rows = {
       "Adds hooks and permissions to the agent's settings, and keeps everything else in them. " +
       "Without --host, Claude Code gets the mail's text in its system context.",
     flags: {
-      host,
+      host: hosts,
       "allow-send": { help: "let the agent send and archive without asking" },
       check: preview,
       "summary-only": { help: "leave showing the mail to the shell engine" },
@@ -420,7 +449,7 @@ const SET_UP: Rows = {
   },
   "hook uninstall": {
     summary: "remove what install added",
-    flags: { host, check: preview, settings },
+    flags: { host: hosts, check: preview, settings },
     examples: [["--host codex", "other hooks stay"]],
   },
   "hook session-start": {
@@ -449,8 +478,7 @@ const SET_UP: Rows = {
   mcp: {
     acts: true,
     summary: "serve this repository's mail to an agent over MCP",
-    about:
-      `A server on stdin and stdout. "coord hook install --host" prints the command that registers it.`,
+    about: `A server on stdin and stdout. "coord setup" registers it with each agent.`,
     examples: [["", "an agent's client starts it"]],
   },
   "schedule install": {
@@ -523,7 +551,8 @@ const SET_UP: Rows = {
     unlisted: true,
     summary: "help on a command",
     operands: "[COMMAND...]",
-    examples: [["drafts release", "the same as drafts release --help"]],
+    flags: { all: { help: "list every command" } },
+    examples: [["drafts release", "the same as drafts release --help"], ["--all", "every command"]],
   },
   version: {
     unlisted: true,

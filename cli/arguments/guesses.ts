@@ -14,7 +14,8 @@ const OTHER_WORDS = new Map([
   ["read", "show"],
   ["find", "search"],
   ["rename", "init --as"],
-  ["install", "schedule install, or hook install"],
+  ["install", "setup"],
+  ["uninstall", "setup --undo"],
   ["uninstall", "schedule uninstall, or hook uninstall"],
 ]);
 
@@ -24,7 +25,7 @@ export function unknownCommand(word: string): CoordError {
   const guess = didYouMean(
     word,
     firstWords(commandsOf()).map(([first]) => first),
-    `"coord --help" lists the commands`,
+    `"coord help --all" lists the commands`,
   );
   return usageError(`unknown command "${word}"`, `${whole ? `did you mean ${whole}?` : guess}`);
 }
@@ -32,7 +33,10 @@ export function unknownCommand(word: string): CoordError {
 /** For a line whose first word, with or without the next, names no command. */
 export function noSuchCommand(word: string, next: string | undefined): CoordError {
   if (word.startsWith("-")) {
-    return usageError(`a command must come before ${word}`, `"coord --help" lists the commands`);
+    return usageError(
+      `a command must come before ${word}`,
+      `"coord help --all" lists the commands`,
+    );
   }
   const names = subcommandsOf(word).map(({ name }) => name.split(" ")[1]);
   if (names.length === 0) return unknownCommand(word);

@@ -1,10 +1,11 @@
 import { required } from "../../core/measured.ts";
 import type { JobRequest } from "../../launchd/plan_job.ts";
-import { cronExpression } from "../../settings/readers.ts";
+import { cronExpression, pingUrl } from "../../settings/readers.ts";
 import { MACHINE_VARIABLE, variables } from "../environment.ts";
 import { placesOf } from "../from_call.ts";
 import { certificateSettings, thisAccount, thisProgram } from "../machine.ts";
 import type { Call } from "./call.ts";
+import { pastedLine } from "./stdin.ts";
 
 export function jobRequestOf(call: Call): JobRequest {
   const { cron, scheduler } = call.values;
@@ -17,4 +18,9 @@ export function jobRequestOf(call: Call): JobRequest {
     schedule: cron === undefined ? undefined : required(cronExpression(cron), `--cron "${cron}"`),
     scheduler,
   };
+}
+
+export async function givenUrl({ values: { healthcheck } }: Call): Promise<string | undefined> {
+  if (healthcheck === "-") healthcheck = await pastedLine("the ping URL");
+  return healthcheck === undefined ? undefined : required(pingUrl(healthcheck), "--healthcheck");
 }

@@ -28,7 +28,8 @@ function splitCommand(args: string[]): [Command, string[]] {
   const help = commandNamed("help")!;
   const first = skipPlaceFlags(args, 0);
   const word = args[first];
-  if (word === undefined || word === "--help" || word === "-h") return [help, []];
+  if (word === undefined) return [help, []];
+  if (word === "--help" || word === "-h") return [help, args.filter((arg) => arg === "--all")];
   if (["--version", "-V", "-v"].includes(word)) return [commandNamed("version")!, []];
   const second = skipPlaceFlags(args, first + 1);
   const next = args[second];

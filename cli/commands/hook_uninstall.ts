@@ -1,12 +1,13 @@
-import { uninstallHooks } from "../../agents/install/install_hooks.ts";
-import type { Call } from "../arguments/call.ts";
-import { hooksRequestOf } from "../arguments/hooks_request.ts";
+import { type HooksRequest, uninstallHooks } from "../../agents/install/install_hooks.ts";
+import { removeUnusedCopy } from "../../setup/unused_copy.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { forEachHost } from "../arguments/hooks_request.ts";
+import { thisAccount } from "../machine.ts";
 import { complain } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { previewHooks } from "../views/setup_view.ts";
+import { previewHooks, reportRemovedCopies } from "../views/setup_view.ts";
 
-export function run(call: Call): void {
-  const request = hooksRequestOf(call);
+function uninstall(request: HooksRequest): void {
   const removed = uninstallHooks(request);
   const { file, changes, warnings } = removed;
   for (const warning of warnings) complain(warning);
@@ -16,4 +17,10 @@ export function run(call: Call): void {
       ? `Removed coord's hooks from ${changes.map(([path]) => path).join(", ")}.`
       : `${file} has no hook of coord's.`,
   );
+}
+
+export async function run(call: Call): Promise<Exit> {
+  const exit = forEachHost(call, uninstall);
+  if (!call.switches.check) reportRemovedCopies(await removeUnusedCopy(thisAccount()));
+  return exit;
 }

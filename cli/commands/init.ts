@@ -36,7 +36,7 @@ async function nameOne(
 ): Promise<void> {
   const [folder = ".", second] = call.operands;
   if (second !== undefined) {
-    throw usageError("--as names one folder", "give one REPO, or none for this folder");
+    throw usageError("--as names one folder", "give one FOLDER, or none for this folder");
   }
   const named = initialiseAs(workspace, { folder: typedPath(folder), name });
   const fact = `Mailbox ${named.name}: ${named.path}`;
@@ -66,7 +66,7 @@ export async function run(call: Call): Promise<Exit> {
   const about = call.values.about && aboutLine(call.values.about);
   if (call.values.as !== undefined) return await nameOne(call, workspace, call.values.as, about);
   if (about !== undefined && call.operands.length > 1) {
-    throw usageError("--about describes one repository", "give one REPO, or none for this one");
+    throw usageError("--about describes one repository", "give one FOLDER, or none for this one");
   }
   const isAboutOne = about !== undefined || call.values["orders-on"] !== undefined;
   const given = isAboutOne && call.operands.length === 0 ? ["."] : call.operands;
@@ -87,7 +87,7 @@ export async function run(call: Call): Promise<Exit> {
     explainSharing(call, result);
     await describe(call, workspace, result.name, about);
   }
-  const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "hook install --host claude";
+  const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "setup";
   if (exit === EXIT.ok && !isAboutOne) suggest(`${styleOf(call).program} ${next}`);
   return exit;
 }

@@ -1,21 +1,13 @@
 import { factsOf } from "../../core/errors.ts";
-import { required } from "../../core/measured.ts";
 import { installJob } from "../../launchd/install_job.ts";
-import { pingUrl } from "../../settings/readers.ts";
 import { statePaths } from "../../state/state_paths.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { jobRequestOf } from "../arguments/job_request.ts";
-import { pastedLine } from "../arguments/stdin.ts";
+import { givenUrl, jobRequestOf } from "../arguments/job_request.ts";
 import { atMostOne } from "../arguments/values.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { progress } from "../terminal/progress.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { reportCopies, timingNotes } from "../views/setup_view.ts";
-
-async function givenUrl({ values: { healthcheck } }: Call): Promise<string | undefined> {
-  if (healthcheck === "-") healthcheck = await pastedLine("the ping URL");
-  return healthcheck === undefined ? undefined : required(pingUrl(healthcheck), "--healthcheck");
-}
 
 export async function run(call: Call): Promise<Exit> {
   atMostOne(call, ["--healthcheck", "--no-healthcheck"]);

@@ -1,8 +1,10 @@
 import { uninstallJob } from "../../launchd/uninstall_job.ts";
+import { removeUnusedCopy } from "../../setup/unused_copy.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
 import { say } from "../terminal/say.ts";
+import { reportRemovedCopies } from "../views/setup_view.ts";
 
 export async function run(call: Call): Promise<void> {
   const request = { account: thisAccount(), scheduler: call.values.scheduler };
@@ -12,4 +14,5 @@ export async function run(call: Call): Promise<void> {
   else if (existed) {
     say("The settings stay. If you have a healthcheck, pause it, or its alarm will fire.");
   }
+  reportRemovedCopies(await removeUnusedCopy(request.account));
 }

@@ -48,7 +48,7 @@ function explainUnknowns(repositories: BoardRow[]): void {
 export function printBoard({ repositories, unclaimed, for_you }: Board): void {
   if (for_you > 0) say(`Needs you: ${counted(for_you, "question")} (coord triage).`, "bold");
   if (repositories.length === 0) {
-    return say(`No repository is known. "coord init" or the repos setting adds them.`);
+    return say(`No repository is known. "coord setup FOLDER" or the repos setting adds them.`);
   }
   const isPiped = !Deno.stdout.isTerminal();
   print([

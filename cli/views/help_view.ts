@@ -1,16 +1,37 @@
 import { hanging, pad, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import type { Command, Flag } from "../arguments/call.ts";
-import { commandsOf, firstWords, GROUPS, PLACE_FLAGS } from "../arguments/command_table.ts";
+import {
+  commandNamed,
+  commandsOf,
+  firstWords,
+  GROUPS,
+  PLACE_FLAGS,
+} from "../arguments/command_table.ts";
 
 type Row = [term: string, meaning: string];
 
 const FIRST_STEPS: Row[] = [
   ["coord demo", "try it on sample mail"],
-  ["coord digest", "see who waits on whom"],
-  ["coord triage", "answer, close or put off each question"],
-  ["coord review", "send, edit or reject each draft"],
+  ["coord setup ~/src", "set it up for your repositories"],
 ];
+
+const DAILY = [
+  "digest",
+  "triage",
+  "propose",
+  "review",
+  "board",
+  "send",
+  "inbox",
+  "show",
+  "thread",
+  "search",
+  "done",
+  "doctor",
+];
+
+const HEADLINE = "coord: see who waits on whom in your coding agents' mail, and get it answered.";
 
 /** Terms beside their meanings, or above them where the screen is too narrow for both. */
 function section(title: string, rows: Row[], screen: Screen, column?: number): string[] {
@@ -24,13 +45,26 @@ function section(title: string, rows: Row[], screen: Screen, column?: number): s
 }
 
 export function overview(screen: Screen): string[] {
+  const rows = DAILY.map((name): Row => [name, commandNamed(name)!.summary]);
+  return [
+    ...wrap(HEADLINE, screen.width),
+    ...section("Examples", FIRST_STEPS, screen),
+    ...section("Every day", rows, screen),
+    "",
+    ...wrap(
+      `"coord help COMMAND" tells more; "coord help --all" lists every command.`,
+      screen.width,
+    ),
+  ];
+}
+
+export function everyCommand(screen: Screen): string[] {
   const groups = Object.entries(GROUPS).map(([title, rows]) =>
     [title, firstWords(commandsOf(rows).filter(({ unlisted }) => !unlisted))] as const
   );
   const column = Math.max(...groups.flatMap(([, rows]) => rows.map(([term]) => term.length)));
   return [
-    ...wrap("coord: see who waits on whom in your coding agents' mail.", screen.width),
-    ...section("Examples", FIRST_STEPS, screen),
+    ...wrap(HEADLINE, screen.width),
     ...groups.flatMap(([title, rows]) => section(title, rows, screen, column)),
     "",
     ...wrap(`"coord help COMMAND" tells more; "coord --version" prints the version.`, screen.width),

@@ -24,6 +24,10 @@ export function reportCopies({ copies }: StableProgram): void {
   for (const [source, target] of copies) say(`Copied ${source}, which may not last, to ${target}.`);
 }
 
+export function reportRemovedCopies(copies: string[]): void {
+  if (copies.length > 0) say(`Removed ${copies.join(" and ")}, which nothing runs any more.`);
+}
+
 /** Only the file of the hooks goes to stdout, so that it can be compared or parsed. */
 export function previewHooks({ file, text, changes }: HooksChange): void {
   for (const [path, other] of changes.filter(([path]) => path !== file)) {

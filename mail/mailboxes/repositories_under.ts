@@ -5,7 +5,7 @@ import { findRepository, repositoryKey } from "../../mailbox/repository.ts";
 import type { Workspace } from "../../state/workspace.ts";
 
 /** Enough for ~/src/github.com/owner/name. */
-const DEEPEST = 3;
+export const DEEPEST = 3;
 
 export function isRepositoryTop(path: string): boolean {
   try {

@@ -1,0 +1,159 @@
+import { asCoordError, failure, usageError } from "../../core/errors.ts";
+import { inert } from "../../core/escape.ts";
+import { exists } from "../../core/files.ts";
+import { hanging } from "../../core/layout.ts";
+import { chosen } from "../../core/nearest.ts";
+import { type Ink, paint } from "../../core/screen.ts";
+import { counted } from "../../core/words.ts";
+import { diagnose } from "../../doctor/diagnose.ts";
+import { settingsFile } from "../../settings/settings.ts";
+import { pathList, type Step } from "../../setup/step.ts";
+import {
+  SENDING,
+  type Sending,
+  sendingOf,
+  type SetupRequest,
+  setupSteps,
+} from "../../setup/steps.ts";
+import { type MachineSurvey, surveyMachine } from "../../setup/survey.ts";
+import { shellFilesWithCoord, undoSteps } from "../../setup/undo.ts";
+import type { Workspace } from "../../state/workspace.ts";
+import type { Call, Exit } from "../arguments/call.ts";
+import { hostsOf, installRequestOf } from "../arguments/hooks_request.ts";
+import { givenUrl, jobRequestOf } from "../arguments/job_request.ts";
+import { atMostOne } from "../arguments/values.ts";
+import { typedPath } from "../environment.ts";
+import { styleOf, workspaceOf } from "../from_call.ts";
+import { thisAccount } from "../machine.ts";
+import { ClosedPipe, complain, print, stdoutScreen } from "../terminal/output.ts";
+import { confirm } from "../terminal/person.ts";
+import { progress } from "../terminal/progress.ts";
+import { say, suggest } from "../terminal/say.ts";
+import { askAlarm, askSending } from "../terminal/setup_questions.ts";
+import { findingLines } from "../views/doctor_view.ts";
+
+const TOPIC_WIDTH = 13;
+
+function printRow(topic: string, text: string, ink: Ink = "bold"): void {
+  const screen = stdoutScreen();
+  const [first, ...rest] = hanging(" ".repeat(TOPIC_WIDTH), inert(text), screen.width);
+  print([paint(screen, ink, topic.padEnd(TOPIC_WIDTH)) + first.slice(TOPIC_WIDTH), ...rest]);
+}
+
+/** Returns whether the step succeeded. */
+async function take(call: Call, { topic, run }: Step): Promise<boolean> {
+  using _working = progress(topic);
+  try {
+    const { done, notes = [], warnings = [] } = await run();
+    printRow(topic, done, "green");
+    for (const note of notes) printRow("", note);
+    for (const warning of warnings) complain(warning, call);
+    return true;
+  } catch (thrown) {
+    if (thrown instanceof ClosedPipe) throw thrown;
+    printRow(topic, "failed", "red");
+    complain(asCoordError(thrown), call);
+    return false;
+  }
+}
+
+/** Shows the plan, asks, and takes each step. Returns those that failed, or undefined if none was taken. */
+async function carryOut(
+  call: Call,
+  { hasTerminal }: Workspace,
+  steps: Step[],
+): Promise<Step[] | undefined> {
+  const { check, yes } = call.switches;
+  if (!check && !yes && !hasTerminal) {
+    throw usageError("there is no terminal to ask at", "add --yes, or --check to see the plan");
+  }
+  for (const { topic, plan } of steps) printRow(topic, plan);
+  print([""]);
+  if (check || !(yes || await confirm("Go ahead?"))) return void say("Nothing was changed.");
+  const failed: Step[] = [];
+  for (const step of steps) if (!await take(call, step)) failed.push(step);
+  print([""]);
+  return failed;
+}
+
+function exitAfter(failed: Step[]): Exit {
+  if (failed.length === 0) return;
+  throw failure(
+    `${counted(failed.length, "step")} failed (${
+      failed.map(({ topic }) => topic).join(", ")
+    }), and the others stand`,
+    "mend the cause, and run the same command again",
+  );
+}
+
+async function undo(call: Call, workspace: Workspace): Promise<Exit> {
+  const account = thisAccount();
+  const steps = await undoSteps(workspace, { account, hosts: hostsOf(call) });
+  if (steps.length === 0) say("There is nothing to take back.");
+  const failed = steps.length === 0 ? [] : await carryOut(call, workspace, steps);
+  if (failed === undefined) return;
+  const kept = [workspace.root, workspace.state, settingsFile(workspace.settings)].filter(exists);
+  if (kept.length > 0) say(`Mail, state and settings stay: ${pathList(account, kept)}`);
+  const pasted = shellFilesWithCoord(account);
+  if (pasted.length > 0) {
+    say(`Lines of coord's that you added to ${pathList(account, pasted)} are yours to delete.`);
+  }
+  return exitAfter(failed);
+}
+
+/** The two choices, from the flags or else from the person. */
+async function choices(
+  call: Call,
+  workspace: Workspace,
+  survey: MachineSurvey,
+): Promise<Pick<SetupRequest, "sending" | "alarm">> {
+  const { values, switches } = call;
+  const mayAsk = workspace.hasTerminal && !switches.yes && !switches.check;
+  if (values.sending) chosen(values.sending, SENDING, "way of sending");
+  let sending = values.sending as Sending | undefined;
+  let alarm = switches["no-healthcheck"] ? false as const : await givenUrl(call);
+  if (mayAsk && sending === undefined && survey.hosts.length > 0) {
+    sending = await askSending(survey.hosts.map((host) => sendingOf(host, survey, thisAccount())));
+  }
+  if (mayAsk && alarm === undefined && !survey.settings.healthcheck) alarm = await askAlarm();
+  return { sending, alarm };
+}
+
+export async function run(call: Call): Promise<Exit> {
+  atMostOne(call, ["--healthcheck", "--no-healthcheck"]);
+  const workspace = workspaceOf(call);
+  if (call.switches.undo) return await undo(call, workspace);
+  const [hooks, job] = [installRequestOf(call), jobRequestOf(call)];
+  const { account, scheduler } = job;
+  const folders = call.operands.map((path) => typedPath(path));
+  const survey = await surveyMachine(workspace, {
+    account,
+    scheduler,
+    folders,
+    here: Deno.cwd(),
+    hosts: hostsOf(call),
+  });
+  const agents = survey.hosts.map(({ title }) => title).join(", ") ||
+    "none of claude, codex and gemini";
+  say(
+    `Found ${counted(survey.checkouts.length, "repository", "repositories")}. Agents: ${agents}.`,
+  );
+  const steps = setupSteps(workspace, survey, {
+    hooks,
+    job,
+    ...await choices(call, workspace, survey),
+  });
+  print([""]);
+  const failed = await carryOut(call, workspace, steps);
+  if (failed === undefined) return;
+  const { findings } = await diagnose(workspaceOf(call), { account: thisAccount });
+  print(findings.flatMap((finding) => findingLines(finding, stdoutScreen())));
+  const isWell = findings.every(({ level }) => level !== "fault");
+  if (failed.length === 0) {
+    suggest(
+      `${styleOf(call).program} ${isWell ? "digest" : "doctor"}`,
+      isWell ? "Next" : "After mending that",
+    );
+  }
+  return exitAfter(failed);
+}

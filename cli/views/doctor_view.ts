@@ -1,0 +1,20 @@
+import { inert } from "../../core/escape.ts";
+import { hanging } from "../../core/layout.ts";
+import { paint, type Screen } from "../../core/screen.ts";
+import type { Finding } from "../../doctor/finding.ts";
+import { remedyWithFlags } from "../terminal/output.ts";
+
+const INKS = { ok: "green", warning: "yellow", fault: "red" } as const;
+const LABEL_WIDTH = 9;
+
+export function findingLines({ level, problem, remedy, input }: Finding, screen: Screen): string[] {
+  const indent = " ".repeat(LABEL_WIDTH);
+  const [first, ...rest] = hanging(indent, inert(problem), screen.width);
+  return [
+    paint(screen, INKS[level], level.padEnd(LABEL_WIDTH)) + first.slice(LABEL_WIDTH),
+    ...rest,
+    ...(remedy === null
+      ? []
+      : hanging(`${indent}→ `, inert(remedyWithFlags({ remedy, input })), screen.width)),
+  ];
+}

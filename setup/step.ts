@@ -1,0 +1,26 @@
+import type { Complaint } from "../core/errors.ts";
+import { realPath } from "../core/paths.ts";
+import { shortPath } from "../digest/wording.ts";
+import type { Account } from "../install/account.ts";
+
+/** What a step has done. */
+export interface Outcome {
+  done: string;
+  /** What the person should know, or do next. */
+  notes?: string[];
+  warnings?: Complaint[];
+}
+
+/** One part of a set-up or of its undoing. It can be repeated, and it fails alone. */
+export interface Step {
+  topic: string;
+  /** What it will do. */
+  plan: string;
+  run(): Outcome | Promise<Outcome>;
+}
+
+/** Paths as a person would type them. */
+export function pathList({ home }: Account, paths: string[]): string {
+  const style = { program: "coord", homes: [home, realPath(home)] };
+  return [...new Set(paths)].map((path) => shortPath(path, style)).join(", ");
+}

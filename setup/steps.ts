@@ -1,0 +1,205 @@
+import type { Host } from "../agents/hosts/host.ts";
+import { HOSTS } from "../agents/hosts/known_hosts.ts";
+import { installHooks, type InstallHooksRequest } from "../agents/install/install_hooks.ts";
+import { hooksFileOf, isSendingAllowed } from "../agents/install/installed.ts";
+import { CoordError, despite, failure } from "../core/errors.ts";
+import { findOnPath } from "../core/files.ts";
+import { baseName } from "../core/paths.ts";
+import { localTime } from "../core/time.ts";
+import { counted, someOf } from "../core/words.ts";
+import type { Account } from "../install/account.ts";
+import { copiesFolder, copyProgram } from "../install/stable_program.ts";
+import { installJob } from "../launchd/install_job.ts";
+import type { JobRequest } from "../launchd/plan_job.ts";
+import { initialise } from "../mail/mailboxes/init.ts";
+import { findRepository } from "../mailbox/repository.ts";
+import { changeSetting } from "../settings/change.ts";
+import { type Settings, settingsOrDefaults } from "../settings/settings.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Outcome, pathList, type Step } from "./step.ts";
+import type { MachineSurvey } from "./survey.ts";
+
+/** The ways in which an agent's mail can leave, as a plan words them. */
+export const SENDING = {
+  free: "sends mail freely",
+  ask: "asks you before it sends",
+  hold: "has its mail held for you",
+};
+
+export type Sending = keyof typeof SENDING;
+
+export interface SetupRequest {
+  hooks: InstallHooksRequest;
+  job: JobRequest;
+  /** Default: each host stays as it is. */
+  sending?: Sending;
+  /** A ping URL, or false to go without one. Default: as it is. */
+  alarm?: string | false;
+}
+
+function mailboxStep(workspace: Workspace, { checkouts }: MachineSurvey, account: Account): Step {
+  const root = pathList(account, [workspace.root]);
+  const names = checkouts.map((path) =>
+    findRepository(workspace.root, path)?.name ?? baseName(path)
+  );
+  return {
+    topic: "Mailboxes",
+    plan: checkouts.length > 0
+      ? `claim ${someOf(names, 20)}, in ${root}`
+      : `claim none in ${root}, since no folder of repositories was given`,
+    run(): Outcome {
+      const results = initialise(workspace, { folders: checkouts });
+      const claimed = results.filter((result) => !(result instanceof CoordError));
+      const warnings = results.filter((result) => result instanceof CoordError);
+      if (claimed.length === 0 && warnings.length > 0) throw warnings[0];
+      return {
+        done: `${counted(claimed.length, "repository has", "repositories have")} one`,
+        warnings,
+      };
+    },
+  };
+}
+
+function holdsAll({ hold }: Settings): boolean {
+  return hold.includes("*");
+}
+
+/** How a host's agent sends today. */
+export function sendingOf(host: Host, { settings }: MachineSurvey, account: Account): Sending {
+  if (!isSendingAllowed(host, account)) return "ask";
+  return holdsAll(settings) ? "hold" : "free";
+}
+
+function hostStep(
+  workspace: Workspace,
+  host: Host,
+  sending: Sending,
+  hooks: InstallHooksRequest,
+): Step {
+  const { account } = hooks;
+  const files = [hooksFileOf(host, account), host.servers.file(account)];
+  if (host.rules) files.push(`${host.folder(account)}/${host.rules.file}`);
+  return {
+    topic: host.title,
+    plan: `add hooks and MCP to ${pathList(account, files)}; the agent ${SENDING[sending]}`,
+    run(): Outcome {
+      // Without the hold, the same permission would let it send freely.
+      if (sending === "hold" && !holdsAll(settingsOrDefaults(workspace.settings))) {
+        throw failure("mail is not held yet", "mend that first");
+      }
+      const { changes, warnings, hasServer } = installHooks({
+        ...hooks,
+        host,
+        allowSend: sending !== "ask",
+        addsServer: true,
+      });
+      const what = hasServer ? "hooks and MCP" : "hooks";
+      return changes.length === 0
+        ? { done: `has its ${what} already`, warnings }
+        : { done: `new sessions get the ${what}`, warnings };
+    },
+  };
+}
+
+function holdStep(workspace: Workspace): Step {
+  return {
+    topic: "Hold",
+    plan: `set hold to "*", so that all of the agents' mail waits in "coord review"`,
+    async run(): Promise<Outcome> {
+      await changeSetting(workspace, { key: "hold", words: ["*"] });
+      return { done: "all of the agents' mail is held" };
+    },
+  };
+}
+
+function endHoldStep(workspace: Workspace, sending: Sending, account: Account): Step {
+  return {
+    topic: "Hold",
+    plan: "unset hold, so that no more mail is held",
+    async run(): Promise<Outcome> {
+      const free = Object.values(HOSTS).find((host) => isSendingAllowed(host, account));
+      if (sending === "ask" && free) return { done: `stays, or ${free.title} would send freely` };
+      await changeSetting(workspace, { key: "hold" });
+      return { done: "no more mail is held" };
+    },
+  };
+}
+
+function draftingStep(workspace: Workspace, { name, title }: Host): Step {
+  return {
+    topic: "Drafting",
+    plan: `set agent to ${name}, so that ${title} drafts answers when you ask for it`,
+    async run(): Promise<Outcome> {
+      await changeSetting(workspace, { key: "agent", words: [name] });
+      return { done: `"coord propose" runs ${title}` };
+    },
+  };
+}
+
+function scheduleStep(
+  workspace: Workspace,
+  survey: MachineSurvey,
+  { job, alarm }: SetupRequest,
+): Step {
+  const { settings: { schedule, healthcheck }, scheduler, hasJob } = survey;
+  const withoutHealthcheck = alarm === false || (hasJob && !healthcheck);
+  const alarmText = alarm || healthcheck
+    ? "with an alarm"
+    : withoutHealthcheck
+    ? "with no alarm"
+    : "once you have chosen for or against an alarm";
+  return {
+    topic: "Schedule",
+    plan: `have ${scheduler} sweep at "${schedule}", ${alarmText}`,
+    async run(): Promise<Outcome> {
+      const newUrl = (): Promise<string | undefined> => Promise.resolve(alarm || undefined);
+      const { complaint, advice, nextRuns } = await installJob(workspace, {
+        ...job,
+        newUrl,
+        withoutHealthcheck,
+      });
+      if (complaint?.kind === "pingRefused") throw despite("the job is installed", complaint);
+      return {
+        done: `the sweep ran once, and runs next at ${localTime(nextRuns[0])}`,
+        notes: advice ? [advice] : [],
+        warnings: complaint ? [complaint] : [],
+      };
+    },
+  };
+}
+
+function copyStep({ program, account }: InstallHooksRequest): Step {
+  return {
+    topic: "Program",
+    plan: `keep a copy in ${
+      pathList(account, [copiesFolder(account)])
+    }, since an upgrade may move this one`,
+    run(): Outcome {
+      copyProgram(program);
+      return { done: "the hooks and the job get a lasting copy" };
+    },
+  };
+}
+
+export function setupSteps(
+  workspace: Workspace,
+  survey: MachineSurvey,
+  request: SetupRequest,
+): Step[] {
+  const { hosts, settings } = survey;
+  const { sending, hooks, hooks: { account } } = request;
+  const drafter = !settings.agent && !settings.agentCommand &&
+    hosts.find(({ name }) => findOnPath(name, account.env.PATH));
+  // A hold begins before any agent may send, and ends only after each has been told to ask.
+  return [
+    mailboxStep(workspace, survey, account),
+    hooks.program.copies.length > 0 && copyStep(hooks),
+    sending === "hold" && !holdsAll(settings) && holdStep(workspace),
+    ...hosts.map((host) =>
+      hostStep(workspace, host, sending ?? sendingOf(host, survey, account), hooks)
+    ),
+    sending && sending !== "hold" && holdsAll(settings) && endHoldStep(workspace, sending, account),
+    drafter && draftingStep(workspace, drafter),
+    scheduleStep(workspace, survey, request),
+  ].filter((step) => step instanceof Object);
+}

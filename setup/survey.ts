@@ -1,0 +1,73 @@
+import type { Host } from "../agents/hosts/host.ts";
+import { hostsSeen } from "../agents/install/installed.ts";
+import { usageError } from "../core/errors.ts";
+import { statTarget } from "../core/files.ts";
+import { isWithin, realPath } from "../core/paths.ts";
+import { someOf } from "../core/words.ts";
+import type { Account } from "../install/account.ts";
+import { schedulerKind } from "../launchd/plan_job.ts";
+import { schedulerNamed } from "../launchd/schedulers.ts";
+import { DEEPEST, repositoriesUnder } from "../mail/mailboxes/repositories_under.ts";
+import { findRepository } from "../mailbox/repository.ts";
+import { loadSettings, type Settings } from "../settings/settings.ts";
+import { readJobRecord } from "../state/job_record.ts";
+import type { Workspace } from "../state/workspace.ts";
+
+/** What a set-up finds on this machine. Nothing is written. */
+export interface MachineSurvey {
+  checkouts: string[];
+  hosts: Host[];
+  settings: Settings;
+  scheduler: string;
+  hasJob: boolean;
+}
+
+export interface SurveyRequest {
+  account: Account;
+  folders: string[];
+  /** Where to look when neither the request nor the settings name a folder. */
+  here: string;
+  /** Default: those that are installed. */
+  hosts?: Host[];
+  scheduler?: string;
+}
+
+function checkoutsAt(workspace: Workspace, folder: string): string[] {
+  const below = repositoriesUnder(workspace, folder);
+  const around = statTarget(folder) && findRepository(workspace.root, folder);
+  return below.length === 0 && around ? [around.path] : below;
+}
+
+function givenCheckouts(workspace: Workspace, folders: string[]): string[] {
+  const missing = folders.find((folder) => !statTarget(folder));
+  if (missing) throw usageError(`${missing} does not exist`, "give the folder of your checkouts");
+  // A glob brings files and plain folders along, so only finding nothing at all is a mistake.
+  const checkouts = folders.flatMap((folder) => checkoutsAt(workspace, folder));
+  if (checkouts.length > 0) return checkouts;
+  throw usageError(
+    `there is no git repository in ${someOf(folders, 3)}, down to ${DEEPEST} levels`,
+    "give the folder of your checkouts",
+  );
+}
+
+export async function surveyMachine(
+  workspace: Workspace,
+  request: SurveyRequest,
+): Promise<MachineSurvey> {
+  const { account, folders, here, hosts = hostsSeen(account) } = request;
+  const settings = loadSettings(workspace, { mayBeAbsent: true });
+  // A whole home holds other people's repositories too: plug-ins, caches, downloads.
+  const nearby = isWithin(realPath(account.home), realPath(here)) ? [] : [here];
+  const checkouts = folders.length > 0
+    ? givenCheckouts(workspace, folders)
+    : [...settings.repos, ...nearby].flatMap((folder) => checkoutsAt(workspace, folder));
+  const scheduler = await schedulerKind(workspace.state, request);
+  await schedulerNamed(scheduler, account);
+  return {
+    checkouts: [...new Set(checkouts)],
+    hosts,
+    settings,
+    scheduler,
+    hasJob: readJobRecord(workspace.state) !== undefined,
+  };
+}
