@@ -21,9 +21,9 @@ import type { MachineSurvey } from "./survey.ts";
 
 /** The ways in which an agent's mail can leave, as a plan words them. */
 export const SENDING = {
-  free: "sends mail freely",
-  ask: "asks you before it sends",
-  hold: "has its mail held for you",
+  free: "the agent sends mail freely",
+  ask: "the agent asks you before it sends",
+  hold: "the agent's mail is held for you",
 };
 
 export type Sending = keyof typeof SENDING;
@@ -81,7 +81,7 @@ function hostStep(
   if (host.rules) files.push(`${host.folder(account)}/${host.rules.file}`);
   return {
     topic: host.title,
-    plan: `add hooks and MCP to ${pathList(account, files)}; the agent ${SENDING[sending]}`,
+    plan: `add hooks and MCP to ${pathList(account, files)}; ${SENDING[sending]}`,
     run(): Outcome {
       // Without the hold, the same permission would let it send freely.
       if (sending === "hold" && !holdsAll(settingsOrDefaults(workspace.settings))) {

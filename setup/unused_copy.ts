@@ -1,5 +1,5 @@
 import { HOSTS } from "../agents/hosts/known_hosts.ts";
-import { receiptsFolder } from "../agents/install/host_files.ts";
+import { receiptsFolder, removeIfEmpty } from "../agents/install/host_files.ts";
 import { hooksFileOf } from "../agents/install/installed.ts";
 import { attempt } from "../core/errors.ts";
 import { exists, namesIn, removeIfPresent } from "../core/files.ts";
@@ -31,9 +31,7 @@ export async function removeUnusedCopy(account: Account): Promise<string[]> {
   if (copies.length > 0 && await isCopyInUse(account)) return [];
   attempt(`remove ${folder}`, () => {
     for (const path of copies) removeIfPresent(path, { recursive: true });
-    for (const path of [receiptsFolder(account), folder]) {
-      if (namesIn(path).length === 0) removeIfPresent(path);
-    }
+    removeIfEmpty(folder);
   });
   return copies;
 }

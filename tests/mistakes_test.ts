@@ -11,7 +11,7 @@ Deno.test("a wrong command, flag, id or duration gets one message with the likel
     "release": /did you mean drafts release\?/,
     "reply": /did you mean send --reply-to\?/,
     [`--healthcheck=http://127.0.0.1/${SECRET} schedule install`]: /before --healthcheck=URL/,
-    "frobnicate": /"coord --help" lists the commands/,
+    "frobnicate": /"coord help --all" lists the commands/,
     "--json digest": /a command must come before --json/,
     "--root-dir elsewhere count": /a command must come before --root-dir/,
     "drafts relase": /did you mean release\?/,

@@ -73,6 +73,11 @@ function emptyText(path: string): string {
   return path.endsWith(".toml") || path.endsWith(".rules") ? "" : "{}\n";
 }
 
+export function removeIfEmpty(folder: string): void {
+  const isPlain = statTarget(folder) && !Deno.lstatSync(folder).isSymlink;
+  if (isPlain && listIfPresent(folder).length === 0) removeIfPresent(folder);
+}
+
 /** A host's files while they are being changed. Nothing is written until all are worked out. */
 export class HostFiles {
   readonly receipt: Receipt;
@@ -145,11 +150,10 @@ export class HostFiles {
     }
     if (keepsReceipt) return;
     attempt(`remove ${this.#receiptPath}`, () => {
-      for (const folder of receipt.folders.toSorted().reverse()) {
-        const isPlain = statTarget(folder) && !Deno.lstatSync(folder).isSymlink;
-        if (isPlain && listIfPresent(folder).length === 0) removeIfPresent(folder);
-      }
+      receipt.folders.toSorted().reverse().forEach(removeIfEmpty);
       removeIfPresent(this.#receiptPath);
+      const receipts = parentOf(this.#receiptPath);
+      [receipts, parentOf(receipts)].forEach(removeIfEmpty);
     });
   }
 }

@@ -12,7 +12,7 @@ export function parseJsonText(text: string, allowsComments?: boolean): unknown {
 }
 
 export function isRecord(value: unknown): boolean {
-  return value instanceof Object && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function valueAt(value: unknown, path: JsonPath): unknown {

@@ -16,7 +16,6 @@ const OTHER_WORDS = new Map([
   ["rename", "init --as"],
   ["install", "setup"],
   ["uninstall", "setup --undo"],
-  ["uninstall", "schedule uninstall, or hook uninstall"],
 ]);
 
 export function unknownCommand(word: string): CoordError {

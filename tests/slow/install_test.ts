@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
 import { closedPort, service } from "../support/service.ts";
-import { CHECKOUT, list, MINUTE, read, World, write } from "../support/world.ts";
+import { assertRefused, CHECKOUT, list, MINUTE, read, World, write } from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
 async function install(world, command, cwd) {
@@ -93,6 +93,32 @@ for (const version of [11, 12]) {
   });
 }
 
+Deno.test("after an install without scripts coord names the remedy, and then starts from anywhere", async () => {
+  using world = worldWithOnlyNode();
+  const copy = await copyOfCheckout(world);
+  const coord = `${world.home}/prefix/bin/coord`;
+  const command = [
+    "env",
+    "npm_config_ignore_scripts=true",
+    ...globally(world),
+    "--install-links",
+    "--allow-git=root",
+    `git+file://${copy}`,
+  ];
+  await install(world, command);
+  assertRefused(await world.exec([coord, "--version"]), 1, /not built.*--ignore-scripts=false/);
+  await install(world, [...command, "--ignore-scripts=false"]);
+  const { out } = await world.exec([
+    "sh",
+    "-c",
+    `mkdir gone; cd gone; rmdir ../gone; exec "$0" --version`,
+    coord,
+  ], {
+    env: { NODE_OPTIONS: "-r dotenv/config" },
+  });
+  assert.match(out, /^coord \d/);
+});
+
 Deno.test("pnpm's coord finds Deno, and its job outlives pnpm's store", async () => {
   using world = worldWithOnlyNode();
   const pnpmHome = world.env.PNPM_HOME = `${world.home}/pnpm`;
@@ -114,6 +140,11 @@ Deno.test("a job and its hooks outlive the Node version that coord was installed
   const flags = ["-g", "--prefix", prefix, "--install-links", "--allow-git=root"];
   await install(world, ["npm", "install", ...flags, `git+file://${copy}`]);
   await assertWorks(world, [`${prefix}/bin/coord`], () => [copy, prefix].forEach(remove));
+  const copies = `${world.home}/.local/share/coord`;
+  await world.ok("hook uninstall");
+  assert.deepEqual(list(copies), ["deno", "program"], "the job still runs them");
+  await world.ok("setup --undo --yes");
+  assert.deepEqual(list(copies), []);
 });
 
 Deno.test("a job installed through npx outlives the checkout and npx's cache", async () => {
