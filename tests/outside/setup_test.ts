@@ -100,9 +100,13 @@ Deno.test("setup changes nothing with --check, after a no, or without a terminal
   assertRefused(await world.run(line), 2, /no terminal.*--yes/);
   assertRefused(await world.run(`setup ${world.home}/scr --yes`), 2, /scr does not exist/);
   assertRefused(await world.run(`setup ${world.home}/bin --yes`), 2, /no git repository in/);
-  assertRefused(await world.run("setup --yes --sending always"), 2, /always/);
+  assertRefused(await world.run(`setup ${QUIETLY} --sending always`), 2, /always/);
   assertRefused(await world.run("setup --yes --host claude,cursor"), 2, /cursor/);
-  assertRefused(await world.run("setup --yes --healthcheck nonsense"), 2, /--healthcheck/);
+  assertRefused(
+    await world.run("setup --yes --scheduler cron --healthcheck nonsense"),
+    2,
+    /--healthcheck/,
+  );
   assert.deepEqual(snapshot(world.home), before);
 });
 
