@@ -5,6 +5,7 @@ import { isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
 import { conflictCopiesOf } from "../mailbox/copies.ts";
 import {
+  isSharedRoot,
   type Machine,
   MACHINE_LOG,
   machineFolder,
@@ -66,22 +67,31 @@ export function isActOnMail({ event }: LogEntry): boolean {
   return ACTS_ON_MAIL.has(event);
 }
 
-/** Each log keeps its own order, which a wrong clock cannot upset. What an earlier one has is not repeated. */
+/** Each log keeps its own order, which a wrong clock cannot upset. */
+function interleaved(logs: LogEntry[][]): LogEntry[] {
+  const filled = logs.filter(({ length }) => length > 0);
+  if (filled.length < 2) return filled.flat();
+  return filled.flatMap((entries) => {
+    let turn = 0;
+    return entries.map((entry) => ({
+      entry,
+      turn: turn = Math.max(turn, Number(entry.turn) || Date.parse(entry.at)),
+    }));
+  }).sort((a, b) => a.turn - b.turn).map(({ entry }) => entry);
+}
+
+/** For logs that may be copies of each other: what an earlier one has is not repeated. */
 function merged(logs: LogEntry[][]): LogEntry[] {
   const filled = logs.filter(({ length }) => length > 0);
   if (filled.length < 2) return filled.flat();
   const keyOf = ({ at, turn = at, event, message, draft }: LogEntry): string =>
     `${turn} ${event} ${message ?? draft}`;
   const had = new Set<string>();
-  return filled.flatMap((entries) => {
+  return interleaved(filled.map((entries) => {
     const fresh = entries.filter((entry) => !had.has(keyOf(entry)));
     for (const entry of fresh) had.add(keyOf(entry));
-    let turn = 0;
-    return fresh.map((entry) => ({
-      entry,
-      turn: turn = Math.max(turn, Number(entry.turn) || Date.parse(entry.at)),
-    }));
-  }).sort((a, b) => a.turn - b.turn).map(({ entry }) => entry);
+    return fresh;
+  }));
 }
 
 /** A machine's log and any conflict copies of it. What is wrong with them goes to `gaps`. */
@@ -130,17 +140,21 @@ export function readMachinesLog(
   };
 }
 
-export function spareLogs(root: string, wanted?: RegExp): LogEntry[][] {
-  return [SPARE_LOG, ...conflictCopiesOf(root, SPARE_LOG)].map((file) => `${root}/${file}`)
-    .filter((path) => attemptRead(path, () => statTarget(path))?.isFile)
-    .map((path) => readLogFile(path, wanted).entries.filter(isActOnMail));
+function spareEntries(root: string, wanted?: RegExp): LogEntry[] {
+  const copies = isSharedRoot(root) ? conflictCopiesOf(root, SPARE_LOG) : [];
+  return merged(
+    [SPARE_LOG, ...copies].map((file) => `${root}/${file}`)
+      .filter((path) => attemptRead(path, () => statTarget(path))?.isFile)
+      .map((path) => readLogFile(path, wanted).entries.filter(isActOnMail)),
+  );
 }
 
 /** With the logs in the root: the spare one, and each machine's. Lines that `wanted` does not match may be left out. */
 export function readLog({ root, state }: Pick<Workspace, "root" | "state">, wanted?: RegExp): Log {
   const log = readLogFile(statePaths(state).log, wanted);
   const { entries, gaps } = readMachinesLog(root);
-  return { ...log, entries: merged([entries, log.entries, ...spareLogs(root, wanted)]), gaps };
+  const own = interleaved([log.entries, spareEntries(root, wanted)]);
+  return { ...log, entries: merged([entries, own]), gaps };
 }
 
 /** The whole log, for work that a state which cannot be read must not stop. */

@@ -23,6 +23,7 @@ import { messageId } from "../mailbox/id.ts";
 import { lockMail } from "../mailbox/write/move.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { DEFAULT_POLICY } from "../settings/policy.ts";
+import { openState } from "../state/open_state.ts";
 import { checkedLog } from "../state/read_log.ts";
 import { answering, quote } from "./support/terminal.ts";
 import { refusalOf, sweepHere, triageQuestions, worldWithDraft } from "./support/use_cases.ts";
@@ -35,6 +36,7 @@ import {
   preloading,
   sleep,
   World,
+  write,
 } from "./support/world.ts";
 
 const API = { mailbox: "api" };
@@ -221,6 +223,16 @@ Deno.test("what the state cannot record is kept in the root, and log and stats r
   );
   assert.deepEqual(events(world), ["closed", "reopened", "closed"]);
   assert.equal(workspaceStats(world.workspace).closed_unanswered, 1);
+});
+
+Deno.test("two like acts in one second are two lines, when one is in the spare log", () => {
+  using world = new World().claim("api");
+  const line = (event) =>
+    `${JSON.stringify({ at: "2026-12-01T09:00:00Z", event, message: "1" })}\n`;
+  openState(world.state, world.root);
+  write(`${world.state}/audit.jsonl`, line("closed") + line("reopened"));
+  write(`${world.root}/_audit.jsonl`, line("closed"));
+  assert.deepEqual(events(world), ["closed", "reopened", "closed"]);
 });
 
 Deno.test("a sweep squares the log with a draft whose file is gone", async () => {
