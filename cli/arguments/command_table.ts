@@ -405,9 +405,9 @@ const SET_UP: Rows = {
     acts: true,
     summary: "create the root, and a mailbox per repository",
     about:
-      "It claims each repository in or around the folders, or else around this one. It can be repeated. With --as, this " +
+      "It claims each repository that you name, or all in a folder such as ~/src, or else this one. It can be repeated. With --as, this " +
       "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
-    operands: "[FOLDER...]",
+    operands: "[REPO...]",
     flags: {
       as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
       about: { value: "TEXT", help: "one line on what this repository knows, for those who ask" },
