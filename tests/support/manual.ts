@@ -1,16 +1,20 @@
 import { shellCommand } from "../../core/escape.ts";
 import { CHECKOUT, COORD, read } from "./world.ts";
 
-/** The commands of a page's `console` blocks under a heading, each with its prompt and the output below it. */
+/** The commands of a `console` block, each with its prompt and the output below it. */
+export function stepsIn(block) {
+  return block.split(/^(?=\w*\$ )/m).map((step) => {
+    const [, where, command, shown] = step.match(/^(\w*)\$ ((?:.*\\\n)*.*)\n([^]*)/);
+    return { where, command, shown };
+  });
+}
+
+/** The same, for all blocks under one of a page's headings. */
 export function sessionIn(page, heading) {
-  const text = read(`${CHECKOUT}/${page}`);
-  const section = heading ? text.split(/^## /m).find((part) => part.startsWith(heading)) : text;
-  return [...section.matchAll(/^```console\n([^]*?)^```/gm)].flatMap(([, block]) =>
-    block.split(/^(?=\w*\$ )/m).map((step) => {
-      const [, where, command, shown] = step.match(/^(\w*)\$ (.*)\n([^]*)/);
-      return { where, command, shown };
-    })
+  const section = read(`${CHECKOUT}/${page}`).split(/^## /m).find((part) =>
+    part.startsWith(heading)
   );
+  return [...section.matchAll(/^```console\n([^]*?)^```/gm)].flatMap(([, block]) => stepsIn(block));
 }
 
 /** Runs a line in a shell in which `coord` is this checkout's. `around` is a command that confines the shell. */

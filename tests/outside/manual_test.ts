@@ -1,0 +1,35 @@
+// The manual's examples show real output. `deno task manual` writes that output into the pages.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { hasTmux } from "../support/tmux.ts";
+import { lasting, played } from "../support/transcript.ts";
+import { CHECKOUT, list, read, write } from "../support/world.ts";
+
+const PAGES = ["README.md", ...list(`${CHECKOUT}/docs`).map((name) => `docs/${name}`)]
+  .filter((name) => name.endsWith(".md"));
+// The examples show systemd's job.
+const ignore = !hasTmux || Deno.build.os !== "linux";
+
+for (const name of PAGES) {
+  const page = read(`${CHECKOUT}/${name}`);
+  if (!page.includes("<!-- mail -->")) continue;
+  Deno.test(`the examples in ${name} print what the page says`, { ignore }, async () => {
+    const real = await played(page);
+    if (Deno.args.includes("--write")) write(`${CHECKOUT}/${name}`, real);
+    else assert.equal(lasting(real), lasting(page));
+  });
+}
+
+Deno.test("every link in the manual leads to a page and a heading", () => {
+  const anchor = (heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
+  const broken = PAGES.flatMap((name) =>
+    [...read(`${CHECKOUT}/${name}`).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)]
+      .filter(([, file, part]) => {
+        const target = `${CHECKOUT}/${file ? `${dirname(name)}/${file}` : name}`;
+        return !existsSync(target) ||
+          part && !read(target).match(/(?<=^#+ ).*/gm).map(anchor).includes(part);
+      }).map(([link]) => `${name}: ${link}`)
+  );
+  assert.deepEqual(broken, []);
+});
