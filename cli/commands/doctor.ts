@@ -1,7 +1,7 @@
 import { EXIT } from "../../core/errors.ts";
 import { diagnose } from "../../doctor/diagnose.ts";
 import type { Call } from "../arguments/call.ts";
-import { styleOf, workspaceOf } from "../from_call.ts";
+import { workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
 import { print, printJson, remedyWithFlags, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
@@ -18,8 +18,6 @@ export async function run(call: Call): Promise<number> {
   ));
   const ok = findings.every(({ level }) => level !== "fault");
   if (call.switches.json) printJson({ version: 1, ok, liveness: liveness ?? null, findings });
-  else {print(diagnosis.findings.flatMap((finding) =>
-      findingLines(finding, stdoutScreen(), styleOf(call))
-    ));}
+  else print(diagnosis.findings.flatMap((finding) => findingLines(finding, stdoutScreen())));
   return ok ? EXIT.ok : EXIT.failed;
 }

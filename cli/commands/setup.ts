@@ -147,7 +147,7 @@ export async function run(call: Call): Promise<Exit> {
   const failed = await carryOut(call, workspace, steps);
   if (failed === undefined) return;
   const { findings } = await diagnose(workspaceOf(call), { account: thisAccount });
-  print(findings.flatMap((finding) => findingLines(finding, stdoutScreen(), styleOf(call))));
+  print(findings.flatMap((finding) => findingLines(finding, stdoutScreen())));
   const isWell = findings.every(({ level }) => level !== "fault");
   if (failed.length === 0) {
     suggest(

@@ -5,11 +5,18 @@ import { type Ink, paint } from "../../core/screen.ts";
 import { type Column, table } from "../../core/table.ts";
 import { heldNotice, type Sent } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { variable } from "../environment.ts";
 import { ClosedPipe, complain, print, printAside, stdoutScreen } from "./output.ts";
+
+/** On a terminal, writes a sentence's paths from `~`. A quoted path stays, since a shell would not expand it. */
+export function withShortPaths(sentence: string): string {
+  const home = Deno.stdout.isTerminal() && variable("HOME");
+  return home ? ` ${sentence}`.replaceAll(` ${home}/`, " ~/").slice(1) : sentence;
+}
 
 /** Prints a sentence: made inert, and wrapped to the terminal. */
 export function say(text: string, ink?: Ink): void {
-  print(paragraph(stdoutScreen(), text, ink));
+  print(paragraph(stdoutScreen(), withShortPaths(text), ink));
 }
 
 /** Shows the result of an act that stands, by default as a sentence. If that fails, it is no failure. */

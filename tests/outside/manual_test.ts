@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { hasTmux } from "../support/tmux.ts";
 import { lasting, played } from "../support/transcript.ts";
-import { CHECKOUT, list, read, write } from "../support/world.ts";
+import { CHECKOUT, installed, list, read, write } from "../support/world.ts";
 
 const PAGES = ["README.md", ...list(`${CHECKOUT}/docs`).map((name) => `docs/${name}`)]
   .filter((name) => name.endsWith(".md"));
 // The examples show systemd's job.
-const ignore = !hasTmux || Deno.build.os !== "linux";
+const ignore = !hasTmux || !installed("jq") || Deno.build.os !== "linux";
 
 for (const name of PAGES) {
   const page = read(`${CHECKOUT}/${name}`);

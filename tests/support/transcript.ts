@@ -2,8 +2,8 @@
 //
 // In a console block, "$" is the person at a terminal, and "api$" is the agent in ~/src/api.
 // A comment "<!-- mail -->" brings the sample mail, and "<!-- $ COMMAND -->" runs unseen.
-// After "<!-- $ coord triage -->", "<!-- keys: j y -->" presses keys, and the text block below it is
-// the screen.
+// After "<!-- $ coord triage -->", "<!-- keys: 1 /send/ y -->" presses keys and waits for words
+// between them, and the text block below it is the screen.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { stepsIn } from "./manual.ts";
@@ -48,7 +48,8 @@ class Player {
     return output.replaceAll(this.alarm.url, PING_URL)
       .replaceAll(CHECKOUT, "/usr/local/lib/node_modules/coord")
       .replaceAll(this.world.home, "/home/you")
-      .replace(/\b[\da-f]{12}\b/g, (id) => this.#shownId(id))
+      .replace(/(?<=coord-(sweep-)?)[\da-f]{12}\b/g, "5e1f0c7a92d4")
+      .replace(/(?<!-)\b[\da-f]{12}\b/g, (id) => this.#shownId(id))
       .replace(/ +$/gm, "");
   }
 
@@ -90,7 +91,10 @@ class Player {
   }
 
   async #screen(keys, shown) {
-    await this.#tmux.press(...keys.split(" ").filter(Boolean));
+    const steps = keys.match(/\/.*?\/|\S+/g) ?? [];
+    await this.#tmux.press(
+      ...steps.map((step) => step.length > 1 ? new RegExp(step.slice(1, -1)) : step),
+    );
     for (const deadline = Date.now() + 10_000;; await sleep(50)) {
       const screen = this.#shown(await this.#tmux.screen()).replace(/\n{3,}/g, "\n\n").trimEnd() +
         "\n";
