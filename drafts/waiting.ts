@@ -25,7 +25,7 @@ export interface WaitingRequest extends Watched {
   references?: string[];
 }
 
-export function isWritten(draft: Written | Examined): draft is Written {
+function isWritten(draft: Written | Examined): draft is Written {
   return "author" in draft;
 }
 

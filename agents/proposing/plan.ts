@@ -21,7 +21,7 @@ import { checked } from "../../state/check_state.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../state/workspace.ts";
 import { checkoutOf } from "./checkout.ts";
 
-export const USUAL_LIMIT = 20;
+const USUAL_LIMIT = 20;
 
 export interface PlanRequest extends Watched {
   /** Without any: the most urgent that have not been tried. */

@@ -10,7 +10,7 @@ import { quotedName } from "../notice.ts";
 
 // All that an agent is told when it drafts an answer.
 
-export const REFUSAL = "CANNOT ANSWER:";
+const REFUSAL = "CANNOT ANSWER:";
 
 // A model is paid by the word, and few questions need more.
 const MOST_BYTES = 64 * 1024;

@@ -7,7 +7,7 @@ import { mailboxOf } from "./preview.ts";
 
 export type Hint = [key: string, meaning: string];
 
-export const HELP: Hint[] = [
+const HELP: Hint[] = [
   ["j k", "move, as the arrows, PgUp, PgDn, Home and End do; s skips too"],
   ["v Enter", "read the whole thread"],
   ["/", "filter by names and subject; Esc clears it"],

@@ -61,7 +61,7 @@ export function proposalLines(
 }
 
 /** `12s, $0.04`. A figure that the client did not report is left out. */
-export function spentText({ time, usd, tokens }: Pick<Attempt, "time" | "usd" | "tokens">): string {
+function spentText({ time, usd, tokens }: Pick<Attempt, "time" | "usd" | "tokens">): string {
   return [
     time !== undefined && exactDuration(time),
     usd !== undefined && (usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`),

@@ -11,7 +11,7 @@ import { hold, mustHold } from "./hold.ts";
 import { addresseeOf, type Asking, type Body, checkAsking, post, textOfBody } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
-export const MOST_ADDRESSEES = 20;
+const MOST_ADDRESSEES = 20;
 
 export interface SendRequest extends Asking {
   /** Absent for a broadcast. */
