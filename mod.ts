@@ -68,7 +68,7 @@ export type { Draft } from "./drafts/acknowledgements/due.ts";
 export type { Action } from "./drafts/acknowledgements/select.ts";
 export type { StagedFile } from "./drafts/acknowledgements/staging.ts";
 export type { Snooze } from "./state/snoozes.ts";
-export type { WrittenTally } from "./state/read_log.ts";
+export type { WrittenTally } from "./state/written_tally.ts";
 export type { WrittenCounts } from "./drafts/written/summary.ts";
 export type { Decision as Settling } from "./state/decisions.ts";
 

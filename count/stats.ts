@@ -10,8 +10,9 @@ import { readNames } from "../mailbox/root.ts";
 import { readQuestionLog } from "../questions/recorded.ts";
 import { Questions } from "../questions/status.ts";
 import { checked } from "../state/check_state.ts";
-import { readLog, tallyWritten, type WrittenTally } from "../state/read_log.ts";
+import { readLog } from "../state/read_log.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../state/workspace.ts";
+import { tallyWritten, type WrittenTally } from "../state/written_tally.ts";
 
 const WEEKS_SHOWN = 12;
 // The epoch was a Thursday.

@@ -1,7 +1,7 @@
 // `deno task picture`: draws the README's picture of triage, from the demo's mail.
-import { markupText } from "../digest/escape_markup.ts";
 import { Frame } from "../cli/screen/frame.ts";
-import { LIST } from "../cli/screen/keys.ts";
+import { LIST } from "../cli/screen/stage.ts";
+import { markupText } from "../digest/escape_markup.ts";
 import { runDemo } from "../sweeper/demo.ts";
 import { Session } from "../triage/session.ts";
 

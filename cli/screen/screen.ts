@@ -10,9 +10,10 @@ import { stdoutScreen } from "../terminal/output.ts";
 import { openDisplay } from "./display.ts";
 import { Frame } from "./frame.ts";
 import { type Burst, ENTER, Keyboard } from "./keyboard.ts";
-import { type KeyCommand, keysOf, latest, LIST, move, type Stage } from "./keys.ts";
+import { type KeyCommand, keysOf, move } from "./keys.ts";
 import type { Line } from "./line.ts";
 import type { Mode, Typing } from "./modes.ts";
+import { latest, LIST, type Stage } from "./stage.ts";
 
 const LOOK_EVERY = 250;
 // Ages stand still while nobody is there, so that an idle screen writes nothing.

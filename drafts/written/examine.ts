@@ -1,7 +1,8 @@
 import { asCoordError, failure } from "../../core/errors.ts";
 import { largestFirst, type Measured, orNull, unknown } from "../../core/measured.ts";
 import { shortened } from "../../core/words.ts";
-import { addresseeOf, type Letter, renderLetter } from "../../mail/send/letter.ts";
+import { addresseeOf } from "../../mail/send/addressee.ts";
+import { type Letter, renderLetter } from "../../mail/send/letter.ts";
 import { replyLetter } from "../../mail/send/reply.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { HUMAN, isShared, mailboxKind } from "../../mailbox/kinds.ts";

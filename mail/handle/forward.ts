@@ -8,14 +8,8 @@ import { isFollowUp, isOrder, isPending, type Message } from "../../mailbox/mess
 import { readNames } from "../../mailbox/root.ts";
 import type { Reading } from "../../questions/from_history.ts";
 import type { Workspace } from "../../state/workspace.ts";
-import {
-  addresseeOf,
-  type Letter,
-  post,
-  renderLetter,
-  replyKeys,
-  warnIfUnattended,
-} from "../send/letter.ts";
+import { addresseeOf, warnIfUnattended } from "../send/addressee.ts";
+import { type Letter, post, renderLetter, replyKeys } from "../send/letter.ts";
 import type { Actor } from "../who/actor.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";

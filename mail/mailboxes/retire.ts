@@ -16,7 +16,7 @@ import { requireNoGap } from "../handle/forward.ts";
 import { type Forwarded, passOn } from "../handle/pass_on.ts";
 import { inTurns, type TakenMail } from "../handle/take_mail.ts";
 import { recording } from "../record_moves.ts";
-import { addresseeOf, warnIfUnattended } from "../send/letter.ts";
+import { addresseeOf, warnIfUnattended } from "../send/addressee.ts";
 import { repositoryName } from "../who/actor.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { refuseAgents } from "../who/rights.ts";

@@ -1,24 +1,20 @@
 import { type CoordError, despite, usageError } from "../../core/errors.ts";
-import { inert, shellWord } from "../../core/escape.ts";
+import { inert } from "../../core/escape.ts";
 import { wholeHash } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
 import { firstCharacters } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { HUMAN, HUMAN_ADDRESS, mailboxKind, mailboxTitle } from "../../mailbox/kinds.ts";
-import { renameOf } from "../../mailbox/machines.ts";
+import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
-import { goneRemedy, whereIs } from "../../mailbox/presence.ts";
 import { type Fields, renderMessage } from "../../mailbox/render.ts";
-import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
-import { addressName, hasOrigin, readNames } from "../../mailbox/root.ts";
+import { addressName } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
 import { type Act, appendToLog, dated } from "../../state/log.ts";
 import { openState } from "../../state/open_state.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import { recordMoves } from "../record_moves.ts";
-import { mailboxName } from "../who/actor.ts";
-import { existingMailbox } from "../who/identify.ts";
 import { requirePerson } from "../who/rights.ts";
+import { warnIfUnattended } from "./addressee.ts";
 
 export const MOST_OPTIONS = 9;
 const LONGEST_OPTION = 200;
@@ -100,60 +96,6 @@ export function checkAsking(
 
 export function bodyTooLarge(): CoordError {
   return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
-}
-
-/** The mailbox that a name means. It must not be retired, and must exist unless it is to be created. */
-export function addresseeOf({ root }: Workspace, typed: string, create?: boolean): string {
-  const names = readNames(root);
-  // A new mailbox of that name would be a dead letter box that looks like the person's.
-  const name = create && !/^@?human$/i.test(typed)
-    ? mailboxName(names, typed)
-    : existingMailbox(names, typed, (nearest) => {
-      if (nearest === HUMAN_ADDRESS) return { remedy: `the person is ${HUMAN_ADDRESS}` };
-      const guess = nearest && livingSuccessor(root, nearest);
-      return {
-        remedy: guess ? `did you mean ${guess}?` : "check its name",
-        input: { name: "create", value: guess },
-      };
-    });
-  if (readRetirement(root, name)) throw retiredError(root, name);
-  return name;
-}
-
-function isSurelyUnclaimed(root: string, mailbox: string): boolean {
-  try {
-    return !hasOrigin(root, mailbox);
-  } catch {
-    return false;
-  }
-}
-
-/** Warns when mail has gone to a mailbox that nobody is likely to open. It never throws. */
-export function warnIfUnattended(workspace: Workspace, to: string, done: string): void {
-  const { root, warn } = workspace;
-  if (!mailboxKind(to).hasCheckout) return;
-  const where = whereIs(workspace, to);
-  if (where?.presence === "gone") {
-    warn({
-      problem: `${done}, but the checkout of ${to} is gone: ${where.path}`,
-      remedy: goneRemedy(to),
-    });
-  } else if (where === undefined && isSurelyUnclaimed(root, to)) {
-    const rename = renameOf(root, to);
-    warn(
-      rename
-        ? {
-          problem: `${done}, but ${to} was renamed ${rename.to} on ${rename.on}`,
-          remedy: `"coord mailbox retire ${shellWord(to)} --to ${
-            shellWord(rename.to)
-          }" passes its mail on`,
-        }
-        : {
-          problem: `${done}, but no repository has claimed ${to} yet`,
-          remedy: `run "coord init" in it`,
-        },
-    );
-  }
 }
 
 function recordSent(workspace: Workspace, sent: Omit<Act, "event">): void {

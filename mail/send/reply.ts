@@ -22,10 +22,10 @@ import { endedError, takeMail } from "../handle/take_mail.ts";
 import { type Acting, type Actor, mailboxName } from "../who/actor.ts";
 import { identifySender, isSender, requireOwner } from "../who/identify.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
+import { addresseeOf } from "./addressee.ts";
 import { answer, type Replied } from "./answer.ts";
 import { hold, mustHold, threadNotes } from "./hold.ts";
 import {
-  addresseeOf,
   type Asking,
   type Body,
   checkAsking,

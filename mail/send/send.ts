@@ -7,8 +7,9 @@ import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { identifySender } from "../who/identify.ts";
+import { addresseeOf } from "./addressee.ts";
 import { hold, mustHold } from "./hold.ts";
-import { addresseeOf, type Asking, type Body, checkAsking, post, textOfBody } from "./letter.ts";
+import { type Asking, type Body, checkAsking, post, textOfBody } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
 const MOST_ADDRESSEES = 20;

@@ -1,0 +1,143 @@
+// What the keys do. Each action asks the session, and changes the mode.
+import { openingOf } from "../../agents/open_agent.ts";
+import { chooseAgent } from "../../agents/proposing/choose_agent.ts";
+import { inert, isInert } from "../../core/escape.ts";
+import { baseName } from "../../core/paths.ts";
+import { counted, shortened } from "../../core/words.ts";
+import { LONGEST_REASON } from "../../drafts/reject.ts";
+import { isHeld } from "../../drafts/written/examine.ts";
+import { HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Row } from "../../triage/rows.ts";
+import { childEnvironment } from "../environment.ts";
+import { confinementText } from "../views/propose_view.ts";
+import { sayKept } from "./compose.ts";
+import type { Confirming } from "./modes.ts";
+import { likelyMeant } from "./preview.ts";
+import { LIST, type Stage, startTyping } from "./stage.ts";
+
+/** False, having shown more of it, while some of what would be sent has not been on the screen. */
+function isSeen({ frame, session, mode }: Stage): boolean {
+  if (frame.seen.isWhole) return true;
+  if ("pane" in mode) mode.pane.scrollBy(mode.pane.viewportHeight);
+  else frame.seen.showMore();
+  session.say("Read it to its end; then y sends it.");
+  return false;
+}
+
+export async function sendShown(stage: Stage, row: Row): Promise<void> {
+  const { session } = stage;
+  if (session.list.selected.size > 0) {
+    return session.say("A draft is sent singly. Esc clears the selection.", true);
+  }
+  if (!row.written && !row.acknowledgement) {
+    return session.say("There is no draft to send; r replies.");
+  }
+  if (!isSeen(stage)) return;
+  stage.mode = LIST;
+  await (row.written ? session.release(row) : session.acknowledge(row));
+}
+
+export async function sendConfirmed(
+  stage: Stage,
+  { row, what, body, choice }: Confirming,
+): Promise<void> {
+  const { session } = stage;
+  if (!isSeen(stage)) return;
+  stage.mode = LIST;
+  if (what === "acknowledgement") return void await session.acknowledge(row);
+  const isSent =
+    await (what === "edit" ? session.release(row, body) : session.reply(row, { body, choice }));
+  if (!isSent && choice === undefined) sayKept(session, what === "edit" ? row.written!.id : row.id);
+}
+
+export function rejectShown(stage: Stage, row: Row): unknown {
+  const { session } = stage;
+  if (!row.written && !row.acknowledgement) return session.say("There is no draft to reject.");
+  if (!row.written || !isHeld(row.written.file)) return session.reject(row);
+  startTyping(stage, "Reason, for its agent: ", {
+    row,
+    verb: "reject",
+    submit: (text) => session.reject(row, shortened(text.trim(), LONGEST_REASON) || undefined),
+  });
+}
+
+export function acknowledge(stage: Stage, row: Row): unknown {
+  if (!row.acknowledgement) return stage.session.say("It has no acknowledgement.");
+  if (!row.written) return sendShown(stage, row);
+  stage.mode = { name: "confirming", row, what: "acknowledgement", body: "" };
+}
+
+export function forwardTo(stage: Stage, rows: Row[]): void {
+  const { session } = stage;
+  const likely = likelyMeant(session, rows[0]);
+  const words = [
+    ...session.list.listed.mail.mailboxes.filter(({ retired }) => !retired).map(({ name }) => name)
+      .filter(isInert),
+    HUMAN_ADDRESS,
+  ];
+  startTyping(stage, likely ? `Forward to [${inert(likely)}]: ` : "Forward to: ", {
+    row: rows[0],
+    verb: "forward",
+    words,
+    submit: (text) => (text.trim() || likely) && session.forward(rows, text.trim() || likely!),
+  });
+}
+
+export function propose(stage: Stage, rows: Row[]): void {
+  const { session } = stage;
+  const agent = chooseAgent(loadSettings(session.workspace), session.drafting.account);
+  session.say(`${counted(rows.length, "run")} at your cost. ${confinementText(agent)}`);
+  startTyping(stage, "Hint, if any: ", {
+    row: rows[0],
+    verb: "propose",
+    submit: (hint) => session.propose(rows, hint),
+  });
+}
+
+export async function openAgent(stage: Stage, { id, question }: Row): Promise<void> {
+  const { session } = stage;
+  const { command: [program, ...args], cwd } = openingOf(
+    session.workspace,
+    session.drafting.account,
+    { question: question!, command: stage.agentCommand },
+  );
+  const options = { args, cwd, env: { ...childEnvironment(), PWD: cwd }, clearEnv: true };
+  const { success, code } = await stage.lend(() =>
+    new Deno.Command(program, options).spawn().status
+  );
+  session.follow(true);
+  if (!success) session.say(`${baseName(program)} exited ${code}.`, true);
+  else if (session.remarks.length === 0) session.say(`${id} is still owed.`);
+}
+
+export function quit(stage: Stage): void {
+  const { session } = stage;
+  const { size } = session.drafting.busy;
+  if (size === 0) return stage.quit();
+  session.say(
+    `${counted(size, "answer is", "answers are")} still being drafted. Quit, and lose ${
+      size > 1 ? "them" : "it"
+    }?`,
+    true,
+  );
+  stage.mode = { name: "quitting" };
+}
+
+export function filter(stage: Stage): void {
+  const { list } = stage.session;
+  const onChange = (text: string): void => list.setFilter(text);
+  startTyping(stage, "Filter: ", {
+    verb: "keep",
+    submit: onChange,
+    onChange,
+    onLeave: () => list.setFilter(""),
+  }, list.filter);
+}
+
+export function choose(stage: Stage, row: Row, choice: number): void {
+  if (row.question?.header.options?.[choice - 1] === undefined) {
+    return stage.session.say(`It has no option ${choice}.`);
+  }
+  stage.mode = { name: "confirming", row, what: "reply", body: "", choice };
+}
