@@ -111,7 +111,7 @@ function mailHeadline(digest: Digest): string {
         ? "No other mail is waiting."
         : "Nothing is waiting.";
     }
-    return answers.count > 0 ? "No reply is owed, but there are answers to read." : (
+    return answers.count > 0 ? "No reply is owed, but agents have answers to read." : (
       "Nothing is waiting for a reply."
     );
   }
@@ -146,8 +146,8 @@ export function nextCommand(digest: Digest, style: CommandStyle): string | undef
   if (digest.for_you.count > 0) return `${style.program} triage`;
   if (readyText(digest)) return `${style.program} review`;
   if (owing(digest).length > 0 || digest.totals.backlog > 0) return `${style.program} triage`;
-  const [answer] = [...digest.to_read.items, ...digest.answers.items];
-  if (answer) return `${style.program} show ${answer.id}`;
+  const [unread] = digest.to_read.items;
+  if (unread) return `${style.program} show ${unread.id}`;
   return digest.drafts.waiting > 0 ? `${style.program} review` : undefined;
 }
 

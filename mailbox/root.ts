@@ -29,7 +29,7 @@ function listRoot(root: string): Deno.DirEntry[] {
   throw new CoordError({
     kind: "noRoot",
     problem: `mailbox root does not exist: ${root} (not counted, not zero)`,
-    remedy: `create it with "coord init"`,
+    remedy: `create it with "coord setup FOLDER", or "coord init"`,
     input: { name: "root" },
   });
 }

@@ -175,3 +175,11 @@ Deno.test("BROWSER may list several programs, and say where the page goes", asyn
     assert.equal(read(`${world.home}/opened`), `${expected.replace("PAGE", page)}\n`, BROWSER);
   }
 });
+
+Deno.test("answers that wait for their agents leave the person nothing to do", async () => {
+  using world = new World().claim("api", "web");
+  world.mail("web", { from: "api", subject: "Re: Which port?", "reply-expected": "no" });
+  const digest = await world.ok("digest");
+  assert.match(digest, /agents have answers to read/);
+  assert.doesNotMatch(digest, /Next:/);
+});

@@ -223,3 +223,11 @@ Deno.test("the digest's command for a dead letter mends it, and the mailbox stay
   const acts = checkedLog(world.workspace).map(({ event }) => event);
   assert.deepEqual(acts, ["retired", "forwarded", "forwarded", "forwarded", "named"]);
 });
+
+Deno.test("the name that init suggests for a package is free", async () => {
+  using world = new World();
+  await world.ok(["init", await world.repo("api")]);
+  const platform = await world.repo("platform", { "packages/api/index.ts": "" });
+  const [, line] = (await world.ok(["init", `${platform}/packages/api`])).match(/own: coord (.*)/);
+  assert.match(await world.ok(line), /^Mailbox platform-api: /);
+});

@@ -218,9 +218,19 @@ Deno.test("review has release's gate, and a key that is typed ahead, held or pas
   await sleep(400);
   await terminal.type("\x03");
   const { code, flat } = await terminal.finish();
-  assert.deepEqual([code, /1 acknowledged, 2 left/.test(flat), world.staged().length], [
+  assert.deepEqual([code, /1 acknowledged, 2 drafts left/.test(flat), world.staged().length], [
     130,
     true,
     2,
   ]);
+});
+
+Deno.test("review says that a drafted question is snoozed", async () => {
+  using world = worldWith(1);
+  await proposeHere(world, { id: world.asked[0], mailbox: "api" });
+  await world.ok(`snooze ${world.asked[0]} --until 3d`);
+  const terminal = new Terminal(world, "review", DUMB);
+  await terminal.expect(/draft snoozed[^]*q quit/);
+  await terminal.type("\x03");
+  assert.match((await terminal.finish()).flat, /1 draft left/);
 });

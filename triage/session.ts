@@ -332,6 +332,8 @@ export class Session {
     const counts = [...Map.groupBy(this.#deeds, ({ deed }) => deed)].map(([deed, all]) =>
       `${all.flatMap(({ ids }) => ids).length} ${deed}`
     );
-    return `${[...counts, `${this.list.listed.rows.length} left`].join(", ")}.`;
+    const { scope, listed: { rows } } = this.list;
+    const left = scope.onlyDrafts ? counted(rows.length, "draft") : rows.length;
+    return `${[...counts, `${left} left`].join(", ")}.`;
   }
 }

@@ -35,7 +35,7 @@ function settingsFor({ account, checkout }: RunPlace): unknown {
 }
 
 export const CLAUDE_DRAFTER: Drafter = {
-  unconfined: "It can read the files that git ignores, but for .env files.",
+  unconfined: "It can read the files that git ignores, except .env files.",
   launch: (place) => ({
     command: [
       place.program,

@@ -68,7 +68,7 @@ async function launch(place: RunPlace): Promise<Launch> {
 
 export const CODEX_DRAFTER: Drafter = {
   unconfined: "It can run commands that only read, and read the system's own files, its own " +
-    "installation, and the files that git ignores, but for .env files.",
+    "installation, and the files that git ignores, except .env files.",
   launch,
   understand({ stdout }) {
     const events = stdout.split("\n").flatMap((line) => jsonIn(line) ?? []);

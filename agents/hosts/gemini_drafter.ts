@@ -47,7 +47,7 @@ async function toolsFor(checkout: string): Promise<string[]> {
 
 export const GEMINI_DRAFTER: Drafter = {
   unconfined:
-    "It can read the files that git ignores, but for .env files, and the folders in your " +
+    "It can read the files that git ignores, except .env files, and the folders in your " +
     "context.includeDirectories. It saves each session under ~/.gemini/tmp.",
   async launch({ program, checkout, scratch }) {
     // It would take the parts for several folders, and could read those.

@@ -1,12 +1,15 @@
 import { CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { shellCommand } from "../../core/escape.ts";
+import { exists } from "../../core/files.ts";
 import { baseName, realPath } from "../../core/paths.ts";
 import { someOf } from "../../core/words.ts";
 import { mendingOf } from "../../digest/notes.ts";
 import { assignOrders } from "../../mail/handle/order_machine.ts";
 import { aboutLine, type Claimed, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
 import { repositoriesUnder } from "../../mail/mailboxes/repositories_under.ts";
+import { hasOrigin } from "../../mailbox/root.ts";
 import { setAbout } from "../../mailbox/write/origin.ts";
+import { statePaths } from "../../state/state_paths.ts";
 import type { Workspace } from "../../state/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { needs } from "../arguments/values.ts";
@@ -50,12 +53,14 @@ async function nameOne(
 }
 
 /** Whoever names a monorepo's packages expects a mailbox for each. */
-function explainSharing(call: Call, { name, path, folders }: Claimed): void {
+function explainSharing(call: Call, { root }: Workspace, { name, path, folders }: Claimed): void {
   const inner = folders.filter((folder) => realPath(folder).startsWith(`${path}/`));
   if (inner.length === 0 || call.operands.every((operand) => operand === ".")) return;
   say(`That is also the mailbox of ${someOf(inner.map(baseName), 5)}, inside ${name}.`);
+  const own = baseName(inner[0]);
+  const free = hasOrigin(root, own) ? `${name}-${own}` : own;
   suggest(
-    `${styleOf(call).program} ${shellCommand(["init", "--as", baseName(inner[0]), inner[0]])}`,
+    `${styleOf(call).program} ${shellCommand(["init", "--as", free, inner[0]])}`,
     "To give a folder its own",
   );
 }
@@ -84,10 +89,11 @@ export async function run(call: Call): Promise<Exit> {
       continue;
     }
     say(`Mailbox ${result.name}: ${result.path}`);
-    explainSharing(call, result);
+    explainSharing(call, workspace, result);
     await describe(call, workspace, result.name, about);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "setup";
-  if (exit === EXIT.ok && !isAboutOne) suggest(`${styleOf(call).program} ${next}`);
+  const isSetUp = results.length > 0 && exists(statePaths(workspace.state).job);
+  if (exit === EXIT.ok && !isAboutOne && !isSetUp) suggest(`${styleOf(call).program} ${next}`);
   return exit;
 }

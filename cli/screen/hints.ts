@@ -8,7 +8,7 @@ import { mailboxOf } from "./preview.ts";
 export type Hint = [key: string, meaning: string];
 
 const HELP: Hint[] = [
-  ["j k", "move, as the arrows, PgUp, PgDn, Home and End do; s skips too"],
+  ["j k", "move, as the arrows, PgUp, PgDn, Home and End do; s and n skip too"],
   ["v Enter", "read the whole thread"],
   ["/", "filter by names and subject; Esc clears it"],
   ["space", "select, for d, z, f and p"],
@@ -56,7 +56,7 @@ export function listHints(session: Session, isSeen: boolean): Hint[] {
     row && ["v", "read"],
     hasAgent && ["o", "open"],
     question && !written && ["e", "editor"],
-    hasAgent && written && ["p", "again"],
+    hasAgent && written && ["p", "redraft"],
     ["u", "undo"],
     row && ["/", "filter"],
     question && ["space", "select"],

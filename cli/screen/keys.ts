@@ -89,7 +89,7 @@ const LIST_KEYS: Record<string, KeyCommand> = {
   "d": onTargets(({ session }, rows) => session.close(rows)),
   "z": onTargets(
     (stage, rows) =>
-      startTyping(stage, "Snooze for days, or until [1]: ", {
+      startTyping(stage, "Snooze until (3d, fri) [1d]: ", {
         row: rows[0],
         verb: "snooze",
         submit: (text) => stage.session.snooze(rows, text),

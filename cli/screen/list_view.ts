@@ -34,6 +34,7 @@ function tagsOf({ drafting, list }: Session, row: Row, status?: Status): string[
     drafting.busy.has(id)
       ? "drafting"
       : draft ?? (drafting.failures.has(id) ? "failed" : undrafted?.outcome),
+    status?.state === "snoozed" && "snoozed",
     question && questions.validFollowUpsOf(question).length > 0 && "follow-up",
     list.unvisited.has(id) && "new",
     question?.header.options && "options",

@@ -1,15 +1,16 @@
 import { shellWord } from "../../core/escape.ts";
 import { chosen } from "../../core/nearest.ts";
+import { rcBlock } from "./rc_block.ts";
 
 // Each does nothing in a script, can be sourced twice, and keeps the last command's status. A theme or
 // a second reading of the rc file may replace the prompt, so the segment is put back before each one.
-// The first line is empty, for an rc file that lacks its last newline.
 const PROMPT_SNIPPETS: Record<string, (program: string) => string> = {
   zsh: (program) => `
 if [[ -o interactive ]]; then
   _coord_prompt() {
     emulate -L zsh
     if ! psvar[9]=$(coord prompt 2>/dev/null); then
+      unhash coord 2>/dev/null
       whence coord >/dev/null || [[ -e ${program} ]] && psvar[9]='?'
     fi
     [[ $PROMPT == *'[coord %9v]'* ]] || PROMPT='%(9V.[coord %9v] .)'$PROMPT
@@ -23,6 +24,7 @@ if [[ $- == *i* ]]; then
   _coord_prompt() {
     local status=$? debt
     if ! debt=$(coord prompt 2>/dev/null); then
+      hash -d coord 2>/dev/null
       command -v coord >/dev/null || [[ -e ${program} ]] && debt='?'
     fi
     [[ -z $debt ]] || printf '[coord %s] ' "$debt"
@@ -66,5 +68,5 @@ end
 
 /** While `program` exists, a coord that cannot be run shows as "?". Once it is removed, nothing shows. */
 export function promptSnippet(shell: string, program: string): string {
-  return chosen(shell, PROMPT_SNIPPETS, "shell")(shellWord(program));
+  return rcBlock(chosen(shell, PROMPT_SNIPPETS, "shell")(shellWord(program)));
 }

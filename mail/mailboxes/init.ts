@@ -95,7 +95,7 @@ export function initialiseAs(
   if (otherOwner !== undefined) {
     throw failure(
       `the mailbox ${repository.name} belongs to ${otherOwner}`,
-      "choose another name, or give that checkout one",
+      `choose another name, or first rename that one with "coord init --as"`,
     );
   }
   const key = repositoryKey(repository.path);

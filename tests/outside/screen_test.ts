@@ -218,7 +218,7 @@ test("a reply arrives as it was typed and pasted, across Ctrl-Z, and a wrong dat
     "z",
     "frday 9am",
     "Enter",
-    /neither a duration[^]*\[1\]: frday 9am/,
+    /neither a duration[^]*\[1d\]: frday 9am/,
     "Escape",
     /q quit/,
     "f",

@@ -58,6 +58,16 @@ for (const [shell, { rc, own, starship }] of Object.entries(SHELLS)) {
     await typing(tmux, "rm ~/bin/coord; echo gone\r", /\ngone\n\$/);
   });
 
+  Deno.test(`${shell}'s segment goes with a coord that the shell has run`, { ignore }, async () => {
+    using world = worldWithCoord();
+    write(`${world.home}/${rc}`, own);
+    await append(world, `coord prompt --init ${shell}`);
+    assert.match(read(`${world.home}/${rc}`), /true\n# coord: begin\n[^]*\n# coord: end\n$/);
+    await using tmux = await Tmux.open(world, `clear; exec ${shell}`);
+    await typing(tmux, "", /\n?\[coord 1\] \$/);
+    await typing(tmux, "coord prompt; rm ~/bin/coord; echo gone\r", /\ngone\n\$/);
+  });
+
   for (const isFirst of [true, false]) {
     Deno.test(`${shell}'s segment shows with starship ${isFirst ? "before" : "after"} it`, {
       ignore: ignore || !installed("starship"),
