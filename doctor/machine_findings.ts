@@ -8,8 +8,9 @@ import { peerText } from "../digest/wording.ts";
 import { nameInUse } from "../mail/machine.ts";
 import { PENDING_FOLDERS } from "../mailbox/history.ts";
 import { everyMailbox } from "../mailbox/kinds.ts";
-import { listMachines, MACHINES, syncedFolderAround } from "../mailbox/machines.ts";
+import { listMachines } from "../mailbox/machines.ts";
 import { listMailboxes } from "../mailbox/root.ts";
+import { MACHINES, syncedFolderAround } from "../mailbox/sharing.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
 

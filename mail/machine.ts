@@ -9,13 +9,13 @@ import {
   type Machine,
   MACHINE_LOG,
   machineFolder,
-  MACHINES,
   readMachine,
   type Site,
   usersOfName,
 } from "../mailbox/machines.ts";
 import { Checkouts } from "../mailbox/presence.ts";
 import { listMailboxes } from "../mailbox/root.ts";
+import { MACHINES } from "../mailbox/sharing.ts";
 import { beginMachineLog, openMachineFolder, writeMachine } from "../mailbox/write/machine.ts";
 import { openState } from "../state/open_state.ts";
 import { isActOnMail, knownLog } from "../state/read_log.ts";

@@ -1,7 +1,6 @@
 import { exists } from "../core/files.ts";
 import { unreadableAmong } from "./gaps.ts";
 import type { ScanOptions } from "./inboxes.ts";
-import { isSharedRoot } from "./machines.ts";
 import { type Address, type Folder, isOrder, type Message, pathOf } from "./message.ts";
 import { ReadAhead } from "./read_ahead.ts";
 import {
@@ -12,6 +11,7 @@ import {
   type Skipped,
 } from "./read_folder.ts";
 import { mayHaveOrders } from "./root.ts";
+import { isSharedRoot } from "./sharing.ts";
 import { isOneMessage, laterTwin } from "./twins.ts";
 
 /** In the order in which messages move, so that one which moves during a walk is still met. */

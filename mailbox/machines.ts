@@ -2,12 +2,11 @@
 
 import { attemptRead, FileError } from "../core/errors.ts";
 import { exists, listIfPresent, statIfPresent } from "../core/files.ts";
-import { parentOf, realPath } from "../core/paths.ts";
 import { nameFault } from "./names.ts";
 import { type Skipped, unreadable } from "./read_folder.ts";
 import { hasOrigin } from "./root.ts";
+import { MACHINES } from "./sharing.ts";
 
-export const MACHINES = "_machines";
 export const MACHINE_LOG = "log.jsonl";
 export const MACHINE_FORMAT = 1;
 const MAX_RECORD_BYTES = 4 * 1024 * 1024;
@@ -47,19 +46,6 @@ export function listMachines(root: string): string[] {
   )
     .filter(({ name, isDirectory }) => isDirectory && isMachineName(name)).map(({ name }) => name)
     .sort();
-}
-
-/** The folder at or above a path that Syncthing has marked as one of its own. */
-export function syncedFolderAround(path: string): string | undefined {
-  for (let folder = realPath(path); folder !== "/"; folder = parentOf(folder)) {
-    if (exists(`${folder}/.stfolder`)) return folder;
-  }
-  return undefined;
-}
-
-/** Whether there are signs that another machine writes to this root. */
-export function isSharedRoot(root: string): boolean {
-  return exists(`${root}/${MACHINES}`) || syncedFolderAround(root) !== undefined;
 }
 
 /** One of a machine's files. It throws unless all of it is there. */

@@ -3,6 +3,7 @@
 
 import { isSameFile, namesIn, readBytes } from "../core/files.ts";
 import { type Address, type Folder, MAX_MESSAGE_BYTES, type Message, pathOf } from "./message.ts";
+import { isSharedRoot } from "./sharing.ts";
 
 const LATER_FOLDERS: Partial<Record<Folder, Folder[]>> = {
   "inbox": ["archive"],
@@ -29,9 +30,13 @@ export function isOneMessage(a: string, b: string): boolean {
 
 /** The furthest folder on a message's way that holds it too. */
 export function laterTwin(root: string, address: Address): Folder | undefined {
-  return LATER_FOLDERS[address.folder]?.find((folder) =>
-    areTwins(pathOf(root, address), pathOf(root, { ...address, folder }))
-  );
+  const path = pathOf(root, address);
+  return LATER_FOLDERS[address.folder]?.find((folder) => {
+    const later = pathOf(root, { ...address, folder });
+    // A sync tool that moves an order while coord does leaves two links, which are twins elsewhere.
+    return areTwins(path, later) ||
+      (folder === "orders/archive" && isSameFile(path, later) && isSharedRoot(root));
+  });
 }
 
 /** Marks those of some messages that lie both in an inbox and in its archive. */

@@ -3,7 +3,6 @@ import { forwardedId } from "../mailbox/forwards.ts";
 import { readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
-import { isSharedRoot } from "../mailbox/machines.ts";
 import {
   type Folder,
   isPending,
@@ -15,6 +14,7 @@ import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { inboxesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import { isSharedRoot } from "../mailbox/sharing.ts";
 import { markTwins } from "../mailbox/twins.ts";
 import type { LogEntry } from "../state/log.ts";
 import type { Snooze } from "../state/snoozes.ts";

@@ -5,16 +5,15 @@ import { isTime } from "../core/time.ts";
 import { counted } from "../core/words.ts";
 import { conflictCopiesOf } from "../mailbox/copies.ts";
 import {
-  isSharedRoot,
   type Machine,
   MACHINE_LOG,
   machineFolder,
-  MACHINES,
   readMachineFile,
   readMachines,
 } from "../mailbox/machines.ts";
 import { SPARE_LOG } from "../mailbox/names.ts";
 import { type Skipped, unreadable } from "../mailbox/read_folder.ts";
+import { isSharedRoot, MACHINES } from "../mailbox/sharing.ts";
 import { checkState } from "./check_state.ts";
 import type { Act, LogEntry } from "./log.ts";
 import { areStrings } from "./record.ts";

@@ -113,3 +113,26 @@ Deno.test("on one machine without the settings, nothing speaks of machines", asy
   assert.deepEqual((await world.json("log")).map(({ event }) => event), ["closed"]);
   assert.ok(!existsSync(`${world.state}/machine_id`));
 });
+
+// Syncthing renames an order between coord's link and its unlink. Other machines get two copies.
+for (const folder of ["orders", "orders/claimed"]) {
+  Deno.test(`an order that is linked in ${folder} and the archive has ended, as on other machines`, async () => {
+    const world = await shared();
+    const { id, path, file } = world.mail("api", { folder });
+    Deno.mkdirSync(`${world.root}/api/orders/archive`);
+    Deno.linkSync(path, `${world.root}/api/orders/archive/${file}`);
+    assert.equal((await world.json(`show ${id}`)).state, "done");
+    assert.deepEqual(await world.json("order list --everywhere"), []);
+    for (const step of ["claim", "return"]) {
+      assert.equal((await world.run(`order ${step} ${id} --repo api`)).code, EXIT.failed);
+    }
+    // A crash looks the same, and its command must still be finished and recorded.
+    const isRetraction = folder === "orders";
+    await world.ok(isRetraction ? `retract ${id} --from web` : `order done ${id} --repo api`);
+    const { event, message } = (await world.json("log")).at(-1);
+    assert.deepEqual([event, message], [isRetraction ? "retracted" : "done", id]);
+    assert.deepEqual([world.files("api", folder), world.files("api", "orders/archive")], [[], [
+      file,
+    ]]);
+  });
+}

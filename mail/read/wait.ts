@@ -6,9 +6,10 @@ import { GapError } from "../../mailbox/gaps.ts";
 import { readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
-import { listMachines, MACHINE_LOG, MACHINES } from "../../mailbox/machines.ts";
+import { listMachines, MACHINE_LOG } from "../../mailbox/machines.ts";
 import { isDebt, isOrder, type Message } from "../../mailbox/message.ts";
 import { type Held, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { MACHINES } from "../../mailbox/sharing.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { certainStatus, circumstancesOf, readAround } from "../../questions/from_history.ts";
 import {

@@ -5,9 +5,9 @@ import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
 import { entryAt, exists, makeFolder, removeIfPresent, touch } from "../../core/files.ts";
 import { lock, type LockOptions } from "../../core/lock.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
-import { MACHINES } from "../machines.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { sameNameMark } from "../names.ts";
+import { MACHINES } from "../sharing.ts";
 import { areTwins } from "../twins.ts";
 
 /** A move that has begun. */

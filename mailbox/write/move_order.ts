@@ -1,5 +1,5 @@
 import { attempt } from "../../core/errors.ts";
-import { statIfPresent } from "../../core/files.ts";
+import { isSameFile, statIfPresent } from "../../core/files.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { isInBothQueues } from "../order_queue.ts";
 import { laterTwin } from "../twins.ts";
@@ -20,8 +20,13 @@ export function moveOrder(
   { from, to, now, record }: OrderMove,
 ): Address | undefined {
   if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
-  const source = from.map((folder) => ({ ...order, folder }))
-    .find((address) => statIfPresent(pathOf(root, address)) && !laterTwin(root, address));
+  const sources = from.map((folder) => ({ ...order, folder }));
+  const target = pathOf(root, { ...order, folder: to });
+  const interrupted = sources.find((address) => isSameFile(pathOf(root, address), target));
+  if (interrupted) return move(root, interrupted, to, record);
+  const source = sources.find((address) =>
+    statIfPresent(pathOf(root, address)) && !laterTwin(root, address)
+  );
   if (source === undefined) return undefined;
   clearOrderTwins(root, order);
   if (to === "orders/claimed") {
