@@ -1,7 +1,7 @@
 // A sync tool carries a move as a new file and a removal, in either order, and keeps the results of two
 // different moves. So one message can lie in two folders, as two files with the same name and bytes.
 
-import { isSameFile, namesIn, readBytes } from "../core/files.ts";
+import { exists, isSameFile, namesIn, readBytes } from "../core/files.ts";
 import { type Address, type Folder, MAX_MESSAGE_BYTES, type Message, pathOf } from "./message.ts";
 import { isSharedRoot } from "./sharing.ts";
 
@@ -33,6 +33,7 @@ export function laterTwin(root: string, address: Address): Folder | undefined {
   const path = pathOf(root, address);
   return LATER_FOLDERS[address.folder]?.find((folder) => {
     const later = pathOf(root, { ...address, folder });
+    if (!exists(later)) return false;
     // A sync tool that moves an order while coord does leaves two links, which are twins elsewhere.
     return areTwins(path, later) ||
       (folder === "orders/archive" && isSameFile(path, later) && isSharedRoot(root));

@@ -136,3 +136,16 @@ for (const folder of ["orders", "orders/claimed"]) {
     ]]);
   });
 }
+
+Deno.test("an archive of orders that cannot be read hides no pending order", async () => {
+  using world = new World().claim("api");
+  const { id } = world.mail("api", { folder: "orders" });
+  Deno.mkdirSync(`${world.root}/api/orders/archive`, { mode: 0 });
+  const run = (line) => world.run(`${line} --repo api`, { unprivileged: true });
+  const { out, err } = await run("order list --json");
+  assert.deepEqual([err, out && JSON.parse(out).map(({ id }) => id)], ["", [id]]);
+  const refused = await run(`order done ${id}`);
+  assert.equal(refused.code, EXIT.failed);
+  assert.match(refused.err, /cannot move .*permission/i);
+  assert.equal(world.files("api", "orders").length, 1);
+});

@@ -1,5 +1,5 @@
 import { attempt } from "../../core/errors.ts";
-import { isSameFile, statIfPresent } from "../../core/files.ts";
+import { exists, isSameFile, statIfPresent } from "../../core/files.ts";
 import { type Address, type Folder, pathOf } from "../message.ts";
 import { isInBothQueues } from "../order_queue.ts";
 import { laterTwin } from "../twins.ts";
@@ -22,7 +22,8 @@ export function moveOrder(
   if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
   const sources = from.map((folder) => ({ ...order, folder }));
   const target = pathOf(root, { ...order, folder: to });
-  const interrupted = sources.find((address) => isSameFile(pathOf(root, address), target));
+  const interrupted = exists(target) &&
+    sources.find((address) => isSameFile(pathOf(root, address), target));
   if (interrupted) return move(root, interrupted, to, record);
   const source = sources.find((address) =>
     statIfPresent(pathOf(root, address)) && !laterTwin(root, address)
