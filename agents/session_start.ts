@@ -10,7 +10,7 @@ import { GapError } from "../mailbox/gaps.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isQuestion, type Message, relativePath } from "../mailbox/message.ts";
 import { ordersOf } from "../mailbox/order_queue.ts";
-import { readUndelivered } from "../mailbox/outbox.ts";
+import { readStillHeld } from "../mailbox/outbox.ts";
 import { nameClash } from "../mailbox/repository.ts";
 import { unseenAmong } from "../mailbox/seen.ts";
 import { circumstancesOf } from "../questions/from_history.ts";
@@ -133,10 +133,7 @@ export async function briefSession(
   if (!mail || !acting || mailbox === undefined) return void show();
   situation.isHeld = mayHold(workspace.settings) &&
     (await request.loadHold()).holdsAny(workspace, [mailbox]);
-  const held =
-    part("read the outbox", () => readUndelivered(workspace.root, mailbox, now))?.filter((
-      { ending },
-    ) => !ending) ?? [];
+  const held = part("read the outbox", () => readStillHeld(workspace.root, mailbox, now)) ?? [];
   const drafted = new Set([
     ...proposed.map(({ question }) => question),
     ...held.map(({ header }) => header.inReplyTo),

@@ -71,11 +71,17 @@ export function readOutbox(root: string, mailbox: string, now: number): Held[] {
   );
 }
 
+/** What still waits for a person. */
+export function readStillHeld(root: string, mailbox: string, now: number): Held[] {
+  if (!hasOutbox(root, mailbox)) return [];
+  return readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held));
+}
+
 /** What a mailbox has written and nobody has got: held still, rejected or retracted. */
 export function readUndelivered(root: string, mailbox: string, now: number): Held[] {
   if (!hasOutbox(root, mailbox)) return [];
   return [
-    ...readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held)),
+    ...readStillHeld(root, mailbox, now),
     ...ENDINGS.flatMap((ending) => readHeld(root, mailbox, now, ending)),
   ];
 }

@@ -9,7 +9,7 @@ import { refuseAgents } from "../../mail/who/rights.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import { isQuestion, type Message } from "../../mailbox/message.ts";
-import { readUndelivered } from "../../mailbox/outbox.ts";
+import { readStillHeld } from "../../mailbox/outbox.ts";
 import { whereIs } from "../../mailbox/presence.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import { scan } from "../../questions/from_inboxes.ts";
@@ -58,9 +58,8 @@ function reasonToPass(
   if (questions.statusOf(question).state === "snoozed") return "snoozed";
   const drafts = [
     ...earlier ? [earlier] : [],
-    ...readUndelivered(workspace.root, question.mailbox, workspace.clock()).filter((
-      { header, ending },
-    ) => header.inReplyTo === id && !ending),
+    ...readStillHeld(workspace.root, question.mailbox, workspace.clock())
+      .filter(({ header }) => header.inReplyTo === id),
   ];
   const current = drafts.find(({ fields }) =>
     newsSince(questions, question, fields["drafted-after"]).length === 0

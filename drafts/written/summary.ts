@@ -1,6 +1,6 @@
 import { messageId } from "../../mailbox/id.ts";
 import { isQuestion } from "../../mailbox/message.ts";
-import { arrivalOf, type Held, readOutbox } from "../../mailbox/outbox.ts";
+import { type Held, readStillHeld } from "../../mailbox/outbox.ts";
 import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
 import type { Snooze } from "../../state/snoozes.ts";
 import { readProposed } from "./proposed.ts";
@@ -18,7 +18,7 @@ export interface WrittenCounts {
 /** Of an outbox, what has not arrived. One that cannot be read is reported by "coord drafts". */
 function heldIn({ root, now }: Scan, mailbox: string): Held[] {
   try {
-    return readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held));
+    return readStillHeld(root, mailbox, now);
   } catch {
     return [];
   }
