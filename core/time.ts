@@ -4,6 +4,9 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 export const WEEK = 7 * DAY;
 
+/** The coarsest clock of a file system, within which a folder can change and keep its time. */
+export const SETTLED_AFTER = 2 * SECOND;
+
 /** `2026-12-01T09:00:00Z`. */
 export function isoTime(ms: number): string {
   return `${new Date(ms).toISOString().slice(0, 19)}Z`;

@@ -2,7 +2,7 @@ import { replaceFile } from "../core/atomic.ts";
 import { attempt, failure } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { exists } from "../core/files.ts";
-import { SECOND, sleep } from "../core/time.ts";
+import { SECOND, within } from "../core/time.ts";
 
 // An opener that fails says so at once. One that runs for longer is the browser itself.
 const PATIENCE = 2 * SECOND;
@@ -22,7 +22,7 @@ async function opens(opener: string, path: string, env: Record<string, string>):
   const streams = { stdin: "null", stdout: "null", stderr: "null" } as const;
   const args = ["-c", shellLineFor(opener), "sh", path];
   const child = new Deno.Command("/bin/sh", { args, env, clearEnv: true, ...streams }).spawn();
-  const status = await Promise.race([child.status, sleep(PATIENCE)]);
+  const status = await within(PATIENCE, child.status);
   child.unref();
   return !status || status.success;
 }

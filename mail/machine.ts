@@ -7,8 +7,8 @@ import { lockBriefly } from "../core/lock.ts";
 import { GapError } from "../mailbox/gaps.ts";
 import {
   type Machine,
-  MACHINE_LOG,
   machineFolder,
+  machineLogPath,
   readMachine,
   type Site,
   usersOfName,
@@ -54,7 +54,7 @@ export function joinMachines(workspace: Workspace): Machine | undefined {
   if (name === undefined) return undefined;
   openMachineFolder(root, name, machineId(workspace, true));
   using _lock = lockBriefly(machineFolder(root, name));
-  if (!exists(`${machineFolder(root, name)}/${MACHINE_LOG}`)) {
+  if (!exists(machineLogPath(root, name))) {
     const earlier = knownLog(workspace).entries.filter((entry) =>
       isActOnMail(entry) && !entry.machine
     );

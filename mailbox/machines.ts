@@ -39,6 +39,10 @@ export function machineFolder(root: string, name: string): string {
   return `${root}/${MACHINES}/${name}`;
 }
 
+export function machineLogPath(root: string, name: string): string {
+  return `${machineFolder(root, name)}/${MACHINE_LOG}`;
+}
+
 export function listMachines(root: string): string[] {
   return attemptRead(
     MACHINES,
@@ -46,6 +50,10 @@ export function listMachines(root: string): string[] {
   )
     .filter(({ name, isDirectory }) => isDirectory && isMachineName(name)).map(({ name }) => name)
     .sort();
+}
+
+export function machineLogPaths(root: string): string[] {
+  return listMachines(root).map((name) => machineLogPath(root, name));
 }
 
 /** One of a machine's files. It throws unless all of it is there. */

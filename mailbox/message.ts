@@ -87,6 +87,12 @@ export function deadlineOf(
     : known(time);
 }
 
+/** The same as a time. One that cannot be read is none. */
+export function dueTimeOf(message: Pick<Message, "header">): number | undefined {
+  const deadline = deadlineOf(message);
+  return deadline?.known ? deadline.value : undefined;
+}
+
 export function choiceOf({ header: { choice = "" } }: Pick<Message, "header">): number | undefined {
   return /^[1-9]$/.test(choice) ? Number(choice) : undefined;
 }

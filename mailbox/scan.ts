@@ -123,6 +123,10 @@ export function inboxesIn({ mailboxes, person }: PendingMail): Mailbox[] {
   return person ? [person, ...mailboxes] : mailboxes;
 }
 
+export function messagesIn(mail: PendingMail): Message[] {
+  return inboxesIn(mail).flatMap(({ messages }) => messages);
+}
+
 export function namesOf({ mailboxes, foldsCase }: PendingMail): MailboxNames {
   return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
 }

@@ -13,7 +13,7 @@ import {
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { inboxesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import { inboxesIn, messagesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
 import { isSharedRoot } from "../mailbox/sharing.ts";
 import { markTwins } from "../mailbox/twins.ts";
 import type { LogEntry } from "../state/log.ts";
@@ -139,10 +139,6 @@ export function scan(root: string, options: FullScanOptions): Scan {
     complete: mail.complete && logGaps.length === 0,
     ...log && { log },
   };
-}
-
-function messagesIn(mail: Scan): Message[] {
-  return inboxesIn(mail).flatMap(({ messages }) => messages);
 }
 
 /** The snoozes and deadlines of scanned questions. Most roots have neither, and are spared the work. */

@@ -1,9 +1,9 @@
-import { orNull, unknown } from "../core/measured.ts";
+import { orNull } from "../core/measured.ts";
 import { messageId, outranks } from "../mailbox/id.ts";
 import { HUMAN, isForPerson } from "../mailbox/kinds.ts";
 import {
   type Address,
-  deadlineOf,
+  dueTimeOf,
   inOrderSent,
   isFollowUp,
   isOrder,
@@ -208,17 +208,18 @@ export class Questions extends Conversations {
 
   /** The last deadline that its asker has set and not taken back. One that cannot be read is none. */
   dueOf = (message: Message): number | undefined => {
-    const timeOf = (one: Message): number[] =>
-      [orNull(deadlineOf(one) ?? unknown("")) ?? []].flat();
     this.#movedDeadlines ??= new Map(
       this.messages.filter((one) => one.header.due && isFollowUp(one) && !this.isRetracted(one))
         .sort(inOrderSent)
-        .flatMap((one) => timeOf(one).map((time) => [messageId(this.subjectOf(one) ?? one), time])),
+        .flatMap((one) => {
+          const time = dueTimeOf(one);
+          return time === undefined ? [] : [[messageId(this.subjectOf(one) ?? one), time]];
+        }),
     );
     const moved = this.#movedDeadlines.size > 0
       ? this.#movedDeadlines.get(messageId(message))
       : undefined;
-    return moved ?? (message.header.due === undefined ? undefined : timeOf(message)[0]);
+    return moved ?? dueTimeOf(message);
   };
 
   #stateOf(message: Message): Omit<Status, "message"> {

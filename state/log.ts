@@ -3,7 +3,7 @@ import { asCoordError } from "../core/errors.ts";
 import { inertJson } from "../core/escape.ts";
 import { readEnd } from "../core/files.ts";
 import { isoTime } from "../core/time.ts";
-import { listMachines, MACHINE_LOG, machineFolder } from "../mailbox/machines.ts";
+import { machineLogPaths } from "../mailbox/machines.ts";
 import { openState } from "./open_state.ts";
 import { statePaths } from "./state_paths.ts";
 import type { Workspace } from "./workspace.ts";
@@ -75,10 +75,7 @@ export function appendToLog(state: string, entries: LogEntry[]): void {
 
 /** The highest turn at the end of any log. One that cannot be read has not been seen. */
 function lastTurn({ root, state }: Workspace): number {
-  const logs = [
-    statePaths(state).log,
-    ...listMachines(root).map((name) => `${machineFolder(root, name)}/${MACHINE_LOG}`),
-  ];
+  const logs = [statePaths(state).log, ...machineLogPaths(root)];
   return Math.max(
     0,
     ...logs.flatMap((path) => {

@@ -1,11 +1,8 @@
-import { SECOND } from "../core/time.ts";
+import { SECOND, SETTLED_AFTER } from "../core/time.ts";
 import { andPerson } from "../mailbox/kinds.ts";
-import { listMachines, MACHINE_LOG, machineFolder } from "../mailbox/machines.ts";
+import { machineLogPaths } from "../mailbox/machines.ts";
 import { statePaths } from "../state/state_paths.ts";
 import type { Workspace } from "../state/workspace.ts";
-
-// A file system's coarsest clock, within which a folder can change and keep its time.
-const SETTLED_AFTER = 2 * SECOND;
 
 function timesOf(path: string): [changed: number, size: number] {
   try {
@@ -30,7 +27,7 @@ export function diskMark({ root, state, clock }: Workspace, mailboxes: string[])
   const folders = andPerson(mailboxes).flatMap((
     name,
   ) => [`${root}/${name}/inbox`, `${root}/${name}/outbox`]);
-  const logs = listMachines(root).map((name) => `${machineFolder(root, name)}/${MACHINE_LOG}`);
+  const logs = machineLogPaths(root);
   const times = [root, ...folders, ...logs, staged, written, snoozes, log].map(timesOf);
   const isCoarse = ([changed]: [number, number]): boolean =>
     changed % SECOND === 0 && Math.abs(clock() - changed) < SETTLED_AFTER;

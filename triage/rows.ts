@@ -12,7 +12,7 @@ import { folded } from "../mail/read/search.ts";
 import { byId, messageId } from "../mailbox/id.ts";
 import { mailboxTitle } from "../mailbox/kinds.ts";
 import { isQuestion, type Message } from "../mailbox/message.ts";
-import { inboxesIn } from "../mailbox/scan.ts";
+import { messagesIn } from "../mailbox/scan.ts";
 import { readAround } from "../questions/from_history.ts";
 import { type Scan, scan } from "../questions/from_inboxes.ts";
 import type { Questions } from "../questions/status.ts";
@@ -64,9 +64,7 @@ export function readRows(workspace: Workspace, scope: Scope = {}, watched?: Watc
   const mail = scan(root, walkOf(workspace, watched));
   const queue = readQueue(state);
   const files = writtenFiles(workspace);
-  const owed = inboxesIn(mail).flatMap(({ messages }) => messages).filter((one) =>
-    isQuestion(one) && !one.unreadable
-  );
+  const owed = messagesIn(mail).filter((one) => isQuestion(one) && !one.unreadable);
   const reading = readAround(root, [...owed, ...originalsOf(workspace, files)], {
     ...mail,
     snoozes: queue.snoozes,

@@ -1,5 +1,5 @@
 import { readAll } from "../../core/streams.ts";
-import { sleep } from "../../core/time.ts";
+import { within } from "../../core/time.ts";
 import { variable } from "../environment.ts";
 
 const MAX_INPUT_BYTES = 64 * 1024 * 1024;
@@ -14,8 +14,7 @@ async function readJson(): Promise<Record<string, unknown>> {
   if (Deno.stdin.isTerminal()) return {};
   try {
     // A stdin that never closes must not use up the host's timeout.
-    const late = sleep(PATIENCE_MS);
-    const bytes = await Promise.race([readAll(Deno.stdin, MAX_INPUT_BYTES), late]);
+    const bytes = await within(PATIENCE_MS, readAll(Deno.stdin, MAX_INPUT_BYTES));
     if (bytes === undefined) return {};
     return { ...JSON.parse(new TextDecoder().decode(bytes)) };
   } catch {

@@ -1,5 +1,5 @@
 import { asCoordError, failure } from "../../core/errors.ts";
-import { largestFirst, type Measured, orNull, unknown } from "../../core/measured.ts";
+import { largestFirst, type Measured, unknown } from "../../core/measured.ts";
 import { shortened } from "../../core/words.ts";
 import { addresseeOf } from "../../mail/send/addressee.ts";
 import { type Letter, renderLetter } from "../../mail/send/letter.ts";
@@ -9,7 +9,7 @@ import { HUMAN, isShared, mailboxKind } from "../../mailbox/kinds.ts";
 import {
   type Address,
   choiceOf,
-  deadlineOf,
+  dueTimeOf,
   isOrder,
   isQuestion,
   type Message,
@@ -88,7 +88,7 @@ function letterOf(
   const replyExpected = expects !== "no";
   const asking = {
     options: file.header.options,
-    due: orNull(deadlineOf(file) ?? unknown("")) ?? undefined,
+    due: dueTimeOf(file),
   };
   if (named) {
     const request = {

@@ -1,13 +1,13 @@
 import { ageSeconds } from "../../core/duration.ts";
 import type { Excerpt } from "../../core/files.ts";
 import { wholeHash } from "../../core/hash.ts";
-import { type Measured, orNull, unknown } from "../../core/measured.ts";
+import { type Measured, orNull } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
 import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { messageId } from "../../mailbox/id.ts";
 import {
   choiceOf,
-  deadlineOf,
+  dueTimeOf,
   isDebt,
   isQuestion,
   type Message,
@@ -71,7 +71,7 @@ export function messageJson(
 ): Record<string, unknown> {
   const { message, body, state, until, retracted } = whole;
   const { mailbox, folder, file, header, flaw, age } = message;
-  const due = whole.due ?? orNull(deadlineOf(message) ?? unknown("")) ?? undefined;
+  const due = whole.due ?? dueTimeOf(message);
   return {
     id: messageId(message),
     mailbox,

@@ -1,15 +1,14 @@
 import { usageError } from "../../core/errors.ts";
 import { statTarget } from "../../core/files.ts";
-import { SECOND, sleep } from "../../core/time.ts";
+import { SECOND, SETTLED_AFTER, sleep } from "../../core/time.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isShared } from "../../mailbox/kinds.ts";
-import { listMachines, MACHINE_LOG } from "../../mailbox/machines.ts";
+import { machineLogPaths } from "../../mailbox/machines.ts";
 import { isDebt, isOrder, type Message } from "../../mailbox/message.ts";
 import { type Held, rejectionSuffix } from "../../mailbox/outbox.ts";
-import { MACHINES } from "../../mailbox/sharing.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { certainStatus, circumstancesOf, readAround } from "../../questions/from_history.ts";
 import {
@@ -26,8 +25,6 @@ import { heldMeantBy, resolveMessage } from "../who/resolve.ts";
 
 const LOOK_EVERY = 250;
 const IN_TRANSIT = 3 * SECOND;
-// The coarsest clock of a file system, within which a folder can change and keep its time.
-const SETTLED_AFTER = 2 * SECOND;
 
 /** With a sync tool, an archived question proves nothing: its answer, or the record of its end, may be on the way. */
 function asSynced(questions: Questions, status: Status): Status {
@@ -65,9 +62,9 @@ function statusNow(workspace: Workspace, asked: Message): Status {
 
 /** When each thing last changed that an answer or an end would change. */
 function changeTimes(root: string, { mailbox, folder }: Message, sender: string): number[] {
-  const logs = listMachines(root).map((name) => `${MACHINES}/${name}/${MACHINE_LOG}`);
-  return [`${sender}/inbox`, `${sender}/archive`, `${mailbox}/${folder}`, ...logs]
-    .map((path) => statTarget(`${root}/${path}`)?.ctime?.getTime() ?? 0);
+  const folders = [`${sender}/inbox`, `${sender}/archive`, `${mailbox}/${folder}`];
+  return [...folders.map((path) => `${root}/${path}`), ...machineLogPaths(root)]
+    .map((path) => statTarget(path)?.ctime?.getTime() ?? 0);
 }
 
 /** A draft that was never delivered. The answer of a rejected one is the notice with the reason. */

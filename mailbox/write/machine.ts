@@ -9,8 +9,8 @@ import {
   listMachines,
   type Machine,
   MACHINE_FORMAT,
-  MACHINE_LOG,
   machineFolder,
+  machineLogPath,
   usersOfName,
 } from "../machines.ts";
 
@@ -36,7 +36,7 @@ export function openMachineFolder(root: string, name: string, id?: string): void
     }
     makeFolder(folder);
     if (
-      [parentOf(folder), folder, `${folder}/${MACHINE_LOG}`].some((path) =>
+      [parentOf(folder), folder, machineLogPath(root, name)].some((path) =>
         entryAt(path)?.isSymlink
       )
     ) {
@@ -52,11 +52,11 @@ function linesOf(entries: unknown[]): string[] {
 
 export function beginMachineLog(root: string, name: string, entries: unknown[]): void {
   createFile(
-    `${machineFolder(root, name)}/${MACHINE_LOG}`,
+    machineLogPath(root, name),
     linesOf(entries).map((line) => `${line}\n`).join(""),
   );
 }
 
 export function appendToMachineLog(root: string, name: string, entries: unknown[]): void {
-  appendLines(`${machineFolder(root, name)}/${MACHINE_LOG}`, linesOf(entries));
+  appendLines(machineLogPath(root, name), linesOf(entries));
 }
