@@ -235,7 +235,7 @@ Deno.test("2: a written draft is sent by no sweep, pipe, agent or --all", async 
   assertRefused(await world.run(`drafts release ${id}`, { input: "y\n" }), 2, /not a terminal/);
   const [draft] = waitingWritten(world.workspace);
   await refusalOf(() => releaseWritten({ ...world.workspace, agentMarker: "MCP" }, draft));
-  await answering(world, "drafts release --all");
+  assert.doesNotMatch((await answering(world, "drafts release --all")).flat, /Send it\?/);
   assert.deepEqual([
     world.texts("web").filter((text) => !text.includes("Auto:")),
     waitingWritten(world.workspace).length,
