@@ -60,11 +60,11 @@ export { type Count, count, type CountOptions, type MailboxCount } from "./count
 
 export { type Stats, stats, type StatsOptions } from "./count/stats.ts";
 
-export type { Examined } from "./drafts/acknowledgements/examine.ts";
+export type { StagedAcknowledgement as Examined } from "./drafts/acknowledgements/examine.ts";
 export type { Intent } from "./drafts/acknowledgements/staging.ts";
 export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/acknowledgements/plan.ts";
 export { DEFAULT_POLICY, type Policy } from "./workspace/settings/policy.ts";
-export type { Draft } from "./drafts/acknowledgements/due.ts";
+export type { AcknowledgementDraft as Draft } from "./drafts/acknowledgements/due.ts";
 export type { Action } from "./drafts/acknowledgements/select.ts";
 export type { StagedFile } from "./drafts/acknowledgements/staging.ts";
 export type { Prepared } from "./workspace/state/prepared.ts";

@@ -3,7 +3,12 @@ import { inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
 import { counted, someOf } from "../core/words.ts";
 import type { Inbox } from "../mail/read/inbox.ts";
-import { isVouchedFor, verdictsOn, type WholeMessage, withBody } from "../mail/read/show.ts";
+import {
+  authorshipNotes,
+  isVouchedFor,
+  type MessageWithBody,
+  withBody,
+} from "../mail/read/show.ts";
 import { messageId } from "../mailbox/id.ts";
 import { isBroadcast } from "../mailbox/kinds.ts";
 import { headerLines, kindOf, type Message, optionLines } from "../mailbox/message.ts";
@@ -58,14 +63,14 @@ const BUT_FOR_CONFIRMED =
 
 /** Mail between markers, after coord's word on what of it the person wrote. */
 export function fenced(
-  messages: WholeMessage[],
+  messages: MessageWithBody[],
   lines: string[],
   which?: string,
 ): string[] {
   const [caution, ...rest] = betweenMarkers(lines, which);
   const isAnyConfirmed = messages.some(isVouchedFor);
   return [
-    ...messages.flatMap(verdictsOn),
+    ...messages.flatMap(authorshipNotes),
     isAnyConfirmed ? `${caution} ${BUT_FOR_CONFIRMED}` : caution,
     ...rest,
   ];
@@ -91,7 +96,7 @@ export function fencedInbox(root: string, inbox: Inbox, { room, more }: FenceOpt
   const { broadcasts = [], statusOf } = inbox;
   const messages = mostWorthTelling([...inbox.messages, ...broadcasts], inbox)
     .sort((a, b) => Number(isClearedByReading(b)) - Number(isClearedByReading(a)));
-  const shown = new Map<Message, { whole: WholeMessage; lines: string[] }>();
+  const shown = new Map<Message, { whole: MessageWithBody; lines: string[] }>();
   const blankIds = messages.slice(0, MOST_IDS).map(() => "0".repeat(HASH_DIGITS));
   let left = room -
     bytesOf([...betweenMarkers([]), ...pointer(messages.length, blankIds, more)]);
@@ -103,7 +108,7 @@ export function fencedInbox(root: string, inbox: Inbox, { room, more }: FenceOpt
     const lines = fencedMessage(whole, body.value.text);
     const bytes = bytesOf([
       ...lines,
-      ...verdictsOn(whole),
+      ...authorshipNotes(whole),
       ...isVouchedFor(whole) ? [BUT_FOR_CONFIRMED] : [],
     ]);
     if (bytes > left) continue;

@@ -1,6 +1,6 @@
 import { asCoordError, type CoordError, failure, usageError } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
-import { takeMail, type TakenMail } from "../mail/handle/take_mail.ts";
+import { type LockedMail, lockThreads } from "../mail/handle/lock_threads.ts";
 import type { Replied } from "../mail/send/answer.ts";
 import { refuseAgents, requirePerson } from "../mail/who/rights.ts";
 import type { Message } from "../mailbox/message.ts";
@@ -15,19 +15,19 @@ import {
   releaseAcknowledgement,
 } from "./acknowledgements/decide.ts";
 import type { Acknowledgements } from "./acknowledgements/due.ts";
-import type { Examined } from "./acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
 import { type ExaminedQueue, examineQueue, readQueue } from "./acknowledgements/plan.ts";
 import { type Intent, readIntents } from "./acknowledgements/staging.ts";
-import { isWritten, type WaitingDraft } from "./waiting.ts";
-import { rejectWritten, releaseWritten, tidyWritten } from "./written/decide.ts";
+import { isAgentDraft, type WaitingDraft } from "./waiting.ts";
+import { rejectAgentDraft, releaseAgentDraft, tidyAgentDraft } from "./written/decide.ts";
 import {
-  type Checked,
+  type AgentDraftFile,
+  agentDraftFiles,
+  type DraftWithEvidence,
   isHeld,
   originalsOf,
-  type WrittenFile,
-  writtenFiles,
 } from "./written/examine.ts";
-import { readProposed } from "./written/proposed.ts";
+import { readProposals } from "./written/proposals.ts";
 
 // A person's yes or no to any kind of draft, and the end of what a crash has left of one.
 
@@ -42,7 +42,7 @@ export interface Reporting<T> {
 }
 
 interface Locked extends Disposable {
-  mail: TakenMail;
+  mail: LockedMail;
   /** Interrupted releases of acknowledgements that turned out to have arrived. */
   recovered: Intent[];
 }
@@ -53,15 +53,19 @@ async function lockDrafts(workspace: Workspace, about: () => Message[]): Promise
   openState(workspace.state, workspace.root);
   locks.use(await lockQueue(workspace.state));
   requireRoot(workspace);
-  const mail = locks.use(await takeMail(workspace, about()));
+  const mail = locks.use(await lockThreads(workspace, about()));
   const recovered = recoverReleases(workspace);
   const held = locks.move();
   return { mail, recovered, [Symbol.dispose]: () => held.dispose() };
 }
 
 interface Decision<T> {
-  written(mail: TakenMail, shown: Checked): T;
-  acknowledgement(shown: Examined, now: Examined, all: Acknowledgements): T;
+  written(mail: LockedMail, shown: DraftWithEvidence): T;
+  acknowledgement(
+    shown: StagedAcknowledgement,
+    now: StagedAcknowledgement,
+    all: Acknowledgements,
+  ): T;
 }
 
 /** A person may have looked for long, so each draft is held against the mail and the settings once more. */
@@ -74,11 +78,11 @@ async function decide<T>(
   const { root, state } = workspace;
   using locked = await lockDrafts(
     workspace,
-    () => drafts.filter(isWritten).flatMap(({ original }) => original ?? []),
+    () => drafts.filter(isAgentDraft).flatMap(({ original }) => original ?? []),
   );
   let queue: ExaminedQueue | undefined;
   const carryOut = (draft: WaitingDraft): T => {
-    if (isWritten(draft)) return decision.written(locked.mail, draft);
+    if (isAgentDraft(draft)) return decision.written(locked.mail, draft);
     queue ??= examineQueue(
       scan(root, walkOf(workspace)),
       readQueue(state),
@@ -116,7 +120,7 @@ export async function release(
 ): Promise<Released[]> {
   requirePerson(workspace, "drafts release");
   return await decide(workspace, shown, {
-    written: (mail, draft) => releaseWritten(workspace, mail, draft, edit),
+    written: (mail, draft) => releaseAgentDraft(workspace, mail, draft, edit),
     acknowledgement: (...draft) => ({
       reply: releaseAcknowledgement(workspace, ...draft),
       isUnfinished: false,
@@ -135,7 +139,7 @@ export async function reject(
     throw usageError(`the reason is over ${LONGEST_REASON} characters`, "shorten it");
   }
   return shown.length === 0 ? [] : await decide(workspace, shown, {
-    written: (mail, draft) => rejectWritten(workspace, mail, draft, reason),
+    written: (mail, draft) => rejectAgentDraft(workspace, mail, draft, reason),
     acknowledgement: (_, now, all) => rejectAcknowledgement(workspace, now, all, reason),
   }, reporting);
 }
@@ -147,12 +151,12 @@ export async function tidyDrafts(
 ): Promise<Intent[]> {
   const { state } = checked(workspace);
   const read =
-    (): WrittenFile[] => [...writtenFiles(workspace).filter(isHeld), ...readProposed(state)];
+    (): AgentDraftFile[] => [...agentDraftFiles(workspace).filter(isHeld), ...readProposals(state)];
   let files = read();
   if (files.length + readIntents(state).length === 0) return [];
   using locked = await lockDrafts(workspace, () => originalsOf(workspace, files = read()));
   for (const file of files.filter(({ readFailure }) => !readFailure)) {
-    tidyWritten(workspace, locked.mail, file, dropsEnded);
+    tidyAgentDraft(workspace, locked.mail, file, dropsEnded);
   }
   return locked.recovered;
 }

@@ -1,6 +1,6 @@
 import { byId, messageId } from "../mailbox/id.ts";
 import { isQuestion } from "../mailbox/message.ts";
-import { type Held, readStillHeld } from "../mailbox/outbox.ts";
+import { type HeldMessage, readStillHeld } from "../mailbox/outbox.ts";
 import { messagesIn } from "../mailbox/scan.ts";
 import { type Scan, timesIn } from "../questions/from_inboxes.ts";
 import type { Policy } from "../workspace/settings/policy.ts";
@@ -8,7 +8,7 @@ import type { Snooze } from "../workspace/state/snoozes.ts";
 import { stillWaits } from "./acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
 import { listStaged } from "./acknowledgements/staging.ts";
-import { type Proposed, readProposed } from "./written/proposed.ts";
+import { type Proposal, readProposals } from "./written/proposals.ts";
 
 /** The written drafts that a person can finish now. */
 export interface WrittenCounts {
@@ -21,7 +21,7 @@ export interface WrittenCounts {
 }
 
 /** Of an outbox, what has not arrived. One that cannot be read is reported by "coord drafts". */
-function heldIn({ root, now }: Scan, mailbox: string): Held[] {
+function heldIn({ root, now }: Scan, mailbox: string): HeldMessage[] {
   try {
     return readStillHeld(root, mailbox, now);
   } catch {
@@ -36,8 +36,8 @@ export function countStaged(mail: Scan, state: string, policy: Policy): number {
 }
 
 /** What `propose` has kept for the questions that are owed and not approved. It reads no archive. */
-export function standingProposed(mail: Scan, state: string): Proposed[] {
-  const proposed = readProposed(state);
+export function standingProposals(mail: Scan, state: string): Proposal[] {
+  const proposed = readProposals(state);
   if (proposed.length === 0) return [];
   // An id is a hash, which is worth sparing in a large root.
   const holders = new Set(proposed.map(({ header }) => header.from));
@@ -49,7 +49,7 @@ export function standingProposed(mail: Scan, state: string): Proposed[] {
 /** The ids of the written drafts that wait, and of the verdicts that do. */
 export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged", string[]> {
   const { ready = [], declined = [] } = Object.groupBy(
-    standingProposed(mail, state),
+    standingProposals(mail, state),
     ({ outcome = "ready" }) => outcome,
   );
   const held = mail.mailboxes.flatMap(({ name, hasOutbox }) => hasOutbox ? heldIn(mail, name) : []);
@@ -58,7 +58,7 @@ export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged"
 
 /** Counts by the inboxes alone, as a sweep must. */
 export function countWritten(mail: Scan, state: string, snoozes?: Snooze[]): WrittenCounts {
-  const proposed = Map.groupBy(standingProposed(mail, state), ({ header }) => header.from);
+  const proposed = Map.groupBy(standingProposals(mail, state), ({ header }) => header.from);
   const { snoozeEnd, approvalOf } = timesIn(mail, snoozes);
   const counts = { answers: 0, held: 0, undrafted: 0 };
   for (const { name, messages, checkout, hasOutbox } of mail.mailboxes) {

@@ -7,19 +7,19 @@ import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { readLog } from "../workspace/state/read_log.ts";
 import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts";
-import type { Examined } from "./acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
-import { type Checked, waitingWritten } from "./written/examine.ts";
+import { type DraftWithEvidence, waitingAgentDrafts } from "./written/examine.ts";
 
 /** An agent's words, or an acknowledgement in coord's, held against the mail as it is now. */
-export type WaitingDraft = Checked | Examined;
+export type WaitingDraft = DraftWithEvidence | StagedAcknowledgement;
 
 export interface WaitingRequest extends Watched {
   /** Ids of drafts or of their messages. Without any, all drafts. */
   references?: string[];
 }
 
-export function isWritten(draft: WaitingDraft): draft is Checked {
+export function isAgentDraft(draft: WaitingDraft): draft is DraftWithEvidence {
   return "author" in draft;
 }
 
@@ -37,9 +37,11 @@ function resolveDraft(
   if (message) {
     const id = messageId(message);
     const about = drafts.filter((draft) =>
-      isWritten(draft) ? draft.original && messageId(draft.original) === id : draft.message === id
+      isAgentDraft(draft)
+        ? draft.original && messageId(draft.original) === id
+        : draft.message === id
     );
-    if (about.length > 0) return about.some(isWritten) ? about.filter(isWritten) : about;
+    if (about.length > 0) return about.some(isAgentDraft) ? about.filter(isAgentDraft) : about;
     if (message.header.draftId?.startsWith(prefix)) {
       throw usageError(`draft ${id} was released already`, `"coord show ${id}" shows it`);
     }
@@ -61,8 +63,9 @@ export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}
   const staged = queue.staged.length > 0
     ? examineQueue(scan(root, walkOf(workspace, request)), queue, policy).drafts
     : [];
-  const age = ({ original }: Examined): number => original?.age.known ? original.age.value : -1;
-  const all = [...waitingWritten(workspace), ...staged.sort((a, b) => age(b) - age(a))];
+  const age = ({ original }: StagedAcknowledgement): number =>
+    original?.age.known ? original.age.value : -1;
+  const all = [...waitingAgentDrafts(workspace), ...staged.sort((a, b) => age(b) - age(a))];
   return references.length === 0
     ? all
     : [...new Set(references.flatMap((reference) => resolveDraft(workspace, reference, all)))];

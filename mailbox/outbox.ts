@@ -16,7 +16,9 @@ const ENDINGS = ["rejected", "retracted"] as const;
 /** How a held draft can end unsent. It then lies in a folder of that name in the outbox. */
 export type Unsent = typeof ENDINGS[number];
 
-export interface Held extends DraftFile {
+/** A message that an agent has written, and that lies in its outbox until a person releases it. */
+export interface HeldMessage extends DraftFile {
+  kind: "held";
   /** The id that it keeps once it is delivered. */
   id: string;
   /** The mailbox whose outbox holds it, whatever the file says. */
@@ -32,7 +34,7 @@ export function outboxPath(root: string, mailbox: string, ending?: Unsent): stri
   return `${root}/${mailbox}/outbox${ending ? `/${ending}` : ""}`;
 }
 
-function readHeld(root: string, from: string, now: number, ending?: Unsent): Held[] {
+function readHeld(root: string, from: string, now: number, ending?: Unsent): HeldMessage[] {
   const outbox = outboxPath(root, from, ending);
   return draftNames(outbox).flatMap((file) => {
     const draft = readDraftFile(`${outbox}/${file}`);
@@ -47,6 +49,7 @@ function readHeld(root: string, from: string, now: number, ending?: Unsent): Hel
     };
     return [{
       ...draft,
+      kind: "held",
       id: messageId(message),
       from,
       message,
@@ -57,12 +60,12 @@ function readHeld(root: string, from: string, now: number, ending?: Unsent): Hel
 }
 
 /** Whether its `to` can be a mailbox's name. Any agent can write that line. */
-export function hasAddressee({ header: { to } }: Held): boolean {
+export function hasAddressee({ header: { to } }: HeldMessage): boolean {
   return to !== undefined && (!hasCheckout(to) || nameFault(to) === undefined);
 }
 
 /** Where it has arrived, if a release has delivered it. */
-export function arrivalOf(root: string, held: Held): Address | undefined {
+export function arrivalOf(root: string, held: HeldMessage): Address | undefined {
   if (!hasAddressee(held)) return undefined;
   return lineOfSuccessors(root, held.message.mailbox)
     .flatMap((mailbox) =>
@@ -74,20 +77,20 @@ export function arrivalOf(root: string, held: Held): Address | undefined {
 }
 
 /** What lies in a mailbox's outbox, oldest first. After a crash, some of it may have arrived. */
-export function readOutbox(root: string, mailbox: string, now: number): Held[] {
+export function readOutbox(root: string, mailbox: string, now: number): HeldMessage[] {
   return readHeld(root, mailbox, now).filter(({ message: { file } }) =>
     !ENDINGS.some((ending) => exists(`${outboxPath(root, mailbox, ending)}/${file}`))
   );
 }
 
 /** What still waits for a person. */
-export function readStillHeld(root: string, mailbox: string, now: number): Held[] {
+export function readStillHeld(root: string, mailbox: string, now: number): HeldMessage[] {
   if (!hasOutbox(root, mailbox)) return [];
   return readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held));
 }
 
 /** What a mailbox has written and nobody has got: held still, rejected or retracted. */
-export function readUndelivered(root: string, mailbox: string, now: number): Held[] {
+export function readUndelivered(root: string, mailbox: string, now: number): HeldMessage[] {
   if (!hasOutbox(root, mailbox)) return [];
   return [
     ...readStillHeld(root, mailbox, now),
@@ -96,7 +99,7 @@ export function readUndelivered(root: string, mailbox: string, now: number): Hel
 }
 
 /** The drafts that were rejected or retracted. Another machine may have released one all the same. */
-export function readEnded(root: string, mailbox: string, now: number): Held[] {
+export function readEnded(root: string, mailbox: string, now: number): HeldMessage[] {
   return ENDINGS.flatMap((ending) => readHeld(root, mailbox, now, ending));
 }
 

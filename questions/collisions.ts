@@ -2,7 +2,7 @@
 
 import { statTarget } from "../core/files.ts";
 import { isoTime, WEEK } from "../core/time.ts";
-import { arrivalOf, type Held, readEnded } from "../mailbox/outbox.ts";
+import { arrivalOf, type HeldMessage, readEnded } from "../mailbox/outbox.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import type { PendingMail } from "../mailbox/scan.ts";
 import { isSharedRoot } from "../mailbox/sync/sharing.ts";
@@ -31,7 +31,7 @@ function collide(a: LogEntry, b: LogEntry): boolean {
 
 /** Held mail that one machine has ended, and another released. The files tell that by themselves. */
 export function releasedAndEnded({ root, now, mailboxes }: PendingMail): Skipped[] {
-  const endedIn = (mailbox: string): Held[] => {
+  const endedIn = (mailbox: string): HeldMessage[] => {
     try {
       return readEnded(root, mailbox, now).filter((held) =>
         now - (statTarget(held.path)?.ctime?.getTime() ?? 0) < REPORTED_FOR && arrivalOf(root, held)

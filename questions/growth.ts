@@ -18,7 +18,7 @@ function marked(questions: Questions, message: Message): Map<string, Message> {
 }
 
 /** How a message's thread stands now. Acknowledgements say nothing, and are left out. */
-export function threadMark(questions: Questions, message: Message): string {
+export function threadFingerprint(questions: Questions, message: Message): string {
   return [...marked(questions, message).keys()].join(" ");
 }
 

@@ -16,7 +16,7 @@ import {
   roleOf,
 } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-import type { Held } from "../mailbox/outbox.ts";
+import type { HeldMessage } from "../mailbox/outbox.ts";
 import type { LogEntry } from "../workspace/state/log.ts";
 import type { Snooze } from "../workspace/state/snoozes.ts";
 import { Conversations } from "./conversations.ts";
@@ -91,7 +91,7 @@ export function isOpen({ state }: MailStatus): boolean {
 }
 
 /** What became of a draft that was never delivered. */
-export function statusOfHeld({ message, ending }: Held): MailStatus {
+export function statusOfHeld({ message, ending }: HeldMessage): MailStatus {
   return { message, state: ending ?? "held", retracted: ending === "retracted" };
 }
 

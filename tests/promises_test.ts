@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { release } from "../drafts/decide.ts";
-import { waitingWritten } from "../drafts/written/examine.ts";
+import { waitingAgentDrafts } from "../drafts/written/examine.ts";
 import { forward } from "../mail/handle/forward.ts";
 import { snooze } from "../mail/handle/snooze.ts";
 import { confine } from "../sweeper/confinement.ts";
@@ -245,7 +245,7 @@ Deno.test("2: a written draft is sent by no sweep, pipe, agent or --all", async 
   await world.ok("send --from api --to web --subject s --message m --draft");
   await world.ok("sweep --scheduled");
   assertRefused(await world.run(`drafts release ${id}`, { input: "y\n" }), 2, /not a terminal/);
-  const [draft] = waitingWritten(world.workspace);
+  const [draft] = waitingAgentDrafts(world.workspace);
   await refusalOf(() => release({ ...world.workspace, agentMarker: "MCP" }, [draft]));
   assert.match(
     (await refusalOf(() => release(world.workspace, [draft]))).problem,
@@ -254,7 +254,7 @@ Deno.test("2: a written draft is sent by no sweep, pipe, agent or --all", async 
   assert.doesNotMatch((await onTerminal(world, "drafts release --all")).flat, /Send it\?/);
   assert.deepEqual([
     world.texts("web").filter((text) => !text.includes("Auto:")),
-    waitingWritten(world.workspace).length,
+    waitingAgentDrafts(world.workspace).length,
   ], [[], 2]);
 });
 

@@ -1,7 +1,7 @@
 import type { Client } from "../../core/clients.ts";
 import { asCoordError, type CoordError, sentenceOf } from "../../core/errors.ts";
 import { counted } from "../../core/words.ts";
-import { countStaged, countWritten, standingProposed } from "../../drafts/summary.ts";
+import { countStaged, countWritten, standingProposals } from "../../drafts/summary.ts";
 import { receive } from "../../mail/handle/receive.ts";
 import { type Acting, type Actor, repositoryName } from "../../mail/who/actor.ts";
 import { projectAt } from "../../mail/who/identify.ts";
@@ -121,7 +121,7 @@ export async function briefSession(
   const own = situation.own = inReadingOrder(inbox, questions!);
   situation.isHeld = holdsAny(workspace, [mailbox]);
   const proposed =
-    hasState && part("read the drafts", () => standingProposed(mail, workspace.state)) || [];
+    hasState && part("read the drafts", () => standingProposals(mail, workspace.state)) || [];
   const held = part("read the outbox", () => readStillHeld(workspace.root, mailbox, now)) ?? [];
   const drafted = new Set([
     ...proposed.filter(({ outcome }) => !outcome).map(({ question }) => question),

@@ -51,8 +51,8 @@ export function removeServer(files: HostFiles, list: ServerList): void {
   const { file, key } = list;
   if (!ownServer(files, list)) return;
   // A table that only its members imply is nobody's, and must not be left behind.
-  const isWritten = new RegExp(`^\\s*\\[?"?${key}"?\\s*[\\]=]`, "m").test(files.text(file));
-  if (file.endsWith(".toml") && !isWritten) files.receipt.containers.push([key]);
+  const isAgentDraft = new RegExp(`^\\s*\\[?"?${key}"?\\s*[\\]=]`, "m").test(files.text(file));
+  if (file.endsWith(".toml") && !isAgentDraft) files.receipt.containers.push([key]);
   files.remove(file, [key, NAME]);
 }
 

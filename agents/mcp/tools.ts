@@ -13,7 +13,7 @@ import { listMailboxEntries } from "../../mail/mailboxes/list.ts";
 import { readInbox } from "../../mail/read/inbox.ts";
 import { searchMail } from "../../mail/read/search.ts";
 import { listSent } from "../../mail/read/sent.ts";
-import { type WholeMessage, withBody } from "../../mail/read/show.ts";
+import { type MessageWithBody, withBody } from "../../mail/read/show.ts";
 import { showThread, withBodies } from "../../mail/read/thread.ts";
 import { waitForEach } from "../../mail/read/wait.ts";
 import { reply } from "../../mail/send/reply.ts";
@@ -78,7 +78,7 @@ function dueEcho(time: number | undefined): string[] {
   return time === undefined ? [] : [`It is due ${dayAndTime(time)}.`];
 }
 
-export function wholeMessages(messages: WholeMessage[]): string[] {
+export function wholeMessages(messages: MessageWithBody[]): string[] {
   const lines = messages.flatMap((whole) => [
     ...fencedMessage(whole, orNull(whole.body)?.text ?? ""),
     ...orNull(whole.body)?.whole ? [] : ["Its body could not be read whole."],

@@ -3,7 +3,7 @@ import type { Measured } from "../../core/measured.ts";
 import type { Account } from "../../core/program.ts";
 import { evidenceReader, hasChanged } from "../../drafts/code/evidence.ts";
 import { provenanceOf } from "../../drafts/written/examine.ts";
-import { type Proposed, readProposed } from "../../drafts/written/proposed.ts";
+import { type Proposal, readProposals } from "../../drafts/written/proposals.ts";
 import type { Actor } from "../../mail/who/actor.ts";
 import { identify } from "../../mail/who/identify.ts";
 import { notACopy, owedQuestion, resolveAddressed } from "../../mail/who/resolve.ts";
@@ -44,7 +44,7 @@ export interface Errand {
   question: Message;
   source: Measured<Source>;
   /** What an earlier run had left when this was planned. */
-  earlier?: Proposed;
+  earlier?: Proposal;
 }
 
 export interface ProposalPlan {
@@ -129,7 +129,7 @@ export function planProposals(
       isQuestion(one) && !one.unreadable
     )
     : namedQuestions(workspace, actor, references);
-  const proposed = new Map(readProposed(state).map((one) => [one.question, one]));
+  const proposed = new Map(readProposals(state).map((one) => [one.question, one]));
   const sources = new Map<string, Measured<Source>>();
   const evidenceOf = evidenceReader(workspace);
   const { questions } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));

@@ -6,7 +6,7 @@ import type { Account } from "../../core/program.ts";
 import { someOf } from "../../core/words.ts";
 import { citedIn, surroundingsOf } from "../../drafts/code/citations.ts";
 import { filesOf } from "../../drafts/code/commit_files.ts";
-import { keepProposed, proposedFor } from "../../drafts/written/proposed.ts";
+import { proposalFor, saveProposal } from "../../drafts/written/proposals.ts";
 import { reasonOf, type Verdict, verdictIn } from "../../drafts/written/verdict.ts";
 import { threadNotes } from "../../mail/send/hold.ts";
 import { type Letter, renderLetter } from "../../mail/send/letter.ts";
@@ -75,8 +75,8 @@ async function keep(
   const { state, root, clock } = workspace;
   openState(state, root);
   using _lock = await lockQueue(state);
-  const earlier = proposedFor(state, question);
-  keepProposed(state, question, renderLetter(root, letter, clock()));
+  const earlier = proposalFor(state, question);
+  saveProposal(state, question, renderLetter(root, letter, clock()));
   const about = { from: letter.from, to: letter.to, message: question, action: "written" };
   if (earlier && !earlier.outcome) {
     const reason = "its question was put to an agent again";
@@ -118,7 +118,7 @@ async function draftAnswer(
   if (status.approval) return { outcome: "skipped", reason: "it was approved meanwhile" };
   using lock = lockQuestion(root, question);
   if (lock === undefined) return { outcome: "skipped", reason: "another run is drafting it" };
-  const latest = proposedFor(state, id);
+  const latest = proposalFor(state, id);
   if (latest && latest.id !== errand.earlier?.id) {
     return { outcome: "skipped", reason: "another run has seen to it" };
   }

@@ -2,7 +2,7 @@ import { isInert } from "../../core/escape.ts";
 import { chosen } from "../../core/nearest.ts";
 import { shortened } from "../../core/words.ts";
 import { listStaged } from "../../drafts/acknowledgements/staging.ts";
-import { writtenFiles } from "../../drafts/written/examine.ts";
+import { agentDraftFiles } from "../../drafts/written/examine.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { andPerson, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
@@ -50,7 +50,7 @@ const KINDS: Record<string, (workspace: Workspace, prefix: string) => Offers> = 
   archived: (workspace, prefix) => messagesIn(workspace, ["archive"], prefix),
   orders: (workspace, prefix) => messagesIn(workspace, ["orders", "orders/claimed"], prefix),
   drafts: (workspace) =>
-    [...listStaged(workspace.state), ...writtenFiles(workspace).map(({ id }) => id)]
+    [...listStaged(workspace.state), ...agentDraftFiles(workspace).map(({ id }) => id)]
       .map((id) => [id, "draft"]),
   keys: () => [...KEYS.keys()].map((key) => [key, "setting"]),
 };

@@ -2,16 +2,16 @@ import { ageSeconds } from "../../core/duration.ts";
 import { EXIT, usageError } from "../../core/errors.ts";
 import { unknown } from "../../core/measured.ts";
 import { counted } from "../../core/words.ts";
-import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
 import { explain } from "../../drafts/acknowledgements/explain.ts";
 import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { beginReview, reject, release } from "../../drafts/decide.ts";
-import { isWritten, type WaitingDraft, waitingDrafts } from "../../drafts/waiting.ts";
+import { isAgentDraft, type WaitingDraft, waitingDrafts } from "../../drafts/waiting.ts";
 import {
-  type Checked,
+  type AgentDraft,
+  type DraftWithEvidence,
   isHiddenFrom,
-  waitingWritten,
-  type Written,
+  waitingAgentDrafts,
 } from "../../drafts/written/examine.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
@@ -28,7 +28,7 @@ import { printMail, reportAct, say, suggest } from "../terminal/say.ts";
 import { draftBatchLines, draftLines, draftTable, NO_DRAFTS } from "../views/draft_view.ts";
 import { writtenJson, writtenLines } from "../views/written_view.ts";
 
-function acknowledgementJson(state: string, draft: Examined): Record<string, unknown> {
+function acknowledgementJson(state: string, draft: StagedAcknowledgement): Record<string, unknown> {
   const { id, from, to, action, message, original, status, reason } = draft;
   return {
     id,
@@ -47,11 +47,11 @@ export function list(call: Call): void {
   const workspace = workspaceOf(call);
   using reading = progress("Reading mailboxes");
   const drafts = waitingDrafts(workspace, reading);
-  const isHidden = (draft: Written): boolean => isHiddenFrom(workspace, actorOf(call), draft);
+  const isHidden = (draft: AgentDraft): boolean => isHiddenFrom(workspace, actorOf(call), draft);
   if (call.switches.json) {
     return printJson(
       drafts.map((draft) =>
-        isWritten(draft)
+        isAgentDraft(draft)
           ? writtenJson(draft, isHidden(draft))
           : acknowledgementJson(workspace.state, draft)
       ),
@@ -59,10 +59,10 @@ export function list(call: Call): void {
   }
   if (drafts.length === 0) return say(NO_DRAFTS);
   const listed = drafts.map((draft) =>
-    isWritten(draft) && isHidden(draft) ? { ...draft, subject: "(not shown here)" } : draft
+    isAgentDraft(draft) && isHidden(draft) ? { ...draft, subject: "(not shown here)" } : draft
   );
   printMail([...draftTable(listed, stdoutScreen()), ""]);
-  const hasWork = drafts.some((draft) => isWritten(draft) || draft.status === "ready");
+  const hasWork = drafts.some((draft) => isAgentDraft(draft) || draft.status === "ready");
   suggest(`${styleOf(call).program} ${hasWork ? "review" : "sweep"}`);
 }
 
@@ -72,7 +72,7 @@ export function show(call: Call): void {
   const [draft] = waitingDrafts(workspace, { ...reading, references: call.operands });
   const { root } = workspace;
   const screen = stdoutScreen();
-  if (!isWritten(draft)) {
+  if (!isAgentDraft(draft)) {
     const { policy } = readSettings(workspace.settings);
     return printMail(draftLines(draft, { root, policy, screen, originalRows: 200 }));
   }
@@ -123,7 +123,10 @@ async function releaseIfWanted(
   return sent.filter(({ isUnfinished }) => !isUnfinished).length === drafts.length;
 }
 
-async function offerAcknowledgements(workspace: Workspace, drafts: Examined[]): Promise<boolean> {
+async function offerAcknowledgements(
+  workspace: Workspace,
+  drafts: StagedAcknowledgement[],
+): Promise<boolean> {
   const ready = drafts.filter(({ status }) => status === "ready");
   const { policy } = readSettings(workspace.settings);
   const options = { root: workspace.root, policy, screen: stdoutScreen(), originalRows: 6 };
@@ -141,7 +144,7 @@ async function offerAcknowledgements(workspace: Workspace, drafts: Examined[]): 
     ready.length === drafts.length;
 }
 
-async function offerWritten(workspace: Workspace, draft: Checked): Promise<boolean> {
+async function offerWritten(workspace: Workspace, draft: DraftWithEvidence): Promise<boolean> {
   const more = `coord drafts show ${draft.id}`;
   print(writtenLines(workspace.root, draft, { screen: stdoutScreen(), more }));
   const question = draft.status === "outdated" ? "Send it, though it is outdated?" : "Send it?";
@@ -161,8 +164,10 @@ async function releaseDrafts(call: Call): Promise<Exit> {
   using reading = progress("Reading mailboxes");
   const drafts = waitingDrafts(workspace, { ...reading, references });
   if (drafts.length === 0) return say("No drafts are waiting.");
-  const written = drafts.filter(isWritten);
-  const acknowledgements = drafts.filter((draft): draft is Examined => !isWritten(draft));
+  const written = drafts.filter(isAgentDraft);
+  const acknowledgements = drafts.filter((draft): draft is StagedAcknowledgement =>
+    !isAgentDraft(draft)
+  );
   if (all && written.length > 0) {
     const some = counted(written.length, "draft");
     say(
@@ -175,7 +180,7 @@ async function releaseDrafts(call: Call): Promise<Exit> {
     : [];
   for (const [i, draft] of all ? [] : written.entries()) {
     // Sending one changes the thread of the next.
-    const now = i === 0 ? draft : waitingWritten(workspace).find(({ id }) => id === draft.id);
+    const now = i === 0 ? draft : waitingAgentDrafts(workspace).find(({ id }) => id === draft.id);
     outcomes.push(await offerWritten(workspace, now ?? draft));
   }
   return outcomes.every(Boolean) ? EXIT.ok : EXIT.failed;

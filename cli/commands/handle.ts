@@ -4,7 +4,7 @@ import { parseSnooze } from "../../core/moment.ts";
 import { localTime } from "../../core/time.ts";
 import { counted } from "../../core/words.ts";
 import { findingsOn, findingsToPass, recordIfTaken } from "../../drafts/written/findings.ts";
-import { proposedFor } from "../../drafts/written/proposed.ts";
+import { proposalFor } from "../../drafts/written/proposals.ts";
 import { approve, unapprove } from "../../mail/handle/approve.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
@@ -40,7 +40,7 @@ export async function runApprove(call: Call): Promise<void> {
     (workspace) => approve(workspace, actor, { reference, note }),
   );
   const id = messageId(question);
-  recordIfTaken(workspace, proposedFor(workspace.state, id), ({ kind }) => kind === "change");
+  recordIfTaken(workspace, proposalFor(workspace.state, id), ({ kind }) => kind === "change");
   reportAct(
     `Approved ${id}. The agent of ${question.mailbox} is told when it next starts or reads its mail`,
   );

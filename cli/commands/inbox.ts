@@ -5,7 +5,7 @@ import { inertJson } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
 import { receive } from "../../mail/handle/receive.ts";
 import { type Inbox, readInbox } from "../../mail/read/inbox.ts";
-import { messageJson, type WholeMessage, withBody } from "../../mail/read/show.ts";
+import { messageJson, type MessageWithBody, withBody } from "../../mail/read/show.ts";
 import { identify } from "../../mail/who/identify.ts";
 import { refuseStrangers } from "../../mail/who/strangers.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
@@ -50,7 +50,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   const { acting: { mailbox, repository }, messages, broadcasts, orders } = inbox;
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
-  const opened = (message: Message): WholeMessage => {
+  const opened = (message: Message): MessageWithBody => {
     const one = withBody(root, inbox.statusOf(message));
     if (one.body.known && one.body.value.whole) whole.push(message);
     return one;

@@ -5,8 +5,8 @@ import { HASH_DIGITS } from "../../core/hash.ts";
 import { runProcess } from "../../core/process.ts";
 import type { Program } from "../../core/program.ts";
 import { SECOND } from "../../core/time.ts";
-import { type Checked, waitingWritten } from "../../drafts/written/examine.ts";
-import { keepProposed } from "../../drafts/written/proposed.ts";
+import { type DraftWithEvidence, waitingAgentDrafts } from "../../drafts/written/examine.ts";
+import { saveProposal } from "../../drafts/written/proposals.ts";
 import { verdictIn } from "../../drafts/written/verdict.ts";
 import { search } from "../../mail/read/search.ts";
 import { showThread, type ThreadWithStates } from "../../mail/read/thread.ts";
@@ -64,14 +64,20 @@ function draftSample(workspace: Workspace, checkout: string, word: string, body:
     notes,
   };
   openState(state, root);
-  keepProposed(state, messageId(question), renderLetter(root, letter, clock()));
+  saveProposal(state, messageId(question), renderLetter(root, letter, clock()));
 }
 
 /** A real sweep of sample mail, in a temporary folder that stays. */
 export async function runDemo(
   request: DemoRequest,
 ): Promise<
-  { folder: string; digest: Digest; style: CommandStyle; thread: ThreadWithStates; draft: Checked }
+  {
+    folder: string;
+    digest: Digest;
+    style: CommandStyle;
+    thread: ThreadWithStates;
+    draft: DraftWithEvidence;
+  }
 > {
   const { program, path, launcher, clock } = request;
   const folder = attempt(
@@ -96,5 +102,5 @@ export async function runDemo(
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
   const thread = showThread(workspace, { folder }, { reference: digest.answers.items[0].id });
-  return { folder, digest, style, thread, draft: waitingWritten(workspace)[0] };
+  return { folder, digest, style, thread, draft: waitingAgentDrafts(workspace)[0] };
 }

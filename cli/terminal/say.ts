@@ -4,7 +4,7 @@ import { inert } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
-import type { WholeMessage } from "../../mail/read/show.ts";
+import type { MessageWithBody } from "../../mail/read/show.ts";
 import { heldNotice, type Sent } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { agentMarker, variable } from "../environment.ts";
@@ -50,11 +50,11 @@ export function listLines(titles: string[], rows: string[][]): string[] {
 }
 
 /** Prints lines that hold text from mail. An agent gets them between markers, after coord's word on `messages`. */
-export function printMail(lines: string[], messages: WholeMessage[] = []): void {
+export function printMail(lines: string[], messages: MessageWithBody[] = []): void {
   const isFenced = agentMarker() !== undefined && lines.length > 0;
   print(isFenced ? fenced(messages, lines, "each sender, subject and body") : lines);
 }
 
-export function printMessages(messages: WholeMessage[]): void {
+export function printMessages(messages: MessageWithBody[]): void {
   printMail(messages.flatMap((one) => messageLines(one, stdoutScreen())), messages);
 }

@@ -4,9 +4,9 @@ import { fit, paragraph, widthOf } from "../../core/layout.ts";
 import { orNull } from "../../core/measured.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
-import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
 import { sourceText } from "../../drafts/code/tips.ts";
-import { type Checked, versionOf } from "../../drafts/written/examine.ts";
+import { type DraftWithEvidence, versionOf } from "../../drafts/written/examine.ts";
 import { hasFound } from "../../drafts/written/findings.ts";
 import { verdictText } from "../../drafts/written/verdict.ts";
 import { withBodies } from "../../mail/read/thread.ts";
@@ -145,12 +145,12 @@ function heading(text: string, screen: Screen): string[] {
   return paragraph(screen, text, "bold");
 }
 
-export function writtenOffer(root: string, draft: Checked, options: OfferOptions): Offer {
+export function writtenOffer(root: string, draft: DraftWithEvidence, options: OfferOptions): Offer {
   return { key: `${versionOf(draft)} ${options.edit}`, lines: offeredLines(root, draft, options) };
 }
 
 export function acknowledgementOffer(
-  { text, to = "?", status, reason }: Examined,
+  { text, to = "?", status, reason }: StagedAcknowledgement,
   screen: Screen,
 ): Offer {
   const title = status === "ready"

@@ -1,16 +1,16 @@
-import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
 import { examineQueue, readQueue } from "../../drafts/acknowledgements/plan.ts";
 import { evidenceReader } from "../../drafts/code/evidence.ts";
 import {
-  type Checked,
-  examineWritten,
+  agentDraftFiles,
+  type DraftWithEvidence,
+  examineAgentDraft,
   isHeld,
   originalsOf,
   withEvidence,
-  writtenFiles,
 } from "../../drafts/written/examine.ts";
 import { findingOf, type Findings } from "../../drafts/written/findings.ts";
-import { readProposed } from "../../drafts/written/proposed.ts";
+import { readProposals } from "../../drafts/written/proposals.ts";
 import { folded } from "../../mail/read/search.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
@@ -32,8 +32,8 @@ export interface Row {
   question?: Message;
   /** The mailbox that owes, or that has written the draft. */
   mailbox: string;
-  written?: Checked;
-  acknowledgement?: Examined;
+  written?: DraftWithEvidence;
+  acknowledgement?: StagedAcknowledgement;
   /** The person's reason, which may be empty, if they have rejected its draft. */
   rejection?: string;
   /** What its agent has found it to need, if that is not an answer. */
@@ -63,7 +63,7 @@ export interface Listed {
 /** What a row's place in the order goes by. */
 function messageOf({ question, written, notice }: Row): Message | undefined {
   return question ?? notice ?? written?.original ??
-    written?.file.message;
+    (written && isHeld(written.file) ? written.file.message : undefined);
 }
 
 function isCorrection({ written }: Row): boolean {
@@ -103,9 +103,9 @@ export function readRows(
   const inboxes = scanQuestions(root, walkOf(workspace, watched));
   const { mail } = inboxes;
   const queue = readQueue(state);
-  const allProposed = readProposed(state);
+  const allProposed = readProposals(state);
   const senders = mail.mailboxes.filter(({ hasOutbox }) => hasOutbox).map(({ name }) => name);
-  const files = writtenFiles(workspace, allProposed, senders);
+  const files = agentDraftFiles(workspace, allProposed, senders);
   const owed = messagesIn(mail).filter((one) => isQuestion(one) && !one.unreadable);
   const originals = originalsOf(workspace, files);
   const notices = personsNotices(mail);
@@ -139,7 +139,7 @@ export function readRows(
   for (const [id, notice] of byId(notices)) {
     rows.set(id, { id, notice, mailbox: HUMAN, questions });
   }
-  const drafts = files.map((file) => examineWritten(workspace, reading, file));
+  const drafts = files.map((file) => examineAgentDraft(workspace, reading, file));
   for (const written of withEvidence(workspace, drafts.filter(({ arrival }) => !arrival))) {
     const { id, original, kind, from: mailbox } = written;
     const row = original && kind === "answer" ? rows.get(messageId(original)) : undefined;

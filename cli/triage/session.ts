@@ -12,9 +12,9 @@ import { verdictText } from "../../drafts/written/verdict.ts";
 import { approve, unapprove } from "../../mail/handle/approve.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
+import type { GuardedWorkspace } from "../../mail/handle/lock_threads.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
 import { snooze } from "../../mail/handle/snooze.ts";
-import type { Watchful } from "../../mail/handle/take_mail.ts";
 import { answeredMailbox, reply } from "../../mail/send/reply.ts";
 import type { Attended } from "../../mail/who/consent.ts";
 import { existingMailbox } from "../../mail/who/identify.ts";
@@ -147,8 +147,11 @@ export class Session {
   }
 
   /** Carries out a decision on some rows as they were shown. Returns whether it was. */
-  async #act(rows: Row[], act: (workspace: Watchful) => Promise<[Deed, string]>): Promise<boolean> {
-    const beforeAct: Watchful["beforeAct"] = (now, messages) =>
+  async #act(
+    rows: Row[],
+    act: (workspace: GuardedWorkspace) => Promise<[Deed, string]>,
+  ): Promise<boolean> {
+    const beforeAct: GuardedWorkspace["beforeAct"] = (now, messages) =>
       requireAsShown(rows[0].questions, now, messages);
     const ids = rows.map(({ id }) => id);
     try {
@@ -246,7 +249,7 @@ export class Session {
     rows: Row[],
     deed: Deed,
     groups: Row[][],
-    act: (workspace: Watchful, group: Row[]) => Promise<unknown>,
+    act: (workspace: GuardedWorkspace, group: Row[]) => Promise<unknown>,
     text: string,
   ): Promise<boolean> {
     const done: Row[] = [];

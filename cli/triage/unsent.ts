@@ -3,7 +3,7 @@ import { replaceFile } from "../../core/atomic.ts";
 import { attempt, attemptRead } from "../../core/errors.ts";
 import { exists, makeFolder, readTextIfPresent, removeIfPresent } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
-import { isHeld, type Written } from "../../drafts/written/examine.ts";
+import { type AgentDraft, isHeld } from "../../drafts/written/examine.ts";
 import { openState } from "../../workspace/state/open_state.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -20,7 +20,7 @@ export function unkeptTexts(): string[] {
 }
 
 /** An edit of a proposed answer outlives that draft, so it goes by the question. The second key is a draft's own. */
-export function editKeysOf({ id, file }: Written): string[] {
+export function editKeysOf({ id, file }: AgentDraft): string[] {
   return isHeld(file) ? [id] : [editKeyFor(file.question), id];
 }
 

@@ -3,10 +3,10 @@ import { inertLines } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
-import type { Examined } from "../../drafts/acknowledgements/examine.ts";
+import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
 import { whyDue } from "../../drafts/acknowledgements/explain.ts";
 import { draftWording } from "../../drafts/acknowledgements/words.ts";
-import { isWritten, type WaitingDraft } from "../../drafts/waiting.ts";
+import { isAgentDraft, type WaitingDraft } from "../../drafts/waiting.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
@@ -31,7 +31,7 @@ export interface DraftViewOptions {
 }
 
 /** A draft for a person's judgement: the original, why it is due, and the exact text. */
-export function draftLines(draft: Examined, options: DraftViewOptions): string[] {
+export function draftLines(draft: StagedAcknowledgement, options: DraftViewOptions): string[] {
   const { root, policy, screen, originalRows } = options;
   const { id, from = "?", to = "?", action, original, message, status, reason } = draft;
   const heading = (text: string, ink?: Ink): string[] => paragraph(screen, text, ink);
@@ -55,7 +55,7 @@ export function draftLines(draft: Examined, options: DraftViewOptions): string[]
 export function draftTable(drafts: WaitingDraft[], screen: Screen): string[] {
   const rows = drafts.map((draft) => {
     const { id, from = "?", to = "?", original, status, reason } = draft;
-    const [age, says, subject] = isWritten(draft)
+    const [age, says, subject] = isAgentDraft(draft)
       ? [draft.age, draft.kind, draft.subject]
       : [original?.age, draft.action ?? "?", original?.header.subject ?? ""];
     const about = status === "ready"
@@ -70,7 +70,7 @@ export function draftTable(drafts: WaitingDraft[], screen: Screen): string[] {
 
 /** Many drafts for one yes: a line for each, and each wording once. */
 export function draftBatchLines(
-  drafts: Examined[],
+  drafts: StagedAcknowledgement[],
   { screen, policy }: DraftViewOptions,
 ): string[] {
   const wordings = [...new Set(drafts.map(({ action }) => action!))].flatMap((action) => [

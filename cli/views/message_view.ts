@@ -5,7 +5,12 @@ import { orNull } from "../../core/measured.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
-import { isVouchedFor, type Part, verdictsOn, type WholeMessage } from "../../mail/read/show.ts";
+import {
+  authorshipNotes,
+  isVouchedFor,
+  type MessageWithBody,
+  type Part,
+} from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { NOT_VALID } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -37,7 +42,7 @@ export function quoted(lines: string[], screen: Screen, ink: Ink = "dim"): strin
 
 /** A message's sender, subject and body, quoted. */
 export function quotedMessage(
-  { message: { header }, body }: WholeMessage,
+  { message: { header }, body }: MessageWithBody,
   screen: Screen,
 ): string[] {
   const text = body.known ? body.value.text.replace(/^\s*\n/, "") : "";
@@ -55,10 +60,10 @@ export function cutToRows(rows: string[], most: number, screen: Screen, how: str
   return [...rows.slice(0, most - 1), paint(screen, "dim", rest)];
 }
 
-function remarksOn(whole: WholeMessage, screen: Screen): string[] {
+function remarksOn(whole: MessageWithBody, screen: Screen): string[] {
   const { message, body } = whole;
   // An agent gets that outside its fence.
-  const verdicts = agentMarker() ? [] : verdictsOn(whole);
+  const verdicts = agentMarker() ? [] : authorshipNotes(whole);
   const remarks = [
     forwardedId(message) &&
     `It was forwarded from ${shortened(message.header.forwardedFrom ?? "?", 40)}.`,
@@ -76,7 +81,7 @@ function remarksOn(whole: WholeMessage, screen: Screen): string[] {
   ];
 }
 
-export function messageLines(whole: WholeMessage, screen: Screen): string[] {
+export function messageLines(whole: MessageWithBody, screen: Screen): string[] {
   const { message, asked } = whole;
   return [
     `${paint(screen, "bold", messageId(message))}  ${headingOf(whole)}`,
@@ -102,7 +107,7 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
 
 /** A conversation, oldest first. A forward is one line, since its text stands above it. */
 export function threadLines(
-  thread: WholeMessage[],
+  thread: MessageWithBody[],
   screen: Screen,
 ): string[] {
   const ids = new Set(thread.map(({ message }) => messageId(message)));

@@ -7,19 +7,19 @@ import type { Screen } from "../../core/screen.ts";
 import { localTime } from "../../core/time.ts";
 import { NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
 import { sourceText } from "../../drafts/code/tips.ts";
-import { type Checked, isHeld, type Written } from "../../drafts/written/examine.ts";
+import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/written/examine.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
 import { optionLines } from "../../mailbox/message.ts";
-import type { Held } from "../../mailbox/outbox.ts";
+import type { HeldMessage } from "../../mailbox/outbox.ts";
 import { evidenceLines, type EvidenceViewOptions, unreadText } from "./evidence_view.ts";
 import { cutToRows, messageLines, quoted } from "./message_view.ts";
 import { questionBlocks } from "./question_view.ts";
 
 const MOST_QUESTION_ROWS = 40;
 
-const ARTICLES: Record<Written["kind"], string> = {
+const ARTICLES: Record<AgentDraft["kind"], string> = {
   "answer": "an answer",
   "follow-up": "a follow-up",
   "question": "a question",
@@ -29,7 +29,7 @@ const ARTICLES: Record<Written["kind"], string> = {
 };
 
 /** Who wrote a draft, and from what. Of a held one, that is only what its file says. */
-function authorText({ author, file, kind, letter }: Written): string {
+function authorText({ author, file, kind, letter }: AgentDraft): string {
   const { commit, branch, tree } = file.fields;
   const asks = letter?.inReplyTo && letter.replyExpected ? " that expects a reply" : "";
   // A draft with no branch was made in the checkout itself.
@@ -39,7 +39,7 @@ function authorText({ author, file, kind, letter }: Written): string {
 }
 
 /** What a person should know before they approve it. */
-function cautionsOn(root: string, draft: Checked): string[] {
+function cautionsOn(root: string, draft: DraftWithEvidence): string[] {
   const { status, reason, to } = draft;
   const isNew = status !== "stale" && hasCheckout(to) && !exists(`${root}/${to}`);
   return [
@@ -51,7 +51,7 @@ function cautionsOn(root: string, draft: Checked): string[] {
 }
 
 /** The subject and the whole body, with nothing in them unseen. */
-function writtenText({ subject, letter }: Written, body: string, screen: Screen): string[] {
+function writtenText({ subject, letter }: AgentDraft, body: string, screen: Screen): string[] {
   const { due, choice, keepOpen } = letter ?? {};
   const keys = [
     revealed(`subject: ${subject}`),
@@ -68,17 +68,21 @@ export interface OfferOptions extends EvidenceViewOptions {
 }
 
 /** All that a person must have seen before a draft is sent. */
-export function offeredLines(root: string, draft: Checked, options: OfferOptions): string[] {
+export function offeredLines(
+  root: string,
+  draft: DraftWithEvidence,
+  options: OfferOptions,
+): string[] {
   const { screen, edit } = options;
   const { news, to, file: { fields } } = draft;
   const edited = edit === undefined ? "" : ", and edited by you";
-  const fellowLines = (when: string, fellows: Held[]): string[] =>
-    fellows.flatMap(({ id, body }) => [
+  const fellowLines = (when: string, otherHeld: HeldMessage[]): string[] =>
+    otherHeld.flatMap(({ id, body }) => [
       ...paragraph(screen, `${when} it, ${draft.from} wrote ${id}, which is held too:`, "magenta"),
       ...quoted(revealedLines(body), screen),
     ]);
   const { before = [], after = [] } = Object.groupBy(
-    draft.fellows,
+    draft.otherHeld,
     ({ path }) => path < draft.file.path ? "before" : "after",
   );
   const unread = fields.branch && unreadText(fields);
@@ -96,7 +100,11 @@ export function offeredLines(root: string, draft: Checked, options: OfferOptions
 }
 
 /** A written draft as a command prints it: the same parts as on triage's screen, one below another. */
-export function writtenLines(root: string, draft: Checked, options: EvidenceViewOptions): string[] {
+export function writtenLines(
+  root: string,
+  draft: DraftWithEvidence,
+  options: EvidenceViewOptions,
+): string[] {
   const { screen } = options;
   const { id, from, original, questions, news } = draft;
   const title = (text: string): string[] =>
@@ -113,7 +121,7 @@ export function writtenLines(root: string, draft: Checked, options: EvidenceView
 
 /** `isHidden` keeps what only a person may see first out of it. */
 export function writtenJson(
-  draft: Checked,
+  draft: DraftWithEvidence,
   isHidden: boolean,
 ): Record<string, unknown> {
   const { id, from, to, original, age, file, status, reason, kind, subject, body, author } = draft;

@@ -4,11 +4,14 @@ import { removeIfPresent } from "../../core/files.ts";
 import { isoTime } from "../../core/time.ts";
 import { appendToLog, type LogEntry } from "../../workspace/state/log.ts";
 import { lastEntries, recentEntries, unrecorded } from "../../workspace/state/read_log.ts";
-import type { Examined } from "./examine.ts";
+import type { StagedAcknowledgement } from "./examine.ts";
 import type { Plan } from "./plan.ts";
 import { stagedPath } from "./staging.ts";
 
-type Described = Pick<Examined, "id" | "from" | "to" | "action" | "message" | "reason">;
+type Described = Pick<
+  StagedAcknowledgement,
+  "id" | "from" | "to" | "action" | "message" | "reason"
+>;
 
 function draftEntry(event: LogEntry["event"], draft: Described, now: number): LogEntry {
   const { id, from, to, action, message, reason } = draft;

@@ -10,7 +10,7 @@ import { recordSettlings } from "../../workspace/state/settlings.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
 import { unstage } from "./apply.ts";
 import type { Acknowledgements } from "./due.ts";
-import type { Examined } from "./examine.ts";
+import type { StagedAcknowledgement } from "./examine.ts";
 import { type Intent, intentPath, readIntents, type StagedFile, writeIntent } from "./staging.ts";
 
 // A sweep reads no archive, so a release first notes the name that it will deliver. After a crash, that
@@ -66,7 +66,7 @@ export function recoverReleases(workspace: Workspace): Intent[] {
 export function releaseAcknowledgement(
   workspace: Workspace,
   { id, text }: StagedFile,
-  staged: Examined,
+  staged: StagedAcknowledgement,
   acknowledgements: Acknowledgements,
 ): Address {
   const draft = staged.reason ?? acknowledgements.about(staged.original!);
@@ -101,7 +101,7 @@ export function releaseAcknowledgement(
 /** Settles it too, so that no sweep brings it back. */
 export function rejectAcknowledgement(
   workspace: Workspace,
-  { id, from, to, action, message }: Examined,
+  { id, from, to, action, message }: StagedAcknowledgement,
   acknowledgements: Acknowledgements,
   reason?: string,
 ): void {

@@ -25,7 +25,7 @@ export interface Due {
 }
 
 /** An acknowledgement, rendered. */
-export interface Draft {
+export interface AcknowledgementDraft {
   /** Derived from the message's id and the action. */
   id: string;
   /** The mailbox that owes. */
@@ -112,7 +112,7 @@ export class Acknowledgements {
   }
 
   /** The draft about this message, or why there is none. */
-  about(original: Message): Draft | string {
+  about(original: Message): AcknowledgementDraft | string {
     const selected = this.select(original);
     if (selected.action === undefined) return REASONS[selected.reason];
     const { mailbox } = original;
@@ -126,7 +126,7 @@ export class Acknowledgements {
       : `the one draft to this sender is about an older message, ${messageId(first)}`;
   }
 
-  render({ mailbox, sender, action, original }: Due): Draft {
+  render({ mailbox, sender, action, original }: Due): AcknowledgementDraft {
     const sent = sentAt(original.file);
     const hop = hopOf(original);
     const { age } = original;
@@ -146,7 +146,7 @@ export class Acknowledgements {
   }
 
   /** What releasing or rejecting a draft now would settle. */
-  settlingsOf(draft: Pick<Draft, "from" | "to" | "action" | "message">): Settling[] {
+  settlingsOf(draft: Pick<AcknowledgementDraft, "from" | "to" | "action" | "message">): Settling[] {
     const { from: mailbox, to: sender, action, message } = draft;
     const eligible = (actions: Action[]): string[] =>
       (this.mailbox(mailbox)?.messages ?? []).filter((candidate) => {

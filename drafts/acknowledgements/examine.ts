@@ -8,7 +8,7 @@ import type { Intent, StagedFile } from "./staging.ts";
 import { draftId } from "./words.ts";
 
 /** A staged file, held against the mail as it is now. */
-export interface Examined extends StagedFile {
+export interface StagedAcknowledgement extends StagedFile {
   /**
    * Only `ready` can be released. The sweep withdraws `edited` and `stale`, and leaves alone
    * `unverified` (its mailbox cannot be read) and `interrupted` (a release is unfinished).
@@ -28,7 +28,7 @@ export interface Examined extends StagedFile {
   original?: Message;
 }
 
-type Subject = Pick<Examined, "from" | "to" | "action" | "message" | "original">;
+type Subject = Pick<StagedAcknowledgement, "from" | "to" | "action" | "message" | "original">;
 
 /** The file's header only says where to look first; what counts is that the id derives from it. */
 function subjectOf({ id, text }: StagedFile, acknowledgements: Acknowledgements): Subject {
@@ -46,11 +46,11 @@ function subjectOf({ id, text }: StagedFile, acknowledgements: Acknowledgements)
   return { from: original.mailbox, to: sender, action, message, original };
 }
 
-function verdictOn(
+function statusOfStaged(
   file: StagedFile,
   { action, original }: Subject,
   acknowledgements: Acknowledgements,
-): Pick<Examined, "status" | "reason"> {
+): Pick<StagedAcknowledgement, "status" | "reason"> {
   if (action === undefined) return { status: "stale", reason: "it is about no pending message" };
   const wanted = original ? acknowledgements.about(original) : REASONS.archive;
   if (typeof wanted === "string") return { status: "stale", reason: wanted };
@@ -67,12 +67,12 @@ export function examine(
   file: StagedFile,
   acknowledgements: Acknowledgements,
   intents: Intent[],
-): Examined {
+): StagedAcknowledgement {
   const subject = subjectOf(file, acknowledgements);
   if (intents.some(({ draft }) => draft === file.id)) {
     return { ...file, ...subject, status: "interrupted", reason: "its release has not finished" };
   }
-  const verdict = verdictOn(file, subject, acknowledgements);
+  const verdict = statusOfStaged(file, subject, acknowledgements);
   const mailbox = acknowledgements.mailbox(subject.from);
   if (
     verdict.status === "stale" && mailbox &&
@@ -84,6 +84,6 @@ export function examine(
 }
 
 /** False for one that the next sweep withdraws. */
-export function stillWaits({ status }: Examined): boolean {
+export function stillWaits({ status }: StagedAcknowledgement): boolean {
   return status !== "stale" && status !== "edited";
 }

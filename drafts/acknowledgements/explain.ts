@@ -6,13 +6,13 @@ import type { Policy } from "../../workspace/settings/policy.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
 import { walkOf, type Watched, type Workspace } from "../../workspace/workspace.ts";
-import { Acknowledgements, type Draft } from "./due.ts";
+import { type AcknowledgementDraft, Acknowledgements } from "./due.ts";
 import { planDrafts, type Queue, readQueue } from "./plan.ts";
 import type { Action } from "./select.ts";
 
 export type Explanation =
   | { status: "none"; reason: string }
-  | { status: "staged" | "due" | "deferred"; draft: Draft; reason: string };
+  | { status: "staged" | "due" | "deferred"; draft: AcknowledgementDraft; reason: string };
 
 /** The measurement and the setting that chose an action. */
 export function whyDue(action: Action, age: number, policy: Policy): string {

@@ -4,9 +4,9 @@ import type { Scan } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import { pairKey, readSettlings, type Settling } from "../../workspace/state/settlings.ts";
 import { readSnoozes, type Snooze } from "../../workspace/state/snoozes.ts";
-import { readProposed } from "../written/proposed.ts";
-import { Acknowledgements, type Draft, type Due } from "./due.ts";
-import { examine, type Examined, stillWaits } from "./examine.ts";
+import { readProposals } from "../written/proposals.ts";
+import { type AcknowledgementDraft, Acknowledgements, type Due } from "./due.ts";
+import { examine, type StagedAcknowledgement, stillWaits } from "./examine.ts";
 import { type Intent, readIntents, readStaged, type StagedFile } from "./staging.ts";
 
 /** What a state folder holds about drafts. */
@@ -26,11 +26,11 @@ export interface Queue {
 /** What a sweep would do to the staging folder. */
 export interface Plan {
   /** New drafts, newest mail first. */
-  stage: Draft[];
+  stage: AcknowledgementDraft[];
   /** Staged files that release would refuse. */
-  withdraw: Examined[];
+  withdraw: StagedAcknowledgement[];
   /** Staged files that stay. */
-  keep: Examined[];
+  keep: StagedAcknowledgement[];
   /** How many drafts are due but over a cap. */
   deferred: number;
 }
@@ -42,13 +42,13 @@ export function readQueue(state: string): Queue {
     intents: readIntents(state),
     settlings: readSettlings(state),
     snoozes: readSnoozes(state),
-    drafted: readProposed(state).filter(({ outcome }) => !outcome).map(({ question }) => question),
+    drafted: readProposals(state).filter(({ outcome }) => !outcome).map(({ question }) => question),
   };
 }
 
 export interface ExaminedQueue {
   acknowledgements: Acknowledgements;
-  drafts: Examined[];
+  drafts: StagedAcknowledgement[];
 }
 
 /** The judgement that the sweep, the listing and release all share. */

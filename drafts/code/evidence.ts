@@ -246,7 +246,7 @@ export function hasChanged(evidence: Measured<Evidence>): boolean {
 }
 
 /** A text that differs whenever what a person would be shown does. */
-export function evidenceMark(evidence: Measured<Evidence>): string {
+export function evidenceFingerprint(evidence: Measured<Evidence>): string {
   return JSON.stringify(
     orNull(evidence)?.quotes
       .map(({ status, now }) => [status, now?.file.slice(now.start - 1, now.end)]),

@@ -1,5 +1,5 @@
 import { type CoordError, despite, failure } from "../../core/errors.ts";
-import type { TakenMail } from "../../mail/handle/take_mail.ts";
+import type { LockedMail } from "../../mail/handle/lock_threads.ts";
 import { answer, type Replied } from "../../mail/send/answer.ts";
 import { post } from "../../mail/send/letter.ts";
 import { postNotice } from "../../mail/send/notice.ts";
@@ -8,7 +8,7 @@ import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Address, pathOf } from "../../mailbox/message.ts";
-import { type Held, readOutbox, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { type HeldMessage, readOutbox, rejectionSuffix } from "../../mailbox/outbox.ts";
 import { renderMessage } from "../../mailbox/render.ts";
 import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
 import type { Reading } from "../../questions/from_history.ts";
@@ -17,60 +17,64 @@ import type { Act } from "../../workspace/state/log.ts";
 import { record, recordDone } from "../../workspace/state/record_acts.ts";
 import { EDITED } from "../../workspace/state/written_tally.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { evidenceMark } from "../code/evidence.ts";
+import { evidenceFingerprint } from "../code/evidence.ts";
 import {
-  type Checked,
-  examineWritten,
+  type AgentDraft,
+  type AgentDraftFile,
+  type DraftWithEvidence,
+  examineAgentDraft,
   isHeld,
   withEvidence,
-  type Written,
-  type WrittenFile,
 } from "./examine.ts";
-import { dropProposed, keepProposed, proposedFor } from "./proposed.ts";
+import { proposalFor, removeProposal, saveProposal } from "./proposals.ts";
 
 // A person's yes or no to a written draft.
 
 /** A draft as it is now. The caller of each function here has locked the drafts and the mail. */
-function writtenNow(workspace: Workspace, mail: Reading, { id, file: before }: Written): Written {
+function rereadDraft(
+  workspace: Workspace,
+  mail: Reading,
+  { id, file: before }: AgentDraft,
+): AgentDraft {
   const { root, state, clock } = workspace;
-  const file: WrittenFile | undefined = isHeld(before)
+  const file: AgentDraftFile | undefined = isHeld(before)
     ? readOutbox(root, before.from, clock()).find(({ path }) => path === before.path)
-    : proposedFor(state, before.question);
-  if (file === undefined || file.outcome) {
+    : proposalFor(state, before.question);
+  if (file === undefined || (!isHeld(file) && file.outcome)) {
     throw failure(`draft ${id} no longer waits`, `"coord log" shows what became of it`);
   }
-  return examineWritten(workspace, mail, file);
+  return examineAgentDraft(workspace, mail, file);
 }
 
-function entryOn({ id, from, to, original }: Written): Omit<Act, "event"> {
+function entryOn({ id, from, to, original }: AgentDraft): Omit<Act, "event"> {
   return { draft: id, action: "written", from, to, message: original && messageId(original) };
 }
 
-function dropWritten({ file }: Written): void {
+function removeDraft({ file }: AgentDraft): void {
   if (isHeld(file)) takeFromOutbox(file);
-  else dropProposed(file);
+  else removeProposal(file);
 }
 
 /** The steps of a release after its commit. Each can be repeated. */
-function finishRelease(workspace: Workspace, draft: Written, arrival: Address): void {
+function finishRelease(workspace: Workspace, draft: AgentDraft, arrival: Address): void {
   const edited = readDraftFile(pathOf(workspace.root, arrival))?.fields.edited === "yes";
   const reason = edited ? EDITED : undefined;
   const act: Act = { event: "released", ...entryOn(draft), delivered: messageId(arrival), reason };
   record(workspace, [act], draft.arrival !== undefined);
-  dropWritten(draft);
+  removeDraft(draft);
 }
 
 /**
  * Sends the text that a person has seen, or their edit of it, once. It is a reply like any other,
  * and says who drafted it. A release that was interrupted is only finished.
  */
-export function releaseWritten(
+export function releaseAgentDraft(
   workspace: Workspace,
-  mail: TakenMail,
-  shown: Checked,
+  mail: LockedMail,
+  shown: DraftWithEvidence,
   body: string = shown.body,
 ): Pick<Replied, "reply" | "isUnfinished"> {
-  const draft = writtenNow(workspace, mail, shown);
+  const draft = rereadDraft(workspace, mail, shown);
   const { id, file, original, letter } = draft;
   let { arrival } = draft;
   if (arrival === undefined) {
@@ -85,13 +89,13 @@ export function releaseWritten(
     if (letter === undefined) throw refusal(draft.reason, `"coord drafts reject ${id}" drops it`);
     if (
       draft.mark !== shown.mark || draft.to !== shown.to ||
-      draft.fellows.some(({ id }) => !shown.fellows.some((one) => one.id === id))
+      draft.otherHeld.some(({ id }) => !shown.otherHeld.some((one) => one.id === id))
     ) {
       throw refusal("its thread has changed since it was shown", lookAgain);
     }
     if (draft.kind === "answer") refuseHeldFollowUp(workspace, mail.questions, original!);
     const [{ evidence }] = withEvidence(workspace, [draft]);
-    if (evidenceMark(evidence) !== evidenceMark(shown.evidence)) {
+    if (evidenceFingerprint(evidence) !== evidenceFingerprint(shown.evidence)) {
       throw refusal("the code that it cites has changed since it was shown", lookAgain);
     }
     if (body.trim() === "" && body !== draft.body) throw refusal("the edit is empty", lookAgain);
@@ -102,7 +106,7 @@ export function releaseWritten(
       branch: file.fields.branch?.match(/^[\w./+-]{1,200}$/)?.[0],
       edited: body.trimEnd() === draft.body.trimEnd() ? undefined : "yes",
     };
-    const whole = { ...letter, body, notes, file: file.message?.file };
+    const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
     // The commit. Before it nothing was sent; after it, only bookkeeping is left.
     const replied = original && answer(workspace, mail, original, whole);
     // The draft stays, unlisted, so that the next review archives the question.
@@ -124,7 +128,7 @@ export function releaseWritten(
 /** Fixed words, and the person's own. */
 function tellOfRejection(
   workspace: Workspace,
-  { id, from, original, kind }: Written,
+  { id, from, original, kind }: AgentDraft,
   reason?: string,
 ): void {
   const about = original && kind === "answer" ? `, an answer to ${messageId(original)},` : "";
@@ -138,7 +142,11 @@ function tellOfRejection(
 }
 
 /** If its agent cannot be told why, the draft goes on waiting. */
-function rejectHeld(workspace: Workspace, draft: Written & { file: Held }, reason?: string): void {
+function rejectHeld(
+  workspace: Workspace,
+  draft: AgentDraft & { file: HeldMessage },
+  reason?: string,
+): void {
   const undo = endUnsent(workspace.root, draft.file, "rejected");
   try {
     tellOfRejection(workspace, draft, reason);
@@ -149,13 +157,13 @@ function rejectHeld(workspace: Workspace, draft: Written & { file: Held }, reaso
 }
 
 /** Drops a draft for good. An agent that left it is told; `propose` remembers it. */
-export function rejectWritten(
+export function rejectAgentDraft(
   workspace: Workspace,
   mail: Reading,
-  shown: Written,
+  shown: AgentDraft,
   reason?: string,
 ): void {
-  const draft = writtenNow(workspace, mail, shown);
+  const draft = rereadDraft(workspace, mail, shown);
   const { id, file, arrival } = draft;
   if (arrival) {
     finishRelease(workspace, draft, arrival);
@@ -169,10 +177,10 @@ export function rejectWritten(
   }
   const isMoot = !isHeld(file) && draft.status === "stale";
   if (isHeld(file)) rejectHeld(workspace, { ...draft, file }, reason);
-  else if (isMoot) dropProposed(file);
+  else if (isMoot) removeProposal(file);
   else {
     const fields = { ...file.fields, outcome: "rejected", "drafted-after": draft.mark };
-    keepProposed(workspace.state, file.question, renderMessage(fields, reason ?? ""));
+    saveProposal(workspace.state, file.question, renderMessage(fields, reason ?? ""));
   }
   const act: Act = { event: isMoot ? "withdrawn" : "rejected", ...entryOn(draft), reason };
   recordDone(workspace, `draft ${id} is rejected`, [act]);
@@ -184,17 +192,17 @@ export function rejectWritten(
 }
 
 /** `tidyDrafts`, for one file. */
-export function tidyWritten(
+export function tidyAgentDraft(
   workspace: Workspace,
   mail: Reading,
-  file: WrittenFile,
+  file: AgentDraftFile,
   dropsEnded: boolean,
 ): void {
-  const draft = examineWritten(workspace, mail, file);
+  const draft = examineAgentDraft(workspace, mail, file);
   const { arrival, original, reason } = draft;
   if (arrival) return finishRelease(workspace, draft, arrival);
   const isOver = mail.gaps.length === 0 && original && hasEnded(mail.questions.statusOf(original));
   if (!dropsEnded || !isOver || isHeld(file)) return;
   if (!file.outcome) record(workspace, [{ event: "withdrawn", ...entryOn(draft), reason }], true);
-  dropProposed(file);
+  removeProposal(file);
 }

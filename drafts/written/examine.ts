@@ -22,7 +22,7 @@ import {
   arrivalOf,
   hasAddressee,
   hasOutbox,
-  type Held,
+  type HeldMessage,
   readOutbox,
   readStillHeld,
 } from "../../mailbox/outbox.ts";
@@ -30,24 +30,24 @@ import { whereIs } from "../../mailbox/presence.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
-import { newsSince, threadMark } from "../../questions/growth.ts";
+import { newsSince, threadFingerprint } from "../../questions/growth.ts";
 import { hasEnded, type MailStatus, type Questions } from "../../questions/status.ts";
 import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import {
   type Evidence,
-  evidenceMark,
+  evidenceFingerprint,
   evidenceReader,
   hasChanged,
   type Provenance,
 } from "../code/evidence.ts";
-import { type Proposed, readProposed } from "./proposed.ts";
+import { type Proposal, readProposals } from "./proposals.ts";
 
 /** An agent's words, held against the mail as it is now. */
-export interface Written {
+export interface AgentDraft {
   id: string;
-  file: WrittenFile;
+  file: AgentDraftFile;
   from: string;
   to: string;
   kind: "answer" | "follow-up" | "question" | "notice" | "broadcast" | "order";
@@ -68,7 +68,7 @@ export interface Written {
   /** What has joined the thread since it was written. */
   news: MailStatus[];
   /** The other replies that its sender has had held for the same message, in their order. */
-  fellows: Held[];
+  otherHeld: HeldMessage[];
   /** How the thread stands now. */
   mark?: string;
   /** What a release sends. */
@@ -78,20 +78,20 @@ export interface Written {
 }
 
 /** A written draft, held against its repository too. Only such a one is shown, or sent. */
-export interface Checked extends Written {
+export interface DraftWithEvidence extends AgentDraft {
   evidence: Measured<Evidence>;
 }
 
 /** Held mail lies in its sender's outbox, and is a message already. What `propose` made lies in the state. */
-export type WrittenFile = (Held | Proposed) & Partial<Held> & Partial<Proposed>;
+export type AgentDraftFile = HeldMessage | Proposal;
 
-export function isHeld(file: WrittenFile): file is Held {
-  return file.message !== undefined;
+export function isHeld(file: AgentDraftFile): file is HeldMessage {
+  return file.kind === "held";
 }
 
 function kindOfLetter(
   { to, isOrder, followUp, inReplyTo, replyExpected }: Letter,
-): Written["kind"] {
+): AgentDraft["kind"] {
   if (isOrder) return "order";
   if (inReplyTo) return followUp ? "follow-up" : "answer";
   return isBroadcast({ mailbox: to }) ? "broadcast" : replyExpected ? "question" : "notice";
@@ -101,13 +101,13 @@ function kindOfLetter(
 function letterOf(
   workspace: Workspace,
   mail: Reading,
-  file: WrittenFile,
+  file: AgentDraftFile,
   named?: Message,
 ): Letter {
   const { header: { subject, replyExpected: expects }, body, flaw } = file;
   if (flaw) throw failure(flaw, "");
   if (file.question && !named) throw failure("the message that it replies to is gone", "");
-  const from = file.from ?? named!.mailbox;
+  const from = isHeld(file) ? file.from : named!.mailbox;
   if (from === HUMAN) throw failure("only the person answers their own mail", "");
   if (readRetirement(workspace.root, from)) throw retiredError(workspace.root, from);
   const replyExpected = expects !== "no";
@@ -127,7 +127,7 @@ function letterOf(
     };
     return replyLetter(workspace, mail, { acting: { mailbox: from }, named }, request);
   }
-  const held = file as Held;
+  const held = file as HeldMessage;
   if (!hasAddressee(held) || !subject) throw failure("it lacks an addressee or a subject", "");
   const { mailbox } = held.message;
   const to = hasCheckout(mailbox)
@@ -146,19 +146,20 @@ function letterOf(
 }
 
 /** `mail` holds what the draft replies to, with its thread. */
-export function examineWritten(
+export function examineAgentDraft(
   workspace: Workspace,
   mail: Reading,
-  file: WrittenFile,
-): Written {
+  file: AgentDraftFile,
+): AgentDraft {
   const { questions } = mail;
   const { id, header, fields, body } = file;
   const original = questions.find(file.question);
+  const held = isHeld(file) ? file : undefined;
   const isAdded = header.followUp === "yes";
-  const draft: Written = {
+  const draft: AgentDraft = {
     id,
     file,
-    from: file.from ?? original?.mailbox ?? header.from ?? "?",
+    from: held?.from ?? original?.mailbox ?? header.from ?? "?",
     to: header.to ?? "?",
     kind: isAdded ? "follow-up" : file.question ? "answer" : "notice",
     subject: header.subject ?? "",
@@ -166,10 +167,10 @@ export function examineWritten(
     author: shortened(header.draftedBy ?? "unknown", 40),
     original,
     questions,
-    age: (original ?? file.message)?.age ?? unknown("it is gone"),
+    age: (original ?? held?.message)?.age ?? unknown("it is gone"),
     status: "stale",
     news: [],
-    fellows: [],
+    otherHeld: [],
     arrival: isHeld(file)
       ? arrivalOf(workspace.root, file)
       : original && questions.repliesTo(original).find((one) => one.header.draftId === id),
@@ -177,7 +178,7 @@ export function examineWritten(
   const status = original && questions.statusOf(original);
   // Of an agent's held replies, sending the first must leave the correction to be sent too.
   const isOwnReleased = ({ header }: Message): boolean =>
-    header.draftId !== undefined && questions.names.same(header.from, file.from);
+    header.draftId !== undefined && questions.names.same(header.from, held?.from);
   const isEnded = status && isQuestion(original) && hasEnded(status) && !isAdded &&
     !(status.answer && isOwnReleased(status.answer));
   if (isEnded && fields["had-ended"] !== "yes") {
@@ -193,8 +194,8 @@ export function examineWritten(
       isOwnReleased(one) && one.file < baseName(file.path) && one.header.draftId === messageId(one);
     const news = (original ? newsSince(questions, original, fields["drafted-after"]) : [])
       .filter((one) => !isKnown(one));
-    const fellows = file.from && original
-      ? readStillHeld(workspace.root, file.from, questions.now).filter((other) =>
+    const otherHeld = held && original
+      ? readStillHeld(workspace.root, held.from, questions.now).filter((other) =>
         other.id !== id && other.header.inReplyTo === header.inReplyTo
       )
       : [];
@@ -206,8 +207,8 @@ export function examineWritten(
       status: news.length > 0 ? "outdated" : "ready",
       reason: news.length > 0 ? "its thread has changed since it was written" : undefined,
       news: news.map(questions.statusOf),
-      fellows,
-      mark: original && threadMark(questions, original),
+      otherHeld,
+      mark: original && threadFingerprint(questions, original),
       letter,
     };
   } catch (thrown) {
@@ -219,11 +220,11 @@ export function examineWritten(
 }
 
 /** Every written draft's file, sent or not. */
-export function writtenFiles(
+export function agentDraftFiles(
   { root, state, clock }: Workspace,
-  proposed: Proposed[] = readProposed(state),
+  proposed: Proposal[] = readProposals(state),
   senders: string[] = listMailboxes(root).filter((name) => hasOutbox(root, name)),
-): WrittenFile[] {
+): AgentDraftFile[] {
   return [
     ...proposed.filter(({ outcome }) => outcome === undefined),
     ...senders.flatMap((name) => readOutbox(root, name, clock())),
@@ -231,21 +232,21 @@ export function writtenFiles(
 }
 
 /** The messages that some drafts reply to. */
-export function originalsOf({ root, clock }: Workspace, files: WrittenFile[]): Message[] {
+export function originalsOf({ root, clock }: Workspace, files: AgentDraftFile[]): Message[] {
   const ids = files.flatMap((file) => file.question?.match(/^[0-9a-f]{12}$/) ?? []);
   if (ids.length === 0) return [];
   return findMessages(root, ids, { now: clock() }).filter((one) => one !== undefined);
 }
 
 /** What a draft's file says of its source. An agent may have written a held one's, so that names no folder. */
-export function provenanceOf(workspace: Workspace, file: WrittenFile): Provenance {
+export function provenanceOf(workspace: Workspace, file: AgentDraftFile): Provenance {
   if (!isHeld(file)) return file.fields;
   const { path, machine } = whereIs(workspace, file.from) ?? {};
   return { ...file.fields, checkout: machine ? undefined : path };
 }
 
 /** Reads what each draft cites. One whose lines have changed since is outdated. */
-export function withEvidence(workspace: Workspace, drafts: Written[]): Checked[] {
+export function withEvidence(workspace: Workspace, drafts: AgentDraft[]): DraftWithEvidence[] {
   const read = evidenceReader(workspace);
   return drafts.map((draft) => {
     const evidence = read(draft.body, provenanceOf(workspace, draft.file));
@@ -256,13 +257,13 @@ export function withEvidence(workspace: Workspace, drafts: Written[]): Checked[]
 }
 
 /** A text that differs whenever a draft would be shown otherwise. */
-export function versionOf({ file, mark, evidence, fellows }: Checked): string {
-  return `${file.text} ${mark} ${evidenceMark(evidence)} ${fellows.map(({ id }) => id)}`;
+export function versionOf({ file, mark, evidence, otherHeld }: DraftWithEvidence): string {
+  return `${file.text} ${mark} ${evidenceFingerprint(evidence)} ${otherHeld.map(({ id }) => id)}`;
 }
 
 /** The written drafts that wait, the most urgent first. It takes no lock and writes nothing. */
-export function waitingWritten(workspace: Workspace): Checked[] {
-  const files = writtenFiles(workspace);
+export function waitingAgentDrafts(workspace: Workspace): DraftWithEvidence[] {
+  const files = agentDraftFiles(workspace);
   if (files.length === 0) return [];
   const mail = readAround(
     workspace.root,
@@ -270,7 +271,7 @@ export function waitingWritten(workspace: Workspace): Checked[] {
     circumstancesOf(workspace),
   );
   warnOfGaps(workspace, mail.gaps);
-  const drafts = files.map((file) => examineWritten(workspace, mail, file));
+  const drafts = files.map((file) => examineAgentDraft(workspace, mail, file));
   return withEvidence(workspace, drafts.filter(({ arrival }) => !arrival))
     .sort((a, b) =>
       a.original && b.original
@@ -283,7 +284,7 @@ export function waitingWritten(workspace: Workspace): Checked[] {
 export function isHiddenFrom(
   workspace: Workspace,
   actor: Actor,
-  { file, from, to }: Written,
+  { file, from, to }: AgentDraft,
 ): boolean {
   return !maySeeHeld(workspace, actor, { from, to }) ||
     (workspace.agentMarker !== undefined && !isHeld(file));

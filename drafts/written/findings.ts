@@ -9,14 +9,14 @@ import type { Questions } from "../../questions/status.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Evidence, evidenceReader, hasChanged } from "../code/evidence.ts";
-import { type Proposed, proposedFor } from "./proposed.ts";
+import { type Proposal, proposalFor } from "./proposals.ts";
 import { type Verdict, verdictIn } from "./verdict.ts";
 
 // A verdict that `propose` has kept for a question, and the person's acts that can follow it.
 
 /** A verdict, held against the mail and the code as they are now. */
 export interface Findings extends Verdict {
-  file: Proposed;
+  file: Proposal;
   author: string;
   evidence: Measured<Evidence>;
   /** Its thread or the code that it cites has changed since. No key takes it then. */
@@ -24,7 +24,7 @@ export interface Findings extends Verdict {
 }
 
 /** A stored reason with no verdict of its own says only that the agent could not answer. */
-function verdictOf(file: Proposed | undefined): Verdict | undefined {
+function storedVerdict(file: Proposal | undefined): Verdict | undefined {
   if (file?.outcome !== "declined") return undefined;
   const { body, fields } = file;
   return fields.verdict && verdictIn(body, () => fields["verdict-to"]) ||
@@ -34,10 +34,10 @@ function verdictOf(file: Proposed | undefined): Verdict | undefined {
 export function findingOf(
   questions: Questions,
   question: Message,
-  file: Proposed,
+  file: Proposal,
   evidenceOf: ReturnType<typeof evidenceReader>,
 ): Findings | undefined {
-  const verdict = verdictOf(file);
+  const verdict = storedVerdict(file);
   if (verdict === undefined) return undefined;
   const evidence = evidenceOf(file.body, file.fields);
   const hasNews = newsSince(questions, question, file.fields["drafted-after"]).length > 0;
@@ -60,17 +60,17 @@ export function findingsToPass(found: Findings | undefined): ForwardRequest["fin
 export function findingsOn(workspace: Workspace, message: Message): Findings | undefined {
   const { questions } = readAround(workspace.root, [message], circumstancesOf(workspace));
   const question = questions.questionMeantBy(questions.refreshed(message));
-  const file = proposedFor(workspace.state, messageId(question));
+  const file = proposalFor(workspace.state, messageId(question));
   return file && findingOf(questions, question, file, evidenceReader(workspace));
 }
 
 /** Puts on record that the person has done what a question's verdict said, if they have. */
 export function recordIfTaken(
   workspace: Workspace,
-  file: Proposed | undefined,
+  file: Proposal | undefined,
   isTaken: (verdict: Verdict) => boolean,
 ): void {
-  const verdict = verdictOf(file);
+  const verdict = storedVerdict(file);
   if (!verdict || !isTaken(verdict)) return;
   const { id: draft, question: message } = file!;
   recordDone(workspace, "it is done", [{

@@ -17,7 +17,7 @@ import { askPerson, type Attended, refuseHeldFollowUp, withFollowUps } from "../
 import { notACopy, owedQuestion, resolveAddressed } from "../who/resolve.ts";
 import { refuseAgents, requirePerson } from "../who/rights.ts";
 import { recording } from "./archive.ts";
-import { takeAfterAsking, takeMail } from "./take_mail.ts";
+import { lockThreads, takeAfterAsking } from "./lock_threads.ts";
 
 // The person's "yes, do this". The question stays owed, and its repository's agent is told.
 
@@ -114,7 +114,7 @@ export async function unapprove(
 ): Promise<boolean> {
   refuseAgents(workspace, "approve");
   const [named] = resolveAddressed(workspace, [reference], actor).map(notACopy);
-  using mail = await takeMail(workspace, [named]);
+  using mail = await lockThreads(workspace, [named]);
   const question = approvable(mail.questions, named);
   const notes = mail.questions.approvalNotesOn(question).filter(isPending);
   if (!mail.questions.approvalOf(question) && notes.length === 0) return false;

@@ -7,8 +7,8 @@ import { beginMove, finishMove, type Move, syncMoves } from "../../mailbox/write
 import { statusesOf } from "../../questions/from_history.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import type { Act } from "../../workspace/state/log.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { record } from "../../workspace/state/record_acts.ts";
+import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import {
   askPerson,
@@ -19,7 +19,7 @@ import {
   withFollowUps,
 } from "../who/consent.ts";
 import { type Candidates, candidatesOf, type Closing } from "./candidates.ts";
-import { inTurns, type TakenMail } from "./take_mail.ts";
+import { inBatches, type LockedMail } from "./lock_threads.ts";
 
 const BATCH = 50;
 
@@ -131,7 +131,7 @@ export async function closeMail(
   const archived: Message[] = [];
   const lost: Message[] = [];
   const chosen = new Set(messages.map(relativePath));
-  const act = ({ questions, finished }: TakenMail, given: Message[]): void => {
+  const act = ({ questions, finished }: LockedMail, given: Message[]): void => {
     const batch = given.filter((one) => {
       const news = isQuestion(one) &&
         questions.validFollowUpsOf(one).find((added) =>
@@ -162,7 +162,7 @@ export async function closeMail(
   };
   const all = [...messages, ...archivedAlready.map(({ message }) => message)];
   try {
-    await inTurns(workspace, all, act, { folders: PENDING_FOLDERS, size: BATCH });
+    await inBatches(workspace, all, act, { folders: PENDING_FOLDERS, size: BATCH });
   } catch (error) {
     workspace.warn(asCoordError(error));
   }

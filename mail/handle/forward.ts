@@ -16,8 +16,8 @@ import { askPerson, type Attended, canAsk } from "../who/consent.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
 import { refuseAgents, requirePerson } from "../who/rights.ts";
+import { endedError, lockThreads } from "./lock_threads.ts";
 import { type Forwarded, passOn } from "./pass_on.ts";
-import { endedError, takeMail } from "./take_mail.ts";
 
 /** Refuses if a folder cannot be read, since it may hold the copy that an interrupted forward has made. */
 export function requireNoGap({ gaps }: Reading): void {
@@ -101,7 +101,7 @@ export async function forward(
   const shown = body !== undefined && canAsk(workspace)
     ? await askPerson(workspace, statusesOf(workspace, [named]), noteOn(workspace, named, to, body))
     : undefined;
-  using mail = await takeMail(workspace, [named]);
+  using mail = await lockThreads(workspace, [named]);
   const { questions } = mail;
   const given = questions.refreshed(named);
   const original = isFollowUp(given) && isPending(given) ? questions.questionMeantBy(given) : given;

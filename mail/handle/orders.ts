@@ -16,7 +16,7 @@ import { circumstancesOf, readAround, statusesOf } from "../../questions/from_hi
 import { howItEnded, stateWord } from "../../questions/wording.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
-import { type WholeMessage, withBody } from "../read/show.ts";
+import { type MessageWithBody, withBody } from "../read/show.ts";
 import { answer } from "../send/answer.ts";
 import { hold, mustHold, threadNotes } from "../send/hold.ts";
 import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
@@ -27,8 +27,8 @@ import { refuseUnseen, withFollowUps, withUnseenFollowUp } from "../who/consent.
 import { identify, identifyOwner } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
 import { archiveFollowUps } from "./archive.ts";
+import { lockThreads } from "./lock_threads.ts";
 import { requireOrdersHere } from "./order_machine.ts";
-import { takeMail } from "./take_mail.ts";
 
 const MOVES = {
   claim: { from: ["orders"], to: "orders/claimed", otherwise: "was taken already" },
@@ -102,7 +102,7 @@ export async function advanceOrder(
   const isTelling = tell !== undefined && isPending(order);
   if (isTelling) answeredMailbox(workspace, order);
   const body = isTelling ? await textOfBody(tell) : undefined;
-  using mail = await takeMail(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
+  using mail = await lockThreads(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
   const { questions } = mail;
   const ending = step === "done" && isPending(order) ? [questions.statusOf(order)] : [];
   refuseUnseen(workspace, questions, withUnseenFollowUp(questions, ending, [named]), [named]);
@@ -138,7 +138,7 @@ export async function advanceOrder(
 }
 
 /** An order with what its sender has added, for whoever takes it. */
-export function wholeOrder(workspace: Workspace, order: Message): WholeMessage[] {
+export function wholeOrder(workspace: Workspace, order: Message): MessageWithBody[] {
   const { questions } = readAround(workspace.root, [order], circumstancesOf(workspace));
   return withFollowUps(questions, questions.refreshed(order))
     .map((one) => withBody(workspace.root, questions.statusOf(one)));

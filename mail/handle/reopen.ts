@@ -7,7 +7,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { resolveAddressed } from "../who/resolve.ts";
 import { unarchive } from "./archive.ts";
-import { inTurns } from "./take_mail.ts";
+import { inBatches } from "./lock_threads.ts";
 
 export interface Reopened {
   reopened: Message[];
@@ -45,7 +45,7 @@ export async function reopen(
   const messages = resolveAddressed(workspace, references, actor);
   const outcome: Reopened = { reopened: [], pending: [], failures: 0 };
   let isChecked = false;
-  await inTurns(workspace, messages, (mail, batch) => {
+  await inBatches(workspace, messages, (mail, batch) => {
     const { questions } = mail;
     for (const one of isChecked ? batch : messages) {
       requireReopenable(workspace, mail, questions.refreshed(one));

@@ -3,7 +3,7 @@ import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN } from "../../mailbox/kinds.ts";
 import { isOrder, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
-import type { Held } from "../../mailbox/outbox.ts";
+import type { HeldMessage } from "../../mailbox/outbox.ts";
 import { readRetirement } from "../../mailbox/retirement.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { moveOrder } from "../../mailbox/write/move_order.ts";
@@ -18,7 +18,7 @@ import { identify, isSender } from "../who/identify.ts";
 import { heldMeantBy, resolveMessage } from "../who/resolve.ts";
 import { isPersonPresent } from "../who/rights.ts";
 import { archiveFollowUps, archiveWithFollowUps, recording, unarchive } from "./archive.ts";
-import { endedError, takeMail } from "./take_mail.ts";
+import { endedError, lockThreads } from "./lock_threads.ts";
 
 export interface Retracted {
   message: Message;
@@ -48,7 +48,7 @@ function reopenAnswered(
 }
 
 /** False if a person has released it meanwhile. */
-async function retractHeld(workspace: Workspace, { id }: Held): Promise<boolean> {
+async function retractHeld(workspace: Workspace, { id }: HeldMessage): Promise<boolean> {
   using _lock = await lockMail(workspace.root);
   const held = heldMeantBy(workspace, id);
   if (held === undefined) return false;
@@ -81,7 +81,7 @@ export async function retract(
     );
   }
   if (held && await retractHeld(workspace, held)) return { message: named, wasHeld: true };
-  using mail = await takeMail(workspace, [named]);
+  using mail = await lockThreads(workspace, [named]);
   const { questions } = mail;
   const given = questions.refreshed(named);
   const isOvertaken = isPending(named) && !isPending(given) && !mail.finished.has(messageId(named));

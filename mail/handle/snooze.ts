@@ -13,7 +13,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
 import { refuseAgents } from "../who/rights.ts";
-import { takeMail } from "./take_mail.ts";
+import { lockThreads } from "./lock_threads.ts";
 
 export interface SnoozeRequest {
   references: string[];
@@ -32,7 +32,7 @@ export async function snooze(
   const found = resolveAddressed(workspace, references, actor).map(notACopy);
   openState(state, root);
   using _lock = await lockQueue(state);
-  using mail = await takeMail(workspace, found);
+  using mail = await lockThreads(workspace, found);
   const { questions } = mail;
   const messages = byId(
     found.map((one) => questions.refreshed(one)).map((one) =>

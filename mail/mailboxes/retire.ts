@@ -13,8 +13,8 @@ import { recordDone } from "../../workspace/state/record_acts.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
 import { archiveWithFollowUps, recording } from "../handle/archive.ts";
 import { requireNoGap } from "../handle/forward.ts";
+import { inBatches, type LockedMail } from "../handle/lock_threads.ts";
 import { type Forwarded, passOn } from "../handle/pass_on.ts";
-import { inTurns, type TakenMail } from "../handle/take_mail.ts";
 import { addresseeOf, warnIfUnattended } from "../send/addressee.ts";
 import { repositoryName } from "../who/actor.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
@@ -66,7 +66,12 @@ async function markAsRetired(
   return { mailbox, successor };
 }
 
-function handOver(workspace: Workspace, mail: TakenMail, batch: Message[], retired: Retired): void {
+function handOver(
+  workspace: Workspace,
+  mail: LockedMail,
+  batch: Message[],
+  retired: Retired,
+): void {
   const { questions } = mail;
   requireNoGap(mail);
   const to = addresseeOf(
@@ -96,7 +101,7 @@ export async function retire(
   const retired: Retired = { mailbox, successor, forwarded: [], closed: [] };
   if (successor === undefined) return retired;
   try {
-    await inTurns(
+    await inBatches(
       workspace,
       pendingMail(workspace, mailbox),
       (mail, batch) => handOver(workspace, mail, batch, retired),

@@ -16,6 +16,7 @@ import {
   readBody,
 } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { isAsShown } from "../../mailbox/shown.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import { isOwed, type MailStatus } from "../../questions/status.ts";
 import { roleNow } from "../../questions/wording.ts";
@@ -23,9 +24,8 @@ import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { isSender, probableMailbox } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
-import { isAsShown } from "../../mailbox/shown.ts";
 
-export interface WholeMessage extends MailStatus {
+export interface MessageWithBody extends MailStatus {
   body: Measured<Excerpt>;
   /** The state vouches that the person wrote this very text, under this very id. */
   confirmed: boolean;
@@ -46,17 +46,17 @@ function isConfirmed(
 }
 
 /** Whether coord vouches that it is the person's word or wish. */
-export function isVouchedFor({ confirmed, approval }: WholeMessage): boolean {
+export function isVouchedFor({ confirmed, approval }: MessageWithBody): boolean {
   return confirmed || (approval !== undefined && !approval.machine);
 }
 
-export function withBody(root: string, status: MailStatus, limit?: number): WholeMessage {
+export function withBody(root: string, status: MailStatus, limit?: number): MessageWithBody {
   const body = readBody(root, status.message, limit);
   return { ...status, body, confirmed: isConfirmed(root, status, body) };
 }
 
 /** coord's own word on who wrote a message. It holds no text from mail, and belongs outside any fence. */
-export function verdictsOn(whole: WholeMessage): string[] {
+export function authorshipNotes(whole: MessageWithBody): string[] {
   const { message, confirmed, claimsPerson, vouched, replacedBy, approval } = whole;
   const id = messageId(message);
   const choice = choiceOf(message);
@@ -94,7 +94,7 @@ export function verdictsOn(whole: WholeMessage): string[] {
 
 export function messageJson(
   root: string,
-  whole: WholeMessage,
+  whole: MessageWithBody,
 ): Record<string, unknown> {
   const { message, body, state, until, retracted } = whole;
   const { mailbox, folder, file, header, flaw, age } = message;
@@ -138,7 +138,7 @@ export function showMessage(
   workspace: Workspace,
   actor: Actor,
   reference: string,
-): WholeMessage & { part: Part; followUps: WholeMessage[]; question?: MailStatus } {
+): MessageWithBody & { part: Part; followUps: MessageWithBody[]; question?: MailStatus } {
   const message = resolveMessage(workspace, reference, actor);
   const mailbox = probableMailbox(workspace, actor);
   const part = readNames(workspace.root).same(mailbox, message.mailbox)
@@ -149,7 +149,7 @@ export function showMessage(
   const circumstances = circumstancesOf(workspace);
   const { questions } = readAround(workspace.root, [message], circumstances);
   warnOfGaps(workspace, circumstances.logGaps ?? []);
-  const whole = (one: Message): WholeMessage =>
+  const whole = (one: Message): MessageWithBody =>
     withBody(
       workspace.root,
       questions.statusOf(one.folder === "inbox" ? questions.refreshed(one) : one),

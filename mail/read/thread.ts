@@ -15,7 +15,7 @@ import {
 } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { resolveMessage } from "../who/resolve.ts";
-import { type WholeMessage, withBody } from "./show.ts";
+import { type MessageWithBody, withBody } from "./show.ts";
 
 /** The result of {@link thread}. */
 export interface Thread {
@@ -73,6 +73,6 @@ export function showThread(
 export function withBodies(
   root: string,
   { messages, statusOf }: Omit<ThreadWithStates, "skipped">,
-): WholeMessage[] {
+): MessageWithBody[] {
   return messages.map((one) => withBody(root, statusOf(one)));
 }

@@ -7,7 +7,7 @@ import { readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast } from "../../mailbox/kinds.ts";
 import { isDebt, isFollowUp, isOrder, type Message } from "../../mailbox/message.ts";
-import { type Held, readStillHeld, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { type HeldMessage, readStillHeld, rejectionSuffix } from "../../mailbox/outbox.ts";
 import { machineLogPaths } from "../../mailbox/sync/machines.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import {
@@ -79,7 +79,10 @@ function changeTimes(workspace: Workspace, waits: Waiting[]): number[] {
 }
 
 /** A draft that was never delivered. The answer of a rejected one is the notice with the reason. */
-async function unsentStatus({ root, clock }: Workspace, held: Held): Promise<Omit<Awaited, "at">> {
+async function unsentStatus(
+  { root, clock }: Workspace,
+  held: HeldMessage,
+): Promise<Omit<Awaited, "at">> {
   // A rejection holds this until its notice is there.
   using _lock = await lockMail(root);
   const [notice] = readHistory(root, {
@@ -95,7 +98,7 @@ async function unsentStatus({ root, clock }: Workspace, held: Held): Promise<Omi
 }
 
 /** Whether a held message has been neither delivered nor ended. This looks at its own outbox only. */
-function isUntouched(root: string, { id, from }: Held): boolean {
+function isUntouched(root: string, { id, from }: HeldMessage): boolean {
   return readStillHeld(root, from, 0).some((one) => one.id === id);
 }
 
@@ -140,7 +143,10 @@ export async function* waitForEach(
   const started = performance.now();
   const left = (): number => timeout - (performance.now() - started);
   /** Those that are not mail yet. A sync tool shows a file that moves under neither name for a while. */
-  let early: { reference: string; at: number; held?: Held }[] = references.map((reference, at) => ({
+  let early: { reference: string; at: number; held?: HeldMessage }[] = references.map((
+    reference,
+    at,
+  ) => ({
     reference,
     at,
   }));

@@ -27,7 +27,7 @@ import type { Questions } from "../../questions/status.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { archiveWithFollowUps } from "../handle/archive.ts";
-import type { TakenMail } from "../handle/take_mail.ts";
+import type { LockedMail } from "../handle/lock_threads.ts";
 import { withBody } from "../read/show.ts";
 import { isRecent, type Letter, post } from "./letter.ts";
 import type { Sent } from "./sent.ts";
@@ -130,7 +130,7 @@ export function endsIt(original: Message, { followUp, keepOpen }: Letter): boole
 /** Delivers, then archives the original. After a crash between the two, a retry only archives. */
 export function answer(
   workspace: Workspace,
-  mail: TakenMail,
+  mail: LockedMail,
   original: Message,
   letter: Letter,
 ): Replied {

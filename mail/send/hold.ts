@@ -7,7 +7,7 @@ import { readStillHeld } from "../../mailbox/outbox.ts";
 import type { Fields } from "../../mailbox/render.ts";
 import { addressName } from "../../mailbox/root.ts";
 import { putInOutbox } from "../../mailbox/write/outbox.ts";
-import { threadMark } from "../../questions/growth.ts";
+import { threadFingerprint } from "../../questions/growth.ts";
 import { hasEnded, type Questions } from "../../questions/status.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import type { Act } from "../../workspace/state/log.ts";
@@ -48,7 +48,7 @@ export function mustHold(
 /** The keys that tell later whether a reply's thread has grown, or its question has ended. */
 export function threadNotes(questions: Questions, original: Message): Fields {
   return {
-    "drafted-after": threadMark(questions, original),
+    "drafted-after": threadFingerprint(questions, original),
     "had-ended": hasEnded(questions.statusOf(original)) ? "yes" : undefined,
   };
 }

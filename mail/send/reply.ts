@@ -23,7 +23,7 @@ import { questionLog } from "../../questions/recorded.ts";
 import { hasEnded, isOwed, type MailStatus, type Questions } from "../../questions/status.ts";
 import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { endedError, takeAfterAsking } from "../handle/take_mail.ts";
+import { endedError, takeAfterAsking } from "../handle/lock_threads.ts";
 import { type Acting, type Actor, mailboxName } from "../who/actor.ts";
 import {
   askPerson,

@@ -8,7 +8,7 @@ import { recordOfShown } from "../../mailbox/shown.ts";
 import { readMachines } from "../../mailbox/sync/machines.ts";
 import { isOwed, type MailStatus, type Questions } from "../../questions/status.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type WholeMessage, withBody } from "../read/show.ts";
+import { type MessageWithBody, withBody } from "../read/show.ts";
 import type { Letter } from "../send/letter.ts";
 import { isPersonPresent, requirePerson } from "./rights.ts";
 
@@ -17,7 +17,7 @@ import { isPersonPresent, requirePerson } from "./rights.ts";
 /** What a person is shown before an act. */
 export interface Showing {
   /** Questions, each followed by its follow-ups. */
-  messages: WholeMessage[];
+  messages: MessageWithBody[];
   /** What would be sent. Without it, the questions would be closed. */
   letter?: Letter;
   /** The question would be approved instead, with the letter as a note. */
@@ -72,7 +72,7 @@ export function withFollowUps(questions: Questions, question: Message): Message[
 
 /** The refusal of an act that has not named the last follow-up. A front end prints `news`. */
 export class UnseenFollowUps extends CoordError {
-  constructor(readonly news: WholeMessage[], unseen: MailStatus[]) {
+  constructor(readonly news: MessageWithBody[], unseen: MailStatus[]) {
     const ids = (pick: (status: MailStatus) => Message): string =>
       someOf(unseen.map(pick).map(messageId), 8);
     super({

@@ -4,7 +4,7 @@ import { bareReference, findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, isBroadcast } from "../../mailbox/kinds.ts";
 import { isAnswer, isQuestion, type Message, relativePath } from "../../mailbox/message.ts";
-import { type Held, readUndelivered } from "../../mailbox/outbox.ts";
+import { type HeldMessage, readUndelivered } from "../../mailbox/outbox.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { statusesOf } from "../../questions/from_history.ts";
 import { isOwed, type Questions, statusOfHeld } from "../../questions/status.ts";
@@ -28,7 +28,7 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
 export function heldMeantByEach(
   { root, clock }: Workspace,
   references: string[],
-): (Held | undefined)[] {
+): (HeldMessage | undefined)[] {
   const now = clock();
   const all = listMailboxes(root).flatMap((mailbox) => readUndelivered(root, mailbox, now));
   return references.map((reference) => {
@@ -41,11 +41,11 @@ export function heldMeantByEach(
   });
 }
 
-export function heldMeantBy(workspace: Workspace, reference: string): Held | undefined {
+export function heldMeantBy(workspace: Workspace, reference: string): HeldMessage | undefined {
   return heldMeantByEach(workspace, [reference])[0];
 }
 
-function notMail(held: Held): CoordError {
+function notMail(held: HeldMessage): CoordError {
   return held.ending
     ? failure(`${held.id} was ${howItEnded(statusOfHeld(held))}`, `it is kept in ${held.path}`)
     : usageError(

@@ -2,7 +2,7 @@ import { createFile, link, syncFolder } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { exists, makeFolder, removeIfPresent } from "../../core/files.ts";
 import { baseName } from "../../core/paths.ts";
-import { type Held, outboxPath, type Unsent } from "../outbox.ts";
+import { type HeldMessage, outboxPath, type Unsent } from "../outbox.ts";
 
 // The caller of each locks the mail.
 
@@ -14,12 +14,12 @@ export function putInOutbox(root: string, from: string, file: string, text: stri
 }
 
 /** For a draft that has been delivered, or has its name among those that ended. */
-export function takeFromOutbox({ path }: Held): void {
+export function takeFromOutbox({ path }: HeldMessage): void {
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }
 
 /** The commit of an ending. The draft is kept, as all mail is. Returns the function that takes it back. */
-export function endUnsent(root: string, { from, path }: Held, ending: Unsent): () => void {
+export function endUnsent(root: string, { from, path }: HeldMessage, ending: Unsent): () => void {
   const folder = outboxPath(root, from, ending);
   makeFolder(folder);
   const ended = `${folder}/${baseName(path)}`;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { waitingWritten, writtenFiles } from "../../drafts/written/examine.ts";
+import { agentDraftFiles, waitingAgentDrafts } from "../../drafts/written/examine.ts";
 import { send } from "../../mail/send/send.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { checkedLog } from "../../workspace/state/read_log.ts";
@@ -68,14 +68,14 @@ for (const kind of ["proposed", "held"]) {
       const terminal = new Terminal(world, `drafts release ${id}`, options);
       await terminal.type("y\n");
       const { code } = await terminal.finish();
-      assert.equal(world.files("web").length + waitingWritten(world.workspace).length, 1);
+      assert.equal(world.files("web").length + waitingAgentDrafts(world.workspace).length, 1);
 
       // Its reader may have dealt with it before anybody looks again.
       for (const file of world.files("web")) await world.ok(`done ${file} --repo web`);
       await releaseAllWritten(world);
       const texts = [...world.texts("web"), ...world.texts("web", "archive")];
       assert.deepEqual(texts.map((text) => text.endsWith("---\nDRAFTED\n")), [true]);
-      assert.deepEqual([world.files("api"), writtenFiles(world.workspace)], [[], []]);
+      assert.deepEqual([world.files("api"), agentDraftFiles(world.workspace)], [[], []]);
       assert.equal(
         checkedLog(world.workspace).filter(({ event }) => event === "released").length,
         1,

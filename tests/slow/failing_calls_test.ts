@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { asCoordError, causeOf } from "../../core/errors.ts";
 import { readQueue } from "../../drafts/acknowledgements/plan.ts";
-import { readProposed } from "../../drafts/written/proposed.ts";
+import { readProposals } from "../../drafts/written/proposals.ts";
 import { approve } from "../../mail/handle/approve.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
@@ -90,7 +90,7 @@ function picture(world) {
   return {
     mail,
     staged,
-    proposed: readProposed(world.state).length,
+    proposed: readProposals(world.state).length,
     intents,
     settled: settlings.map(({ ids }) => ids),
     log: log.sort(),

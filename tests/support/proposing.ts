@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { chooseAgent } from "../../agents/proposing/choose_agent.ts";
 import { Drafting } from "../../agents/proposing/drafting.ts";
 import { sourceOf } from "../../agents/proposing/source.ts";
-import { proposedFor } from "../../drafts/written/proposed.ts";
+import { proposalFor } from "../../drafts/written/proposals.ts";
 import { resolveMessage } from "../../mail/who/resolve.ts";
 import { read, World, write } from "./world.ts";
 
@@ -47,7 +47,7 @@ export async function proposeHere(world, question, body = "DRAFTED") {
   const errand = {
     question: resolveMessage(workspace, question.id),
     source: sourceOf(workspace, question.mailbox, { agent, account }),
-    earlier: proposedFor(world.state, question.id),
+    earlier: proposalFor(world.state, question.id),
   };
   const [attempt] = await new Drafting(workspace, { onEnd() {} }).run([errand], { agent, account });
   assert.ok(attempt.time, attempt.reason);

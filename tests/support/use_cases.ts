@@ -4,8 +4,8 @@ import { readRows } from "../../cli/triage/rows.ts";
 import { CoordError } from "../../core/errors.ts";
 import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { beginReview, release } from "../../drafts/decide.ts";
-import { isWritten, waitingDrafts } from "../../drafts/waiting.ts";
-import { waitingWritten } from "../../drafts/written/examine.ts";
+import { isAgentDraft, waitingDrafts } from "../../drafts/waiting.ts";
+import { waitingAgentDrafts } from "../../drafts/written/examine.ts";
 import { waitForEach } from "../../mail/read/wait.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { DEFAULT_POLICY } from "../../workspace/settings/policy.ts";
@@ -38,7 +38,7 @@ export async function releaseAll(world) {
   await beginReview(workspace);
   await release(
     workspace,
-    waitingDrafts(workspace).filter((draft) => !isWritten(draft) && draft.status === "ready"),
+    waitingDrafts(workspace).filter((draft) => !isAgentDraft(draft) && draft.status === "ready"),
     {
       onFailed(error) {
         if (!/was not released/.test(error.problem)) throw error;
@@ -52,7 +52,7 @@ export async function releaseAllWritten(world) {
   const [workspace, { warnings }] = [inPerson(world), world];
   await beginReview(workspace);
   const { length } = warnings;
-  const drafts = waitingWritten(workspace);
+  const drafts = waitingAgentDrafts(workspace);
   for (const draft of warnings.length > length ? [] : drafts) {
     await release(workspace, [draft]);
   }

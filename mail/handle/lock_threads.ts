@@ -17,13 +17,13 @@ import { passOn } from "./pass_on.ts";
 const LONGEST_TURN = 5 * SECOND;
 
 /** Mail that no other command of coord's can change until this is disposed of. */
-export interface TakenMail extends Reading, Disposable {
+export interface LockedMail extends Reading, Disposable {
   /** By their ids, the messages that had ended but were still pending, and are archived now. */
   finished: Map<string, MailStatus>;
 }
 
 /** A workspace whose acts are meant for mail as somebody has seen it. */
-export interface Watchful extends Workspace {
+export interface GuardedWorkspace extends Workspace {
   /** Is given the mail once it is locked, and throws if the act must not go on. */
   beforeAct?(questions: Questions, messages: Message[]): void;
 }
@@ -39,11 +39,11 @@ function finish(workspace: Workspace, questions: Questions, status: MailStatus):
 }
 
 /** It first archives what a crash has left, since the coming act might move the answer that shows that to have ended. */
-export async function takeMail(
-  workspace: Watchful,
+export async function lockThreads(
+  workspace: GuardedWorkspace,
   messages: Message[],
   folders?: Folder[],
-): Promise<TakenMail> {
+): Promise<LockedMail> {
   using held = new DisposableStack();
   held.use(await lockMail(workspace.root, { signal: workspace.signal }));
   const circumstances = circumstancesOf(workspace);
@@ -69,15 +69,15 @@ export async function takeMail(
 }
 
 /** Acts on many messages, a batch at a time, and lets other commands have the mail in between. */
-export async function inTurns(
+export async function inBatches(
   workspace: Workspace,
   messages: Message[],
-  act: (mail: TakenMail, batch: Message[]) => void,
+  act: (mail: LockedMail, batch: Message[]) => void,
   { folders, size = 1 }: { folders?: Folder[]; size?: number } = {},
 ): Promise<void> {
   for (let done = 0; done < messages.length;) {
     if (done > 0) await sleep(50);
-    using mail = await takeMail(workspace, messages.slice(done), folders);
+    using mail = await lockThreads(workspace, messages.slice(done), folders);
     const end = performance.now() + LONGEST_TURN;
     for (; done < messages.length && performance.now() < end; done += size) {
       await letSignalsIn();
@@ -102,21 +102,21 @@ export function endedError(status: MailStatus, remedy: string): CoordError {
 }
 
 /**
- * `takeMail`, with a person's yes to what `ask` shows, if a person is there. The lock is given up while
+ * `lockThreads`, with a person's yes to what `ask` shows, if a person is there. The lock is given up while
  * they look. In triage the key was the yes, so the lock is kept.
  */
 export async function takeAfterAsking(
-  workspace: Attended & Watchful,
+  workspace: Attended & GuardedWorkspace,
   messages: Message[],
   ask: (mail: Reading) => Promise<string> | undefined,
-): Promise<TakenMail & { shown?: string }> {
-  const mail = await takeMail(workspace, messages);
+): Promise<LockedMail & { shown?: string }> {
+  const mail = await lockThreads(workspace, messages);
   if (!canAsk(workspace)) return mail;
   using first = new DisposableStack();
   first.use(mail);
   if (!workspace.beforeAct) first.dispose();
   const shown = await ask(mail);
-  if (first.disposed) return { ...await takeMail(workspace, messages), shown };
+  if (first.disposed) return { ...await lockThreads(workspace, messages), shown };
   first.move();
   return { ...mail, shown };
 }
