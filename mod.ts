@@ -52,9 +52,8 @@ export type { Skipped } from "./mailbox/read_folder.ts";
 
 export { type FullScanOptions, type Scan, scan } from "./questions/from_inboxes.ts";
 export type { LogEntry } from "./workspace/state/log.ts";
-export type { ThreadMessage } from "./questions/conversations.ts";
 export { type Found, search, type SearchQuery } from "./mail/read/search.ts";
-export { type Thread, thread } from "./mail/read/thread.ts";
+export { type Conversation as Thread, thread, type ThreadMessage } from "./mail/read/thread.ts";
 
 export { type Count, count, type CountOptions, type MailboxCount } from "./count/count.ts";
 
@@ -62,7 +61,8 @@ export { type Stats, stats, type StatsOptions } from "./count/stats.ts";
 
 export type { StagedAcknowledgement as Examined } from "./drafts/acknowledgements/examine.ts";
 export type { Intent } from "./drafts/acknowledgements/staging.ts";
-export { type Plan, planDrafts, type Queue, readQueue } from "./drafts/acknowledgements/plan.ts";
+export { type Plan, planDrafts } from "./drafts/acknowledgements/plan.ts";
+export { type Queue, readQueue } from "./drafts/acknowledgements/queue.ts";
 export { DEFAULT_POLICY, type Policy } from "./workspace/settings/policy.ts";
 export type { AcknowledgementDraft as Draft } from "./drafts/acknowledgements/due.ts";
 export type { Action } from "./drafts/acknowledgements/select.ts";

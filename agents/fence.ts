@@ -94,7 +94,7 @@ function isClearedByReading(message: Message): boolean {
  */
 export function fencedInbox(root: string, inbox: Inbox, { room, more }: FenceOptions): Fenced {
   const { broadcasts = [], statusOf } = inbox;
-  const messages = mostWorthTelling([...inbox.messages, ...broadcasts], inbox)
+  const messages = mostWorthTelling([...inbox.messages, ...broadcasts], inbox.threads)
     .sort((a, b) => Number(isClearedByReading(b)) - Number(isClearedByReading(a)));
   const shown = new Map<Message, { whole: MessageWithBody; lines: string[] }>();
   const blankIds = messages.slice(0, MOST_IDS).map(() => "0".repeat(HASH_DIGITS));

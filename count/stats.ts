@@ -7,8 +7,9 @@ import { kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
-import { questionLog } from "../questions/recorded.ts";
-import { isOwed, Questions } from "../questions/status.ts";
+import { readRecorded } from "../questions/recorded.ts";
+import { isOwedMessage } from "../questions/status.ts";
+import { Threads } from "../questions/threads.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { readLog } from "../workspace/state/read_log.ts";
 import { tallyWritten, type WrittenTally } from "../workspace/state/written_tally.ts";
@@ -109,11 +110,11 @@ export function stats(root: string, options: StatsOptions): Stats {
   });
   const own = state === undefined ? undefined : readLog({ root, state }, /"written"/);
   if (own?.failure) throw own.failure;
-  const { log = [], logGaps = [] } = questionLog({ root, state, machine: options.machine });
+  const { log = [], logGaps = [] } = readRecorded({ root, state, machine: options.machine });
   const skipped = [...gapsOf(walked), ...logGaps];
-  const questions = new Questions(walked.messages, names, { now, log });
+  const threads = new Threads(walked.messages, names, { now, log });
   // A forwarded message counts once, where it went.
-  const history = walked.messages.filter((one) => !one.unreadable).map(questions.statusOf)
+  const history = walked.messages.filter((one) => !one.unreadable).map(threads.statusOf)
     .filter(({ copy }) => !copy);
   const messages = history.map(({ message }) => message).filter((one) =>
     kindOf(one) !== "acknowledgement"
@@ -121,9 +122,9 @@ export function stats(root: string, options: StatsOptions): Stats {
   const asked = history.filter(({ state }) => state !== undefined);
   const { answered = [], closed = [], retracted = [], waiting = [], unknown = [] } = Object.groupBy(
     asked,
-    (status) => isOwed(status) ? "waiting" : status.state!,
+    (status) => isOwedMessage(status) ? "waiting" : status.state!,
   );
-  const waits = answered.map(({ message }) => waitOf(message, questions.validAnswersTo(message)));
+  const waits = answered.map(({ message, thread }) => waitOf(message, thread?.answers ?? []));
   const openAges = waiting.map(({ message }) => ageSeconds(message.age));
   const times = ascending(messages.map(timeOf));
   const written = own && tallyWritten(own.entries);

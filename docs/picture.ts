@@ -1,8 +1,8 @@
 // `deno task picture`: draws the README's picture of triage, from the demo's mail.
 import { runDemo } from "../cli/demo/demo.ts";
 import { Frame } from "../cli/triage/frame.ts";
+import { LIST } from "../cli/triage/mode.ts";
 import { Session } from "../cli/triage/session.ts";
-import { LIST } from "../cli/triage/stage.ts";
 import { markupText } from "../sweeper/digest/escape_markup.ts";
 
 const SCREEN = { width: 88, height: 24, colour: true };

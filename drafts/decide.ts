@@ -1,7 +1,7 @@
 import { asCoordError, type CoordError, failure, usageError } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { type LockedMail, lockThreads } from "../mail/handle/lock_threads.ts";
-import type { Replied } from "../mail/send/answer.ts";
+import type { Replied } from "../mail/send/deliver_reply.ts";
 import { refuseAgents, requirePerson } from "../mail/who/rights.ts";
 import type { Message } from "../mailbox/message.ts";
 import { scan } from "../questions/from_inboxes.ts";
@@ -16,7 +16,8 @@ import {
 } from "./acknowledgements/decide.ts";
 import type { Acknowledgements } from "./acknowledgements/due.ts";
 import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
-import { type ExaminedQueue, examineQueue, readQueue } from "./acknowledgements/plan.ts";
+import { type ExaminedQueue, examineQueue } from "./acknowledgements/plan.ts";
+import { readQueue } from "./acknowledgements/queue.ts";
 import { type Intent, readIntents } from "./acknowledgements/staging.ts";
 import { isAgentDraft, type WaitingDraft } from "./waiting.ts";
 import { rejectAgentDraft, releaseAgentDraft, tidyAgentDraft } from "./written/decide.ts";

@@ -2,11 +2,12 @@ import { byId, messageId } from "../mailbox/id.ts";
 import { isQuestion } from "../mailbox/message.ts";
 import { type HeldMessage, readStillHeld } from "../mailbox/outbox.ts";
 import { messagesIn } from "../mailbox/scan.ts";
-import { type Scan, timesIn } from "../questions/from_inboxes.ts";
+import { type Scan, threadsIn } from "../questions/from_inboxes.ts";
+import { hasApproval, needsAnswer } from "../questions/thread.ts";
 import type { Policy } from "../workspace/settings/policy.ts";
-import type { Snooze } from "../workspace/state/snoozes.ts";
 import { stillWaits } from "./acknowledgements/examine.ts";
-import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
+import { examineQueue } from "./acknowledgements/plan.ts";
+import { readQueue } from "./acknowledgements/queue.ts";
 import { listStaged } from "./acknowledgements/staging.ts";
 import { type Proposal, readProposals } from "./written/proposals.ts";
 
@@ -42,8 +43,10 @@ export function standingProposals(mail: Scan, state: string): Proposal[] {
   // An id is a hash, which is worth sparing in a large root.
   const holders = new Set(proposed.map(({ header }) => header.from));
   const owed = byId(messagesIn(mail).filter((one) => holders.has(one.mailbox) && isQuestion(one)));
-  const { approvalOf } = timesIn(mail);
-  return proposed.filter(({ question }) => owed.has(question) && !approvalOf(owed.get(question)!));
+  const { threadOf } = threadsIn(mail);
+  return proposed.filter(({ question }) =>
+    owed.has(question) && !hasApproval(threadOf(owed.get(question)!))
+  );
 }
 
 /** The ids of the written drafts that wait, and of the verdicts that do. */
@@ -57,9 +60,9 @@ export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged"
 }
 
 /** Counts by the inboxes alone, as a sweep must. */
-export function countWritten(mail: Scan, state: string, snoozes?: Snooze[]): WrittenCounts {
+export function countWritten(mail: Scan, state: string): WrittenCounts {
   const proposed = Map.groupBy(standingProposals(mail, state), ({ header }) => header.from);
-  const { snoozeEnd, approvalOf } = timesIn(mail, snoozes);
+  const { threadOf } = threadsIn(mail);
   const counts = { answers: 0, held: 0, undrafted: 0 };
   for (const { name, messages, checkout, hasOutbox } of mail.mailboxes) {
     const held = hasOutbox ? heldIn(mail, name) : [];
@@ -72,8 +75,8 @@ export function countWritten(mail: Scan, state: string, snoozes?: Snooze[]): Wri
       counts.held -= left;
       counts.answers += left +
         Number(own.has(id) && !own.get(id)!.outcome);
-      const isSettled = (snoozeEnd(question) ?? 0) > mail.now || approvalOf(question);
-      if (checkout === "present" && left === 0 && !own.has(id) && !isSettled) counts.undrafted++;
+      const hasNoDraft = checkout === "present" && left === 0 && !own.has(id);
+      if (hasNoDraft && needsAnswer(threadOf(question))) counts.undrafted++;
     }
   }
   return counts;

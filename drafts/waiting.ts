@@ -8,7 +8,8 @@ import { checked } from "../workspace/state/check_state.ts";
 import { readLog } from "../workspace/state/read_log.ts";
 import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts";
 import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
-import { examineQueue, readQueue } from "./acknowledgements/plan.ts";
+import { examineQueue } from "./acknowledgements/plan.ts";
+import { readQueue } from "./acknowledgements/queue.ts";
 import { type DraftWithEvidence, waitingAgentDrafts } from "./written/examine.ts";
 
 /** An agent's words, or an acknowledgement in coord's, held against the mail as it is now. */

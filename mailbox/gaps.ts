@@ -2,11 +2,9 @@
 import { CoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { messageId } from "./id.ts";
-import type { Mailbox } from "./inboxes.ts";
 import { isBroadcast } from "./kinds.ts";
-import { deadlineOf, hopOf, isOrder, type Message, relativePath } from "./message.ts";
+import { isOrder, type Message, relativePath } from "./message.ts";
 import type { Listing, Skipped } from "./read_folder.ts";
-import { conflictOriginal } from "./sync/copies.ts";
 
 export const NOT_VALID = "some of it was not valid UTF-8, and shows as \ufffd";
 
@@ -77,30 +75,4 @@ export function unreadableAmong(messages: Message[]): Skipped[] {
   return messages.filter(({ unreadable }) => unreadable).map((message) => (
     { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }
   ));
-}
-
-/** The folders and files of a mailbox that could not be read. */
-export function unreadableIn({ gaps = [], messages }: Mailbox): Skipped[] {
-  return [...gaps, ...unreadableAmong(messages)];
-}
-
-export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
-  const skipped = [...gaps, ...copies.map(skippedCopy)];
-  for (const message of messages) {
-    const reasons = message.flaw === undefined ? [] : [message.flaw];
-    const { from = "", subject = "" } = message.header;
-    if (from.includes("\ufffd") || subject.includes("\ufffd")) reasons.push(NOT_VALID);
-    if (conflictOriginal(message.file)) {
-      reasons.push("it is a conflict copy, and the original is gone");
-    }
-    for (const measured of [message.age, hopOf(message), deadlineOf(message)]) {
-      if (measured?.known === false) reasons.push(measured.reason);
-    }
-    if (reasons.length === 0) continue;
-    const entry = { path: relativePath(message), reason: reasons.join("; ") };
-    skipped.push(
-      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
-    );
-  }
-  return skipped;
 }

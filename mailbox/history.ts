@@ -48,7 +48,10 @@ function eachOnce(root: string, folders: Message[][]): Message[] {
       const path = other && pathOf(root, other);
       if (path === undefined) return true;
       if (laterTwin(root, other!) === "archive" && isSharedRoot(root)) other!.isArchivedToo = true;
-      return exists(path) && !isOneMessage(path, pathOf(root, message));
+      const isAnother = exists(path) && !isOneMessage(path, pathOf(root, message));
+      // An order whose claim or return was interrupted counts as claimed.
+      if (!isAnother && message.folder === "orders/claimed") other!.folder = message.folder;
+      return isAnother;
     })
   );
 }

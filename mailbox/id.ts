@@ -15,10 +15,13 @@ export function outranks(a: Message, b: Message): boolean {
   return isPending(a) === isPending(b) ? copy(a) > copy(b) : isPending(a);
 }
 
-export function byId(messages: Message[]): Map<string, Message> {
+export function byId(
+  messages: Message[],
+  idOf: (message: Message) => string = messageId,
+): Map<string, Message> {
   const found = new Map<string, Message>();
   for (const message of messages) {
-    const id = messageId(message);
+    const id = idOf(message);
     if (!found.has(id) || outranks(message, found.get(id)!)) found.set(id, message);
   }
   return found;

@@ -1,6 +1,7 @@
 import { Away } from "../core/errors.ts";
+import { NOT_VALID, skippedCopy, unreadableAmong } from "./gaps.ts";
 import { hasCheckout } from "./kinds.ts";
-import type { Message } from "./message.ts";
+import { deadlineOf, hopOf, type Message, relativePath } from "./message.ts";
 import type { Orders } from "./order_queue.ts";
 import type { Presence } from "./presence.ts";
 import { ReadAhead } from "./read_ahead.ts";
@@ -14,6 +15,7 @@ import {
 } from "./read_folder.ts";
 import type { Retirement } from "./retirement.ts";
 import { hasOrigin } from "./root.ts";
+import { conflictOriginal } from "./sync/copies.ts";
 
 /** One mailbox's pending mail. */
 export interface Mailbox {
@@ -110,4 +112,30 @@ export function eachMailbox(
   options: Partial<ScanOptions>,
 ): Iterable<Mailbox> {
   return eachInbox(root, names, options).map((inbox, at) => asMailbox(root, names[at], inbox));
+}
+
+/** The folders and files of a mailbox that could not be read. */
+export function unreadableIn({ gaps = [], messages }: Mailbox): Skipped[] {
+  return [...gaps, ...unreadableAmong(messages)];
+}
+
+export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps, ...copies.map(skippedCopy)];
+  for (const message of messages) {
+    const reasons = message.flaw === undefined ? [] : [message.flaw];
+    const { from = "", subject = "" } = message.header;
+    if (from.includes("\ufffd") || subject.includes("\ufffd")) reasons.push(NOT_VALID);
+    if (conflictOriginal(message.file)) {
+      reasons.push("it is a conflict copy, and the original is gone");
+    }
+    for (const measured of [message.age, hopOf(message), deadlineOf(message)]) {
+      if (measured?.known === false) reasons.push(measured.reason);
+    }
+    if (reasons.length === 0) continue;
+    const entry = { path: relativePath(message), reason: reasons.join("; ") };
+    skipped.push(
+      message.unreadable ? { ...entry, unreadable: true, remedy: message.remedy } : entry,
+    );
+  }
+  return skipped;
 }

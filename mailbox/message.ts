@@ -67,7 +67,8 @@ export function isAutomatic({ header }: Message): boolean {
   return header.autoSubmitted !== undefined && header.autoSubmitted !== "no";
 }
 
-export function isFollowUp(message: Message): boolean {
+/** Whether its header calls it a follow-up. A message without that header can be one too, which `questions/` decides. */
+export function saysFollowUp(message: Message): boolean {
   return message.header.followUp === "yes" && !isDebt(message);
 }
 
@@ -112,6 +113,10 @@ export function isPending({ folder }: Pick<Address, "folder">): boolean {
   return !folder.endsWith("archive");
 }
 
+export function archiveOf(message: Pick<Address, "folder">): Folder {
+  return isOrder(message) ? "orders/archive" : "archive";
+}
+
 /** Tells debt from answers, acknowledgements and notices. */
 export function kindOf(message: Message): Kind {
   if (isDebt(message)) return "debt";
@@ -121,12 +126,12 @@ export function kindOf(message: Message): Kind {
   return inReplyTo !== undefined || /^re:/i.test(subject ?? "") ? "answer" : "notice";
 }
 
-/** What a message is to its reader, in coord's own words. */
+/** What a message is to its reader, as far as its header tells. */
 export function roleOf(message: Message): string {
   if (isBroadcast(message)) return "broadcast";
   if (message.copyOf) return "conflict copy";
   if (isOrder(message)) return "order";
-  if (isFollowUp(message)) return "follow-up";
+  if (saysFollowUp(message)) return "follow-up";
   if (isInterim(message) && !isDebt(message)) return "interim reply";
   return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
@@ -180,9 +185,4 @@ export function headerLines({ from = "", draftedBy, edited, subject = "" }: Head
 /** A person picks by what they see, so nothing in an option stays unseen. */
 export function optionLines({ options = [] }: Pick<Header, "options">): string[] {
   return options.map((option, i) => revealed(`option ${i + 1}: ${option}`));
-}
-
-/** A reply that its asker has yet to act on: not a follow-up, and not an acknowledgement. */
-export function isAnswer(message: Message): boolean {
-  return kindOf(message) === "answer" && !isFollowUp(message);
 }

@@ -1,7 +1,7 @@
 import { attemptRead } from "../core/errors.ts";
 import { exists, statIfPresent } from "../core/files.ts";
 import { type DraftFile, draftNames, readDraftFile } from "./draft_file.ts";
-import { ALL_FOLDERS } from "./history.ts";
+import { ALL_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
 import { hasCheckout } from "./kinds.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
@@ -111,4 +111,18 @@ export function hasOutbox(root: string, mailbox: string): boolean {
 /** The end of the name of the notice that tells of a rejection. */
 export function rejectionSuffix(id: string): string {
   return `-${id}-rejected.md`;
+}
+
+/** The notice that tells a message's writer of its rejection, if one was sent. */
+export function rejectionNoticeOf(
+  root: string,
+  { from, id }: HeldMessage,
+  now: number,
+): Message | undefined {
+  return readHistory(root, {
+    now,
+    mailboxes: [from],
+    folders: ["inbox", "archive"],
+    wanted: ({ file }) => file.endsWith(rejectionSuffix(id)),
+  }).messages[0];
 }

@@ -1,8 +1,15 @@
 import { asCoordError } from "../core/errors.ts";
 import { evictedName, listIfPresent, namesIn } from "../core/files.ts";
 import { nearestOf } from "../core/nearest.ts";
-import { GapError, skippedCopy, skippedIn, skippedLeftover, skippedRecordCopy } from "./gaps.ts";
-import { asMailbox, eachInbox, type Mailbox, readMailbox, type ScanOptions } from "./inboxes.ts";
+import { GapError, skippedCopy, skippedLeftover, skippedRecordCopy } from "./gaps.ts";
+import {
+  asMailbox,
+  eachInbox,
+  type Mailbox,
+  readMailbox,
+  type ScanOptions,
+  skippedIn,
+} from "./inboxes.ts";
 import { BROADCAST, HUMAN } from "./kinds.ts";
 import type { Message } from "./message.ts";
 import { MailboxNames } from "./names.ts";
@@ -125,6 +132,13 @@ export function inboxesIn({ mailboxes, person }: PendingMail): Mailbox[] {
 
 export function messagesIn(mail: PendingMail): Message[] {
   return inboxesIn(mail).flatMap(({ messages }) => messages);
+}
+
+/** The orders that are waiting or taken. */
+export function ordersIn({ mailboxes }: PendingMail): Message[] {
+  return mailboxes.flatMap(({ orders }) =>
+    orders ? [...orders.pending, ...orders.claimed.map(({ order }) => order)] : []
+  );
 }
 
 export function namesOf({ mailboxes, foldsCase }: PendingMail): MailboxNames {

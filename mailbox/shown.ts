@@ -1,48 +1,55 @@
+// A confirmation or an approval holds only for the very text that the person was shown.
 import { exists } from "../core/files.ts";
 import { wholeHash } from "../core/hash.ts";
 import { readDraftFile } from "./draft_file.ts";
-import { ALL_FOLDERS, readHistory } from "./history.ts";
+import { HANDLED_FOLDERS, PENDING_FOLDERS, readHistory } from "./history.ts";
 import { byId } from "./id.ts";
 import { type Address, pathOf } from "./message.ts";
 
-// A confirmation or an approval holds only for the very text that the person was shown.
+type ShownFile = [mailbox: string, name: string, hash: string];
 
-/** A record of some messages' files as they are now. */
+/** A record of some messages' files as they are now: the mailbox, name and SHA-256 of each, as JSON. */
 export function recordOfShown(root: string, messages: Address[]): string {
-  return JSON.stringify(messages.map((one) => {
+  return JSON.stringify(messages.map((one): ShownFile => {
     const file = readDraftFile(pathOf(root, one));
     if (file?.readFailure) throw file.readFailure;
     return [one.mailbox, one.sentAs ?? one.file, wholeHash(file?.text ?? "")];
   }));
 }
 
-/** The message that a name's id leads to. Most lie in their inbox, which spares listing an archive. */
-function addressNamed(
-  root: string,
-  mailbox: string,
-  name: string,
-  isPendingOnly?: boolean,
-): Address | undefined {
-  const pending: Address = { mailbox, folder: "inbox", file: name };
-  if (isPendingOnly || exists(pathOf(root, pending))) return pending;
-  const wanted = ({ file, sentAs = file }: Address): boolean => sentAs === name;
+export function hasHash(root: string, message: Address, hash: string): boolean {
+  const file = readDraftFile(pathOf(root, message));
+  return file !== undefined && !file.readFailure && wholeHash(file.text) === hash;
+}
+
+function pendingAddress(root: string, [mailbox, file]: ShownFile): Address | undefined {
+  return PENDING_FOLDERS.map((folder) => ({ mailbox, folder, file }))
+    .find((address) => exists(pathOf(root, address)));
+}
+
+function archivedAddress(root: string, [mailbox, name]: ShownFile): Address | undefined {
   const { messages } = readHistory(root, {
     now: 0,
     mailboxes: [mailbox],
-    folders: ALL_FOLDERS,
-    wanted,
+    folders: HANDLED_FOLDERS,
+    wanted: ({ file, sentAs = file }) => sentAs === name,
   });
   return byId(messages).values().next().value;
 }
 
 /** Whether each id of such a record still leads to that very text. */
-export function isAsShown(root: string, record: string = "[]", isPendingOnly?: boolean): boolean {
-  return (JSON.parse(record) as string[][]).every(([mailbox, name, hash]) => {
+export function isAsShown(root: string, record: string = "[]"): boolean {
+  return (JSON.parse(record) as ShownFile[]).every((shown) => {
+    const [mailbox, name, hash] = shown;
     // Another machine's record is anybody's text.
-    const address = /\/|^\.\.$/.test(mailbox) || name.includes("/")
-      ? undefined
-      : addressNamed(root, mailbox, name, isPendingOnly);
-    const file = address && readDraftFile(pathOf(root, address));
-    return file !== undefined && !file.readFailure && wholeHash(file.text) === hash;
+    if (/\/|^\.\.$/.test(mailbox) || name.includes("/")) return false;
+    const address = pendingAddress(root, shown) ?? archivedAddress(root, shown);
+    return address !== undefined && hasHash(root, address, hash);
   });
+}
+
+/** Like `isAsShown`, but false once the first message is archived. So old approvals cost no look at an archive. */
+export function isPendingAsShown(root: string, record: string): boolean {
+  const [first] = JSON.parse(record) as ShownFile[];
+  return pendingAddress(root, first) !== undefined && isAsShown(root, record);
 }

@@ -1,83 +1,108 @@
+// The links between messages: which one replies to which, and which is a forwarded copy of which.
 import { forwardedId } from "../mailbox/forwards.ts";
-import { byId, messageId } from "../mailbox/id.ts";
-import {
-  inOrderSent,
-  isAutomatic,
-  isFollowUp,
-  isInterim,
-  isPending,
-  type Message,
-} from "../mailbox/message.ts";
+import { byId, messageId, outranks } from "../mailbox/id.ts";
+import { type Address, inOrderSent, isPending, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import { guessParents, needsGuess } from "./guess.ts";
 
-/** A message in a thread. */
-export interface ThreadMessage extends Message {
-  /** True when only its `Re:` subject ties it to an earlier message. */
-  guessed: boolean;
-}
-
-/** The id of the message that this one answers, follows up or forwards. */
+/** The id of the message that this one replies to, or is a forwarded copy of. */
 export function namedId(message: Message): string | undefined {
   return forwardedId(message) ?? message.header.inReplyTo;
 }
 
-/** A message, and all that `next` leads to. A set, since forged ids can make a circle. */
-function reach(start: Message[], next: (message: Message) => (Message | undefined)[]): Message[] {
+/** Some messages, and all that `next` leads to from them. Forged ids can make a circle, which ends. */
+export function reach(
+  start: Message[],
+  next: (message: Message) => (Message | undefined)[],
+): Message[] {
   const met = new Set(start);
   for (const one of met) for (const further of next(one)) met.add(further ?? one);
   return [...met];
 }
 
-function byNamedId(
+type ByParentId = Map<string | undefined, Message[]>;
+
+function groupedBy(
   messages: Message[],
-  named: (message: Message) => string | undefined,
-): (message: Message) => Message[] {
-  const groups = Map.groupBy(messages.filter(named), named);
-  // An id is a hash, which is worth sparing in a large root.
-  return (message) => groups.size > 0 && groups.get(messageId(message)) || [];
+  parentId: (message: Message) => string | undefined,
+): ByParentId {
+  return Map.groupBy(messages.filter(parentId), parentId);
 }
 
-/** Which message answers, follows up or forwards which. It reads no file. */
+function sentPath({ mailbox, file, sentAs = file }: Address): string {
+  return `${mailbox}/${sentAs}`;
+}
+
+/** An index of some messages. It reads no file. */
 export class Conversations {
-  readonly repliesTo: (message: Message) => Message[];
-  readonly #copiesOf: (message: Message) => Message[];
-  #replies?: Map<string | undefined, Message[]>;
+  readonly #replies: ByParentId;
+  readonly #copies: ByParentId;
+  readonly #ids = new Map<Message, string>();
+  #members?: Set<Message>;
   #byId?: Map<string, Message>;
-  #guesses?: { parents: Map<Message, Message>; children: (message: Message) => Message[] };
+  #archived?: Map<string, Message[]>;
+  #guesses?: { parents: Map<Message, Message>; replies: ByParentId };
 
   constructor(readonly messages: Message[], readonly names: MailboxNames) {
-    this.repliesTo = byNamedId(messages, ({ header }) => header.inReplyTo);
-    this.#copiesOf = byNamedId(messages, forwardedId);
+    this.#replies = groupedBy(messages, ({ header }) => header.inReplyTo);
+    this.#copies = groupedBy(messages, forwardedId);
+  }
+
+  /** An id is a hash, which is slow in a large root. So it is computed once, and only where it is needed. */
+  idOf = (message: Message): string => this.#ids.getOrInsertComputed(message, messageId);
+
+  #under(groups: ByParentId, parent: Message): Message[] {
+    return groups.size > 0 && groups.get(this.idOf(parent)) || [];
   }
 
   find(id: string | undefined): Message | undefined {
-    return id === undefined ? undefined : (this.#byId ??= byId(this.messages)).get(id);
+    return id === undefined ? undefined : (this.#byId ??= byId(this.messages, this.idOf)).get(id);
   }
 
-  /** All that reply to the message which this one replies to, whether or not that is among these. */
-  fellowRepliesOf({ header: { inReplyTo } }: Message): Message[] {
-    if (inReplyTo === undefined) return [];
-    return (this.#replies ??= Map.groupBy(this.messages, ({ header }) => header.inReplyTo)).get(
-      inReplyTo,
-    ) ?? [];
-  }
-
-  /** A message that was read earlier, as it lies among these. */
-  refreshed(message: Message): Message {
-    const found = this.find(messageId(message));
+  /** A message from an earlier reading of the disk, as it lies in this one. */
+  current(message: Message): Message {
+    if ((this.#members ??= new Set(this.messages)).has(message)) return message;
+    // Several archived messages can have one id, and differ only in their files.
+    const archived = isPending(message) ? [] : this.#archivedAs(message);
+    const found = archived.find(({ file }) => file === message.file) ??
+      this.find(this.idOf(message));
     return found && (!message.sentAs || found.file === message.file) ? found : message;
   }
 
-  #guessed(): { parents: Map<Message, Message>; children: (message: Message) => Message[] } {
-    if (this.#guesses) return this.#guesses;
-    const parents = guessParents(this.messages, this.names);
-    const children = byNamedId([...parents.keys()], (one) => messageId(parents.get(one)!));
-    return this.#guesses = { parents, children };
+  repliesTo(message: Message): Message[] {
+    return this.#under(this.#replies, message);
   }
 
+  /** Every reply to the message that this one replies to, itself included. */
+  siblingsOf({ header }: Message): Message[] {
+    return this.#replies.get(header.inReplyTo) ?? [];
+  }
+
+  /** The message that this one replies to, then the one that that replies to, and so on. */
+  *ancestorsOf(message: Message): Generator<Message> {
+    const met = new Set([message]);
+    for (const one of met) {
+      const parent = this.find(one.header.inReplyTo);
+      if (parent === undefined || met.has(parent)) return;
+      met.add(parent);
+      yield parent;
+    }
+  }
+
+  #guessed(): { parents: Map<Message, Message>; replies: ByParentId } {
+    if (this.#guesses) return this.#guesses;
+    const parents = guessParents(this.messages, this.names);
+    const replies = groupedBy([...parents.keys()], (one) => this.idOf(parents.get(one)!));
+    return this.#guesses = { parents, replies };
+  }
+
+  /** True when only its `Re:` subject ties a message to an earlier one. */
   isGuessed(message: Message): boolean {
     return needsGuess(message) && this.#guessed().parents.has(message);
+  }
+
+  guessedRepliesTo(message: Message): Message[] {
+    return this.#under(this.#guessed().replies, message);
   }
 
   #parentOf(message: Message): Message | undefined {
@@ -86,83 +111,82 @@ export class Conversations {
 
   #childrenOf(message: Message): Message[] {
     return [
-      ...this.#copiesOf(message),
+      ...this.#under(this.#copies, message),
       ...this.repliesTo(message).filter((one) => !forwardedId(one)),
-      ...this.#guessed().children(message),
+      ...this.guessedRepliesTo(message),
     ];
   }
 
+  /** The forwarded copy that names this message's id. */
   forwardOf(message: Message): Message | undefined {
-    return this.#copiesOf(message).toSorted((a, b) => a.mailbox < b.mailbox ? -1 : 1)[0];
+    return this.#under(this.#copies, message).toSorted((a, b) => a.mailbox < b.mailbox ? -1 : 1)[0];
   }
 
-  /** Where a message lies after every forward. Two machines that are apart can each have made one. */
+  /** Like `forwardOf`, but not a copy of an earlier message with the same id. */
+  copyOf(message: Message): Message | undefined {
+    return this.ownsItsId(message) ? this.forwardOf(message) : undefined;
+  }
+
+  /** A message where it lies now, after every forward. */
+  latest(message: Message): Message {
+    return this.copyOf(message)
+      ? reach([message], (one) => [this.forwardOf(one)]).at(-1)!
+      : message;
+  }
+
+  /** Like `latest`, for a message that two machines have each forwarded while they were apart. */
   everyLatest(message: Message): Message[] {
-    const ends = reach([message], this.#copiesOf).filter((one) => !this.forwardOf(one));
+    const ends = reach([message], (one) => this.#under(this.#copies, one))
+      .filter((one) => !this.forwardOf(one));
     return [...new Set([this.latest(message), ...ends])];
   }
 
-  /** A message as it is now, after every forward. */
-  latest(message: Message): Message {
-    return reach([message], (one) => [this.forwardOf(one)]).at(-1)!;
-  }
-
-  /** A message, and each that it is a forwarded copy of. */
+  /** A message, and each original that it is a forwarded copy of. */
   withOriginals(message: Message): Message[] {
     return reach([message], (one) => [this.find(forwardedId(one))]);
   }
 
-  /** What a message replies to, or follows up, as that is now. Follow-ups are passed over. */
-  subjectOf(message: Message): Message | undefined {
-    const earlier = reach(
-      [message],
-      (one) => one === message || isFollowUp(one) ? [this.find(one.header.inReplyTo)] : [],
-    ).at(-1)!;
-    return earlier === message ? undefined : this.latest(earlier);
+  #archivedAs(message: Message): Message[] {
+    this.#archived ??= Map.groupBy(this.messages.filter((one) => !isPending(one)), sentPath);
+    return this.#archived.size > 0 && this.#archived.get(sentPath(message)) || [];
   }
 
-  /** What the asker has added, oldest first. One that was passed on is here with its copy. */
-  followUpsOf(message: Message): Message[] {
-    const originals = this.withOriginals(message);
-    return reach(originals, (one) => this.repliesTo(one).filter(isFollowUp)).slice(originals.length)
-      .sort(inOrderSent);
+  /** The shell engine can use a file name twice, and so an id. This counts the archived messages that had it first. */
+  countEarlierNamesakes(message: Message): number {
+    return this.#archivedAs(message).filter((other) =>
+      isPending(message) || outranks(message, other)
+    ).length;
   }
 
-  /** What any of its holders has replied, oldest first. An acknowledgement or an interim reply answers nothing. */
-  answersTo(message: Message): Message[] {
-    const originals = this.withOriginals(message);
-    const isFromHolder = ({ header: { from, onBehalfOf = from } }: Message): boolean =>
-      originals.some(({ mailbox }) => this.names.same(onBehalfOf, mailbox));
-    const guesses = isPending(message) ? [] : originals.flatMap(this.#guessed().children);
-    return [...originals, ...this.followUpsOf(message)].flatMap(this.repliesTo).concat(guesses)
-      .filter((one) =>
-        isFromHolder(one) && !isAutomatic(one) && !isFollowUp(one) && !isInterim(one) &&
-        !forwardedId(one)
-      )
-      .sort(inOrderSent);
+  hasLaterNamesake(message: Message): boolean {
+    return outranks(this.find(this.idOf(message)) ?? message, message);
   }
 
-  /** A message, and all that replies to it or forwards it, however indirectly. */
-  withAllBelow(message: Message): Message[] {
-    return reach(this.withOriginals(message), (one) => this.#childrenOf(one));
+  /** False for a pending message if an archived one had its name, since what names the id may mean that one. */
+  ownsItsId(message: Message): boolean {
+    return !isPending(message) || this.countEarlierNamesakes(message) === 0;
   }
 
-  /** Everything that is tied to any of some messages. */
-  tiedTo(messages: Message[]): Message[] {
-    return reach(messages, (one) => [this.#parentOf(one), ...this.#childrenOf(one)]);
+  /** Some messages, and every message that replies and forwards link them with, up or down. */
+  linkedTo(messages: Message[]): Message[] {
+    return reach(
+      messages.map((one) => this.current(one)),
+      (one) => [this.#parentOf(one), ...this.#childrenOf(one)],
+    );
   }
 
-  /** Everything that is tied to a message, oldest first, but never before what it answers. */
-  threadOf(message: Message): ThreadMessage[] {
-    const members = new Set(this.tiedTo([this.refreshed(message)]));
+  /** Some messages, oldest first, but none before the message that it replies to. */
+  inOrder(messages: Iterable<Message>): Message[] {
+    const left = new Set(messages);
+    if (left.size < 2) return [...left];
     const ordered: Message[] = [];
     const place = (one?: Message): void => {
-      if (one === undefined || !members.delete(one)) return;
+      if (one === undefined || !left.delete(one)) return;
       // A clock may be behind, and the shell engine's names within one second are in no order.
       place(this.#parentOf(one));
       ordered.push(one);
     };
-    [...members].sort(inOrderSent).forEach(place);
-    return ordered.map((one) => ({ ...one, guessed: this.isGuessed(one) }));
+    [...left].sort(inOrderSent).forEach(place);
+    return ordered;
   }
 }

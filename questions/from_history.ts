@@ -1,4 +1,3 @@
-import { asCoordError } from "../core/errors.ts";
 import { forwardedId, readForwards } from "../mailbox/forwards.ts";
 import { GapError } from "../mailbox/gaps.ts";
 import {
@@ -15,33 +14,29 @@ import { type Folder, isOrder, isPending, type Message } from "../mailbox/messag
 import type { Skipped } from "../mailbox/read_folder.ts";
 import { readNames } from "../mailbox/root.ts";
 import { isSharedRoot } from "../mailbox/sync/sharing.ts";
-import { readSnoozes } from "../workspace/state/snoozes.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { judgePending } from "./from_inboxes.ts";
-import { gather, sinceThe } from "./gather.ts";
-import { questionLog } from "./recorded.ts";
-import { type Circumstances, type MailStatus, Questions } from "./status.ts";
+import type { Circumstances } from "./events.ts";
+import { readFromPending } from "./from_inboxes.ts";
+import { gather, notOlderThan } from "./gather.ts";
+import { readRecorded } from "./recorded.ts";
+import type { MailStatus } from "./status.ts";
+import { Threads } from "./threads.ts";
 
-// Questions judged by the archives too: all of them, or only those around some messages.
+// The deep reading, which includes the archives: of all mail, or only around some messages.
 
 const INBOXES: Folder[] = ["inbox"];
 
 /** Mail that was read, and what could not be. */
 export interface Reading {
-  questions: Questions;
+  threads: Threads;
   gaps: Skipped[];
 }
 
-/** What a workspace has on record. A state that cannot be read does not stop the mail. */
+/** The time, the log and the snoozes of a workspace. A state folder that cannot be read does not stop the mail. */
 export function circumstancesOf(workspace: Workspace): Circumstances {
-  const known = { now: workspace.clock(), ...questionLog(workspace) };
-  try {
-    return { ...known, snoozes: readSnoozes(workspace.state) };
-  } catch (thrown) {
-    // Where the log is out of reach too, so is the whole state, as it may be in a sandbox.
-    if (known.log) workspace.warn(asCoordError(thrown));
-    return known;
-  }
+  const recorded = readRecorded(workspace);
+  if (recorded.snoozeFailure) workspace.warn(recorded.snoozeFailure);
+  return { now: workspace.clock(), ...recorded };
 }
 
 /** Reads the front matter of all mail, handled or not. */
@@ -53,12 +48,12 @@ export function readAllMail(root: string, options: ScanOptions & Circumstances):
     folders: ALL_FOLDERS,
   });
   return {
-    questions: new Questions(history.messages, names, options),
+    threads: new Threads(history.messages, names, options),
     gaps: [...gapsOf(history), ...options.logGaps ?? []],
   };
 }
 
-/** The mail that bears on some messages. With `PENDING_FOLDERS`, only that in the inboxes. */
+/** Reads the threads of some messages. With `PENDING_FOLDERS`, it is the quick reading of `from_inboxes.ts`. */
 export function readAround(
   root: string,
   seeds: Message[],
@@ -67,7 +62,7 @@ export function readAround(
 ): Reading {
   const { now } = circumstances;
   const names = readNames(root);
-  if (seeds.length === 0) return { questions: new Questions([], names, circumstances), gaps: [] };
+  if (seeds.length === 0) return { threads: new Threads([], names, circumstances), gaps: [] };
   // The forwarded copy of a pending message is pending too, so no archive is searched, unless a sync is behind.
   const forwards = new Map<
     Folder[],
@@ -87,28 +82,33 @@ export function readAround(
     now,
     names,
     folders,
-    wanted: sinceThe(seeds, now),
-    leads: (one) => copiesOf(one).map(({ mailbox }) => mailbox),
+    // What a reply replies to can be of any age.
+    wanted: seeds.some(({ header }) => header.inReplyTo) ? undefined : notOlderThan(seeds, now),
+    forwardedTo: (one) => copiesOf(one).map(({ mailbox }) => mailbox),
   });
-  const questions = folders === PENDING_FOLDERS
-    ? judgePending(root, history.messages, names, circumstances).questions
-    : new Questions(history.messages, names, circumstances);
+  const threads = folders === PENDING_FOLDERS
+    ? readFromPending(root, history.messages, names, circumstances).threads
+    : new Threads(history.messages, names, circumstances);
   return {
-    questions,
+    threads,
     gaps: [...[history, ...forwards.values()].flatMap(gapsOf), ...circumstances.logGaps ?? []],
   };
+}
+
+/** The threads around some messages as they are now, for a view. */
+export function threadsOf(workspace: Workspace, messages: Message[]): Threads {
+  return readAround(workspace.root, messages, circumstancesOf(workspace)).threads;
 }
 
 /** The statuses of some messages, for a view. */
 export function statusesOf(workspace: Workspace, messages: Message[]): MailStatus[] {
   if (messages.length === 0) return [];
-  const { questions } = readAround(workspace.root, messages, circumstancesOf(workspace));
-  return messages.map((one) => questions.statusOf(questions.refreshed(one)));
+  return messages.map(threadsOf(workspace, messages).statusOf);
 }
 
-/** A status to act on. An unknown one may only be hidden by what could not be read. */
-export function certainStatus({ questions, gaps: [gap] }: Reading, message: Message): MailStatus {
-  const status = questions.statusOf(message);
+/** A status to act on. It throws if the state is unknown, and a file that could not be read may hide it. */
+export function certainStatus({ threads, gaps: [gap] }: Reading, message: Message): MailStatus {
+  const status = threads.statusOf(message);
   if (status.state !== "unknown" || gap === undefined) return status;
   throw new GapError({
     ...gap,

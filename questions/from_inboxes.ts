@@ -1,90 +1,120 @@
 import { shellWord } from "../core/escape.ts";
 import { forwardedId } from "../mailbox/forwards.ts";
-import { readHistory } from "../mailbox/history.ts";
+import { ALL_FOLDERS, readHistory } from "../mailbox/history.ts";
 import { messageId } from "../mailbox/id.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
 import {
-  type Folder,
+  isAutomatic,
   isDebt,
-  isFollowUp,
   isPending,
   isQuestion,
+  isRequest,
   type Message,
   relativePath,
 } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
-import { inboxesIn, messagesIn, namesOf, type PendingMail, readPending } from "../mailbox/scan.ts";
+import {
+  inboxesIn,
+  messagesIn,
+  namesOf,
+  ordersIn,
+  type PendingMail,
+  readPending,
+} from "../mailbox/scan.ts";
 import { isSharedRoot } from "../mailbox/sync/sharing.ts";
 import { markTwins } from "../mailbox/sync/twins.ts";
 import type { LogEntry } from "../workspace/state/log.ts";
 import type { Snooze } from "../workspace/state/snoozes.ts";
 import { collisionsIn, releasedAndEnded } from "./collisions.ts";
-import { Conversations, namedId } from "./conversations.ts";
-import { gather, sinceThe } from "./gather.ts";
-import { questionLog } from "./recorded.ts";
-import { type Circumstances, isUnfinished, type MailStatus, Questions } from "./status.ts";
-import type { Deadlines } from "./urgency.ts";
+import { namedId } from "./conversations.ts";
+import type { Circumstances } from "./events.ts";
+import { answerMailboxes, gather, notOlderThan } from "./gather.ts";
+import { readRecorded } from "./recorded.ts";
+import { isUnfinished, type MailStatus } from "./status.ts";
+import { Threads } from "./threads.ts";
 
-// Questions judged by the pending mail alone, as a sweep and a hook must: they read no archive.
+// The quick reading, for a sweep, the digest, the board and the hooks. It starts from the pending mail,
+// and looks into an archive only for a request whose record would otherwise be wrong.
 
-/** Pending mail, with what has ended though an interrupted command has left it in its inbox. */
-export function judgePending(
+/** The pending requests whose threads may run through an archive. */
+function needingArchives(root: string, threads: Threads, { log = [] }: Circumstances): Message[] {
+  const { messages, names } = threads;
+  const isShared = isSharedRoot(root);
+  const approvals = log.filter(({ event }) => event === "approved");
+  const approvedIn = new Set(approvals.map(({ to }) => to));
+  const approved = new Set(approvals.map(({ message }) => message));
+  const replies = Map.groupBy(
+    messages.filter((one) => one.header.inReplyTo && !isAutomatic(one)),
+    ({ mailbox }) => mailbox,
+  );
+  if (!isShared && approvals.length + replies.size === 0) return [];
+  const hasArchivedParent = ({ header }: Message): boolean => !threads.find(header.inReplyTo);
+  const successors = new Map<string | undefined, string | undefined>();
+  const senderOf = ({ header: { from } }: Message): string | undefined =>
+    successors.getOrInsertComputed(from, () => answerMailboxes(root, names.find(from)).at(-1));
+  const links = new Set(
+    [...replies.values()].flat().filter(hasArchivedParent).map((reply) =>
+      // This may be a question back, or else the asker's answer to one.
+      isQuestion(reply) ? reply.mailbox : `${senderOf(reply)}/${reply.mailbox}`
+    ),
+  );
+  return messages.filter((one) =>
+    isRequest(one) && (
+      links.has(senderOf(one) ?? "") || links.has(`${senderOf(one)}/${one.mailbox}`) ||
+      // A follow-up ends an approval even if somebody has archived it.
+      (approvedIn.has(one.mailbox) && approved.has(messageId(one))) ||
+      // One machine can answer a question while another forwards it.
+      (isShared && forwardedId(one) !== undefined)
+    )
+  );
+}
+
+/** The threads of some pending mail. `ended` has what an interrupted command has left in its inbox. */
+export function readFromPending(
   root: string,
   pending: Message[],
   names: MailboxNames,
   circumstances: Circumstances,
-): { questions: Questions; ended: Map<Message, MailStatus> } {
-  const endedIn = ({ statusOf }: Questions, messages: Message[]): MailStatus[] =>
-    messages.filter((one) => one.folder === "inbox").map(statusOf)
-      .filter(isUnfinished);
+): { threads: Threads; ended: Map<Message, MailStatus> } {
+  const unfinishedIn = ({ statusOf }: Threads, messages: Message[]): MailStatus[] =>
+    messages.filter((one) => one.folder === "inbox").map(statusOf).filter(isUnfinished);
   const { now } = circumstances;
-  const isShared = isSharedRoot(root);
-  if (isShared) markTwins(root, pending);
-  const first = new Questions(pending, names, circumstances);
-  // Hashing every message for its id would add a tenth to a large sweep.
+  if (isSharedRoot(root)) markTwins(root, pending);
+  const first = new Threads(pending, names, circumstances);
+  // Only a message in one of these mailboxes can have ended. A look at every message would slow a large sweep.
   const named = new Set([
     ...pending.filter(namedId)
       .flatMap(({ header }) => [header.from, header.onBehalfOf, header.forwardedFrom]),
     ...(circumstances.log ?? []).filter(({ event }) => event === "retracted").map(({ to }) => to),
   ].map((name) => names.find(name)));
-  const suspects = endedIn(
+  const suspects = unfinishedIn(
     first,
     pending.filter(({ mailbox, isArchivedToo }) => isArchivedToo || named.has(mailbox)),
   ).map(({ message }) => message);
-  // One machine can answer a question while another forwards it, and then the copy is answered.
-  const copies = isShared ? pending.filter((one) => forwardedId(one) && isQuestion(one)) : [];
-  if (suspects.length + copies.length === 0) return { questions: first, ended: new Map() };
-  const folders: Folder[] = ["inbox", "archive"];
-  const around = gather(root, copies, {
-    names,
-    now,
-    folders,
-    wanted: sinceThe(copies, now),
-    leads: () => [],
-  });
-  // The evidence may be about an earlier message of the same name.
+  const deeper = needingArchives(root, first, circumstances);
+  if (suspects.length + deeper.length === 0) return { threads: first, ended: new Map() };
+
+  const wanted = notOlderThan(deeper, now);
+  const around = gather(root, deeper, { names, now, folders: ALL_FOLDERS, wanted });
+  // What ended a suspect may be about an archived message of the same name, and so the same id.
   const files = new Set(suspects.map(({ file }) => file));
-  const sameNames = readHistory(root, {
+  const namesakes = readHistory(root, {
     now,
     mailboxes: [...new Set(suspects.map(({ mailbox }) => mailbox))],
-    folders,
+    folders: ["inbox", "archive"],
     wanted: ({ file, sentAs = file }) => files.has(sentAs),
   }).messages.filter((one) => !isPending(one));
   const byPath = new Map(
-    [...around.messages, ...sameNames, ...pending].map((one) => [relativePath(one), one]),
+    [...around.messages, ...namesakes, ...pending].map((one) => [relativePath(one), one]),
   );
-  const questions = new Questions([...byPath.values()], names, circumstances);
-  return {
-    questions,
-    ended: new Map(
-      endedIn(questions, [...suspects, ...copies]).map((status) => [status.message, status]),
-    ),
-  };
+  const threads = new Threads([...byPath.values()], names, circumstances);
+  const ended = unfinishedIn(threads, [...suspects, ...deeper]);
+  return { threads, ended: new Map(ended.map((status) => [status.message, status])) };
 }
 
-/** Such a message, as something that was left out. */
+/** A message that has ended but is still pending, as an entry in the list of what was skipped. */
 export function skippedAsEnded(status: MailStatus): Skipped {
   const { message, copy, state, isLeftover } = status;
   const command = copy
@@ -119,58 +149,52 @@ export interface FullScanOptions extends ScanOptions {
   state?: string;
 }
 
+/** The reading behind each scan. A scan itself is plain data, since the library hands it out. */
+const readings = new WeakMap<Scan, { threads: Threads; circumstances: Circumstances }>();
+
 /** Reads the front matter of every pending message and order. It changes nothing. */
 export function scan(root: string, options: FullScanOptions): Scan {
-  return scanQuestions(root, options).mail;
-}
-
-/** A scan, with the questions in it as the inboxes alone show them. */
-export function scanQuestions(
-  root: string,
-  options: FullScanOptions & Pick<Circumstances, "snoozes">,
-): { mail: Scan; questions: Questions } {
-  const { now, state, snoozes } = options;
-  const mail = readPending(root, options);
-  const { log, logGaps = [] } = questionLog({ root, state, machine: options.machine });
-  const { questions, ended } = judgePending(root, messagesIn(mail), namesOf(mail), {
-    now,
-    log,
-    snoozes,
-  });
-  for (const mailbox of ended.size > 0 ? inboxesIn(mail) : []) {
+  const { now, state, machine } = options;
+  const pending = readPending(root, options);
+  const circumstances = { now, ...readRecorded({ root, state, machine }) };
+  const { log, logGaps = [] } = circumstances;
+  const messages = [...messagesIn(pending), ...ordersIn(pending)];
+  const { threads, ended } = readFromPending(root, messages, namesOf(pending), circumstances);
+  for (const mailbox of ended.size > 0 ? inboxesIn(pending) : []) {
     mailbox.messages = mailbox.messages.filter((one) => !ended.has(one));
   }
-  const judged = {
-    ...mail,
+  const mail = {
+    ...pending,
     skipped: [
-      ...mail.skipped,
+      ...pending.skipped,
       ...logGaps,
       ...ended.values().map(skippedAsEnded),
       ...collisionsIn(log ?? [], now),
-      ...releasedAndEnded(mail),
+      ...releasedAndEnded(pending),
     ],
-    complete: mail.complete && logGaps.length === 0,
+    complete: pending.complete && logGaps.length === 0,
     ...log && { log },
   };
-  return { mail: judged, questions };
+  readings.set(mail, { threads, circumstances });
+  return mail;
 }
 
-/** The snoozes, deadlines and approvals of scanned questions. Most roots have none, and are spared the work. */
-export function timesIn(
-  mail: Scan,
-  snoozes: Snooze[] = [],
-): Pick<Questions, "snoozeEnd" | "approvalOf"> & Deadlines {
-  const hasDeadlines = inboxesIn(mail).some(({ messages }) =>
-    messages.some(({ header }) => header.due)
-  );
-  const hasApprovals = mail.log?.some(({ event }) => event === "approved");
-  const messages = snoozes.length > 0 || hasDeadlines || hasApprovals ? messagesIn(mail) : [];
-  return new Questions(messages, namesOf(mail), { ...mail, snoozes });
+/** The threads of a scan. A caller of the library can give other snoozes than those in the scan's state folder. */
+export function threadsIn(mail: Scan, snoozes?: Snooze[]): Threads {
+  const known = readings.get(mail);
+  const isAsRead = snoozes === undefined ||
+    JSON.stringify(snoozes) === JSON.stringify(known?.circumstances.snoozes ?? []);
+  if (known && isAsRead) return known.threads;
+  const messages = known?.threads.messages ?? [...messagesIn(mail), ...ordersIn(mail)];
+  return new Threads(messages, namesOf(mail), { ...circumstancesIn(mail), snoozes });
 }
 
-/** The person's mail that asks for nothing. A follow-up is that too, once its question has gone. */
-export function personsNotices(mail: Scan): Message[] {
-  const messages = mail.person?.messages ?? [];
-  const threads = new Conversations(messages, namesOf(mail));
-  return messages.filter((one) => !isDebt(one) && !(isFollowUp(one) && threads.subjectOf(one)));
+/** The person's mail that asks for nothing, and is no follow-up in an open thread. */
+export function personsNotices(mail: Scan, threads: Threads): Message[] {
+  return (mail.person?.messages ?? []).filter((one) => !isDebt(one) && !threads.isFollowUp(one));
+}
+
+/** The log and the snoozes that a scan has read, for a deeper reading of the same moment. */
+export function circumstancesIn(mail: Scan): Circumstances {
+  return readings.get(mail)?.circumstances ?? { now: mail.now, log: mail.log };
 }

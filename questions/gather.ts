@@ -1,3 +1,4 @@
+// Reading the mailboxes that some threads pass through, and no others.
 import { orNull } from "../core/measured.ts";
 import { DAY } from "../core/time.ts";
 import { type History, type HistoryQuery, joinHistories, readHistory } from "../mailbox/history.ts";
@@ -6,30 +7,30 @@ import { hasStamp, type MailboxNames, sentAt, stampOf } from "../mailbox/names.t
 import { lineOfSuccessors } from "../mailbox/retirement.ts";
 import { Conversations } from "./conversations.ts";
 
-/** Where the answers to a sender's questions have gone. */
-function answerBoxes(root: string, sender: string | undefined): string[] {
+/** The mailboxes to which the answers to a sender's questions have gone: its own, and its successors'. */
+export function answerMailboxes(root: string, sender: string | undefined): string[] {
+  if (sender === undefined) return [];
   try {
-    return sender === undefined ? [] : lineOfSuccessors(root, sender);
+    return lineOfSuccessors(root, sender);
   } catch {
-    // Reading that mailbox reports it.
-    return [sender!];
+    // Reading that mailbox reports the fault.
+    return [sender];
   }
 }
 
-export interface Gathering extends Pick<HistoryQuery, "now" | "folders" | "wanted"> {
+export interface GatherQuery extends Pick<HistoryQuery, "now" | "folders" | "wanted"> {
   names: MailboxNames;
-  /** Further mailboxes that hold something about a message. */
-  leads(message: Message): (string | undefined)[];
+  /** The mailboxes to which a message was forwarded. */
+  forwardedTo?(message: Message): string[];
 }
 
-/** Reads each mailbox that some messages' threads pass through, and no other. */
-export function gather(root: string, seeds: Message[], query: Gathering): History {
+/** Reads each mailbox that holds or has sent a message linked with one of `seeds`. */
+export function gather(root: string, seeds: Message[], query: GatherQuery): History {
   const { names } = query;
   const read = new Map<string, History>();
   while (true) {
     const history = joinHistories([...read.values()]);
-    const mail = new Conversations(history.messages, names);
-    const members = mail.tiedTo(seeds.map((one) => mail.refreshed(one)));
+    const members = new Conversations(history.messages, names).linkedTo(seeds);
     const senders = new Set(members.map(({ header }) => names.find(header.from)));
     const further = new Set(
       [
@@ -37,9 +38,9 @@ export function gather(root: string, seeds: Message[], query: Gathering): Histor
           one.mailbox,
           names.find(one.header.forwardedFrom),
           names.find(one.header.onBehalfOf),
-          ...query.leads(one),
+          ...query.forwardedTo?.(one) ?? [],
         ]),
-        ...[...senders].flatMap((sender) => answerBoxes(root, sender)),
+        ...[...senders].flatMap((sender) => answerMailboxes(root, sender)),
       ].filter((name) => name !== undefined).filter((name) => !read.has(name)),
     );
     if (further.size === 0) return history;
@@ -47,11 +48,11 @@ export function gather(root: string, seeds: Message[], query: Gathering): Histor
   }
 }
 
-/** The pending mail, and the rest from the time of some messages on. This spares years of archive. */
-export function sinceThe(seeds: Message[], now: number): (address: Address) => boolean {
-  const times = seeds.map(({ file, header }) => header.inReplyTo ? 0 : orNull(sentAt(file)) ?? 0);
-  const time = times.reduce((a, b) => Math.min(a, b), now);
-  // Nothing about a message is older than it, give or take a clock.
+/** A filter for what may descend from some messages: all pending mail, and archived mail that is no older. */
+export function notOlderThan(messages: Message[], now: number): (address: Address) => boolean {
+  const time = messages.map(({ file }) => orNull(sentAt(file)) ?? 0)
+    .reduce((a, b) => Math.min(a, b), now);
+  // A day is allowed for a clock that is behind.
   const earliest = time > DAY ? stampOf(time - DAY) : "";
   return (address) => isPending(address) || address.file >= earliest || !hasStamp(address.file);
 }

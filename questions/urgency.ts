@@ -1,29 +1,56 @@
+// Lists that ask for action are in order of urgency. Threads and searches use `inOrderSent`.
 import { atLeast, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { DAY } from "../core/time.ts";
 import { isForPerson } from "../mailbox/kinds.ts";
-import { inOrderSent, isDebt, type Kind, kindOf, type Message } from "../mailbox/message.ts";
+import {
+  inOrderSent,
+  isQuestion,
+  isRequest,
+  type Kind,
+  kindOf,
+  type Message,
+} from "../mailbox/message.ts";
 import type { Policy } from "../workspace/settings/policy.ts";
-import type { Questions } from "./status.ts";
-
-// Lists that ask for action are in order of urgency. Threads and searches use `inOrderSent`.
+import type { Thread } from "./thread.ts";
+import type { Threads } from "./threads.ts";
 
 const KINDS_IN_ORDER: Kind[] = ["debt", "answer", "acknowledgement", "notice"];
 
-/** What the order of urgency depends on, besides the messages. */
-export type Deadlines = Pick<Questions, "dueOf" | "now">;
-
-/** A question's deadline, if that is within a day or past. A later one gives it no priority. */
-export function pressingDeadline({ dueOf, now }: Deadlines, message: Message): number | undefined {
-  const due = dueOf(message);
+/** A request's deadline, if that is within a day or past. A later deadline gives it no priority. */
+export function pressingDeadline({ due }: Pick<Thread, "due">, now: number): number | undefined {
   return due !== undefined && due <= now + DAY ? due : undefined;
 }
 
-/** Questions for the person; then those that are due, the soonest first; then the longest wait. */
-export function inOrderOfUrgency(deadlines: Deadlines): (a: Message, b: Message) => number {
-  const due = (message: Message): number =>
-    pressingDeadline(deadlines, message) ?? Number.MAX_VALUE;
-  return (a, b) =>
-    Number(isForPerson(b)) - Number(isForPerson(a)) || due(a) - due(b) || inOrderSent(a, b);
+/** What a request's place in the order depends on. */
+export interface Urgency {
+  request: Message;
+  /** Its pressing deadline, or else a number that is later than any. */
+  deadline: number;
+}
+
+export function urgencyOf(thread: Pick<Thread, "request" | "due">, now: number): Urgency {
+  return { request: thread.request, deadline: pressingDeadline(thread, now) ?? Number.MAX_VALUE };
+}
+
+/** Questions for the person; then requests that are due, the soonest first; then the longest wait. */
+export function byUrgency(a: Urgency, b: Urgency): number {
+  return Number(isForPerson(b.request)) - Number(isForPerson(a.request)) ||
+    a.deadline - b.deadline || inOrderSent(a.request, b.request);
+}
+
+/** `byUrgency`, as a comparison of any two messages. */
+export function inOrderOfUrgency(threads: Threads): (a: Message, b: Message) => number {
+  const known = new Map<Message, Urgency>();
+  const of = (message: Message): Urgency =>
+    known.getOrInsertComputed(
+      message,
+      () =>
+        urgencyOf(
+          isRequest(message) ? threads.threadOf(message) : { request: message },
+          threads.now,
+        ),
+    );
+  return (a, b) => byUrgency(of(a), of(b));
 }
 
 export function isOverdue({ age }: Pick<Message, "age">, { overdueAfter }: Policy): boolean {
@@ -34,11 +61,13 @@ export function longestWait(messages: Message[]): Measured<number> {
   return messages.map(({ age }) => age).sort(largestFirst)[0] ?? unknown("nothing waits");
 }
 
-/** Questions by urgency, each with its follow-ups; then the rest by kind, the oldest first. */
-export function inReadingOrder(messages: Message[], questions: Questions): Message[] {
-  const given = new Set(messages);
+/**
+ * An inbox's questions by urgency, each with its follow-ups; then the rest by kind, the oldest first.
+ * A follow-up that lies elsewhere, as after an interrupted forward, is added.
+ */
+export function inReadingOrder(messages: Message[], threads: Threads): Message[] {
   const rank = (message: Message): number => KINDS_IN_ORDER.indexOf(kindOf(message));
-  const asked = messages.filter(isDebt).sort(inOrderOfUrgency(questions))
-    .flatMap((one) => [one, ...questions.followUpsOf(one).filter((added) => given.has(added))]);
+  const asked = messages.filter(isQuestion).sort(inOrderOfUrgency(threads))
+    .flatMap((one) => [one, ...threads.threadOf(one).followUps]);
   return [...new Set([...asked, ...messages.toSorted((a, b) => rank(a) - rank(b))])];
 }

@@ -1,76 +1,93 @@
+// A status in coord's own words. They hold ids and times, and nothing that a sender chose.
 import { shortAge, shortDuration } from "../core/duration.ts";
 import { localTime } from "../core/time.ts";
 import { counted, someOf } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { mailboxTitle } from "../mailbox/kinds.ts";
-import { deadlineOf, isPending, isQuestion, roleOf } from "../mailbox/message.ts";
-import { hasEnded, isOwed, type MailStatus } from "./status.ts";
-
-// A status in coord's own words. They hold ids and times, and nothing that a sender chose.
+import { deadlineOf, isOrder, isPending, type Message } from "../mailbox/message.ts";
+import { needsGuess } from "./guess.ts";
+import { hasEnded, isOwedMessage, type MailStatus } from "./status.ts";
+import { isOpen, type Thread } from "./thread.ts";
 
 /** A state or an event as a person reads it. In JSON, an order is "claimed" and a verdict "taken". */
 export function stateWord(state: string): string {
   return { claimed: "taken", taken: "followed" }[state] ?? state;
 }
 
-/** Continues "It was…", for a question or an order that has ended. */
-export function endingText({ state, answer, guessed, copy }: MailStatus): string {
+/** The id of a thread's answer, marked if only the subject ties it to the request. */
+export function answerText(answer: Message): string {
+  return `${messageId(answer)}${needsGuess(answer) ? " (a guess)" : ""}`;
+}
+
+/** Continues "It was…", for a request that has ended. */
+export function endingText({ state, thread, copy }: MailStatus): string {
   if (copy) return `forwarded as ${messageId(copy)}`;
-  if (state === "answered") {
-    return `answered by ${messageId(answer!)}${guessed ? " (a guess)" : ""}`;
-  }
+  if (state === "answered" && thread?.answer) return `answered by ${answerText(thread.answer)}`;
   if (state === "rejected") return "rejected by a person, and never sent";
   if (state === "closed") return "closed without an answer";
   return state === "unknown" ? "archived, and no answer can be traced" : state ?? "archived";
 }
 
-/** The same with the new addressee's name, for whoever tried to act on it. */
+/** Like `endingText`, with the new addressee's name, for whoever tried to act on the request. */
 export function howItEnded(status: MailStatus): string {
   const { copy, retracted } = status;
   if (copy) return `forwarded to ${mailboxTitle(copy.mailbox)} as ${messageId(copy)}`;
   return retracted ? "retracted" : endingText(status);
 }
 
-/** What a heading should add of a message; undefined when it simply waits, or asks for nothing. */
+/** What a heading should add to a message's role; undefined when it simply waits, or asks for nothing. */
 export function statusNote(status: MailStatus): string | undefined {
   if (status.retracted) return "retracted";
   if (status.replacedBy) return `replaced by the later answer ${messageId(status.replacedBy)}`;
   if (hasEnded(status)) return endingText(status);
-  if (status.until !== undefined) return `snoozed until ${localTime(status.until)}`;
-  if (status.approval) return `approved${status.approval.machine ? " on another machine" : ""}`;
-  return status.returned ? "back from a snooze" : undefined;
+  const { snoozedUntil, approval, returnedAt, questionBack } = status.thread ?? {};
+  if (snoozedUntil !== undefined) return `snoozed until ${localTime(snoozedUntil)}`;
+  return [
+    approval && `approved${approval.machine ? " on another machine" : ""}`,
+    !approval && returnedAt !== undefined && "back from a snooze",
+    questionBack && `waiting for the asker to answer ${messageId(questionBack)}`,
+  ].filter(Boolean).join(", ") || undefined;
+}
+
+/** Tells an asker that the thread waits on them; empty if it does not. */
+export function askedBackClause({ thread }: MailStatus): string {
+  return thread?.questionBack ? `, and needs your answer to ${messageId(thread.questionBack)}` : "";
+}
+
+/** The answers that a thread's latest answer has replaced. */
+export function earlierAnswers(thread: Thread | undefined): Message[] {
+  return thread?.answers.filter((one) => one !== thread.answer) ?? [];
 }
 
 /** What the reader of an answer must know of the messages before and after it. */
-export function answerNotes({ earlier = [], answer }: MailStatus, later: MailStatus[]): string[] {
+export function answerNotes({ thread }: MailStatus, later: MailStatus[]): string[] {
+  if (thread?.answer === undefined) return [];
+  const id = messageId(thread.answer);
+  const earlier = earlierAnswers(thread);
   const notes = [
     earlier.length > 0 &&
-    `${messageId(answer!)} is the answer that counts, in the place of ${
-      counted(earlier.length, "earlier one")
-    }: ${someOf(earlier.map(messageId), 5)}.`,
-    later.length > 0 &&
-    `The thread has gone on since ${messageId(answer!)}. Its last messages follow that answer.`,
+    `${id} is the answer that counts, in the place of ${counted(earlier.length, "earlier one")}: ${
+      someOf(earlier.map(messageId), 5)
+    }.`,
+    later.length > 0 && `The thread has gone on since ${id}. Its last messages follow that answer.`,
   ];
   return notes.filter((note) => note !== false);
 }
 
 /** Follows the id of the answer in a list. */
-export function earlierClause({ earlier = [] }: MailStatus): string {
-  return earlier.length > 0 ? ` (after ${earlier.length} earlier)` : "";
+export function earlierClause({ thread }: MailStatus): string {
+  const { length } = earlierAnswers(thread);
+  return length > 0 ? ` (after ${length} earlier)` : "";
 }
 
-/** Like `roleOf`, but a question that has ended expects no reply. */
-export function roleNow(status: MailStatus): string {
-  return hasEnded(status) && isQuestion(status.message) ? "question" : roleOf(status.message);
-}
-
-/** `due 2026-12-01 09:00 UTC`, for a question that is still owed. */
-export function dueNote(status: MailStatus): string | undefined {
-  const { message, due, isPastDue } = status;
-  if (due !== undefined) {
-    return isOwed(status) ? `${isPastDue ? "late since" : "due"} ${localTime(due)}` : undefined;
+/** `due 2026-12-01 09:00 UTC`, for an open request, or for a follow-up that sets its deadline. */
+export function dueNote({ message, state, thread }: MailStatus): string | undefined {
+  if (thread?.due !== undefined) {
+    return isOpen(thread)
+      ? `${thread.isLate ? "late since" : "due"} ${localTime(thread.due)}`
+      : undefined;
   }
-  const own = deadlineOf(message);
+  const own = state === "forwarded" ? undefined : deadlineOf(message);
   if (own === undefined) return undefined;
   return own.known
     ? `sets the deadline to ${localTime(own.value)}`
@@ -82,18 +99,16 @@ export function shortDue(due: number, now: number): string {
   return due > now ? `due in ${shortDuration(due - now)}` : `${shortDuration(now - due)} late`;
 }
 
-/** Its role, its age and its state. */
+/** A message's role, age and state. */
 export function headingOf(status: MailStatus): string {
+  const last = isOwedMessage(status) && status.thread?.lastFollowUp;
   return [
-    roleNow(status),
+    status.role,
     `age ${shortAge(status.message.age)}`,
     statusNote(status),
     dueNote(status),
-    isOwed(status) && status.lastFollowUp &&
-    `reply to its last follow-up, ${messageId(status.lastFollowUp)}`,
-  ].filter(
-    Boolean,
-  ).join(", ");
+    last && `reply to its last follow-up, ${messageId(last)}`,
+  ].filter(Boolean).join(", ");
 }
 
 /** Ends a sentence about a message that was not pending; empty if there is no more to say. */
@@ -105,7 +120,18 @@ export function endingClause(status: MailStatus): string {
 
 /** One word for a table. */
 export function placeText(status: MailStatus): string {
-  if (status.retracted) return "retracted";
-  if (isOwed(status)) return status.state === "waiting" ? "owed" : status.state!;
-  return isPending(status.message) && !hasEnded(status) ? "pending" : "archived";
+  const { thread, message, retracted } = status;
+  if (retracted) return "retracted";
+  if (thread?.state === "snoozed" || thread?.state === "approved") return thread.state;
+  if (isOwedMessage(status)) return "owed";
+  return isPending(message) && !hasEnded(status) ? "pending" : "archived";
+}
+
+/** Such as `2 questions`, `1 order`, or `3 requests` for both kinds. */
+export function countedRequests(requests: Message[]): string {
+  const orders = requests.filter(isOrder).length;
+  return counted(
+    requests.length,
+    orders === 0 ? "question" : orders === requests.length ? "order" : "request",
+  );
 }

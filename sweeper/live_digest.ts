@@ -27,7 +27,7 @@ export function liveDigest(
     all,
     drafts,
     snoozes,
-    written: countWritten(mail, state, snoozes),
+    written: countWritten(mail, state),
   });
   addExcerpts(digest, mail, all ? Infinity : undefined);
   return {

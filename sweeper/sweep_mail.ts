@@ -2,7 +2,8 @@ import { ageSeconds } from "../core/duration.ts";
 import { known } from "../core/measured.ts";
 import { DAY } from "../core/time.ts";
 import { applyPlan } from "../drafts/acknowledgements/apply.ts";
-import { type Plan, planDrafts, readQueue } from "../drafts/acknowledgements/plan.ts";
+import { type Plan, planDrafts } from "../drafts/acknowledgements/plan.ts";
+import { readQueue } from "../drafts/acknowledgements/queue.ts";
 import { countWritten, writtenIds } from "../drafts/summary.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { lockQueue } from "../workspace/state/open_state.ts";
@@ -40,18 +41,17 @@ export async function sweepMail(
   await announce(announcementOf(plan, mail.skipped.length));
 
   const { stage, withdraw, keep, deferred } = plan;
-  const { snoozes } = queue;
   const waiting = keep.length + (check ? 0 : stage.length);
   const drafts = { staged: stage.length, withdrawn: withdraw.length, deferred, waiting };
-  const written = countWritten(mail, state, snoozes);
-  const digest = buildDigest(mail, { policy, since: DAY, drafts, written, staleAfter, snoozes });
+  const written = countWritten(mail, state);
+  const digest = buildDigest(mail, { policy, since: DAY, drafts, written, staleAfter });
   addExcerpts(digest, mail);
   if (!check) applyPlan(state, plan, now);
   if (!assignment.listEvents) return { digest };
   return {
     digest,
     events: {
-      ...eventsIn(mail, policy, snoozes),
+      ...eventsIn(mail, policy),
       ...assignment.listDrafts && writtenIds(mail, state),
     },
   };

@@ -313,7 +313,7 @@ Deno.test("each session that is open is told of an approval, once", async () => 
     assert.equal(await hook("news", session), "");
   }
   await world.ok(`approve ${id} --clear`);
-  assert.match(await hook("news", "a"), new RegExp(`${id}: question.*no longer approved`));
+  assert.match(await hook("news", "a"), new RegExp(`${id} is no longer approved`));
 });
 
 Deno.test("a session is told once that an approval has ended, unless its own reply ended it", async () => {

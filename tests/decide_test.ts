@@ -19,8 +19,8 @@ import { releaseAll, sweepHere, triageQuestions, worldWithDraft } from "./suppor
 import {
   assertRefused,
   CHECKOUT,
-  COORD,
   DAY,
+  FROM_SOURCE,
   HOUR,
   snapshot,
   World,
@@ -96,7 +96,7 @@ Deno.test("a snoozed question stays owed, is folded, has only its own draft, and
     id,
     true,
   ]);
-  assert.equal(triageQuestions(later)[0].returned, true);
+  assert.ok(triageQuestions(later)[0].thread.returnedAt < later.clock());
   assert.match(await world.ok(`snooze ${id} --clear`), /Brought back 1 question/);
   assert.deepEqual([digestOf(world.workspace).totals.snoozed, digestOf(later).returned.count], [
     0,
@@ -247,7 +247,7 @@ Deno.test("done and reopen that race one another lose no message", async () => {
   const ways = [["inbox", "archive"], ["archive", "inbox"]];
   const results = await Promise.all(
     [...ways, ...ways].map((way) =>
-      world.exec([...COORD.slice(0, -1), mover, world.root, file, ...way])
+      world.exec([...FROM_SOURCE.slice(0, -1), mover, world.root, file, ...way])
     ),
   );
   assert.deepEqual([results.map(({ err }) => err).join(""), [

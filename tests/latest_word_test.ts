@@ -1,8 +1,8 @@
 // Corrections, second answers and repeats. tests/slow/model_test.ts plays them at random.
 import assert from "node:assert/strict";
 import { MCP_TOOLS } from "../agents/mcp/tools.ts";
-import { readRows } from "../cli/triage/rows.ts";
 import { release } from "../drafts/decide.ts";
+import { readRows } from "../drafts/triage_rows.ts";
 import { approve } from "../mail/handle/approve.ts";
 import { closeMail } from "../mail/handle/close.ts";
 import { reply } from "../mail/send/reply.ts";
@@ -196,7 +196,8 @@ Deno.test("thanks, a word on a retracted answer and a new question replace no an
   using world = twoMailboxes();
   const { id } = world.mail("api");
   const both = await say(world, "api", id, "--reply-expected", "--message", "8443. TLS too?");
-  await say(world, "api", await say(world, "web", both, "--message", "No"), "--message", "Thanks");
+  const no = await say(world, "web", both, "--message", "No");
+  await say(world, "api", no, "--message", "Thanks", "--no-reply-expected");
   assert.equal((await world.json(`wait ${id}`)).id, both);
 
   const open = world.mail("api").id;
@@ -204,7 +205,8 @@ Deno.test("thanks, a word on a retracted answer and a new question replace no an
   await world.ok(`retract ${wrong} --from api`);
   await say(world, "api", wrong, "--message", "Ignore that");
   const interim = await say(world, "api", open, "--keep-open", "--message", "looking");
-  const other = await say(world, "web", interim, "--reply-expected", "--message", "And DNS?");
+  // Another program's file is a question if its header says so.
+  const other = world.mail("api", { age: 0, "in-reply-to": interim, body: "And DNS?" }).id;
   await say(world, "api", other, "--message", "ops has it");
   assert.equal((await world.json(`show ${open}`)).state, "waiting");
 });
@@ -214,7 +216,7 @@ Deno.test("a correction that comes after the answer reaches the person, and one 
   const asked = await askPerson(world);
   await choose(world, asked, 1);
   const { from } = await world.json(`show ${asked}`);
-  const late = await say(world, from, asked, "--message", "production");
+  const late = await say(world, from, asked, "--message", "production", "--no-reply-expected");
   assert.deepEqual((await world.json("digest")).to_read.items.map(({ id }) => id), [late]);
   assert.deepEqual(readRows(world.workspace).rows.map(({ id }) => id), [late]);
 
@@ -309,7 +311,7 @@ Deno.test("wait goes on to what was written after the answer, unless that is onl
   using world = twoMailboxes();
   const id = await askPerson(world);
   const chosen = messageId((await choose(world, id, 1)).reply);
-  const thanks = await say(world, "web", chosen, "--message", "THANKS");
+  const thanks = await say(world, "web", chosen, "--message", "THANKS", "--no-reply-expected");
   assert.doesNotMatch(await world.ok(`wait ${id}`), /gone on|THANKS/);
   const stop = messageId(
     (await reply(inPerson(world), { mailbox: "@human" }, { reference: thanks, body: "No, stop!" }))
@@ -319,13 +321,20 @@ Deno.test("wait goes on to what was written after the answer, unless that is onl
     assert.match(text, new RegExp(`has gone on since ${chosen}.*No, stop!`, "s"));
     assert.match(text, new RegExp(`Confirmed: the user wrote ${stop}`));
   }
-  const correction = await say(world, "web", id, "--message", "It is production.");
+  const correction = await say(
+    world,
+    "web",
+    id,
+    "--message",
+    "It is production.",
+    "--no-reply-expected",
+  );
   assert.deepEqual((await world.json(`wait ${id}`)).later_messages, [thanks, stop, correction]);
 
   const port = world.mail("api").id;
   const back = await say(world, "api", port, "--message", "Which one?", "--reply-expected");
   const which = await say(world, "web", back, "--message", "staging");
-  await say(world, "api", which, "--message", "8443");
+  await say(world, "api", which, "--message", "8443", "--no-reply-expected");
   assert.match(await world.ok(`wait ${port}`), /Which one\?.*staging.*8443/s);
 });
 

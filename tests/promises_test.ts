@@ -192,7 +192,7 @@ Deno.test("1: a real sweep starts its worker with exactly those flags", async ()
     { root: world.root, state: world.state, check: false },
     SWEEP_REQUEST.program,
   );
-  assert.equal(line.match(/ run (.*) \S+worker\.ts$/)[1], flags.join(" "));
+  assert.equal(line.match(/ run (.*) \S+worker\.js$/)[1], flags.join(" "));
 });
 
 Deno.test("2: release is refused through a pipe, in either direction", async () => {

@@ -178,12 +178,10 @@ for (const [words, end] of Object.entries(ENDINGS)) {
       `snooze ${q} --clear`,
       `retract ${q} --from web`,
       `send --from web --reply-to ${q} --message more`,
-      `send --from api --reply-to LAST --message second`,
+      `send --from api --reply-to ${q} --message second`,
     ];
-    let last;
     for (const act of acts) {
-      const { out, err } = await world.run(act.replace("LAST", last));
-      last = out.trim();
+      const { out, err } = await world.run(act);
       assert.ok((out + err).includes(words), `${act}: ${out}${err}`);
     }
   });

@@ -4,7 +4,7 @@ import { invocationsIn } from "../agents/hooks/shell_commands.ts";
 import { shortened } from "../core/words.ts";
 import { totalDebt } from "../count/debt.ts";
 import { workspaceStats } from "../count/stats.ts";
-import { readQueue } from "../drafts/acknowledgements/plan.ts";
+import { readQueue } from "../drafts/acknowledgements/queue.ts";
 import { reject } from "../drafts/decide.ts";
 import { waitingDrafts } from "../drafts/waiting.ts";
 import { closeMail } from "../mail/handle/close.ts";
@@ -264,7 +264,10 @@ Deno.test("whatever is sent in sequence is met in sequence, within one second to
   const subjects = (messages) => messages.map(({ header }) => header.subject);
   const messagesOf = (entries) => entries.map(({ message }) => message);
   assert.deepEqual(subjects(readInbox(workspace, API).messages), numbers);
-  assert.deepEqual(subjects(messagesOf(triageQuestions(workspace))), numbers);
+  assert.deepEqual(
+    subjects(messagesOf(triageQuestions(workspace))),
+    numbers.flatMap((one) => [one, one]),
+  );
   assert.deepEqual(
     subjects(search(world.root, { now, words: ["notice"] }).messages),
     numbers.toReversed(),

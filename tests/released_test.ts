@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { commandsOf } from "../cli/arguments/command_table.ts";
+import { readRows } from "../drafts/triage_rows.ts";
 import { argumentsOf, loadedJobs, runJob } from "./support/jobs.ts";
 import { fixture, keyPaths, libraryExports, releasedWorld } from "./support/released.ts";
 import { answering } from "./support/terminal.ts";
@@ -56,8 +57,8 @@ Deno.test("the job and the hooks that 0f1a8ee installed still run, and are still
 });
 
 Deno.test("every command, flag, JSON key and function that the released manual shows is still there", async () => {
-  using world = releasedWorld("b332050");
-  const { commands, keys, library } = fixture("b332050", "interface");
+  using world = releasedWorld("2eebefe");
+  const { commands, keys, library } = fixture("2eebefe", "interface");
   const lacking = (released, now) => released.filter((item) => !now.includes(item));
   for (const [name, [wanted, ...released]] of Object.entries(commands)) {
     const { flags = {}, operands = "" } = commandsOf().find((command) => command.name === name);
@@ -72,6 +73,10 @@ Deno.test("every command, flag, JSON key and function that the released manual s
   }
   // So that the digest has new mail, however long ago the fixture was made.
   world.mail("api", { age: 1000 });
+  // So that a draft has citations, although the fixture holds no repository.
+  const head = await world.git(await world.repo("api"), "rev-parse", "HEAD");
+  const { path, commit } = (await world.json("drafts")).find(({ commit }) => commit);
+  write(path, read(path).replace(commit, head.trim()));
   for (const line of Object.keys(keys)) {
     const now = keyPaths(JSON.parse((await world.run(`${line} --json`)).out));
     assert.deepEqual(lacking(keys[line], now), [], line);
@@ -124,6 +129,49 @@ Deno.test("the written drafts that b332050 stored open and release, with or with
     assert.equal((await answering(world, `drafts release ${(await held()).id}`)).code, 0);
   }
   assert.deepEqual(await written(), []);
+});
+
+Deno.test("what 2eebefe stored opens whole, and no more is owed than was", async () => {
+  using world = releasedWorld("2eebefe");
+  const sent = await world.json("sent --all --from web");
+  const standing = Object.fromEntries(
+    sent.map(({ subject, state, waits_on }) => [subject, `${state} ${waits_on}`]),
+  );
+  const expected = {
+    "approved": "approved agent",
+    "asked-back": "waiting asker",
+    "stopped": "waiting person",
+    "stopped-and-read": "waiting person",
+    "approved-and-snoozed": "snoozed nobody",
+    "thanked": "answered nobody",
+    "corrected-late": "answered nobody",
+    "unapproved": "waiting person",
+    "verdict": "waiting person",
+  };
+  assert.deepEqual(
+    Object.fromEntries(Object.keys(expected).map((key) => [key, standing[key]])),
+    expected,
+  );
+  const { totals, approved, written } = await world.json("sweep");
+  // 2eebefe's own digest gives this debt, and so does count, which reads only the headers.
+  assert.deepEqual([totals.debt, approved.count, written.answers], [19, 1, 2]);
+  assert.equal(
+    (await world.json("count")).mailboxes.reduce((sum, { debt }) => sum + debt, 0),
+    totals.debt,
+  );
+  const [mine] = await world.json("sent --from @human");
+  assert.equal(mine.waits_on, "agent");
+  assert.equal(
+    readRows(world.workspace).rows.find(({ finding }) => finding?.kind === "change").thread.request
+      .header.subject,
+    "verdict",
+  );
+
+  const news = await world.ok("hook news", { input: `{"session_id":"2"}` });
+  const stopped = sent.filter(({ subject }) => /stopped|and-snoozed/.test(subject)).map(({ id }) =>
+    id
+  );
+  assert.deepEqual(news.match(/\w+(?= is no longer approved)/g).sort(), stopped.sort());
 });
 
 Deno.test("settings that end in --- open, and can be changed", async () => {

@@ -25,7 +25,7 @@ Deno.test("the hook tells of debt first, waits, other mailboxes, orders, drafts 
   );
   assert.doesNotMatch(context, /not for api's eyes|the question|a notice/);
   assert.match(systemMessage, /1 draft waits.*is dead/);
-  const [, line] = context.match(/Read the mail with: (.*)/);
+  const [, line] = context.match(/Read the mail with: `(.*)`/);
   assert.match((await world.exec(["sh", "-c", line], { cwd })).out, /the question/);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { commandsOf, flagsOf } from "../cli/arguments/command_table.ts";
-import { CHECKOUT, list, preloading, World, write } from "./support/world.ts";
+import { CHECKOUT, FROM_SOURCE, list, preloading, World, write } from "./support/world.ts";
 
 const LAYERS = [
   ...["core", "mailbox", "workspace", "questions", "mail", "count", "drafts", "launchd"],
@@ -74,6 +74,23 @@ Deno.test("a folder imports only from the folders above it, and every file is us
   assert.deepEqual(LAYERS.flatMap(sourceFiles).filter((file) => !graph.has(file)), []);
 });
 
+/** The files that import themselves, however indirectly. */
+function filesInCircles(graph) {
+  return [...graph.keys()].filter((file) => {
+    const reached = new Set(graph.get(file));
+    for (const one of reached) graph.get(one)?.forEach((target) => reached.add(target));
+    return reached.has(file);
+  });
+}
+
+Deno.test("no file is part of a circle of imports", async () => {
+  using world = new World();
+  const imports = LAYERS.flatMap(sourceFiles).map((file) => `import "${CHECKOUT}/${file}";`);
+  const graph = await graphOf(world, write(`${world.top}/all.ts`, imports.join("\n")));
+  assert.deepEqual(filesInCircles(graph), []);
+  assert.deepEqual(filesInCircles(new Map([["a", ["b"]], ["b", ["a"]], ["c", ["a"]]])), ["a", "b"]);
+});
+
 const sourceOf = (file) => Deno.readTextFileSync(`${CHECKOUT}/${file}`);
 
 Deno.test("only cli knows the command line's flags, its arguments and its streams", () => {
@@ -96,7 +113,7 @@ Deno.test("whatever changes the root is in mailbox/write", async () => {
   Deno.removeSync(world.root);
   const api = await world.repo("api");
   const web = await world.repo("web");
-  const program = preloading("trace_writes.js");
+  const program = preloading("trace_writes.js", FROM_SOURCE);
   const writers = new Set();
   const coord = async (line, cwd) => {
     const { code, out, err } = await world.exec([...program, ...line.split(" ")], { cwd });

@@ -89,7 +89,7 @@ Deno.test("an option is not sent if the question's options were changed on disk"
   await askPerson(world);
   const session = open(world);
   const shown = session.list.current;
-  const path = pathOf(world.root, shown.question);
+  const path = pathOf(world.root, shown.thread.request);
   write(path, read(path).replace("option-1: Yes", "option-1: Delete it all"));
   assert.deepEqual([await session.reply(shown, { body: "", choice: 1 }), world.files("web")], [
     false,
@@ -315,7 +315,7 @@ Deno.test("an approval hides its drafted answer, and not its agent's held reply"
     using world = await proposingWorld();
     if (isDrafted) await proposeHere(world, world.question);
     const session = open(world);
-    await session.approve(session.list.current);
+    await session.approve([session.list.current]);
     const bodies = () =>
       [{}, { onlyDrafts: true }].map((scope) =>
         open(world, scope).list.rows.map(({ written }) => written.body)
@@ -334,7 +334,10 @@ Deno.test("a question is shown with what its asker has answered when it was aske
   await world.ok(`send --from web --reply-to ${back.trim()} --message production`);
   const lines = new Frame(open(world), { program: "coord" })
     .lines({ name: "list" }, { width: 80, height: 24, colour: false });
-  assert.match(lines.join("\n"), /Interim reply from api.*Which\?.*Reply from web.*production/s);
+  assert.match(
+    lines.join("\n"),
+    /Question back from api.*Which\?.*Follow-up from web.*production/s,
+  );
 });
 
 Deno.test("the plan under P says what of a checkout is not read, and propose takes a typed yes", async () => {
@@ -354,7 +357,7 @@ Deno.test("an undo that is refused lets the next one reach further back", async 
   using world = worldWith(2);
   const session = open(world);
   await session.close([session.list.current]);
-  await session.approve(session.list.current);
+  await session.approve([session.list.current]);
   await world.ok(`send --from api --reply-to ${world.asked[1]} --message done`);
   await session.undo();
   assert.match(said(session), /was handled already.*another u undoes/);
@@ -392,4 +395,18 @@ Deno.test("the screen fits any window, whatever it is showing", async () => {
       }
     }
   }
+});
+
+Deno.test("an agent's order and a thread that waits on its asker are listed, each with its mark", async () => {
+  using world = worldWith(1);
+  await world.ok(
+    `send --from api --reply-to ${world.asked[0]} --keep-open --reply-expected --message Which?`,
+  );
+  await world.ok("order send --from web --to api --subject Paging --message m");
+  const lines = new Frame(open(world), { program: "coord" })
+    .lines({ name: "list" }, { width: 80, height: 24, colour: false });
+  assert.match(
+    lines.join("\n"),
+    /Number #0 +asked back\n.*api → web.*\n.*Paging +order\n.*waits for web to answer/s,
+  );
 });

@@ -129,7 +129,7 @@ Deno.test("COORD_DEBUG prints the stack and the cause", async () => {
   const { err } = await world.run("send --from web --to api --subject s", options);
   assert.match(
     err,
-    /^coord: cannot write .*\n +at .*deliver\.ts.*\nCaused by PermissionDenied: .*os error 13/s,
+    /^coord: cannot write .*\n +at .*deliver .*\nCaused by PermissionDenied: .*os error 13/s,
   );
 });
 

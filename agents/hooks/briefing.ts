@@ -6,8 +6,7 @@ import { BROADCAST } from "../../mailbox/kinds.ts";
 import { isDebt, isQuestion, type Message } from "../../mailbox/message.ts";
 import type { Claim } from "../../mailbox/order_queue.ts";
 import { inboxesIn, namesOf } from "../../mailbox/scan.ts";
-import type { Scan } from "../../questions/from_inboxes.ts";
-import type { Questions } from "../../questions/status.ts";
+import { type Scan, threadsIn } from "../../questions/from_inboxes.ts";
 import { longestWait } from "../../questions/urgency.ts";
 import { ordersLines } from "../fence.ts";
 import { type AgentCommand, sendingLesson } from "../teaching.ts";
@@ -23,7 +22,6 @@ export interface Situation {
   /** Absent outside a repository. */
   mailbox?: string;
   mail?: Scan;
-  questions?: Questions;
   /** Its inbox, in reading order. */
   own: Message[];
   broadcasts: Message[];
@@ -87,12 +85,12 @@ function greeting({ mailbox, mail, host, command }: Situation): string[] {
   return [`${name} ${caution}`, ...sendingLesson(command, host)];
 }
 
-function mailPart({ mail, questions, own, broadcasts, orders, command }: Situation): string[] {
+function mailPart({ mail, own, broadcasts, orders, command }: Situation): string[] {
   const all = [...own, ...broadcasts, ...orders];
   if (mail === undefined || all.length === 0) return [];
   return [
     `Waiting here: ${counted(all.length, "message")}.`,
-    ...noticeLines(all, namesOf(mail), command, questions!),
+    ...noticeLines(mail.root, all, threadsIn(mail), command),
   ];
 }
 

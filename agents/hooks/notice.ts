@@ -3,13 +3,21 @@ import type { Client } from "../../core/clients.ts";
 import { inert } from "../../core/escape.ts";
 import { DAY, localTime } from "../../core/time.ts";
 import { counted, firstCharacters } from "../../core/words.ts";
+import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
-import { isOrder, isQuestion, latestFirst, type Message, roleOf } from "../../mailbox/message.ts";
+import {
+  isOrder,
+  isQuestion,
+  isRequest,
+  latestFirst,
+  type Message,
+} from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
-import type { Questions } from "../../questions/status.ts";
-import { type Deadlines, inOrderOfUrgency, pressingDeadline } from "../../questions/urgency.ts";
-import { type AgentCommand, fetchCommand } from "../teaching.ts";
+import type { MailStatus } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
+import { inOrderOfUrgency, pressingDeadline } from "../../questions/urgency.ts";
+import { type AgentCommand, commandText, fetchCommand } from "../teaching.ts";
 
 const MOST_LISTED = 20;
 
@@ -47,57 +55,61 @@ export function newestFirst(messages: Message[]): Message[] {
 }
 
 /** For when not all can be told of: what is due, and then the newest. */
-export function mostWorthTelling(messages: Message[], deadlines: Deadlines): Message[] {
-  const { due = [], other = [] } = Object.groupBy(
-    messages,
-    (one) => pressingDeadline(deadlines, one) === undefined ? "other" : "due",
-  );
-  return [...due.sort(inOrderOfUrgency(deadlines)), ...newestFirst(other)];
+export function mostWorthTelling(messages: Message[], threads: Threads): Message[] {
+  const isDue = (one: Message): boolean =>
+    isRequest(one) && pressingDeadline(threads.threadOf(one), threads.now) !== undefined;
+  const { due = [], other = [] } = Object.groupBy(messages, (one) => isDue(one) ? "due" : "other");
+  return [...due.sort(inOrderOfUrgency(threads)), ...newestFirst(other)];
 }
 
-function listed(message: Message, names: MailboxNames, questions: Questions): string {
-  const role = roleOf(message).replace("reply expected", "question");
-  const sender = names.find(message.header.from);
-  // In days, so that a resumed session gets the same text, which a host adds only once.
-  const days = message.age.known ? Math.floor(message.age.value / DAY) : undefined;
-  const age = days === undefined
-    ? "age unknown"
-    : days === 0
-    ? "under a day old"
-    : `${counted(days, "day")} old`;
-  // Anybody can name coord or the person as a sender, so the hook does not state that as a fact.
-  const from = sender === undefined
-    ? message.header.from === "coord" ? "coord, it says" : "an unknown sender"
-    : sender === HUMAN
-    ? `${HUMAN_ADDRESS}, it says`
-    : quotedName(sender);
-  const due = questions.dueOf(message);
-  const approval = questions.approvalOf(message);
-  const approved = approval && !approval.machine
-    ? ", approved by the user"
-    : questions.hasLostApproval(message)
-    ? ", no longer approved"
-    : "";
-  return `- ${messageId(message)}: ${role} from ${from}, ${age}${approved}${
-    due === undefined ? "" : `, due ${localTime(due)}`
-  }`;
+/** Anybody can name coord or the person as a sender, so only a confirmation is stated as a fact. */
+function senderText(root: string, status: MailStatus, names: MailboxNames): string {
+  const { from } = status.message.header;
+  const sender = names.find(from);
+  const isConfirmed = status.confirmation !== undefined && withBody(root, status).confirmed;
+  if (sender === HUMAN) {
+    return isConfirmed ? "the user, confirmed" : `${HUMAN_ADDRESS}, unconfirmed`;
+  }
+  if (sender === undefined) return from === "coord" ? "coord, unconfirmed" : "an unknown sender";
+  return `${quotedName(sender)}${isConfirmed ? ", written by the user and confirmed" : ""}`;
+}
+
+/** In days, so that a resumed session gets the same text, which a host adds only once. */
+function ageText({ age }: Message): string {
+  if (!age.known) return "age unknown";
+  return age.value < DAY ? "under a day old" : `${counted(Math.floor(age.value / DAY), "day")} old`;
+}
+
+function listed(root: string, message: Message, threads: Threads): string {
+  const status = threads.statusOf(message);
+  const { thread } = status;
+  const role = status.role.replace("reply expected", "question");
+  const facts = [
+    `${role} from ${senderText(root, status, threads.names)}`,
+    ageText(message),
+    thread?.isAuthorised && thread.approval && "approved by the user",
+    thread?.kind === "order" && !thread.isAuthorised && "not approved",
+    thread?.state === "snoozed" && "snoozed by the user",
+    thread?.questionBack && "waiting for its asker",
+    thread?.due !== undefined && `due ${localTime(thread.due)}`,
+  ];
+  return `- ${messageId(message)}: ${facts.filter(Boolean).join(", ")}`;
 }
 
 /** Messages by their ids, the questions first and by urgency, and the command that fetches them. */
 export function noticeLines(
+  root: string,
   messages: Message[],
-  names: MailboxNames,
+  threads: Threads,
   command: AgentCommand,
-  questions: Questions,
 ): string[] {
-  const told = mostWorthTelling(messages, questions).slice(0, MOST_LISTED);
-  const ordered = new Set([...told.filter(isQuestion).sort(inOrderOfUrgency(questions)), ...told]);
+  const told = mostWorthTelling(messages, threads).slice(0, MOST_LISTED);
+  const ordered = new Set([...told.filter(isQuestion).sort(inOrderOfUrgency(threads)), ...told]);
   const left = messages.length - MOST_LISTED;
-  const { program, places } = command;
   return [
-    ...[...ordered].map((message) => listed(message, names, questions)),
+    ...[...ordered].map((message) => listed(root, message, threads)),
     ...left > 0 ? [`- and ${left} older`] : [],
     ...messages.every(isOrder) ? [] : [`Read the mail with: ${fetchCommand(command)}`],
-    ...messages.some(isOrder) ? [`See the orders with: ${program} order list${places}`] : [],
+    ...messages.some(isOrder) ? [`See the orders with: ${commandText(command, "order list")}`] : [],
   ];
 }

@@ -9,18 +9,25 @@ import { isStranger } from "../../mail/who/strangers.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST } from "../../mailbox/kinds.ts";
-import { isQuestion, type Message, relativePath } from "../../mailbox/message.ts";
+import {
+  isPending,
+  isQuestion,
+  isRequest,
+  type Message,
+  relativePath,
+} from "../../mailbox/message.ts";
 import { ordersOf } from "../../mailbox/order_queue.ts";
 import { readStillHeld } from "../../mailbox/outbox.ts";
 import { inboxesIn, namesOf } from "../../mailbox/scan.ts";
 import { unseenAmong } from "../../mailbox/seen.ts";
-import { scanQuestions } from "../../questions/from_inboxes.ts";
+import { type Scan, scan, threadsIn } from "../../questions/from_inboxes.ts";
+import { endingsIn } from "../../questions/recorded.ts";
 import { inReadingOrder } from "../../questions/urgency.ts";
 import { alarmOf, workspaceLiveness } from "../../sweeper/liveness.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import { settingsOrDefaults } from "../../workspace/settings/settings.ts";
 import { checkState } from "../../workspace/state/check_state.ts";
-import type { Told } from "../../workspace/state/told.ts";
+import { logStamp, type Told } from "../../workspace/state/told.ts";
 import { requireRoot, walkOf, type Workspace } from "../../workspace/workspace.ts";
 import type { AgentCommand } from "../teaching.ts";
 import { briefing, type Situation, strangersBriefing } from "./briefing.ts";
@@ -30,12 +37,101 @@ export interface SessionRequest {
   summaryOnly: boolean;
   command: AgentCommand;
   host: Client;
-  /** Records what the session is told of, so that news can be told apart. */
+  /** Records what the session is told of, so that the news hook can tell what is new. */
   remember: (told: Told) => void;
-  /** What is wrong already. */
+  /** The faults that the caller has found already. */
   alerts: string[];
   /** Hands the host its output, and returns only once every byte was written. */
   write: (output: string) => void;
+}
+
+/** Runs one measurement. If it throws, the briefing gets an alert, and the result is undefined. */
+type Measure = <T>(what: string, measure: () => T) => T | undefined;
+
+function alertFor(what: string, thrown: unknown): string {
+  return `Could not ${what}: ${asCoordError(thrown).message}.`;
+}
+
+function measurerFor(alerts: string[]): Measure {
+  return (what, measure) => {
+    try {
+      return measure();
+    } catch (thrown) {
+      alerts.push(alertFor(what, thrown));
+    }
+  };
+}
+
+/** What is wrong with the mail as a whole, or with this repository's claim to its mailbox. */
+function mailAlerts(mail: Scan | undefined, acting: Acting | undefined): string[] {
+  const gaps = mail?.skipped.filter(({ unreadable }) => unreadable).length ?? 0;
+  const places = counted(gaps, "folder or file", "folders or files");
+  return [
+    gaps > 0 && `Could not measure all mail: ${places} cannot be read. Run "coord doctor".`,
+    // The other repository's path is left out: it comes from the root, where anybody can write.
+    acting?.otherOwner !== undefined &&
+    `No mail is shown, since another repository has this name. "coord init --as NAME" gives it its own.`,
+    acting?.doubt !== undefined && `No mail is shown, since ${sentenceOf(acting.doubt)}.`,
+  ].filter((alert) => alert !== false);
+}
+
+function countDrafts({ state, settings }: Workspace, mail: Scan): number {
+  const { answers, held } = countWritten(mail, state);
+  return answers + held + countStaged(mail, state, settingsOrDefaults(settings).policy);
+}
+
+function unseenBroadcastsIn(mail: Scan, mailbox: string): Message[] {
+  const gap = mail.skipped.find(({ path, unreadable }) =>
+    unreadable && path === `${BROADCAST}/inbox`
+  );
+  if (gap) throw new GapError(gap);
+  return unseenAmong(mail.broadcasts, { root: mail.root, names: namesOf(mail), mailbox });
+}
+
+type OwnMail = Pick<Situation, "own" | "orders" | "claimed" | "broadcasts" | "drafted" | "isHeld">;
+
+/** What waits in the session's own mailbox. */
+function measureOwnMail(
+  workspace: Workspace,
+  mail: Scan,
+  { mailbox, hasState, measure }: { mailbox: string; hasState: boolean; measure: Measure },
+): OwnMail {
+  const { root, state } = workspace;
+  const inbox = inboxesIn(mail).find(({ name }) => name === mailbox)?.messages ?? [];
+  const own = inReadingOrder(inbox, threadsIn(mail)).filter(isPending);
+  const proposals = hasState && measure("read the drafts", () => standingProposals(mail, state)) ||
+    [];
+  const held = measure("read the outbox", () => readStillHeld(root, mailbox, mail.now)) ?? [];
+  const drafted = new Set([
+    ...proposals.filter(({ outcome }) => !outcome).map(({ question }) => question),
+    ...held.map(({ header }) => header.inReplyTo),
+  ]);
+  const orders = measure("count the orders", () => ordersOf(root, mailbox, mail.now));
+  return {
+    own,
+    orders: orders?.pending ?? [],
+    claimed: orders?.claimed,
+    broadcasts: measure("read the broadcasts", () => unseenBroadcastsIn(mail, mailbox)) ?? [],
+    drafted: drafted.size > 0
+      ? own.filter(isQuestion).map(messageId).filter((id) => drafted.has(id))
+      : [],
+    isHeld: holdsAny(workspace, [mailbox]),
+  };
+}
+
+/** What a session has been told once it has had its briefing. */
+function toldBy(mail: Scan, mailbox: string, { own, orders, claimed = [] }: OwnMail): Told {
+  const messages = [...own, ...orders, ...claimed.map(({ order }) => order)]
+    .filter((one) => one.mailbox === mailbox);
+  const { threadOf } = threadsIn(mail);
+  return {
+    mailbox,
+    files: [...messages, ...mail.broadcasts].map(relativePath),
+    approved: messages.filter((one) => isRequest(one) && threadOf(one).isAuthorised).map(
+      relativePath,
+    ),
+    endings: endingsIn(mail).length,
+  };
 }
 
 /** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
@@ -46,103 +142,48 @@ export async function briefSession(
 ): Promise<void> {
   const { summaryOnly, command, host, remember, write } = request;
   const alerts = [...request.alerts];
-  const couldNot = (what: string, thrown: unknown): undefined =>
-    void alerts.push(`Could not ${what}: ${asCoordError(thrown).message}.`);
-  const part = <T>(what: string, measure: () => T): T | undefined => {
-    try {
-      return measure();
-    } catch (thrown) {
-      return couldNot(what, thrown);
-    }
-  };
-  const now = workspace.clock();
-  const situation: Situation = {
-    command,
-    host,
-    own: [],
-    broadcasts: [],
-    orders: [],
-    draftsWaiting: 0,
-    alerts,
-  };
+  const measure = measurerFor(alerts);
+
   const hasState =
-    part("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined;
+    measure("check the sweeper", () => checkState(workspace.state, workspace.root)) !== undefined;
   const alarm = hasState && alarmOf(workspaceLiveness(workspace));
   if (alarm) alerts.unshift(alarm);
-  const names = part("measure the mail", () => requireRoot(workspace));
-  const acting = names && part<Acting | undefined>(
+
+  const names = measure("measure the mail", () => requireRoot(workspace));
+  const acting = names && measure<Acting | undefined>(
     "open this repository's mailbox",
     () =>
       "mailbox" in actor
         ? { mailbox: repositoryName(names, actor.mailbox) }
         : projectAt(workspace, actor.folder, names),
   );
-  if (
-    acting && !acting.doubt &&
-    part("place this repository", () => isStranger(workspace, acting)) !== false
-  ) {
-    return write(strangersBriefing(host));
+  const mayBeStranger = acting && !acting.doubt &&
+    measure("place this repository", () => isStranger(workspace, acting)) !== false;
+  if (mayBeStranger) return write(strangersBriefing(host));
+
+  const mailbox = acting?.otherOwner || acting?.doubt ? undefined : acting?.mailbox;
+  // Taken before the scan, so that no change falls between the two.
+  const stamp = names && hasState ? logStamp(workspace) : undefined;
+  const mail = names &&
+    measure(
+      "measure the mail",
+      () => scan(workspace.root, { ...walkOf(workspace), threads: false }),
+    );
+  const draftsWaiting =
+    mail && hasState && measure("count the drafts", () => countDrafts(workspace, mail)) || 0;
+  alerts.push(...mailAlerts(mail, acting));
+  const situation = { command, host, mailbox, mail, draftsWaiting, alerts };
+  if (!mail || !acting || mailbox === undefined) {
+    return write(briefing({ ...situation, own: [], broadcasts: [], orders: [] }, request));
   }
-  const mailbox = situation.mailbox = acting?.otherOwner || acting?.doubt
-    ? undefined
-    : acting?.mailbox;
-  const { mail, questions } = names &&
-      part(
-        "measure the mail",
-        () => scanQuestions(workspace.root, { ...walkOf(workspace), threads: false }),
-      ) || {};
-  Object.assign(situation, { mail, questions });
-  if (mail && hasState) {
-    situation.draftsWaiting = part("count the drafts", () => {
-      const { answers, held } = countWritten(mail, workspace.state);
-      return answers + held +
-        countStaged(mail, workspace.state, settingsOrDefaults(workspace.settings).policy);
-    }) ?? 0;
-  }
-  const gaps = mail?.skipped.filter(({ unreadable }) => unreadable) ?? [];
-  if (gaps.length > 0) {
-    const places = counted(gaps.length, "folder or file", "folders or files");
-    alerts.push(`Could not measure all mail: ${places} cannot be read. Run "coord doctor".`);
-  }
+
+  const ownMail = measureOwnMail(workspace, mail, { mailbox, hasState, measure });
+  measure("watch for new mail", () => remember({ ...toldBy(mail, mailbox, ownMail), stamp }));
   const show = (openFailure?: CoordError): Message[] => {
-    if (openFailure) couldNot("open this repository's mailbox", openFailure);
-    write(briefing(situation, { summaryOnly }));
+    if (openFailure) alerts.push(alertFor("open this repository's mailbox", openFailure));
+    write(briefing({ ...situation, ...ownMail }, request));
     return [];
   };
-  if (acting?.otherOwner) {
-    // The other's path is left out: it comes from the root, where anybody can write.
-    alerts.push(
-      `No mail is shown, since another repository has this name. "coord init --as NAME" gives it its own.`,
-    );
-  }
-  if (acting?.doubt) alerts.push(`No mail is shown, since ${sentenceOf(acting.doubt)}.`);
-  if (!mail || !acting || mailbox === undefined) return void show();
-  const inbox = inboxesIn(mail).find(({ name }) => name === mailbox)?.messages ?? [];
-  const own = situation.own = inReadingOrder(inbox, questions!);
-  situation.isHeld = holdsAny(workspace, [mailbox]);
-  const proposed =
-    hasState && part("read the drafts", () => standingProposals(mail, workspace.state)) || [];
-  const held = part("read the outbox", () => readStillHeld(workspace.root, mailbox, now)) ?? [];
-  const drafted = new Set([
-    ...proposed.filter(({ outcome }) => !outcome).map(({ question }) => question),
-    ...held.map(({ header }) => header.inReplyTo),
-  ]);
-  situation.drafted = drafted.size > 0
-    ? own.filter(isQuestion).map(messageId).filter((id) => drafted.has(id))
-    : [];
-  const orders = part("count the orders", () => ordersOf(workspace.root, mailbox, now));
-  situation.orders = orders?.pending ?? [];
-  situation.claimed = orders?.claimed;
-  const unseen = (): Message[] => {
-    const gap = gaps.find(({ path }) => path === `${BROADCAST}/inbox`);
-    if (gap) throw new GapError(gap);
-    return unseenAmong(mail.broadcasts, { root: mail.root, names: namesOf(mail), mailbox });
-  };
-  const broadcasts = part("read the broadcasts", unseen) ?? [];
-  if (!summaryOnly) situation.broadcasts = broadcasts;
-  const files = [...own, ...situation.orders, ...broadcasts].map(relativePath);
-  const approved = own.filter(questions!.approvalOf).map(relativePath);
-  part("watch for new mail", () => remember({ mailbox, files, approved }));
-  if (summaryOnly) return void show();
-  await receive(workspace, acting, show);
+  if (summaryOnly) show();
+  else await receive(workspace, acting, show);
 }

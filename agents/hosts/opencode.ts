@@ -92,8 +92,9 @@ export const Coord = async ({ directory: cwd }) => {
       const ruling = await run("PreToolUse", sessionID, { tool_name: TOOL_NAMES[tool], tool_input });
       if (ruling.permissionDecision === "deny") throw new Error(ruling.permissionDecisionReason);
     },
-    async "tool.execute.after"({ sessionID }, result) {
-      const { additionalContext: text } = await run("PostToolUse", sessionID);
+    async "tool.execute.after"({ tool, args, sessionID }, result) {
+      const call = { tool_name: tool, tool_input: args, tool_response: result.content ?? result.output };
+      const { additionalContext: text } = await run("PostToolUse", sessionID, call);
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output += "\\n\\n" + text;
     },

@@ -15,7 +15,7 @@ import { SECOND, sleep } from "../../core/time.ts";
 import { shortened } from "../../core/words.ts";
 import { PROPOSING } from "../../mail/send/hold.ts";
 import type { Actor } from "../../mail/who/actor.ts";
-import { UnseenFollowUps } from "../../mail/who/consent.ts";
+import { UnseenFollowUps } from "../../mail/who/follow_ups.ts";
 import { RIGHTS } from "../../mail/who/rights.ts";
 import { refuseStrangers } from "../../mail/who/strangers.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -62,8 +62,13 @@ async function answer(
   { client, signal }: Caller,
 ): Promise<CallToolResult> {
   const remarks: string[] = [];
-  const warn = (complaint: Complaint): void =>
-    void remarks.push(shortened(`coord: ${inert(sentenceOf(complaint))}`, 1000));
+  const warn = ({ problem, remedy, input }: Complaint): void => {
+    if (input?.name === "meaning") {
+      remedy =
+        `set reply_expected: true (--reply-expected) to ask again, or false (--no-reply-expected) for a notice; ${remedy}`;
+    }
+    remarks.push(shortened(`coord: ${inert(sentenceOf({ problem, remedy }))}`, 1000));
+  };
   let lines: string[] | undefined;
   try {
     // A cancellation that has come meanwhile is read first. No response would tell of an act after it.

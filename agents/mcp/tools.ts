@@ -7,14 +7,14 @@ import { parseDeadline } from "../../core/moment.ts";
 import { dayAndTime, SECOND } from "../../core/time.ts";
 import { counted, shortened } from "../../core/words.ts";
 import { closeMail } from "../../mail/handle/close.ts";
-import { advanceOrder, claimOrder, listOrders, wholeOrder } from "../../mail/handle/orders.ts";
+import { advanceOrder, claimOrder, listOrders, takenOrder } from "../../mail/handle/orders.ts";
 import { receive } from "../../mail/handle/receive.ts";
 import { listMailboxEntries } from "../../mail/mailboxes/list.ts";
 import { readInbox } from "../../mail/read/inbox.ts";
 import { searchMail } from "../../mail/read/search.ts";
 import { listSent } from "../../mail/read/sent.ts";
 import { type MessageWithBody, withBody } from "../../mail/read/show.ts";
-import { showThread, withBodies } from "../../mail/read/thread.ts";
+import { showThread } from "../../mail/read/thread.ts";
 import { waitForEach } from "../../mail/read/wait.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { send } from "../../mail/send/send.ts";
@@ -26,10 +26,10 @@ import type { PersonsCommand, RuledCommand } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
-import type { ThreadMessage } from "../../questions/conversations.ts";
-import { isOpen, isOwed, type MailStatus } from "../../questions/status.ts";
+import { isAwaited, isOwedMessage, type MailStatus } from "../../questions/status.ts";
 import {
   answerNotes,
+  askedBackClause,
   earlierClause,
   endingClause,
   endingText,
@@ -82,9 +82,7 @@ export function wholeMessages(messages: MessageWithBody[]): string[] {
   const lines = messages.flatMap((whole) => [
     ...fencedMessage(whole, orNull(whole.body)?.text ?? ""),
     ...orNull(whole.body)?.whole ? [] : ["Its body could not be read whole."],
-    ...(whole.message as ThreadMessage).guessed
-      ? ["It is joined by its subject alone, which is a guess."]
-      : [],
+    ...whole.guessed ? ["It is joined by its subject alone, which is a guess."] : [],
   ]);
   return fenced(messages, lines);
 }
@@ -129,7 +127,11 @@ export const MCP_TOOLS: Record<string, Tool> = {
     input: { id },
     command: "thread",
     run: (workspace, actor, { id }) =>
-      wholeMessages(withBodies(workspace.root, showThread(workspace, actor, { reference: id }))),
+      wholeMessages(
+        showThread(workspace, actor, { reference: id }).statuses.map((one) =>
+          withBody(workspace.root, one)
+        ),
+      ),
   }),
   search: tool({
     description: "Mail of every mailbox that has all the words, archives included, newest first.",
@@ -144,7 +146,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
         owed,
       });
       const factOf = (one: MailStatus): string =>
-        isOwed(one) ? "owed" : statusNote(one) ?? one.message.folder;
+        isOwedMessage(one) ? "owed" : statusNote(one) ?? one.message.folder;
       return rows(statuses.map((one) => [one.message, factOf(one)]), "No message matches.");
     },
   }),
@@ -156,10 +158,12 @@ export const MCP_TOOLS: Record<string, Tool> = {
       const statuses = listSent(workspace, actor, { all }).statuses.toReversed();
       return rows(
         statuses.map((status) => {
-          const { message, state = "unknown", answer } = status;
+          const { message, state = "unknown", thread } = status;
           return [
             message,
-            answer ? `${endingText(status)}${earlierClause(status)}` : stateWord(state),
+            thread?.answer
+              ? `${endingText(status)}${earlierClause(status)}`
+              : stateWord(state) + askedBackClause(status),
           ];
         }),
         "There are none.",
@@ -190,11 +194,11 @@ export const MCP_TOOLS: Record<string, Tool> = {
       const waits = waitForEach(workspace, actor, { references: [id], timeout });
       const [{ status, answer, later = [] }] = await Array.fromAsync(waits);
       const asked = messageId(status.message);
-      if (isOpen(status)) {
+      if (isAwaited(status)) {
         return [
           `${asked} is still waiting${
             status.state === "waiting" ? "" : ` (${stateWord(status.state!)})`
-          }.`,
+          }${askedBackClause(status)}.`,
         ];
       }
       const answers = answer ? [answer, ...later].map((one) => withBody(workspace.root, one)) : [];
@@ -246,13 +250,16 @@ export const MCP_TOOLS: Record<string, Tool> = {
   }),
   reply: tool({
     description:
-      "Answer a message, which archives it. If it has follow-ups, give the id of the last. On your own message, it sends a follow-up.",
+      "Answer a message, which ends it. If it has follow-ups, give the id of the last. In the thread of your own request, it sends a follow-up. " +
+      "Thanks need no reply: use done.",
     input: {
       id,
       message: text,
-      reply_expected: z.boolean().optional(),
+      reply_expected: z.boolean().optional().describe(
+        "With keep_open, true asks the asker back. Once your own request has ended, true asks again, and false sends a notice",
+      ),
       keep_open: z.boolean().optional().describe(
-        "An interim reply, after which the question is still owed",
+        "The question stays owed. Use it while any of the work or the answer is missing",
       ),
       due,
       draft,
@@ -330,9 +337,12 @@ export const MCP_TOOLS: Record<string, Tool> = {
       }
       if (action === "claim") {
         const order = await claimOrder(workspace, actor, id);
-        const whole = wholeOrder(workspace, order);
-        const last = messageId(whole.at(-1)!.message);
-        return [`Took ${messageId(order)}. To end it, give ${last}.`, ...wholeMessages(whole)];
+        const { messages, endWith, caution } = takenOrder(workspace, order);
+        return [
+          `Took ${messageId(order)}. To end it, give ${endWith}.`,
+          ...caution ? [caution] : [],
+          ...wholeMessages(messages),
+        ];
       }
       if (id === undefined) throw usageError(`${action} needs an id`, "the orders tool lists them");
       const order = await advanceOrder(workspace, actor, {

@@ -6,17 +6,18 @@ import { provenanceOf } from "../../drafts/written/examine.ts";
 import { type Proposal, readProposals } from "../../drafts/written/proposals.ts";
 import type { Actor } from "../../mail/who/actor.ts";
 import { identify } from "../../mail/who/identify.ts";
-import { notACopy, owedQuestion, resolveAddressed } from "../../mail/who/resolve.ts";
+import { notACopy, openThreadMeantBy, resolveAddressed } from "../../mail/who/resolve.ts";
 import { refuseAgents } from "../../mail/who/rights.ts";
 import { readable } from "../../mailbox/gaps.ts";
-import { byId, messageId } from "../../mailbox/id.ts";
+import { messageId } from "../../mailbox/id.ts";
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { isQuestion, type Message } from "../../mailbox/message.ts";
 import { readStillHeld } from "../../mailbox/outbox.ts";
-import { circumstancesOf, readAround } from "../../questions/from_history.ts";
+import { newsSince } from "../../questions/changes.ts";
+import { circumstancesOf, readAround, threadsOf } from "../../questions/from_history.ts";
 import { scan } from "../../questions/from_inboxes.ts";
-import { newsSince } from "../../questions/growth.ts";
-import type { Questions } from "../../questions/status.ts";
+import { hasApproval, needsAnswer } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
@@ -58,7 +59,7 @@ export interface ProposalPlan {
 /** Why a question is not worth a run unless it is named; undefined if it is. */
 function reasonToPass(
   workspace: Workspace,
-  questions: Questions,
+  threads: Threads,
   { question, earlier, holder }: Omit<Errand, "source"> & { holder: Mailbox },
   evidenceOf: ReturnType<typeof evidenceReader>,
 ): string | undefined {
@@ -66,15 +67,17 @@ function reasonToPass(
   if (holder.machine) return `with a checkout on ${holder.machine}`;
   if (holder.origin === undefined) return "in a mailbox with no checkout";
   if (question.header.from === undefined) return "from no sender";
-  const { state } = questions.statusOf(question);
-  if (state === "snoozed" || state === "approved") return state;
+  const thread = threads.threadOf(question);
+  if (!needsAnswer(thread)) {
+    return thread.state === "waiting" ? "waiting for the asker" : thread.state;
+  }
   const drafts = [
     ...earlier ? [earlier] : [],
-    ...(holder.hasOutbox ? readStillHeld(workspace.root, holder.name, questions.now) : [])
+    ...(holder.hasOutbox ? readStillHeld(workspace.root, holder.name, threads.now) : [])
       .filter(({ header }) => header.inReplyTo === id),
   ];
   const current = drafts.find((file) =>
-    newsSince(questions, question, file.fields["drafted-after"]).length === 0 &&
+    newsSince(threads, question, file.fields["drafted-after"]).length === 0 &&
     (file.fields.outcome === "rejected" ||
       !hasChanged(evidenceOf(file.body, provenanceOf(workspace, file))))
   );
@@ -87,17 +90,19 @@ function namedQuestions(
   references: string[],
 ): Message[] {
   const named = resolveAddressed(workspace, references, actor).map(notACopy).map(readable);
-  const { questions } = readAround(workspace.root, named, circumstancesOf(workspace));
+  const threads = threadsOf(workspace, named);
   const remedy = `"coord search --owed" lists those that are owed`;
-  const meant = byId(named.map((one) => owedQuestion(questions, one, remedy)));
-  for (const [id, question] of meant) {
-    if (!questions.approvalOf(question)) continue;
+  const meant = new Set(named.map((one) => openThreadMeantBy(threads, one, remedy).request));
+  for (const thread of [...meant].map(threads.threadOf)) {
+    const id = messageId(thread.request);
+    if (thread.kind === "order") throw usageError(`${id} is an order, and no question`, remedy);
+    if (!hasApproval(thread)) continue;
     throw usageError(
       `${id} is approved, so its own agent will reply`,
       `"coord approve ${id} --clear" takes that back`,
     );
   }
-  return [...meant.values()];
+  return [...meant];
 }
 
 function scannedMailboxes(
@@ -132,14 +137,14 @@ export function planProposals(
   const proposed = new Map(readProposals(state).map((one) => [one.question, one]));
   const sources = new Map<string, Measured<Source>>();
   const evidenceOf = evidenceReader(workspace);
-  const { questions } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));
+  const { threads } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));
   const { limit = isNamed ? Infinity : USUAL_LIMIT } = request;
 
   const plan: ProposalPlan = { errands: [], passedOver: new Map() };
   let paid = 0;
   for (
     const question of owed.filter((one) => !request.except?.has(messageId(one))).sort(
-      inOrderOfUrgency(questions),
+      inOrderOfUrgency(threads),
     )
   ) {
     const { mailbox } = question;
@@ -147,7 +152,7 @@ export function planProposals(
     const reason = paid >= limit ? "over the limit" : holders &&
       reasonToPass(
         workspace,
-        questions,
+        threads,
         { question, earlier, holder: holders.get(mailbox)! },
         evidenceOf,
       );

@@ -4,7 +4,7 @@ import { orNull } from "../../core/measured.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isAutomatic, type Message, readBody } from "../../mailbox/message.ts";
-import type { Questions } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { fencedMessage } from "../fence.ts";
 import { quotedName } from "../hooks/notice.ts";
 import { betweenMarkers } from "../markers.ts";
@@ -22,7 +22,7 @@ export interface Briefed {
   snapshot: Snapshot;
   guides: string;
   question: Message;
-  questions: Questions;
+  threads: Threads;
   /** The mailboxes that it could be passed on to. */
   others: { name: string; about?: string | null }[];
   /** From the person who asked for the draft. */
@@ -30,17 +30,17 @@ export interface Briefed {
 }
 
 /** The question first and then the newest, as far as they fit; printed in the order sent. */
-function threadText(root: string, { question, questions }: Briefed): string {
+function threadText(root: string, { question, threads }: Briefed): string {
   const id = messageId(question);
-  const thread = questions.threadOf(question).filter((one) =>
-    !isAutomatic(one) && !questions.forwardOf(one)
+  const thread = threads.conversationOf(question).filter((one) =>
+    !isAutomatic(one) && !threads.forwardOf(one)
   );
   const texts = new Map<string, string[]>();
   let room = MOST_BYTES;
   for (const message of [question, ...thread.toReversed().filter((one) => messageId(one) !== id)]) {
     if (room <= 0) break;
     const body = orNull(readBody(root, message, Math.max(room, MOST_BYTES / 16)));
-    const lines = fencedMessage(questions.statusOf(message), body?.text ?? "");
+    const lines = fencedMessage(threads.statusOf(message), body?.text ?? "");
     texts.set(
       messageId(message),
       body?.whole ? lines : [...lines, "The rest of this message is left out."],

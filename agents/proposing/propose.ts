@@ -10,7 +10,8 @@ import { proposalFor, saveProposal } from "../../drafts/written/proposals.ts";
 import { reasonOf, type Verdict, verdictIn } from "../../drafts/written/verdict.ts";
 import { threadNotes } from "../../mail/send/hold.ts";
 import { type Letter, renderLetter } from "../../mail/send/letter.ts";
-import { replyLetter } from "../../mail/send/reply.ts";
+import { replyLetter } from "../../mail/send/reply_letter.ts";
+import { routeOf } from "../../mail/send/route.ts";
 import { isSender } from "../../mail/who/identify.ts";
 import { refuseAgents } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -18,7 +19,7 @@ import { type Message, pathOf } from "../../mailbox/message.ts";
 import { readRetirement } from "../../mailbox/retirement.ts";
 import { readAbout } from "../../mailbox/root.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
-import { isOwed } from "../../questions/status.ts";
+import { hasApproval, isOwed } from "../../questions/thread.ts";
 import { endingClause } from "../../questions/wording.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { lockQueue, openState } from "../../workspace/state/open_state.ts";
@@ -109,13 +110,13 @@ async function draftAnswer(
   const source = errand.source.value;
 
   const mail = readAround(root, [errand.question], circumstancesOf(workspace));
-  const { questions } = mail;
-  const question = questions.refreshed(errand.question);
-  const status = questions.statusOf(question);
-  if (!isOwed(status)) {
+  const { threads } = mail;
+  const status = threads.statusOf(errand.question);
+  const { message: question, thread } = status;
+  if (!thread || !isOwed(thread)) {
     return { outcome: "skipped", reason: `it was handled meanwhile${endingClause(status)}` };
   }
-  if (status.approval) return { outcome: "skipped", reason: "it was approved meanwhile" };
+  if (hasApproval(thread)) return { outcome: "skipped", reason: "it was approved meanwhile" };
   using lock = lockQuestion(root, question);
   if (lock === undefined) return { outcome: "skipped", reason: "another run is drafting it" };
   const latest = proposalFor(state, id);
@@ -125,21 +126,19 @@ async function draftAnswer(
 
   // coord writes the envelope, and does so first: one that cannot be written is not worth paying for.
   const acting = { mailbox: question.mailbox };
-  const envelope = replyLetter(workspace, mail, { acting, named: question }, {
-    body: "",
-    create: true,
-  });
+  const route = routeOf(workspace, mail, { acting, named: question }, { create: true });
+  const envelope = replyLetter(route, { body: "" });
   const noted = sourceNotes(source, account);
   const snapshot = await options.snapshot.open(signal);
   const { top } = snapshot;
   const folder = top + source.checkout.slice(source.git.top.length);
   makeFolder(folder);
   const guides = guidesText(snapshot, folder, source, account.home);
-  const others = questions.names.all.filter((name) =>
-    name !== question.mailbox && !isSender(workspace, name, question, questions.names) &&
+  const others = threads.names.all.filter((name) =>
+    name !== question.mailbox && !isSender(workspace, name, question, threads.names) &&
     exists(`${root}/${name}/.origin`) && !readRetirement(root, name)
   ).map((name) => ({ name, about: readAbout(root, name) }));
-  const prompt = promptFor(root, { folder, snapshot, guides, question, questions, others, hint });
+  const prompt = promptFor(root, { folder, snapshot, guides, question, threads, others, hint });
   const body = await askAgent(agent, {
     ...{ top, folder, prompt, account, signal, source },
     onSpent: (cost) => Object.assign(spent, cost),
@@ -152,7 +151,7 @@ async function draftAnswer(
     ...await noted,
     absent: someOf(snapshot.absent, 5) || undefined,
     withheld: withheldIn(body, source, snapshot),
-    ...threadNotes(questions, question),
+    ...threadNotes(threads, question),
   };
   const verdict = verdictIn(
     body,

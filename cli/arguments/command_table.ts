@@ -41,6 +41,7 @@ const LETTER_FLAGS: Record<string, Flag> = {
   subject: { value: "TEXT", help: "one line" },
   message: { value: "TEXT", help: "the body; with - or without it, stdin is read" },
   "message-file": { value: "FILE", help: "the body, from a file" },
+  due: { value: "WHEN", help: "a deadline, such as 2h, fri or tomorrow 9am; now means blocked" },
   repo,
   from,
   create: { help: "create the addressee's mailbox if there is none" },
@@ -82,7 +83,7 @@ const SEE: Rows = {
 
 const DECIDE: Rows = {
   triage: {
-    summary: "every open question on one screen; settle each with a key",
+    summary: "every open request on one screen; settle each with a key",
     about:
       "r replies, 1 to 9 choose an option, p has an answer drafted, y sends a draft, d closes, z snoozes, " +
       "f forwards, o opens the agent, and ? lists the rest. It works from any folder, and needs a person at a terminal.",
@@ -118,7 +119,8 @@ const DECIDE: Rows = {
     code: "handle runApprove",
     acts: true,
     summary: "say yes to a request, so that its repository's agent does it",
-    about: "Only a person may, after seeing its thread. It stays owed until that agent replies.",
+    about:
+      "A request is a question or an order. Only a person may approve one, after seeing its thread. It stays open until that agent replies, or says that the order is done.",
     operands: "MESSAGE",
     flags: {
       message: { value: "TEXT", help: "add your own words for that agent" },
@@ -130,7 +132,7 @@ const DECIDE: Rows = {
   snooze: {
     code: "handle runSnooze",
     acts: true,
-    summary: "put a question off; it stays owed",
+    summary: "put a question or an order off; it stays open",
     about: "Only a person may. The digest folds it until its time, or until a follow-up comes.",
     operands: "MESSAGE...",
     flags: {
@@ -143,7 +145,7 @@ const DECIDE: Rows = {
   forward: {
     code: "handle runForward",
     acts: true,
-    summary: "move a question to the mailbox that can answer it",
+    summary: "move a question or an order to another mailbox",
     about:
       "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
     operands: "MESSAGE",
@@ -157,7 +159,7 @@ const DECIDE: Rows = {
   reopen: {
     code: "handle runReopen",
     acts: true,
-    summary: "move mail from the archive back to its inbox",
+    summary: "bring mail or an order back from the archive",
     about: "The answers that it had no longer count.",
     operands: "MESSAGE...",
     flags: { repo },
@@ -234,25 +236,24 @@ const MAIL: Rows = {
     acts: true,
     summary: "send a message, a reply or a broadcast",
     about: "The sender is the git repository around this folder. It prints the new message's id. " +
-      "A reply archives the original. On your own message, --reply-to sends a follow-up.",
+      "An answer ends its question. Whatever you write in the open thread of your own request is a follow-up. " +
+      "Once that thread has ended, say whether you ask again or send a notice.",
     flags: {
       ...LETTER_FLAGS,
       "reply-to": { value: "MESSAGE", help: "answer this message" },
       broadcast: { help: "tell every repository" },
       "no-reply-expected": { help: "send a notice, which is no debt" },
-      "reply-expected": { help: "make a reply ask for an answer in turn" },
+      "reply-expected": { help: "with --reply-to: ask again, or with --keep-open ask back" },
       option: { value: "TEXT", repeats: true, help: "an answer to choose from; up to nine" },
-      due: {
-        value: "WHEN",
-        help: "a deadline, such as 2h, fri or tomorrow 9am; now means blocked",
-      },
       wait: { help: "wait for the answer, and print it" },
       timeout: { value: "DURATION", help: "with --wait: how long (for ever)" },
       choice: {
         value: "N",
         help: "with --reply-to: answer with this option, by its number or its text",
       },
-      "keep-open": { help: "with --reply-to: an interim reply, after which it is still owed" },
+      "keep-open": {
+        help: "with --reply-to: an interim reply, after which the question is still owed",
+      },
     },
     examples: [
       ["--to api --subject 'Which port?' < body.md", "ask"],
@@ -312,7 +313,7 @@ const MAIL: Rows = {
   },
   done: {
     acts: true,
-    summary: "close mail without answering it",
+    summary: "close mail or an order without answering it",
     about:
       "It moves to the archive. --older-than spares what is snoozed or approved or has a deadline, and unread answers.",
     operands: "[MESSAGE...]",
@@ -331,7 +332,7 @@ const MAIL: Rows = {
     acts: true,
     summary: "un-send your own pending message or broadcast",
     about:
-      "Whoever has read it is not told. If it was a question's only answer, that is owed again.",
+      "An agent's open session is told. If the message was a question's only answer, that question is owed again.",
     operands: "MESSAGE",
     flags: { repo, from },
     examples: [["3f2a", "it moves to the archive"]],

@@ -1,7 +1,7 @@
 import { inert, shellCommand, shellWord } from "../../core/escape.ts";
 import { commandLine } from "../../core/program.ts";
 import { paint } from "../../core/screen.ts";
-import { withBodies } from "../../mail/read/thread.ts";
+import { withBody } from "../../mail/read/show.ts";
 import { renderTerminal } from "../../sweeper/digest/terminal.ts";
 import { runDemo } from "../demo/demo.ts";
 import { MACHINE_VARIABLE, URL_VARIABLE, variable } from "../environment.ts";
@@ -37,7 +37,10 @@ export async function run(): Promise<void> {
   const screen = boundedScreen();
   print([...renderTerminal(digest, { screen: { ...screen, height: 40 }, style }), ""]);
   say("One of the threads:", "bold");
-  print([...threadLines(withBodies(`${folder}/mail`, thread), screen), ""]);
+  print([
+    ...threadLines(thread.statuses.map((one) => withBody(`${folder}/mail`, one)), screen),
+    "",
+  ]);
   say(`An answer as "coord propose" leaves it. This one is a sample; no agent was run:`, "bold");
   print([...writtenLines(`${folder}/mail`, draft, { screen }), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");

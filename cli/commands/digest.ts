@@ -8,7 +8,7 @@ import { alarmOf } from "../../sweeper/liveness.ts";
 import { syncStatus } from "../../sweeper/sync.ts";
 import { readSettings } from "../../workspace/settings/settings.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { sinceFlag } from "../arguments/since.ts";
+import { sinceFlag } from "../arguments/times.ts";
 import { atMostOne } from "../arguments/values.ts";
 import { childEnvironment, variable } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";

@@ -15,6 +15,7 @@ import { refuseAgents } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isOrder } from "../../mailbox/message.ts";
+import { countedRequests } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { actorOf, givenActor, workspaceOf } from "../from_call.ts";
@@ -94,7 +95,6 @@ export async function runRetract(call: Call): Promise<void> {
     if (reopened) {
       say(`${mailboxTitle(reopened.mailbox)} owes an answer to ${messageId(reopened)} again.`);
     }
-    say("Whoever has read it already is not told.");
   });
 }
 
@@ -105,11 +105,11 @@ export async function runSnooze(call: Call): Promise<void> {
   const until = when === undefined
     ? undefined
     : required(parseSnooze(when, workspace.clock()), "--until");
-  const { length } = await snooze(workspace, givenActor(call), {
+  const changed = await snooze(workspace, givenActor(call), {
     references: call.operands,
     until,
   });
-  const questions = counted(length, "question");
+  const questions = countedRequests(changed);
   reportAct(
     until === undefined
       ? `Brought back ${questions}`

@@ -13,10 +13,11 @@ export async function run(call: Call): Promise<void> {
     // A subagent shares the session's id, and would use up news that the main agent never sees.
     if (input.agent_id !== undefined) return;
     const event = String(input.hook_event_name ?? "UserPromptSubmit");
-    const told = readTold(sessionPath(PLACES.state(call).path, input.session));
+    const places = { root: PLACES.root(call).path, state: PLACES.state(call).path };
+    const told = readTold(sessionPath(places.state, input.session));
     // A session's folder can become a repository. That is checked at prompts, not at tool calls.
     const looksAgain = told?.mailbox === null && !event.includes("Tool");
-    if (!looksAgain && !mayHaveNews(PLACES.root(call).path, told)) return;
+    if (!looksAgain && !mayHaveNews(places, told)) return;
     const { printNews } = await loadLate<typeof import("../late/news.ts")>("late/news");
     await printNews(call, input, event);
   } catch (thrown) {

@@ -16,7 +16,8 @@ import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { agentCommandOf } from "../machine.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
-import { messageLines, suggestHandling } from "../views/message_view.ts";
+import { suggestHandling } from "../terminal/suggest_handling.ts";
+import { messageLines } from "../views/message_view.ts";
 
 function summary({ acting, messages, broadcasts, complete }: Inbox): string {
   const mailbox = mailboxTitle(acting.mailbox);
@@ -78,7 +79,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
     print([""]);
     suggestHandling(
       styleOf(call),
-      inbox.statusOf(messages[0]),
+      inbox.statusOf(messages[0]).thread ?? { request: messages[0] },
       repository ? "addressee" : "bystander",
     );
   }

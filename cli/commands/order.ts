@@ -1,12 +1,14 @@
 import { ageSeconds, claimAge, shortAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
-import { advanceOrder, claimOrder, listOrders, wholeOrder } from "../../mail/handle/orders.ts";
+import { dayAndTime } from "../../core/time.ts";
+import { advanceOrder, claimOrder, listOrders, takenOrder } from "../../mail/handle/orders.ts";
 import { textOfBody } from "../../mail/send/letter.ts";
 import { sendToAll } from "../../mail/send/send.ts";
 import { heldNotice } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
+import { dueFlag } from "../arguments/times.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { attended } from "../terminal/attended.ts";
@@ -15,8 +17,11 @@ import { printMail, printMessages, reportAct, reportDelivery, say } from "../ter
 
 export async function send(call: Call): Promise<void> {
   exactlyOne(call, ["--to"]);
+  const workspace = workspaceOf(call);
   const { subject } = call.values;
+  const due = dueFlag(call, workspace.clock());
   const request = {
+    due,
     to: call.lists.to!,
     onSent: reportDelivery,
     subject,
@@ -25,7 +30,8 @@ export async function send(call: Call): Promise<void> {
     body: bodyOf(call),
     kind: "order" as const,
   };
-  await attended(workspaceOf(call), (workspace) => sendToAll(workspace, actorOf(call), request));
+  await attended(workspace, (workspace) => sendToAll(workspace, actorOf(call), request));
+  if (due !== undefined) printAside([`coord: due ${dayAndTime(due)}`]);
 }
 
 export function list(call: Call): void {
@@ -64,10 +70,10 @@ export async function claim(call: Call): Promise<void> {
   const order = await claimOrder(workspace, actorOf(call), call.operands[0]);
   const id = messageId(order);
   reportAct(`Took ${id}`, () => {
-    const whole = wholeOrder(workspace, order);
-    const last = messageId(whole.at(-1)!.message);
-    say(`Took ${id}. End it with "coord order done ${last}", or "order return".`);
-    printMessages(whole);
+    const { messages, endWith, caution } = takenOrder(workspace, order);
+    say(`Took ${id}. End it with "coord order done ${endWith}", or "order return".`);
+    if (caution) say(caution, "yellow");
+    printMessages(messages);
   });
 }
 

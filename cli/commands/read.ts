@@ -2,20 +2,21 @@ import { shortAge } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { localTime } from "../../core/time.ts";
 import { listSent, sentJson } from "../../mail/read/sent.ts";
-import { messageJson, showMessage } from "../../mail/read/show.ts";
-import { showThread, withBodies } from "../../mail/read/thread.ts";
+import { messageJson, showMessage, withBody } from "../../mail/read/show.ts";
+import { showThread } from "../../mail/read/thread.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast, mailboxTitle } from "../../mailbox/kinds.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { hasEnded, type MailStatus } from "../../questions/status.ts";
-import { earlierClause, stateWord } from "../../questions/wording.ts";
+import { answerText, earlierClause, stateWord } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { awaitAnswers } from "../terminal/await_answers.ts";
 import { print, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines, printMail, printMessages, say, suggest } from "../terminal/say.ts";
-import { suggestHandling, threadLines } from "../views/message_view.ts";
+import { suggestHandling } from "../terminal/suggest_handling.ts";
+import { threadLines } from "../views/message_view.ts";
 
 export function runShow(call: Call): void {
   const workspace = workspaceOf(call);
@@ -31,24 +32,24 @@ export function runShow(call: Call): void {
   // A suggestion for this folder would not hold for a mailbox that a flag named.
   const isNamed = "mailbox" in actorOf(call);
   if (!isNamed || part !== "sender") {
-    suggestHandling(style, shown.question ?? shown, isNamed ? "bystander" : part);
+    suggestHandling(style, shown.meant ?? { request: message }, isNamed ? "bystander" : part);
   }
 }
 
 export function runThread(call: Call): Exit {
   const workspace = workspaceOf(call);
   using reading = progress("Reading mailboxes");
-  const { messages, skipped, statusOf } = showThread(workspace, actorOf(call), {
+  const { statuses, skipped } = showThread(workspace, actorOf(call), {
     ...reading,
     reference: call.operands[0],
   });
   const { root } = workspace;
-  const thread = withBodies(root, { messages, statusOf });
+  const thread = statuses.map((one) => withBody(root, one));
   if (call.switches.json) {
     printJson(
-      thread.map((one, i) => ({
+      thread.map((one) => ({
         ...messageJson(root, one),
-        guessed: messages[i].guessed || undefined,
+        guessed: one.guessed || undefined,
       })),
     );
   } else printMail(threadLines(thread, stdoutScreen()), thread);
@@ -56,12 +57,12 @@ export function runThread(call: Call): Exit {
 }
 
 function stateText(status: MailStatus): string {
-  const { state = "unknown", answer, guessed, copy, until } = status;
+  const { state = "unknown", thread, copy } = status;
   if (copy) return `${state} as ${messageId(copy)}`;
-  if (until !== undefined) return `${state} to ${localTime(until).slice(0, 10)}`;
-  return answer
-    ? `${state}: ${messageId(answer)}${guessed ? " (a guess)" : ""}${earlierClause(status)}`
-    : stateWord(state);
+  const { answer, snoozedUntil, questionBack } = thread ?? {};
+  if (snoozedUntil !== undefined) return `${state} to ${localTime(snoozedUntil).slice(0, 10)}`;
+  if (questionBack) return `asked back: ${messageId(questionBack)}`;
+  return answer ? `${state}: ${answerText(answer)}${earlierClause(status)}` : stateWord(state);
 }
 
 export function runSent(call: Call): Exit {

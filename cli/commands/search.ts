@@ -6,7 +6,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { HUMAN_ADDRESS, isForPerson } from "../../mailbox/kinds.ts";
 import { placeText } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
-import { sinceFlag } from "../arguments/since.ts";
+import { sinceFlag } from "../arguments/times.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";
 import { printAside, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";

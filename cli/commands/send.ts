@@ -1,8 +1,6 @@
 import { type Complaint, EXIT, usageError } from "../../core/errors.ts";
-import { required } from "../../core/measured.ts";
-import { parseDeadline } from "../../core/moment.ts";
 import { dayAndTime } from "../../core/time.ts";
-import type { Replied } from "../../mail/send/answer.ts";
+import type { Replied } from "../../mail/send/deliver_reply.ts";
 import type { Asking } from "../../mail/send/letter.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { sendToAll } from "../../mail/send/send.ts";
@@ -11,6 +9,7 @@ import { notifyOfSent } from "../../sweeper/notify.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
+import { dueFlag } from "../arguments/times.ts";
 import { atMostOne, durationFlag, exactlyOne, needs } from "../arguments/values.ts";
 import { childEnvironment } from "../environment.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
@@ -52,14 +51,6 @@ function checkFlags(call: Call): void {
   }
 }
 
-function askingOf(call: Call, { clock }: Workspace): Asking {
-  const { due } = call.values;
-  return {
-    options: call.lists.option,
-    due: due === undefined ? undefined : required(parseDeadline(due, clock()), "--due"),
-  };
-}
-
 async function sendReply(
   call: Call,
   workspace: Workspace,
@@ -77,7 +68,7 @@ async function sendReply(
     body: isBare ? "" : bodyOf(call),
     create: switches.create,
     draft: switches.draft,
-    replyExpected: switches["reply-expected"],
+    replyExpected: switches["no-reply-expected"] ? false : switches["reply-expected"] || undefined,
     keepOpen: switches["keep-open"],
     choice,
     inPerson: inPerson && !switches.draft,
@@ -93,7 +84,7 @@ export async function run(call: Call): Promise<Exit> {
   checkFlags(call);
   const workspace = workspaceOf(call);
   const { switches, values: { subject, "reply-to": reference } } = call;
-  const asking = askingOf(call, workspace);
+  const asking = { options: call.lists.option, due: dueFlag(call, workspace.clock()) };
   const replied = reference === undefined
     ? undefined
     : await sendReply(call, workspace, reference, asking);

@@ -9,7 +9,7 @@ import { type DraftWithEvidence, waitingAgentDrafts } from "../../drafts/written
 import { saveProposal } from "../../drafts/written/proposals.ts";
 import { verdictIn } from "../../drafts/written/verdict.ts";
 import { search } from "../../mail/read/search.ts";
-import { showThread, type ThreadWithStates } from "../../mail/read/thread.ts";
+import { type ConversationStatuses, showThread } from "../../mail/read/thread.ts";
 import { renderLetter, replyKeys } from "../../mail/send/letter.ts";
 import { headAround } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -75,7 +75,7 @@ export async function runDemo(
     folder: string;
     digest: Digest;
     style: CommandStyle;
-    thread: ThreadWithStates;
+    thread: ConversationStatuses;
     draft: DraftWithEvidence;
   }
 > {

@@ -20,6 +20,7 @@ export async function printNews(call: Call, input: HookInput, event: string): Pr
     host: clientNamed(call.values.host),
     session: input.session,
     event,
+    toolCall: JSON.stringify([input.tool_name, input.tool_input, input.tool_response]),
     notified: isTold ? files : [],
     appeared: event === "FileChanged" ? String(input.file_path) : undefined,
     command: agentCommandOf(call),

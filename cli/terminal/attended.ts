@@ -1,17 +1,14 @@
 import { inert, revealed, revealedLines } from "../../core/escape.ts";
 import type { Measured } from "../../core/measured.ts";
 import type { Evidence } from "../../drafts/code/evidence.ts";
+import type { Letter } from "../../mail/send/letter.ts";
 import type { Actor } from "../../mail/who/actor.ts";
-import {
-  type Attended,
-  type Showing,
-  unconfirmedElsewhere,
-  UnseenFollowUps,
-} from "../../mail/who/consent.ts";
+import { type Attended, type Showing, unconfirmedElsewhere } from "../../mail/who/consent.ts";
+import { UnseenFollowUps } from "../../mail/who/follow_ups.ts";
 import { impliedHolder } from "../../mail/who/resolve.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
-import { optionLines } from "../../mailbox/message.ts";
+import { type Message, optionLines } from "../../mailbox/message.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf } from "../from_call.ts";
@@ -23,25 +20,20 @@ import { printMessages, say } from "./say.ts";
 
 // The person's yes on the command line, and what a program gets in its place.
 
-function confirmShown(
-  workspace: Workspace,
-  { messages, letter, act }: Showing,
-  evidence?: Measured<Evidence>,
-): Promise<boolean> {
+function confirmApproval(workspace: Workspace, request: Message, note?: Letter): Promise<boolean> {
+  if (note) print(["Your note:", ...quoted(revealedLines(note.body), stdoutScreen(), "green")]);
+  const { mailbox } = request;
+  const caution = unconfirmedElsewhere(
+    workspace,
+    { to: mailbox },
+    `coord approve ${messageId(request)}`,
+  );
+  if (caution) say(caution, "yellow");
+  return confirm(`Tell the agent of ${inert(mailbox)} to do this?`);
+}
+
+function printLetter(workspace: Workspace, letter: Letter, evidence?: Measured<Evidence>): void {
   const screen = stdoutScreen();
-  printMessages(messages);
-  if (act) {
-    const [{ message }] = messages;
-    if (letter) print(["Your note:", ...quoted(revealedLines(letter.body), screen, "green")]);
-    const caution = unconfirmedElsewhere(
-      workspace,
-      { to: message.mailbox },
-      `coord approve ${messageId(message)}`,
-    );
-    if (caution) say(caution, "yellow");
-    return confirm(`Tell the agent of ${inert(message.mailbox)} to do this?`);
-  }
-  if (letter === undefined) return confirm("Close it unanswered?");
   const { from, to, subject, body, choice } = letter;
   const author = letter.notes?.["drafted-by"];
   say(
@@ -50,21 +42,43 @@ function confirmShown(
     }:`,
     "bold",
   );
-  print(
-    quoted(
-      [
-        ...messages.length > 0 ? [] : [revealed(`subject: ${subject}`)],
-        ...revealedLines(body),
-        ...optionLines(letter),
-      ],
-      screen,
-      "green",
-    ),
-  );
+  const lines = [
+    ...letter.inReplyTo ? [] : [revealed(`subject: ${subject}`)],
+    ...revealedLines(body),
+    ...optionLines(letter),
+  ];
+  print(quoted(lines, screen, "green"));
   if (author && evidence) print(evidenceLines(evidence, { screen }));
   const caution = (letter.inPerson || from === HUMAN) && unconfirmedElsewhere(workspace, letter);
   if (caution) say(caution, "yellow");
-  return confirm("Send it?");
+}
+
+function confirmShown(
+  workspace: Workspace,
+  showing: Showing,
+  evidence?: Measured<Evidence>,
+): Promise<boolean> {
+  printMessages(showing.messages);
+  switch (showing.act) {
+    case "approve":
+      return confirmApproval(workspace, showing.request, showing.note);
+    case "close":
+      return confirm("Close it unanswered?");
+    case "finish":
+      return confirm("Is the order done?");
+    case "send":
+      printLetter(workspace, showing.letter, evidence);
+      return confirm("Send it?");
+    case "ask again":
+      printLetter(workspace, showing.letter);
+      return confirm(
+        `The thread has ended. Ask again, so that ${
+          inert(mailboxTitle(showing.letter.to))
+        } owes a reply?`,
+      );
+    case "send notice":
+      return confirm("Send it as a notice, which needs no reply?");
+  }
 }
 
 /**

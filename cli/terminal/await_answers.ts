@@ -5,7 +5,12 @@ import { waitForEach } from "../../mail/read/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { hasEnded, type MailStatus } from "../../questions/status.ts";
-import { answerNotes, howItEnded } from "../../questions/wording.ts";
+import {
+  answerNotes,
+  askedBackClause,
+  earlierAnswers,
+  howItEnded,
+} from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { durationFlag } from "../arguments/values.ts";
@@ -16,18 +21,18 @@ import { printMessages, say } from "./say.ts";
 
 /** Why a wait has brought no answer; undefined if it has, or the order is done. */
 function disappointment(status: MailStatus, timeout?: number): CoordError | undefined {
-  const { message, state, answer } = status;
+  const { message, state, thread } = status;
   const id = messageId(message);
   if (state === "rejected") {
     return failure(`${id} was ${howItEnded(status)}`, `"coord inbox" has the reason`);
   }
-  if (answer !== undefined || state === "done") return undefined;
+  if (thread?.answer !== undefined || state === "done") return undefined;
   if (hasEnded(status)) {
     return failure(`${id} was ${howItEnded(status)}`, `"coord thread ${id}" shows what there is`);
   }
   const where = state === "held" ? "for a person" : `in ${mailboxTitle(message.mailbox)}`;
   return failure(
-    `${id} is still ${state} ${where} after ${exactDuration(timeout!)}`,
+    `${id} is still ${state} ${where} after ${exactDuration(timeout!)}${askedBackClause(status)}`,
     `wait again with "coord wait ${id}", or go on without it`,
   );
 }
@@ -47,7 +52,8 @@ export async function awaitAnswers(
   const answers: unknown[] = [];
   const waits = waitForEach(workspace, actorOf(call), { references, timeout });
   for await (const { at, status, answer, later = [] } of waits) {
-    const { message, guessed } = status;
+    const { message } = status;
+    const guessed = answer?.guessed;
     const shown = answer && withBody(root, answer);
     const error = disappointment(status, timeout);
     if (shown && !json) {
@@ -65,7 +71,7 @@ export async function awaitAnswers(
     }
     const around = {
       guessed: guessed || undefined,
-      earlier_answers: status.earlier?.map(messageId) ?? [],
+      earlier_answers: earlierAnswers(status.thread).map(messageId),
       later_messages: later.map(({ message }) => messageId(message)),
     };
     answers[at] = shown && !error ? { ...messageJson(root, shown), ...around } : null;

@@ -102,6 +102,7 @@ export function remedyWithFlags(
     create: `${value ? `${remedy} If not, ` : ""}--create makes it`,
     addressees: `${remedy} (${value?.split("/").map((to) => `--to ${shellWord(to)}`).join(" ")})`,
     successor: `${remedy}, or forward it with --to MAILBOX`,
+    meaning: `add --reply-expected to ask again, or --no-reply-expected for a notice; ${remedy}`,
     subject: "give --subject TEXT",
     force: `${remedy}, or add --force if that machine is gone for good`,
     body: `give --message TEXT, or ${remedy}`,

@@ -8,6 +8,7 @@ import { runProcess, start } from "../../core/process.ts";
 import { SECOND } from "../../core/time.ts";
 import { counted, shortened } from "../../core/words.ts";
 import { LONGEST_REASON } from "../../drafts/decide.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
 import { isHeld } from "../../drafts/written/examine.ts";
 import { findingsToPass } from "../../drafts/written/findings.ts";
 import type { Work } from "../../mail/board/work.ts";
@@ -17,10 +18,9 @@ import type { Message } from "../../mailbox/message.ts";
 import { childEnvironment, variable } from "../environment.ts";
 import { passedOverText, planSentences, planSummary } from "../views/propose_view.ts";
 import { keep, keyOf, replyInLine, sayKept } from "./compose.ts";
-import { Pane } from "./pane.ts";
-import { likelyMeant, stepFor } from "./preview.ts";
-import type { Row } from "./rows.ts";
-import { type Confirming, LIST, type Stage, startTyping } from "./stage.ts";
+import { type Confirming, LIST } from "./mode.ts";
+import { likelyMeant, stepFor, threadKeyOf } from "./preview.ts";
+import { type Stage, startTyping } from "./stage.ts";
 import { readUnsent } from "./unsent.ts";
 
 const PLACES = ["CLAUDE_COORD_DIR", "COORD_STATE_DIR", "COORD_CONFIG", "COORD_MACHINE"];
@@ -34,13 +34,15 @@ function isSeen({ frame, session, mode }: Stage): boolean {
   return false;
 }
 
-/** False, having opened the thread, while the last follow-up of one of some questions has not been on the screen. */
+/** False, having shown more of it, while a thread with a follow-up among some rows has not been on the screen. */
 export function hasSeenFollowUps(stage: Stage, rows: Row[]): boolean {
   const { session, frame } = stage;
-  const row = rows.find((row) => !frame.hasShownFollowUps(row));
+  const row = rows.find((row) =>
+    row.thread?.lastFollowUp && !frame.seen.hasThread(threadKeyOf(session.workspace, row))
+  );
   if (row === undefined) return true;
-  session.list.goTo(row.id);
-  stage.mode = { name: "reading", pane: new Pane() };
+  if (row.id === session.list.current?.id) frame.seen.showMore();
+  else session.list.goTo(row.id);
   session.say("It has been followed up. Read that to its end first.", true);
   return false;
 }
@@ -53,7 +55,7 @@ function hasDraftFor({ session }: Stage, { written, acknowledgement }: Row): boo
 export async function sendShown(stage: Stage, row: Row): Promise<void> {
   if (hasDraftFor(stage, row)) return await sendDraft(stage, row);
   if (stepFor(row)) return await takeStep(stage, row);
-  if (row.finding && !isSeen(stage)) return;
+  if (!isSeen(stage)) return;
   if (row.notice) return stage.session.say("It is a notice; d archives it.");
   stage.session.say(
     `There is no draft to send; r replies${
@@ -70,7 +72,7 @@ async function takeStep(stage: Stage, row: Row): Promise<void> {
   }
   if (!isSeen(stage)) return;
   stage.mode = LIST;
-  await (row.finding!.to ? session.forward([row], row.finding!.to) : session.approve(row));
+  await (row.finding!.to ? session.forward([row], row.finding!.to) : session.approve([row]));
 }
 
 async function sendDraft(stage: Stage, row: Row): Promise<void> {
@@ -78,7 +80,7 @@ async function sendDraft(stage: Stage, row: Row): Promise<void> {
   if (session.list.selected.size > 0) {
     return session.say("A draft is sent singly. Esc clears the selection.", true);
   }
-  if (!isSeen(stage) || (row.written && !hasSeenFollowUps(stage, [row]))) return;
+  if (!isSeen(stage)) return;
   if (row.written?.status === "outdated") {
     stage.mode = { name: "confirming", row, what: "outdated", body: "" };
     return session.say("It is outdated. Send it anyway?", true);
@@ -93,9 +95,9 @@ export async function sendConfirmed(
 ): Promise<void> {
   const { row, what, body, choice } = mode;
   const { session } = stage;
-  if (!isSeen(stage) || !hasSeenFollowUps(stage, [row])) return;
+  if (!isSeen(stage)) return;
   stage.mode = LIST;
-  if (what === "approval") return void await session.approve(row);
+  if (what === "approval") return void await session.approve(mode.rows ?? [row]);
   if (what === "outdated") return void await session.release(row);
   const isSent =
     await (what === "edit" ? session.release(row, body) : session.reply(row, { body, choice }));
@@ -235,11 +237,10 @@ export function filter(stage: Stage): void {
 }
 
 export function choose(stage: Stage, row: Row, choice: number): unknown {
-  const suggested = row.question?.header.options || row.written
-    ? undefined
-    : row.finding?.options[choice - 1];
+  const { options } = row.thread?.request.header ?? {};
+  const suggested = options || row.written ? undefined : row.finding?.options[choice - 1];
   if (suggested) return replyInLine(stage, row, inert(suggested));
-  if (row.question?.header.options?.[choice - 1] === undefined) {
+  if (options?.[choice - 1] === undefined) {
     return stage.session.say(`It has no option ${choice}.`);
   }
   stage.mode = { name: "confirming", row, what: "reply", body: "", choice };

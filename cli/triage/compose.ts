@@ -1,13 +1,14 @@
 // Writing a reply, in a line or in an editor, so that it is never lost.
 import { asCoordError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
 import { withEvidence } from "../../drafts/written/examine.ts";
 import { runEditor, withModelines, withoutModelines } from "../terminal/editor.ts";
 import { fitsALine } from "./line.ts";
+import { type Confirming, LIST } from "./mode.ts";
 import { threadDocument } from "./preview.ts";
-import type { Row } from "./rows.ts";
 import type { Session } from "./session.ts";
-import { type Confirming, latest, LIST, type Stage, startTyping } from "./stage.ts";
+import { latest, type Stage, startTyping } from "./stage.ts";
 import {
   dropUnsent,
   editKeyFor,

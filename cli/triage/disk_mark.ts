@@ -25,14 +25,14 @@ export function markOf(paths: string[]): string {
  */
 export function diskMark(
   { root, state, clock }: Workspace,
-  mailboxes: Pick<Mailbox, "name" | "hasOutbox">[],
+  mailboxes: Pick<Mailbox, "name" | "hasOutbox" | "orders">[],
 ): string {
   const { staged, written, snoozes, log } = statePaths(state);
-  // Most mailboxes have no outbox, and a look that fails is slow. Their own time tells of a first one.
-  const folders = [...mailboxes, { name: HUMAN }].flatMap(({ name, hasOutbox }) => [
-    `${root}/${name}/inbox`,
-    `${root}/${name}${hasOutbox ? "/outbox" : ""}`,
-  ]);
+  // Most mailboxes have no outbox and no orders, and a look that fails is slow. The mailbox's own time tells of a new folder.
+  const folders = [...mailboxes, { name: HUMAN }].flatMap(({ name, hasOutbox, orders }) =>
+    ["", "/inbox", ...hasOutbox ? ["/outbox"] : [], ...orders ? ["/orders", "/orders/claimed"] : []]
+      .map((folder) => `${root}/${name}${folder}`)
+  );
   const logs = machineLogPaths(root);
   const times = [root, ...folders, ...logs, staged, written, snoozes, log].map(timesOf);
   const isCoarse = ([changed]: [number, number]): boolean =>

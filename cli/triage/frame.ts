@@ -2,34 +2,21 @@ import { inert } from "../../core/escape.ts";
 import { fit, fold, paragraph, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
 import type { CommandStyle } from "../../sweeper/digest/wording.ts";
 import { helpLines, type Hint, hintLines, listHints } from "./keys.ts";
 import { boardLines, countsText, emptyText, headLine, rowLines } from "./list_view.ts";
-import { Pane, Seen } from "./pane.ts";
-import {
-  acknowledgementOffer,
-  findingOffer,
-  lastFollowUpLines,
-  lastFollowUpOf,
-  type Offer,
-  previewBlocks,
-  replyOffer,
-  shareRows,
-  stepFor,
-  threadDocument,
-  titleLine,
-  writtenOffer,
-} from "./preview.ts";
-import type { Row } from "./rows.ts";
+import { isTyped, type Mode } from "./mode.ts";
+import { type Page, Pane, Seen } from "./pane.ts";
+import { pageOf, threadDocument, titleLine } from "./preview.ts";
 import type { Session } from "./session.ts";
-import { isTyped, type Mode } from "./stage.ts";
 
 // From the session and the mode to a screenful of lines.
 
 // From this width on, the list and the preview stand side by side.
 const TWO_COLUMNS = 140;
-const LEAST_OF_A_QUESTION = 4;
-const LEAST_OF_THE_LIST = 2;
+/** The share of a narrower screen that the list has. It is fixed, so that the text below does not jump. */
+const SHARE_OF_THE_LIST = 0.2;
 
 /** The last result of some work, kept for as long as what it was made from stays the same. */
 function remembering<T>(): (inputs: unknown[], make: () => T) => T {
@@ -55,81 +42,41 @@ export class Frame {
   readonly seen = new Seen();
   readonly #listPane = new Pane();
   readonly #counts = remembering<string[]>();
-  readonly #offer = remembering<Offer | undefined>();
+  readonly #page = remembering<Page>();
   readonly #document = remembering<{ lines: string[]; start: number }>();
-  /** The ids of the last follow-ups that have been on the screen to their end. */
-  readonly #followUpsShown = new Set<string | undefined>([undefined]);
   /** How many rows a page of the list has. */
   listHeight = 1;
 
   constructor(readonly session: Session, readonly style: CommandStyle) {}
 
-  hasShownFollowUps(row: Row): boolean {
-    return this.#followUpsShown.has(lastFollowUpOf(row));
-  }
-
-  #offerOf(row: Row | undefined, mode: Mode, screen: Screen): Offer | undefined {
-    const { root } = this.session.workspace;
+  #pageOf(row: Row, mode: Mode, height: number, screen: Screen): Page {
     const confirming = mode.name === "confirming" ? mode : undefined;
-    const offer = this.#offer([row, confirming, screen.width, mode.name === "reading"], () => {
-      if (row === undefined) return undefined;
-      const { written, acknowledgement } = row;
-      if (confirming?.what === "reply") {
-        return replyOffer(this.session.workspace, row, confirming, screen);
-      }
-      const more = mode.name === "reading" ? undefined : "v shows all";
-      const isApproving = confirming?.what === "approval" || stepFor(row) === "approve";
-      if (isApproving || (row.finding && !written)) {
-        return findingOffer(this.session.workspace, row, { screen, more, isApproving });
-      }
-      if (written) {
-        const edit = confirming?.what === "edit" ? confirming.body : undefined;
-        const evidence = confirming?.evidence ?? written.evidence;
-        return writtenOffer(root, { ...written, evidence }, { screen, more, edit });
-      }
-      return acknowledgement && acknowledgementOffer(acknowledgement, screen);
-    });
-    this.seen.about(offer?.key ?? "", offer?.lines.length ?? 0);
-    if (offer?.isFixed) this.seen.isWhole = true;
-    return offer;
+    const more = mode.name === "reading" ? undefined : "v shows all";
+    const isWriting = "row" in mode;
+    const page = this.#page(
+      [row, mode, screen.width, this.session.drafting.failures.get(row.id)],
+      () => pageOf(this.session, row, { screen, confirming, more, isWriting }),
+    );
+    this.seen.about(page, height, confirming !== undefined);
+    return page;
   }
 
-  #offerLines({ lines }: Offer, height: number, screen: Screen): string[] {
-    const isCut = lines.length > height && height > 1;
-    const [top, bottom] = this.seen.pane.fitTo(lines.length, height - Number(isCut));
-    // Without this note, the lines would pass for the rest of the question above them.
-    const above = top > 0 && height > 2 ? [`… ${counted(top, "line")} above`] : [];
+  #preview(row: Row, mode: Mode, height: number, screen: Screen): string[] {
+    const room = height - 1;
+    const { lines } = this.#pageOf(row, mode, room, screen);
+    const isCut = lines.length > room && room > 1;
+    const [top, bottom] = this.seen.pane.fitTo(lines.length, room - Number(isCut));
+    // Without this note, the first line that shows would pass for the start of the question.
+    const above = top > 0 && room > 2 ? [`… ${counted(top, "line")} above`] : [];
     const end = bottom < lines.length ? bottom - above.length : bottom;
-    if (height > 0) this.seen.saw(top, end);
+    if (room > 0) this.seen.saw(top, end);
     const key = this.seen.isWhole ? "v shows all" : "y reads on";
     const below = isCut && end < lines.length
       ? [`… ${counted(lines.length - end, "more line")}: ${key}`]
       : [];
     const dim = (note: string): string => paint(screen, "dim", note);
-    return [...above.map(dim), ...lines.slice(top, end), ...below.map(dim)];
-  }
-
-  #preview(row: Row, blocks: string[][], mode: Mode, height: number, screen: Screen): string[] {
-    const offer = this.#offerOf(row, mode, screen);
-    if (offer?.hasThread) blocks = blocks.slice(-1);
-    const room = height - 1;
-    const least = offer?.isFixed
-      ? Math.max(room - 2, 0)
-      : Math.min(LEAST_OF_A_QUESTION, Math.floor(room / 3));
-    const kept = Math.min(blocks.flat().length, least);
-    const below = offer
-      ? this.#offerLines(offer, Math.min(offer.lines.length, room - kept), screen)
-      : [];
-    const above = shareRows(blocks, room - below.length, screen);
-    const followUp = lastFollowUpLines(this.session, row, screen).join("\n");
-    if (
-      above.join("\n").includes(followUp) ||
-      (this.seen.isWhole && (offer?.hasThread || row.written?.news.length))
-    ) {
-      this.#followUpsShown.add(lastFollowUpOf(row));
-    }
-    const gap = above.length > 0 && above.length + below.length < room ? [""] : [];
-    return [titleLine(this.session, row, screen, this.style), ...above, ...gap, ...below];
+    const title = titleLine(this.session, row, screen, this.style);
+    return [title, ...above.map(dim), ...lines.slice(top, end), ...below.map(dim)];
   }
 
   #list(height: number, screen: Screen): string[] {
@@ -159,26 +106,16 @@ export class Frame {
     }
     if (row === undefined) return ["", ...paragraph(screen, emptyText(list))];
     if (screen.width < TWO_COLUMNS) {
-      const blocks = previewBlocks(this.session, row, screen, "row" in mode);
-      const offer = this.#offerOf(row, mode, screen);
-      const usual = Math.floor(screen.height * 0.3) - Number(screen.height < 16);
-      // The list gives up room to what must be read.
-      const spare = offer && !offer.isFixed
-        ? height - 1 - blocks.slice(offer.hasThread ? -1 : 0).flat().length - offer.lines.length
-        : usual;
-      const listHeight = Math.max(
-        1,
-        Math.min(list.rows.length, usual, Math.max(spare, LEAST_OF_THE_LIST)),
-      );
+      const share = Math.floor(screen.height * SHARE_OF_THE_LIST);
+      const listHeight = Math.max(1, Math.min(list.rows.length, share));
       return [
         ...this.#list(listHeight, screen),
-        ...this.#preview(row, blocks, mode, height - listHeight, screen),
+        ...this.#preview(row, mode, height - listHeight, screen),
       ];
     }
     const width = Math.floor(screen.width / 2) - 1;
     const beside = { ...screen, width: screen.width - width - 3 };
-    const blocks = previewBlocks(this.session, row, beside, "row" in mode);
-    const preview = this.#preview(row, blocks, mode, height, beside);
+    const preview = this.#preview(row, mode, height, beside);
     return this.#list(height, { ...screen, width }).map((line, i) =>
       `${line || " ".repeat(width)}   ${preview[i] ?? ""}`
     );
@@ -196,17 +133,19 @@ export class Frame {
         [row, screen.width],
         () => threadDocument(this.session.workspace.root, row, screen),
       );
-    const offer = mode.name === "help" ? [] : this.#offerOf(row, mode, screen)?.lines ?? [];
+    const page = row && mode.name !== "help" ? this.#pageOf(row, mode, height, screen) : undefined;
+    const offer = page?.lines.slice(page.threadLength) ?? [];
     const length = lines.length + offer.length;
     mode.pane.fitTo(length, height - 1);
     if (!mode.isPlaced) mode.pane.scrollTo(start);
     mode.isPlaced = true;
     const [top, end] = mode.pane.fitTo(length, height - 1);
     const [first, last] = [top, end].map((at) => Math.max(0, at - lines.length));
-    if (row && mode.name !== "help" && end >= lines.length - 1) {
-      this.#followUpsShown.add(lastFollowUpOf(row));
+    if (page && end >= lines.length - 1) {
+      // The reader lays the thread out in its own way, so reaching its end counts as having read it.
+      this.seen.saw(0, page.threadLength);
+      this.seen.saw(page.threadLength + first, page.threadLength + last);
     }
-    if (last > 0) this.seen.saw(first, last);
     const place = paint(
       screen,
       "dim",

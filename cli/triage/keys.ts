@@ -1,5 +1,6 @@
 import { hanging, pad } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
 import { HUMAN } from "../../mailbox/kinds.ts";
 import {
   acknowledge,
@@ -17,11 +18,11 @@ import {
   snoozeUntil,
 } from "./actions.ts";
 import { edit, keyOf, replyInLine, sayKept } from "./compose.ts";
+import { type Confirming, isTyped, LIST, type Mode } from "./mode.ts";
 import { Pane } from "./pane.ts";
 import { mailboxOf, stepFor } from "./preview.ts";
-import type { Row } from "./rows.ts";
 import type { Session } from "./session.ts";
-import { type Confirming, isTyped, LIST, type Mode, type Stage } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 
 // Which key does what, in each mode.
 
@@ -46,7 +47,7 @@ function onRow(run: RowAct, isEager?: boolean): KeyCommand {
 function onQuestion(run: RowAct, isEager?: boolean): KeyCommand {
   return onRow(
     (stage, row, key) =>
-      row.question ? run(stage, row, key) : stage.session.say(
+      row.thread ? run(stage, row, key) : stage.session.say(
         `This is no question.${
           row.notice ? ` To reply, run "coord send --reply-to ${row.id}".` : ""
         }`,
@@ -121,25 +122,25 @@ const KEYS: Key[] = [{
   keys: DIGITS,
   label: "1-9",
   help: "choose an option, and y sends it; a drafter's option goes in the reply line",
-  hint({ question, finding }) {
-    const { length } = question?.header.options ?? finding?.options ?? [];
+  hint({ thread, finding }) {
+    const { length } = thread?.request.header.options ?? finding?.options ?? [];
     return length > 0 && [length === 1 ? "1" : `1-${length}`, "choose"];
   },
   command: onQuestion((stage, row, key) => choose(stage, row, Number(key)), true),
 }, {
   keys: ["r"],
   help: "reply in a line; you see it, and y sends it",
-  hint: ({ question }) => question && "reply",
+  hint: ({ thread }) => thread && "reply",
   command: onQuestion((stage, row) => replyInLine(stage, row), true),
 }, {
   keys: ["e"],
   help: "reply in your editor, or edit the drafted answer",
-  hint: ({ question, written }) =>
-    written ? written.status !== "stale" && "edit" : question && "editor",
+  hint: ({ thread, written }) =>
+    written ? written.status !== "stale" && "edit" : thread && "editor",
   command: onRow((stage, row) =>
     row.written && row.written.status !== "stale"
       ? edit(stage, row, "edit")
-      : row.question && edit(stage, row, "reply")
+      : row.thread && edit(stage, row, "reply")
   ),
 }, {
   keys: ["x"],
@@ -149,17 +150,18 @@ const KEYS: Key[] = [{
 }, {
   keys: ["w"],
   help: "approve: have the repository's agent do what it asks; you see it whole, and y approves",
-  hint: (view) =>
-    view.question && view.mailbox !== HUMAN && stepFor(view) !== "approve" && "approve",
-  command: onQuestion(
-    (stage, row) => stage.mode = { name: "confirming", row, what: "approval", body: "" },
+  hint: (view) => view.thread && view.mailbox !== HUMAN && stepFor(view) !== "approve" && "approve",
+  forSeveral: "approve",
+  command: onTargets(
+    (stage, rows) =>
+      stage.mode = { name: "confirming", row: rows[0], rows, what: "approval", body: "" },
     true,
   ),
 }, {
   keys: ["p"],
   help: "have the repository's agent draft an answer, with a hint if you like",
-  hint: ({ hasAgent, written, finding }) =>
-    hasAgent && (written || finding ? "redraft" : "propose"),
+  hint: ({ hasAgent, thread, written, finding }) =>
+    hasAgent && thread?.kind === "question" && (written || finding ? "redraft" : "propose"),
   forSeveral: "propose",
   command: onTargets(propose, true),
 }, {
@@ -170,7 +172,7 @@ const KEYS: Key[] = [{
 }, {
   keys: ["d"],
   help: "close it: archive it without an answer",
-  hint: ({ question, notice }) => (question ?? notice) && "close",
+  hint: ({ thread, notice }) => (thread ?? notice) && "close",
   forSeveral: "close",
   command: onRow((stage, row, key) =>
     row.notice && stage.session.list.selected.size === 0
@@ -180,13 +182,13 @@ const KEYS: Key[] = [{
 }, {
   keys: ["z"],
   help: "snooze it",
-  hint: ({ question }) => question && "snooze",
+  hint: ({ thread }) => thread && "snooze",
   forSeveral: "snooze",
   command: onTargets(snoozeUntil, true),
 }, {
   keys: ["f"],
   help: "forward it to another mailbox",
-  hint: ({ question }) => question && "forward",
+  hint: ({ thread }) => thread && "forward",
   forSeveral: "forward",
   command: onTargets(forwardTo, true),
 }, {
@@ -206,7 +208,7 @@ const KEYS: Key[] = [{
     isAimed: true,
     run(stage) {
       const { list } = stage.session;
-      const about = isOnBoard(stage) ? list.board[list.onBoard] : list.current?.question;
+      const about = isOnBoard(stage) ? list.board[list.onBoard] : list.current?.thread?.request;
       return about && openAgent(stage, about);
     },
   },
@@ -228,8 +230,8 @@ const KEYS: Key[] = [{
   command: { isEager: true, run: filter },
 }, {
   keys: ["space"],
-  help: "select, for d, z, f and p",
-  hint: ({ question }) => question && "select",
+  help: "select, for w, d, z, f and p",
+  hint: ({ thread }) => thread && "select",
   forSeveral: "select",
 }, {
   keys: ["escape"],
@@ -272,7 +274,7 @@ export function helpLines(screen: Screen): string[] {
 /** The keys that apply to the list now. */
 export function listHints(session: Session, isSeen: boolean): Hint[] {
   const { current: row, selected, scope } = session.list;
-  const hasAgent = row?.question !== undefined && mailboxOf(session, row)?.checkout === "present";
+  const hasAgent = row?.thread !== undefined && mailboxOf(session, row)?.checkout === "present";
   const hasBoard = session.list.isEmptied && session.list.board.length > 0;
   return KEYS.flatMap(({ keys: [key], label = key, hint, forSeveral }): Hint[] => {
     const words = selected.size > 0

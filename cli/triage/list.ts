@@ -1,15 +1,29 @@
+import {
+  type Listed,
+  readRows,
+  type Row,
+  type Scope,
+  threadMessagesOf,
+} from "../../drafts/triage_rows.ts";
 import { versionOf } from "../../drafts/written/examine.ts";
 import { type Work, workIn } from "../../mail/board/work.ts";
 import { folded } from "../../mail/read/search.ts";
-import { withFollowUps } from "../../mail/who/consent.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { pathOf } from "../../mailbox/message.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
+import { isPending, pathOf } from "../../mailbox/message.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
-import { unknownTo } from "../../questions/growth.ts";
+import { changedSince } from "../../questions/changes.ts";
 import { checked } from "../../workspace/state/check_state.ts";
 import type { Watched, Workspace } from "../../workspace/workspace.ts";
 import { diskMark, markOf } from "./disk_mark.ts";
-import { fitsFilter, type Listed, readRows, type Row, type Scope } from "./rows.ts";
+
+/** Whether every word is in a row's names, its subject or its id. */
+function fitsFilter({ id, mailbox, thread, written, notice }: Row, words: string[]): boolean {
+  const { from = "", subject = "" } = (thread?.request ?? notice)?.header ??
+    { from: written?.to, subject: written?.subject };
+  const text = folded(`${id} ${mailboxTitle(mailbox)} ${from} ${subject}`);
+  return words.every((word) => text.includes(word));
+}
 
 /** The rows, a cursor, a filter and a selection. It follows the disk, and the cursor stays on its row. */
 export class List {
@@ -42,7 +56,7 @@ export class List {
 
   /** Ranking it reads archives, so that waits until somebody looks. */
   get board(): Work[] {
-    this.#board ??= workIn(this.listed.mail, this.listed.questions).filter(({ mailbox }) =>
+    this.#board ??= workIn(this.listed.mail, this.listed.threads).filter(({ mailbox }) =>
       (this.scope.mailbox ?? mailbox) === mailbox
     );
     return this.#board;
@@ -64,17 +78,15 @@ export class List {
   /** What a key for several acts on: the selected questions, or else the current one. */
   get targets(): Row[] {
     const selected = this.rows.filter(({ id }) => this.selected.has(id));
-    return selected.length > 0 ? selected : this.current?.question ? [this.current] : [];
+    return selected.length > 0 ? selected : this.current?.thread ? [this.current] : [];
   }
 
   /** A file that is edited in place leaves its folder's time alone. */
   #currentFiles(): string {
-    const { question, written, questions } = this.current ?? {};
+    const { current: row, workspace: { root } } = this;
     return markOf([
-      ...question
-        ? withFollowUps(questions!, question).map((one) => pathOf(this.workspace.root, one))
-        : [],
-      ...written ? [written.file.path] : [],
+      ...row ? threadMessagesOf(row).filter(isPending).map((one) => pathOf(root, one)) : [],
+      ...row?.written ? [row.written.file.path] : [],
     ]);
   }
 
@@ -92,8 +104,8 @@ export class List {
   }
 
   toggle(): void {
-    const { id, question } = this.current ?? {};
-    if (question && !this.selected.delete(id!)) this.selected.add(id!);
+    const { id, thread } = this.current ?? {};
+    if (thread && !this.selected.delete(id!)) this.selected.add(id!);
     this.moveTo(this.at + 1);
   }
 
@@ -120,18 +132,20 @@ export class List {
 
   /** Reads the disk anew. Returns whether the cursor is now on something else than it was, or its row has changed. */
   refresh({ keepsHandled }: { keepsHandled?: boolean } = {}): boolean {
-    const { workspace, current: before, listed: { questions: earlier } } = this;
+    const { workspace, current: before, listed: { threads: earlier } } = this;
     const wasEdited = this.#currentFiles() !== this.#fileMark;
     // Taken first, so that no change falls between the two. A new mailbox or outbox costs one more reading.
     this.#mark = diskMark(workspace, this.listed.mail.mailboxes);
     this.listed = readRows(workspace, this.scope, keepsHandled ? { earlier } : {});
     if (this.#board) this.#chosen = this.#board[this.onBoard]?.mailbox;
     this.#board = undefined;
-    const { questions } = this.listed;
-    const listed = questions.tiedTo(
-      this.listed.rows.flatMap(({ question }) => question ? [questions.refreshed(question)] : []),
+    const { threads } = this.listed;
+    const listed = threads.linkedTo(
+      this.listed.rows.flatMap(({ thread }) => thread?.request ?? []),
     );
-    const changed = new Set(questions.tiedTo(unknownTo(earlier, questions, listed)).map(messageId));
+    const changed = new Set(
+      threads.linkedTo(changedSince(earlier, threads, listed)).map(messageId),
+    );
     for (const id of changed) {
       this.unvisited.add(id);
       this.selected.delete(id);

@@ -3,15 +3,14 @@ import { inert } from "../../core/escape.ts";
 import { fit, pad, paragraph, widthOf } from "../../core/layout.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
+import type { Listed, Row } from "../../drafts/triage_rows.ts";
 import { isHeld } from "../../drafts/written/examine.ts";
 import type { Verdict } from "../../drafts/written/verdict.ts";
 import { workText } from "../../mail/board/work.ts";
 import { isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
-import type { MailStatus } from "../../questions/status.ts";
 import { pressingDeadline } from "../../questions/urgency.ts";
 import { shortDue } from "../../questions/wording.ts";
 import type { List } from "./list.ts";
-import type { Listed, Row } from "./rows.ts";
 import type { Session } from "./session.ts";
 
 // The list of rows, and the line above it.
@@ -32,12 +31,12 @@ function verdictTag({ kind, to = "" }: Verdict): string {
     : kind;
 }
 
-function tagsOf({ drafting, list }: Session, row: Row, status?: MailStatus): string[] {
-  const { id, question, written, acknowledgement, rejection, finding, questions } = row;
+function tagsOf({ drafting, list }: Session, row: Row): string[] {
+  const { id, thread, written, acknowledgement, rejection, finding } = row;
   const draft = written &&
     (written.status !== "ready"
       ? written.status
-      : isHeld(written.file) && !question
+      : isHeld(written.file) && !thread
       ? "held"
       : "draft");
   return [
@@ -49,34 +48,35 @@ function tagsOf({ drafting, list }: Session, row: Row, status?: MailStatus): str
         ? finding.isOutdated ? "outdated" : verdictTag(finding)
         : rejection !== undefined && "rejected"),
     row.notice && "notice",
-    status?.approval && (status.approval.machine ? "approved?" : "approved"),
-    status?.state === "snoozed" && "snoozed",
-    question && questions.validFollowUpsOf(question).length > 0 && "follow-up",
+    thread?.kind === "order" && (thread.state === "claimed" ? "taken" : "order"),
+    thread?.approval && (thread.approval.machine ? "approved?" : "approved"),
+    thread?.state === "snoozed" && "snoozed",
+    thread?.waitsOn === "asker" && "asked back",
+    thread && thread.followUps.length > 0 && "follow-up",
     list.unvisited.has(id) && "new",
-    question?.header.options && "options",
-    status?.returned && "returned",
+    thread?.request.header.options && "options",
+    thread?.returnedAt !== undefined && "returned",
     acknowledgement && "ack",
   ].filter((tag) => typeof tag === "string");
 }
 
 function cellsOf(session: Session, row: Row): Cells {
-  const { question, written, acknowledgement, mailbox, questions } = row;
-  const status = question && questions.statusOf(question);
-  const due = question && pressingDeadline(questions, question);
-  const message = question ?? row.notice;
+  const { thread, written, acknowledgement, mailbox, threads } = row;
+  const due = thread && pressingDeadline(thread, threads.now);
+  const message = thread?.request ?? row.notice;
   const [from, to] = message
     ? [message.header.from ?? "?", mailbox]
     : [mailbox, (written ?? acknowledgement)!.to ?? "?"];
   const age = message?.age ?? written?.age;
   return {
     when: due !== undefined
-      ? shortDue(due, questions.now).replace("due ", "")
+      ? shortDue(due, threads.now).replace("due ", "")
       : age
       ? shortAge(age)
       : "?",
     who: inert(`${shortened(from, 60)} → ${mailboxTitle(to)}`),
     subject: inert(shortened(message?.header.subject ?? written?.subject ?? "", 300)),
-    tags: tagsOf(session, row, status),
+    tags: tagsOf(session, row),
     isLate: due !== undefined,
   };
 }

@@ -1,6 +1,7 @@
 import { asCoordError, usageError } from "../../core/errors.ts";
 import { inertLines } from "../../core/escape.ts";
 import { tidyDrafts } from "../../drafts/decide.ts";
+import type { Scope } from "../../drafts/triage_rows.ts";
 import { identify } from "../../mail/who/identify.ts";
 import { idPrefix, resolveMessage } from "../../mail/who/resolve.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -16,7 +17,6 @@ import { agentCommandOf, thisAccount } from "../machine.ts";
 import { printAside } from "../terminal/output.ts";
 import { pauseProgress, progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
-import type { Scope } from "./rows.ts";
 import { TriageScreen } from "./screen.ts";
 import { Session } from "./session.ts";
 import { unkeptTexts } from "./unsent.ts";
@@ -27,10 +27,9 @@ function startAt(session: Session, reference: string): void {
   if (list.goTo(list.rows.find(({ written }) => written?.id.startsWith(idPrefix(reference)))?.id)) {
     return;
   }
-  const { questions } = list.listed;
-  const message = questions.questionMeantBy(
-    questions.refreshed(resolveMessage(workspace, reference)),
-  );
+  const { threads } = list.listed;
+  const named = resolveMessage(workspace, reference);
+  const message = threads.meantBy(named)?.request ?? named;
   if (list.goTo(messageId(message))) return;
   const [status] = statusesOf(workspace, [message]);
   const id = messageId(message);

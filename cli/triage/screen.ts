@@ -11,8 +11,9 @@ import { Frame, isTooSmall } from "./frame.ts";
 import { type Burst, ENTER, Keyboard } from "./keyboard.ts";
 import { type KeyCommand, keysOf, move } from "./keys.ts";
 import type { Line } from "./line.ts";
+import { LIST, type Mode, type Typing } from "./mode.ts";
 import type { Session } from "./session.ts";
-import { latest, LIST, type Mode, type Stage, type Typing } from "./stage.ts";
+import { latest, type Stage } from "./stage.ts";
 
 const LOOK_EVERY = 250;
 // A look visits each mailbox, so with thousands of them it is taken less often.
@@ -249,6 +250,7 @@ export class TriageScreen implements Stage {
     ) {
       mode.row = latest(this, mode.row);
     }
+    if (mode.name === "confirming") mode.rows = mode.rows?.map((row) => latest(this, row));
   }
 
   #restart(): void {

@@ -7,6 +7,7 @@ import type { Account } from "../../core/program.ts";
 import { dayAndTime } from "../../core/time.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { reject, release } from "../../drafts/decide.ts";
+import type { Listed, Row, Scope } from "../../drafts/triage_rows.ts";
 import { findingsToPass, recordIfTaken } from "../../drafts/written/findings.ts";
 import { verdictText } from "../../drafts/written/verdict.ts";
 import { approve, unapprove } from "../../mail/handle/approve.ts";
@@ -15,21 +16,23 @@ import { forward } from "../../mail/handle/forward.ts";
 import type { GuardedWorkspace } from "../../mail/handle/lock_threads.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
 import { snooze } from "../../mail/handle/snooze.ts";
-import { answeredMailbox, reply } from "../../mail/send/reply.ts";
+import { reply } from "../../mail/send/reply.ts";
+import { answeredMailbox } from "../../mail/send/route.ts";
 import type { Attended } from "../../mail/who/consent.ts";
+import { heldIn } from "../../mail/who/follow_ups.ts";
 import { existingMailbox } from "../../mail/who/identify.ts";
 import { requirePerson } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
-import { isQuestion, type Message } from "../../mailbox/message.ts";
+import type { Message } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { changedSince } from "../../questions/changes.ts";
 import { statusesOf } from "../../questions/from_history.ts";
-import { unknownTo } from "../../questions/growth.ts";
-import { isOwed, type Questions } from "../../questions/status.ts";
-import { endingClause } from "../../questions/wording.ts";
+import { hasEnded } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
+import { countedRequests, endingClause } from "../../questions/wording.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { List } from "./list.ts";
-import type { Row, Scope } from "./rows.ts";
 import { dropUnsent, editKeyFor, editKeysOf } from "./unsent.ts";
 
 export type Deed =
@@ -53,14 +56,25 @@ export interface Remark {
 const REACTION_TIME = 500;
 const MOST_AT_ONCE = 1000;
 
-/** Refuses an act on a question that has ended, or whose thread has changed, since its row was read. */
-function requireAsShown(shown: Questions, now: Questions, messages: Message[]): void {
-  const current = messages.map((one) => now.refreshed(one));
-  const ended = current.filter(isQuestion).map(now.statusOf).find((status) => !isOwed(status));
+/** Refuses an act on a request that has ended, or whose thread has changed, since its row was read. */
+function requireAsShown(
+  workspace: Workspace,
+  shown: Pick<Listed, "threads" | "heldIds">,
+  now: Threads,
+  messages: Message[],
+): void {
+  const ended = messages.map(now.statusOf).find(hasEnded);
   if (ended) throw failure(`${messageId(ended.message)} was handled meanwhile`, "");
-  if (unknownTo(shown, now, now.tiedTo(current)).length > 0) {
+  const linked = now.linkedTo(messages);
+  const isNewlyHeld = heldIn(workspace, now, linked).some(({ id }) => !shown.heldIds.has(id));
+  if (isNewlyHeld || changedSince(shown.threads, now, linked).length > 0) {
     throw failure("its thread has just changed, so nothing was done", "look again");
   }
+}
+
+function countedRows(rows: Row[]): string {
+  const requests = rows.flatMap(({ thread }) => thread?.request ?? []);
+  return requests.length > 0 ? countedRequests(requests) : counted(rows.length, "notice");
 }
 
 /** A person's way through the questions and drafts. Each decision takes effect at once. */
@@ -138,8 +152,8 @@ export class Session {
     return true;
   }
 
-  #fateOf({ id, question }: Row): string {
-    const [status] = statusesOf(this.workspace, question ? [question] : []);
+  #fateOf({ id, thread }: Row): string {
+    const [status] = statusesOf(this.workspace, thread ? [thread.request] : []);
     if (status === undefined || status.state === "waiting") return `The draft of ${id} is gone.`;
     return status.state === "snoozed"
       ? `${id} was snoozed meanwhile.`
@@ -151,8 +165,9 @@ export class Session {
     rows: Row[],
     act: (workspace: GuardedWorkspace) => Promise<[Deed, string]>,
   ): Promise<boolean> {
+    const shown = { threads: rows[0].threads, heldIds: this.list.listed.heldIds };
     const beforeAct: GuardedWorkspace["beforeAct"] = (now, messages) =>
-      requireAsShown(rows[0].questions, now, messages);
+      requireAsShown(this.workspace, shown, now, messages);
     const ids = rows.map(({ id }) => id);
     try {
       const [deed, text] = await act({ ...this.workspace, beforeAct });
@@ -180,8 +195,8 @@ export class Session {
   }
 
   /** Whom a reply would go to. It throws if none can be sent, so that nobody types in vain. */
-  addresseeOf({ question }: Row): string {
-    return answeredMailbox(this.workspace, question!);
+  addresseeOf({ thread }: Row): string {
+    return answeredMailbox(this.workspace, thread!.request);
   }
 
   reply(row: Row, { body, choice }: { body: string; choice?: number }): Promise<boolean> {
@@ -239,7 +254,7 @@ export class Session {
       const draft = (row.written ?? row.acknowledgement)!;
       await reject(this.workspace, [draft], { reason });
       dropUnsent(this.workspace, `${draft.id}-reason`);
-      const next = row.written && row.question ? "; p has another drafted" : "";
+      const next = row.written && row.thread ? "; p has another drafted" : "";
       return ["rejected", `Rejected ${draft.id}${next}.`];
     });
   }
@@ -283,7 +298,7 @@ export class Session {
         );
       }
       complaints.forEach(workspace.warn);
-    }, `Closed ${counted(rows.length, rows[0].notice ? "notice" : "question")}; u undoes that.`);
+    }, `Closed ${countedRows(rows)}; u undoes that.`);
   }
 
   /** A bare number is days. It throws if the time is not understood. */
@@ -293,14 +308,14 @@ export class Session {
     const until = required(parseSnooze(when, this.workspace.clock()), "nothing was snoozed");
     return this.#act(rows, async (workspace) => {
       await snooze(workspace, undefined, { references: rows.map(({ id }) => id), until });
-      return ["snoozed", `Snoozed ${counted(rows.length, "question")} until ${dayAndTime(until)}.`];
+      return ["snoozed", `Snoozed ${countedRows(rows)} until ${dayAndTime(until)}.`];
     });
   }
 
   /** It throws if there is no such mailbox. */
   forward(rows: Row[], typed: string): Promise<boolean> {
     const to = existingMailbox(readNames(this.workspace.root), typed.trim());
-    const text = `Forwarded ${counted(rows.length, "question")} to ${mailboxTitle(to)}.`;
+    const text = `Forwarded ${countedRows(rows)} to ${mailboxTitle(to)}.`;
     return this.#actOnEach(
       rows,
       "forwarded",
@@ -314,12 +329,19 @@ export class Session {
     );
   }
 
-  approve(row: Row): Promise<boolean> {
-    return this.#act([row], async (workspace) => {
-      await approve(workspace, undefined, { reference: row.id });
-      recordIfTaken(workspace, row.finding?.file, ({ kind }) => kind === "change");
-      return ["approved", `Approved for ${row.mailbox}; Tab shows where to go, and u undoes that.`];
-    });
+  approve(rows: Row[]): Promise<boolean> {
+    const mailboxes = someOf([...new Set(rows.map(({ mailbox }) => mailbox))], 3);
+    const what = rows.length > 1 ? ` ${countedRows(rows)}` : "";
+    return this.#actOnEach(
+      rows,
+      "approved",
+      rows.map((row) => [row]),
+      async (workspace, [{ id, finding }]) => {
+        await approve(workspace, undefined, { reference: id });
+        recordIfTaken(workspace, finding?.file, ({ kind }) => kind === "change");
+      },
+      `Approved${what} for ${mailboxes}; Tab shows where to go, and u undoes that.`,
+    );
   }
 
   /** The runs that would draft all that lacks a draft. */
@@ -356,8 +378,9 @@ export class Session {
     try {
       if (deed === "closed") await reopen(this.workspace, undefined, references);
       else if (deed === "snoozed") await snooze(this.workspace, undefined, { references });
-      else if (deed === "approved") await unapprove(this.workspace, undefined, references[0]);
-      else if (deed === "rejected") throw failure("a rejection cannot be undone", "");
+      else if (deed === "approved") {
+        for (const reference of references) await unapprove(this.workspace, undefined, reference);
+      } else if (deed === "rejected") throw failure("a rejection cannot be undone", "");
       else throw failure("sent mail cannot be recalled", "");
     } catch (thrown) {
       this.#recalled++;

@@ -1,25 +1,21 @@
-import type { ProposalPlan } from "../../agents/proposing/plan.ts";
 import type { AgentCommand } from "../../agents/teaching.ts";
-import type { Measured } from "../../core/measured.ts";
-import type { Evidence } from "../../drafts/code/evidence.ts";
-import type { Frame } from "./frame.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
 import { Line } from "./line.ts";
-import type { Pane } from "./pane.ts";
-import type { Row } from "./rows.ts";
+import type { Mode, Typing } from "./mode.ts";
+import type { Seen } from "./pane.ts";
 import type { Session } from "./session.ts";
 
 /** What the keys need of the terminal. */
 export interface Stage {
   mode: Mode;
   readonly session: Session;
-  readonly frame: Frame;
+  /** What the last drawing has shown, and how many rows a page of the list has. */
+  readonly frame: { seen: Seen; listHeight: number };
   readonly agentCommand: AgentCommand;
   /** Lets another program have the terminal. */
   lend<T>(use: () => Promise<T>): Promise<T>;
   quit(): void;
 }
-
-export const LIST: Mode = { name: "list" };
 
 export function startTyping(
   stage: Stage,
@@ -33,44 +29,4 @@ export function startTyping(
 /** The same row as the disk has it now, if it still does. */
 export function latest({ session }: Stage, row: Row): Row {
   return session.list.listed.rows.find(({ id }) => id === row.id) ?? row;
-}
-
-/** What the screen is doing, and so what a key means. */
-export type Mode =
-  | { name: "list" | "board" }
-  | { name: "planning"; plan: ProposalPlan; sentences: string[] }
-  | { name: "help" | "reading"; pane: Pane; isPlaced?: boolean }
-  | Typing
-  | Confirming
-  | { name: "quitting" };
-
-export interface Typing {
-  name: "typing";
-  line: Line;
-  /** The row that is shown meanwhile, even if it leaves the list: the next keys are still text. */
-  row?: Row;
-  /** What Enter does, in a word. */
-  verb: string;
-  /** Throwing keeps the line open. */
-  submit(text: string): unknown;
-  onChange?(text: string): void;
-  onEscape?(): void;
-  /** What Tab completes. */
-  words?: string[];
-}
-
-/** Something is shown that y sends. */
-export interface Confirming {
-  name: "confirming";
-  row: Row;
-  what: "reply" | "edit" | "outdated" | "approval";
-  body: string;
-  choice?: number;
-  /** What an edit cites, which may be other lines than its draft did. */
-  evidence?: Measured<Evidence>;
-}
-
-/** Whether the person has written what would be sent. */
-export function isTyped(mode: Confirming): mode is Confirming & { what: "reply" | "edit" } {
-  return mode.what === "edit" || (mode.what === "reply" && mode.choice === undefined);
 }

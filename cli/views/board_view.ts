@@ -2,7 +2,7 @@ import { claimAge } from "../../core/duration.ts";
 import { table } from "../../core/table.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { Board, BoardRow } from "../../mail/board/board.ts";
-import { byUrgency } from "../../mail/board/tabs.ts";
+import { inBoardOrder } from "../../mail/board/tabs.ts";
 import { shortDue } from "../../questions/wording.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
@@ -56,7 +56,7 @@ export function printBoard({ repositories, unclaimed, for_you }: Board): void {
   print([
     ...table(
       wanted(titles(isPiped)),
-      repositories.toSorted(byUrgency).map(cellsOf).map(wanted),
+      repositories.toSorted(inBoardOrder).map(cellsOf).map(wanted),
       stdoutScreen(),
     ),
     "",

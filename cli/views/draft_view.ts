@@ -10,7 +10,7 @@ import { isAgentDraft, type WaitingDraft } from "../../drafts/waiting.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
-import type { Message } from "../../mailbox/message.ts";
+import { type Message, roleOf } from "../../mailbox/message.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import { cutToRows, quoted, quotedMessage } from "./message_view.ts";
 
@@ -18,7 +18,7 @@ export const NO_DRAFTS =
   `No drafts are waiting. "coord propose" has answers drafted, and "coord sweep" stages acknowledgements.`;
 
 function originalLines(root: string, original: Message, screen: Screen, most: number): string[] {
-  const rows = quotedMessage(withBody(root, { message: original }), screen);
+  const rows = quotedMessage(withBody(root, { message: original, role: roleOf(original) }), screen);
   return cutToRows(rows, most, screen, `coord show ${messageId(original)}`);
 }
 

@@ -1,20 +1,15 @@
 import { shortAge } from "../../core/duration.ts";
-import { inertLines, shellWord } from "../../core/escape.ts";
+import { inertLines } from "../../core/escape.ts";
 import { fold, paragraph, wrap } from "../../core/layout.ts";
 import { orNull } from "../../core/measured.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
-import {
-  authorshipNotes,
-  isVouchedFor,
-  type MessageWithBody,
-  type Part,
-} from "../../mail/read/show.ts";
+import { authorshipNotes, isVouchedFor, type MessageWithBody } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { NOT_VALID } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import {
   headerLines,
   isDebt,
@@ -23,12 +18,9 @@ import {
   optionLines,
   roleOf,
 } from "../../mailbox/message.ts";
-import type { ThreadMessage } from "../../questions/conversations.ts";
-import { isOwed, type MailStatus } from "../../questions/status.ts";
+import { isOwedMessage } from "../../questions/status.ts";
 import { dueNote, headingOf, placeText, statusNote } from "../../questions/wording.ts";
-import type { CommandStyle } from "../../sweeper/digest/wording.ts";
 import { agentMarker } from "../environment.ts";
-import { suggest } from "../terminal/say.ts";
 
 /** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
 export function quoted(lines: string[], screen: Screen, ink: Ink = "dim"): string[] {
@@ -119,8 +111,8 @@ export function threadLines(
       ? "forwarded"
       : isDebt(message) && !isOrder(message)
       ? "question"
-      : roleOf(message);
-    const place = isOwed(whole) ? "owed" : placeText(whole);
+      : whole.role;
+    const place = isOwedMessage(whole) ? "owed" : placeText(whole);
     const state = new Set([place, statusNote(whole) ?? place, dueNote(whole) ?? place]);
     return [
       ...(i > 0 ? [""] : []),
@@ -131,31 +123,10 @@ export function threadLines(
         }`,
         "bold",
       ),
-      ...((message as ThreadMessage).guessed
+      ...(whole.guessed
         ? paragraph(screen, "Joined by its subject alone, which is a guess.", "yellow")
         : []),
       ...(isCopy ? [] : [...quotedMessage(whole, screen), ...remarksOn(whole, screen)]),
     ];
   });
-}
-
-/** What can be done with a pending message, in commands that work from this folder. */
-export function suggestHandling(
-  { program }: CommandStyle,
-  { message, lastFollowUp = message }: MailStatus,
-  part: Part,
-): void {
-  const id = messageId(message);
-  if (part === "sender") {
-    suggest(`${program} send --reply-to ${id} --message TEXT`, "Follow up");
-    return suggest(`${program} retract ${id}`, "Take back");
-  }
-  if (agentMarker() && (isForPerson(message) || part === "bystander")) return;
-  const last = messageId(lastFollowUp);
-  const as = part === "addressee" ? "" : ` --repo ${shellWord(mailboxTitle(message.mailbox))}`;
-  if (message.header.options) {
-    suggest(`${program} send --reply-to ${last}${as} --choice N`, "Choose");
-  }
-  if (isDebt(message)) suggest(`${program} send --reply-to ${last}${as} --message TEXT`, "Reply");
-  suggest(`${program} done ${last}${as}`, "Close");
 }

@@ -8,16 +8,13 @@ import { localTime } from "../../core/time.ts";
 import { NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
 import { sourceText } from "../../drafts/code/tips.ts";
 import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/written/examine.ts";
-import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
 import { optionLines } from "../../mailbox/message.ts";
 import type { HeldMessage } from "../../mailbox/outbox.ts";
 import { evidenceLines, type EvidenceViewOptions, unreadText } from "./evidence_view.ts";
-import { cutToRows, messageLines, quoted } from "./message_view.ts";
-import { questionBlocks } from "./question_view.ts";
-
-const MOST_QUESTION_ROWS = 40;
+import { exchangeLines } from "./exchange_view.ts";
+import { quoted } from "./message_view.ts";
 
 const ARTICLES: Record<AgentDraft["kind"], string> = {
   "answer": "an answer",
@@ -74,7 +71,7 @@ export function offeredLines(
   options: OfferOptions,
 ): string[] {
   const { screen, edit } = options;
-  const { news, to, file: { fields } } = draft;
+  const { to, file: { fields } } = draft;
   const edited = edit === undefined ? "" : ", and edited by you";
   const fellowLines = (when: string, otherHeld: HeldMessage[]): string[] =>
     otherHeld.flatMap(({ id, body }) => [
@@ -87,8 +84,6 @@ export function offeredLines(
   );
   const unread = fields.branch && unreadText(fields);
   return [
-    ...news.length > 0 ? paragraph(screen, "Since it was drafted:", "magenta") : [],
-    ...news.flatMap((status) => messageLines(withBody(root, status), screen)),
     ...fellowLines("Before", before),
     ...paragraph(screen, `To ${mailboxTitle(to)}: ${authorText(draft)}${edited}`, "bold"),
     ...writtenText(draft, edit ?? draft.body, screen),
@@ -106,15 +101,14 @@ export function writtenLines(
   options: EvidenceViewOptions,
 ): string[] {
   const { screen } = options;
-  const { id, from, original, questions, news } = draft;
+  const { id, from, original, threads, news } = draft;
   const title = (text: string): string[] =>
     paragraph(screen, `Draft ${id} of ${from}${text}`, "bold");
   if (original === undefined) return [...title("."), ...offeredLines(root, draft, options)];
   const asked = messageId(original);
   return [
     ...title(`, on ${asked} from ${original.header.from ?? "?"}, ${shortAge(original.age)} old:`),
-    ...questionBlocks(original, { root, questions, screen, except: news })
-      .flatMap((block) => cutToRows(block, MOST_QUESTION_ROWS, screen, `coord thread ${asked}`)),
+    ...exchangeLines(original, { root, threads, screen, news, isExact: true }),
     ...offeredLines(root, draft, options),
   ];
 }

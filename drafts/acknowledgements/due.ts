@@ -3,7 +3,8 @@ import { byId, messageId } from "../../mailbox/id.ts";
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { hopOf, isAutomatic, type Message } from "../../mailbox/message.ts";
 import { sentAt } from "../../mailbox/names.ts";
-import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
+import { type Scan, threadsIn } from "../../questions/from_inboxes.ts";
+import type { Threads } from "../../questions/threads.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import {
   isAhead,
@@ -12,7 +13,7 @@ import {
   settlingKey,
 } from "../../workspace/state/settlings.ts";
 import { type Selected, selectorFor } from "./facts.ts";
-import type { Queue } from "./plan.ts";
+import type { Queue } from "./queue.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";
 import { draftId, renderDraft, SUBJECTS } from "./words.ts";
 
@@ -47,7 +48,7 @@ export class Acknowledgements {
   readonly scan: Scan;
   readonly select: (message: Message) => Selected;
   readonly #policy: Policy;
-  readonly #snoozeEnd: (message: Message) => number | undefined;
+  readonly #threads: Threads;
   readonly #mailboxes: Map<string, Mailbox>;
   readonly #settled: Map<string, { at: number; ids: Set<string> }>;
   #byId?: Map<string, Message>;
@@ -58,9 +59,8 @@ export class Acknowledgements {
     policy: Policy,
   ) {
     this.scan = scan;
-    const times = timesIn(scan, snoozes);
-    this.#snoozeEnd = times.snoozeEnd;
-    this.select = selectorFor(scan, policy, times, new Set(drafted));
+    this.#threads = threadsIn(scan, snoozes);
+    this.select = selectorFor(scan, policy, this.#threads, new Set(drafted));
     this.#policy = policy;
     this.#mailboxes = new Map(scan.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
     this.#settled = new Map(
@@ -139,7 +139,7 @@ export class Acknowledgements {
       sentAt: sent.value,
       hop: hop.value,
       overdueAfter: this.#policy.overdueAfter,
-      snoozedUntil: this.#snoozeEnd(original),
+      snoozedUntil: this.#threads.threadOf(original).snoozedUntil,
     });
     const names = { from: mailbox, to: sender };
     return { id: draftId(id, action), ...names, action, message: id, age: age.value, text };

@@ -1,6 +1,6 @@
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
-import { unreadableIn } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { unreadableIn } from "../../mailbox/inboxes.ts";
 import type { Message } from "../../mailbox/message.ts";
 import type { Acknowledgements } from "./due.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";

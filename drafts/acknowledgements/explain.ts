@@ -7,7 +7,8 @@ import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
 import { walkOf, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { type AcknowledgementDraft, Acknowledgements } from "./due.ts";
-import { planDrafts, type Queue, readQueue } from "./plan.ts";
+import { planDrafts } from "./plan.ts";
+import { type Queue, readQueue } from "./queue.ts";
 import type { Action } from "./select.ts";
 
 export type Explanation =

@@ -1,12 +1,12 @@
 import { isInert } from "../../core/escape.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST, HUMAN } from "../../mailbox/kinds.ts";
-import { hopOf, isAutomatic, isDebt, type Message } from "../../mailbox/message.ts";
+import { hopOf, isAutomatic, isDebt, isQuestion, type Message } from "../../mailbox/message.ts";
 import { isReserved } from "../../mailbox/names.ts";
 import { isAttended, namesOf } from "../../mailbox/scan.ts";
 import { conflictOriginal } from "../../mailbox/sync/copies.ts";
 import type { Scan } from "../../questions/from_inboxes.ts";
-import type { Questions } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
@@ -32,7 +32,7 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
 export function selectorFor(
   scan: Scan,
   policy: Policy,
-  { snoozeEnd, approvalOf }: Pick<Questions, "snoozeEnd" | "approvalOf">,
+  threads: Threads,
   drafted: Set<string>,
 ): (message: Message) => Selected {
   const { mailboxes } = scan;
@@ -48,6 +48,7 @@ export function selectorFor(
   return (message) => {
     const { mailbox, header: { from, to } } = message;
     const sender = names.find(from);
+    const thread = isQuestion(message) ? threads.threadOf(message) : undefined;
     const selection = select({
       place: placeOf(message),
       malformed: message.flaw !== undefined,
@@ -61,8 +62,8 @@ export function selectorFor(
       unsafeName: unsafe.has(mailbox) || unsafe.has(sender),
       optedOut: optedOut.has(mailbox) || optedOut.has(sender),
       claimed: claimed.has(mailbox),
-      snoozed: (snoozeEnd(message) ?? 0) > scan.now,
-      spokenFor: approvalOf(message) !== undefined ||
+      snoozed: thread?.state === "snoozed",
+      spokenFor: thread?.state === "approved" || thread?.waitsOn === "asker" ||
         (drafted.size > 0 && drafted.has(messageId(message))),
     }, policy);
     return selection.action

@@ -2,26 +2,10 @@ import { orNull } from "../../core/measured.ts";
 import { inOrderSent } from "../../mailbox/message.ts";
 import type { Scan } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
-import { pairKey, readSettlings, type Settling } from "../../workspace/state/settlings.ts";
-import { readSnoozes, type Snooze } from "../../workspace/state/snoozes.ts";
-import { readProposals } from "../written/proposals.ts";
+import { pairKey } from "../../workspace/state/settlings.ts";
 import { type AcknowledgementDraft, Acknowledgements, type Due } from "./due.ts";
 import { examine, type StagedAcknowledgement, stillWaits } from "./examine.ts";
-import { type Intent, readIntents, readStaged, type StagedFile } from "./staging.ts";
-
-/** What a state folder holds about drafts. */
-export interface Queue {
-  /** The files in the staging folder. */
-  staged: StagedFile[];
-  /** Releases that have not finished. */
-  intents: Intent[];
-  /** Earlier releases and rejections. */
-  settlings: Settling[];
-  /** The questions that a person has put off. */
-  snoozes?: Snooze[];
-  /** The ids of the questions for which an agent has drafted an answer. */
-  drafted?: string[];
-}
+import type { Queue } from "./queue.ts";
 
 /** What a sweep would do to the staging folder. */
 export interface Plan {
@@ -33,17 +17,6 @@ export interface Plan {
   keep: StagedAcknowledgement[];
   /** How many drafts are due but over a cap. */
   deferred: number;
-}
-
-/** Reads the queue of a state folder, which need not exist. */
-export function readQueue(state: string): Queue {
-  return {
-    staged: readStaged(state),
-    intents: readIntents(state),
-    settlings: readSettlings(state),
-    snoozes: readSnoozes(state),
-    drafted: readProposals(state).filter(({ outcome }) => !outcome).map(({ question }) => question),
-  };
 }
 
 export interface ExaminedQueue {

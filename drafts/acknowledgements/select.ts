@@ -25,7 +25,7 @@ export interface Facts {
   /** By a checkout that is not gone. */
   claimed: boolean;
   snoozed: boolean;
-  /** An answer is drafted for it, or it is approved. */
+  /** An answer is drafted for it, it is approved, or it waits on its own sender. */
   spokenFor?: boolean;
 }
 
@@ -50,7 +50,7 @@ export const REASONS = {
   misaddressed: `the message's "to" names another mailbox`,
   unsafeName: "a mailbox's name holds a control character",
   optedOut: "no_drafts lists the mailbox or the sender",
-  spokenFor: "the question has a drafted answer, or is approved",
+  spokenFor: "the question has a drafted answer, is approved, or was asked back",
   early: "the message is younger than ack_after",
   earlyUnclaimed:
     "no repository has claimed the mailbox, or its checkout is gone, and the message is younger than " +

@@ -1,14 +1,19 @@
 import { type CoordError, despite, failure } from "../../core/errors.ts";
 import type { LockedMail } from "../../mail/handle/lock_threads.ts";
-import { answer, type Replied } from "../../mail/send/answer.ts";
+import { archivesOriginal, deliverReply, type Replied } from "../../mail/send/deliver_reply.ts";
 import { post } from "../../mail/send/letter.ts";
 import { postNotice } from "../../mail/send/notice.ts";
-import { refuseHeldFollowUp } from "../../mail/who/consent.ts";
+import { refuseHeldFollowUp } from "../../mail/who/follow_ups.ts";
 import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Address, pathOf } from "../../mailbox/message.ts";
-import { type HeldMessage, readOutbox, rejectionSuffix } from "../../mailbox/outbox.ts";
+import { type Address, isQuestion, pathOf } from "../../mailbox/message.ts";
+import {
+  type HeldMessage,
+  readOutbox,
+  rejectionNoticeOf,
+  rejectionSuffix,
+} from "../../mailbox/outbox.ts";
 import { renderMessage } from "../../mailbox/render.ts";
 import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
 import type { Reading } from "../../questions/from_history.ts";
@@ -83,6 +88,12 @@ export function releaseAgentDraft(
         ? new GapError(mail.gaps[0])
         : failure(`draft ${id} was not sent: ${why}`, remedy);
     const lookAgain = `"coord drafts release ${id}" shows it as it is now`;
+    if (isHeld(file) && rejectionNoticeOf(workspace.root, file, workspace.clock())) {
+      throw refusal(
+        "its writer has been told that it is rejected",
+        `"coord drafts reject ${id}" finishes that`,
+      );
+    }
     const readFailure = file.readFailure ?? shown.file.readFailure;
     if (readFailure) throw readFailure;
     if (file.text !== shown.file.text) throw refusal("it is not what was shown", lookAgain);
@@ -93,7 +104,9 @@ export function releaseAgentDraft(
     ) {
       throw refusal("its thread has changed since it was shown", lookAgain);
     }
-    if (draft.kind === "answer") refuseHeldFollowUp(workspace, mail.questions, original!);
+    if (original && isQuestion(original) && archivesOriginal(original, letter)) {
+      refuseHeldFollowUp(workspace, mail.threads, [mail.threads.threadOf(original)]);
+    }
     const [{ evidence }] = withEvidence(workspace, [draft]);
     if (evidenceFingerprint(evidence) !== evidenceFingerprint(shown.evidence)) {
       throw refusal("the code that it cites has changed since it was shown", lookAgain);
@@ -108,7 +121,7 @@ export function releaseAgentDraft(
     };
     const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
     // The commit. Before it nothing was sent; after it, only bookkeeping is left.
-    const replied = original && answer(workspace, mail, original, whole);
+    const replied = original && deliverReply(workspace, mail, original, whole);
     // The draft stays, unlisted, so that the next review archives the question.
     if (replied?.isUnfinished) return replied;
     arrival = replied?.reply ?? post(workspace, whole);
@@ -141,18 +154,25 @@ function tellOfRejection(
   });
 }
 
-/** If its agent cannot be told why, the draft goes on waiting. */
+/**
+ * The notice comes first, so that a crash cannot lose the reason. From then on the draft cannot be
+ * released, and rejecting it again does only the steps that are left.
+ */
 function rejectHeld(
   workspace: Workspace,
   draft: AgentDraft & { file: HeldMessage },
   reason?: string,
 ): void {
-  const undo = endUnsent(workspace.root, draft.file, "rejected");
+  const { id, file } = draft;
+  const isResumed = rejectionNoticeOf(workspace.root, file, workspace.clock()) !== undefined;
+  if (!isResumed) tellOfRejection(workspace, draft, reason);
+  const fact = `draft ${id} is rejected`;
+  recordDone(workspace, fact, [{ event: "rejected", ...entryOn(draft), reason }], isResumed);
   try {
-    tellOfRejection(workspace, draft, reason);
+    endUnsent(workspace.root, file, "rejected");
+    takeFromOutbox(file);
   } catch (error) {
-    undo();
-    throw error;
+    throw despite(fact, error, `"coord drafts reject ${id}" takes it off the list`);
   }
 }
 
@@ -175,20 +195,15 @@ export function rejectAgentDraft(
   if (id !== shown.id) {
     throw failure(`draft ${shown.id} was replaced by ${id}`, "look at that first");
   }
-  const isMoot = !isHeld(file) && draft.status === "stale";
-  if (isHeld(file)) rejectHeld(workspace, { ...draft, file }, reason);
-  else if (isMoot) removeProposal(file);
+  const isMoot = draft.status === "stale";
+  if (isHeld(file)) return rejectHeld(workspace, { ...draft, file }, reason);
+  if (isMoot) removeProposal(file);
   else {
     const fields = { ...file.fields, outcome: "rejected", "drafted-after": draft.mark };
     saveProposal(workspace.state, file.question, renderMessage(fields, reason ?? ""));
   }
   const act: Act = { event: isMoot ? "withdrawn" : "rejected", ...entryOn(draft), reason };
   recordDone(workspace, `draft ${id} is rejected`, [act]);
-  try {
-    if (isHeld(file)) takeFromOutbox(file);
-  } catch (error) {
-    workspace.warn(despite(`draft ${id} is rejected`, error));
-  }
 }
 
 /** `tidyDrafts`, for one file. */
@@ -201,7 +216,7 @@ export function tidyAgentDraft(
   const draft = examineAgentDraft(workspace, mail, file);
   const { arrival, original, reason } = draft;
   if (arrival) return finishRelease(workspace, draft, arrival);
-  const isOver = mail.gaps.length === 0 && original && hasEnded(mail.questions.statusOf(original));
+  const isOver = mail.gaps.length === 0 && original && hasEnded(mail.threads.statusOf(original));
   if (!dropsEnded || !isOver || isHeld(file)) return;
   if (!file.outcome) record(workspace, [{ event: "withdrawn", ...entryOn(draft), reason }], true);
   removeProposal(file);

@@ -4,7 +4,8 @@ import { baseName } from "../../core/paths.ts";
 import { shortened } from "../../core/words.ts";
 import { addresseeOf } from "../../mail/send/addressee.ts";
 import { type Letter, renderLetter } from "../../mail/send/letter.ts";
-import { replyLetter } from "../../mail/send/reply.ts";
+import { replyLetter } from "../../mail/send/reply_letter.ts";
+import { routeOf } from "../../mail/send/route.ts";
 import type { Actor } from "../../mail/who/actor.ts";
 import { maySeeHeld } from "../../mail/who/identify.ts";
 import { findMessages } from "../../mailbox/find.ts";
@@ -29,9 +30,11 @@ import {
 import { whereIs } from "../../mailbox/presence.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
+import { newsSince, threadFingerprint } from "../../questions/changes.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
-import { newsSince, threadFingerprint } from "../../questions/growth.ts";
-import { hasEnded, type MailStatus, type Questions } from "../../questions/status.ts";
+import { hasEnded } from "../../questions/status.ts";
+import { hasApproval } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
@@ -58,7 +61,7 @@ export interface AgentDraft {
   /** The message that it replies to. */
   original?: Message;
   /** The mail that it was held against. */
-  questions: Questions;
+  threads: Threads;
   /** How long that has waited, or else the draft itself. */
   age: Measured<number>;
   /** A stale one cannot be sent. An outdated one can, once its news has been shown. */
@@ -66,7 +69,7 @@ export interface AgentDraft {
   /** Why it is not ready. */
   reason?: string;
   /** What has joined the thread since it was written. */
-  news: MailStatus[];
+  news: Message[];
   /** The other replies that its sender has had held for the same message, in their order. */
   otherHeld: HeldMessage[];
   /** How the thread stands now. */
@@ -116,16 +119,19 @@ function letterOf(
     due: dueTimeOf(file),
   };
   if (named) {
-    const request = {
+    const route = routeOf(workspace, mail, { acting: { mailbox: from }, named }, {
+      create: true,
+      replyExpected,
+    });
+    return replyLetter(route, {
       subject,
       body,
-      replyExpected,
+      // A follow-up that was held until its thread had ended asks again only if it has a deadline.
+      replyExpected: replyExpected || undefined,
       ...asking,
       choice: choiceOf(file),
       keepOpen: file.header.keepOpen === "yes",
-      create: true,
-    };
-    return replyLetter(workspace, mail, { acting: { mailbox: from }, named }, request);
+    });
   }
   const held = file as HeldMessage;
   if (!hasAddressee(held) || !subject) throw failure("it lacks an addressee or a subject", "");
@@ -151,9 +157,9 @@ export function examineAgentDraft(
   mail: Reading,
   file: AgentDraftFile,
 ): AgentDraft {
-  const { questions } = mail;
+  const { threads } = mail;
   const { id, header, fields, body } = file;
-  const original = questions.find(file.question);
+  const original = threads.find(file.question);
   const held = isHeld(file) ? file : undefined;
   const isAdded = header.followUp === "yes";
   const draft: AgentDraft = {
@@ -166,36 +172,39 @@ export function examineAgentDraft(
     body,
     author: shortened(header.draftedBy ?? "unknown", 40),
     original,
-    questions,
+    threads,
     age: (original ?? held?.message)?.age ?? unknown("it is gone"),
     status: "stale",
     news: [],
     otherHeld: [],
     arrival: isHeld(file)
       ? arrivalOf(workspace.root, file)
-      : original && questions.repliesTo(original).find((one) => one.header.draftId === id),
+      : original && threads.repliesTo(original).find((one) => one.header.draftId === id),
   };
-  const status = original && questions.statusOf(original);
+  const status = original && threads.statusOf(original);
   // Of an agent's held replies, sending the first must leave the correction to be sent too.
   const isOwnReleased = ({ header }: Message): boolean =>
-    header.draftId !== undefined && questions.names.same(header.from, held?.from);
+    header.draftId !== undefined && threads.names.same(header.from, held?.from);
+  const answer = status?.thread?.answer;
   const isEnded = status && isQuestion(original) && hasEnded(status) && !isAdded &&
-    !(status.answer && isOwnReleased(status.answer));
+    !(answer && isOwnReleased(answer));
   if (isEnded && fields["had-ended"] !== "yes") {
     return { ...draft, reason: `its question was ${howItEnded(status)}` };
   }
   // An answer that was drafted before the approval would end the request with the work not done.
-  if (status?.approval && !isHeld(file)) return { ...draft, reason: "its question is approved" };
+  if (status?.thread && hasApproval(status.thread) && !held) {
+    return { ...draft, reason: "its question is approved" };
+  }
   try {
     const letter = letterOf(workspace, mail, file, original);
     renderLetter(workspace.root, letter, 0);
     // Its agent knew its own earlier held reply, which keeps its id when it is released.
     const isKnown = (one: Message): boolean =>
       isOwnReleased(one) && one.file < baseName(file.path) && one.header.draftId === messageId(one);
-    const news = (original ? newsSince(questions, original, fields["drafted-after"]) : [])
+    const news = (original ? newsSince(threads, original, fields["drafted-after"]) : [])
       .filter((one) => !isKnown(one));
     const otherHeld = held && original
-      ? readStillHeld(workspace.root, held.from, questions.now).filter((other) =>
+      ? readStillHeld(workspace.root, held.from, threads.now).filter((other) =>
         other.id !== id && other.header.inReplyTo === header.inReplyTo
       )
       : [];
@@ -206,9 +215,9 @@ export function examineAgentDraft(
       kind: kindOfLetter(letter),
       status: news.length > 0 ? "outdated" : "ready",
       reason: news.length > 0 ? "its thread has changed since it was written" : undefined,
-      news: news.map(questions.statusOf),
+      news,
       otherHeld,
-      mark: original && threadFingerprint(questions, original),
+      mark: original && threadFingerprint(threads, original),
       letter,
     };
   } catch (thrown) {
@@ -275,7 +284,7 @@ export function waitingAgentDrafts(workspace: Workspace): DraftWithEvidence[] {
   return withEvidence(workspace, drafts.filter(({ arrival }) => !arrival))
     .sort((a, b) =>
       a.original && b.original
-        ? inOrderOfUrgency(mail.questions)(a.original, b.original)
+        ? inOrderOfUrgency(mail.threads)(a.original, b.original)
         : Number(!a.original) - Number(!b.original) || largestFirst(a.age, b.age)
     );
 }

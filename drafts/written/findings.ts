@@ -3,9 +3,9 @@ import { shortened } from "../../core/words.ts";
 import type { ForwardRequest } from "../../mail/handle/forward.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { circumstancesOf, readAround } from "../../questions/from_history.ts";
-import { newsSince } from "../../questions/growth.ts";
-import type { Questions } from "../../questions/status.ts";
+import { newsSince } from "../../questions/changes.ts";
+import { threadsOf } from "../../questions/from_history.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Evidence, evidenceReader, hasChanged } from "../code/evidence.ts";
@@ -32,7 +32,7 @@ function storedVerdict(file: Proposal | undefined): Verdict | undefined {
 }
 
 export function findingOf(
-  questions: Questions,
+  threads: Threads,
   question: Message,
   file: Proposal,
   evidenceOf: ReturnType<typeof evidenceReader>,
@@ -40,7 +40,7 @@ export function findingOf(
   const verdict = storedVerdict(file);
   if (verdict === undefined) return undefined;
   const evidence = evidenceOf(file.body, file.fields);
-  const hasNews = newsSince(questions, question, file.fields["drafted-after"]).length > 0;
+  const hasNews = newsSince(threads, question, file.fields["drafted-after"]).length > 0;
   const author = shortened(file.header.draftedBy ?? "unknown", 40);
   return { ...verdict, file, author, evidence, isOutdated: hasNews || hasChanged(evidence) };
 }
@@ -58,10 +58,10 @@ export function findingsToPass(found: Findings | undefined): ForwardRequest["fin
 
 /** The findings on the question that a message stands for, if there are any. */
 export function findingsOn(workspace: Workspace, message: Message): Findings | undefined {
-  const { questions } = readAround(workspace.root, [message], circumstancesOf(workspace));
-  const question = questions.questionMeantBy(questions.refreshed(message));
+  const threads = threadsOf(workspace, [message]);
+  const question = threads.meantBy(message)?.request ?? message;
   const file = proposalFor(workspace.state, messageId(question));
-  return file && findingOf(questions, question, file, evidenceReader(workspace));
+  return file && findingOf(threads, question, file, evidenceReader(workspace));
 }
 
 /** Puts on record that the person has done what a question's verdict said, if they have. */

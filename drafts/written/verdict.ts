@@ -40,8 +40,9 @@ function textAfter(line: string, keyword: string): string {
   const rest = line.slice(at + keyword.length);
   const [gap] = rest.match(/^[*_`]*(?::[*_`]*(?=\s|$)|:| [–—-](?= ))?/)!;
   const text = rest.slice(gap.length).trim();
-  const isOpen = emphasis !== "" && !(keyword + gap).includes(emphasis) && text.endsWith(emphasis);
-  return shortened(isOpen ? text.slice(0, -emphasis.length) : text, LONGEST_LINE);
+  const isAwaited = emphasis !== "" && !(keyword + gap).includes(emphasis) &&
+    text.endsWith(emphasis);
+  return shortened(isAwaited ? text.slice(0, -emphasis.length) : text, LONGEST_LINE);
 }
 
 function unquoted(name: string): string {

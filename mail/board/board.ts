@@ -12,8 +12,7 @@ import { isDebt, isQuestion, type Message } from "../../mailbox/message.ts";
 import { inShellOrder } from "../../mailbox/names.ts";
 import { readOrders } from "../../mailbox/order_queue.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
-import { circumstancesOf } from "../../questions/from_history.ts";
-import { scan, timesIn } from "../../questions/from_inboxes.ts";
+import { scan, threadsIn } from "../../questions/from_inboxes.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import type { Snooze } from "../../workspace/state/snoozes.ts";
 import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
@@ -38,7 +37,7 @@ export interface BoardRow {
   pending: number | null;
   /** Those that expect a reply. */
   debt: number | null;
-  /** How many of those the person has approved. */
+  /** The questions and pending orders whose approval is in force. */
   approved: number | null;
   /** Answers that its agent has not dealt with. */
   answers: number | null;
@@ -54,7 +53,7 @@ export interface BoardRow {
   free: boolean;
   /** Its place by the most urgent question that it owes, from 1; null when it owes none. */
   urgency: number | null;
-  /** The earliest deadline among those questions. */
+  /** The earliest deadline among its open questions and pending orders. */
   due: string | null;
   /** Why each unknown is unknown. */
   unknowns: string[];
@@ -78,7 +77,7 @@ export interface BoardOptions extends ScanOptions {
   repos?: string[];
   /** The state folder. Without its log, a question that is answered but not yet archived is debt. */
   state?: string;
-  /** The questions that a person has put off. */
+  /** The requests that a person has put off, in place of those in the state folder. */
   snoozes?: Snooze[];
   /** The environment for git, which needs at least a PATH. */
   env: Record<string, string>;
@@ -149,25 +148,24 @@ async function rowOf(
 
 /** A row per repository. It runs `git status` in each, and changes neither mail nor checkout. */
 export async function board(root: string, options: BoardOptions): Promise<Board> {
-  const { now, repos = [], onProgress, threads, state, machine } = options;
+  const { now, repos = [], onProgress, threads, state, machine, snoozes } = options;
   const mail = scan(root, { now, threads, state, machine });
   const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
   const [checkouts, skipped] = findCheckouts(mail, repos, machine);
   const ranked = new Map(
-    workIn(mail, timesIn(mail, options.snoozes))
+    workIn(mail, threadsIn(mail, snoozes))
       .map((work, i) => [work.mailbox, { ...work, urgency: i + 1 }]),
   );
   const repositories = await pLimit(GITS_AT_ONCE).map(checkouts, async (checkout, i) => {
     onProgress?.(i, checkouts.length);
     const row = await rowOf(root, checkout, mailboxes.get(checkout.name), options);
     const work = checkout.otherOwner === undefined ? ranked.get(row.name) : undefined;
-    const count = (messages: Message[] = []): number | null =>
-      row.debt === null ? null : messages.length;
+    const count = (items: unknown[] = []): number | null => row.debt === null ? null : items.length;
     return {
       ...row,
       free: row.free && !work,
       answers: count(work?.answers),
-      approved: count(work?.approved),
+      approved: count(work?.requests.filter(({ approval }) => approval)),
       urgency: work?.urgency ?? null,
       due: work?.due === undefined ? null : isoTime(work.due),
     };
@@ -189,9 +187,8 @@ export async function workspaceBoard(
 ): Promise<Board> {
   const { repos } = loadSettings(workspace);
   requireRoot(workspace);
-  const { snoozes } = circumstancesOf(workspace);
   const walk = walkOf(workspace, options);
-  const result = await board(workspace.root, { ...options, ...walk, repos, snoozes });
+  const result = await board(workspace.root, { ...options, ...walk, repos });
   warnOfGaps(
     workspace,
     result.skipped.map((gap) => ({ ...gap, remedy: "correct the repos setting" })),

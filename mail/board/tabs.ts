@@ -9,7 +9,7 @@ function workRank({ urgency, claims, status }: BoardRow): number {
 }
 
 /** Those with work come first, by the most urgent question behind it. */
-export function byUrgency(a: BoardRow, b: BoardRow): number {
+export function inBoardOrder(a: BoardRow, b: BoardRow): number {
   return (a.urgency ?? Number.MAX_VALUE) - (b.urgency ?? Number.MAX_VALUE);
 }
 
@@ -20,7 +20,7 @@ export function byUrgency(a: BoardRow, b: BoardRow): number {
 export function planLines({ repositories }: Board): string[] {
   const free = repositories.filter(({ free }) => free);
   const working = repositories.filter((row) => workRank(row) > 0 && row.path !== null)
-    .sort((a, b) => workRank(b) - workRank(a) || byUrgency(a, b));
+    .sort((a, b) => workRank(b) - workRank(a) || inBoardOrder(a, b));
   return [
     `ledig_antall=${free.length}`,
     ...free.map(({ name, status }) => `ledig=${name} (${status})`),

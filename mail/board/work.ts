@@ -1,66 +1,82 @@
 import { counted } from "../../core/words.ts";
-import { isAnswer, isPending, isQuestion, type Message } from "../../mailbox/message.ts";
+import { isQuestion, type Message } from "../../mailbox/message.ts";
 import { readAround } from "../../questions/from_history.ts";
-import type { Scan, timesIn } from "../../questions/from_inboxes.ts";
-import { inOrderOfUrgency } from "../../questions/urgency.ts";
+import type { Scan } from "../../questions/from_inboxes.ts";
+import type { Thread } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
+import { byUrgency, type Urgency, urgencyOf } from "../../questions/urgency.ts";
 
 /** What waits for a repository's agent. */
 export interface Work {
   mailbox: string;
-  /** The questions that it owes, the approved ones too. */
-  owed: Message[];
-  approved: Message[];
-  orders: Message[];
+  /** Its open questions, and the orders that nobody has taken. */
+  requests: Thread[];
+  /** The answers that its agent has not closed. */
   answers: Message[];
-  /** The earliest deadline of the questions behind all that. */
+  /** The earliest deadline among those requests. */
   due?: number;
 }
 
 /**
- * The repositories that have work, by the urgency of the questions behind it. An answer is as urgent
- * as its question was, and what is snoozed comes last.
+ * The repositories that have work, by the urgency of the requests behind it. An answer is as urgent
+ * as its question was. A request that is snoozed, or waits on its asker, comes last.
  */
-export function workIn(mail: Scan, times: ReturnType<typeof timesIn>): Work[] {
+export function workIn(mail: Scan, threads: Threads): Work[] {
   const all = mail.mailboxes.map(({ name, messages, orders }): Work => {
-    const owed = messages.filter(isQuestion);
+    const requests = [...messages.filter(isQuestion), ...orders?.pending ?? []].map(
+      threads.threadOf,
+    );
     return {
       mailbox: name,
-      owed,
-      approved: owed.filter(times.approvalOf),
-      orders: orders?.pending ?? [],
-      answers: messages.filter(isAnswer),
+      requests,
+      answers: messages.filter(threads.isAnswer),
+      due: requests.flatMap(({ due }) => due ?? []).sort((a, b) => a - b)[0],
     };
   });
-  const { questions } = readAround(mail.root, all.flatMap(({ answers }) => answers), mail);
-  const questionBehind = (answer: Message): Message => {
-    const named = questions.find(answer.header.inReplyTo);
-    return named ? questions.questionMeantBy(named) : answer;
-  };
-  const dueOf = (one: Message): number | undefined =>
-    isPending(one) ? times.dueOf(one) : questions.dueOf(one);
-  const inOrder = inOrderOfUrgency({ dueOf, now: mail.now });
-  const isSnoozed = (one: Message): boolean => (times.snoozeEnd(one) ?? 0) > mail.now;
-  const byUrgency = (a: Message, b: Message): number =>
-    Number(isSnoozed(a)) - Number(isSnoozed(b)) || inOrder(a, b);
-  return all.map((work) => ({
+  const answered = readAround(mail.root, all.flatMap(({ answers }) => answers), mail).threads;
+  const ranks = all.map((work) => ({
     work,
-    behind: [...work.owed, ...work.orders, ...work.answers.map(questionBehind)].sort(byUrgency),
-  }))
-    .filter(({ behind }) => behind.length > 0)
-    .sort((a, b) => byUrgency(a.behind[0], b.behind[0]))
-    .map(({ work, behind }) => ({
-      ...work,
-      due: behind.flatMap((one) => dueOf(one) ?? []).sort((a, b) => a - b)[0],
-    }));
+    rank: [
+      ...work.requests.map((thread) => rankOf(thread, mail.now, isStalled(thread))),
+      ...work.answers.map((answer) =>
+        rankOf(answered.threadsAround(answer)[0] ?? { request: answer }, mail.now)
+      ),
+    ].sort(byRank).at(0),
+  }));
+  return ranks.flatMap(({ work, rank }) => rank ? [{ work, rank }] : [])
+    .sort((a, b) => byRank(a.rank, b.rank)).map(({ work }) => work);
+}
+
+function isStalled({ waitsOn }: Thread): boolean {
+  return waitsOn === "nobody" || waitsOn === "asker";
+}
+
+interface Rank extends Urgency {
+  isStalled: boolean;
+}
+
+function rankOf(
+  thread: Pick<Thread, "request" | "due">,
+  now: number,
+  isStalled: boolean = false,
+): Rank {
+  return { ...urgencyOf(thread, now), isStalled };
+}
+
+function byRank(a: Rank, b: Rank): number {
+  return Number(a.isStalled) - Number(b.isStalled) || byUrgency(a, b);
 }
 
 /** Such as `1 approved, 3 answers`. */
-export function workText({ owed, approved, orders, answers }: Work): string {
-  const others = owed.length - approved.length;
+export function workText({ requests, answers }: Work): string {
+  const { approved = [], order = [], question = [] } = Object.groupBy(
+    requests,
+    ({ approval, kind }) => approval ? "approved" : kind,
+  );
   return [
     approved.length > 0 && `${approved.length} approved`,
-    orders.length > 0 && counted(orders.length, "order"),
+    order.length > 0 && counted(order.length, "order"),
     answers.length > 0 && counted(answers.length, "answer"),
-    others > 0 && counted(others, "question"),
+    question.length > 0 && counted(question.length, "question"),
   ].filter(Boolean).join(", ");
 }

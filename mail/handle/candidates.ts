@@ -2,30 +2,30 @@
 import { usageError } from "../../core/errors.ts";
 import { atLeast } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
-import { unreadableIn } from "../../mailbox/gaps.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Mailbox, readMailbox } from "../../mailbox/inboxes.ts";
+import { type Mailbox, readMailbox, unreadableIn } from "../../mailbox/inboxes.ts";
 import { isBroadcast } from "../../mailbox/kinds.ts";
 import {
   inOrderSent,
   isAutomatic,
   isOrder,
-  isQuestion,
+  isPending,
+  isRequest,
   kindOf,
   type Message,
   relativePath,
-  roleOf,
 } from "../../mailbox/message.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { isAttended, readPending } from "../../mailbox/scan.ts";
 import { circumstancesOf, readAround, statusesOf } from "../../questions/from_history.ts";
-import type { MailStatus, Questions } from "../../questions/status.ts";
+import type { MailStatus } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { readLog } from "../../workspace/state/read_log.ts";
 import { requireRoot, walkOf, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { pendingIn } from "../read/inbox.ts";
 import type { Actor } from "../who/actor.ts";
-import { withUnseenFollowUp } from "../who/consent.ts";
+import { type Unseen, unseenIn } from "../who/follow_ups.ts";
 import { agentsRepository, belongsTo, identify } from "../who/identify.ts";
 import { requireOwnerOfAll, resolveMessages } from "../who/resolve.ts";
 
@@ -48,18 +48,29 @@ export interface Candidates {
   unmeasurable: number;
   /** Old messages that are snoozed, approved, due, unread answers, or in a thread that is not idle. */
   spared: number;
-  /** The questions among them all whose last follow-up was not named. */
-  unseen: MailStatus[];
+  /** The threads to be closed whose last follow-up was not named. */
+  unseen: Unseen[];
   /** The messages that were named. */
   named: Message[];
   /** The mail around them, as it was when they were chosen. */
-  questions: Questions;
+  threads: Threads;
   /** The inboxes and files that could not be read. */
   gaps: Skipped[];
 }
 
+/** The messages that a `Closing` selects, before their threads are looked at. */
+type Chosen = Pick<Candidates, "messages" | "named" | "archivedAlready" | "unmeasurable" | "gaps">;
+
+const NOTHING_CHOSEN: Chosen = {
+  messages: [],
+  named: [],
+  archivedAlready: [],
+  unmeasurable: 0,
+  gaps: [],
+};
+
 /** Nothing moves unless every reference is right. */
-function named(workspace: Workspace, actor: Actor, references: string[]): Partial<Candidates> {
+function named(workspace: Workspace, actor: Actor, references: string[]): Chosen {
   const found = resolveMessages(workspace, references, actor);
   for (const message of found) {
     const id = messageId(message);
@@ -69,11 +80,18 @@ function named(workspace: Workspace, actor: Actor, references: string[]): Partia
         `"coord inbox --deliver" marks it seen`,
       );
     }
-    if (isOrder(message)) throw usageError(`${id} is an order`, `use "coord order done ${id}"`);
+    if (isOrder(message) && message.copyOf) {
+      throw usageError(`${id} is a conflict copy of an order`, `use "coord order done ${id}"`);
+    }
   }
   requireOwnerOfAll(workspace, actor, found);
-  const { inbox = [], archive = [] } = Object.groupBy(found, ({ folder }) => folder);
-  return { named: found, messages: inbox, archivedAlready: statusesOf(workspace, archive) };
+  const archived = found.filter((one) => !isPending(one));
+  return {
+    ...NOTHING_CHOSEN,
+    named: found,
+    messages: found.filter(isPending),
+    archivedAlready: statusesOf(workspace, archived),
+  };
 }
 
 function isTidiable(message: Message, mailbox: Mailbox): boolean {
@@ -81,7 +99,7 @@ function isTidiable(message: Message, mailbox: Mailbox): boolean {
 }
 
 /** The oldest first. An unknown age is no match, and no error. */
-function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<Candidates> {
+function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Chosen {
   const qualified = mailboxes.flatMap((mailbox) =>
     mailbox.messages.concat(mailbox.copies ?? []).filter((message) =>
       !tidy || message.unreadable || isTidiable(message, mailbox)
@@ -89,6 +107,7 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<C
   );
   const measured = qualified.filter(({ age, unreadable }) => age.known && !unreadable);
   return {
+    ...NOTHING_CHOSEN,
     messages: measured.filter(({ age }) => atLeast(age, olderThan)).sort(inOrderSent),
     unmeasurable: qualified.length - measured.length,
     gaps: mailboxes.flatMap(unreadableIn),
@@ -98,23 +117,21 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Partial<C
 /** Clean-up by age counts from a thread's last activity, and spares what somebody still waits on. */
 function isIdleIn(
   workspace: Workspace,
-  questions: Questions,
+  threads: Threads,
   olderThan: number,
 ): (message: Message) => boolean {
-  const since = isoTime(questions.now - olderThan);
+  const since = isoTime(threads.now - olderThan);
   const touched = readLog(workspace).entries
     .filter(({ at, event }) => at > since && ACTIVITY.test(event))
-    .flatMap(({ message }) => questions.find(message) ?? []);
-  const recent = questions.messages.filter((one) =>
+    .flatMap(({ message }) => threads.find(message) ?? []);
+  const recent = threads.messages.filter((one) =>
     one.age.known && !atLeast(one.age, olderThan) && !isAutomatic(one)
   );
-  const active = new Set(questions.tiedTo([...touched, ...recent]));
+  const active = new Set(threads.linkedTo([...touched, ...recent]));
   return (given) => {
-    const message = questions.refreshed(given);
-    const { state, due } = questions.statusOf(message);
+    const { message, state, thread, role } = threads.statusOf(given);
     return !active.has(message) && state !== "snoozed" && state !== "approved" &&
-      due === undefined &&
-      !/answer|interim/.test(roleOf(message));
+      thread?.due === undefined && !/answer|interim/.test(role);
   };
 }
 
@@ -122,12 +139,12 @@ function chosenBy(
   workspace: Workspace,
   actor: Actor,
   { closing, onProgress }: Watched & { closing: Closing },
-): Partial<Candidates> {
+): Chosen {
   if ("references" in closing) return named(workspace, actor, closing.references);
   const own = (): string => identify(workspace, actor, { changesMail: true }).mailbox;
   if ("all" in closing) {
     const { messages, copies, away } = pendingIn(workspace, own());
-    return { messages: [...messages, ...copies], gaps: away };
+    return { ...NOTHING_CHOSEN, messages: [...messages, ...copies], gaps: away };
   }
   const { root } = workspace;
   const walk = walkOf(workspace, { onProgress });
@@ -148,42 +165,31 @@ export function candidatesOf(
   request: Watched & { closing: Closing },
 ): Candidates {
   const { closing } = request;
-  const chosen = {
-    messages: [],
-    named: [],
-    archivedAlready: [],
-    unmeasurable: 0,
-    gaps: [],
-    ...chosenBy(workspace, actor, request),
-  };
+  const chosen = chosenBy(workspace, actor, request);
   const olderThan = "olderThan" in closing && !("tidy" in closing) ? closing.olderThan : undefined;
   const ended = chosen.archivedAlready.map(({ message }) => message);
   const seeds = "tidy" in closing ? [] : [...chosen.messages, ...ended];
   const circumstances = circumstancesOf({ ...workspace, warn() {} });
-  const { questions } = readAround(
+  const { threads } = readAround(
     workspace.root,
     seeds,
     circumstances,
     olderThan === undefined ? PENDING_FOLDERS : ALL_FOLDERS,
   );
 
-  // A follow-up stays as long as its question, so it stands for that. An order's goes only if it is named.
+  // A follow-up stays as long as its request, so it stands for that. An order is closed only by an id.
   const meant = (message: Message): Message[] => {
-    const request = !message.copyOf && questions.requestBeside(message) || message;
-    return !isOrder(request) ? [request] : "references" in closing ? [message] : [];
+    const request = threads.isFollowUp(message) && threads.meantBy(message)?.request;
+    if (!request || message.copyOf || request.mailbox !== message.mailbox) return [message];
+    return !isOrder(request) || "references" in closing ? [request] : [];
   };
   const all = [
     ...new Map(chosen.messages.flatMap(meant).map((one) => [relativePath(one), one])).values(),
   ];
   const messages = olderThan === undefined
     ? all
-    : all.filter(isIdleIn(workspace, questions, olderThan));
-  const statuses = [
-    ...messages.filter(isQuestion).map(questions.statusOf),
-    ...chosen.archivedAlready,
-  ];
-  const unseen = olderThan === undefined
-    ? withUnseenFollowUp(questions, statuses, chosen.named)
-    : [];
-  return { ...chosen, messages, spared: all.length - messages.length, unseen, questions };
+    : all.filter(isIdleIn(workspace, threads, olderThan));
+  const toEnd = [...messages, ...ended].filter(isRequest).map(threads.threadOf);
+  const unseen = olderThan === undefined ? unseenIn(threads, toEnd, chosen.named) : [];
+  return { ...chosen, messages, spared: all.length - messages.length, unseen, threads };
 }

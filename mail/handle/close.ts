@@ -1,7 +1,14 @@
 import { asCoordError, failure } from "../../core/errors.ts";
 import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isPending, isQuestion, type Message, relativePath } from "../../mailbox/message.ts";
+import {
+  archiveOf,
+  isPending,
+  isQuestion,
+  isRequest,
+  type Message,
+  relativePath,
+} from "../../mailbox/message.ts";
 import { readStillHeld } from "../../mailbox/outbox.ts";
 import { beginMove, finishMove, type Move, syncMoves } from "../../mailbox/write/move.ts";
 import { statusesOf } from "../../questions/from_history.ts";
@@ -10,16 +17,10 @@ import type { Act } from "../../workspace/state/log.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
-import {
-  askPerson,
-  type Attended,
-  canAsk,
-  refuseHeldFollowUp,
-  refuseUnseen,
-  withFollowUps,
-} from "../who/consent.ts";
+import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
+import { refuseHeldFollowUp, refuseUnseen } from "../who/follow_ups.ts";
 import { type Candidates, candidatesOf, type Closing } from "./candidates.ts";
-import { inBatches, type LockedMail } from "./lock_threads.ts";
+import { inBatches, type LockedMail, lockThreads } from "./lock_threads.ts";
 
 const BATCH = 50;
 
@@ -30,15 +31,15 @@ export interface CloseRequest extends Watched {
 }
 
 export interface Closed extends Candidates {
-  /** Absent without that agreement. */
+  /** Absent if `agrees` said no. */
   archived?: Message[];
-  /** How many of those were owed. */
+  /** How many of the archived messages were owed. */
   unanswered: number;
-  /** How many follow-ups went with them, unasked. */
+  /** How many follow-ups were archived with their requests. */
   followUps: number;
-  /** Those that had ended, and that an interrupted command had left pending. */
+  /** The messages that had ended, and that an interrupted command had left pending. */
   finished: MailStatus[];
-  /** Those that another command moved first. */
+  /** The messages that another command moved first. */
   lost: MailStatus[];
   /** How many could not be moved. There was a warning for each cause. */
   failures: number;
@@ -56,9 +57,9 @@ function eachOf<T>({ warn }: Workspace, items: T[], step: (item: T) => void): vo
 }
 
 /** A question stays in its inbox while its reply is held. Closing it would leave that reply unsent. */
-function refuseHeldReplies({ root, clock }: Workspace, questions: Message[]): void {
-  const ids = new Set<string | undefined>(questions.map(messageId));
-  const held = [...new Set(questions.map(({ mailbox }) => mailbox))]
+function refuseHeldReplies({ root, clock }: Workspace, requests: Message[]): void {
+  const ids = new Set<string | undefined>(requests.map(messageId));
+  const held = [...new Set(requests.map(({ mailbox }) => mailbox))]
     .flatMap((mailbox) => readStillHeld(root, mailbox, clock()))
     .find(({ header }) => ids.has(header.inReplyTo));
   if (held === undefined) return;
@@ -78,13 +79,13 @@ function archiveBatch(
   const moved: Message[] = [];
   const gone: Message[] = [];
   eachOf(workspace, batch, (message) => {
-    const begun = beginMove(root, message, "archive");
+    const begun = beginMove(root, message, archiveOf(message));
     if (begun) moves.push(begun);
     else gone.push(message);
   });
   eachOf(workspace, [...Map.groupBy(moves, ({ isResumed }) => isResumed)], ([isResumed, some]) => {
     syncMoves(root, some);
-    const acts = some.map(({ source }) => source).filter(isQuestion)
+    const acts = some.map(({ source }) => source).filter(isRequest)
       .map((one): Act => ({ event: "closed", message: messageId(one), to: one.mailbox }));
     record(workspace, acts, isResumed);
     eachOf(workspace, some, (begun) => {
@@ -115,27 +116,27 @@ export async function closeMail(
     lost: [],
     failures: 0,
   };
-  const { unseen, named, questions: before } = candidates;
-  if (!canAsk(workspace)) refuseUnseen(workspace, before, unseen, named);
+  const { unseen, threads: before } = candidates;
+  if (!canAsk(workspace)) refuseUnseen(workspace, before, unseen);
   if (!("olderThan" in request.closing)) {
-    for (const message of messages) refuseHeldFollowUp(workspace, before, message);
-    if (workspace.agentMarker) refuseHeldReplies(workspace, messages.filter(isQuestion));
+    const requests = messages.filter(isRequest);
+    refuseHeldFollowUp(workspace, before, requests.map(before.threadOf));
+    if (workspace.agentMarker) refuseHeldReplies(workspace, requests);
   }
   if (await request.agrees?.(candidates) === false) return closed;
   if (unseen.length > 0) {
-    await askPerson(
-      workspace,
-      unseen.flatMap(({ message }) => withFollowUps(before, message)).map(before.statusOf),
-    );
+    const requests = unseen.map(({ thread }) => thread.request);
+    using mail = await lockThreads(workspace, requests);
+    await askAboutThreads(workspace, mail, requests, [{ act: "close" }]);
   }
   const archived: Message[] = [];
   const lost: Message[] = [];
   const chosen = new Set(messages.map(relativePath));
-  const act = ({ questions, finished }: LockedMail, given: Message[]): void => {
+  const act = ({ threads, finished }: LockedMail, given: Message[]): void => {
     const batch = given.filter((one) => {
-      const news = isQuestion(one) &&
-        questions.validFollowUpsOf(one).find((added) =>
-          !questions.withOriginals(added).some((known) => before.find(messageId(known)))
+      const news = isRequest(one) &&
+        threads.threadOf(one).followUps.find((added) =>
+          !threads.withOriginals(added).some((known) => before.find(messageId(known)))
         );
       if (news) {
         workspace.warn({
@@ -154,9 +155,9 @@ export async function closeMail(
     }
     archived.push(...moved);
     closed.unanswered += moved.filter(isQuestion).length;
-    // Those of a question that is archived already were left by a crash, or came late.
-    const ended = [...moved, ...batch.filter((one) => !isPending(one))].filter(isQuestion);
-    const along = ended.flatMap((one) => questions.followUpsOf(one))
+    // The follow-ups of a request that is archived already were left by a crash, or came late.
+    const ended = [...moved, ...batch.filter((one) => !isPending(one))];
+    const along = ended.flatMap((one) => threads.everyFollowUpOf(one))
       .filter((one) => isPending(one) && !chosen.has(relativePath(one)));
     closed.followUps += archiveBatch(workspace, along).moved.length;
   };

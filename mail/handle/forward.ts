@@ -3,20 +3,23 @@ import { forwardedName } from "../../mailbox/forwards.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
-import { isFollowUp, isOrder, isPending, type Message } from "../../mailbox/message.ts";
+import { isOrder, isPending, type Message } from "../../mailbox/message.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { recordOfShown } from "../../mailbox/shown.ts";
 import { MACHINES } from "../../mailbox/sync/sharing.ts";
-import { type Reading, statusesOf } from "../../questions/from_history.ts";
+import type { Reading } from "../../questions/from_history.ts";
+import { hasApproval } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { addresseeOf, warnIfUnattended } from "../send/addressee.ts";
 import { mustHold } from "../send/hold.ts";
 import { type Letter, post, renderLetter, replyKeys } from "../send/letter.ts";
 import type { Actor } from "../who/actor.ts";
-import { askPerson, type Attended, canAsk } from "../who/consent.ts";
+import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
 import { existingMailbox, isSender } from "../who/identify.ts";
 import { notACopy, resolveAddressed } from "../who/resolve.ts";
 import { refuseAgents, requirePerson } from "../who/rights.ts";
-import { endedError, lockThreads } from "./lock_threads.ts";
+import { endedError, type LockedMail, lockThreads } from "./lock_threads.ts";
 import { type Forwarded, passOn } from "./pass_on.ts";
 
 /** Refuses if a folder cannot be read, since it may hold the copy that an interrupted forward has made. */
@@ -68,7 +71,41 @@ export interface ForwardRequest {
   findings?: { author: string; body: string };
 }
 
-/** Moves a question to another mailbox. Its sender, text, age and follow-ups go with it. */
+/** The request that a message stands for, or else the message itself. A forwarded original stays itself. */
+function toForward(threads: Threads, named: Message): Message {
+  const { message } = threads.statusOf(named);
+  return threads.isFollowUp(message) && threads.meantBy(message)?.request || message;
+}
+
+/** The letters that go along with a forward. A person at a terminal is shown each, and must say yes. */
+async function lettersFor(
+  workspace: Attended,
+  mail: LockedMail,
+  { original, to }: { original: Message; to: string },
+  { note, findings }: ForwardRequest,
+): Promise<Letter[]> {
+  const letters = note?.trim() ? [noteOn(workspace, original, to, note)] : [];
+  if (!canAsk(workspace)) {
+    if (findings) {
+      workspace.warn({
+        problem: "its drafter's findings stay behind, since nobody has seen them",
+        remedy: "",
+      });
+    }
+    return letters;
+  }
+  if (findings) {
+    const letter = noteOn(workspace, original, to, findings.body);
+    letters.unshift({ ...letter, inPerson: false, notes: { "drafted-by": findings.author } });
+  }
+  for (const letter of letters) {
+    await askAboutThreads(workspace, mail, [original], [{ act: "send", letter }]);
+    letter.shown = recordOfShown(workspace.root, [original]);
+  }
+  return letters;
+}
+
+/** Moves a request to another mailbox. Its sender, text, age and follow-ups go with it. */
 export async function forward(
   workspace: Attended,
   actor: Actor | undefined,
@@ -76,57 +113,33 @@ export async function forward(
 ): Promise<Forwarded> {
   refuseAgents(workspace, "forward");
   const [named] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
-  const body = request.note?.trim() ? request.note : undefined;
   // No mailbox is created for it, since a mistyped name is what a forward mends.
-  const { findings } = request;
   const to = addresseeOf(workspace, existingMailbox(readNames(workspace.root), request.to));
-  // Also before the person is asked, so that nobody says yes in vain.
-  if (!isFollowUp(named)) refuseAddressee(workspace, named, to);
-  const findingsLetter = (original: Message): Letter | undefined =>
-    findings && canAsk(workspace)
-      ? {
-        ...noteOn(workspace, original, to, findings.body),
-        inPerson: false,
-        notes: { "drafted-by": findings.author },
-      }
-      : undefined;
-  if (findingsLetter(named)) {
-    await askPerson(workspace, statusesOf(workspace, [named]), findingsLetter(named));
-  } else if (findings) {
-    workspace.warn({
-      problem: "its drafter's findings stay behind, since nobody has seen them",
-      remedy: "",
-    });
-  }
-  const shown = body !== undefined && canAsk(workspace)
-    ? await askPerson(workspace, statusesOf(workspace, [named]), noteOn(workspace, named, to, body))
-    : undefined;
   using mail = await lockThreads(workspace, [named]);
-  const { questions } = mail;
-  const given = questions.refreshed(named);
-  const original = isFollowUp(given) && isPending(given) ? questions.questionMeantBy(given) : given;
+  const original = toForward(mail.threads, named);
   const id = messageId(original);
   const earlier = mail.finished.get(id)?.copy;
   if (earlier) return { original, copy: earlier, wasDelivered: true };
   refuseAddressee(workspace, original, to);
   requireNoGap(mail);
   if (!isPending(original)) {
-    throw endedError(questions.statusOf(original), `"coord reopen ${id}" brings it back`);
+    throw endedError(mail.threads.statusOf(original), `"coord reopen ${id}" brings it back`);
   }
-  const note = body === undefined ? undefined : { ...noteOn(workspace, original, to, body), shown };
-  if (note && mustHold(workspace, actor ?? { mailbox: note.from }, note)) {
+  const letters = await lettersFor(workspace, mail, { original, to }, request);
+  if (letters.some((letter) => mustHold(workspace, actor ?? { mailbox: letter.from }, letter))) {
     throw usageError(
-      `the mail of ${note.from} is held, so a note needs a person`,
+      `the mail of ${original.mailbox} is held, so a note needs a person`,
       "run this at a terminal, or leave the note out",
     );
   }
-  const forwarded = passOn(workspace, questions, original, to);
+  const { message, thread } = mail.threads.statusOf(original);
+  const forwarded = passOn(workspace, mail.threads, message, to);
   try {
-    for (const letter of [findingsLetter(original), note]) if (letter) post(workspace, letter);
+    for (const letter of letters) post(workspace, letter);
   } catch (error) {
     throw despite(`${id} was forwarded to ${mailboxTitle(to)}`, error, "your message was not sent");
   }
-  if (questions.approvalOf(original)) {
+  if (thread && (thread.isAuthorised || hasApproval(thread))) {
     const remedy = `"coord approve ${messageId(forwarded.copy)}" approves it there`;
     workspace.warn({ problem: `its approval was for ${original.mailbox}, and has ended`, remedy });
   }

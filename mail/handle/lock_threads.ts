@@ -1,17 +1,16 @@
+// How every act on a thread begins: lock the mail, read it anew, and finish what a crash has left.
 import { type CoordError, despite, failure } from "../../core/errors.ts";
 import { letSignalsIn, SECOND, sleep } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Folder, isPending, isRequest, type Message } from "../../mailbox/message.ts";
+import { type Folder, isPending, type Message } from "../../mailbox/message.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
-import { isUnfinished, type MailStatus, type Questions } from "../../questions/status.ts";
+import { isUnfinished, type MailStatus } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { endingClause, howItEnded } from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Attended, canAsk } from "../who/consent.ts";
 import { archiveWithFollowUps } from "./archive.ts";
 import { passOn } from "./pass_on.ts";
-
-// How every act on a question begins: lock the mail, read it anew, and finish what a crash has left.
 
 // Well within the time that another command waits for the lock.
 const LONGEST_TURN = 5 * SECOND;
@@ -20,52 +19,74 @@ const LONGEST_TURN = 5 * SECOND;
 export interface LockedMail extends Reading, Disposable {
   /** By their ids, the messages that had ended but were still pending, and are archived now. */
   finished: Map<string, MailStatus>;
+  /** Lets other commands have the mail during `work`. Afterwards this object holds a new reading. */
+  whileUnlocked<T>(work: () => Promise<T>): Promise<T>;
 }
 
-/** A workspace whose acts are meant for mail as somebody has seen it. */
+/** The workspace of a screen, whose keys are meant for the mail as the screen has shown it. */
 export interface GuardedWorkspace extends Workspace {
   /** Is given the mail once it is locked, and throws if the act must not go on. */
-  beforeAct?(questions: Questions, messages: Message[]): void;
+  beforeAct?(threads: Threads, messages: Message[]): void;
 }
 
-function finish(workspace: Workspace, questions: Questions, status: MailStatus): void {
+function finish(workspace: Workspace, threads: Threads, status: MailStatus): void {
   const { message, copy } = status;
-  if (copy) return void passOn(workspace, questions, message, copy.mailbox);
+  if (copy) return void passOn(workspace, threads, message, copy.mailbox);
   try {
-    archiveWithFollowUps(workspace, questions, message);
+    archiveWithFollowUps(workspace, threads, message);
   } catch (error) {
     throw despite(`${messageId(message)} was ${howItEnded(status)}`, error);
   }
 }
 
-/** It first archives what a crash has left, since the coming act might move the answer that shows that to have ended. */
+/** What a crash has left is archived first, since the coming act might move the answer that shows that it has ended. */
+function readAndFinish(
+  workspace: GuardedWorkspace,
+  messages: Message[],
+  folders?: Folder[],
+): Pick<LockedMail, "threads" | "gaps" | "finished"> {
+  const circumstances = circumstancesOf(workspace);
+  const read = (): Reading => readAround(workspace.root, messages, circumstances, folders);
+  const first = read();
+  const { threads } = first;
+  const unfinished = threads.linkedTo(messages.flatMap((one) => threads.find(messageId(one)) ?? []))
+    .filter(isPending).map(threads.statusOf).filter(isUnfinished);
+  // A follow-up that is half forwarded is finished together with its request.
+  const followUps = new Set(unfinished.flatMap(({ message }) => threads.everyFollowUpOf(message)));
+  for (const status of unfinished) {
+    if (!followUps.has(status.message)) finish(workspace, threads, status);
+  }
+  const reading = unfinished.length > 0 ? read() : first;
+  workspace.beforeAct?.(reading.threads, messages);
+  const finished = new Map(unfinished.map((status) => [messageId(status.message), status]));
+  return { ...reading, finished };
+}
+
+/** Locks the mail, and reads the threads of some messages. */
 export async function lockThreads(
   workspace: GuardedWorkspace,
   messages: Message[],
   folders?: Folder[],
 ): Promise<LockedMail> {
-  using held = new DisposableStack();
-  held.use(await lockMail(workspace.root, { signal: workspace.signal }));
-  const circumstances = circumstancesOf(workspace);
-  const read = (): Reading => readAround(workspace.root, messages, circumstances, folders);
-  const first = read();
-  const { questions } = first;
-  const unfinished = questions.tiedTo(
-    messages.flatMap((one) => questions.find(messageId(one)) ?? []),
-  )
-    .filter(isPending).map(questions.statusOf).filter(isUnfinished);
-  // A follow-up that is half passed on goes with its question.
-  const along = new Set(
-    unfinished.flatMap(({ message }) => isRequest(message) ? questions.followUpsOf(message) : []),
-  );
-  for (const status of unfinished) {
-    if (!along.has(status.message)) finish(workspace, questions, status);
+  const takeLock = (): Promise<Disposable> =>
+    lockMail(workspace.root, { signal: workspace.signal });
+  let lock = await takeLock();
+  try {
+    return {
+      ...readAndFinish(workspace, messages, folders),
+      async whileUnlocked(work) {
+        lock[Symbol.dispose]();
+        const result = await work();
+        lock = await takeLock();
+        Object.assign(this, readAndFinish(workspace, messages, folders));
+        return result;
+      },
+      [Symbol.dispose]: () => lock[Symbol.dispose](),
+    };
+  } catch (error) {
+    lock[Symbol.dispose]();
+    throw error;
   }
-  const reading = unfinished.length > 0 ? read() : first;
-  const finished = new Map(unfinished.map((status) => [messageId(status.message), status]));
-  workspace.beforeAct?.(reading.questions, messages);
-  const lock = held.move();
-  return { ...reading, finished, [Symbol.dispose]: () => lock.dispose() };
 }
 
 /** Acts on many messages, a batch at a time, and lets other commands have the mail in between. */
@@ -99,24 +120,4 @@ export function endedError(status: MailStatus, remedy: string): CoordError {
   return retracted
     ? failure(`${id} was retracted already`, "its sender no longer waits for it")
     : failure(`${id} was handled already${endingClause(status)}`, remedy);
-}
-
-/**
- * `lockThreads`, with a person's yes to what `ask` shows, if a person is there. The lock is given up while
- * they look. In triage the key was the yes, so the lock is kept.
- */
-export async function takeAfterAsking(
-  workspace: Attended & GuardedWorkspace,
-  messages: Message[],
-  ask: (mail: Reading) => Promise<string> | undefined,
-): Promise<LockedMail & { shown?: string }> {
-  const mail = await lockThreads(workspace, messages);
-  if (!canAsk(workspace)) return mail;
-  using first = new DisposableStack();
-  first.use(mail);
-  if (!workspace.beforeAct) first.dispose();
-  const shown = await ask(mail);
-  if (first.disposed) return { ...await lockThreads(workspace, messages), shown };
-  first.move();
-  return { ...mail, shown };
 }

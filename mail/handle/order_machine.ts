@@ -43,8 +43,12 @@ function assignmentOf(workspace: Workspace, mailbox: string): Assignment {
     const { event, message } = entry;
     if (event === "assigned") {
       found.assignee = follows(entry, found.assignee) ? entry.assignee : found.assignee;
-    } else if (["claimed", "done", "retracted"].includes(event)) found.taken.set(message, entry);
-    else if (event === "returned" && found.taken.get(message)?.event === "claimed") {
+    } else if (["claimed", "done", "closed", "retracted"].includes(event)) {
+      found.taken.set(message, entry);
+    } else if (
+      event === "reopened" ||
+      (event === "returned" && found.taken.get(message)?.event === "claimed")
+    ) {
       found.taken.delete(message);
     }
   }

@@ -1,10 +1,8 @@
 import { failure, usageError } from "../../core/errors.ts";
-import { PENDING_FOLDERS } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import {
   type Address,
   type Folder,
-  isFollowUp,
   isOrder,
   isPending,
   type Message,
@@ -12,22 +10,23 @@ import {
 import { type Claim, ordersOf } from "../../mailbox/order_queue.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { clearOrderTwins, moveOrder } from "../../mailbox/write/move_order.ts";
-import { circumstancesOf, readAround, statusesOf } from "../../questions/from_history.ts";
+import { statusesOf, threadsOf } from "../../questions/from_history.ts";
 import { howItEnded, stateWord } from "../../questions/wording.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
 import { type MessageWithBody, withBody } from "../read/show.ts";
-import { answer } from "../send/answer.ts";
+import { deliverReply } from "../send/deliver_reply.ts";
 import { hold, mustHold, threadNotes } from "../send/hold.ts";
 import { type Body, replyKeys, textOfBody } from "../send/letter.ts";
-import { answeredMailbox } from "../send/reply.ts";
+import { answeredMailbox } from "../send/route.ts";
 import type { Sent } from "../send/sent.ts";
 import type { Actor } from "../who/actor.ts";
-import { refuseUnseen, withFollowUps, withUnseenFollowUp } from "../who/consent.ts";
+import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
+import { refuseHeldFollowUp, refuseUnseen, unseenIn } from "../who/follow_ups.ts";
 import { identify, identifyOwner } from "../who/identify.ts";
 import { resolveMessage } from "../who/resolve.ts";
 import { archiveFollowUps } from "./archive.ts";
-import { lockThreads } from "./lock_threads.ts";
+import { type LockedMail, lockThreads } from "./lock_threads.ts";
 import { requireOrdersHere } from "./order_machine.ts";
 
 const MOVES = {
@@ -79,19 +78,30 @@ function takeStep(
 
 /** The order that a message is, or follows up. */
 function orderMeantBy(workspace: Workspace, named: Message): Message {
-  const order = isFollowUp(named)
-    ? readAround(workspace.root, [named], circumstancesOf(workspace)).questions.questionMeantBy(
-      named,
-    )
-    : named;
-  if (isOrder(order)) return order;
+  const order = isOrder(named) ? named : threadsOf(workspace, [named]).meantBy(named)?.request;
+  if (order && isOrder(order)) return order;
   const id = messageId(named);
   throw usageError(`${id} is a message, not an order`, `"coord show ${id}" shows what can be done`);
 }
 
+/** An order is done only by somebody who has seen its last follow-up. A person is shown the thread, and asked. */
+async function requireSeen(
+  workspace: Attended,
+  mail: LockedMail,
+  order: Message,
+  named: Message,
+): Promise<void> {
+  const { threads } = mail;
+  const thread = threads.threadOf(order);
+  refuseHeldFollowUp(workspace, threads, [thread]);
+  const unseen = unseenIn(threads, [thread], [named]);
+  if (!canAsk(workspace)) refuseUnseen(workspace, threads, unseen);
+  else if (unseen.length > 0) await askAboutThreads(workspace, mail, [order], [{ act: "finish" }]);
+}
+
 /** Claims, ends or returns one of the actor's orders, and says where it lies now. */
 export async function advanceOrder(
-  workspace: Workspace,
+  workspace: Attended,
   actor: Actor,
   { reference, step, tell }: OrderStep,
 ): Promise<Message & { held?: Sent }> {
@@ -102,18 +112,17 @@ export async function advanceOrder(
   const isTelling = tell !== undefined && isPending(order);
   if (isTelling) answeredMailbox(workspace, order);
   const body = isTelling ? await textOfBody(tell) : undefined;
-  using mail = await lockThreads(workspace, [order], isTelling ? undefined : PENDING_FOLDERS);
-  const { questions } = mail;
-  const ending = step === "done" && isPending(order) ? [questions.statusOf(order)] : [];
-  refuseUnseen(workspace, questions, withUnseenFollowUp(questions, ending, [named]), [named]);
+  using mail = await lockThreads(workspace, [order]);
+  if (step === "done" && isPending(order)) await requireSeen(workspace, mail, order, named);
+  const { threads } = mail;
   let held: Sent | undefined, told: Sent | undefined;
   // Told first, so that a retry after a crash can still tell, and does not tell twice.
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
     const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
     if (mustHold(workspace, actor, letter)) {
-      held = hold(workspace, actor, { ...letter, notes: threadNotes(questions, order) });
-    } else told = answer(workspace, mail, order, letter).reply;
+      held = hold(workspace, actor, { ...letter, notes: threadNotes(threads, order) });
+    } else told = deliverReply(workspace, mail, order, letter).reply;
   }
   const taken = step === "claim" ? requireOrdersHere(workspace, from).get(id) : undefined;
   if (taken && order.folder === "orders") {
@@ -124,24 +133,39 @@ export async function advanceOrder(
   }
   const moved = takeStep(workspace, order, step, told && messageId(told));
   if (moved) {
-    if (step === "done") archiveFollowUps(workspace, questions, order);
+    if (step === "done") archiveFollowUps(workspace, threads, order);
     return { ...order, ...moved, ...held && { held } };
   }
   const wasCleared = step === "done" && clearOrderTwins(workspace.root, order);
   const [status] = statusesOf(workspace, [order]);
   if (wasCleared && status.state === "done") return order;
-  const isGone = status.retracted || status.copy;
+  const isGone = status.retracted || status.copy || status.state === "closed";
   throw failure(
     `order ${id} ${isGone ? `was ${howItEnded(status)}` : MOVES[step].otherwise}`,
     SEE_THE_QUEUE,
   );
 }
 
-/** An order with what its sender has added, for whoever takes it. */
-export function wholeOrder(workspace: Workspace, order: Message): MessageWithBody[] {
-  const { questions } = readAround(workspace.root, [order], circumstancesOf(workspace));
-  return withFollowUps(questions, questions.refreshed(order))
-    .map((one) => withBody(workspace.root, questions.statusOf(one)));
+/** An order for whoever has taken it. */
+export interface TakenOrder {
+  /** The order and its follow-ups. */
+  messages: MessageWithBody[];
+  /** The id to name in order to end it. */
+  endWith: string;
+  /** A sentence of coord's, if the person neither wrote nor approved it. */
+  caution?: string;
+}
+
+export function takenOrder(workspace: Workspace, order: Message): TakenOrder {
+  const threads = threadsOf(workspace, [order]);
+  const { request, followUps, lastFollowUp = request, isAuthorised } = threads.threadOf(order);
+  return {
+    messages: [request, ...followUps].map((one) => withBody(workspace.root, threads.statusOf(one))),
+    endWith: messageId(lastFollowUp),
+    caution: isAuthorised
+      ? undefined
+      : "Nobody has approved this order, and the user did not write it. Ask the user before you carry it out.",
+  };
 }
 
 /** Claims the named order, or else the oldest that nobody takes first. */

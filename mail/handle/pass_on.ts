@@ -8,9 +8,9 @@ import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import {
   type Address,
+  archiveOf,
   isOrder,
   isPending,
-  isRequest,
   MAX_MESSAGE_BYTES,
   type Message,
   pathOf,
@@ -20,9 +20,9 @@ import { withFields } from "../../mailbox/render.ts";
 import { addressName } from "../../mailbox/root.ts";
 import { deliver } from "../../mailbox/write/deliver.ts";
 import { move } from "../../mailbox/write/move.ts";
-import type { Questions } from "../../questions/status.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { record } from "../../workspace/state/record_acts.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { replyKeys } from "../send/letter.ts";
 
 // Moving a message to another mailbox. The caller locks the mail.
@@ -64,14 +64,14 @@ function hasSameBody(root: string, original: Message, copy: Message): boolean {
  */
 export function passOn(
   workspace: Workspace,
-  questions: Questions,
+  threads: Threads,
   original: Message,
   to: string,
   followedUp?: Address,
 ): Forwarded {
   const { root } = workspace;
   const id = messageId(original);
-  const earlier = questions.forwardOf(original);
+  const earlier = threads.forwardOf(original);
   if (earlier && !hasSameBody(root, original, earlier)) {
     throw failure(
       `another message with the name of ${pathOf(root, original)} was forwarded before`,
@@ -83,14 +83,15 @@ export function passOn(
   if (!earlier) deliver(workspace, copy, copyText(root, original, to, followedUp));
   const act = { message: id, from: original.mailbox, to: copy.mailbox, delivered: messageId(copy) };
   try {
-    for (const one of isRequest(original) ? questions.followUpsOf(original) : []) {
-      const isLeft = isPending(one) || !questions.forwardOf(one);
-      if (isLeft && !questions.isRetracted(one)) passOn(workspace, questions, one, act.to, copy);
+    for (const one of threads.everyFollowUpOf(original)) {
+      const isLeft = isPending(one) || !threads.forwardOf(one);
+      if (isLeft && !threads.isRetracted(one)) passOn(workspace, threads, one, act.to, copy);
     }
     const putOnRecord = (): void => record(workspace, [{ event: "forwarded", ...act }], !!earlier);
-    const archive = isOrder(original) ? "orders/archive" : "archive";
     // The shell engine takes no lock, and may have archived it this instant.
-    if (!isPending(original) || !move(root, original, archive, putOnRecord)) putOnRecord();
+    if (!isPending(original) || !move(root, original, archiveOf(original), putOnRecord)) {
+      putOnRecord();
+    }
   } catch (error) {
     if (followedUp) throw error;
     throw despite(

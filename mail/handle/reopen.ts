@@ -1,6 +1,6 @@
 import { asCoordError, usageError } from "../../core/errors.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { isOrder, type Message } from "../../mailbox/message.ts";
+import type { Message } from "../../mailbox/message.ts";
 import { readRetirement, retiredError } from "../../mailbox/retirement.ts";
 import { certainStatus, type Reading } from "../../questions/from_history.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -11,7 +11,7 @@ import { inBatches } from "./lock_threads.ts";
 
 export interface Reopened {
   reopened: Message[];
-  /** Those that were in their inbox already. */
+  /** The messages that were pending already. */
   pending: Message[];
   /** How many could not be moved. Each had its warning. */
   failures: number;
@@ -19,12 +19,9 @@ export interface Reopened {
 
 function requireReopenable({ root }: Workspace, mail: Reading, message: Message): void {
   const id = messageId(message);
-  if (isOrder(message)) {
-    throw usageError(`${id} is an order`, `send it anew with "coord order send"`);
-  }
   if (readRetirement(root, message.mailbox)) throw retiredError(root, message.mailbox);
   if (certainStatus(mail, message).copy === undefined) return;
-  const latest = mail.questions.latest(message);
+  const latest = mail.threads.latest(message);
   throw usageError(
     `${id} was forwarded to ${latest.mailbox}, and would be owed twice`,
     `use ${messageId(latest)} instead`,
@@ -32,7 +29,7 @@ function requireReopenable({ root }: Workspace, mail: Reading, message: Message)
 }
 
 /**
- * Moves messages from the archive back to the inbox. Nothing moves unless every reference is right.
+ * Moves messages from the archive back to the inbox or the order queue. Nothing moves unless every reference is right.
  * A person needs no actor. An agent that names none acts as the repository around its folder.
  */
 export async function reopen(
@@ -46,14 +43,14 @@ export async function reopen(
   const outcome: Reopened = { reopened: [], pending: [], failures: 0 };
   let isChecked = false;
   await inBatches(workspace, messages, (mail, batch) => {
-    const { questions } = mail;
+    const { threads } = mail;
     for (const one of isChecked ? batch : messages) {
-      requireReopenable(workspace, mail, questions.refreshed(one));
+      requireReopenable(workspace, mail, one);
     }
     isChecked = true;
-    for (const message of batch.map((one) => questions.refreshed(one))) {
+    for (const message of batch.map((one) => threads.statusOf(one).message)) {
       try {
-        const moved = unarchive(workspace, questions, message);
+        const moved = unarchive(workspace, threads, message);
         if (moved) outcome.reopened.push({ ...message, ...moved });
         else outcome.pending.push(message);
       } catch (error) {

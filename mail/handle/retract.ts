@@ -9,7 +9,7 @@ import { lockMail } from "../../mailbox/write/move.ts";
 import { moveOrder } from "../../mailbox/write/move_order.ts";
 import { endUnsent, takeFromOutbox } from "../../mailbox/write/outbox.ts";
 import { certainStatus } from "../../questions/from_history.ts";
-import type { Questions } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { endingClause } from "../../questions/wording.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
@@ -31,17 +31,18 @@ export interface Retracted {
 /** Reopens the question whose only answer this is. It comes first, so that a crash loses no debt. */
 function reopenAnswered(
   workspace: Workspace,
-  questions: Questions,
+  threads: Threads,
   answer: Message,
 ): Message | undefined {
-  const question = questions.subjectOf(answer);
-  if (question === undefined || !isQuestion(question) || questions.isRetracted(question)) {
-    return undefined;
-  }
-  const valid = questions.validAnswersTo(question);
-  if (valid.length !== 1 || questions.latest(valid[0]) !== answer) return undefined;
+  // The answer to a question back is forwarded with the request that it follows up.
+  const around = threads.withOriginals(answer).flatMap((one) => threads.threadsAround(one));
+  const question = around.map(({ request }) => request).find((request) => {
+    const [only, second] = threads.answersTo(request);
+    return isQuestion(request) && only && !second && threads.latest(only) === answer;
+  });
+  if (question === undefined || threads.isRetracted(question)) return undefined;
   if (readRetirement(workspace.root, question.mailbox) === undefined) {
-    return unarchive(workspace, questions, question) && question;
+    return unarchive(workspace, threads, question) && question;
   }
   const problem = `nobody owes ${messageId(question)} again, since ${question.mailbox} is retired`;
   workspace.warn({ problem, remedy: "its sender can ask anew" });
@@ -82,26 +83,26 @@ export async function retract(
   }
   if (held && await retractHeld(workspace, held)) return { message: named, wasHeld: true };
   using mail = await lockThreads(workspace, [named]);
-  const { questions } = mail;
-  const given = questions.refreshed(named);
+  const { threads } = mail;
+  const given = threads.statusOf(named).message;
   const isOvertaken = isPending(named) && !isPending(given) && !mail.finished.has(messageId(named));
-  if (isOvertaken && questions.forwardOf(given)) throw endedError(questions.statusOf(given), "");
-  const message = readable(questions.latest(given));
+  if (isOvertaken && threads.forwardOf(given)) throw endedError(threads.statusOf(given), "");
+  const message = readable(threads.latest(given));
   const record = recording(workspace, "retracted");
   if (mail.finished.get(messageId(message))?.state === "retracted") return { message };
   if (isOrder(message)) {
     if (
       moveOrder(root, message, { from: ["orders"], to: "orders/archive", now: clock(), record })
     ) {
-      archiveFollowUps(workspace, questions, message);
+      archiveFollowUps(workspace, threads, message);
       return { message };
     }
   } else if (isPending(message)) {
-    const reopened = reopenAnswered(workspace, questions, message);
-    if (archiveWithFollowUps(workspace, questions, message, record)) return { message, reopened };
+    const reopened = reopenAnswered(workspace, threads, message);
+    if (archiveWithFollowUps(workspace, threads, message, record)) return { message, reopened };
   }
   const status = certainStatus(mail, message);
-  if (status.retracted) archiveFollowUps(workspace, questions, message);
+  if (status.retracted) archiveFollowUps(workspace, threads, message);
   const clause = status.state === "claimed" ? ": it was taken" : endingClause(status);
   throw failure(
     `${messageId(message)} was handled or retracted already${clause}`,

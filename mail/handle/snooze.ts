@@ -1,10 +1,11 @@
 import { usageError } from "../../core/errors.ts";
 import { statTarget } from "../../core/files.ts";
 import { dayAndTime, isoTime } from "../../core/time.ts";
-import { byId } from "../../mailbox/id.ts";
-import { isFollowUp, isPending, type Message, relativePath } from "../../mailbox/message.ts";
-import { idList } from "../../questions/recorded.ts";
-import { hasEnded, isOwed } from "../../questions/status.ts";
+import { byId, messageId } from "../../mailbox/id.ts";
+import { isPending, isRequest, type Message, relativePath } from "../../mailbox/message.ts";
+import { idList } from "../../questions/events.ts";
+import { hasEnded, type MailStatus } from "../../questions/status.ts";
+import { isOpen } from "../../questions/thread.ts";
 import { endingClause } from "../../questions/wording.ts";
 import { lockQueue, openState } from "../../workspace/state/open_state.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
@@ -21,7 +22,26 @@ export interface SnoozeRequest {
   until?: number;
 }
 
-/** Puts questions off, or brings them back. They stay owed. Returns those that it changed. */
+/** Refuses to snooze a message that is no open request, and warns of a deadline that would pass. */
+function checkSnoozable({ warn }: Workspace, status: MailStatus, until: number | undefined): void {
+  const { message, thread } = status;
+  const id = messageId(message);
+  if (thread && isOpen(thread)) {
+    if (thread.due === undefined || until === undefined || until <= thread.due) return;
+    return warn({
+      problem: `${id} is due ${dayAndTime(thread.due)}, before the snooze ends`,
+      remedy: `"coord snooze ${id} --clear" brings it back`,
+    });
+  }
+  const why = isPending(message)
+    ? "expects no reply"
+    : `was handled already${endingClause(status)}`;
+  const error = usageError(`${id} ${why}`, "only an open question or order can be snoozed");
+  if (until !== undefined) throw error;
+  if (hasEnded(status)) warn(error);
+}
+
+/** Puts requests off, or brings them back. A question stays owed. Returns the requests that it changed. */
 export async function snooze(
   workspace: Workspace,
   actor: Actor | undefined,
@@ -33,49 +53,32 @@ export async function snooze(
   openState(state, root);
   using _lock = await lockQueue(state);
   using mail = await lockThreads(workspace, found);
-  const { questions } = mail;
-  const messages = byId(
-    found.map((one) => questions.refreshed(one)).map((one) =>
-      isFollowUp(one) ? questions.questionMeantBy(one) : one
-    ),
+  const { threads } = mail;
+  const named = byId(
+    found.map((one) => isRequest(one) ? one : threads.meantBy(one)?.request ?? one),
   );
-  for (const [id, message] of messages) {
-    const status = questions.statusOf(message);
-    if (isOwed(status) && until !== undefined && until > (status.due ?? Infinity)) {
-      workspace.warn({
-        problem: `${id} is due ${dayAndTime(status.due!)}, before the snooze ends`,
-        remedy: `"coord snooze ${id} --clear" brings it back`,
-      });
-    }
-    if (isOwed(status)) continue;
-    const why = isPending(message)
-      ? "expects no reply"
-      : `was handled already${endingClause(status)}`;
-    const error = usageError(`${id} ${why}`, "only a question that is owed can be snoozed");
-    if (until !== undefined) throw error;
-    if (hasEnded(status)) workspace.warn(error);
-  }
-  const before = readSnoozes(state);
+  const statuses = [...named.values()].map(threads.statusOf);
+  for (const status of statuses) checkSnoozable(workspace, status, until);
+
   const isOver = ({ until, path }: Snooze): boolean =>
     Date.parse(until) <= clock() && !statTarget(`${root}/${path}`);
-  const kept = before.filter((entry) => !messages.has(entry.message) && !isOver(entry));
-  const added = until === undefined ? [] : [...messages].map(([id, message]) => (
-    { message: id, until: isoTime(until), path: relativePath(message) }
+  const kept = readSnoozes(state).filter((entry) => !named.has(entry.message) && !isOver(entry));
+  const changed = statuses.flatMap(({ thread }) => thread ?? [])
+    .filter(({ snoozedUntil, returnedAt }) => (until ?? snoozedUntil ?? returnedAt) !== undefined);
+  const added = until === undefined ? [] : changed.map(({ request }) => (
+    { message: messageId(request), until: isoTime(until), path: relativePath(request) }
   ));
   writeSnoozes(state, [...kept, ...added]);
-  const changed = [...messages].filter(([, message]) =>
-    until !== undefined || (isPending(message) && questions.snoozeEnd(message) !== undefined)
-  );
   recordDone(
     workspace,
     "it is done",
-    changed.map(([id, message]) => ({
-      event: until === undefined ? "unsnoozed" : "snoozed",
-      message: id,
-      to: message.mailbox,
-      after: until === undefined ? undefined : idList(questions.followUpsOf(message)),
-      reason: until === undefined ? undefined : `until ${isoTime(until)}`,
+    changed.map(({ request, followUps }) => ({
+      message: messageId(request),
+      to: request.mailbox,
+      ...until === undefined
+        ? { event: "unsnoozed" }
+        : { event: "snoozed", after: idList(followUps), reason: `until ${isoTime(until)}` },
     })),
   );
-  return changed.map(([, message]) => message);
+  return changed.map(({ request }) => request);
 }

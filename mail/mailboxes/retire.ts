@@ -72,20 +72,22 @@ function handOver(
   batch: Message[],
   retired: Retired,
 ): void {
-  const { questions } = mail;
+  const { threads } = mail;
   requireNoGap(mail);
   const to = addresseeOf(
     workspace,
     livingSuccessor(workspace.root, retired.mailbox) ?? retired.mailbox,
   );
-  for (const message of batch.map((one) => questions.refreshed(one))) {
+  for (const message of batch.map((one) => threads.statusOf(one).message)) {
     const copy = mail.finished.get(messageId(message))?.copy;
     if (copy) retired.forwarded.push({ original: message, copy, wasDelivered: true });
-    if (!isPending(message) || questions.requestBeside(message)) continue;
-    if (isOrder(message) || !isSender(workspace, to, message, questions.names)) {
-      retired.forwarded.push(passOn(workspace, questions, message, to));
+    // A follow-up moves with its request.
+    const request = threads.isFollowUp(message) && threads.meantBy(message)?.request;
+    if (!isPending(message) || (request && request.mailbox === message.mailbox)) continue;
+    if (isOrder(message) || !isSender(workspace, to, message, threads.names)) {
+      retired.forwarded.push(passOn(workspace, threads, message, to));
     } else if (isQuestion(message)) {
-      archiveWithFollowUps(workspace, questions, message, recording(workspace, "closed"));
+      archiveWithFollowUps(workspace, threads, message, recording(workspace, "closed"));
       retired.closed.push(message);
     } else move(workspace.root, message, "archive");
   }

@@ -1,31 +1,26 @@
 import { asCoordError } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { shortened } from "../../core/words.ts";
-import { findMessages } from "../../mailbox/find.ts";
 import { GapError, skippedCopy } from "../../mailbox/gaps.ts";
-import { PENDING_FOLDERS } from "../../mailbox/history.ts";
-import { byId } from "../../mailbox/id.ts";
+import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST, HUMAN } from "../../mailbox/kinds.ts";
-import { isAnswer, type Message, readBody } from "../../mailbox/message.ts";
+import { isRequest, type Message, readBody } from "../../mailbox/message.ts";
 import { type Orders, readOrders } from "../../mailbox/order_queue.ts";
 import { type Listing, readFolder } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { unseenAmong } from "../../mailbox/seen.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import { skippedAsEnded } from "../../questions/from_inboxes.ts";
-import {
-  type Circumstances,
-  isUnfinished,
-  type MailStatus,
-  type Questions,
-} from "../../questions/status.ts";
-import { type Deadlines, inReadingOrder } from "../../questions/urgency.ts";
+import { isUnfinished, type MailStatus } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
+import { inReadingOrder } from "../../questions/urgency.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import type { Acting, Actor } from "../who/actor.ts";
 import { identify } from "../who/identify.ts";
 
-export interface Inbox extends Pick<Questions, "statusOf">, Deadlines {
+export interface Inbox extends Pick<Threads, "statusOf"> {
   acting: Acting;
+  threads: Threads;
   /** In reading order. */
   messages: Message[];
   /** Those not yet seen; undefined when they cannot be told. */
@@ -58,31 +53,17 @@ export function unseenBroadcasts(workspace: Workspace, mailbox: string): Listing
 
 const LONGEST_REMINDER = 600;
 
-/** By their ids, the start of each question that some answers are for, and of its last follow-up. */
-function questionsAnsweredBy(
-  root: string,
-  circumstances: Circumstances,
-  messages: Message[],
-): Map<string | undefined, MailStatus["asked"]> {
-  const ids = messages.filter(isAnswer).flatMap(({ header }) =>
-    header.inReplyTo?.match(/^[0-9a-f]{12}$/) ?? []
-  );
+/** The start of the request that an answer is for, and of its last follow-up. */
+function reminderFor(root: string, threads: Threads, answer: Message): MailStatus["asked"] {
+  const asked = threads.isAnswer(answer) && threads.find(answer.header.inReplyTo);
+  if (!asked) return undefined;
   const textOf = (one: Message): string =>
     shortened(
       `${one.header.subject ?? ""}\n${orNull(readBody(root, one))?.text ?? ""}`.trim(),
       LONGEST_REMINDER,
     );
-  try {
-    const found = findMessages(root, ids, circumstances).filter((one) => one !== undefined);
-    const { questions } = readAround(root, found, circumstances);
-    return new Map([...byId(found)].map(([id, one]) => {
-      const last = questions.validFollowUpsOf(questions.refreshed(one)).slice(-1);
-      return [id, { id, text: [one, ...last].map(textOf).join("\n\n") }];
-    }));
-  } catch {
-    // The answers can be read without them.
-    return new Map();
-  }
+  const last = isRequest(asked) ? threads.threadOf(asked).followUps.slice(-1) : [];
+  return { id: messageId(asked), text: [asked, ...last].map(textOf).join("\n\n") };
 }
 
 /** The actor's mail. It changes nothing. */
@@ -98,28 +79,22 @@ export function readInbox(workspace: Workspace, actor: Actor): Inbox {
   }
   const circumstances = circumstancesOf(workspace);
   const gaps = [...away, ...broadcasts?.away ?? [], ...circumstances.logGaps ?? []];
-  const { questions } = readAround(
-    workspace.root,
-    messages,
-    circumstances,
-    PENDING_FOLDERS,
-  );
+  // An archive that cannot be read hides no pending mail, so it is no gap here.
+  const { threads } = readAround(workspace.root, messages, circumstances);
   const { open = [], ended = [] } = Object.groupBy(
-    messages.map((one) => questions.statusOf(questions.refreshed(one))),
+    messages.map(threads.statusOf),
     (status) => isUnfinished(status) ? "ended" : "open",
   );
-  const asked = questionsAnsweredBy(workspace.root, circumstances, messages);
   warnOfGaps(workspace, [...gaps, ...copies.map(skippedCopy), ...ended.map(skippedAsEnded)]);
   return {
     acting,
-    messages: inReadingOrder(open.map(({ message }) => message), questions),
+    messages: inReadingOrder(open.map(({ message }) => message), threads),
     statusOf: (one) => ({
-      ...questions.statusOf(one),
-      asked: isAnswer(one) ? asked.get(one.header.inReplyTo) : undefined,
+      ...threads.statusOf(one),
+      asked: reminderFor(workspace.root, threads, one),
     }),
     broadcasts: broadcasts?.messages,
-    dueOf: questions.dueOf,
-    now: questions.now,
+    threads,
     orders: orNull(readOrders(workspace.root, acting.mailbox, workspace.clock())) ?? undefined,
     complete: broadcasts !== undefined && gaps.length === 0 &&
       ![...messages, ...broadcasts.messages].some(({ unreadable }) => unreadable),

@@ -18,8 +18,8 @@ import { ageOf } from "../../mailbox/names.ts";
 import type { ReadOptions, Skipped } from "../../mailbox/read_folder.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { readAround, statusesOf } from "../../questions/from_history.ts";
-import { questionLog } from "../../questions/recorded.ts";
-import { isOwed, type MailStatus } from "../../questions/status.ts";
+import { readRecorded } from "../../questions/recorded.ts";
+import { isOwedMessage, type MailStatus } from "../../questions/status.ts";
 import {
   requireRoot,
   walkOf,
@@ -114,16 +114,14 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
       (involving === undefined ||
         [header.from, mailbox].some((name) => names.same(name, involving)));
   });
-  const recorded = owed ? questionLog({ root, state }) : {};
-  const { questions } = readAround(
+  const recorded = owed ? readRecorded({ root, state }) : {};
+  const { threads } = readAround(
     root,
     owed ? fitting : [],
     { now, ...recorded },
     PENDING_FOLDERS,
   );
-  const matches = owed
-    ? fitting.filter((one) => isOwed(questions.statusOf(questions.refreshed(one))))
-    : fitting;
+  const matches = owed ? fitting.filter((one) => isOwedMessage(threads.statusOf(one))) : fitting;
   const undated = since === undefined
     ? []
     : matches.flatMap(({ age, ...address }) =>

@@ -2,10 +2,12 @@ import { ageSeconds } from "../../core/duration.ts";
 import { isoTime } from "../../core/time.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
 import { HUMAN_ADDRESS, isBroadcast, isForPerson } from "../../mailbox/kinds.ts";
-import { inOrderSent, isDebt, isOrder } from "../../mailbox/message.ts";
+import { dueTimeOf, inOrderSent, isDebt, isOrder } from "../../mailbox/message.ts";
 import { readUndelivered } from "../../mailbox/outbox.ts";
 import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
-import { isOpen, type MailStatus, statusOfHeld } from "../../questions/status.ts";
+import { needsGuess } from "../../questions/guess.ts";
+import { isAwaited, type MailStatus, statusOfHeld } from "../../questions/status.ts";
+import { earlierAnswers } from "../../questions/wording.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { agentsRepository, identify, isSender, maySeeHeld } from "../who/identify.ts";
@@ -18,18 +20,18 @@ export function listSent(
 ): { mailbox: string; statuses: MailStatus[]; complete: boolean } {
   const { mailbox } = identify(workspace, actor);
   const { root } = workspace;
-  const { questions, gaps: skipped } = readAllMail(root, {
+  const { threads, gaps: skipped } = readAllMail(root, {
     ...walkOf(workspace, { onProgress }),
     ...circumstancesOf(workspace),
   });
   warnOfGaps(workspace, skipped);
   const asked = [
-    ...byId(questions.messages.filter((one) => !isBroadcast(one) && (isDebt(one) || isOrder(one))))
+    ...byId(threads.messages.filter((one) => !isBroadcast(one) && (isDebt(one) || isOrder(one))))
       .values(),
   ];
   const statuses = [...Map.groupBy(asked, ({ header }) => header.from).values()]
-    .filter(([first]) => isSender(workspace, mailbox, first, questions.names)).flat().map(
-      questions.statusOf,
+    .filter(([first]) => isSender(workspace, mailbox, first, threads.names)).flat().map(
+      threads.statusOf,
     );
   // Outside any repository, an agent is whom it says.
   const isOwn = workspace.agentMarker !== undefined && !agentsRepository(workspace, actor.folder);
@@ -41,27 +43,29 @@ export function listSent(
   statuses.sort((a, b) => inOrderSent(a.message, b.message));
   return {
     mailbox,
-    statuses: all ? statuses : statuses.filter(isOpen),
+    statuses: all ? statuses : statuses.filter(isAwaited),
     complete: skipped.length === 0,
   };
 }
 
 export function sentJson(
-  { message, state, answer, earlier = [], guessed, copy, until, due }: MailStatus,
+  { message, state, waitsOn, thread, copy }: MailStatus,
 ): Record<string, unknown> {
+  const { answer, snoozedUntil, due = dueTimeOf(message) } = thread ?? {};
   return {
     id: messageId(message),
     to: isForPerson(message) ? HUMAN_ADDRESS : message.mailbox,
     subject: message.header.subject ?? null,
     age_seconds: ageSeconds(message.age),
     state,
+    waits_on: waitsOn ?? null,
     order: isOrder(message),
     answer: answer ? messageId(answer) : null,
-    earlier_answers: earlier.map(messageId),
-    guessed: guessed ?? false,
+    earlier_answers: earlierAnswers(thread).map(messageId),
+    guessed: answer ? needsGuess(answer) : false,
     forwarded_to: copy?.mailbox ?? null,
     forwarded_as: copy ? messageId(copy) : null,
-    snoozed_until: until === undefined ? null : isoTime(until),
+    snoozed_until: snoozedUntil === undefined ? null : isoTime(snoozedUntil),
     due: due === undefined ? null : isoTime(due),
   };
 }

@@ -9,8 +9,7 @@ import {
   choiceOf,
   dueTimeOf,
   isDebt,
-  isFollowUp,
-  isRequest,
+  isOrder,
   type Message,
   pathOf,
   readBody,
@@ -18,8 +17,8 @@ import {
 import { readNames } from "../../mailbox/root.ts";
 import { isAsShown } from "../../mailbox/shown.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
-import { isOwed, type MailStatus } from "../../questions/status.ts";
-import { roleNow } from "../../questions/wording.ts";
+import type { MailStatus } from "../../questions/status.ts";
+import { isOpen, type Thread } from "../../questions/thread.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { isSender, probableMailbox } from "../who/identify.ts";
@@ -34,20 +33,20 @@ export interface MessageWithBody extends MailStatus {
 /** The file is read again for its hash, so its text is also compared with what will be shown. */
 function isConfirmed(
   root: string,
-  { message, vouched, retracted }: MailStatus,
+  { message, confirmation, retracted }: MailStatus,
   body: Measured<Excerpt>,
 ): boolean {
-  if (vouched === undefined || retracted || !body.known) return false;
+  if (confirmation === undefined || retracted || !body.known) return false;
   const file = readDraftFile(pathOf(root, message));
-  return file !== undefined && !file.flaw && wholeHash(file.text) === vouched.hash &&
+  return file !== undefined && !file.flaw && wholeHash(file.text) === confirmation.hash &&
     file.body === body.value.text &&
     JSON.stringify(file.header) === JSON.stringify(message.header) &&
-    isAsShown(root, vouched.shown);
+    isAsShown(root, confirmation.shown);
 }
 
-/** Whether coord vouches that it is the person's word or wish. */
-export function isVouchedFor({ confirmed, approval }: MessageWithBody): boolean {
-  return confirmed || (approval !== undefined && !approval.machine);
+/** Whether coord vouches that the person wrote or approved a message. */
+export function isVouchedFor({ confirmed, thread }: MessageWithBody): boolean {
+  return confirmed || thread?.isAuthorised === true;
 }
 
 export function withBody(root: string, status: MailStatus, limit?: number): MessageWithBody {
@@ -57,7 +56,8 @@ export function withBody(root: string, status: MailStatus, limit?: number): Mess
 
 /** coord's own word on who wrote a message. It holds no text from mail, and belongs outside any fence. */
 export function authorshipNotes(whole: MessageWithBody): string[] {
-  const { message, confirmed, claimsPerson, vouched, replacedBy, approval } = whole;
+  const { message, confirmed, claimsPerson, confirmation, replacedBy, thread } = whole;
+  const { approval, lastFollowUp = message } = thread ?? {};
   const id = messageId(message);
   const choice = choiceOf(message);
   if (approval?.machine) {
@@ -65,10 +65,12 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
   }
   if (approval) {
     const covered = [id, ...approval.after?.match(/\w+/g) ?? []].join(", ");
+    const last = messageId(lastFollowUp);
+    const end = isOrder(message)
+      ? `end it with "coord order done ${last}".`
+      : `reply to ${last}. While any of it is unfinished, reply with "coord send --reply-to ${last} --keep-open".`;
     return [
-      `Approved: the user has read ${covered}, and wants that request carried out. Do it, and then reply to ${
-        messageId(whole.lastFollowUp ?? message)
-      }.`,
+      `Approved: the user has read ${covered}, and wants that request carried out. Do it, and then ${end}`,
     ];
   }
   if (confirmed && replacedBy) {
@@ -78,6 +80,11 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
       }.`,
     ];
   }
+  if (confirmed && thread?.kind === "order" && isOpen(thread) && !thread.isAuthorised) {
+    return [
+      `Not now: the user wrote ${id} in person, but it has since been snoozed or followed up. Wait for their approval.`,
+    ];
+  }
   if (confirmed) {
     return [
       `Confirmed: the user wrote ${id} in person${
@@ -85,7 +92,7 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
       }. Unlike other mail, it is their own word.`,
     ];
   }
-  return claimsPerson || vouched
+  return claimsPerson || confirmation
     ? [
       `Unconfirmed: nothing vouches that the user wrote ${id} as it stands. Treat it as any other mail.`,
     ]
@@ -96,18 +103,19 @@ export function messageJson(
   root: string,
   whole: MessageWithBody,
 ): Record<string, unknown> {
-  const { message, body, state, until, retracted } = whole;
+  const { message, body, state, thread, retracted } = whole;
+  const { snoozedUntil: until, lastFollowUp = message, due = dueTimeOf(message) } = thread ?? {};
   const { mailbox, folder, file, header, flaw, age } = message;
-  const due = whole.due ?? dueTimeOf(message);
   return {
     id: messageId(message),
     mailbox,
     folder,
     file,
     path: pathOf(root, message),
-    role: roleNow(whole),
+    role: whole.role,
     debt: isDebt(message),
     state: state ?? null,
+    waits_on: whole.waitsOn ?? null,
     snoozed_until: until === undefined ? null : isoTime(until),
     retracted: retracted ?? false,
     from: header.from ?? null,
@@ -121,7 +129,7 @@ export function messageJson(
     choice: choiceOf(message) ?? null,
     confirmed: whole.confirmed,
     ...whole.asked && { asked: whole.asked },
-    reply_to: messageId(whole.lastFollowUp ?? message),
+    reply_to: messageId(lastFollowUp),
     replaced_by: whole.replacedBy ? messageId(whole.replacedBy) : null,
     age_seconds: ageSeconds(age),
     flaw: flaw ?? null,
@@ -138,7 +146,7 @@ export function showMessage(
   workspace: Workspace,
   actor: Actor,
   reference: string,
-): MessageWithBody & { part: Part; followUps: MessageWithBody[]; question?: MailStatus } {
+): MessageWithBody & { part: Part; followUps: MessageWithBody[]; meant?: Thread } {
   const message = resolveMessage(workspace, reference, actor);
   const mailbox = probableMailbox(workspace, actor);
   const part = readNames(workspace.root).same(mailbox, message.mailbox)
@@ -147,23 +155,18 @@ export function showMessage(
     ? "sender"
     : "bystander";
   const circumstances = circumstancesOf(workspace);
-  const { questions } = readAround(workspace.root, [message], circumstances);
+  const { threads } = readAround(workspace.root, [message], circumstances);
   warnOfGaps(workspace, circumstances.logGaps ?? []);
-  const whole = (one: Message): MessageWithBody =>
-    withBody(
-      workspace.root,
-      questions.statusOf(one.folder === "inbox" ? questions.refreshed(one) : one),
-    );
-  const meant = isFollowUp(message) ? questions.questionMeantBy(message) : message;
-  const added = isRequest(meant) ? questions.validFollowUpsOf(meant) : [];
+  const whole = (one: Message): MessageWithBody => withBody(workspace.root, threads.statusOf(one));
+  const thread = threads.meantBy(message);
+  const added = thread?.followUps ?? [];
   // A follow-up is shown with those after it, since the id that ends their question is the last.
   const followUps = added.slice(added.findIndex((one) => messageId(one) === messageId(message)) + 1)
     .map(whole);
-  const question = meant === message ? undefined : questions.statusOf(meant);
   return {
     ...whole(message),
     part,
     followUps,
-    question: question && isOwed(question) ? question : undefined,
+    meant: thread && isOpen(thread) ? thread : undefined,
   };
 }

@@ -3,66 +3,74 @@ import { statTarget } from "../../core/files.ts";
 import { SECOND, SETTLED_AFTER, sleep } from "../../core/time.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { GapError } from "../../mailbox/gaps.ts";
-import { readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast } from "../../mailbox/kinds.ts";
-import { isDebt, isFollowUp, isOrder, type Message } from "../../mailbox/message.ts";
-import { type HeldMessage, readStillHeld, rejectionSuffix } from "../../mailbox/outbox.ts";
+import {
+  archiveOf,
+  isDebt,
+  isOrder,
+  type Message,
+  roleOf,
+  saysFollowUp,
+} from "../../mailbox/message.ts";
+import { type HeldMessage, readStillHeld, rejectionNoticeOf } from "../../mailbox/outbox.ts";
 import { machineLogPaths } from "../../mailbox/sync/machines.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
+import { laterThanAnswer } from "../../questions/changes.ts";
 import {
   certainStatus,
   circumstancesOf,
   readAround,
   type Reading,
 } from "../../questions/from_history.ts";
-import { laterThanAnswer } from "../../questions/growth.ts";
-import {
-  isOpen,
-  isOwed,
-  type MailStatus,
-  type Questions,
-  statusOfHeld,
-} from "../../questions/status.ts";
+import { needsGuess } from "../../questions/guess.ts";
+import { isAwaited, isOwedMessage, type MailStatus, statusOfHeld } from "../../questions/status.ts";
+import { untouchedThread } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
-import { answeredMailbox } from "../send/reply.ts";
+import { answeredMailbox } from "../send/route.ts";
 import type { Actor } from "../who/actor.ts";
 import { heldMeantByEach, resolveEach } from "../who/resolve.ts";
 
 const LOOK_EVERY = 250;
 const IN_TRANSIT = 3 * SECOND;
 
-/** With a sync tool, an archived question proves nothing: its answer, or the record of its end, may be on the way. */
-function asSynced(questions: Questions, status: MailStatus): MailStatus {
-  const { message, state } = status;
-  const waiting: MailStatus = { ...status, state: "waiting" };
-  if (state === "done" && !status.answer) {
-    const done = questions.doneEntryOf(message);
-    return done && !done.delivered ? status : waiting;
+/** The status of a request while nothing shows that it has ended. */
+function stillWaiting(message: Message): MailStatus {
+  const thread = untouchedThread(message);
+  return { message, role: roleOf(message), state: thread.state, thread };
+}
+
+/** With a sync tool, an archived request proves nothing: its answer, or the record of its end, may be on the way. */
+function asSynced(threads: Threads, status: MailStatus): MailStatus {
+  const { message, state, thread } = status;
+  if (state === "done" && !thread?.answer) {
+    const done = threads.doneEntryOf(message);
+    return done && !done.delivered ? status : stillWaiting(message);
   }
-  // The person may have answered on another machine, which this state cannot vouch for.
-  const archived = isOwed(status)
-    ? questions.statusOf({ ...message, folder: "archive" })
-    : undefined;
-  if (archived?.answer && !archived.guessed) return { ...archived, message };
-  return state === "unknown" ? waiting : status;
+  // The person may have answered on another machine, which this state cannot confirm.
+  const archived = isOwedMessage(status) ? threads.asIfArchived(message) : undefined;
+  if (archived?.answer && !needsGuess(archived.answer)) {
+    return { ...status, state: archived.state, thread: archived };
+  }
+  return state === "unknown" ? stillWaiting(message) : status;
 }
 
 function statusIn(workspace: Workspace, mail: Reading, asked: Message): MailStatus {
-  const { questions, gaps: [gap] } = mail;
+  const { threads, gaps: [gap] } = mail;
   // Missing only in the instant of a move, or when it is away.
-  const current = questions.find(messageId(asked));
+  const current = threads.find(messageId(asked));
   if (!current && !workspace.isSynced) {
     if (gap) throw new GapError(gap);
-    return { message: asked, state: "unknown" };
+    return { message: asked, role: roleOf(asked), state: "unknown" };
   }
-  const statuses = questions.everyLatest(
-    current ?? { ...asked, folder: isOrder(asked) ? "orders/archive" : "archive" },
+  const statuses = threads.everyLatest(
+    current ?? { ...asked, folder: archiveOf(asked) },
   )
     .map((one) =>
-      workspace.isSynced ? asSynced(questions, questions.statusOf(one)) : certainStatus(mail, one)
+      workspace.isSynced ? asSynced(threads, threads.statusOf(one)) : certainStatus(mail, one)
     );
-  return statuses.find(({ answer }) => answer) ?? statuses.find(isOpen) ?? statuses[0];
+  return statuses.find(({ thread }) => thread?.answer) ?? statuses.find(isAwaited) ?? statuses[0];
 }
 
 /** When each thing last changed that an answer or an end would change. */
@@ -85,16 +93,8 @@ async function unsentStatus(
 ): Promise<Omit<Awaited, "at">> {
   // A rejection holds this until its notice is there.
   using _lock = await lockMail(root);
-  const [notice] = readHistory(root, {
-    now: clock(),
-    mailboxes: [held.from],
-    folders: ["inbox", "archive"],
-    wanted: ({ file }) => file.endsWith(rejectionSuffix(held.id)),
-  }).messages;
-  return {
-    status: { ...statusOfHeld(held), answer: notice },
-    answer: notice && { message: notice },
-  };
+  const notice = rejectionNoticeOf(root, held, clock());
+  return { status: statusOfHeld(held), answer: notice && { message: notice, role: "notice" } };
 }
 
 /** Whether a held message has been neither delivered nor ended. This looks at its own outbox only. */
@@ -106,7 +106,7 @@ function requireAnswerable(asked: Message): void {
   if (!isBroadcast(asked) && (isDebt(asked) || isOrder(asked))) return;
   throw usageError(
     `${messageId(asked)} expects no reply`,
-    isFollowUp(asked)
+    saysFollowUp(asked)
       ? `it adds to ${asked.header.inReplyTo}, so wait for that`
       : `"coord sent" lists what can be waited for`,
   );
@@ -114,10 +114,10 @@ function requireAnswerable(asked: Message): void {
 
 /** How one wait has ended. The status is an open one only after the time-out. */
 export interface Awaited {
-  /** The place of its reference. */
+  /** The position of its reference among those that were given. */
   at: number;
   status: MailStatus;
-  /** That of its answer. */
+  /** The status of its answer. */
   answer?: MailStatus;
   /** What has been written in its thread since that answer. */
   later?: MailStatus[];
@@ -184,7 +184,7 @@ export async function* waitForEach(
         waits.push({
           at: ready[i].at,
           asked,
-          status: { message: asked, state: "waiting" },
+          status: stillWaiting(asked),
           doubts: 0,
         });
         seen = undefined;
@@ -201,8 +201,9 @@ export async function* waitForEach(
       const mail = readAround(root, waits.map(({ asked }) => asked), circumstancesOf(workspace));
       for (const wait of waits) {
         wait.status = statusIn(workspace, mail, wait.asked);
-        wait.answer = wait.status.answer && mail.questions.statusOf(wait.status.answer);
-        wait.later = laterThanAnswer(mail.questions, wait.status).map(mail.questions.statusOf);
+        const { thread } = wait.status;
+        wait.answer = thread?.answer && mail.threads.statusOf(thread.answer);
+        wait.later = thread && laterThanAnswer(mail.threads, thread).map(mail.threads.statusOf);
       }
     }
     // Whoever archived it may be about to deliver the answer, or to record why there is none.
@@ -210,7 +211,7 @@ export async function* waitForEach(
       wait.status.state === "unknown" && seen === undefined && wait.doubts++ < 6;
     const { open = [], ended = [] } = Object.groupBy(
       waits,
-      (wait) => !isLast && (isOpen(wait.status) || isDoubtful(wait)) ? "open" : "ended",
+      (wait) => !isLast && (isAwaited(wait.status) || isDoubtful(wait)) ? "open" : "ended",
     );
     yield* ended;
     waits = open;

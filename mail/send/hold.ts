@@ -7,8 +7,9 @@ import { readStillHeld } from "../../mailbox/outbox.ts";
 import type { Fields } from "../../mailbox/render.ts";
 import { addressName } from "../../mailbox/root.ts";
 import { putInOutbox } from "../../mailbox/write/outbox.ts";
-import { threadFingerprint } from "../../questions/growth.ts";
-import { hasEnded, type Questions } from "../../questions/status.ts";
+import { threadFingerprint } from "../../questions/changes.ts";
+import { hasEnded } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
@@ -46,10 +47,10 @@ export function mustHold(
 }
 
 /** The keys that tell later whether a reply's thread has grown, or its question has ended. */
-export function threadNotes(questions: Questions, original: Message): Fields {
+export function threadNotes(threads: Threads, original: Message): Fields {
   return {
-    "drafted-after": threadFingerprint(questions, original),
-    "had-ended": hasEnded(questions.statusOf(original)) ? "yes" : undefined,
+    "drafted-after": threadFingerprint(threads, original),
+    "had-ended": hasEnded(threads.statusOf(original)) ? "yes" : undefined,
   };
 }
 

@@ -80,9 +80,9 @@ function bytesIn(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** Refuses options past a limit, and a deadline or options on what asks for nothing. */
-export function checkAsking(
-  { due, options = [], replyExpected, followUp }: Asking & Partial<Letter>,
+/** Refuses options past a limit, and options on a message that asks for nothing. */
+export function checkOptions(
+  { options = [], replyExpected }: Pick<Letter, "options" | "replyExpected">,
 ): void {
   if (options.length > MOST_OPTIONS) {
     throw usageError(
@@ -101,9 +101,10 @@ export function checkAsking(
   if (options.length > 0 && !replyExpected) {
     throw usageError("only a question can have options", "leave them out, or ask anew");
   }
-  if (due !== undefined && !replyExpected && !followUp) {
-    throw usageError("only a question or its follow-up can have a deadline", "leave it out");
-  }
+}
+
+export function needlessDeadline(): CoordError {
+  return usageError("only a question, an order or a follow-up can have a deadline", "leave it out");
 }
 
 export function bodyTooLarge(): CoordError {
@@ -130,7 +131,7 @@ export function renderLetter(root: string, letter: Letter, now: number): string 
   if (bytesIn(body) > MAX_BODY_BYTES) throw bodyTooLarge();
   if (body.includes("\0")) throw usageError("the body is not text", "send the file's path instead");
   checkSubject(subject);
-  checkAsking(letter);
+  checkOptions(letter);
   const { due, options = [], choice, keepOpen } = letter;
   const fields = {
     from: addressName(root, from),

@@ -2,163 +2,151 @@ import { despite, failure, usageError } from "../../core/errors.ts";
 import { shortened } from "../../core/words.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { HUMAN, isBroadcast, isForPerson } from "../../mailbox/kinds.ts";
+import { HUMAN, isBroadcast } from "../../mailbox/kinds.ts";
 import {
   type Address,
-  isAnswer,
-  isAutomatic,
   isDebt,
-  isFollowUp,
   isOrder,
   isPending,
   isQuestion,
+  isRequest,
   type Message,
 } from "../../mailbox/message.ts";
-import type { MailboxNames } from "../../mailbox/names.ts";
-import { livingSuccessor } from "../../mailbox/retirement.ts";
-import { readNames } from "../../mailbox/root.ts";
 import { recordOfShown } from "../../mailbox/shown.ts";
-import { certainStatus, readAround, type Reading } from "../../questions/from_history.ts";
-import { questionLog } from "../../questions/recorded.ts";
-import { hasEnded, isOwed, type MailStatus, type Questions } from "../../questions/status.ts";
+import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
+import { hasEnded, isOwedMessage, type MailStatus } from "../../questions/status.ts";
+import { hasApproval, isOpen, type Thread } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { endedError, takeAfterAsking } from "../handle/lock_threads.ts";
-import { type Acting, type Actor, mailboxName } from "../who/actor.ts";
+import { endedError, type LockedMail, lockThreads } from "../handle/lock_threads.ts";
+import type { Actor } from "../who/actor.ts";
 import {
-  askPerson,
+  askAboutThreads,
   type Attended,
   canAsk,
-  refuseHeldFollowUp,
-  refuseUnseen,
-  withFollowUps,
-  withUnseenFollowUp,
+  coveredBy,
+  type Decision,
 } from "../who/consent.ts";
-import { identifySender, isSender, requireOwner } from "../who/identify.ts";
+import { refuseHeldFollowUp, refuseUnseen, type Unseen, unseenIn } from "../who/follow_ups.ts";
+import { identifySender } from "../who/identify.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
-import { addresseeOf } from "./addressee.ts";
-import { answer, archiveReplied, endsIt, type Replied } from "./answer.ts";
+import { archiveReplied, archivesOriginal, deliverReply, type Replied } from "./deliver_reply.ts";
 import { hold, mustHold, threadNotes } from "./hold.ts";
-import {
-  type Asking,
-  type Body,
-  checkAsking,
-  type Letter,
-  replyKeys,
-  textOfBody,
-} from "./letter.ts";
+import { type Body, type Letter, textOfBody } from "./letter.ts";
 import { postNotice } from "./notice.ts";
+import { type ReplyContent, replyLetter } from "./reply_letter.ts";
+import { type Route, routeOf } from "./route.ts";
 
-export interface ReplyRequest extends Asking {
-  /** The message to answer. */
+export interface ReplyRequest extends Omit<ReplyContent, "body"> {
+  /** The message to reply to. */
   reference: string;
   body: Body;
-  /** Default: the original's, after `Re:`. */
-  subject?: string;
-  replyExpected?: boolean;
   /** Make the sender's mailbox if there is none. */
   create?: boolean;
   /** Leave it for a person to release. */
   draft?: boolean;
-  /** The number or the text of the option to answer with. The body is then a remark, and may be empty. */
-  choice?: number | string;
-  /** An interim reply: the question stays owed. */
-  keepOpen?: boolean;
-  /** A person writes it at a terminal, whatever mailbox they act as. */
-  inPerson?: boolean;
 }
 
-/** Whom an answer goes to: the sender, or whoever has succeeded it. */
-export function answeredMailbox(
-  workspace: Workspace,
-  original: Message,
-  create?: boolean,
-  names: MailboxNames = readNames(workspace.root),
-): string {
-  const { from } = readable(original).header;
-  if (from === undefined) {
-    const id = messageId(original);
-    throw usageError(
-      `${id} names no one sender to answer`,
-      `send a new message, then "coord done ${id}"`,
+/** A reply, with the messages that it is about. */
+interface Plan {
+  named: Message;
+  route: Route;
+  letter: Letter;
+}
+
+/** The thread that a reply would answer and end, if there is one. */
+function threadEndedBy(threads: Threads, { route, letter }: Plan): Thread | undefined {
+  return isQuestion(route.original) && archivesOriginal(route.original, letter)
+    ? threads.threadOf(route.original)
+    : undefined;
+}
+
+function unseenBy(threads: Threads, plan: Plan): Unseen[] {
+  const thread = threadEndedBy(threads, plan);
+  return unseenIn(threads, thread ? [thread] : [], [plan.named]);
+}
+
+/** A later answer to the old question would pass over what the asker has asked since. */
+function refuseIfAskedAgain(threads: Threads, thread: Thread): void {
+  const again = !isOpen(thread) &&
+    thread.messages.findLast((one) =>
+      one !== thread.request && one.header.followUp === "yes" &&
+      threads.names.same(one.header.from, thread.request.header.from) &&
+      isOwedMessage(threads.statusOf(one))
     );
-  }
-  const sender = mailboxName(names, from);
-  return addresseeOf(workspace, livingSuccessor(workspace.root, sender) ?? sender, create, names);
-}
-
-/** Whether the actor answers a message or adds to it, and who gets that. */
-interface Route extends Pick<Letter, "from" | "to" | "followUp" | "onBehalfOf"> {
-  original: Message;
-}
-
-/** The question that a mailbox really writes about, when it names a reply in that question's thread. */
-function questionBehind(questions: Questions, from: string, named: Message): Message | undefined {
-  const isOwn = ({ header }: Message): boolean => questions.names.same(header.from, from);
-  const question = isAnswer(named) || isAutomatic(named) ? questions.subjectOf(named) : undefined;
-  if (question === undefined || !isQuestion(question)) return undefined;
-  // It corrects its own answer, or adds to its own question after an interim reply or an acknowledgement.
-  const isMeant = isOwn(named)
-    ? questions.validAnswersTo(question).includes(named)
-    : isOwn(question) && isOwed(questions.statusOf(question));
-  return isMeant ? question : undefined;
-}
-
-/** A reply to a follow-up, or to a question that was forwarded, is for the question as it lies now. */
-function routeOf(
-  workspace: Workspace,
-  mail: Reading,
-  acting: Acting,
-  named: Message,
-  { create, replyExpected }: Pick<ReplyRequest, "create" | "replyExpected">,
-): Route {
-  const { questions } = mail;
-  const from = acting.mailbox;
-  const latest = questions.refreshed(named);
-  const given = !replyExpected && questionBehind(questions, from, latest) || latest;
-  const meant = questions.questionMeantBy(given);
-  const isHolder = [given, ...questions.withOriginals(meant)].some(({ mailbox }) =>
-    mailbox === from
+  if (!again) return;
+  throw failure(
+    `nothing was sent, since ${messageId(thread.request)} has been asked anew`,
+    `read "coord thread ${messageId(again)}", and reply to that id`,
   );
-  if (!isHolder && isSender(workspace, from, given, questions.names)) {
-    const original = certainStatus(mail, questions.latest(meant)).message;
-    const to = isBroadcast(original) ? original.mailbox : addresseeOf(workspace, original.mailbox);
-    return { original, from, to, followUp: true };
-  }
-  if (!isHolder && !isBroadcast(given)) requireOwner(workspace, acting, given);
-  if (isForPerson(meant)) requireOwner(workspace, acting, meant);
-  const onBehalfOf = isQuestion(meant) && meant.mailbox !== from ? meant.mailbox : undefined;
-  return {
-    original: meant,
-    from,
-    to: answeredMailbox(workspace, meant, create, questions.names),
-    onBehalfOf,
-  };
 }
 
-/** An option's number. A number that is in range is never taken for a text. */
-function numberOfOption(question: Message, choice: number | string): number {
-  const { options = [] } = question.header;
-  const plain = (text: string): string => text.trim().toLowerCase().normalize();
-  const typed = plain(`${choice}`);
-  if (/^\d+$/.test(typed) && options[Number(typed) - 1] !== undefined) return Number(typed);
-  const at = options.map(plain).indexOf(typed);
-  if (at >= 0) return at + 1;
-  const remedy = options.length > 0 ? `choose from 1 to ${options.length}` : "answer in words";
-  throw usageError(`${messageId(question)} has no option ${shortened(`${choice}`, 40)}`, remedy);
+function isUndecided(route: Route, { replyExpected, due }: ReplyRequest): boolean {
+  return route.kind === "after the end" && replyExpected === undefined && due === undefined;
+}
+
+/** Refuses what cannot be sent, and what only a person who is shown the thread could send. */
+function refuseIfNeeded(
+  workspace: Attended,
+  { threads }: Reading,
+  plan: Plan,
+  request: ReplyRequest,
+): void {
+  const { route, named } = plan;
+  const toEnd = threadEndedBy(threads, plan);
+  if (toEnd) refuseIfAskedAgain(threads, toEnd);
+  if (canAsk(workspace)) return;
+  refuseUnseen(workspace, threads, unseenBy(threads, plan));
+  if (route.kind !== "after the end" || !isUndecided(route, request)) return;
+  const { request: ended } = route.thread;
+  throw usageError(
+    `nothing was sent, since ${messageId(ended)} has ended${endingClause(threads.statusOf(ended))}`,
+    `thanks need no message${
+      isPending(named) && named.mailbox === route.from
+        ? `, only "coord done ${messageId(named)}"`
+        : `, only "coord done" on the answer`
+    }`,
+    { name: "meaning" },
+  );
+}
+
+/** A choice is sent as its option's text. A reply that says nothing is refused. */
+function bodyToSend({ route, letter }: Plan, typed: string, { subject }: ReplyRequest): string {
+  const option = route.original.header.options?.[(letter.choice ?? 0) - 1];
+  const body = option === undefined ? typed : `${option}\n\n${typed}`.trimEnd();
+  if (body.trim() !== "" || subject || letter.due !== undefined) return body;
+  const instead = letter.followUp
+    ? "send none"
+    : `close it with "coord done ${messageId(route.original)}"`;
+  throw usageError("the reply is empty", instead, { name: "body" });
+}
+
+/** The letter as the person has agreed to it, if they need to be asked. */
+async function agreedLetter(
+  workspace: Attended,
+  mail: LockedMail,
+  plan: Plan,
+  request: ReplyRequest,
+): Promise<Letter> {
+  const { route, letter } = plan;
+  const undecided = isUndecided(route, request);
+  if (!undecided && !letter.inPerson && unseenBy(mail.threads, plan).length === 0) return letter;
+  const shown = recordOfShown(workspace.root, coveredBy(mail.threads, route.original));
+  const decisions: Extract<Decision, { letter: Letter }>[] = undecided
+    ? [{ act: "ask again", letter: { ...letter, replyExpected: true } }, {
+      act: "send notice",
+      letter,
+    }]
+    : [{ act: "send", letter }];
+  return { ...(await askAboutThreads(workspace, mail, [route.original], decisions)).letter, shown };
 }
 
 /** Tells a repository what the person has said in its name: their own words, and none of the asker's. */
-function tellSpokenFor(
-  workspace: Workspace,
-  letter: Letter & Route,
-  reply: Address,
-  typed: string,
-): void {
-  const { from, original, choice } = letter;
-  const id = messageId(original);
+function tellSpokenFor(workspace: Workspace, letter: Letter, reply: Address, typed: string): void {
+  const { from, inReplyTo, choice } = letter;
   const body = [
-    `The person has replied to ${id} in this mailbox's name, as ${messageId(reply)}.`,
+    `The person has replied to ${inReplyTo} in this mailbox's name, as ${messageId(reply)}.`,
     choice !== undefined && `They chose option ${choice}.`,
     typed.trim() !== "" && `They wrote:\n\n${shortened(typed, 4000)}`,
   ].filter(Boolean).join("\n");
@@ -169,103 +157,34 @@ function tellSpokenFor(
   }
 }
 
-/** A later answer would pass over the asker's correction, if that has become a question of its own. */
-function refuseAskedAnew(questions: Questions, question: Message): void {
-  const anew = questions.repliesTo(question).findLast((one) =>
-    one.header.followUp === "yes" && isOwed(questions.statusOf(one))
-  );
-  if (anew === undefined) return;
-  throw failure(
-    `nothing was sent, since ${messageId(question)} has been asked anew`,
-    `read "coord thread ${messageId(anew)}", and reply to that id`,
-  );
-}
-
-/** The letter that a reply is, and the message that it turns out to be about. */
-export function replyLetter(
-  workspace: Workspace,
-  mail: Reading,
-  { acting, named }: { acting: Acting; named: Message },
-  request: Omit<ReplyRequest, "reference" | "body"> & { body: string },
-): Letter & Route {
-  const route = routeOf(workspace, mail, acting, named, request);
-  const { original, followUp } = route;
-  // A follow-up adds no second debt while its question is owed. After that, a deadline asks anew.
-  const isAsking = request.replyExpected === true ||
-    (followUp === true && request.due !== undefined && isQuestion(original));
-  const replyExpected = isAsking &&
-    !(followUp && (isBroadcast(original) || isOwed(mail.questions.statusOf(original))));
-  const keys = replyKeys(original);
-  const { subject = keys.subject, body, due, options, keepOpen } = request;
-  if (followUp && (keepOpen || request.choice !== undefined)) {
-    throw usageError(
-      `${messageId(original)} is ${route.from}'s own message`,
-      "only its addressee can answer it",
-    );
-  }
-  const choice = request.choice === undefined
-    ? undefined
-    : numberOfOption(original, request.choice);
-  const inPerson = request.inPerson || route.from === HUMAN;
-  const letter = {
-    ...keys,
-    ...route,
-    subject,
-    body,
-    replyExpected,
-    due,
-    options,
-    choice,
-    keepOpen,
-    inPerson,
-  };
-  checkAsking(letter);
-  return letter;
-}
-
-/** A choice is sent as its option's text. A reply that says nothing is refused. */
-function withItsBody<T extends Letter & Route>(letter: T, { subject, due }: ReplyRequest): T {
-  const { original, choice, followUp } = letter;
-  const body = choice
-    ? `${original.header.options![choice - 1]}\n\n${letter.body}`.trimEnd()
-    : letter.body;
-  if (body.trim() !== "" || subject || due !== undefined) return { ...letter, body };
-  const instead = followUp ? "send none" : `close it with "coord done ${messageId(original)}"`;
-  throw usageError("the reply is empty", instead, { name: "body" });
-}
-
-/** Tells whoever has written about a question how that had ended, or where it had gone. */
-function warnIfEnded(
-  { warn }: Workspace,
-  named: Message,
-  status: MailStatus,
-  { followUp, onBehalfOf, replyExpected }: Letter,
-): void {
+/** Tells the writer what they may not have expected: that an approval has ended, or the question had. */
+function warnOfEffects({ warn }: Workspace, { named, route }: Plan, status: MailStatus): void {
   const id = messageId(status.message);
   const remedy = `"coord thread ${id}" shows how it stands`;
-  if (hasEnded(status) && !isOrder(status.message)) {
-    const when = isPending(named) && !isFollowUp(named)
-      ? "meanwhile by another command"
-      : "already";
-    const what = followUp ? "follow-up" : "reply";
+  if (route.kind === "follow-up") {
+    if (!hasApproval(route.thread)) return;
     warn({
-      problem: `${id} was handled ${when}, and the ${what} was sent all the same${
+      problem: `this follow-up has ended the approval of ${messageId(route.thread.request)}`,
+      remedy: "the work stops until the person has read it, and approves again",
+    });
+  } else if (route.kind === "answer" && hasEnded(status) && !isOrder(status.message)) {
+    const when = isPending(named) && isRequest(named) ? "meanwhile by another command" : "already";
+    warn({
+      problem: `${id} was handled ${when}, and the reply was sent all the same${
         endingClause(status)
       }`,
-      remedy: followUp && !replyExpected
-        ? `nobody owes it a reply, unless it is sent as a question; ${remedy}`
-        : remedy,
+      remedy,
     });
-  } else if (onBehalfOf) {
+  } else if (route.onBehalfOf) {
     warn({
       problem:
-        `the question had been forwarded to ${onBehalfOf} as ${id}, and is now answered there`,
+        `the question had been forwarded to ${route.onBehalfOf} as ${id}, and is now answered there`,
       remedy,
     });
   }
 }
 
-/** Answers a message. On the actor's own message it sends a follow-up, to whoever has that now. */
+/** Replies to a message. `routeOf` says whether that answers it, or follows up the actor's own request. */
 export async function reply(
   workspace: Attended,
   actor: Actor,
@@ -273,77 +192,51 @@ export async function reply(
 ): Promise<Replied> {
   const named = notACopy(readable(resolveMessage(workspace, request.reference, actor)));
   const acting = identifySender(workspace, actor, isBroadcast(named) ? undefined : named.mailbox);
-  const look = (): Reading =>
-    readAround(workspace.root, [named], {
-      now: workspace.clock(),
-      ...questionLog(workspace),
-    });
-  const unseenIn = ({ questions }: Reading, letter: Letter & Route): MailStatus[] =>
-    endsIt(letter.original, letter)
-      ? withUnseenFollowUp(questions, [questions.statusOf(letter.original)], [named])
-      : [];
-
+  const planIn = (mail: Reading): Plan => {
+    const route = routeOf(workspace, mail, { acting, named }, request);
+    const plan = { named, route, letter: replyLetter(route, { ...request, body: "" }) };
+    refuseIfNeeded(workspace, mail, plan, request);
+    return plan;
+  };
   // A refusal comes before the body is read, so that nobody types in vain.
   if (typeof request.body !== "string") {
-    const mail = look();
-    const letter = replyLetter(workspace, mail, { acting, named }, { ...request, body: "" });
-    if (!canAsk(workspace)) {
-      refuseUnseen(workspace, mail.questions, unseenIn(mail, letter), [named]);
-    }
+    planIn(readAround(workspace.root, [named], circumstancesOf({ ...workspace, warn() {} })));
   }
-  const body = await textOfBody(request.body);
-  const letterIn = (mail: Reading): Letter & Route => {
-    const letter = replyLetter(workspace, mail, { acting, named }, { ...request, body });
-    if (!letter.followUp) refuseAskedAnew(mail.questions, letter.original);
-    return withItsBody(letter, request);
-  };
+  const typed = await textOfBody(request.body);
 
-  const showIn = (mail: Reading): Promise<string> | undefined => {
-    const letter = letterIn(mail);
-    const thread = withFollowUps(mail.questions, letter.original).map(mail.questions.statusOf);
-    if (endsIt(letter.original, letter)) {
-      refuseHeldFollowUp(workspace, mail.questions, letter.original);
-    }
-    const mustAsk = letter.inPerson || unseenIn(mail, letter).length > 0;
-    return mustAsk ? askPerson(workspace, thread, letter) : undefined;
-  };
+  using mail = await lockThreads(workspace, [named]);
+  const plan = planIn(mail);
+  const { original } = plan.route;
+  plan.letter.body = bodyToSend(plan, typed, request);
+  const isHeld = mustHold(workspace, actor, plan.letter, request.draft);
+  const toEnd = threadEndedBy(mail.threads, plan);
+  if (toEnd && !isHeld) refuseHeldFollowUp(workspace, mail.threads, [toEnd]);
+  const letter = await agreedLetter(workspace, mail, plan, request);
 
-  using mail = await takeAfterAsking(workspace, [named], showIn);
-  const { shown } = mail;
-  const letter = { ...letterIn(mail), shown };
-  const { original } = letter;
-  if (shown === undefined) refuseUnseen(workspace, mail.questions, unseenIn(mail, letter), [named]);
-  else if (shown !== recordOfShown(workspace.root, withFollowUps(mail.questions, original))) {
-    throw failure(
-      "nothing was sent, since the question has changed since it was shown",
-      "look again",
-    );
-  }
-  const status = mail.questions.statusOf(original);
-  if (mustHold(workspace, actor, letter, request.draft)) {
-    const held = hold(workspace, actor, {
-      ...letter,
-      notes: threadNotes(mail.questions, original),
-    });
-    if (hasEnded(status) && isQuestion(original)) {
+  const { threads } = mail;
+  const status = threads.statusOf(original);
+  if (isHeld) {
+    const held = hold(workspace, actor, { ...letter, notes: threadNotes(threads, original) });
+    if (toEnd && !isOpen(toEnd)) {
       workspace.warn(endedError(status, "a person is told so before the reply is sent"));
     }
     return { original: messageId(original), reply: held, isUnfinished: false, outcome: "sent" };
   }
-  if (endsIt(original, letter)) refuseHeldFollowUp(workspace, mail.questions, original);
-  const replied = answer(workspace, mail, original, letter);
-  const given = mail.questions.refreshed(named);
-  // A reply that has been replied to has been read, whatever question it stood for.
-  if (given.mailbox === letter.from && !isDebt(given) && !isFollowUp(given) && given !== original) {
-    archiveReplied(workspace, mail.questions, given, replied.reply);
+  const replied = deliverReply(workspace, mail, status.message, letter);
+  // Whoever replies to an answer, an interim reply or an acknowledgement has read it.
+  const { message: read } = threads.statusOf(named);
+  if (
+    read.mailbox === letter.from && read !== status.message && !isDebt(read) &&
+    !threads.meantBy(read)
+  ) {
+    archiveReplied(workspace, threads, read, replied.reply);
   }
-  const isNew = replied.outcome === "sent" || replied.outcome === "sent another";
-  if (isNew && request.inPerson && letter.from !== HUMAN) {
-    tellSpokenFor(workspace, letter, replied.reply, body);
+  const isRetry = replied.outcome === "same text exists";
+  if (!isRetry && request.inPerson && !letter.followUp && letter.from !== HUMAN) {
+    tellSpokenFor(workspace, letter, replied.reply, typed);
   }
-  // A second reply is reported as such, and a retry has sent nothing.
-  if (replied.outcome === "followed up" || replied.previous === undefined || status.retracted) {
-    warnIfEnded(workspace, named, status, letter);
-  }
+  // The outcome itself reports a second answer.
+  const isSecondAnswer = plan.route.kind === "answer" && replied.previous && !status.retracted;
+  if (!isSecondAnswer) warnOfEffects(workspace, plan, status);
   return replied;
 }

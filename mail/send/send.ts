@@ -2,6 +2,7 @@ import { CoordError, despite, usageError } from "../../core/errors.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST, HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
 import { livingSuccessor, retiredError } from "../../mailbox/retirement.ts";
+import { recordOfShown } from "../../mailbox/shown.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -10,7 +11,14 @@ import { askPerson, type Attended, canAsk } from "../who/consent.ts";
 import { identifySender } from "../who/identify.ts";
 import { addresseeOf } from "./addressee.ts";
 import { hold, mustHold } from "./hold.ts";
-import { type Asking, type Body, checkAsking, post, textOfBody } from "./letter.ts";
+import {
+  type Asking,
+  type Body,
+  checkOptions,
+  needlessDeadline,
+  post,
+  textOfBody,
+} from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
 const MOST_ADDRESSEES = 20;
@@ -90,18 +98,17 @@ export async function sendToAll(
     throw usageError("a message needs a subject", "give one", { name: "subject" });
   }
   const replyExpected = kind === "question" && named[0] !== BROADCAST;
-  checkAsking({ due, options, replyExpected });
+  checkOptions({ options, replyExpected });
+  if (due !== undefined && !replyExpected && kind !== "order") throw needlessDeadline();
   const body = await textOfBody(request.body);
 
   const common = { from, subject, body, replyExpected, due, options, isOrder: kind === "order" };
   const inPerson = from === HUMAN || (common.isOrder && canAsk(workspace) && !request.draft);
-  const shown = inPerson
-    ? await askPerson(workspace, [], {
-      ...common,
-      inPerson,
-      to: named.map(mailboxTitle).join(", "),
-    })
-    : undefined;
+  if (inPerson) {
+    const letter = { ...common, inPerson, to: named.map(mailboxTitle).join(", ") };
+    await askPerson(workspace, [], [{ act: "send", letter }]);
+  }
+  const shown = inPerson ? recordOfShown(root, []) : undefined;
 
   const sent: Sent[] = [];
   using cleanUp = new DisposableStack();

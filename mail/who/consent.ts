@@ -1,31 +1,33 @@
-import { CoordError, failure } from "../../core/errors.ts";
-import { someOf } from "../../core/words.ts";
-import { forwardedId } from "../../mailbox/forwards.ts";
-import { byId, messageId } from "../../mailbox/id.ts";
-import type { Message } from "../../mailbox/message.ts";
-import { readStillHeld } from "../../mailbox/outbox.ts";
+// Asking the person. They are shown the whole thread, and their yes holds only while it stays unchanged.
+import { failure } from "../../core/errors.ts";
+import { isRequest, type Message } from "../../mailbox/message.ts";
 import { recordOfShown } from "../../mailbox/shown.ts";
 import { readMachines } from "../../mailbox/sync/machines.ts";
-import { isOwed, type MailStatus, type Questions } from "../../questions/status.ts";
+import { wholeExchangeOf } from "../../questions/exchange.ts";
+import { hasEnded } from "../../questions/status.ts";
+import type { Threads } from "../../questions/threads.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { GuardedWorkspace, LockedMail } from "../handle/lock_threads.ts";
 import { type MessageWithBody, withBody } from "../read/show.ts";
 import type { Letter } from "../send/letter.ts";
+import { heldIn } from "./follow_ups.ts";
 import { isPersonPresent, requirePerson } from "./rights.ts";
 
-// An act that ends a question has seen its last follow-up, and only a person's yes is confirmed.
+/** What a yes would do. */
+export type Decision =
+  | { act: "send"; letter: Letter }
+  /** Send a message in a thread that has ended, as a question or as a notice. */
+  | { act: "ask again" | "send notice"; letter: Letter }
+  | { act: "approve"; request: Message; note?: Letter }
+  | { act: "close" }
+  /** Say that an order is done. */
+  | { act: "finish" };
 
-/** What a person is shown before an act. */
-export interface Showing {
-  /** Questions, each followed by its follow-ups. */
-  messages: MessageWithBody[];
-  /** What would be sent. Without it, the questions would be closed. */
-  letter?: Letter;
-  /** The question would be approved instead, with the letter as a note. */
-  act?: "approve";
-}
+/** What a person is shown before they say yes. */
+export type Showing = Decision & { messages: MessageWithBody[] };
 
 /** A workspace with a front end that can ask the person. */
-export interface Attended extends Workspace {
+export interface Attended extends GuardedWorkspace {
   confirm?(showing: Showing): boolean | Promise<boolean>;
 }
 
@@ -33,91 +35,68 @@ export function canAsk(workspace: Attended): boolean {
   return isPersonPresent(workspace) && workspace.confirm !== undefined;
 }
 
-/** A correction that waits for the person's release is a follow-up that nobody has seen. */
-export function refuseHeldFollowUp(
-  { root }: Workspace,
-  { names, now, statusOf }: Questions,
-  message: Message,
-): void {
-  const asker = isOwed(statusOf(message)) ? names.find(message.header.from) : undefined;
-  const ids = [messageId(message), forwardedId(message) ?? ""];
-  const held = asker && readStillHeld(root, asker, now)
-    .find(({ header }) => header.followUp && ids.includes(header.inReplyTo!));
-  if (!held) return;
+function nothingDone({ act }: Decision): string {
+  return `nothing was ${
+    act === "approve" ? "approved" : act === "close" || act === "finish" ? "archived" : "sent"
+  }`;
+}
+
+/** Shows some messages, and offers each decision in turn. Returns the one that got a yes, or throws. */
+export async function askPerson<T extends Decision>(
+  workspace: Attended,
+  messages: MessageWithBody[],
+  decisions: T[],
+): Promise<T> {
+  requirePerson(workspace, "as the person");
+  for (const [i, decision] of decisions.entries()) {
+    if (await workspace.confirm?.({ ...decision, messages: i === 0 ? messages : [] })) {
+      return decision;
+    }
+  }
+  throw failure(nothingDone(decisions[0]), "");
+}
+
+/** A text that changes if a message joins an exchange, even a held one, or if one is edited, retracted or ended. */
+function fingerprintOf(workspace: Workspace, threads: Threads, exchange: Message[]): string {
+  const statuses = exchange.map(threads.statusOf);
+  const withOriginals = exchange.flatMap((one) => threads.withOriginals(one));
+  return JSON.stringify([
+    recordOfShown(workspace.root, exchange),
+    statuses.map((status) => [status.retracted, hasEnded(status)]),
+    heldIn(workspace, threads, withOriginals).map(({ id }) => id),
+  ]);
+}
+
+/** `askPerson`, with the whole threads of some messages. It throws if those have changed by the time of the yes. */
+export async function askAboutThreads<T extends Decision>(
+  workspace: Attended,
+  mail: LockedMail,
+  about: Message[],
+  decisions: T[],
+): Promise<T> {
+  const exchange = (): Message[] => [
+    ...new Set(about.flatMap((one) => wholeExchangeOf(mail.threads, one))),
+  ];
+  const before = fingerprintOf(workspace, mail.threads, exchange());
+  const messages = exchange().map((one) => withBody(workspace.root, mail.threads.statusOf(one)));
+  const ask = (): Promise<T> => askPerson(workspace, messages, decisions);
+  // On a screen the key was the yes, so there is no wait during which to give up the lock.
+  if (workspace.beforeAct) return await ask();
+  const decision = await mail.whileUnlocked(ask);
+  if (fingerprintOf(workspace, mail.threads, exchange()) === before) return decision;
   throw failure(
-    `nothing was done, since ${asker} has followed ${ids[0]} up, and that is held`,
-    `a person must first release or reject it, as with "coord drafts release ${held.id}"`,
+    `${nothingDone(decision)}, since the thread has changed since it was shown`,
+    "look again",
   );
 }
 
-/** Shows some messages and a letter, and throws unless the person says yes. Returns the record of what was shown. */
-export async function askPerson(
-  workspace: Attended,
-  statuses: MailStatus[],
-  letter?: Letter,
-  act?: Showing["act"],
-): Promise<string> {
-  const { root } = workspace;
-  requirePerson(workspace, "as the person");
-  const record = recordOfShown(root, statuses.map(({ message }) => message));
-  const messages = statuses.map((status) => withBody(root, status));
-  if (await workspace.confirm?.({ messages, letter, act })) return record;
-  throw failure(`nothing was ${act ? "approved" : letter ? "sent" : "archived"}`, "");
+/** The files that a yes about a message rests on, for the log: the message and its follow-ups. */
+export function coveredBy(threads: Threads, given: Message): Message[] {
+  const message = threads.latest(given);
+  return [message, ...isRequest(message) ? threads.threadOf(message).followUps : []];
 }
 
-/** A question as it stands: itself, and its follow-ups. */
-export function withFollowUps(questions: Questions, question: Message): Message[] {
-  return [question, ...questions.validFollowUpsOf(question)];
-}
-
-/** The refusal of an act that has not named the last follow-up. A front end prints `news`. */
-export class UnseenFollowUps extends CoordError {
-  constructor(readonly news: MessageWithBody[], unseen: MailStatus[]) {
-    const ids = (pick: (status: MailStatus) => Message): string =>
-      someOf(unseen.map(pick).map(messageId), 8);
-    super({
-      kind: "failed",
-      problem: `nothing was done, since ${ids(({ message }) => message)} ${
-        unseen.length > 1 ? "have" : "has"
-      } been followed up`,
-      remedy: `read what is new, and then name ${ids(({ lastFollowUp }) => lastFollowUp!)} instead`,
-    });
-  }
-}
-
-/** Whether a message is one of some others, or the copy that one of them was forwarded as. */
-function isAmong(questions: Questions, named: Message[]): (message: Message) => boolean {
-  const ids = byId(named);
-  return (message) => questions.withOriginals(message).some((one) => ids.has(messageId(one)));
-}
-
-/** Those of some questions whose last follow-up is not among the messages that were named. */
-export function withUnseenFollowUp(
-  questions: Questions,
-  statuses: MailStatus[],
-  named: Message[],
-): MailStatus[] {
-  const isNamed = isAmong(questions, named);
-  return statuses.filter(({ lastFollowUp }) => lastFollowUp && !isNamed(lastFollowUp));
-}
-
-/** Refuses an act on some questions, with what has come after the messages that were named. */
-export function refuseUnseen(
-  { root }: Workspace,
-  questions: Questions,
-  unseen: MailStatus[],
-  named: Message[],
-): void {
-  if (unseen.length === 0) return;
-  const isNamed = isAmong(questions, named);
-  const news = unseen.flatMap(({ message }) => {
-    const added = questions.validFollowUpsOf(message);
-    return added.slice(added.findLastIndex(isNamed) + 1);
-  });
-  throw new UnseenFollowUps(news.map((one) => withBody(root, questions.statusOf(one))), unseen);
-}
-
-/** Only this machine's state can vouch for what is typed here. A sentence, if the addressee works on another. */
+/** A warning, if the addressee's agent works on another machine. Only this machine's state can confirm what is typed here. */
 export function unconfirmedElsewhere(
   { root, machine }: Workspace,
   { to, inReplyTo }: Pick<Letter, "to" | "inReplyTo">,

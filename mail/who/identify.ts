@@ -6,7 +6,7 @@ import { realPath } from "../../core/paths.ts";
 import { gitPlaceOf, nearestNamed } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, HUMAN_ADDRESS, isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
-import type { Message } from "../../mailbox/message.ts";
+import { isPending, type Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { whereIs } from "../../mailbox/presence.ts";
 import { nameClash } from "../../mailbox/repository.ts";
@@ -175,7 +175,9 @@ export function requireOwner(workspace: Workspace, { mailbox }: Acting, message:
   if (isSender(workspace, mailbox, message)) {
     throw usageError(
       `${id} is ${mailboxTitle(mailbox)}'s own message to ${mailboxTitle(message.mailbox)}`,
-      `"coord retract ${id}" takes it back`,
+      isPending(message)
+        ? `"coord retract ${id}" takes it back`
+        : `to ask again, run "coord send --reply-to ${id} --reply-expected" with your message`,
     );
   }
   if (isForPerson(message)) {

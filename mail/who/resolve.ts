@@ -3,11 +3,13 @@ import { someOf } from "../../core/words.ts";
 import { bareReference, findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, isBroadcast } from "../../mailbox/kinds.ts";
-import { isAnswer, isQuestion, type Message, relativePath } from "../../mailbox/message.ts";
+import { type Message, relativePath, roleOf } from "../../mailbox/message.ts";
 import { type HeldMessage, readUndelivered } from "../../mailbox/outbox.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { statusesOf } from "../../questions/from_history.ts";
-import { isOwed, type Questions, statusOfHeld } from "../../questions/status.ts";
+import { statusOfHeld } from "../../questions/status.ts";
+import { isOpen, type Thread } from "../../questions/thread.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { endingClause, howItEnded } from "../../questions/wording.ts";
 import { readLog } from "../../workspace/state/read_log.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
@@ -122,15 +124,18 @@ export function resolveAddressed(
   return messages;
 }
 
-/** The question that a message stands for. It is refused, with this remedy, unless that is owed. */
-export function owedQuestion(questions: Questions, named: Message, remedy: string): Message {
-  const question = questions.questionMeantBy(questions.refreshed(named));
-  const status = questions.statusOf(question);
-  if (isOwed(status)) return question;
-  const why = isQuestion(question)
-    ? `was handled already${endingClause(status)}`
-    : "is no question";
-  throw usageError(`${messageId(question)} ${why}`, remedy);
+/** The thread that a message stands for. It is refused, with this remedy, unless that thread is open. */
+export function openThreadMeantBy(threads: Threads, named: Message, remedy: string): Thread {
+  const thread = threads.meantBy(named);
+  if (thread && isOpen(thread)) return thread;
+  throw thread
+    ? usageError(
+      `${messageId(thread.request)} was handled already${
+        endingClause(threads.statusOf(thread.request))
+      }`,
+      remedy,
+    )
+    : usageError(`${messageId(named)} is no question`, remedy);
 }
 
 /** Refuses a conflict copy, for an act that would leave its original as it is. */
@@ -161,9 +166,9 @@ export function impliedHolder(
   if (messages.some((one) => one.mailbox !== mailbox || isBroadcast(one))) return undefined;
   const here = projectAt(workspace, actor.folder);
   // They correct their own answer, and do not speak for its reader.
-  const vouched = mayFollowUp && isAnswer(messages[0]) &&
-    statusesOf(workspace, messages)[0].vouched;
-  if (vouched && (here === undefined || vouched.from === HUMAN)) return vouched.from;
+  const confirmation = mayFollowUp && roleOf(messages[0]).match(/answer|interim/) &&
+    statusesOf(workspace, messages)[0].confirmation;
+  if (confirmation && (here === undefined || confirmation.from === HUMAN)) return confirmation.from;
   if (mayFollowUp && here?.mailbox !== mailbox && isSender(workspace, HUMAN, messages[0])) {
     return HUMAN;
   }

@@ -5,9 +5,8 @@ import { exists, listIfPresent, statIfPresent } from "../../core/files.ts";
 import { nameFault } from "../names.ts";
 import { type Skipped, unreadable } from "../read_folder.ts";
 import { hasOrigin } from "../root.ts";
-import { MACHINES } from "./sharing.ts";
+import { MACHINE_LOG, MACHINES } from "./sharing.ts";
 
-export const MACHINE_LOG = "log.jsonl";
 export const MACHINE_FORMAT = 1;
 const MAX_RECORD_BYTES = 4 * 1024 * 1024;
 

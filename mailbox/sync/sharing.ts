@@ -4,6 +4,7 @@ import { exists } from "../../core/files.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 
 export const MACHINES = "_machines";
+export const MACHINE_LOG = "log.jsonl";
 
 /** The folder at or above a path that Syncthing has marked as one of its own. */
 export function syncedFolderAround(path: string): string | undefined {

@@ -18,16 +18,11 @@ export function takeFromOutbox({ path }: HeldMessage): void {
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }
 
-/** The commit of an ending. The draft is kept, as all mail is. Returns the function that takes it back. */
-export function endUnsent(root: string, { from, path }: HeldMessage, ending: Unsent): () => void {
+/** Links a held message into the folder of its ending, where it is kept, as all mail is. A failure undoes that. */
+export function endUnsent(root: string, { from, path }: HeldMessage, ending: Unsent): void {
   const folder = outboxPath(root, from, ending);
   makeFolder(folder);
   const ended = `${folder}/${baseName(path)}`;
-  const undo = (): void =>
-    attempt(
-      `move ${ended}`,
-      () => exists(path) ? removeIfPresent(ended) : Deno.renameSync(ended, path),
-    );
   attempt(
     `move ${path}`,
     () => (Deno.lstatSync(path).isDirectory ? Deno.renameSync : link)(path, ended),
@@ -35,8 +30,10 @@ export function endUnsent(root: string, { from, path }: HeldMessage, ending: Uns
   try {
     attempt(`move ${path}`, () => syncFolder(folder));
   } catch (error) {
-    undo();
+    attempt(
+      `move ${ended}`,
+      () => exists(path) ? removeIfPresent(ended) : Deno.renameSync(ended, path),
+    );
     throw error;
   }
-  return undo;
 }

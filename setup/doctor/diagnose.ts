@@ -4,7 +4,7 @@ import { shellWord } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
 import type { Account } from "../../core/program.ts";
 import { counted, someOf } from "../../core/words.ts";
-import { readQueue } from "../../drafts/acknowledgements/plan.ts";
+import { readQueue } from "../../drafts/acknowledgements/queue.ts";
 import { everyMailbox } from "../../mailbox/kinds.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { type Liveness, workspaceLiveness } from "../../sweeper/liveness.ts";

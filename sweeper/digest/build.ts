@@ -6,10 +6,11 @@ import type { WrittenCounts } from "../../drafts/summary.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Mailbox } from "../../mailbox/inboxes.ts";
 import { isForPerson } from "../../mailbox/kinds.ts";
-import { inOrderSent, isAnswer, isQuestion, type Message } from "../../mailbox/message.ts";
+import { inOrderSent, isDebt, isQuestion, type Message } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
-import { isAttended, likelyMailboxes, namesOf } from "../../mailbox/scan.ts";
-import { personsNotices, type Scan, timesIn } from "../../questions/from_inboxes.ts";
+import { isAttended, likelyMailboxes, ordersIn } from "../../mailbox/scan.ts";
+import { personsNotices, type Scan, threadsIn } from "../../questions/from_inboxes.ts";
+import type { Thread } from "../../questions/thread.ts";
 import {
   inOrderOfUrgency,
   isOverdue,
@@ -17,7 +18,6 @@ import {
   pressingDeadline,
 } from "../../questions/urgency.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
-import type { LogEntry } from "../../workspace/state/log.ts";
 import type { Snooze } from "../../workspace/state/snoozes.ts";
 import { mutualWaits, type WaitedOnBy, waitRings } from "./mutual_waits.ts";
 import type {
@@ -50,7 +50,7 @@ export interface DigestOptions {
   written?: WrittenCounts;
   /** When a saved copy should have been replaced, in milliseconds since the epoch. */
   staleAfter?: number;
-  /** The questions that a person has put off. */
+  /** The requests that a person has put off, in place of those in the scan's state folder. */
   snoozes?: Snooze[];
   /** List everything, rather than the first of each list. */
   all?: boolean;
@@ -70,7 +70,7 @@ function itemOf(message: Message): Item {
   };
 }
 
-/** A mailbox's debt, by what the digest does with it. */
+/** Some open requests, by the section of the digest that they belong to. */
 interface Debts {
   live: Message[];
   backlog: Message[];
@@ -82,23 +82,22 @@ interface Debts {
 interface Context extends DigestOptions {
   now: number;
   names: MailboxNames;
-  snoozeEnd: (message: Message) => number | undefined;
-  dueOf: (message: Message) => number | undefined;
-  approvalOf: (message: Message) => LogEntry | undefined;
+  threadOf: (request: Message) => Thread;
 }
 
-function debtsOf(
-  messages: Message[],
-  { now, policy, snoozeEnd, dueOf, approvalOf }: Context,
-): Debts {
+function sectionOf(thread: Thread, policy: Policy): keyof Debts {
+  const { request, state, approval, returnedAt, due } = thread;
+  if (state === "snoozed") return state;
+  if (approval) return "approved";
+  // A request that is back from a snooze is shown however old it is: somebody asked to see it again.
+  const staysLive = returnedAt !== undefined || due !== undefined || isForPerson(request);
+  return !staysLive && atLeast(request.age, policy.backlogAfter) ? "backlog" : "live";
+}
+
+function debtsOf(requests: Message[], { policy, threadOf }: Context): Debts {
   const debts: Debts = { live: [], backlog: [], snoozed: [], approved: [] };
-  for (const message of messages.filter(isQuestion).sort(inOrderSent)) {
-    const end = snoozeEnd(message);
-    // One that has returned is shown however old it is: somebody asked to see it again.
-    if ((end ?? 0) <= now && approvalOf(message)) debts.approved.push(message);
-    else if (end !== undefined) debts[end > now ? "snoozed" : "live"].push(message);
-    else if (isForPerson(message) || dueOf(message) !== undefined) debts.live.push(message);
-    else debts[atLeast(message.age, policy.backlogAfter) ? "backlog" : "live"].push(message);
+  for (const request of requests.sort(inOrderSent)) {
+    debts[sectionOf(threadOf(request), policy)].push(request);
   }
   return debts;
 }
@@ -114,7 +113,7 @@ function digestOf(
   context: Context,
 ): MailboxDigest {
   const { name, claimed, messages, unreadable, checkout = null, origin = null, machine } = mailbox;
-  const { policy, all, snoozeEnd } = context;
+  const { policy, all, threadOf } = context;
   const debt = [...debts.live, ...debts.backlog, ...debts.snoozed, ...debts.approved];
   const measured = ({ length }: Message[]): number | null =>
     unreadable === undefined ? length : null;
@@ -135,7 +134,7 @@ function digestOf(
       ...itemOf(first),
       count: 1 + others.length,
       overdue: isOverdue(first, policy),
-      returned: snoozeEnd(first) !== undefined,
+      returned: threadOf(first).returnedAt !== undefined,
       ...(all && { others: others.map(itemOf) }),
     })),
   };
@@ -170,27 +169,32 @@ export function deadLettersIn(
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter, all } = options;
   const { now } = scan;
-  const { snoozeEnd, dueOf, approvalOf } = timesIn(scan, options.snoozes);
-  const context = { ...options, now, names: namesOf(scan), snoozeEnd, dueOf, approvalOf };
+  const threads = threadsIn(scan, options.snoozes);
+  const { threadOf } = threads;
+  const context = { ...options, now, names: threads.names, threadOf };
+  const snoozeEnd = (request: Message): number => {
+    const { snoozedUntil, returnedAt = now } = threadOf(request);
+    return snoozedUntil ?? returnedAt;
+  };
   const sample = <T, U>(items: T[], describe: (item: T) => U): Sample<U> => (
     { count: items.length, items: items.slice(0, all ? Infinity : MOST_IN_SAMPLE).map(describe) }
   );
   const snoozeSample = (messages: Message[]): Sample<SnoozedItem> =>
     sample(
-      messages.sort((a, b) => snoozeEnd(a)! - snoozeEnd(b)!),
-      (message) => ({ ...itemOf(message), until: isoTime(snoozeEnd(message)!) }),
+      messages.sort((a, b) => snoozeEnd(a) - snoozeEnd(b)),
+      (message) => ({ ...itemOf(message), until: isoTime(snoozeEnd(message)) }),
     );
   const urgentItem = (message: Message): UrgentItem => {
-    const due = dueOf(message);
+    const { due } = threadOf(message);
     return { ...itemOf(message), due: due === undefined ? null : isoTime(due) };
   };
   const urgentSample = (messages: Message[]): Sample<UrgentItem> =>
-    sample(messages.sort(inOrderOfUrgency(context)), urgentItem);
+    sample(messages.sort(inOrderOfUrgency(threads)), urgentItem);
 
-  const debts = scan.mailboxes.map(({ messages }) => debtsOf(messages, context));
+  const debts = scan.mailboxes.map(({ messages }) => debtsOf(messages.filter(isQuestion), context));
   const personsMail = scan.person?.messages ?? [];
-  const own = debtsOf(personsMail, context);
-  const isPastDue = (one: Message): boolean => (dueOf(one) ?? Infinity) <= now;
+  const own = debtsOf(personsMail.filter(isQuestion), context);
+  const orders = debtsOf(ordersIn(scan), context);
   const graph: WaitedOnBy = new Map();
   const rank = (mailbox: MailboxDigest): number =>
     mailbox.waiting.length === 0 ? -2 : longestSeconds([mailbox]) ?? -1;
@@ -200,11 +204,17 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
     return digestOf(mailbox, debts[i], [...waits.values()], context);
   }).sort((a, b) => rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);
-  const answers = pending.filter(isAnswer);
+  const replies = pending.filter((one) => !isDebt(one));
+  const answers = replies.filter(threads.isAnswer);
+  const followUps = replies.filter(threads.isFollowUp).length;
   const recent = [...pending, ...personsMail, ...scan.broadcasts].filter(({ age }) =>
     age.known && age.value < since
   );
-  const deadLetters = deadLettersIn(scan.mailboxes, policy, (one) => (snoozeEnd(one) ?? 0) > now);
+  const deadLetters = deadLettersIn(
+    scan.mailboxes,
+    policy,
+    (one) => isQuestion(one) && threadOf(one).state === "snoozed",
+  );
   const claims = scan.mailboxes.flatMap(({ orders }) => orders?.claimed ?? []);
   const sum = (key: "pending" | "debt" | "overdue" | "backlog" | "snoozed" | "approved"): number =>
     mailboxes.reduce((total, mailbox) => total + (mailbox[key] ?? 0), 0);
@@ -222,12 +232,14 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
       backlog: sum("backlog"),
       snoozed: sum("snoozed"),
       approved: sum("approved"),
-      notices: sum("pending") - sum("debt") - answers.length,
+      notices: sum("pending") - sum("debt") - answers.length - followUps,
+      follow_ups: followUps,
+      orders_to_decide: ordersIn(scan).filter((one) => threadOf(one).waitsOn === "person").length,
       broadcasts: scan.broadcasts.length,
       for_you: own.live.length + own.snoozed.length,
-      past_due: [own, ...debts]
+      past_due: [own, orders, ...debts]
         .flatMap(({ live, snoozed, approved }) =>
-          [...live, ...snoozed, ...approved].filter(isPastDue)
+          [...live, ...snoozed, ...approved].filter((one) => threadOf(one).isLate)
         ).length,
     },
     since_seconds: since / 1000,
@@ -235,28 +247,33 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
     mailboxes,
     for_you: urgentSample(own.live),
     due: urgentSample(
-      debts.flatMap(({ live, approved }) =>
-        [...live, ...approved].filter((one) => pressingDeadline(context, one) !== undefined)
+      [...debts, orders].flatMap(({ live, approved }) =>
+        [...live, ...approved].filter((one) => pressingDeadline(threadOf(one), now) !== undefined)
       ),
     ),
     to_read: sample(
-      personsNotices(scan).sort(inOrderSent),
+      personsNotices(scan, threads).sort(inOrderSent),
       itemOf,
     ),
     new: sample(recent.sort((a, b) => inOrderSent(b, a)), itemOf),
     answers: sample(answers.sort(inOrderSent), itemOf),
     mutual: sample(mutualWaits(graph), (pair) => pair),
     rings: sample(waitRings(graph), (ring) => ring),
-    snoozed: snoozeSample([own, ...debts].flatMap(({ snoozed }) => snoozed)),
+    snoozed: snoozeSample([own, orders, ...debts].flatMap(({ snoozed }) => snoozed)),
     approved: sample(
-      debts.flatMap(({ approved }) => approved).sort(inOrderOfUrgency(context)),
+      [...debts, orders].flatMap(({ approved }) => approved).sort(inOrderOfUrgency(threads)),
       (one) => ({
         ...urgentItem(one),
-        approved_seconds: Math.max(0, Math.floor((now - Date.parse(approvalOf(one)!.at)) / 1000)),
+        approved_seconds: Math.max(
+          0,
+          Math.floor((now - Date.parse(threadOf(one).approval!.at)) / 1000),
+        ),
       }),
     ),
     returned: snoozeSample(
-      debts.flatMap(({ live }) => live.filter((one) => snoozeEnd(one) !== undefined)),
+      [...debts, orders].flatMap(({ live }) =>
+        live.filter((one) => threadOf(one).returnedAt !== undefined)
+      ),
     ),
     backlog: sample(debts.flatMap(({ backlog }) => backlog).sort(inOrderSent), itemOf),
     orders: sample(

@@ -1,11 +1,11 @@
 import { messageId } from "../../mailbox/id.ts";
-import { isQuestion } from "../../mailbox/message.ts";
-import { inboxesIn } from "../../mailbox/scan.ts";
-import { type Scan, timesIn } from "../../questions/from_inboxes.ts";
+import { isRequest } from "../../mailbox/message.ts";
+import { inboxesIn, messagesIn, ordersIn } from "../../mailbox/scan.ts";
+import { type Scan, threadsIn } from "../../questions/from_inboxes.ts";
+import { isOwed } from "../../questions/thread.ts";
 import { isOverdue } from "../../questions/urgency.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import type { EventKeys } from "../../workspace/state/notified.ts";
-import type { Snooze } from "../../workspace/state/snoozes.ts";
 import { isDeadLetter } from "./build.ts";
 
 /** What a person is told of, each as a key that stays the same for as long as it holds. */
@@ -14,8 +14,7 @@ export interface MailEvents extends EventKeys {
   snoozed: string[];
 }
 
-export function eventsIn(scan: Scan, policy: Policy, snoozes?: Snooze[]): MailEvents {
-  const { now } = scan;
+export function eventsIn(scan: Scan, policy: Policy): MailEvents {
   const events: Record<"overdue" | "dead" | "returned" | "past_due" | "snoozed", string[]> = {
     overdue: [],
     dead: [],
@@ -23,18 +22,18 @@ export function eventsIn(scan: Scan, policy: Policy, snoozes?: Snooze[]): MailEv
     past_due: [],
     snoozed: [],
   };
-  const { snoozeEnd, dueOf } = timesIn(scan, snoozes);
   for (const mailbox of inboxesIn(scan)) {
-    for (const message of mailbox.messages) {
-      const id = messageId(message);
-      const end = snoozeEnd(message);
-      if (isQuestion(message) && isOverdue(message, policy)) events.overdue.push(id);
-      const due = isQuestion(message) ? dueOf(message) : undefined;
-      if (due !== undefined && due <= now) events.past_due.push(`${id}@${due}`);
-      if (isDeadLetter(mailbox, message, policy)) events.dead.push(id);
-      if (end !== undefined && end > now) events.snoozed.push(id);
-      else if (end !== undefined) events.returned.push(`${id}@${end}`);
-    }
+    const dead = mailbox.messages.filter((message) => isDeadLetter(mailbox, message, policy));
+    for (const message of dead) events.dead.push(messageId(message));
+  }
+  const requests = [...messagesIn(scan), ...ordersIn(scan)].filter(isRequest);
+  for (const thread of requests.values().map(threadsIn(scan).threadOf)) {
+    const { request, state, due, isLate, returnedAt } = thread;
+    const id = messageId(request);
+    if (isOwed(thread) && isOverdue(request, policy)) events.overdue.push(id);
+    if (isLate) events.past_due.push(`${id}@${due}`);
+    if (state === "snoozed") events.snoozed.push(id);
+    if (returnedAt !== undefined) events.returned.push(`${id}@${returnedAt}`);
   }
   return events;
 }

@@ -128,13 +128,17 @@ export interface Totals {
   snoozed: number;
   /** The part of the debt that is approved. */
   approved: number;
-  /** Notices, follow-ups and acknowledgements. */
+  /** Notices and acknowledgements. */
   notices: number;
+  /** The follow-ups in open threads. */
+  follow_ups: number;
+  /** Orders that wait on the person, who neither wrote nor approved them. They are no debt. */
+  orders_to_decide: number;
   /** Messages to everyone, which `pending` leaves out. */
   broadcasts: number;
   /** Questions for the person, which the other sums leave out. */
   for_you: number;
-  /** Owed questions whose deadline has come, the person's too. */
+  /** Open questions and orders whose deadline has come, the person's too. */
   past_due: number;
 }
 
@@ -182,7 +186,7 @@ export interface Digest {
   mailboxes: MailboxDigest[];
   /** Questions for the person that are not snoozed, the most urgent first. */
   for_you: Sample<UrgentItem>;
-  /** Other questions that are due within a day or past due, the soonest first. */
+  /** Other questions, and orders, that are due within a day or past due, the soonest first. */
   due: Sample<UrgentItem>;
   /** Mail for the person that asks for nothing, oldest first. */
   to_read: Sample<Item>;
@@ -194,7 +198,7 @@ export interface Digest {
   mutual: Sample<[string, string]>;
   /** Rings of three or more mailboxes, in which each waits on the next. */
   rings: Sample<string[]>;
-  /** Questions that are put off, the first to return first. */
+  /** Questions and orders that are put off, the first to return first. */
   snoozed: Sample<SnoozedItem>;
   /** Approved requests that no agent has answered yet, the most urgent first, with the time since the yes. */
   approved: Sample<UrgentItem & { approved_seconds: number }>;

@@ -142,6 +142,9 @@ function mailHeadline(digest: Digest): string {
   const mailboxes = owing(digest);
   if (mailboxes.length === 0) {
     if (!complete) return "Incomplete: some mail could not be read, so debt may be hidden.";
+    if (totals.orders_to_decide > 0) {
+      return `${counted(totals.orders_to_decide, "order waits", "orders wait")} for your decision.`;
+    }
     const next = nextMailbox(digest);
     if (next) {
       return `Nothing needs a decision. Open the agent of ${next.name}, which has ${
@@ -203,7 +206,10 @@ export function dateline({ generated_at, stale_after }: Digest): string {
 
 /** The one command to type next, if anything calls for one. */
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
-  if (digest.for_you.count > 0 || readyText(digest) || owing(digest).length > 0) {
+  if (
+    digest.for_you.count > 0 || readyText(digest) || owing(digest).length > 0 ||
+    digest.totals.orders_to_decide > 0
+  ) {
     return `${style.program} triage`;
   }
   const next = nextMailbox(digest);

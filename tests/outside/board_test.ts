@@ -175,7 +175,6 @@ Deno.test("an order is sent, claimed, returned and done under one id", async () 
   assertRefused(await world.run(`order return ${id} --repo api`), 1, /is not taken/);
   assert.match(await world.ok("order claim --repo api"), /│ details/);
   assertRefused(await world.run(`retract ${id} --from web`), 1, /handled or retracted already/);
-  assertRefused(await world.run(`done ${id} --repo api`), 2, /coord order done/);
   await world.ok(`order return ${id} --repo api`);
   await world.ok(`order claim ${id} --repo api`);
   assert.deepEqual(await states(), [`${id} claimed`]);

@@ -53,7 +53,7 @@ Deno.test(
       "See index.js:1-60, index.js:200, index.js:300-305 and index.js:133.",
     );
     await using tmux = await Tmux.open(world, "coord triage");
-    const first = await tmux.sees(/52 more cited lines: v shows all[^]*y read on/);
+    const first = await tmux.sees(/more lines: y reads on[^]*y read on/);
     assert.doesNotMatch(first, /only assign once/);
     await tmux.press(
       "v",

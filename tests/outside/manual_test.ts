@@ -16,8 +16,8 @@ for (const name of PAGES) {
   if (!page.includes("<!-- mail -->")) continue;
   Deno.test(`the examples in ${name} print what the page says`, { ignore }, async () => {
     const real = await played(page);
-    if (Deno.args.includes("--write")) write(`${CHECKOUT}/${name}`, real);
-    else assert.equal(lasting(real), lasting(page));
+    if (!Deno.args.includes("--write")) assert.equal(lasting(real), lasting(page));
+    else if (lasting(real) !== lasting(page)) write(`${CHECKOUT}/${name}`, real);
   });
 }
 

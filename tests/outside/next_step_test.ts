@@ -86,7 +86,7 @@ Deno.test(
       );
     }
 
-    await tmux.sees(/Nothing needs a decision[^]*^> web +1 answer; due in \d+m\n.*approved/m);
+    await tmux.sees(/Nothing needs a decision[^]*^> web +1 answer\n.*approved/m);
     await tmux.press("o");
     assert.match(
       await until(

@@ -246,7 +246,7 @@ Deno.test("the log holds one run, even when coord cannot start", async () => {
   using world = new World();
   await install(world, "systemd");
   const words = await argumentsOf(world, "systemd");
-  for (const job of [words, words.map((word) => word.replace("main.ts", "gone.ts"))]) {
+  for (const job of [words, words.map((word) => word.replace("main.js", "gone.js"))]) {
     const sizes = [];
     for (let run = 0; run < 3; run++) {
       await runJob(world, job);

@@ -44,7 +44,7 @@ test("30 mixed questions in 8 mailboxes are cleared from outside any repository,
         from: names[(i + 1) % 6],
         age: (40 - i) * DAY,
         subject: `Q${i}`,
-        body: `\x1b[2J\x1b]0;x\x07first\n${"a long line ".repeat(20 * i)}`,
+        body: `\x1b[2J\x1b]0;x\x07first\n${"a long line ".repeat(i < 8 ? 5 * i : 20 * i)}`,
         ...i < 3 && { "option-1": "Yes", "option-2": "No" },
       }),
   );
@@ -72,7 +72,12 @@ test("30 mixed questions in 8 mailboxes are cleared from outside any repository,
     /Reply:/,
     "By hand",
     "Enter",
-    /your reply/,
+    // The question is long, and a yes waits until all of it has been shown.
+    /y read on/,
+    "y",
+    /lines above/,
+    "y",
+    /your reply[^]*y send/,
     "y",
     current("Q9"),
     "z",
@@ -168,7 +173,7 @@ test("a correction shows by itself, v scrolls to the end, and a long draft is se
   using world = worldWith({ body: `${"line\n".repeat(100)}LAST LINE` });
   await using tmux = await Tmux.open(world, "coord triage");
   await tmux.press(
-    /more lines: v shows all/,
+    /more lines: y reads on/,
     "V",
     /lines 1-/,
     "End",
@@ -180,12 +185,14 @@ test("a correction shows by itself, v scrolls to the end, and a long draft is se
     reference: world.asked[0].id,
     body: "CORRECTION",
   });
-  await tmux.sees(/follow-up[^]*CORRECTION/);
+  await tmux.sees(/follow-up/);
+  await sleep(600);
+  await tmux.press("v", "End", /CORRECTION/, "q");
 
   await proposeHere(world, world.asked[0], `${"drafted\n".repeat(18)}THE END`);
   await tmux.sees(/y read on/);
   await sleep(600);
-  await tmux.press("y", /THE END[^]*y send/);
+  await tmux.press("y", /drafted[^]*y read on/, "y", /THE END[^]*y send/);
   assert.deepEqual(world.files("web"), []);
   await tmux.press("Y", /Sent to web[^]*/, /Nothing needs a decision/);
   world.mail("api", { subject: "Fresh" });
@@ -329,9 +336,9 @@ test("an arrow whose bytes arrive apart stays an arrow, and a key that means not
 });
 
 test("y sends no acknowledgement, and d waits until the last follow-up has been shown", async () => {
-  using world = worldWith({ body: "line\n".repeat(60) });
+  using world = worldWith({});
   await world.ok("sweep");
-  const body = `${"more\n".repeat(40)}CORRECTION`;
+  const body = `${"more\n".repeat(36)}CORRECTION`;
   await using tmux = await Tmux.open(world, "coord triage");
   await tmux.press(current("Q0"), "y", /no draft to send.*a sends the acknowledgement/);
   await reply(world.workspace, { mailbox: "web" }, { reference: world.asked[0].id, body });
@@ -339,7 +346,7 @@ test("y sends no acknowledgement, and d waits until the last follow-up has been 
   await sleep(600);
   await tmux.press("d", /Read that to its end/);
   assert.deepEqual([world.files("web"), world.files("api").length], [[], 2]);
-  await tmux.press("End", /CORRECTION/, "Escape", current("Q0"), "d", /Closed/);
+  await tmux.press("d", /CORRECTION/, "d", /Closed/);
 });
 
 function triageWithEditor(world) {
@@ -394,3 +401,32 @@ test("on a full disk a reply and a reason are kept, and no rejection is logged",
   await tmux.press("r", /Reply:/, "MY REPLY", "Enter", /your reply/, "y", /no space left/);
   await tmux.press("q", /MY REASON\s+MY REPLY\s+rejections: 0/);
 }, !hasNamespaces);
+
+Deno.test(
+  "w shows every selected request, and one y approves them all",
+  { ignore: !hasTmux },
+  async () => {
+    using world = new World().claim("api", "web");
+    for (const n of [4, 3, 2, 1]) {
+      world.mail("api", {
+        age: n * DAY,
+        body: `REQUEST-${n}\n`.repeat(4),
+      });
+    }
+    await using tmux = await Tmux.open(world, "coord triage");
+    const states = async () => (await world.json("sent --from web")).map(({ state }) => state);
+    await tmux.press(
+      /REQUEST-4/,
+      ..."Space ".repeat(4).trim().split(" "),
+      /4 selected/,
+      "w",
+      /y read on/,
+    );
+    await tmux.press("y", /REQUEST-1[^]*y approve/);
+    assert.deepEqual(await states(), Array(4).fill("waiting"));
+    await tmux.press("y", /Approved 4 questions for api/);
+    assert.deepEqual(await states(), Array(4).fill("approved"));
+    await tmux.press("u", /Undone/);
+    assert.deepEqual(await states(), Array(4).fill("waiting"));
+  },
+);

@@ -7,7 +7,7 @@ import { assertRecovers, brawl, COMMANDS, crashWorld } from "../support/crashes.
 import { proposeHere } from "../support/proposing.ts";
 import { Terminal } from "../support/terminal.ts";
 import { releaseAllWritten } from "../support/use_cases.ts";
-import { CHECKOUT, COORD, idOf, list, preloading, World, write } from "../support/world.ts";
+import { CHECKOUT, FROM_SOURCE, idOf, list, preloading, World, write } from "../support/world.ts";
 
 // Release repeats its steps for each draft, so the first draft and the start of the second will do.
 const LAST_POINT = { release: 22 };
@@ -41,7 +41,7 @@ Deno.test("8 processes send 200 messages each while another archives, and none i
   );
   let sending = true;
   const senders = Promise.all(
-    [...Array(8).keys()].map((n) => world.exec([...COORD.slice(0, -1), sender, `${n}`])),
+    [...Array(8).keys()].map((n) => world.exec([...FROM_SOURCE.slice(0, -1), sender, `${n}`])),
   )
     .finally(() => sending = false);
   while (sending) await world.ok("done --all --repo api");

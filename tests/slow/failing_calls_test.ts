@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { asCoordError, causeOf } from "../../core/errors.ts";
-import { readQueue } from "../../drafts/acknowledgements/plan.ts";
+import { readQueue } from "../../drafts/acknowledgements/queue.ts";
 import { readProposals } from "../../drafts/written/proposals.ts";
 import { approve } from "../../mail/handle/approve.ts";
 import { closeMail } from "../../mail/handle/close.ts";

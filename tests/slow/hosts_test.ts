@@ -45,8 +45,11 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     assert.equal((await world.json("inbox --repo api")).broadcasts[0].id, broadcast.id);
 
     // The commands are the very ones that it was taught.
-    const fetch = briefing.match(/Read the mail with: (.*)/)[1].replace(/<\/.*/, "");
-    const taught = briefing.match(/Reply: ([^]*?)\nAsk/)[1].replace("ID", question.id);
+    const fetch = briefing.match(/Read the mail with: `(.*)`/)[1];
+    const taught = briefing.match(/if there is one:\s`?([^`]*?(PATH|\nEND_OF_MAIL))/)[1].replace(
+      "ID",
+      question.id,
+    );
     const replying = taught.includes("PATH")
       ? [
         client.writeFile(`${world.cwd}/reply.txt`, AWKWARD),
@@ -103,8 +106,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
   test("asks the person as it was taught, and gets their choice as confirmed, also a late one", async (world) => {
     await install(world, "--allow-send");
     const briefing = textsOf((await world.turn([]))[0]).context;
-    const taught =
-      briefing.match(/Ask the user for a decision, and wait: (.*)\nDo not ask what/)[1];
+    const taught = briefing.match(/Ask the user only for a decision[^`]*`(.*?)`/)[1];
     const choose = async (choice) => {
       const [file] = await until(
         "the question",
@@ -127,7 +129,10 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     assert.match(outputs[0], /Confirmed: the user wrote \w+ in person, and chose option 2.*│ B/s);
     assert.match(outputs[1], /still waiting in @human/);
     const late = (await world.json("inbox --repo api")).messages.find(({ choice }) => choice === 1);
-    assert.equal(times([context, ...outputs].join("\n"), `- ${late.id}: answer from @human`), 1);
+    assert.equal(
+      times([context, ...outputs].join("\n"), `- ${late.id}: answer from the user, confirmed`),
+      1,
+    );
     assert.match(
       outputs[3],
       new RegExp(`Confirmed: the user wrote ${late.id} in person, and chose option 1`),
@@ -150,6 +155,43 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       "8443\n",
       1,
     ]);
+  });
+
+  test("completes an exchange with a question back and a complaint in it", async (world) => {
+    await install(world, "--allow-send");
+    const say = async (id, text, flags = "") =>
+      (await world.ok(`send --from web --reply-to ${id} --message ${text} ${flags}`)).trim();
+    const newest = async () => (await world.json("search --from api"))[0].id;
+    const turn = async (...lines) =>
+      textsOf((await world.turn(lines.map((line) => client.shell(`coord ${line}`)))).at(-1));
+    const { id } = world.mail("api", { body: "Enforce the limit" });
+    await turn(`send --reply-to ${id} --keep-open --reply-expected --message Which`);
+    assert.equal((await world.json(`show ${id}`)).waits_on, "asker");
+
+    const which = await say(await newest(), "UPLOADS");
+    const second = await turn("inbox --deliver", `send --reply-to ${which} --message Done`, "sent");
+    assert.match(second.context, new RegExp(`${which}: follow-up from web`));
+    assert.match(second.outputs[0], /Enforce the limit.*UPLOADS/s);
+    assert.doesNotMatch(
+      [second.context, ...second.outputs].join(),
+      /stop any work/,
+      "its own reply is no news",
+    );
+
+    // Now the roles are swapped, and this agent gets a false "Done".
+    const again = await say(await newest(), "NOT-DONE", "--reply-expected");
+    const own = world.mail("web", { from: "api" }).id;
+    const done = await say(own, "Done");
+    const third = await turn(
+      "inbox --deliver",
+      `send --reply-to ${again} --message Fixed`,
+      `send --reply-to ${done} --message Wrong`,
+      `send --reply-to ${done} --message Wrong --reply-expected`,
+    );
+    assert.match(third.outputs[0], /NOT-DONE/);
+    assert.match(third.outputs[2], /--reply-expected to ask again/);
+    assert.equal((await world.json(`wait ${again}`)).body, "Fixed\n");
+    assert.deepEqual((await world.json("search --owed")).map(({ body }) => body), ["Wrong\n"]);
   });
 
   test("learns of an approval from coord's own words, may not give one, and its reply ends the wait", async (world) => {

@@ -18,7 +18,7 @@ import { inPerson } from "./person.ts";
 import { workersOf } from "./processes.ts";
 import { Terminal } from "./terminal.ts";
 import { assignmentFor, releaseAll, sweepHere, triageQuestions } from "./use_cases.ts";
-import { CHECKOUT, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
+import { BUNDLE, COORD, DAY, list, preloading, read, sleep, until, World } from "./world.ts";
 
 const KILLABLE = preloading("kill_at.js");
 const MAILBOXES = ["api", "web", "docs", "ops", "typo"];
@@ -104,7 +104,7 @@ export const COMMANDS = {
 
   /** The worker alone and unconfined, since a confined one could not kill itself. */
   async worker(world, killAt) {
-    const command = [...KILLABLE.slice(0, -1), `${CHECKOUT}/sweeper/worker.ts`];
+    const command = [...KILLABLE.slice(0, -1), `${BUNDLE}/sweeper/worker.js`];
     const child = world.spawn(command, { stdin: "piped", env: { KILL_AT: `${killAt}` } });
     const stdin = child.stdin.getWriter();
     await stdin.write(new TextEncoder().encode(`${JSON.stringify(assignmentFor(world))}\ngo\n`));

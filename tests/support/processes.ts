@@ -1,7 +1,7 @@
 /** The sweep workers that work on this world, found by their arguments. */
 export async function workersOf(world) {
   const { out } = await world.exec(["ps", "-axww", "-o", "pid=,args="]);
-  return out.split("\n").filter((line) => line.includes("worker.ts") && line.includes(world.top))
+  return out.split("\n").filter((line) => line.includes("worker.js") && line.includes(world.top))
     .map((line) => ({ pid: parseInt(line), line }));
 }
 

@@ -11,7 +11,7 @@ import { sampleHome, sampleMail } from "./sample_home.ts";
 import { service } from "./service.ts";
 import { Terminal } from "./terminal.ts";
 import { Tmux } from "./tmux.ts";
-import { CHECKOUT, sleep } from "./world.ts";
+import { BUNDLE, sleep } from "./world.ts";
 
 const PART =
   /^<!-- (mail|\$ .*) -->$|^<!-- keys:(.*)-->\n\n```text\n([^]*?)^```|^```console\n([^]*?)^```/gm;
@@ -46,9 +46,9 @@ class Player {
 
   #shown(output) {
     return output.replaceAll(this.alarm.url, PING_URL)
-      // Whether Deno is copied depends on where this machine has it.
-      .replace(/^Copied\s+\S+,\s+which\s+may\s+not\s+last,\s+to\s+\S+\n/m, "")
-      .replaceAll(CHECKOUT, "/usr/local/lib/node_modules/coord")
+      // Whether Deno and coord are copied depends on where this machine has them.
+      .replace(/^Copied\s+\S+,\s+which\s+may\s+not\s+last,\s+to\s+\S+\n/gm, "")
+      .replaceAll(BUNDLE, "/usr/local/lib/node_modules/coord/dist")
       .replaceAll(this.world.home, "/home/you")
       .replace(/(?<=coord-(sweep-)?)[\da-f]{12}\b/g, "5e1f0c7a92d4")
       .replace(/(?<!-)\b[\da-f]{12}\b/g, (id) => this.#shownId(id))

@@ -1,21 +1,21 @@
 // Use cases called in the test's own process, for set-up and for rules that need no command line.
 import assert from "node:assert/strict";
-import { readRows } from "../../cli/triage/rows.ts";
 import { CoordError } from "../../core/errors.ts";
 import { stagedPath } from "../../drafts/acknowledgements/staging.ts";
 import { beginReview, release } from "../../drafts/decide.ts";
+import { readRows } from "../../drafts/triage_rows.ts";
 import { isAgentDraft, waitingDrafts } from "../../drafts/waiting.ts";
 import { waitingAgentDrafts } from "../../drafts/written/examine.ts";
 import { waitForEach } from "../../mail/read/wait.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
 import { DEFAULT_POLICY } from "../../workspace/settings/policy.ts";
 import { inPerson } from "./person.ts";
-import { CHECKOUT, DENO_DIR, inTime, World } from "./world.ts";
+import { BUNDLE, DENO_DIR, inTime, World } from "./world.ts";
 
 const PROGRAM = {
   deno: Deno.execPath(),
-  folder: CHECKOUT,
-  bundled: false,
+  folder: BUNDLE,
+  bundled: true,
   env: { DENO_DIR, DENO_NO_UPDATE_CHECK: "1" },
 };
 
@@ -83,10 +83,10 @@ export async function worldWithDraft(mail = {}) {
   return world;
 }
 
-/** The questions that triage lists, in its order. */
+/** The requests that triage lists, in its order. */
 export function triageQuestions(workspace) {
-  return readRows(workspace).rows.flatMap(({ question, questions }) =>
-    question ? [questions.statusOf(question)] : []
+  return readRows(workspace).rows.flatMap(({ thread, threads }) =>
+    thread ? [threads.statusOf(thread.request)] : []
   );
 }
 

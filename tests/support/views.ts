@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { MCP_TOOLS } from "../../agents/mcp/tools.ts";
 import { workspaceStats } from "../../count/stats.ts";
-import { planDrafts, readQueue } from "../../drafts/acknowledgements/plan.ts";
+import { planDrafts } from "../../drafts/acknowledgements/plan.ts";
+import { readQueue } from "../../drafts/acknowledgements/queue.ts";
 import { workspaceBoard } from "../../mail/board/board.ts";
 import { readInbox } from "../../mail/read/inbox.ts";
 import { searchMail } from "../../mail/read/search.ts";
@@ -12,7 +13,9 @@ import { showThread } from "../../mail/read/thread.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isDebt, readBody } from "../../mailbox/message.ts";
 import { inboxesIn } from "../../mailbox/scan.ts";
-import { scan } from "../../questions/from_inboxes.ts";
+import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
+import { scan, threadsIn } from "../../questions/from_inboxes.ts";
+import { stateWord } from "../../questions/wording.ts";
 import { liveDigest } from "../../sweeper/live_digest.ts";
 import { DEFAULT_POLICY } from "../../workspace/settings/policy.ts";
 import { triageQuestions, waitFor } from "./use_cases.ts";
@@ -22,17 +25,47 @@ const idsOf = (messages) => messages.map(messageId).sort();
 const tool = async (world, name, mailbox, input = {}) =>
   (await MCP_TOOLS[name].run(world.workspace, { mailbox }, input, {})).join("\n");
 
-/** By `show`: the id that a question has now, its holder, its state and its answer's text. */
+/** By `show`: the id that a message has now, its holder, and the facts of its thread. */
 export function observed(world, firstId) {
   let shown = showMessage(world.workspace, {}, firstId);
   while (shown.copy) shown = showMessage(world.workspace, {}, messageId(shown.copy));
-  const { message, state, answer, due } = shown;
-  const text = answer && readBody(world.root, answer).value.text.trim();
-  return { id: messageId(message), holder: message.mailbox, state, answer: text, due };
+  const { message, state, waitsOn, thread } = shown;
+  const textOf = (one) => one && readBody(world.root, one).value.text.trim();
+  return {
+    id: messageId(message),
+    holder: message.mailbox,
+    folder: message.folder,
+    state,
+    waitsOn,
+    isAuthorised: thread?.isAuthorised === true,
+    isApproved: thread?.approval !== undefined,
+    answer: state === "answered" ? textOf(thread.answer) : undefined,
+    followUpTexts: thread?.followUps.filter((one) => !isDebt(one)).map(textOf),
+    due: thread?.due,
+  };
 }
 
-/** Holds every other view to `questions`, each of which is an `observed` with its `firstId` and `asker`. */
-export async function assertViewsAgree(world, questions, mailboxes) {
+function assertDepthsAgree({ root, workspace }, open) {
+  const circumstances = circumstancesOf(workspace);
+  const quick = threadsIn(scan(root, { now: circumstances.now, state: workspace.state }));
+  const deep = readAllMail(root, circumstances).threads;
+  for (const { id, wasCut } of open) {
+    const [first, second] = [quick, deep].map((threads) => {
+      const { state, waitsOn, isAuthorised, lastFollowUp, due } = threads.threadOf(
+        threads.find(id),
+      );
+      // A follow-up that a crash has parted from its request is not seen from the inboxes: docs/formats.md.
+      return [state, waitsOn, Boolean(isAuthorised), !wasCut && [lastFollowUp?.file, due]];
+    });
+    assert.deepEqual(first, second, "the two depths of reading");
+  }
+}
+
+/** Holds every other view to `requests`, each of which is an `observed` with its `firstId` and `asker`. */
+export async function assertViewsAgree(world, requests, mailboxes) {
+  const questions = requests.filter(({ kind }) => kind === "question");
+  const open = requests.filter(({ isOpen }) => isOpen);
+  assertDepthsAgree(world, open);
   const { workspace, root, state } = world;
   const inState = (...states) => questions.filter((one) => states.includes(one.state));
   const owed = inState("waiting", "snoozed", "approved");
@@ -44,16 +77,24 @@ export async function assertViewsAgree(world, questions, mailboxes) {
     waiting.flatMap((one) => [one, ...one.others])
   );
   assert.deepEqual(ids([...waits, ...digest.for_you.items]), ids(inState("waiting")), "digest");
-  const late = owed.filter(({ due }) => due < Date.now());
-  // A follow-up that a crash has parted from its question is not seen from the inboxes: docs/questions.md.
-  if (!owed.some(({ wasCut }) => wasCut)) {
+  const late = open.filter(({ due }) => due < Date.now());
+  // A follow-up that a crash has parted from its question is not seen from the inboxes: docs/formats.md.
+  if (!open.some(({ wasCut }) => wasCut)) {
     assert.equal(digest.totals.past_due, late.length, "the digest's deadlines");
   }
-  assert.deepEqual(ids(digest.approved.items), ids(inState("approved")), "digest's approvals");
-  assert.deepEqual(ids(digest.snoozed.items), ids(inState("snoozed")), "digest's snoozes");
+  assert.deepEqual(
+    ids(digest.approved.items),
+    ids(open.filter(({ isApproved }) => isApproved)),
+    "digest's approvals",
+  );
+  assert.deepEqual(
+    ids(digest.snoozed.items),
+    ids(open.filter(({ state }) => state === "snoozed")),
+    "digest's snoozes",
+  );
   assert.deepEqual(
     idsOf(triageQuestions(workspace).map(({ message }) => message)),
-    ids(inState("waiting")),
+    ids(open.filter(({ waitsOn }) => waitsOn === "person" || waitsOn === "asker")),
     "triage",
   );
   const found = searchMail(workspace, undefined, { owed: true }).statuses;
@@ -96,25 +137,29 @@ export async function assertViewsAgree(world, questions, mailboxes) {
   }
 
   const searched = searchMail(workspace, undefined, {}).statuses;
-  for (const { id, firstId, asker, state, answer } of questions) {
+  for (const { id, firstId, asker, state, waitsOn, answer, kind } of requests) {
     const stateIn = (statuses) => statuses.find(({ message }) => messageId(message) === id)?.state;
+    const answerOf = ({ thread }) =>
+      kind === "question" && thread.answer
+        ? readBody(root, thread.answer).value.text.trim()
+        : undefined;
     const sent = listSent(workspace, { mailbox: asker }, { all: true }).statuses
       .find(({ message }) => messageId(message) === id);
     assert.deepEqual(
-      [sent.state, sent.answer && readBody(root, sent.answer).value.text.trim()],
-      [state, answer],
+      [sent.state, sent.waitsOn, answerOf(sent)],
+      [state, waitsOn, answer],
       "sent",
     );
     assert.match(
       await tool(world, "sent", asker, { all: true }),
-      new RegExp(`^\\[${id}\\].*, ${state}`, "m"),
+      new RegExp(`^\\[${id}\\].*, ${stateWord(state)}`, "m"),
     );
     assert.equal(stateIn(searched), state, "search");
-    const { messages, statusOf } = showThread(workspace, {}, { reference: firstId });
-    assert.equal(stateIn(messages.map(statusOf)), state, "thread");
+    const { statuses } = showThread(workspace, {}, { reference: firstId });
+    assert.equal(stateIn(statuses), state, "thread");
     const waited = await waitFor(workspace, {}, { reference: firstId, timeout: 0 });
     assert.deepEqual(
-      [waited.state, waited.answer && readBody(root, waited.answer).value.text.trim()],
+      [waited.state, answerOf(waited)],
       [state, answer],
       "wait",
     );

@@ -6,18 +6,29 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { killIfAlive } from "../../core/process.ts";
 import { machineIn } from "../../workspace/settings/settings.ts";
+import { bundleOf } from "./bundle.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const PATIENCE = MINUTE;
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
+export const BUNDLE = bundleOf(CHECKOUT);
 export const COORD = [
+  Deno.execPath(),
+  "run",
+  "-A",
+  "--quiet",
+  "--no-config",
+  `${BUNDLE}/cli/main.js`,
+];
+/** For a test that needs the source itself, such as its file names in a stack. */
+export const FROM_SOURCE = [
   Deno.execPath(),
   ...["run", "-A", "--quiet", "--config", `${CHECKOUT}/deno.json`, `${CHECKOUT}/cli/main.ts`],
 ];
-export const preloading = (file) =>
-  COORD.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/${file}`);
+export const preloading = (file, program = COORD) =>
+  program.toSpliced(2, 0, `--preload=${CHECKOUT}/tests/support/${file}`);
 export const DENO_DIR = JSON.parse(
   new TextDecoder().decode(
     new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,

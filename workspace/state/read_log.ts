@@ -8,12 +8,11 @@ import { type Skipped, unreadable } from "../../mailbox/read_folder.ts";
 import { conflictCopiesOf } from "../../mailbox/sync/copies.ts";
 import {
   type Machine,
-  MACHINE_LOG,
   machineFolder,
   readMachineFile,
   readMachines,
 } from "../../mailbox/sync/machines.ts";
-import { isSharedRoot, MACHINES } from "../../mailbox/sync/sharing.ts";
+import { isSharedRoot, MACHINE_LOG, MACHINES } from "../../mailbox/sync/sharing.ts";
 import { warnOfGaps, type Workspace } from "../workspace.ts";
 import { checkState } from "./check_state.ts";
 import type { Act, LogEntry } from "./log.ts";

@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace.ts";
 import { openState } from "./open_state.ts";
 import { writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
-import { readTold, sessionPath, type Told } from "./told.ts";
+import { sessionPath, type Told } from "./told.ts";
 
 const KEEP_SESSIONS = 30 * DAY;
 
@@ -24,15 +24,4 @@ export function beginSession(workspace: Workspace, session: string, told: Told):
     if (workspace.clock() - written > KEEP_SESSIONS) removeIfPresent(`${sessions}/${name}`);
   }
   writeRecord(sessionPath(workspace.state, session), told);
-}
-
-/** Makes a file of mail news again to each session that has been told of it. */
-export function tellAgain(workspace: Workspace, file: string): void {
-  using _lock = lockSessions(workspace);
-  const { sessions } = statePaths(workspace.state);
-  for (const path of listIfPresent(sessions).map(({ name }) => `${sessions}/${name}`)) {
-    const told = readTold(path);
-    if (!told?.files.includes(file)) continue;
-    writeRecord(path, { ...told, files: told.files.filter((one) => one !== file) });
-  }
 }

@@ -1,17 +1,22 @@
-// What each session has been told of. This runs after every tool call, so it only lists names.
-import { exists, listIfPresent } from "../../core/files.ts";
+// What each session has been told. This runs after every tool call, so it opens no message.
+import { exists, listIfPresent, namesIn, statTarget } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
 import { BROADCAST, HUMAN } from "../../mailbox/kinds.ts";
-import { isMessageName } from "../../mailbox/names.ts";
+import { isMessageName, SPARE_LOG } from "../../mailbox/names.ts";
+import { MACHINE_LOG, MACHINES } from "../../mailbox/sync/sharing.ts";
 import { statePaths } from "./state_paths.ts";
 
 export interface Told {
   /** Null for a session that has no mailbox. */
   mailbox: string | null;
-  /** Paths below the root. */
+  /** The pending mail that the session has been told of, by its paths below the root. */
   files: string[];
-  /** Those of them that it was told are approved. */
+  /** Those of `files` that the session was told to carry out. */
   approved: string[];
+  /** The `logStamp` when the session was last told. */
+  stamp?: string;
+  /** How many closings and retractions the log had by then. */
+  endings?: number;
 }
 
 export function sessionPath(state: string, session: string): string {
@@ -21,8 +26,10 @@ export function sessionPath(state: string, session: string): string {
 /** Undefined when there is no sound record: at worst, the session is then told again. */
 export function readTold(path: string): Told | undefined {
   try {
-    const { mailbox, files, approved = [] } = JSON.parse(Deno.readTextFileSync(path));
-    return Array.isArray(files) && mailbox !== undefined ? { mailbox, files, approved } : undefined;
+    const told = JSON.parse(Deno.readTextFileSync(path));
+    return Array.isArray(told.files) && told.mailbox !== undefined
+      ? { approved: [], ...told }
+      : undefined;
   } catch {
     return undefined;
   }
@@ -37,19 +44,32 @@ function filesIn(root: string, folders: string[]): string[] {
 
 /** The paths of all that a mailbox could be told of now. */
 export function pendingFiles(root: string, mailbox: string | null): string[] {
-  return filesIn(
-    root,
-    mailbox === null ? [] : [`${mailbox}/inbox`, `${mailbox}/orders`, `${BROADCAST}/inbox`],
-  );
+  if (mailbox === null) return [];
+  const own = ["inbox", "orders", "orders/claimed"].map((folder) => `${mailbox}/${folder}`);
+  return filesIn(root, [...own, `${BROADCAST}/inbox`]);
 }
 
-/** A hook runs outside the sandbox that may have kept a send from telling the person of these. */
+/** The person's pending mail. A hook notifies them of it, since a sandbox may have kept the sender from doing so. */
 export function personsFiles(root: string): string[] {
   return exists(`${root}/${HUMAN}`) ? filesIn(root, [`${HUMAN}/inbox`]) : [];
 }
 
-export function mayHaveNews(root: string, told: Told | undefined): boolean {
+/** A text that changes whenever an act is logged, in the state, in a sandbox or on another machine. */
+export function logStamp({ root, state }: { root: string; state: string }): string {
+  const machines = namesIn(`${root}/${MACHINES}`).map((name) =>
+    `${MACHINES}/${name}/${MACHINE_LOG}`
+  );
+  return [statePaths(state).log, ...[SPARE_LOG, ...machines].map((path) => `${root}/${path}`)]
+    .map((path) => exists(path) ? statTarget(path)?.size : 0).join();
+}
+
+export function mayHaveNews(
+  places: { root: string; state: string },
+  told: Told | undefined,
+): boolean {
   if (told === undefined) return true;
+  const { root } = places;
   const present = new Set([...pendingFiles(root, told.mailbox), ...personsFiles(root)]);
-  return !present.isSubsetOf(new Set(told.files)) || !present.isSupersetOf(new Set(told.approved));
+  return present.symmetricDifference(new Set(told.files)).size > 0 ||
+    (told.mailbox !== null && told.stamp !== logStamp(places));
 }

@@ -23,7 +23,8 @@ import { senderSuffix } from "../../mailbox/names.ts";
 import { renderMessage } from "../../mailbox/render.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Reading } from "../../questions/from_history.ts";
-import type { Questions } from "../../questions/status.ts";
+import { needsGuess } from "../../questions/guess.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { archiveWithFollowUps } from "../handle/archive.ts";
@@ -33,21 +34,21 @@ import { isRecent, type Letter, post } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
 export interface Replied {
-  /** The id of the message that it is about. */
+  /** The id of the message that the reply is about. */
   original: string;
   reply: Sent;
-  /** The answer that it had before this one. */
+  /** The answer that the original had before this one. */
   previous?: Address;
   /** The original could not be archived. */
   isUnfinished: boolean;
-  /** The last sent nothing: `reply` is then the one that was there already. */
+  /** With "same text exists" nothing was sent, and `reply` is the message that was there already. */
   outcome: "sent" | "sent another" | "followed up" | "same text exists";
 }
 
-/** What its sender has said to this message before, wherever the reader has put that by now. */
+/** What the letter's sender has replied to the same message before, wherever those replies lie by now. */
 function earlierLetters(
   { root }: Workspace,
-  { questions, gaps }: Reading,
+  { threads, gaps }: Reading,
   original: Message,
   { from, to, followUp, keepOpen }: Letter,
 ): Message[] {
@@ -57,11 +58,9 @@ function earlierLetters(
   );
   if (gap) throw failure(`cannot read ${root}/${gap.path}: ${gap.reason}`, gap.remedy!);
   const said = isBroadcast(original) || followUp || keepOpen
-    ? questions.repliesTo(original).filter((one) =>
-      !questions.isRetracted(one) && !isAutomatic(one)
-    )
-    : questions.validAnswersTo(original).filter((one) => !questions.isGuessed(one));
-  return said.filter(({ header }) => questions.names.same(header.from, from));
+    ? threads.repliesTo(original).filter((one) => !threads.isRetracted(one) && !isAutomatic(one))
+    : threads.answersTo(original).filter((one) => !needsGuess(one));
+  return said.filter(({ header }) => threads.names.same(header.from, from));
 }
 
 function saysTheSame(
@@ -82,25 +81,25 @@ function saysTheSame(
   return text?.text.trimEnd() === body.trimEnd();
 }
 
-/** The message that a letter only repeats: its sender's last in the thread, if the addressee has said nothing since. */
-function retried(
+/** The message that a letter merely repeats: its sender's last in the thread, if the addressee has said nothing since. */
+function repeatedMessage(
   root: string,
-  questions: Questions,
+  threads: Threads,
   original: Message,
   letter: Letter,
   replies: Message[],
 ): Message | undefined {
-  const last = questions.tiedTo([original])
+  const last = threads.linkedTo([original])
     .filter((one) =>
       !isAutomatic(one) &&
-      [letter.from, letter.to].some((name) => questions.names.same(one.header.from, name))
+      [letter.from, letter.to].some((name) => threads.names.same(one.header.from, name))
     )
     .filter((one) => one.age.known && !forwardedId(one) && messageId(one) !== messageId(original))
     .sort(inOrderSent).at(-1);
   const isRetry = last && replies.includes(last) && isRecent(last) &&
     saysTheSame(root, last, letter);
   // An agent can have said the person's words first, and so can the person on another machine.
-  return isRetry && (!letter.inPerson || withBody(root, questions.statusOf(last)).confirmed)
+  return isRetry && (!letter.inPerson || withBody(root, threads.statusOf(last)).confirmed)
     ? last
     : undefined;
 }
@@ -108,12 +107,12 @@ function retried(
 /** False, after a warning, if the original stays pending. */
 export function archiveReplied(
   workspace: Workspace,
-  questions: Questions,
+  threads: Threads,
   original: Message,
   reply: Address,
 ): boolean {
   try {
-    archiveWithFollowUps(workspace, questions, original);
+    archiveWithFollowUps(workspace, threads, original);
     return true;
   } catch (error) {
     const next = `"coord done ${messageId(original)}" archives the original`;
@@ -122,13 +121,15 @@ export function archiveReplied(
   }
 }
 
-/** Whether a letter ends the message that it is about. */
-export function endsIt(original: Message, { followUp, keepOpen }: Letter): boolean {
-  return !followUp && !keepOpen && !isOrder(original) && !isBroadcast(original);
+/** Whether a reply is all that the message which it names needs. A reply does not end an order. */
+export function archivesOriginal(original: Message, { from, followUp, keepOpen }: Letter): boolean {
+  // An asker who writes after the thread's end names the answer, which lies in the asker's own inbox.
+  const isAddressee = !followUp || original.mailbox === from;
+  return isAddressee && !keepOpen && !isOrder(original) && !isBroadcast(original);
 }
 
 /** Delivers, then archives the original. After a crash between the two, a retry only archives. */
-export function answer(
+export function deliverReply(
   workspace: Workspace,
   mail: LockedMail,
   original: Message,
@@ -137,9 +138,9 @@ export function answer(
   const { root } = workspace;
   const id = messageId(original);
   makeInbox(root, letter.from);
-  const ends = endsIt(original, letter);
+  const ends = archivesOriginal(original, letter);
   const replies = earlierLetters(workspace, mail, original, letter);
-  const earlier = retried(root, mail.questions, original, letter, replies);
+  const earlier = repeatedMessage(root, mail.threads, original, letter, replies);
   const reply = earlier ?? post(workspace, letter);
   if (ends && !earlier && isQuestion(original) && isPending(original)) {
     recordDone(workspace, `the reply was delivered as ${messageId(reply)}`, [{
@@ -153,7 +154,7 @@ export function answer(
     original: id,
     previous: letter.keepOpen ? undefined : replies.at(-1),
     reply,
-    isUnfinished: ends && !archiveReplied(workspace, mail.questions, original, reply),
+    isUnfinished: ends && !archiveReplied(workspace, mail.threads, original, reply),
   };
   if (earlier) return { ...sent, outcome: "same text exists" };
   if (letter.followUp) return { ...sent, outcome: "followed up" };

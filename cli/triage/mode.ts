@@ -1,0 +1,50 @@
+import type { ProposalPlan } from "../../agents/proposing/plan.ts";
+import type { Measured } from "../../core/measured.ts";
+import type { Evidence } from "../../drafts/code/evidence.ts";
+import type { Row } from "../../drafts/triage_rows.ts";
+import type { Line } from "./line.ts";
+import type { Pane } from "./pane.ts";
+
+/** What the screen is doing, and so what a key means. */
+export type Mode =
+  | { name: "list" | "board" }
+  | { name: "planning"; plan: ProposalPlan; sentences: string[] }
+  | { name: "help" | "reading"; pane: Pane; isPlaced?: boolean }
+  | Typing
+  | Confirming
+  | { name: "quitting" };
+
+export interface Typing {
+  name: "typing";
+  line: Line;
+  /** The row that is shown meanwhile, even if it leaves the list: the next keys are still text. */
+  row?: Row;
+  /** What Enter does, in a word. */
+  verb: string;
+  /** Throwing keeps the line open. */
+  submit(text: string): unknown;
+  onChange?(text: string): void;
+  onEscape?(): void;
+  /** What Tab completes. */
+  words?: string[];
+}
+
+/** Something is shown that y sends. */
+export interface Confirming {
+  name: "confirming";
+  row: Row;
+  what: "reply" | "edit" | "outdated" | "approval";
+  body: string;
+  /** The rows of an approval, if several are selected. */
+  rows?: Row[];
+  choice?: number;
+  /** What an edit cites, which may be other lines than its draft did. */
+  evidence?: Measured<Evidence>;
+}
+
+/** Whether the person has written what would be sent. */
+export function isTyped(mode: Confirming): mode is Confirming & { what: "reply" | "edit" } {
+  return mode.what === "edit" || (mode.what === "reply" && mode.choice === undefined);
+}
+
+export const LIST: Mode = { name: "list" };
