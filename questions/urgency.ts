@@ -4,6 +4,7 @@ import { DAY } from "../core/time.ts";
 import { isForPerson } from "../mailbox/kinds.ts";
 import {
   inOrderSent,
+  isPending,
   isQuestion,
   isRequest,
   type Kind,
@@ -63,11 +64,16 @@ export function longestWait(messages: Message[]): Measured<number> {
 
 /**
  * An inbox's questions by urgency, each with its follow-ups; then the rest by kind, the oldest first.
- * A follow-up that lies elsewhere, as after an interrupted forward, is added.
+ * A pending follow-up that lies in another inbox, as after an interrupted forward, is added.
  */
 export function inReadingOrder(messages: Message[], threads: Threads): Message[] {
   const rank = (message: Message): number => KINDS_IN_ORDER.indexOf(kindOf(message));
   const asked = messages.filter(isQuestion).sort(inOrderOfUrgency(threads))
-    .flatMap((one) => [one, ...threads.threadOf(one).followUps]);
+    .flatMap((
+      one,
+    ) => [
+      one,
+      ...threads.threadOf(one).followUps.filter((added) => isPending(added) && !isRequest(added)),
+    ]);
   return [...new Set([...asked, ...messages.toSorted((a, b) => rank(a) - rank(b))])];
 }

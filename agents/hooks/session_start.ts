@@ -9,13 +9,7 @@ import { isStranger } from "../../mail/who/strangers.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST } from "../../mailbox/kinds.ts";
-import {
-  isPending,
-  isQuestion,
-  isRequest,
-  type Message,
-  relativePath,
-} from "../../mailbox/message.ts";
+import { isQuestion, isRequest, type Message, relativePath } from "../../mailbox/message.ts";
 import { ordersOf } from "../../mailbox/order_queue.ts";
 import { readStillHeld } from "../../mailbox/outbox.ts";
 import { inboxesIn, namesOf } from "../../mailbox/scan.ts";
@@ -98,7 +92,7 @@ function measureOwnMail(
 ): OwnMail {
   const { root, state } = workspace;
   const inbox = inboxesIn(mail).find(({ name }) => name === mailbox)?.messages ?? [];
-  const own = inReadingOrder(inbox, threadsIn(mail)).filter(isPending);
+  const own = inReadingOrder(inbox, threadsIn(mail));
   const proposals = hasState && measure("read the drafts", () => standingProposals(mail, state)) ||
     [];
   const held = measure("read the outbox", () => readStillHeld(root, mailbox, mail.now)) ?? [];
