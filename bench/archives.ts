@@ -93,7 +93,8 @@ export async function archives(): Promise<void> {
     );
   }
   await using triage = await openTriage(rootOf({ mailboxes: 2000, messages: 2000 }));
-  await sleep(3 * SECOND);
+  // V8 collects the garbage of the start once, some eight seconds later.
+  await sleep(12 * SECOND);
   const percent = await cpuDuring(triage.pid, () => sleep(2 * IDLE)) / (2 * IDLE) * 100;
   verdict(
     "an idle triage, 2,000 mailboxes",

@@ -4,7 +4,7 @@ import { HUMAN } from "../mailbox/kinds.ts";
 import { isPending, isRequest, type Message } from "../mailbox/message.ts";
 import { ageOf } from "../mailbox/names.ts";
 import { messagesIn, namesOf, ordersIn } from "../mailbox/scan.ts";
-import { exchangeOf } from "../questions/exchange.ts";
+import { ownMessages } from "../questions/exchange.ts";
 import { readAround, type Reading } from "../questions/from_history.ts";
 import {
   circumstancesIn,
@@ -211,5 +211,5 @@ export function readRows(
 /** The messages of the thread that a row is about. */
 export function threadMessagesOf({ thread, notice, written, threads }: Row): Message[] {
   const message = thread?.request ?? notice ?? written?.original;
-  return message ? exchangeOf(threads, message).own : [];
+  return message ? ownMessages(threads, message) : [];
 }

@@ -46,6 +46,10 @@ export class Conversations {
   constructor(readonly messages: Message[], readonly names: MailboxNames) {
     this.#replies = groupedBy(messages, ({ header }) => header.inReplyTo);
     this.#copies = groupedBy(messages, forwardedId);
+    // Two machines that are apart can each forward a message. Both must take the same copy for the first.
+    for (const copies of this.#copies.values()) {
+      copies.sort((a, b) => a.mailbox < b.mailbox ? -1 : 1);
+    }
   }
 
   /** An id is a hash, which is slow in a large root. So it is computed once, and only where it is needed. */
@@ -119,12 +123,13 @@ export class Conversations {
 
   /** The forwarded copy that names this message's id. */
   forwardOf(message: Message): Message | undefined {
-    return this.#under(this.#copies, message).toSorted((a, b) => a.mailbox < b.mailbox ? -1 : 1)[0];
+    return this.#under(this.#copies, message)[0];
   }
 
   /** Like `forwardOf`, but not a copy of an earlier message with the same id. */
   copyOf(message: Message): Message | undefined {
-    return this.ownsItsId(message) ? this.forwardOf(message) : undefined;
+    const copy = this.forwardOf(message);
+    return copy && this.ownsItsId(message) ? copy : undefined;
   }
 
   /** A message where it lies now, after every forward. */

@@ -13,7 +13,7 @@ import {
   optionLines,
   readBody,
 } from "../../mailbox/message.ts";
-import { exchangeOf } from "../../questions/exchange.ts";
+import { earlierMessages, ownMessages } from "../../questions/exchange.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { cutToRows, quoted } from "./message_view.ts";
 
@@ -85,11 +85,11 @@ function earlierLines(earlier: Message[], options: ExchangeViewOptions): string[
 /** A message's whole thread, under the exchange that led to it. The request's options come last, beside the keys. */
 export function exchangeLines(message: Message, options: ExchangeViewOptions): string[] {
   const { threads, screen, isExact, news = [] } = options;
-  const { earlier, own: [request, ...later] } = exchangeOf(threads, message);
+  const [request, ...later] = ownMessages(threads, message);
   const isOld = (one: Message): boolean => !news.includes(one);
   const subject = quoted([subjectText(request, isExact)], { ...screen, colour: false });
   return [
-    ...earlierLines(earlier.filter(isOld), options),
+    ...earlierLines(earlierMessages(threads, message).filter(isOld), options),
     ...subject.map((row) => paint(screen, "bold", row)),
     ...quoted(bodyLines(request, options), screen),
     ...later.filter(isOld).flatMap((one) => labelledLines(one, options)),

@@ -3,7 +3,7 @@ import { failure } from "../../core/errors.ts";
 import { isRequest, type Message } from "../../mailbox/message.ts";
 import { recordOfShown } from "../../mailbox/shown.ts";
 import { readMachines } from "../../mailbox/sync/machines.ts";
-import { wholeExchangeOf } from "../../questions/exchange.ts";
+import { earlierMessages, ownMessages } from "../../questions/exchange.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -75,7 +75,11 @@ export async function askAboutThreads<T extends Decision>(
   decisions: T[],
 ): Promise<T> {
   const exchange = (): Message[] => [
-    ...new Set(about.flatMap((one) => wholeExchangeOf(mail.threads, one))),
+    ...new Set(
+      about.flatMap((
+        one,
+      ) => [...earlierMessages(mail.threads, one), ...ownMessages(mail.threads, one)]),
+    ),
   ];
   const before = fingerprintOf(workspace, mail.threads, exchange());
   const messages = exchange().map((one) => withBody(workspace.root, mail.threads.statusOf(one)));
