@@ -2,11 +2,14 @@
 // state a request is in. It reads no file.
 //
 // A request is a question or an order. Its sender is the asker, and the mailbox in which it lies is
-// the holder. A request is pending while it lies in the inbox or the order queue, and not in an archive.
+// the holder. A message is pending while it lies in an inbox or an order queue, and not in an
+// archive. A follow-up is anything that the asker adds to the thread. A question back is a question
+// that the holder sends to the asker without ending the request.
 import { orNull } from "../core/measured.ts";
 import { isForPerson } from "../mailbox/kinds.ts";
 import {
   dueTimeOf,
+  isInterim,
   isOrder,
   isPending,
   isQuestion,
@@ -21,11 +24,17 @@ import { type Events, sentAfter } from "./events.ts";
 
 /** The first four are the states of an open thread. The others have ended. */
 export type ThreadState =
+  /** It is neither snoozed, approved nor claimed. An order that the person wrote starts here too. */
   | "waiting"
+  /** The person has put it off until a certain time. */
   | "snoozed"
+  /** The person has said yes to it. */
   | "approved"
-  /** An agent has taken the order. */
+  /**
+   * An agent has taken the order. It can do so without an approval, but is then told to ask first.
+   */
   | "claimed"
+  /** The question has an answer that counts. */
   | "answered"
   /** The order's agent has finished it. */
   | "done"
@@ -36,6 +45,11 @@ export type ThreadState =
   /** Another program has archived it, and no answer can be traced. */
   | "unknown";
 
+/**
+ * Who must act next. An ended or snoozed thread waits on nobody. Otherwise the first of these
+ * applies: the asker, if a question back is open; the holder's agent, if the request is authorised;
+ * the person.
+ */
 export type WaitsOn = "person" | "agent" | "asker" | "nobody";
 
 export interface Thread {
@@ -48,10 +62,15 @@ export interface Thread {
   waitsOn: WaitsOn;
   /** What the asker has added and not retracted, in the order sent. */
   followUps: Message[];
-  /** The last follow-up that is still pending. A program must name it in order to end the request. */
+  /**
+   * The last follow-up that is still pending. A script or an agent must reply to this id, and not
+   * to the request's, which shows that it has seen the follow-up.
+   */
   lastFollowUp?: Message;
   /** A question from the holder that the asker has not answered. */
   questionBack?: Message;
+  /** The holder's last reply with `--keep-open` that is no question. Absent once the thread has ended. */
+  interimReply?: Message;
   /** The answers that count, in the order sent. An open thread has none. */
   answers: Message[];
   /** The latest of those answers. */
@@ -62,13 +81,19 @@ export interface Thread {
   isLate?: boolean;
   /** When the snooze ends. Present only while it lasts. */
   snoozedUntil?: number;
-  /** When a snooze ran out, or was cut short by a follow-up. */
+  /** When the thread came back from a snooze that ran out, or that a follow-up cut short. */
   returnedAt?: number;
   /** The person's approval, while it is in force. One with a `machine` was given on that other machine. */
   approval?: LogEntry;
-  /** An approval that a snooze has suspended. It is in force again when the snooze ends. */
+  /**
+   * An approval that a snooze has suspended. It is in force again when the snooze ends or is
+   * cleared.
+   */
   suspendedApproval?: LogEntry;
-  /** True if the person wrote the order, or approved the request on this machine. Only then may an agent carry it out. */
+  /**
+   * True if an agent may carry the request out: the person has approved it on this machine, or
+   * wrote the order and all its follow-ups. Absent while the thread is snoozed.
+   */
   isAuthorised?: boolean;
 }
 
@@ -78,12 +103,14 @@ export function isOpen({ state }: Pick<Thread, "state">): boolean {
   return OPEN_STATES.has(state);
 }
 
-/** An order is a request that is no debt, so only an open question is owed. */
+/** Whether the holder owes a reply. An order needs none, so only an open question is owed. */
 export function isOwed(thread: Thread): boolean {
   return thread.kind === "question" && isOpen(thread);
 }
 
-/** Whether the next step in a thread is that somebody looks up an answer. */
+/**
+ * Whether this is a question that waits for the person to answer it, or to have an answer drafted.
+ */
 export function needsAnswer({ kind, state, waitsOn }: Thread): boolean {
   return kind === "question" && state === "waiting" && waitsOn === "person";
 }
@@ -94,7 +121,7 @@ export function hasApproval({ approval, suspendedApproval }: Thread): boolean {
 }
 
 /** The state of a request that has ended; undefined while it is open. */
-function endingOf(request: Message, answers: Message[], log: Events): ThreadState | undefined {
+function finalStateOf(request: Message, answers: Message[], log: Events): ThreadState | undefined {
   // A reply does not end an order. Only a move to the archive does.
   if (isOrder(request) && isPending(request)) return undefined;
   const logged = log.endingOf(request);
@@ -102,8 +129,9 @@ function endingOf(request: Message, answers: Message[], log: Events): ThreadStat
   if (isOrder(request)) {
     return logged ?? (log.isWhole || log.doneEntryOf(request) ? "done" : "unknown");
   }
-  // An answer is delivered before its question is archived, so a pending question can be answered.
-  // But only the log shows whether a reopening has set that answer aside.
+  // An answer is delivered before its question is archived, so after a crash a question can be
+  // "answered" and still pending. It can also be pending because it was reopened, which only the
+  // log shows. So without the log, a pending question counts as open.
   if (answers.length > 0 && (log.isReadable || !isPending(request))) return "answered";
   return isPending(request) ? undefined : logged ?? "unknown";
 }
@@ -116,7 +144,10 @@ function approvalOf(request: Message, followUps: Message[], log: Events): LogEnt
   return covering.findLast(({ machine }) => !machine) ?? covering.at(-1);
 }
 
-/** When a request's snooze ends, or has ended. A later follow-up ends it early. */
+/**
+ * When a request's snooze ends, or has ended. A later follow-up ends it early, unless that is
+ * retracted.
+ */
 function snoozeEndOf(request: Message, followUps: Message[], log: Events): number | undefined {
   const snooze = log.snoozeOf(request, followUps);
   if (snooze === undefined) return undefined;
@@ -133,14 +164,14 @@ function questionBackIn(
 ): Message | undefined {
   return messages.findLast((one) =>
     one !== request && isQuestion(one) && isPending(one) && !mail.copyOf(one) &&
-    !followUps.includes(one) && !endingOf(one, answersTo(one, mail, log), log)
+    !followUps.includes(one) && !finalStateOf(one, answersTo(one, mail, log), log)
   );
 }
 
 /** The record of a request. The caller has followed its forwards, and passes the latest copy. */
 export function threadOf(request: Message, mail: Conversations, log: Events): Thread {
   const replies = answersTo(request, mail, log);
-  const ending = endingOf(request, replies, log);
+  const ending = finalStateOf(request, replies, log);
   const answers = ending === "answered" || ending === "done" ? replies : [];
   const descendants = descendantsOf(request, answers, mail);
   const followUps = descendants.followUps.filter((one) =>
@@ -164,6 +195,9 @@ export function threadOf(request: Message, mail: Conversations, log: Events): Th
     ...common,
     isLate: due !== undefined && due <= log.now,
     questionBack: questionBackIn(descendants, request, mail, log),
+    interimReply: descendants.messages.findLast((one) =>
+      isInterim(one) && !isQuestion(one) && !followUps.includes(one) && !log.isRetracted(one)
+    ),
   };
   const approval = approvalOf(request, followUps, log);
   const snoozeEnd = snoozeEndOf(request, followUps, log);

@@ -40,11 +40,12 @@ export function statusNote(status: MailStatus): string | undefined {
   if (status.retracted) return "retracted";
   if (status.replacedBy) return `replaced by the later answer ${messageId(status.replacedBy)}`;
   if (hasEnded(status)) return endingText(status);
-  const { snoozedUntil, approval, returnedAt, questionBack } = status.thread ?? {};
+  const { snoozedUntil, approval, returnedAt, questionBack, interimReply } = status.thread ?? {};
   if (snoozedUntil !== undefined) return `snoozed until ${localTime(snoozedUntil)}`;
   return [
     approval && `approved${approval.machine ? " on another machine" : ""}`,
     !approval && returnedAt !== undefined && "back from a snooze",
+    interimReply && `kept open by the reply ${messageId(interimReply)}`,
     questionBack && `waiting for the asker to answer ${messageId(questionBack)}`,
   ].filter(Boolean).join(", ") || undefined;
 }

@@ -512,3 +512,17 @@ Deno.test("after a forward that is cut short at any step, the new addressee read
   }
   assert.ok(arrivals > 3);
 });
+
+Deno.test("an inbox shows that a request was kept open, and how to ask again under an answer", async () => {
+  using world = mailboxes();
+  const { id } = world.mail("api");
+  const interim = await say(world, "api", id, "Half done.", "--keep-open");
+  assert.match(await world.ok("inbox --repo api"), new RegExp(`kept open by the reply ${interim}`));
+  await world.ok(`retract ${interim} --repo api`);
+  assert.doesNotMatch(await world.ok("inbox --repo api"), /kept open/);
+  const answer = await say(world, "api", id, "Done.");
+  assert.match(
+    await world.ok("inbox --repo web"),
+    new RegExp(`Ask again: .* ${answer} .*--reply-expected`),
+  );
+});

@@ -50,7 +50,7 @@ Deno.test("a new user: init, a question, the hook, a reply, the hook, done", asy
     new RegExp(`\\[${id}\\] reply expected.*> subject: Re: port #2\n> Which\\?`, "s"),
   );
   assert.match(await contextOf(world, web), /waits for replies from: api 1/);
-  assert.match(await contextOf(world, docs), /owed by other mailboxes: api 1\./);
+  assert.match(await contextOf(world, docs), /that other mailboxes owe, to anyone: api 1\./);
 
   const answer = (await world.ok(`send --reply-to ${id}`, { cwd: api, input: "8443\n" })).trim();
   assert.match(

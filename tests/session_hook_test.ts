@@ -21,7 +21,7 @@ Deno.test("the hook tells of debt first, waits, other mailboxes, orders, drafts 
   );
   assert.match(
     context,
-    /from: web 1\..*other mailboxes: web 1\..*1 draft waits.*is dead/s,
+    /from: web 1\..*to anyone: web 1\..*1 draft waits.*is dead/s,
   );
   assert.doesNotMatch(context, /not for api's eyes|the question|a notice/);
   assert.match(systemMessage, /1 draft waits.*is dead/);
@@ -39,7 +39,7 @@ Deno.test("the hook names the longest wait first, and the largest debt first", a
   world.mail("web", { from: "ops", age: 8 * DAY });
   assert.deepEqual((await contextOf(world, cwd, "--summary-only")).split("\n"), [
     "coord: This mailbox waits for replies from: ops 1, web 2, db 1.",
-    "Replies owed by other mailboxes: web 3, db 1, ops 1.",
+    "Replies that other mailboxes owe, to anyone: web 3, db 1, ops 1.",
   ]);
 });
 
@@ -177,7 +177,7 @@ Deno.test("--summary-only is silent when all is quiet, omits the mail and writes
   const before = snapshot(world.root);
   assert.equal(
     await contextOf(world, cwd, "--summary-only"),
-    "coord: Replies owed by other mailboxes: web 1.",
+    "coord: Replies that other mailboxes owe, to anyone: web 1.",
   );
   assert.deepEqual(snapshot(world.root), before);
 });

@@ -70,7 +70,7 @@ function debtLines({ mail, mailbox }: Situation): (string | false)[] {
   return [
     line("This mailbox waits for replies from", "here", byWait),
     line(
-      "Replies owed by other mailboxes",
+      "Replies that other mailboxes owe, to anyone",
       "all",
       others.sort((a, b) => b.all.length - a.all.length),
     ),

@@ -81,6 +81,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
       styleOf(call),
       inbox.statusOf(messages[0]).thread ?? { request: messages[0] },
       repository ? "addressee" : "bystander",
+      inbox.threads.isAnswer(messages[0]),
     );
   }
   return whole;

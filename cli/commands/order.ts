@@ -71,7 +71,9 @@ export async function claim(call: Call): Promise<void> {
   const id = messageId(order);
   reportAct(`Took ${id}`, () => {
     const { messages, endWith, caution } = takenOrder(workspace, order);
-    say(`Took ${id}. End it with "coord order done ${endWith}", or "order return".`);
+    say(
+      `Took ${id}. End it with \`coord order done ${endWith}\`, or give it back with \`coord order return ${id}\``,
+    );
     if (caution) say(caution, "yellow");
     printMessages(messages);
   });

@@ -32,7 +32,12 @@ export function runShow(call: Call): void {
   // A suggestion for this folder would not hold for a mailbox that a flag named.
   const isNamed = "mailbox" in actorOf(call);
   if (!isNamed || part !== "sender") {
-    suggestHandling(style, shown.meant ?? { request: message }, isNamed ? "bystander" : part);
+    suggestHandling(
+      style,
+      shown.meant ?? { request: message },
+      isNamed ? "bystander" : part,
+      shown.role === "answer",
+    );
   }
 }
 

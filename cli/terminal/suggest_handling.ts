@@ -13,6 +13,7 @@ export function suggestHandling(
   { program }: CommandStyle,
   { request: message, lastFollowUp = message }: Pick<Thread, "request" | "lastFollowUp">,
   part: Part,
+  isAnswer?: boolean,
 ): void {
   const id = messageId(message);
   if (part === "sender") {
@@ -27,6 +28,9 @@ export function suggestHandling(
   }
   if (isQuestion(message)) {
     suggest(`${program} send --reply-to ${last}${as} --message TEXT`, "Reply");
+  }
+  if (isAnswer) {
+    suggest(`${program} send --reply-to ${last}${as} --reply-expected --message TEXT`, "Ask again");
   }
   suggest(`${program} done ${last}${as}`, "Close");
 }

@@ -30,7 +30,10 @@ export interface MessageWithBody extends MailStatus {
   confirmed: boolean;
 }
 
-/** The file is read again for its hash, so its text is also compared with what will be shown. */
+/**
+ * Whether the state's hash matches this message. Hashing reads the file a second time, so that
+ * reading is also compared with the text that will be shown.
+ */
 function isConfirmed(
   root: string,
   { message, confirmation, retracted }: MailStatus,
@@ -67,8 +70,8 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
     const covered = [id, ...approval.after?.match(/\w+/g) ?? []].join(", ");
     const last = messageId(lastFollowUp);
     const end = isOrder(message)
-      ? `end it with "coord order done ${last}".`
-      : `reply to ${last}. While any of it is unfinished, reply with "coord send --reply-to ${last} --keep-open".`;
+      ? `end it with \`coord order done ${last}\``
+      : `reply to ${last}. While any of it is unfinished, reply with \`coord send --reply-to ${last} --keep-open\``;
     return [
       `Approved: the user has read ${covered}, and wants that request carried out. Do it, and then ${end}`,
     ];
@@ -138,7 +141,7 @@ export function messageJson(
   };
 }
 
-/** What the actor is to a message. */
+/** The actor's relation to a message. */
 export type Part = "addressee" | "sender" | "bystander";
 
 /** One message, wherever it lies. */
