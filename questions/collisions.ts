@@ -1,4 +1,5 @@
-// What two machines did to one message while they were apart. Both acts stand, so a person should know.
+// A collision is two conflicting acts on one message, done by two machines while they were not
+// syncing. Neither act is undone, so the person is told.
 
 import { statTarget } from "../core/files.ts";
 import { isoTime, WEEK } from "../core/time.ts";
@@ -9,7 +10,7 @@ import { isSharedRoot } from "../mailbox/sync/sharing.ts";
 import type { LogEntry } from "../workspace/state/log.ts";
 import { stateWord } from "./wording.ts";
 
-// Nothing mends a collision, so it is reported for only so long.
+// No command resolves a collision, so the report stops after this time.
 const REPORTED_FOR = WEEK;
 const COLLIDING = [
   ["answered", "answered"],
@@ -22,14 +23,20 @@ const COLLIDING = [
   ["claimed", "retracted"],
 ].map(String);
 
-/** An act that finds a message ended is not recorded, so two that are must have been blind to each other. */
+/**
+ * Whether two log entries conflict. coord refuses to act on a message that has ended, so if both
+ * are recorded, neither machine knew of the other's act.
+ */
 function collide(a: LogEntry, b: LogEntry): boolean {
   const isOneForward = a.event === "forwarded" && a.delivered === b.delivered;
   return a.machine !== b.machine && !isOneForward &&
     COLLIDING.includes(`${[a.event, b.event].sort()}`);
 }
 
-/** Held mail that one machine has ended, and another released. The files tell that by themselves. */
+/**
+ * Reports held messages that one machine has released, and another has rejected or retracted. This
+ * needs no log.
+ */
 export function releasedAndEnded({ root, now, mailboxes }: PendingMail): Skipped[] {
   const endedIn = (mailbox: string): HeldMessage[] => {
     try {

@@ -1,3 +1,5 @@
+// Replies that the shell engine writes have no in-reply-to, so only their subjects can link them to
+// a question.
 import { largestFirst } from "../core/measured.ts";
 import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
@@ -15,7 +17,10 @@ export function needsGuess({ header }: Message): boolean {
     REPLY_PREFIX.test(header.subject ?? "");
 }
 
-/** For each bare `Re:`, the latest earlier message of its subject between the same two mailboxes. */
+/**
+ * For each reply that has only a `Re:` subject, the latest earlier message with that subject
+ * between the same two mailboxes.
+ */
 export function guessParents(messages: Message[], names: MailboxNames): Map<Message, Message> {
   const parents = new Map<Message, Message>();
   const topics = new Set(messages.filter(needsGuess).map(topicOf));

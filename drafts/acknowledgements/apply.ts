@@ -23,9 +23,10 @@ export function unstage(state: string, id: string): void {
   attempt(`remove ${path}`, () => removeIfPresent(path, { recursive: true }));
 }
 
-/** Carries out a plan. The caller holds the queue lock. */
+/** Stages and withdraws the drafts that a plan lists. The caller holds the queue lock. */
 export function applyPlan(state: string, { stage, withdraw, keep }: Plan, now: number): void {
-  // The log is written first, so a sweep that then failed left lines for drafts it never staged.
+  // The log is written before the files. So a sweep that failed in between has logged drafts that
+  // it never staged, and those are logged as withdrawn now.
   const recent = recentEntries(state);
   const planned = new Set([...stage, ...withdraw, ...keep].map(({ id }) => id));
   const missing = [...lastEntries(recent).values()]

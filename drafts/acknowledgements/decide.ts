@@ -1,3 +1,6 @@
+// Releasing and rejecting an acknowledgement. Before it delivers the file, a release records the
+// file's name in an `Intent`. After a crash, the next sweep looks for that name to learn whether
+// the acknowledgement arrived.
 import { attempt, despite, failure } from "../../core/errors.ts";
 import { removeIfPresent } from "../../core/files.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -16,7 +19,7 @@ import { type Intent, intentPath, readIntents, type StagedFile, writeIntent } fr
 // A sweep reads no archive, so a release first notes the name that it will deliver. After a crash, that
 // name is looked for.
 
-/** The steps of a release after its commit. Each can be repeated. */
+/** The bookkeeping that follows a delivery. Each step can safely be repeated after a crash. */
 function finishRelease(workspace: Workspace, intent: Intent, isResumed?: boolean): void {
   const { draft, from, to, action, message, file, settlings } = intent;
   const delivered = messageId({ mailbox: to, file });
@@ -46,8 +49,9 @@ function hasArrived(root: string, { draft, to, file }: Intent): boolean {
 }
 
 /**
- * Ends the releases that a crash interrupted, and returns those that had arrived. It delivers
- * nothing: a draft that did not arrive waits for a new confirmation. The caller holds the queue lock.
+ * Finishes the releases that a crash interrupted, and returns those whose file had arrived. It
+ * delivers nothing: a draft that did not arrive waits for a new confirmation. The caller holds the
+ * queue lock.
  */
 export function recoverReleases(workspace: Workspace): Intent[] {
   const { root, state } = workspace;
@@ -62,7 +66,10 @@ export function recoverReleases(workspace: Workspace): Intent[] {
   });
 }
 
-/** What is sent is rendered again from the mail. The staged file and what was shown must both equal it. */
+/**
+ * Delivers an acknowledgement. Its text is rendered anew from the mail, and the release is refused
+ * unless the staged file and the text that the person saw both equal that.
+ */
 export function releaseAcknowledgement(
   workspace: Workspace,
   { id, text }: StagedFile,
@@ -84,7 +91,8 @@ export function releaseAcknowledgement(
   const intent = { draft: id, from, to, action, message, file, settlings };
   const address: Address = { mailbox: to, folder: "inbox", file };
   writeIntent(workspace.state, intent);
-  // The commit. Before it nothing was sent; after it, only bookkeeping is left.
+  // This delivery is the commit point: before it nothing was sent, and after it only bookkeeping is
+  // left.
   deliver(workspace, address, text);
   const acts = settlings.flatMap(({ action, ids }) =>
     [...new Set(ids)].map((message): Act => ({ event: "acknowledged", message, from, to, action }))
@@ -98,7 +106,7 @@ export function releaseAcknowledgement(
   return address;
 }
 
-/** Settles it too, so that no sweep brings it back. */
+/** Removes the draft, and records the rejection so that no sweep stages it again. */
 export function rejectAcknowledgement(
   workspace: Workspace,
   { id, from, to, action, message }: StagedAcknowledgement,

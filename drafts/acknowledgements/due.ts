@@ -17,7 +17,10 @@ import type { Queue } from "./queue.ts";
 import { type Action, ACTIONS, REASONS } from "./select.ts";
 import { draftId, renderDraft, SUBJECTS } from "./words.ts";
 
-/** The one message that a mailbox would acknowledge to one sender now. */
+/**
+ * An acknowledgement that is due: `mailbox` would send it to `sender`, about the message
+ * `original`.
+ */
 export interface Due {
   mailbox: string;
   sender: string;
@@ -25,7 +28,7 @@ export interface Due {
   original: Message;
 }
 
-/** An acknowledgement, rendered. */
+/** An acknowledgement with its final text. */
 export interface AcknowledgementDraft {
   /** Derived from the message's id and the action. */
   id: string;
@@ -33,7 +36,7 @@ export interface AcknowledgementDraft {
   from: string;
   /** The mailbox that waits. */
   to: string;
-  /** What it says. */
+  /** Which of the four acknowledgements it is. */
   action: Action;
   /** The id of the message that it is about. */
   message: string;
@@ -43,7 +46,10 @@ export interface AcknowledgementDraft {
   text: string;
 }
 
-/** What the mail, the earlier decisions and the policy call for. Pure; it reads no file. */
+/**
+ * Works out which acknowledgements are due, from the mail, earlier decisions and the settings. It
+ * reads no file.
+ */
 export class Acknowledgements {
   readonly scan: Scan;
   readonly select: (message: Message) => Selected;
@@ -83,7 +89,7 @@ export class Acknowledgements {
     return this.#byId ??= byId(this.scan.mailboxes.flatMap(({ messages }) => messages));
   }
 
-  /** Why an earlier release or rejection rules a due out; undefined when none does. */
+  /** Why an earlier release or rejection rules this acknowledgement out; undefined if none does. */
   #settledReason(due: Due): string | undefined {
     if (this.#settled.size === 0) return undefined;
     const { action, original } = due;
@@ -145,7 +151,10 @@ export class Acknowledgements {
     return { id: draftId(id, action), ...names, action, message: id, age: age.value, text };
   }
 
-  /** What releasing or rejecting a draft now would settle. */
+  /**
+   * The records to store when a draft is released or rejected. They keep it from being offered
+   * again.
+   */
   settlingsOf(draft: Pick<AcknowledgementDraft, "from" | "to" | "action" | "message">): Settling[] {
     const { from: mailbox, to: sender, action, message } = draft;
     const eligible = (actions: Action[]): string[] =>
@@ -163,7 +172,8 @@ export class Acknowledgements {
   }
 }
 
-// An acknowledgement that another machine has released settles as much as one of our own.
+// An acknowledgement that another machine has released counts like one that this machine has
+// released.
 
 function recorded({ log = [] }: Scan): Settling[] {
   return log.filter(({ event }) => event === "acknowledged")
@@ -174,7 +184,10 @@ function recorded({ log = [] }: Scan): Settling[] {
     );
 }
 
-/** The file can arrive before the log does. */
+/**
+ * The acknowledgements that lie in the inboxes. A sync tool can bring such a file before the log
+ * that records it.
+ */
 function delivered({ mailboxes, now }: Scan): Settling[] {
   return mailboxes.flatMap(({ name: sender, messages }) =>
     messages.filter(isAutomatic).flatMap(

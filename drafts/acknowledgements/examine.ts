@@ -7,7 +7,7 @@ import { type Action, ACTIONS, REASONS } from "./select.ts";
 import type { Intent, StagedFile } from "./staging.ts";
 import { draftId } from "./words.ts";
 
-/** A staged file, held against the mail as it is now. */
+/** A staged file, compared with the mail as it is now. */
 export interface StagedAcknowledgement extends StagedFile {
   /**
    * Only `ready` can be released. The sweep withdraws `edited` and `stale`, and leaves alone
@@ -16,13 +16,19 @@ export interface StagedAcknowledgement extends StagedFile {
   status: "ready" | "edited" | "stale" | "unverified" | "interrupted";
   /** Why it is not ready. */
   reason?: string;
-  /** The mailbox that owes. Without `original`, this is only the file's claim. */
+  /**
+   * The mailbox that owes the reply. If `original` is absent, this is only what the file's header
+   * says.
+   */
   from?: string;
-  /** The mailbox that waits, likewise. */
+  /**
+   * The mailbox that waits for the reply. If `original` is absent, this too is only from the
+   * header.
+   */
   to?: string;
-  /** What it says, if its id is a real draft's. */
+  /** Which acknowledgement it is. Absent if the file's name is not the id of any possible draft. */
   action?: Action;
-  /** The id of the message that it is about, if its id is a real draft's. */
+  /** The id of the message that it is about. Absent whenever `action` is. */
   message?: string;
   /** That message, if it is still pending. */
   original?: Message;
@@ -30,7 +36,10 @@ export interface StagedAcknowledgement extends StagedFile {
 
 type Subject = Pick<StagedAcknowledgement, "from" | "to" | "action" | "message" | "original">;
 
-/** The file's header only says where to look first; what counts is that the id derives from it. */
+/**
+ * Finds the message and action from which a staged file's id was derived. Anybody can edit the
+ * header, so it serves only as a hint where to look first.
+ */
 function subjectOf({ id, text }: StagedFile, acknowledgements: Acknowledgements): Subject {
   const { from, to, inReplyTo = "" } = parseFrontMatter(text).header;
   const actionFor = (message: string): Action | undefined =>
@@ -83,7 +92,7 @@ export function examine(
   return { ...file, ...subject, ...verdict };
 }
 
-/** False for one that the next sweep withdraws. */
+/** False for a draft that the next sweep will withdraw. */
 export function stillWaits({ status }: StagedAcknowledgement): boolean {
   return status !== "stale" && status !== "edited";
 }

@@ -15,7 +15,7 @@ export type Explanation =
   | { status: "none"; reason: string }
   | { status: "staged" | "due" | "deferred"; draft: AcknowledgementDraft; reason: string };
 
-/** The measurement and the setting that chose an action. */
+/** A sentence that names the message's age and the setting that made this acknowledgement due. */
 export function whyDue(action: Action, age: number, policy: Policy): string {
   if (action === "snoozed") return "a person has snoozed the message";
   const [setting, limit] = ({
@@ -28,7 +28,9 @@ export function whyDue(action: Action, age: number, policy: Policy): string {
     exactDuration(limit);
 }
 
-/** Why a message has a draft, or has none, by the sweep's own plan. */
+/**
+ * Why a message has an acknowledgement draft, or has none. It uses the same planner as the sweep.
+ */
 export function explain(
   workspace: Workspace,
   reference: string,

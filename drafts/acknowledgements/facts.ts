@@ -28,7 +28,10 @@ function senderKind({ mailbox, header }: Message, sender: string | undefined): F
   return sender.normalize() === mailbox.normalize() ? "self" : "mailbox";
 }
 
-/** The one place where a message's text becomes facts: a function that selects for any message. */
+/**
+ * Returns a function that chooses the acknowledgement for a message. It reduces the message to
+ * `Facts` first, so that none of the message's text can reach an acknowledgement.
+ */
 export function selectorFor(
   scan: Scan,
   policy: Policy,

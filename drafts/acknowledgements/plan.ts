@@ -24,7 +24,9 @@ export interface ExaminedQueue {
   drafts: StagedAcknowledgement[];
 }
 
-/** The judgement that the sweep, the listing and release all share. */
+/**
+ * Examines every staged file. The sweep, `coord drafts` and a release all use this, so they agree.
+ */
 export function examineQueue(scan: Scan, queue: Queue, policy: Policy): ExaminedQueue {
   const acknowledgements = new Acknowledgements(scan, queue, policy);
   return {
@@ -33,7 +35,10 @@ export function examineQueue(scan: Scan, queue: Queue, policy: Policy): Examined
   };
 }
 
-/** Sorts only what can be among the first, since a large root has tens of thousands due. */
+/**
+ * The `most` newest entries. It sorts only the candidates, since a large root has tens of thousands
+ * due.
+ */
 function newest(due: Due[], most: number): Due[] {
   const ages = Float64Array.from(due, ({ original }) => orNull(original.age)!);
   const oldest = ages.toSorted()[most] ?? Infinity;

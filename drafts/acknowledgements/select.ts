@@ -2,7 +2,7 @@ import { atLeast, type Measured } from "../../core/measured.ts";
 import { isOverdue } from "../../questions/urgency.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 
-/** What an acknowledgement says. */
+/** The four kinds of acknowledgement. */
 export type Action = "queued" | "overdue" | "unclaimed" | "snoozed";
 
 export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed", "snoozed"];
@@ -11,7 +11,7 @@ export const ACTIONS: Action[] = ["queued", "overdue", "unclaimed", "snoozed"];
 export interface Facts {
   place: "inbox" | "broadcast" | "person" | "order" | "archive";
   malformed: boolean;
-  /** A sync tool made it in a conflict. */
+  /** The message is a copy that a sync tool made in a conflict. */
   conflictCopy?: boolean;
   debt: boolean;
   automatic: boolean;
@@ -22,10 +22,13 @@ export interface Facts {
   /** One of the two mailboxes has a name that a message could not carry. */
   unsafeName: boolean;
   optedOut: boolean;
-  /** By a checkout that is not gone. */
+  /** A checkout has claimed the mailbox, and that checkout still exists. */
   claimed: boolean;
   snoozed: boolean;
-  /** An answer is drafted for it, it is approved, or it waits on its own sender. */
+  /**
+   * The question is being dealt with: an answer is drafted, it is approved, or it waits on its
+   * asker.
+   */
   spokenFor?: boolean;
 }
 
@@ -59,7 +62,10 @@ export const REASONS = {
 
 export type Selection = { action: Action } | { action?: undefined; reason: keyof typeof REASONS };
 
-/** One action, or a named reason for none. The reasons to stay silent come first. */
+/**
+ * Chooses one acknowledgement, or gives the reason for none. The reasons to stay silent are checked
+ * first.
+ */
 export function select(facts: Facts, policy: Policy): Selection {
   const { age, hop } = facts;
   if (facts.place !== "inbox") return { reason: facts.place };

@@ -36,7 +36,10 @@ export function readStaged(state: string): StagedFile[] {
   });
 }
 
-/** A release under way: all that its bookkeeping needs, synced before the draft is delivered. */
+/**
+ * A release that has begun. It is written to disk before the delivery, with all that is needed to
+ * finish after a crash.
+ */
 export interface Intent {
   /** The draft's id. */
   draft: string;
@@ -50,7 +53,7 @@ export interface Intent {
   message: string;
   /** The name under which it arrives. */
   file: string;
-  /** What the release settles. */
+  /** The records that will keep this acknowledgement from being offered again. */
   settlings: Settling[];
 }
 

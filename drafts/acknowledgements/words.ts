@@ -47,7 +47,7 @@ function draftBody(action: Action, { sent, mailbox, id, until, overdueAfter }: B
     "This acknowledgement is automatic. It is not an answer.\n";
 }
 
-/** What every draft of one action says, with capitals for what varies. */
+/** The wording of one kind of acknowledgement, with placeholders in capitals. */
 export function draftWording(action: Action, overdueAfter: number): string {
   const blanks = { sent: "DATE", mailbox: "FROM", id: "ID", until: "DATE", overdueAfter };
   return `subject: ${SUBJECTS[action]}\n${draftBody(action, blanks)}`;

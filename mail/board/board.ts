@@ -41,21 +41,29 @@ export interface BoardRow {
   approved: number | null;
   /** Answers that its agent has not dealt with. */
   answers: number | null;
-  /** Pending orders: the ORDRE column. */
+  /** Pending orders. The board's heading for them is ORDRE. */
   orders: number | null;
-  /** Claimed orders: the FLY column. A claim is no proof of a live process. */
+  /**
+   * Claimed orders, under the heading FLY. A claim does not prove that an agent is still running.
+   */
   claims: number | null;
   /** How long the oldest claim has been held; null without one. */
   oldest_claim_seconds: number | null;
   /** From `git status`. */
   tree: Tree | "unknown";
-  /** No debt, no order, no claim, a clean tree, and done or deferred, all of it measured. */
+  /**
+   * True if it has no work, its tree is clean, and its status is done or deferred. Any unknown
+   * makes it false.
+   */
   free: boolean;
-  /** Its place by the most urgent question that it owes, from 1; null when it owes none. */
+  /**
+   * Its rank among the repositories that have work, where 1 is the most urgent; null if it has
+   * none.
+   */
   urgency: number | null;
   /** The earliest deadline among its open questions and pending orders. */
   due: string | null;
-  /** Why each unknown is unknown. */
+  /** The reason for each value that could not be measured. */
   unknowns: string[];
 }
 
@@ -99,7 +107,7 @@ function workingTrees({ path, machine }: Checkout): Measured<string[]> {
   }
 }
 
-/** Dirty if any is, and clean only if all are. */
+/** The state of several worktrees: dirty if any is dirty, and clean only if all are clean. */
 async function readTrees(folders: string[], env: BoardOptions["env"]): Promise<Measured<Tree>> {
   const trees = await Promise.all(folders.map((folder) => readTree(folder, env)));
   return trees.find((tree) => orNull(tree) === "dirty") ?? trees.find(({ known }) => !known) ??

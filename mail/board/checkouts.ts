@@ -17,7 +17,7 @@ export interface Checkout {
   name: string;
   /** Absent when a mailbox's `.origin` holds no path. */
   path?: string;
-  /** The other machine that has it. */
+  /** The machine that has the checkout, if it is not this one. */
   machine?: string;
   /** Another checkout of this name, to which the mailbox's figures belong. */
   otherOwner?: string;
@@ -47,7 +47,8 @@ export function findCheckouts(
   const skipped: Skipped[] = [];
   for (const folder of repos) {
     try {
-      // A worktree of a separate git dir is found as that git dir. Its checkout must come first.
+      // With `git init --separate-git-dir`, a worktree resolves to the git dir and not to the main
+      // checkout. Sorting puts the main checkout first, so that it gets the row.
       const inFolder = repositoriesIn(root, folder).filter(({ name }) => !isReserved(name))
         .sort((a, b) => Number(gitDirAt(a.path) === a.path) - Number(gitDirAt(b.path) === b.path));
       for (const found of inFolder) {

@@ -23,7 +23,8 @@ function inComments(text: string): string[] {
   const prose = text.split(/^(?:```|~~~).*$/m).filter((_, i) => i % 2 === 0).join("\n");
   const comments = prose.split("<!--").slice(1).filter((part) => part.includes("-->"))
     .map((part) => part.slice(0, part.indexOf("-->")));
-  // It may follow "board:" or other pairs, but not words, as in "build status: done".
+  // "status" may follow a label such as "board:", or other key=value pairs. After an ordinary word,
+  // as in "build status: done", it means something else.
   const pair = /^\s*(?:[\w-]+(?::\s*|=\S*\s+))*status\s*[:=](.*?)(?:\s[\w-]+=.*)?$/i;
   return comments.flatMap((comment) => comment.split(/[;,\n]/))
     .flatMap((segment) => segment.length > 200 ? [] : segment.match(pair)?.[1] ?? []);

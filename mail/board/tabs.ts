@@ -1,21 +1,25 @@
 import { inert } from "../../core/escape.ts";
 import type { Board, BoardRow } from "./board.ts";
 
-/** Higher is sooner; 0 is no work. */
+/**
+ * How soon a repository should be opened. A higher number is sooner, and 0 means that it has no
+ * work.
+ */
 function workRank({ urgency, claims, status }: BoardRow): number {
   return [status === "planned", status === "in-progress", claims, urgency].findLastIndex(
     Boolean,
   ) + 1;
 }
 
-/** Those with work come first, by the most urgent question behind it. */
+/** Sorts the repositories that have work first, the most urgent at the top. */
 export function inBoardOrder(a: BoardRow, b: BoardRow): number {
   return (a.urgency ?? Number.MAX_VALUE) - (b.urgency ?? Number.MAX_VALUE);
 }
 
 /**
- * The plan for a program that opens a terminal tab per block. Free repositories are lines, never
- * blocks, so that none can be opened by accident; and the counts print even at zero.
+ * The output of `board --plan`, for a program that opens a terminal tab for each block of lines. A
+ * free repository gets one line and no block, so that it cannot be opened by accident. The keys are
+ * Norwegian, as such programs expect: "ledig" is free, "ukjent" unknown, and "antall" a count.
  */
 export function planLines({ repositories }: Board): string[] {
   const free = repositories.filter(({ free }) => free);

@@ -15,7 +15,10 @@ const GIT = ["git", "--no-optional-locks", "-c", "core.fsmonitor="];
 // Submodules are asked one by one, since each can have filters of its own.
 const STATUS = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"];
 
-/** A package that was given a name lies below the top of its checkout. */
+/**
+ * The top of the checkout. That is the folder itself, unless the folder is a package with a mailbox
+ * of its own.
+ */
 function topOf(folder: string): string {
   try {
     const place = gitPlaceOf(folder);
@@ -32,7 +35,10 @@ function withoutFilters(keys: string[]): Record<string, string> {
   return { GIT_CONFIG_COUNT: `${keys.length}`, ...Object.fromEntries(settings) };
 }
 
-/** It runs no program that a repository names. */
+/**
+ * Whether a checkout has uncommitted changes. No hook, filter or monitor that the repository
+ * configures is run.
+ */
 export async function readTree(
   checkout: string,
   env: Record<string, string>,

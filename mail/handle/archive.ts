@@ -22,7 +22,10 @@ export function archiveFollowUps({ root }: Workspace, threads: Threads, request:
   for (const one of threads.everyFollowUpOf(request).filter(isPending)) move(root, one, "archive");
 }
 
-/** The request goes first: if a crash left it behind, it would be open without its follow-ups. */
+/**
+ * Archives a message and its follow-ups. The message is moved first, so that a crash cannot leave
+ * it open without them.
+ */
 export function archiveWithFollowUps(
   workspace: Workspace,
   threads: Threads,
@@ -36,7 +39,10 @@ export function archiveWithFollowUps(
   return moved;
 }
 
-/** Brings a message back with its follow-ups, and sets its answers aside. Undefined when it is gone. */
+/**
+ * Moves a message and its follow-ups out of the archive, and logs that its earlier answers no
+ * longer count. Returns undefined if it is not in the archive.
+ */
 export function unarchive(
   workspace: Workspace,
   threads: Threads,
@@ -62,7 +68,7 @@ function archivedName(root: string, message: Message): Address | undefined {
   return attemptRead(path, () => isOneMessage(pathOf(root, message), path)) ? other : undefined;
 }
 
-/** The step of a move that writes its entry in the log. */
+/** Returns the callback with which `move` writes this event to the log. */
 export function recording(
   workspace: Workspace,
   event: "closed" | "retracted" | "reopened",

@@ -37,7 +37,9 @@ export type Closing =
   | { references: string[] }
   | { all: true }
   | { olderThan: number; everywhere?: boolean }
-  /** Only notices and acknowledgements, and only where a repository could have seen them. */
+  /**
+   * `tidy` takes only notices and acknowledgements, and only from mailboxes that have a checkout.
+   */
   | { olderThan: number; tidy: true };
 
 export interface Candidates {
@@ -46,7 +48,10 @@ export interface Candidates {
   archivedAlready: MailStatus[];
   /** Messages that would qualify but for an age that is unknown, or that cannot be read. */
   unmeasurable: number;
-  /** Old messages that are snoozed, approved, due, unread answers, or in a thread that is not idle. */
+  /**
+   * How many old messages are kept because they are snoozed, approved, have a deadline, are unread
+   * answers, or belong to an active thread.
+   */
   spared: number;
   /** The threads to be closed whose last follow-up was not named. */
   unseen: Unseen[];
@@ -69,7 +74,9 @@ const NOTHING_CHOSEN: Chosen = {
   gaps: [],
 };
 
-/** Nothing moves unless every reference is right. */
+/**
+ * The messages that references name. It throws on any wrong reference, before anything has moved.
+ */
 function named(workspace: Workspace, actor: Actor, references: string[]): Chosen {
   const found = resolveMessages(workspace, references, actor);
   for (const message of found) {
@@ -98,7 +105,10 @@ function isTidiable(message: Message, mailbox: Mailbox): boolean {
   return isAttended(mailbox) && ["notice", "acknowledgement"].includes(kindOf(message));
 }
 
-/** The oldest first. An unknown age is no match, and no error. */
+/**
+ * The messages over a certain age, oldest first. One whose age is unknown is counted, and left
+ * alone.
+ */
 function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Chosen {
   const qualified = mailboxes.flatMap((mailbox) =>
     mailbox.messages.concat(mailbox.copies ?? []).filter((message) =>
@@ -114,7 +124,10 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Chosen {
   };
 }
 
-/** Clean-up by age counts from a thread's last activity, and spares what somebody still waits on. */
+/**
+ * Returns a test for whether a message may be archived for its age. The age counts from the
+ * thread's last activity, and a message that somebody still waits on is kept.
+ */
 function isIdleIn(
   workspace: Workspace,
   threads: Threads,
@@ -177,7 +190,8 @@ export function candidatesOf(
     olderThan === undefined ? PENDING_FOLDERS : ALL_FOLDERS,
   );
 
-  // A follow-up stays as long as its request, so it stands for that. An order is closed only by an id.
+  // Choosing a follow-up means choosing its request, since they are archived together. An order is
+  // closed only if it is named by its id.
   const meant = (message: Message): Message[] => {
     const request = threads.isFollowUp(message) && threads.meantBy(message)?.request;
     if (!request || message.copyOf || request.mailbox !== message.mailbox) return [message];

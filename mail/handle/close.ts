@@ -26,7 +26,7 @@ const BATCH = 50;
 
 export interface CloseRequest extends Watched {
   closing: Closing;
-  /** Is shown the candidates before anything moves. */
+  /** Is called with the candidates before anything moves. If it returns false, nothing does. */
   agrees?: (candidates: Candidates) => boolean | Promise<boolean>;
 }
 
@@ -69,7 +69,10 @@ function refuseHeldReplies({ root, clock }: Workspace, requests: Message[]): voi
   );
 }
 
-/** Archives some messages under one sync. Returns those that moved, and those that were gone. */
+/**
+ * Archives several messages with one fsync. Returns those that moved, and those that another
+ * command had moved first.
+ */
 function archiveBatch(
   workspace: Workspace,
   batch: Message[],
@@ -97,8 +100,8 @@ function archiveBatch(
 }
 
 /**
- * Archives messages without answering them. The log is what later tells debt that was closed from
- * debt whose answer cannot be traced.
+ * Archives messages without answering them. Each closed request is logged, or it could not be told
+ * from one whose answer is lost.
  */
 export async function closeMail(
   workspace: Attended,

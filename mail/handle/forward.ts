@@ -31,7 +31,10 @@ export function requireNoGap({ gaps }: Reading): void {
   }
 }
 
-/** What the person adds, as a follow-up, so that it stays with the question. It is checked before anything moves. */
+/**
+ * The person's note, as a follow-up of the forwarded copy. It is rendered here so that a bad note
+ * is refused before anything moves.
+ */
 function noteOn(workspace: Workspace, original: Message, to: string, body: string): Letter {
   if (original.mailbox === HUMAN) requirePerson(workspace, "as the person");
   const inReplyTo = messageId({ mailbox: to, file: forwardedName(original) });
@@ -67,11 +70,14 @@ export interface ForwardRequest {
   reference: string;
   to: string;
   note?: string;
-  /** What its drafting agent has found. It goes along as a follow-up, once a person has seen it. */
+  /**
+   * What the drafting agent found. It is sent along as a follow-up, but only if a person has seen
+   * it.
+   */
   findings?: { author: string; body: string };
 }
 
-/** The request that a message stands for, or else the message itself. A forwarded original stays itself. */
+/** For a follow-up, its request. Any other message is forwarded itself. */
 function toForward(threads: Threads, named: Message): Message {
   const { message } = threads.statusOf(named);
   return threads.isFollowUp(message) && threads.meantBy(message)?.request || message;
@@ -113,7 +119,8 @@ export async function forward(
 ): Promise<Forwarded> {
   refuseAgents(workspace, "forward");
   const [named] = resolveAddressed(workspace, [request.reference], actor).map(notACopy);
-  // No mailbox is created for it, since a mistyped name is what a forward mends.
+  // The addressee must exist already. A forward often corrects a mistyped name, and should not
+  // create a second one.
   const to = addresseeOf(workspace, existingMailbox(readNames(workspace.root), request.to));
   using mail = await lockThreads(workspace, [named]);
   const original = toForward(mail.threads, named);

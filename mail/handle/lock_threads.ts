@@ -12,7 +12,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { archiveWithFollowUps } from "./archive.ts";
 import { passOn } from "./pass_on.ts";
 
-// Well within the time that another command waits for the lock.
+// How long one batch may hold the lock. It is well below the time for which another command waits.
 const LONGEST_TURN = 5 * SECOND;
 
 /** Mail that no other command of coord's can change until this is disposed of. */
@@ -23,9 +23,12 @@ export interface LockedMail extends Reading, Disposable {
   whileUnlocked<T>(work: () => Promise<T>): Promise<T>;
 }
 
-/** The workspace of a screen, whose keys are meant for the mail as the screen has shown it. */
+/**
+ * The workspace of the triage screen. A key there must act only on the mail as the screen has shown
+ * it.
+ */
 export interface GuardedWorkspace extends Workspace {
-  /** Is given the mail once it is locked, and throws if the act must not go on. */
+  /** Is called once the mail is locked. It throws if the act must not go on. */
   beforeAct?(threads: Threads, messages: Message[]): void;
 }
 
@@ -39,7 +42,10 @@ function finish(workspace: Workspace, threads: Threads, status: MailStatus): voi
   }
 }
 
-/** What a crash has left is archived first, since the coming act might move the answer that shows that it has ended. */
+/**
+ * Reads the threads, and first archives any message that a crash left pending after its end.
+ * Otherwise the coming act might move the answer that proves that end.
+ */
 function readAndFinish(
   workspace: GuardedWorkspace,
   messages: Message[],

@@ -1,4 +1,5 @@
-// File sync lets two claims of one order both succeed. So with it, one machine claims a mailbox's orders.
+// With a sync tool, two machines could both claim one order. So each mailbox's orders are assigned
+// to one machine, and only that one may claim them.
 
 import { CoordError, failure, usageError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/nearest.ts";
@@ -18,9 +19,12 @@ import { refuseAgents } from "../who/rights.ts";
 interface Assignment {
   /** The machine that may claim them. */
   assignee?: string;
-  /** By their ids, the orders that are claimed or over, whether or not their files have moved here yet. */
+  /**
+   * The orders that are claimed or have ended, by id. Their files may not have moved on this
+   * machine yet.
+   */
   taken: Map<string | undefined, LogEntry>;
-  /** What may hide either. */
+  /** A log that could not be read, so that the other two fields may be incomplete. */
   gap?: Skipped;
 }
 
@@ -33,8 +37,8 @@ function follows({ assignee = "", from, reason }: LogEntry, last?: string): bool
 }
 
 /**
- * A hand-over is in the log of the machine that gives the orders up, after its claims. So no machine
- * learns that it is its turn without learning of those too.
+ * Reads the assignment from the logs. A machine logs a hand-over after its own claims, in the same
+ * file. So the machine that takes over always learns of those claims too.
  */
 function assignmentOf(workspace: Workspace, mailbox: string): Assignment {
   const { entries, gaps: [gap] } = readLog(workspace);
@@ -81,7 +85,10 @@ export function requireOrdersHere(workspace: Workspace, mailbox: string): Assign
   return taken;
 }
 
-/** The first machine to claim a mailbox gets its orders. A hook does not choose while any wait, since it may be cut off. */
+/**
+ * Assigns a mailbox's orders to this machine if nobody has them. A hook does not do so while orders
+ * are pending, since another machine that has not synced yet may be claiming them.
+ */
 export function takeOrdersIfFree(workspace: Workspace, mailbox: string, isAsked?: boolean): void {
   const { root, machine, isSynced, clock } = workspace;
   if (!isSynced) return;

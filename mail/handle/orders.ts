@@ -60,7 +60,10 @@ export function listOrders(
   return { mailboxes, orders };
 }
 
-/** `delivered` is the message that tells the order's sender. */
+/**
+ * Moves an order and logs the step. `delivered` is the id of the message that told the order's
+ * sender, if there is one.
+ */
 function takeStep(
   workspace: Workspace,
   order: Message,
@@ -71,7 +74,7 @@ function takeStep(
   return moveOrder(workspace.root, order, {
     ...MOVES[step],
     now: workspace.clock(),
-    // One machine can tell all this from the folder that the order lies in.
+    // The log entry is for other machines. This one can tell the order's state from its folder.
     record: ({ isResumed }) => record(workspace, [act], isResumed),
   });
 }
@@ -116,7 +119,8 @@ export async function advanceOrder(
   if (step === "done" && isPending(order)) await requireSeen(workspace, mail, order, named);
   const { threads } = mail;
   let held: Sent | undefined, told: Sent | undefined;
-  // Told first, so that a retry after a crash can still tell, and does not tell twice.
+  // The sender is told before the order moves. After a crash, a retry then finds that message and
+  // does not send it twice.
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
     const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
@@ -146,7 +150,7 @@ export async function advanceOrder(
   );
 }
 
-/** An order for whoever has taken it. */
+/** What is shown to the agent that has claimed an order. */
 export interface TakenOrder {
   /** The order and its follow-ups. */
   messages: MessageWithBody[];
@@ -168,7 +172,7 @@ export function takenOrder(workspace: Workspace, order: Message): TakenOrder {
   };
 }
 
-/** Claims the named order, or else the oldest that nobody takes first. */
+/** Claims the named order, or else the oldest one that is still free. */
 export async function claimOrder(
   workspace: Workspace,
   actor: Actor,

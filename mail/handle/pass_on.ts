@@ -41,7 +41,7 @@ function copyText(root: string, original: Message, to: string, followedUp?: Addr
     const problem = whole ? "it is over 1 MiB" : "its name is not UTF-8";
     throw failure(`cannot forward ${path}: ${problem}`, "move the file yourself");
   }
-  // No conversion could mend the copy afterwards.
+  // The copy would have lost the bytes that could not be decoded.
   if (whole.isGarbled) throw failure(`cannot forward ${path}: it is not UTF-8`, SAVE_AS_UTF8);
   return withFields(whole.text, {
     to: addressName(root, to),

@@ -4,15 +4,16 @@ import { isBroadcast } from "../../mailbox/kinds.ts";
 import { kindOf, type Message } from "../../mailbox/message.ts";
 import { markSeen } from "../../mailbox/write/mark_seen.ts";
 import { lockMail, move } from "../../mailbox/write/move.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 import { joinMachines } from "../../workspace/machine.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { claimMailbox } from "../mailboxes/claim.ts";
 import type { Acting } from "../who/actor.ts";
 import { isHome } from "../who/identify.ts";
 
 /**
- * Hands a mailbox its mail: claims it, then lets `show` write the mail out, then marks seen the
- * broadcasts and archives the acknowledgements that `show` says it wrote whole.
+ * `coord inbox --deliver`. It claims the mailbox, and calls `show`, which prints the mail and
+ * returns the messages that it printed whole. Of those, broadcasts are marked as seen, and
+ * acknowledgements are archived.
  */
 export async function receive(
   workspace: Workspace,

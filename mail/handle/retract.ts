@@ -24,11 +24,14 @@ export interface Retracted {
   message: Message;
   /** The question that it answered, which is owed again. */
   reopened?: Message;
-  /** It was a draft still, and nobody has seen it as mail. */
+  /** True if it was still held, so that its addressee never saw it. */
   wasHeld?: boolean;
 }
 
-/** Reopens the question whose only answer this is. It comes first, so that a crash loses no debt. */
+/**
+ * If this is a question's only answer, reopens that question. It is done before the answer moves,
+ * so that a crash cannot lose the debt.
+ */
 function reopenAnswered(
   workspace: Workspace,
   threads: Threads,
@@ -48,7 +51,7 @@ function reopenAnswered(
   workspace.warn({ problem, remedy: "its sender can ask anew" });
 }
 
-/** False if a person has released it meanwhile. */
+/** Takes back a held message. Returns false if a person has released it meanwhile. */
 async function retractHeld(workspace: Workspace, { id }: HeldMessage): Promise<boolean> {
   using _lock = await lockMail(workspace.root);
   const held = heldMeantBy(workspace, id);

@@ -1,12 +1,15 @@
 import { exists } from "../../core/files.ts";
 import type { Repository } from "../../mailbox/repository.ts";
 import { setOrigin } from "../../mailbox/write/origin.ts";
+import { changeMachine } from "../../workspace/machine.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { takeOrdersIfFree } from "../handle/order_machine.ts";
-import { changeMachine } from "../../workspace/machine.ts";
 import { refuseRetired } from "../who/identify.ts";
 
-/** Makes a mailbox a repository's, and says so to the other machines. `isAsked` is for a command, as opposed to a hook. */
+/**
+ * Claims a mailbox for a repository, and records that for the other machines. `isAsked` is true if
+ * a command asked for the claim, and false for a hook.
+ */
 export function claimMailbox(
   workspace: Workspace,
   repository: Repository,

@@ -54,7 +54,7 @@ function openMailboxOf(workspace: Workspace, folder: string): Repository {
 
 /** A repository that has claimed its mailbox. */
 export interface Claimed extends Repository {
-  /** The folders that led to it. */
+  /** The folders, among those given, that belong to this repository. */
   folders: string[];
 }
 
@@ -92,13 +92,16 @@ export function initialise(
 }
 
 export interface Named extends Repository {
-  /** The mailbox that this folder had claimed until now, and that nobody has any more. */
+  /** The mailbox that this folder had claimed before. It is unclaimed now. */
   former?: string;
-  /** Its mail was held under the name that it had, so `hold` now lists this one too. */
+  /** True if the `hold` setting listed the old name, and so now lists the new name too. */
   joinsHold: boolean;
 }
 
-/** It comes before the new name is in use, so that a failure lets no mail out. */
+/**
+ * Adds a mailbox to the `hold` setting. This is done before the new name is used, so that no mail
+ * slips out if a later step fails.
+ */
 async function addToHold(workspace: Workspace, mailbox: string): Promise<void> {
   if (workspace.agentMarker) {
     throw onlyAPersonMay("give another name to a folder whose mail is held");
@@ -108,7 +111,10 @@ async function addToHold(workspace: Workspace, mailbox: string): Promise<void> {
   await changeSetting(workspace, { key: "hold", words });
 }
 
-/** Makes a folder answer to a mailbox of any name, unless a checkout that exists has that. */
+/**
+ * `coord init --as`: gives a folder the mailbox of this name, unless another existing checkout has
+ * it.
+ */
 export async function initialiseAs(
   workspace: Workspace,
   { folder, name, here }: { folder: string; name: string; here?: string },
@@ -156,7 +162,10 @@ export async function initialiseAs(
   return { ...repository, former, joinsHold };
 }
 
-/** The line that tells askers what a repository knows, tidied. An empty one takes it away. */
+/**
+ * Checks and trims a mailbox's description, which tells askers what the repository knows. An empty
+ * one removes it.
+ */
 export function aboutLine(typed: string): string {
   const line = typed.trim();
   if (/[\r\n]/.test(line) || line.length > 4 * LONGEST_ABOUT || [...line].length > LONGEST_ABOUT) {
@@ -168,11 +177,15 @@ export function aboutLine(typed: string): string {
   return line;
 }
 
-/** Makes a folder, which has no link in its path, answer to a mailbox. Git's status stays clean. */
+/**
+ * Stores a folder's mailbox name where `git status` does not see it. The path must hold no symbolic
+ * link.
+ */
 function nameFolder(folder: string, name: string): void {
   const place = gitPlaceOf(folder);
   if (place !== undefined) {
-    // A name is one folder's, so that an entry does not stay behind where a folder once was.
+    // A name belongs to one folder only. Dropping its other entries removes those of folders that
+    // have moved.
     const others = Object.entries(readFolderNames(place.gitDir)).filter(([, given]) =>
       given !== name
     );

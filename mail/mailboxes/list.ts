@@ -12,7 +12,9 @@ import {
 
 export interface MailboxEntry {
   name: string;
-  /** `unknown` is claimed by a checkout that cannot be looked for from here. */
+  /**
+   * `gone` means that its checkout no longer exists, and `unknown` that this machine cannot check.
+   */
   state: "claimed" | "unclaimed" | "gone" | "unknown" | "retired";
   path: string | null;
   /** The other machine that has its checkout, if this one has none. */
@@ -21,7 +23,7 @@ export interface MailboxEntry {
   /** Null when the inbox could not be read whole. */
   pending: number | null;
   debt: number | null;
-  /** What it says that it knows. */
+  /** Its description, from `coord init --about`. */
   about: string | null;
 }
 
@@ -33,7 +35,7 @@ function stateOf(
   return checkout === "present" || machine ? "claimed" : checkout;
 }
 
-/** Every mailbox, and what stands behind it. */
+/** Every mailbox, with its checkout and its counts. */
 export function listMailboxEntries(
   workspace: Workspace,
   { onProgress }: Watched = {},

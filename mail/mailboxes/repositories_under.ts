@@ -5,9 +5,13 @@ import { whereIs } from "../../mailbox/presence.ts";
 import { findRepository, repositoryKey } from "../../mailbox/repository.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** Enough for a forge's groups within groups, as in ~/ghq/gitlab.com/acme/team/billing. */
+/**
+ * How many levels of folders are searched. It is enough for nested groups, as in
+ * ~/ghq/gitlab.com/acme/team/billing.
+ */
 export const DEEPEST = 8;
-// A repository has many folders, and a clone inside it lies near its top.
+// The same limit inside a repository, which has many folders, and keeps any nested clone near its
+// top.
 const DEEPEST_INSIDE = 3;
 
 export function isRepositoryTop(path: string): boolean {
@@ -40,13 +44,18 @@ export function unclaimedInside(workspace: Workspace, checkout: string): string[
     );
 }
 
-/** A checkout of each repository below a folder. There are none below one that is part of a repository. */
+/**
+ * One checkout for each repository below a folder. It is empty if the folder is itself inside a
+ * repository.
+ */
 export function repositoriesUnder({ root, home }: Workspace, folder: string): string[] {
   const around = findRepository(root, folder);
-  // A home that is kept in git is around everything.
+  // A home folder that is kept in git contains every folder, so it does not count as the repository
+  // around this one.
   const isInHomeAlone = home && around?.path === realPath(home) && !isRepositoryTop(folder);
   if (around && !isInHomeAlone) return [];
-  // Of several for one repository the first counts, and a main checkout must come before its worktrees.
+  // Only the first checkout of each repository is kept, so main checkouts are sorted before
+  // worktrees.
   const isMain = (top: string): number => Number(statTarget(`${top}/.git`)?.isDirectory === true);
   const tops = topsBelow(folder, DEEPEST).sort((a, b) => isMain(b) - isMain(a));
   return [...Map.groupBy(tops, repositoryKey).values()].map(([first]) => first);

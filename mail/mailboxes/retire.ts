@@ -24,7 +24,10 @@ export interface Retired {
   mailbox: string;
   successor?: string;
   forwarded: Forwarded[];
-  /** The successor's own questions, which it would have owed to itself. */
+  /**
+   * The questions that the successor had asked of the retired mailbox. They are closed, since it
+   * would owe them to itself.
+   */
   closed: Message[];
 }
 
@@ -39,7 +42,10 @@ function pendingMail({ root, clock }: Workspace, mailbox: string): Message[] {
   return history.messages;
 }
 
-/** Under the lock, so that no mail arrives behind it, and no two mailboxes succeed each other. */
+/**
+ * Marks the mailbox as retired. It holds the lock, so that no mail arrives meanwhile, and no two
+ * mailboxes become each other's successor.
+ */
 async function markAsRetired(
   workspace: Workspace,
   request: { mailbox: string; to?: string },
@@ -93,7 +99,10 @@ function handOver(
   }
 }
 
-/** Ends a mailbox, and forwards what is pending in it. Run again, it forwards what has come since. */
+/**
+ * Retires a mailbox, and forwards its pending mail to the successor. A second run forwards what has
+ * arrived since.
+ */
 export async function retire(
   workspace: Workspace,
   request: { mailbox: string; to?: string },

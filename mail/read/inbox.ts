@@ -23,15 +23,18 @@ export interface Inbox extends Pick<Threads, "statusOf"> {
   threads: Threads;
   /** In reading order. */
   messages: Message[];
-  /** Those not yet seen; undefined when they cannot be told. */
+  /** The broadcasts that this mailbox has not seen; undefined if they cannot be read. */
   broadcasts?: Message[];
-  /** Undefined when they cannot be read. */
+  /** The mailbox's orders; undefined if they cannot be read. */
   orders?: Orders;
   /** False when some of the mail could not be read. */
   complete: boolean;
 }
 
-/** One inbox's messages. One that cannot be listed is an error, never empty. */
+/**
+ * One inbox's messages. It throws if the inbox cannot be listed, since "empty" would be a false
+ * answer.
+ */
 export function pendingIn({ root, clock }: Workspace, mailbox: string): Listing {
   const inbox = readFolder(root, { mailbox, folder: "inbox" }, { now: clock() });
   if (inbox.failure) throw new GapError(inbox.failure);

@@ -30,7 +30,7 @@ import {
 import type { Actor } from "../who/actor.ts";
 import { existingMailbox, identify } from "../who/identify.ts";
 
-// Most messages are shorter than this, and a thread can fetch them whole.
+// How much of each file the reading threads fetch in advance. Most messages are shorter than this.
 const USUAL_BYTES = 8192;
 
 /** What {@link search} looks for. Every part that is given must hold. */
@@ -41,11 +41,11 @@ export interface SearchQuery {
   from?: string;
   /** The mailbox that holds it. */
   to?: string;
-  /** A mailbox that is either of the two. */
+  /** A mailbox that is either the sender or the holder. */
   involving?: string;
   /** Only questions that are owed. */
   owed?: boolean;
-  /** The most age, in milliseconds. */
+  /** The greatest age, in milliseconds. */
   since?: number;
   /** The state folder. Without its log, a question that is answered but not yet archived is owed. */
   state?: string;
@@ -55,14 +55,18 @@ export interface SearchQuery {
 export interface Found {
   /** Newest first. */
   messages: Message[];
-  /** What could not be read, or has no age to hold against `since`. */
+  /** The files that could not be read, or whose unknown age cannot be compared with `since`. */
   skipped: Skipped[];
 }
 
-// Capitals lose these marks or gain them: the dot of an i in Turkish and Lithuanian, and Greek accents.
+// Combining marks that change with case, and are therefore ignored: the dot of an i in Turkish and
+// Lithuanian, and Greek accents.
 const MARKS_OF_CASE = /(?<=[IJ]\p{M}*)\u0307|(?<=\p{sc=Greek})\p{M}+/gu;
 
-/** Upper case last, since lower case has two sigmas. */
+/**
+ * A text in a form that ignores case and Unicode normal form. It ends in upper case, since Greek
+ * has two lower-case sigmas.
+ */
 export function folded(text: string): string {
   const isAscii = !/[\u0080-\uffff]/.test(text);
   return isAscii
@@ -72,7 +76,10 @@ export function folded(text: string): string {
     );
 }
 
-/** A test of a file's text. One that cannot be read passes, so that the walk reports it. */
+/**
+ * Returns a test for whether a file holds all the words. An unreadable file passes, so that the
+ * caller reports it.
+ */
 function textFilter(root: string, words: string[]): ReadOptions["wanted"] {
   const buffer = new Uint8Array(MAX_MESSAGE_BYTES);
   const holdsAll = (text: string): boolean => words.every((word) => text.includes(word));
@@ -143,7 +150,7 @@ export function searchMail(
   if (query.to !== undefined && hasCheckout(query.to)) existingMailbox(names, query.to);
   const involving = actor && identify(workspace, actor).mailbox;
   const found = search(workspace.root, { ...query, ...walkOf(workspace, query), involving });
-  // A sender need not be a mailbox, so it is doubted only when nothing came from it.
+  // A sender need not have a mailbox, so an unknown name gets a warning only if nothing was found.
   if (
     query.from !== undefined && found.messages.length === 0 && names.find(query.from) === undefined
   ) {

@@ -12,7 +12,10 @@ import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspac
 import type { Actor } from "../who/actor.ts";
 import { agentsRepository, identify, isSender, maySeeHeld } from "../who/identify.ts";
 
-/** The questions, orders and held drafts that the actor or a mailbox before it still waits for, or all; oldest first. */
+/**
+ * The questions, orders and held messages that the actor has sent and still waits for, oldest
+ * first. With `all`, the ended ones too. Mail from a retired mailbox counts for its successor.
+ */
 export function listSent(
   workspace: Workspace,
   actor: Actor,
@@ -33,7 +36,8 @@ export function listSent(
     .filter(([first]) => isSender(workspace, mailbox, first, threads.names)).flat().map(
       threads.statusOf,
     );
-  // Outside any repository, an agent is whom it says.
+  // An agent outside any repository cannot be checked, so it is taken to be the mailbox that it
+  // names.
   const isOwn = workspace.agentMarker !== undefined && !agentsRepository(workspace, actor.folder);
   const held = readUndelivered(root, mailbox, workspace.clock())
     .filter(({ from, message }) =>

@@ -36,7 +36,10 @@ export interface ConversationStatuses {
   skipped: Skipped[];
 }
 
-/** `resolve` finds the message unless its whole id does, or says why there is none. */
+/**
+ * The conversation around a reference. If that is not a whole id, `resolve` finds the message or
+ * throws.
+ */
 function threadAround(
   root: string,
   reference: string,
@@ -64,7 +67,7 @@ export function thread(root: string, reference: string, options: ScanOptions): C
   };
 }
 
-/** `thread`, where a draft's id stands for its message too. */
+/** Like `thread`, but a draft's id also leads to the message that the draft is about. */
 export function showThread(
   workspace: Workspace,
   actor: Actor,

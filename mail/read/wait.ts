@@ -41,7 +41,10 @@ function stillWaiting(message: Message): MailStatus {
   return { message, role: roleOf(message), state: thread.state, thread };
 }
 
-/** With a sync tool, an archived request proves nothing: its answer, or the record of its end, may be on the way. */
+/**
+ * Corrects a status for a root that a sync tool shares. There, a request can reach the archive
+ * before its answer or its log entry arrives, so it counts as waiting until they do.
+ */
 function asSynced(threads: Threads, status: MailStatus): MailStatus {
   const { message, state, thread } = status;
   if (state === "done" && !thread?.answer) {
@@ -58,7 +61,7 @@ function asSynced(threads: Threads, status: MailStatus): MailStatus {
 
 function statusIn(workspace: Workspace, mail: Reading, asked: Message): MailStatus {
   const { threads, gaps: [gap] } = mail;
-  // Missing only in the instant of a move, or when it is away.
+  // A message is missing only while it is being moved, or while a sync tool has removed it.
   const current = threads.find(messageId(asked));
   if (!current && !workspace.isSynced) {
     if (gap) throw new GapError(gap);
@@ -73,7 +76,7 @@ function statusIn(workspace: Workspace, mail: Reading, asked: Message): MailStat
   return statuses.find(({ thread }) => thread?.answer) ?? statuses.find(isAwaited) ?? statuses[0];
 }
 
-/** When each thing last changed that an answer or an end would change. */
+/** The change times of every folder and log that an answer or an ending would touch. */
 function changeTimes(workspace: Workspace, waits: Waiting[]): number[] {
   const { root } = workspace;
   const bySender = new Map(waits.map(({ asked }) => [asked.header.from, asked]));
@@ -86,12 +89,15 @@ function changeTimes(workspace: Workspace, waits: Waiting[]): number[] {
     .map((path) => statTarget(path)?.ctime?.getTime() ?? 0);
 }
 
-/** A draft that was never delivered. The answer of a rejected one is the notice with the reason. */
+/**
+ * The result for a held message that was never delivered. If it was rejected, the notice with the
+ * reason serves as its answer.
+ */
 async function unsentStatus(
   { root, clock }: Workspace,
   held: HeldMessage,
 ): Promise<Omit<Awaited, "at">> {
-  // A rejection holds this until its notice is there.
+  // A rejection holds this lock until it has delivered its notice.
   using _lock = await lockMail(root);
   const notice = rejectionNoticeOf(root, held, clock());
   return { status: statusOfHeld(held), answer: notice && { message: notice, role: "notice" } };
@@ -125,6 +131,7 @@ export interface Awaited {
 
 interface Waiting extends Awaited {
   asked: Message;
+  /** How often the request was found in the archive with neither an answer nor a log entry. */
   doubts: number;
 }
 
@@ -139,10 +146,13 @@ export async function* waitForEach(
 ): AsyncGenerator<Awaited> {
   const { root, clock, isSynced } = workspace;
   requireRoot(workspace);
-  // Not by the clock, which can be set back.
+  // The wall clock can be set back, so the time-out uses the monotonic one.
   const started = performance.now();
   const left = (): number => timeout - (performance.now() - started);
-  /** Those that are not mail yet. A sync tool shows a file that moves under neither name for a while. */
+  /**
+   * The references that name no mail yet: held messages, and files that a sync tool is in the
+   * middle of moving.
+   */
   let early: { reference: string; at: number; held?: HeldMessage }[] = references.map((
     reference,
     at,
@@ -206,7 +216,8 @@ export async function* waitForEach(
         wait.later = thread && laterThanAnswer(mail.threads, thread).map(mail.threads.statusOf);
       }
     }
-    // Whoever archived it may be about to deliver the answer, or to record why there is none.
+    // Another program may have archived the request and be about to deliver its answer, so look a
+    // few more times.
     const isDoubtful = (wait: Waiting): boolean =>
       wait.status.state === "unknown" && seen === undefined && wait.doubts++ < 6;
     const { open = [], ended = [] } = Object.groupBy(

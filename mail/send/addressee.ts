@@ -16,7 +16,8 @@ export function addresseeOf(
   create?: boolean,
   names: MailboxNames = readNames(root),
 ): string {
-  // A new mailbox of that name would be a dead letter box that looks like the person's.
+  // "human" is never created as a mailbox. It would look like the person's, and nobody would read
+  // it.
   const name = create && !/^@?human$/i.test(typed)
     ? mailboxName(names, typed)
     : existingMailbox(names, typed, (nearest) => {

@@ -98,13 +98,14 @@ function repeatedMessage(
     .sort(inOrderSent).at(-1);
   const isRetry = last && replies.includes(last) && isRecent(last) &&
     saysTheSame(root, last, letter);
-  // An agent can have said the person's words first, and so can the person on another machine.
+  // The person's reply is a retry only if the earlier copy is confirmed here. An agent, or the
+  // person on another machine, may have sent the same words.
   return isRetry && (!letter.inPerson || withBody(root, threads.statusOf(last)).confirmed)
     ? last
     : undefined;
 }
 
-/** False, after a warning, if the original stays pending. */
+/** Archives the message that was replied to. If that fails, it warns and returns false. */
 export function archiveReplied(
   workspace: Workspace,
   threads: Threads,
@@ -121,7 +122,10 @@ export function archiveReplied(
   }
 }
 
-/** Whether a reply is all that the message which it names needs. A reply does not end an order. */
+/**
+ * Whether this reply makes its original leave the inbox. An order stays, since only "order done"
+ * ends it.
+ */
 export function archivesOriginal(original: Message, { from, followUp, keepOpen }: Letter): boolean {
   // An asker who writes after the thread's end names the answer, which lies in the asker's own inbox.
   const isAddressee = !followUp || original.mailbox === from;

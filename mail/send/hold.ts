@@ -20,9 +20,12 @@ import { isPersonPresent } from "../who/rights.ts";
 import { addressOf, isRecent, type Letter, renderLetter } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
-// Leaving a letter in its sender's outbox, as a written draft.
+// Holding a letter: it stays in its sender's outbox until a person releases it.
 
-/** Marks an agent that `propose` has started, and names its checkout. Whatever that agent sends is held. */
+/**
+ * The environment variable that `propose` sets for a drafting agent. Its value is the checkout's
+ * path. Whatever such an agent sends is held.
+ */
 export const PROPOSING = "COORD_PROPOSING";
 
 /**
@@ -46,7 +49,10 @@ export function mustHold(
   return !isPersonPresent(workspace) && holdsAny(workspace, [from, around()]);
 }
 
-/** The keys that tell later whether a reply's thread has grown, or its question has ended. */
+/**
+ * Header keys for a held reply. At its release, they show whether the thread has changed or ended
+ * since it was written.
+ */
 export function threadNotes(threads: Threads, original: Message): Fields {
   return {
     "drafted-after": threadFingerprint(threads, original),
@@ -54,7 +60,10 @@ export function threadNotes(threads: Threads, original: Message): Fields {
   };
 }
 
-/** A retry is held once, since an agent that sees no effect may try again. The caller locks the mail. */
+/**
+ * Puts a letter in its sender's outbox. A recent identical one is not added again, since an agent
+ * that sees no effect may retry. The caller locks the mail.
+ */
 export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
   const { root, clock } = workspace;
   const { from, to, inReplyTo } = letter;
@@ -62,7 +71,8 @@ export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
   const notes = {
     order: letter.isOrder ? "yes" : undefined,
     "drafted-by": workspace.agentName ?? "unknown",
-    // Not whether the tree is dirty: git would have to run outside the sandbox to tell.
+    // The branch and commit are read from files. Whether the tree is dirty is not recorded, since
+    // that would need git.
     ...actor.folder ? headAround(actor.folder) : {},
     ...letter.notes,
   };

@@ -18,10 +18,14 @@ import { warnIfUnattended } from "./addressee.ts";
 const LONGEST_OPTION = 200;
 
 const MAX_SUBJECT_LENGTH = 1000;
-// One character can be any number of marks. What is left of a front matter's limit is room for a forward.
+// The subject's limit counts characters, which can have any number of bytes. This is below the
+// front matter's limit, to leave room for the keys that a forward adds.
 const MAX_HEADER_BYTES = 60 * 1024;
 
-/** A body, or the way to get one. It is asked for last, so that nobody types in vain. */
+/**
+ * A body, or a function that reads it. The function is called after all other checks, so that
+ * nobody types in vain.
+ */
 export type Body = string | (() => Promise<string>);
 
 /** What a question can have besides its text. */
@@ -49,9 +53,9 @@ export interface Letter extends Asking {
   keepOpen?: boolean;
   /** A person writes it at a terminal, and the state is to vouch for that. */
   inPerson?: boolean;
-  /** The record of what they were shown, once they have said yes to it. */
+  /** The ids and hashes of the messages that the person saw before saying yes. */
   shown?: string;
-  /** The name that it is to have, if its id has been given out already. */
+  /** The file name to use, if the letter's id has been printed already. */
   file?: string;
   /** Further keys for its front matter. */
   notes?: Fields;
@@ -111,7 +115,10 @@ export function bodyTooLarge(): CoordError {
   return usageError("the body is over 1 MiB", "put it in a file, and send the file's path");
 }
 
-/** Records in the state that the person wrote a message. That comes first, so that no reader finds it unconfirmed. */
+/**
+ * Records in the state that the person wrote a message. This is done before the delivery, so that
+ * no reader finds the message unconfirmed.
+ */
 function vouchFor(
   workspace: Workspace,
   address: Address,
@@ -125,7 +132,7 @@ function vouchFor(
   record(workspace, [{ event: "confirmed", message, from, to: address.mailbox, hash, shown }]);
 }
 
-/** A letter's file. One that is past a limit is refused. */
+/** The text of a letter's file. It throws if the letter exceeds a limit. */
 export function renderLetter(root: string, letter: Letter, now: number): string {
   const { from, to, subject, body, replyExpected, inReplyTo, hop } = letter;
   if (bytesIn(body) > MAX_BODY_BYTES) throw bodyTooLarge();
@@ -196,7 +203,7 @@ export function replyKeys(original: Message): Pick<Letter, "subject" | "inReplyT
   const hop = hopOf(original);
   const subject = firstCharacters(/^re:/i.test(asked) ? asked : `Re: ${asked}`, MAX_SUBJECT_LENGTH);
   return {
-    // It must leave room for options and a draft's keys, whatever the question's own size.
+    // A huge subject is cut, so that the header has room for options and a draft's keys.
     subject: bytesIn(inert(subject)) > MAX_HEADER_BYTES / 2
       ? subject.slice(0, MAX_SUBJECT_LENGTH).toWellFormed()
       : subject,

@@ -36,7 +36,10 @@ export interface SendRequest extends Asking {
   draft?: boolean;
 }
 
-/** The addressee may have been retired while the body was read. That text must not be lost. */
+/**
+ * The mailbox, or its successor if it was retired while the body was being typed. Refusing now
+ * would lose that text.
+ */
 function unlessRetired({ root, warn }: Workspace, mailbox: string): string {
   const living = livingSuccessor(root, mailbox);
   if (living === undefined) throw retiredError(root, mailbox);
@@ -52,11 +55,11 @@ function unlessRetired({ root, warn }: Workspace, mailbox: string): string {
 export interface SendToAllRequest extends Omit<SendRequest, "to"> {
   /** None for a broadcast. */
   to: string[];
-  /** Is told of each copy, so that a later failure hides none. */
+  /** Is called for each copy that was sent, even if a later copy fails. */
   onSent?: (sent: Sent) => void;
 }
 
-/** A failure after some copies: who has one, and who has not. */
+/** The error for a failure after some copies were sent. It says who has a copy, and who has not. */
 function partlySent(sent: Sent[], left: string[], error: unknown): CoordError {
   const have = sent.map((one) => `${mailboxTitle(one.mailbox)} has it as ${messageId(one)}`).join(
     ", ",
@@ -112,11 +115,11 @@ export async function sendToAll(
 
   const sent: Sent[] = [];
   using cleanUp = new DisposableStack();
-  // After the lock, since telling may block.
+  // `onSent` prints, which can block, so it runs after the lock is released.
   cleanUp.defer(() => sent.forEach((one) => request.onSent?.(one)));
   cleanUp.use(await lockMail(root, { signal }));
   const addressees = [...new Set(named.map((name) => unlessRetired(workspace, name)))];
-  // So that an answer has somewhere to go.
+  // The sender's inbox is created, so that an answer has somewhere to go.
   if (repository) makeInbox(root, from);
   for (const to of addressees) {
     const letter = { ...common, to, inPerson, shown };

@@ -6,7 +6,7 @@ export interface Sent extends Address {
   isHeld?: boolean;
 }
 
-/** What its writer is told of a letter that is held. */
+/** The sentence that tells a sender that their letter is held. */
 export function heldNotice(sent: Sent): string {
   return `${
     messageId(sent)

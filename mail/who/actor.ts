@@ -9,21 +9,26 @@ import { readNames } from "../../mailbox/root.ts";
 import type { Site } from "../../mailbox/sync/machines.ts";
 import { recognise } from "./other_names.ts";
 
-/** Who asks: a mailbox by its name, or whichever repository holds a folder. */
+/** Who runs a use case: a mailbox that is named, or the repository that contains a folder. */
 export type Actor = { mailbox: string; folder?: string } | { folder: string };
 
-/** The mailbox that an actor turned out to be. */
+/** An actor, resolved to its mailbox. */
 export interface Acting {
   mailbox: string;
   /** Absent when the actor gave a name. */
   repository?: Repository;
-  /** The checkout of another repository of this name, which owns the mailbox. */
+  /** The path of another repository that has the same name, and that owns the mailbox. */
   otherOwner?: string;
-  /** Why this may not be its mailbox at all. */
+  /**
+   * Present if the repository's real mailbox may have another name, as after a rename on another
+   * machine.
+   */
   doubt?: Complaint;
 }
 
-/** The name as it is, or would be, spelled on disk. One that cannot be a mailbox's is refused. */
+/**
+ * A typed name as it is spelled on disk, or would be. It throws if no mailbox can have that name.
+ */
 export function mailboxName(names: MailboxNames, typed: string): string {
   if (names.find(typed) === HUMAN) return HUMAN;
   const fault = nameFault(typed);
@@ -33,14 +38,17 @@ export function mailboxName(names: MailboxNames, typed: string): string {
   return names.find(typed) ?? typed.normalize();
 }
 
-/** Like `mailboxName`, for what only a repository's mailbox can be. */
+/** Like `mailboxName`, but it also refuses the person's mailbox. */
 export function repositoryName(names: MailboxNames, typed: string): string {
   const name = mailboxName(names, typed);
   if (name !== HUMAN) return name;
   throw usageError(`"${typed}" is the person, and no repository's mailbox`, "use another name");
 }
 
-/** Whether a mailbox is claimed already by whoever acts as it. The shell engine's claim may hold no path. */
+/**
+ * Whether the actor has claimed its mailbox already. A claim that the shell engine wrote may hold
+ * no path, and counts too.
+ */
 export function hasItsMailbox(site: Site, { mailbox, repository, otherOwner }: Acting): boolean {
   if (repository === undefined) return true;
   if (otherOwner !== undefined || !exists(`${site.root}/${mailbox}/.origin`)) return false;

@@ -1,4 +1,4 @@
-// The checks on an actor: that it has a mailbox, and a right to the mail in question.
+// Resolves an actor to its mailbox, and checks that it may touch the mail in question.
 import { type Complaint, CoordError, usageError } from "../../core/errors.ts";
 import { exists } from "../../core/files.ts";
 import { nearestOf } from "../../core/nearest.ts";
@@ -19,11 +19,14 @@ import { plainName } from "./other_names.ts";
 import { isPersonPresent, refuseAgents, requirePerson } from "./rights.ts";
 
 export interface ActingOptions {
-  /** A name need not be a mailbox yet, as a sender's need not. */
+  /** Accept a name that has no mailbox yet, as a sender's may not. */
   mayBeNew?: boolean;
-  /** The use case sends or moves mail, which a repository must not do in another's mailbox. */
+  /**
+   * The use case sends or moves mail. Then any doubt about the mailbox is an error, and not a
+   * warning.
+   */
   changesMail?: boolean;
-  /** For the remedy, when it is known whose mail was to be touched. */
+  /** The mailbox that the user probably meant, which an error can suggest. */
   likely?: string;
 }
 
@@ -33,7 +36,9 @@ function lookItUp(guess?: string): { remedy: string } {
   };
 }
 
-/** Like `mailboxName`, but one that does not exist is refused, with the nearest that does. */
+/**
+ * Like `mailboxName`, but it throws if the mailbox does not exist, and suggests the nearest name.
+ */
 export function existingMailbox(
   names: MailboxNames,
   typed: string,
@@ -47,13 +52,16 @@ export function existingMailbox(
   throw usageError(`there is no mailbox "${typed}"`, remedy, input);
 }
 
-/** A home that is a git repository, as for dotfiles, lends its name to each folder that has none. */
+/**
+ * Whether the "repository" is only the user's home folder, which some people keep in git for their
+ * dotfiles.
+ */
 export function isHome({ home }: Workspace, { repository }: Acting): boolean {
   const { path } = repository!;
   return home !== undefined && path === realPath(home) && !nearestNamed(path, gitPlaceOf(path));
 }
 
-/** The repository that a folder lies in. A home that is kept in git is none. */
+/** The repository that contains a folder. A home folder that is kept in git does not count. */
 export function projectAt(
   workspace: Workspace,
   folder: string,
@@ -63,7 +71,7 @@ export function projectAt(
   return here && !isHome(workspace, here) ? here : undefined;
 }
 
-/** The repository that an agent works in. */
+/** The repository that the calling agent works in; undefined if the caller is no agent. */
 export function agentsRepository(
   workspace: Workspace,
   folder: string | undefined,
@@ -80,7 +88,7 @@ export function belongsTo(workspace: Workspace, here: Acting, mailbox: string): 
   return gitDir !== undefined && gitDir === gitDirOf(whereIs(workspace, mailbox)?.path);
 }
 
-/** An agent changes only the mailboxes of the repository that it is in. */
+/** Throws if an agent would act as a mailbox that does not belong to its own repository. */
 export function refuseOthersMailbox(
   workspace: Workspace,
   { folder }: { folder?: string },
@@ -94,6 +102,9 @@ export function refuseOthersMailbox(
   );
 }
 
+/**
+ * The mailbox that an actor acts as. It throws if there is none, or if the actor may not use it.
+ */
 export function identify(workspace: Workspace, actor: Actor, options: ActingOptions = {}): Acting {
   const { mayBeNew, changesMail, likely } = options;
   const names = requireRoot(workspace);
@@ -136,7 +147,7 @@ export function identify(workspace: Workspace, actor: Actor, options: ActingOpti
   return acting;
 }
 
-/** The actor's mailbox where that can be told, for choices that have a good enough default. */
+/** The actor's mailbox, or undefined if it cannot be found. For callers that can do without it. */
 export function probableMailbox(workspace: Workspace, actor: Actor): string | undefined {
   try {
     return "mailbox" in actor ? actor.mailbox : actingIn(workspace, actor.folder)?.mailbox;
@@ -156,7 +167,7 @@ export function identifyOwner(
   return acting;
 }
 
-/** Whether a mailbox sent a message, or has succeeded the one that did. */
+/** Whether a mailbox sent a message, or is the successor of a retired mailbox that did. */
 export function isSender(
   { root }: Workspace,
   mailbox: string | undefined,
@@ -171,7 +182,8 @@ export function isSender(
 export function requireOwner(workspace: Workspace, { mailbox }: Acting, message: Message): void {
   if (message.mailbox === mailbox) return;
   const id = messageId(message);
-  // Acting as the addressee instead would clear their debt behind their back.
+  // A sender is not advised to act as the addressee, since that would clear the addressee's debt
+  // unnoticed.
   if (isSender(workspace, mailbox, message)) {
     throw usageError(
       `${id} is ${mailboxTitle(mailbox)}'s own message to ${mailboxTitle(message.mailbox)}`,
@@ -192,7 +204,10 @@ export function requireOwner(workspace: Workspace, { mailbox }: Acting, message:
     : usageError(problem, "run this in that repository", { name: "actor", value: message.mailbox });
 }
 
-/** Like `identify`, for an actor who is about to send, and so must be able to get an answer. */
+/**
+ * Like `identify`, for an actor who is about to send. A retired mailbox is refused, since no answer
+ * could reach it.
+ */
 export function identifySender(workspace: Workspace, actor: Actor, likely?: string): Acting {
   const acting = identify(workspace, actor, { mayBeNew: true, changesMail: true, likely });
   if (acting.mailbox === HUMAN) requirePerson(workspace, "as the person");
@@ -200,7 +215,10 @@ export function identifySender(workspace: Workspace, actor: Actor, likely?: stri
   return acting;
 }
 
-/** The error for a repository whose mailbox is retired. On another machine, that may be half of a renaming. */
+/**
+ * The error for a repository whose mailbox is retired. In a shared root, another machine may have
+ * renamed it, so the remedy offers the successor's name.
+ */
 function retiredHere({ root }: Workspace, mailbox: string): CoordError {
   const successor = isSharedRoot(root) && livingSuccessor(root, mailbox);
   return successor
@@ -215,7 +233,10 @@ export function refuseRetired(workspace: Workspace, mailbox: string): void {
   if (readRetirement(workspace.root, mailbox)) throw retiredHere(workspace, mailbox);
 }
 
-/** Held mail is for its sender and the person. A program with no marker counts as the addressee's agent in that repository. */
+/**
+ * Whether the caller may read a held message. The person and the sender's agent may. A script that
+ * cannot be recognised as an agent may too, unless it runs in the addressee's repository.
+ */
 export function maySeeHeld(
   workspace: Workspace,
   { folder }: Actor,

@@ -1,4 +1,5 @@
-// A checkout whose folder's name is not its mailbox's, because of what was done outside this machine.
+// Finds the mailbox of a checkout whose folder has another name: because the checkout is mounted
+// into a container, or because the mailbox was renamed on another machine.
 
 import type { Complaint } from "../../core/errors.ts";
 import { exists } from "../../core/files.ts";
@@ -10,13 +11,18 @@ import { originPath } from "../../mailbox/root.ts";
 import { readMachines, renameOf, type Site } from "../../mailbox/sync/machines.ts";
 import { mountedFrom } from "../../mailbox/sync/mounts.ts";
 
-/** A repository, with why it should not claim the mailbox of its name unless a person says so. */
+/**
+ * A repository. With a `doubt`, it must not claim the mailbox of its name until a person says so.
+ */
 export interface Recognised {
   repository: Repository;
   doubt?: Complaint;
 }
 
-/** A hook says this in the role of the system, and any agent can name a folder. */
+/**
+ * The name if it is harmless, and otherwise "NAME". Hooks speak to a model with the system's
+ * authority, and any agent can choose a folder's name.
+ */
 export function plainName(mailbox: string): string {
   return /^\w[\w.-]{0,39}$/.test(mailbox) ? mailbox : "NAME";
 }
@@ -50,7 +56,10 @@ function mounted(
   return { repository, doubt: { problem, remedy: `name that with "coord init --as NAME"` } };
 }
 
-/** One that is mounted from a claimed checkout answers to that one's mailbox. */
+/**
+ * Corrects the name of a repository that has no claimed mailbox. If it is a mount of a claimed
+ * checkout, it takes that checkout's mailbox.
+ */
 export function recognise(site: Site, names: MailboxNames, repository: Repository): Recognised {
   if (exists(`${site.root}/${repository.name}/.origin`)) return { repository };
   return mounted(site.root, names, repository) ?? { repository, doubt: renamed(site, repository) };

@@ -26,7 +26,10 @@ export function ambiguousDraft(reference: string, ids: string[]): CoordError {
   return usageError(`"${reference}" fits several drafts`, `give one of ${someOf(ids, 5)}`);
 }
 
-/** For each reference, the undelivered draft that it means, if any. A message that fits comes first. */
+/**
+ * For each reference, the held message that it names, if any. If a prefix also fits delivered mail,
+ * the delivered mail wins.
+ */
 export function heldMeantByEach(
   { root, clock }: Workspace,
   references: string[],
@@ -56,7 +59,7 @@ function notMail(held: HeldMessage): CoordError {
     );
 }
 
-/** The message that a draft was about, by the log. */
+/** For a draft's id, the message that the log says the draft was about. */
 function messageOfDraft(workspace: Workspace, reference: string): Message {
   const { root, clock } = workspace;
   const held = heldMeantBy(workspace, reference);
@@ -76,7 +79,10 @@ function messageOfDraft(workspace: Workspace, reference: string): Message {
   );
 }
 
-/** For each id, start of one, file name, path or draft's id, the message that it refers to. */
+/**
+ * Finds the message for each reference. A reference is an id, a prefix of one, a file name, a path,
+ * or a draft's id.
+ */
 export function resolveEach(workspace: Workspace, references: string[], actor?: Actor): Message[] {
   references.forEach(idPrefix);
   const names = requireRoot(workspace);
@@ -85,7 +91,7 @@ export function resolveEach(workspace: Workspace, references: string[], actor?: 
     .map((message, i) => message ?? messageOfDraft(workspace, references[i]));
 }
 
-/** The same, with each message once. */
+/** Like `resolveEach`, without duplicates. */
 export function resolveMessages(
   workspace: Workspace,
   references: string[],
@@ -99,14 +105,17 @@ export function resolveMessage(workspace: Workspace, reference: string, actor?: 
   return resolveMessages(workspace, [reference], actor)[0];
 }
 
-/** Refuses unless the actor is the addressee of them all. */
+/** Throws unless the actor is the addressee of every message. */
 export function requireOwnerOfAll(workspace: Workspace, actor: Actor, messages: Message[]): void {
   for (const [first] of Map.groupBy(messages, ({ mailbox }) => mailbox).values()) {
     identifyOwner(workspace, actor, first);
   }
 }
 
-/** Like `resolveMessages`, for what a person may do to anybody's mail. An actor, if given, must own it. */
+/**
+ * Like `resolveMessages`, but it refuses broadcasts. With an actor, the messages must be addressed
+ * to it; without one, they may be anybody's.
+ */
 export function resolveAddressed(
   workspace: Workspace,
   references: string[],
@@ -124,7 +133,10 @@ export function resolveAddressed(
   return messages;
 }
 
-/** The thread that a message stands for. It is refused, with this remedy, unless that thread is open. */
+/**
+ * The open thread that a request or a follow-up belongs to. If there is none, it throws with this
+ * remedy.
+ */
 export function openThreadMeantBy(threads: Threads, named: Message, remedy: string): Thread {
   const thread = threads.meantBy(named);
   if (thread && isOpen(thread)) return thread;
@@ -138,7 +150,10 @@ export function openThreadMeantBy(threads: Threads, named: Message, remedy: stri
     : usageError(`${messageId(named)} is no question`, remedy);
 }
 
-/** Refuses a conflict copy, for an act that would leave its original as it is. */
+/**
+ * Returns the message, or throws if it is a sync tool's conflict copy: acting on the copy would
+ * leave the original unchanged.
+ */
 export function notACopy(message: Message): Message {
   if (message.copyOf === undefined) return message;
   const original = messageId({ mailbox: message.mailbox, file: message.copyOf });
@@ -149,8 +164,9 @@ export function notACopy(message: Message): Message {
 }
 
 /**
- * The mailbox that a person at a terminal acts as, if the id says that better than their folder: they
- * are in no repository, or the mail is their own. `mayFollowUp` leaves its sender's folder its meaning.
+ * The mailbox that a person at a terminal acts as, when the named messages tell that better than
+ * the current folder does: the person is in no repository, or the mail is addressed to them. With
+ * `mayFollowUp`, a person in the sender's repository still acts as the sender.
  */
 export function impliedHolder(
   workspace: Workspace,
@@ -165,7 +181,8 @@ export function impliedHolder(
   const [{ mailbox }] = messages;
   if (messages.some((one) => one.mailbox !== mailbox || isBroadcast(one))) return undefined;
   const here = projectAt(workspace, actor.folder);
-  // They correct their own answer, and do not speak for its reader.
+  // A person who replies to their own answer is correcting it, so they act as the mailbox that sent
+  // it.
   const confirmation = mayFollowUp && roleOf(messages[0]).match(/answer|interim/) &&
     statusesOf(workspace, messages)[0].confirmation;
   if (confirmation && (here === undefined || confirmation.from === HUMAN)) return confirmation.from;

@@ -15,8 +15,9 @@ const DRAFTS_WAIT =
   `Tell the user that drafts are waiting, and that "coord review" in their own terminal shows them.`;
 
 /**
- * By command. An install always lets an agent "read", and lets it "send" or "move" mail if the person
- * chooses so. For a command that is not listed, the agent's host asks as it does for any other.
+ * The rights for each command. An install always lets an agent "read", and lets it "send" or "move"
+ * mail if the person chooses so. For a command that is not listed, the agent's client asks the user
+ * as it does for any other program.
  */
 export const RIGHTS = {
   "inbox": "read",
@@ -41,9 +42,9 @@ export const RIGHTS = {
   "approve": { act: "approve a request", instead: ASK_THE_USER },
   "snooze": { act: "snooze a question", instead: ASK_THE_USER },
   "mailbox retire": { act: "retire a mailbox", instead: ASK_THE_USER },
-  // No command, but "init --orders-on".
+  // This is not a command. It stands for "init --orders-on".
   "assign orders": { act: "choose the machine that takes orders", instead: ASK_THE_USER },
-  // No command, but "--repo @human" on any that sends or moves mail.
+  // This is not a command. It stands for "--repo @human" on any command that sends or moves mail.
   "as the person": { act: "speak as the person, or handle their mail", instead: ASK_THE_USER },
 } as const satisfies Record<string, "read" | "send" | "move" | PersonsAct>;
 
@@ -60,7 +61,10 @@ export function isPersons(command: RuledCommand): command is PersonsCommand {
   return typeof RIGHTS[command] !== "string";
 }
 
-/** It guards against accidents, not against intent. */
+/**
+ * Throws if the environment shows that an agent is calling. An agent could unset those variables,
+ * so this prevents accidents only.
+ */
 export function refuseAgents({ agentMarker }: Workspace, command: PersonsCommand): void {
   if (agentMarker === undefined) return;
   throw onlyAPersonMay(`${RIGHTS[command].act}, and ${agentMarker} marks this as an agent's shell`);

@@ -1,3 +1,5 @@
+// A stranger is a clone that the user only looks at, such as one under ~/Downloads. It must not get
+// a mailbox, or see any mail, without the person's word.
 import { usageError } from "../../core/errors.ts";
 import { exists } from "../../core/files.ts";
 import { isWithin, parentOf, realPath } from "../../core/paths.ts";
@@ -13,13 +15,17 @@ import { projectAt } from "./identify.ts";
 
 // A clone that somebody only looks at, as under ~/Downloads, must not join the mail by itself.
 
-/** Whether a repository is neither beside a claimed one, nor under `repos`, nor the first. */
+/**
+ * Whether a repository is a stranger. It is none if it lies beside a claimed repository, lies under
+ * a folder in the `repos` setting, or is the first repository of all.
+ */
 export function isStranger(workspace: Workspace, acting: Acting): boolean {
   const { root, settings } = workspace;
   if (hasItsMailbox(workspace, acting)) return false;
   const { name, path } = acting.repository!;
   const place = gitPlaceOf(path);
-  // Only "coord init --as" writes a name there, and a clone does not bring one along.
+  // Only "coord init --as" stores a name in the git dir, and cloning does not copy it. So the
+  // person has named this one.
   if (place && Object.values(readFolderNames(place.gitDir)).includes(name)) return false;
 
   const checkouts = new Checkouts(workspace);
@@ -35,7 +41,7 @@ export function isStranger(workspace: Workspace, acting: Acting): boolean {
     !settingsOrDefaults(settings).repos.some((folder) => isWithin(path, realPath(folder)));
 }
 
-/** Keeps all mail from an agent in a stranger's repository. */
+/** Throws if the folder is in a stranger's repository. */
 export function refuseStrangers(workspace: Workspace, folder: string): void {
   const here = exists(workspace.root) ? projectAt(workspace, folder) : undefined;
   if (here && isStranger(workspace, here)) {

@@ -2,15 +2,18 @@ import { DAY, isTime } from "../../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** What releases and rejections have decided for one mailbox, sender and action. */
+/**
+ * The memory of released and rejected acknowledgements, for one mailbox, sender and kind. It keeps
+ * them from being offered again.
+ */
 export interface Settling {
   /** The mailbox that owes. */
   mailbox: string;
   /** The mailbox that waits. */
   sender: string;
-  /** What the draft said. */
+  /** The kind of acknowledgement. */
   action: string;
-  /** The time of the latest settling. */
+  /** When one was last released or rejected. */
   at: string;
   /** The messages that never get this action again. */
   ids: string[];
@@ -37,12 +40,18 @@ export function readSettlings(state: string): Settling[] {
   }) ?? [];
 }
 
-/** One that was made under a wrong clock. Its messages stay settled, but it pauses no other draft. */
+/**
+ * Whether a record is dated in the future, because the clock was wrong. Its messages stay settled,
+ * but it does not delay other drafts.
+ */
 export function isAhead({ at }: Settling, now: number): boolean {
   return Date.parse(at) - now >= DAY;
 }
 
-/** One settling for each key, with the ids of them all and the time of the last. Twice is as good as once. */
+/**
+ * Merges the records with the same key: all their ids, and the time of the last. Duplicates do no
+ * harm.
+ */
 export function mergeSettlings(settlings: Settling[]): Settling[] {
   return [...Map.groupBy(settlings, settlingKey).values()]
     .map((same) => ({ ...same.at(-1)!, ids: [...new Set(same.flatMap(({ ids }) => ids))] }));
