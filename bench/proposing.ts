@@ -1,6 +1,6 @@
 import { USUAL_JOBS } from "../agents/proposing/drafting.ts";
 import { exists, makeFolder, removeIfPresent } from "../core/files.ts";
-import { medians, timeOnce } from "./measure.ts";
+import { medians, peakMegabytes, timeOnce } from "./measure.ts";
 import { atMost, verdict } from "./report.ts";
 import { generateCheckouts } from "./roots.ts";
 import { asInstalled, BASE_ENV, CHECKOUT, program, SCRATCH, stateOf } from "./scratch.ts";
@@ -75,14 +75,52 @@ async function snapshotOfLarge(): Promise<void> {
   const folders = Deno.readTextFileSync(`${SCRATCH}/folders`).trim().split("\n");
   const { size } = new Set(folders);
   verdict(
-    `snapshots for ${folders.length} questions`,
+    `snapshots for ${folders.length} runs`,
     `${size}`,
     "1",
-    size === 1 && folders.length === QUESTIONS,
+    size === 1 && folders.length === 2 * QUESTIONS,
   );
 }
 
+/** 50 held messages, each from another commit of a repository with 60,000 files. */
+async function heldAtManyCommits(): Promise<void> {
+  const top = `${SCRATCH}/huge/api`;
+  const root = `${SCRATCH}/huge-mail`;
+  makeFolder(top);
+  const commit = (paths: string[], text: string): string =>
+    "commit refs/heads/main\ncommitter bench <bench@example.invalid> 1 +0000\ndata 0\n" +
+    paths.map((path) => `M 100644 inline ${path}\ndata ${text.length}\n${text}\n`).join("");
+  const paths = Array.from(
+    { length: 60_000 },
+    (_, i) => `src/part-${Math.floor(i / 50)}/file-${i}.ts`,
+  );
+  const git = (script: string, input?: string): Promise<number> =>
+    timeOnce({ ...program(SCRATCH, "sh", "-c", script), cwd: top, input });
+  const history = [paths, ...paths.slice(0, 49).map((path) => [path])].map((some, i) =>
+    commit(some, `${i}\n`)
+  );
+  await git("git init -q -b main && git fast-import --quiet", history.join(""));
+  await timeOnce(asInstalled(root, `init ${top}`));
+  for (let i = 0; i < 50; i++) {
+    await git(`git update-ref --no-deref HEAD main~${i}`);
+    const send = `send --draft --to api --subject s${i} --message file-${i}.ts:1`;
+    await timeOnce({ ...asInstalled(root, send), cwd: top });
+  }
+  for (const command of ["drafts", "drafts --json"]) {
+    const started = performance.now();
+    const peak = await peakMegabytes(asInstalled(root, command));
+    const seconds = ((performance.now() - started) / 1000).toFixed(1);
+    verdict(
+      `${command}, 50 held at 50 commits`,
+      `${peak.toFixed(0)} MB in ${seconds} s`,
+      "under 300 MB",
+      peak < 300,
+    );
+  }
+}
+
 export async function proposing(): Promise<void> {
+  await heldAtManyCommits();
   await snapshotOfLarge();
   const root = `${SCRATCH}/proposing`;
   const checkouts = `${SCRATCH}/proposing-src`;
@@ -95,15 +133,15 @@ export async function proposing(): Promise<void> {
   const settings = `${SCRATCH}/proposing.yaml`;
   Deno.writeTextFileSync(settings, `agent_command: [sh, -c, "${agent}"]\n`);
   const prepare = (): void => removeIfPresent(stateOf(root), { recursive: true });
-  const ideal = program(root, "sh", "-c", Array(QUESTIONS / USUAL_JOBS).fill(agent).join("; "));
+  const ideal = program(root, "sh", "-c", Array(2 * QUESTIONS / USUAL_JOBS).fill(agent).join("; "));
   const times = await medians(1, [{
     ...asInstalled(root, `propose --all --yes --config ${settings}`),
     prepare,
   }, ideal]);
   atMost(
     1.25,
-    `propose, ${QUESTIONS} questions of ${DELAY_SECONDS} s`,
+    `propose, ${QUESTIONS} questions of two runs of ${DELAY_SECONDS} s`,
     times,
-    "three such runs in turn",
+    "six such runs in turn",
   );
 }

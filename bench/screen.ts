@@ -5,7 +5,7 @@ import { stampOf } from "../mailbox/names.ts";
 import { renderMessage } from "../mailbox/render.ts";
 import { medians, peakOf, timeOnce } from "./measure.ts";
 import { largeRepository } from "./proposing.ts";
-import { aside, atMost, verdict } from "./report.ts";
+import { atMost, verdict } from "./report.ts";
 import { asInstalled, SCRATCH, withPerson } from "./scratch.ts";
 
 // Triage with many open questions: its first screen, its memory, and a key.
@@ -74,7 +74,14 @@ export async function openTriage(root: string): Promise<Sitting> {
   };
 }
 
-async function sitting(root: string): Promise<{ first: number; key: number; megabytes: number }> {
+interface Figures {
+  /** Milliseconds until the first screen, and for a key. */
+  first: number;
+  key: number;
+  megabytes: number;
+}
+
+async function sitting(root: string): Promise<Figures> {
   // The first use makes the bundle.
   asInstalled(root, "triage");
   const started = performance.now();
@@ -90,6 +97,19 @@ async function sitting(root: string): Promise<{ first: number; key: number; mega
   return { first, key: median(keys), megabytes: peakOf(triage.pid) };
 }
 
+/** The medians of five sittings on each root, taken in turns. */
+export async function typicalSittings(roots: string[]): Promise<Figures[]> {
+  const all = roots.map((): Figures[] => []);
+  for (let round = 0; round < 5; round++) {
+    for (const [i, root] of roots.entries()) all[i].push(await sitting(root));
+  }
+  return all.map((runs) => ({
+    first: median(runs.map(({ first }) => first)),
+    key: median(runs.map(({ key }) => key)),
+    megabytes: median(runs.map(({ megabytes }) => megabytes)),
+  }));
+}
+
 /** Questions to a large repository, each with a draft that cites two files of its own. */
 async function rootWithEvidence(): Promise<string> {
   const root = rootWith(49, false);
@@ -102,10 +122,9 @@ async function rootWithEvidence(): Promise<string> {
 }
 
 export async function screen(): Promise<void> {
-  const few = await sitting(rootWith(50, false));
-  const cited = await sitting(await rootWithEvidence());
+  const [few, cited] = await typicalSittings([rootWith(50, false), await rootWithEvidence()]);
   atMost(2, "a move to a question with evidence", [cited.key, few.key], "one without");
-  aside("the first screen, with 49 such drafts", [cited.first, few.first], "one with none");
+  atMost(2, "the first screen, with 49 such drafts", [cited.first, few.first], "one with none");
   for (const isOneThread of [false, true]) {
     const root = rootWith(5000, isOneThread);
     const what = `5,000 questions${isOneThread ? " in one thread" : ""}`;

@@ -43,7 +43,7 @@ function rowOf(line: string, row: number): string {
 
 const env = { PATH: Deno.env.get("PATH")! };
 const program = { deno: Deno.execPath(), folder: `${import.meta.dirname}/..`, bundled: false, env };
-const { folder, draft } = await runDemo({
+const { folder, drafts: [draft] } = await runDemo({
   program,
   path: env.PATH,
   launcher: () => "",

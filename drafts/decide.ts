@@ -1,3 +1,5 @@
+// Releasing and rejecting drafts of any kind, and finishing the releases that a crash has
+// interrupted.
 import { asCoordError, type CoordError, failure, usageError } from "../core/errors.ts";
 import { letSignalsIn } from "../core/time.ts";
 import { type LockedMail, lockThreads } from "../mail/handle/lock_threads.ts";
@@ -36,7 +38,10 @@ export const LONGEST_REASON = 1000;
 
 export type Released = Pick<Replied, "reply" | "isUnfinished">;
 
-/** Is told of each draft as it ends, so that a later failure hides nothing. Without `onFailed`, a failure throws. */
+/**
+ * Callbacks for each draft as it is done, so that a later failure hides no earlier result. Without
+ * `onFailed`, a failure throws.
+ */
 export interface Reporting<T> {
   onDone?(draft: WaitingDraft, result: T): void;
   onFailed?(error: CoordError): void;
@@ -69,7 +74,10 @@ interface Decision<T> {
   ): T;
 }
 
-/** A person may have looked for long, so each draft is held against the mail and the settings once more. */
+/**
+ * Carries out a decision on each draft. The person may have read for a long time, so each is first
+ * compared with the mail and the settings again.
+ */
 async function decide<T>(
   workspace: Workspace,
   drafts: WaitingDraft[],
@@ -145,7 +153,10 @@ export async function reject(
   }, reporting);
 }
 
-/** Ends interrupted releases. With `dropsEnded`, what `propose` has kept goes with its question. */
+/**
+ * Finishes interrupted releases. With `dropsEnded`, it also removes the proposals whose questions
+ * have ended.
+ */
 export async function tidyDrafts(
   workspace: Workspace,
   { dropsEnded = true }: { dropsEnded?: boolean } = {},
@@ -162,7 +173,10 @@ export async function tidyDrafts(
   return locked.recovered;
 }
 
-/** Comes before a person is shown drafts to release, so that what they see is true. */
+/**
+ * Tidies the drafts before a person is shown them, so that none is listed that has been sent
+ * already.
+ */
 export function beginReview(
   workspace: Workspace,
   options?: { dropsEnded: boolean },

@@ -21,7 +21,10 @@ export interface WrittenCounts {
   undrafted: number;
 }
 
-/** Of an outbox, what has not arrived. One that cannot be read is reported by "coord drafts". */
+/**
+ * The messages that are still held in an outbox. An unreadable outbox counts as empty here, and
+ * "coord drafts" reports it.
+ */
 function heldIn({ root, now }: Scan, mailbox: string): HeldMessage[] {
   try {
     return readStillHeld(root, mailbox, now);
@@ -40,7 +43,8 @@ export function countStaged(mail: Scan, state: string, policy: Policy): number {
 export function standingProposals(mail: Scan, state: string): Proposal[] {
   const proposed = readProposals(state);
   if (proposed.length === 0) return [];
-  // An id is a hash, which is worth sparing in a large root.
+  // Computing ids is slow in a large root, so only the mailboxes that have a proposal are looked
+  // at.
   const holders = new Set(proposed.map(({ header }) => header.from));
   const owed = byId(messagesIn(mail).filter((one) => holders.has(one.mailbox) && isQuestion(one)));
   const { threadOf } = threadsIn(mail);
@@ -59,7 +63,7 @@ export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged"
   return { ready: [...ready, ...held].map(({ id }) => id), judged: declined.map(({ id }) => id) };
 }
 
-/** Counts by the inboxes alone, as a sweep must. */
+/** Counts from the pending mail alone, since a sweep reads no archive. */
 export function countWritten(mail: Scan, state: string): WrittenCounts {
   const proposed = Map.groupBy(standingProposals(mail, state), ({ header }) => header.from);
   const { threadOf } = threadsIn(mail);

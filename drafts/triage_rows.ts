@@ -22,9 +22,9 @@ import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts"
 import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
 import { examineQueue } from "./acknowledgements/plan.ts";
 import { readQueue } from "./acknowledgements/queue.ts";
-import { evidenceReader } from "./code/evidence.ts";
 import {
   agentDraftFiles,
+  draftChecker,
   type DraftWithEvidence,
   examineAgentDraft,
   isHeld,
@@ -184,12 +184,12 @@ export function readRows(
     if (isOpen(thread)) rows.set(id, { id, thread, mailbox: thread.request.mailbox, threads });
   }
   for (const [id, notice] of byId(notices)) rows.set(id, { id, notice, mailbox: HUMAN, threads });
-  const evidenceOf = evidenceReader(workspace);
+  const check = draftChecker(workspace);
   for (const proposal of proposals) {
     const row = rows.get(proposal.question);
     if (!row?.thread) continue;
     if (proposal.outcome === "rejected") row.rejection = proposal.body.trim();
-    row.finding = findingOf(threads, row.thread.request, proposal, evidenceOf);
+    row.finding = findingOf(threads, row.thread.request, proposal, check);
   }
   const drafts = files.map((file) => examineAgentDraft(workspace, reading, file));
   addAgentDrafts(rows, withEvidence(workspace, drafts.filter(({ arrival }) => !arrival)), threads);

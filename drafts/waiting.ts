@@ -12,7 +12,7 @@ import { examineQueue } from "./acknowledgements/plan.ts";
 import { readQueue } from "./acknowledgements/queue.ts";
 import { type DraftWithEvidence, waitingAgentDrafts } from "./written/examine.ts";
 
-/** An agent's words, or an acknowledgement in coord's, held against the mail as it is now. */
+/** A draft of either kind, compared with the mail as it is now. */
 export type WaitingDraft = DraftWithEvidence | StagedAcknowledgement;
 
 export interface WaitingRequest extends Watched {

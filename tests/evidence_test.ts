@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { citedIn } from "../drafts/code/citations.ts";
 import { commit, proposeHere, proposingWorld, writtenDrafts } from "./support/proposing.ts";
-import { answering, onTerminal } from "./support/terminal.ts";
+import { answering } from "./support/terminal.ts";
 import { real, write } from "./support/world.ts";
 
 const around = (paths) => ({
@@ -101,15 +101,14 @@ Deno.test("a file is found whatever its name, in ordinary sentences, with no fal
           );
         }).join(" ");
         const citations = all.map(({ path, start, more }) => ({
-          path,
-          fits: 1,
+          paths: [path],
           start,
           end: start + more,
         }));
         const found = citedIn(text, around(paths));
         assert.deepEqual([
-          found.citations.map(({ mayBeHost: _, ...place }) => place),
-          found.lacking,
+          found.citations.map(({ paths, start, end }) => ({ paths, start, end })),
+          found.missingFiles,
         ], [citations, []]);
       },
     ),
@@ -129,8 +128,8 @@ Deno.test("a path that is nearly right is not taken for another file", () => {
     "docs/API Guide.md",
   ]);
   const cited = (text) =>
-    citedIn(text, files).citations.map(({ path, start, end, fits }) =>
-      `${path} ${start}-${end} ${fits}`
+    citedIn(text, files).citations.map(({ written, paths, start, end }) =>
+      `${paths.length === 1 ? paths[0] : written} ${start}-${end} ${paths.length}`
     );
   for (
     const [text, ...expected] of [
@@ -185,6 +184,40 @@ Deno.test("a path that is nearly right is not taken for another file", () => {
         ...[7, 8, 9].map((n) => `src/index.js ${n}-${n} 1`),
       ],
       ["【F:src/index.js†L9-L10】【F:src/no.js†L1】", "src/index.js 9-10 1", "src/no.js 1-1 0"],
+      ["[index.js](file:///src/repo/src/index.js#L12-L14)", "src/index.js 12-14 1"],
+      [
+        "[it](file://src/index.js#L2C3-L4C9) [x](vscode://file/src/repo/a/util.ts:7:2)",
+        "src/index.js 2-4 1",
+        "a/util.ts 7-7 1",
+      ],
+      [
+        "[lines 3-4](a/util.ts), [util.ts, line 9](b/util.ts)",
+        "a/util.ts 3-4 1",
+        "b/util.ts 9-9 1",
+      ],
+      ["[the guide](<docs/API Guide.md#L3>)", "docs/API Guide.md 3-3 1"],
+      [
+        "@requests/sessions.py:12 @/a/util.ts:2 ~/b/util.ts:3",
+        "src/requests/sessions.py 12-12 1",
+        "a/util.ts 2-2 1",
+        "b/util.ts 3-3 1",
+      ],
+      ["@shared/index.js:5 and @a/util.ts:6", "src/index.js 5-5 1", "a/util.ts 6-6 1"],
+      ["In `sessions.py`, `merge()` drops it (line 841).", "src/requests/sessions.py 841-841 1"],
+      [
+        "See `docs/API Guide.md`:3. It ends there (L9).\nLine 12 says why.",
+        ...[3, 9, 12].map((n) => `docs/API Guide.md ${n}-${n} 1`),
+      ],
+      ["a/util.ts calls b/util.ts, which returns early on lines 4 to 6", "b/util.ts 4-6 1"],
+      [
+        "index.js: 8, and then index.js(9) or index.js [10-11]",
+        "src/index.js 8-8 1",
+        "src/index.js 9-9 1",
+        "src/index.js 10-11 1",
+      ],
+      ["| `index.js` | 12-14 | the limit |", "src/index.js 12-14 1"],
+      ["```12:14:src/index.js\ncode\n```", "src/index.js 12-14 1"],
+      ["index.js:3:2-5:9, lines ~20-22 of nothing", "src/index.js 3-5 1", "src/index.js 20-22 1"],
       ["ghcr.io/acme/api:1, acme/api:2, retry.max:5, 10.0.0.1:80, 16:9, the last line 3"],
     ]
   ) assert.deepEqual(cited(text), expected, text);
@@ -204,7 +237,7 @@ Deno.test("a package's agent means the package's own files first", () => {
     folder: "pay",
   };
   assert.deepEqual(
-    citedIn("a.ts:1 b.ts:1 ship/c.ts:1", files).citations.map(({ path }) => path),
+    citedIn("a.ts:1 b.ts:1 ship/c.ts:1", files).citations.flatMap(({ paths }) => paths),
     ["pay/src/a.ts", "b.ts", "ship/c.ts"],
   );
 });
@@ -223,7 +256,7 @@ Deno.test("coord prints the cited lines from the draft's commit, inert, and keep
   );
   assert.ok(
     text.includes(
-      "It cites index.js:3:\n  2 │ if (a) {\n> 3 │     // only assign once \\x1b[2J\\u{202e}\\u{200b}\n  4 │ }\n" +
+      "It cites index.js:3:\n  1 │ first\n  2 │     if (a) {\n> 3 │         // only assign once \\x1b[2J\\u{202e}\\u{200b}\n  4 │     }\n" +
         "It cites long.txt:1430, but the file has 997 lines.\n",
     ),
     text,
@@ -239,7 +272,7 @@ Deno.test("coord prints the cited lines from the draft's commit, inert, and keep
   const { flat } = await answering(world, `drafts release ${world.question.id}`);
   assert.match(
     flat,
-    /only assign once.*> 17 │ line 17 … 23 more cited lines: coord drafts show.*Send it\?/,
+    /only assign once.*> 40 │ line 40.*Send it\?/,
   );
   assert.match(
     world.texts("web")[0],
@@ -283,28 +316,33 @@ Deno.test("hosts, packages and other prose raise no alarm", async () => {
   assert.match(await shown(world, body), /client.js.\nIt cites scripts\/db:1:\n> 1 │ start\n$/);
 });
 
-Deno.test("swapped values, and a change that a partial clone has not fetched, outdate a draft", async () => {
-  using world = await proposingWorld("echo tls.yaml:2");
-  await commit(world, world.api, { "tls.yaml": "prod:\ntls: true\ndev:\ntls: false\n" });
-  await world.git(world.api, "config", "uploadpack.allowFilter", "true");
-  const partial = `${world.home}/src/partial`;
-  await world.git(world.home, "clone", "-q", "--filter=blob:none", `file://${world.api}`, partial);
-  await world.ok(["init", partial]);
-  const { id } = world.mail("partial");
-  await world.ok("propose --all --yes");
-  await commit(world, world.api, { "tls.yaml": "prod:\ntls: false\ndev:\ntls: true\n" });
-  await world.git(partial, "fetch", "-q");
-  assert.match(
-    await world.ok(`drafts show ${world.question.id}`),
-    /now reads:\n.*\n> 2 │ tls: false.*outdated/s,
-  );
-  // Its repository has the blob, which the same command would then know too.
-  await onTerminal(world, `drafts reject ${world.question.id}`);
-  assert.match(
-    await world.ok(`drafts show ${id}`),
-    /tls: true.*on origin\/main, where coord cannot read it.*outdated/s,
-  );
-});
+for (
+  const [filter, said] of [[
+    "blob:none",
+    /has changed on origin\/main, but the new version is not on this machine/,
+  ], ["tree:0", /cannot tell whether/]]
+) {
+  Deno.test(`a change that a clone with ${filter} has not fetched outdates a draft`, async () => {
+    using world = await proposingWorld();
+    await world.git(world.api, "config", "uploadpack.allowFilter", "true");
+    const partial = `${world.home}/src/partial`;
+    await world.git(
+      world.home,
+      "clone",
+      "-q",
+      `--filter=${filter}`,
+      `file://${world.api}`,
+      partial,
+    );
+    await world.ok(["init", partial]);
+    const { id } = world.mail("partial");
+    await world.ok(`propose ${id} --yes`);
+    await commit(world, world.api, { "port.conf": "9000\n" });
+    await world.git(partial, "fetch", "-q");
+    assert.equal((await writtenDrafts(world))[0].status, "outdated");
+    assert.match(await world.ok(`drafts show ${id}`), said);
+  });
+}
 
 Deno.test("a held draft is quoted from its own branch, and only to a person", async () => {
   using world = await proposingWorld();
@@ -322,75 +360,164 @@ Deno.test("a held draft is quoted from its own branch, and only to a person", as
     await world.ok(`drafts show ${id}`),
     /cannot be shown: its repository is not on this machine/,
   );
-  assert.equal((await writtenDrafts(world))[0].citations, null);
+  const [{ citations, status }] = await writtenDrafts(world);
+  assert.deepEqual([citations, status], [null, "outdated"]);
 });
 
-Deno.test("changed lines outdate a draft, and lines that have only moved do not", async () => {
-  using world = await proposingWorld("echo 'port.conf:2-3'");
-  const original = "[staging]\nhost = a\nport = 8443\n[prod]\nhost = a\nport = 8443\n";
-  await commit(world, world.api, { "port.conf": original });
-  await world.ok("propose --all --yes");
+const HANDLERS = `export function deleteUser(req) {
+  requireAdmin(req);
+  users.delete(req.id);
+}
+
+export function listUsers(req) {
+  return users.all();
+}
+`;
+
+Deno.test("any change to a cited file outdates a draft, and the diff is shown", async () => {
+  const routes = "app.get(health);\napp.use(login);\napp.get(users);\n";
+  const tls = "prod:\n  tls: true\nstaging:\n  port: 1\n";
   for (
-    const [text, now] of [
-      [`# new\n\n${original}`],
-      [original.replaceAll("\n", "\r\n")],
-      [original.replace(/8443\n$/, "9000\n")],
+    const [before, after, diff] of [
       [
-        `# new\n${original.replace("8443", "9000")}`,
-        /now reads:\n {2}2 │ \[staging\]\n> 3 │ host = a\n> 4 │ port = 9000\n {2}5/,
+        HANDLERS,
+        HANDLERS.replace("  requireAdmin(req);\n", "").replace(
+          "  return",
+          "  requireAdmin(req);\n  return",
+        ),
+        /has changed on main:\n {2}1 │ export function deleteUser.*\n- 2 │ {3}requireAdmin.*export function listUsers.*\n\+ 6 │ {3}requireAdmin/s,
       ],
+      [routes, "app.use(login);\napp.get(health);\napp.get(users);\n", /[-+] \d │ app\./],
       [
-        `${original.replace("8443", "9000\ntls = no")}[dev]\nhost = a\nport = 8443\n`,
-        /> 3 │ port = 9000/,
+        tls,
+        "prod:\nstaging:\n  tls: true\n  port: 1\n",
+        /- 2 │ {3}tls: true\n {2}2 │ staging:\n\+ 3 │ {3}tls: true|\+ 2 │ staging:/,
       ],
-      [`${original.replace("8443", "9000")}${original}`, /> +3 │ port = 9000/],
-      [original.replace("a\n", "a\ntls = no\n"), /now reads:.*> 3 │ tls = no\n> 4 │ port/s],
-      [
-        original.replace("host = a\nport = 8443\n", ""),
-        /gone from main, which now has only:\n {2}1 │ \[staging\]\n {2}2 │ \[prod\]\n/,
-      ],
-      [null, /That file is gone from main/],
+      [tls, tls.replace("  tls", "  # tls"), /\+ 2 │ {3}# tls: true/],
+      [HANDLERS, `/*\n${HANDLERS}*/\n`, /\+ +1 │ \/\*/],
+      [HANDLERS, null, /h\.ts was removed on main:\n- 1 │ export/],
     ]
   ) {
-    await commit(world, world.api, { "port.conf": text });
-    const [{ id, status, citations }] = await writtenDrafts(world);
-    assert.deepEqual(
-      [status, citations[0].status],
-      now ? ["outdated", "changed"] : ["ready", "found"],
-      text,
-    );
-    assert.equal((await world.json("propose --all --check")).questions.length, now ? 1 : 0);
-    if (now) assert.match(await world.ok(`drafts show ${id}`), now);
-  }
-});
-
-Deno.test("a line that has moved to other neighbours outdates nothing", async () => {
-  using world = await proposingWorld("echo port.conf:1");
-  await commit(world, world.api, { "port.conf": `port = 8443\n${numbered(5)}` });
-  await world.ok("propose --all --yes");
-  await commit(world, world.api, {
-    "port.conf": `${numbered(5).replace("line 1", "edited")}port = 8443\n`,
-  });
-  assert.equal((await writtenDrafts(world))[0].status, "ready");
-});
-
-Deno.test("a value that a new block has taken over outdates a draft, and a list's new entry does not", async () => {
-  for (
-    const [before, after, status] of [
-      ["a {\nauth: true\n}\n", "a {\nauth: false\nttl: 6\n}\nb {\nauth: true\n}\n", "outdated"],
-      ["[a]\nport = 1\n", "[a]\nport = 2\n[b]\nport = 1\n", "outdated"],
-      ["FROM a\nEXPOSE 1\n", "FROM a\nEXPOSE 2\nFROM b\nEXPOSE 1\n", "outdated"],
-      ["# uses\nimport os\n", "# uses\nimport abc\nimport os\n", "ready"],
-      ["FROM a\nEXPOSE 1\n", "FROM a\nEXPOSE 2\nEXPOSE 1\n", "ready"],
-      ["steps:\n- name: test\n", "steps:\n- name: lint\n- name: test\n", "ready"],
-    ]
-  ) {
-    using world = await proposingWorld("echo port.conf:2");
-    await commit(world, world.api, { "port.conf": before });
+    using world = await proposingWorld("echo 'It needs an admin (h.ts:2).'");
+    await commit(world, world.api, { "src/h.ts": before });
     await world.ok("propose --all --yes");
-    await commit(world, world.api, { "port.conf": after });
-    assert.equal((await writtenDrafts(world))[0].status, status, after);
+    await commit(world, world.api, { "src/h.ts": after });
+    const [{ id, status, reason, citations }] = await writtenDrafts(world);
+    assert.deepEqual([status, citations[0].status], ["outdated", "changed"], after);
+    assert.match(reason, /src\/h\.ts has changed/);
+    assert.equal((await world.json("propose --all --check")).questions.length, 1);
+    assert.match(await world.ok(`drafts show ${id}`), diff);
   }
+});
+
+Deno.test("a name outdates a draft with or without a line, and another file's change does not", async () => {
+  using world = await proposingWorld();
+  const files = [
+    "a/util.ts",
+    "b/util.ts",
+    "Makefile",
+    "v1/limits.ts",
+    "My Docs/x y.md",
+    "real.conf",
+  ];
+  Deno.symlinkSync("v1", `${world.api}/current`);
+  Deno.symlinkSync("real.conf", `${world.api}/alias.conf`);
+  await commit(world, world.api, Object.fromEntries(files.map((file) => [file, "old\n"])));
+  let round = 0;
+  for (
+    const [body, changed, status, text = `new ${round++}\n`] of [
+      ["a/util.ts:1", "b/util.ts", "ready"],
+      ["a/util.ts:1", "port.conf", "ready"],
+      ["It is in a/util.ts", "a/util.ts", "outdated"],
+      ["See util.ts, at row one", "b/util.ts", "outdated"],
+      ["The makefile builds it.", "Makefile", "outdated"],
+      ["https://example.com/blob/main/v1/limits.ts#L1", "v1/limits.ts", "outdated"],
+      ["current/limits.ts:1", "v1/limits.ts", "outdated"],
+      ["alias.conf:1", "real.conf", "outdated"],
+      ["[it](My%20Docs/x%20y.md)", "My Docs/x y.md", "outdated"],
+      ["There is no export.ts.", "src/export.ts", "outdated"],
+      ["See util.ts", "a/util.ts", "outdated", null],
+    ]
+  ) {
+    await proposeHere(world, world.question, body);
+    await commit(world, world.api, { [changed]: text });
+    assert.equal((await writtenDrafts(world))[0].status, status, `${body}, ${changed}`);
+  }
+});
+
+Deno.test("a change inside a submodule outdates a draft that names the file", async () => {
+  using world = await proposingWorld("echo lib.c:1");
+  const lib = await world.repo("lib", { "lib.c": "one\n", "other.c": "" });
+  await world.git(
+    world.api,
+    "-c",
+    "protocol.file.allow=always",
+    "submodule",
+    "add",
+    "-q",
+    lib,
+    "vendor",
+  );
+  await commit(world, world.api, {});
+  await world.ok("propose --all --yes");
+  for (const [file, status] of [["other.c", "ready"], ["lib.c", "outdated"]]) {
+    await commit(world, `${world.api}/vendor`, { [file]: "two\n" });
+    await commit(world, world.api, {});
+    assert.equal((await writtenDrafts(world))[0].status, status);
+  }
+  assert.match(
+    await world.ok(`drafts show ${world.question.id}`),
+    /vendor\/lib\.c has changed.*\+ 1 │ two/s,
+  );
+});
+
+Deno.test("a citation is shown under the lines that enclose it", async () => {
+  using world = await proposingWorld();
+  await commit(world, world.api, {
+    "models.py":
+      "class Request:\n    pass\n\nclass Response:\n    def ok(self):\n        return 1\n\n" +
+      "    def links(\n        self,\n    ):\n# a note\n        if a:\n            b()\n        else:\n            c()\n            d()\n            return links\n",
+  });
+  assert.deepEqual(
+    (await shown(world, "models.py:17")).split("models.py:17:\n")[1].trimEnd().split("\n"),
+    [
+      "   4 │ class Response:",
+      "   8 │     def links(",
+      "  14 │         else:",
+      "  16 │             d()",
+      "> 17 │             return links",
+    ],
+  );
+});
+
+Deno.test("a path through a linked folder is shown, and a name that fits two files offers both", async () => {
+  using world = await proposingWorld();
+  Deno.symlinkSync("packages/shared", `${world.api}/common`);
+  await commit(world, world.api, {
+    "packages/shared/limits.ts": "shared\n",
+    "web/limits.ts": "own\n",
+  });
+  assert.match(
+    await shown(world, "common/limits.ts:1"),
+    /It cites packages\/shared\/limits.ts:1:\n> 1 │ shared\n$/,
+  );
+  assert.match(
+    await shown(world, "limits.ts:1"),
+    /fits 2 files\. One is packages\/shared\/limits.ts:\n> 1 │ shared\n.*One is web\/limits.ts:\n> 1 │ own\n$/,
+  );
+  assert.deepEqual((await writtenDrafts(world))[0].citations.map(({ status }) => status), [
+    "found",
+    "found",
+  ]);
+});
+
+Deno.test("overlapping ranges print each line once", async () => {
+  using world = await proposingWorld();
+  await commit(world, world.api, { "long.txt": numbered(3000) });
+  const body = Array.from({ length: 100 }, (_, i) => `long.txt:${i + 1}-${2900 + i}`).join(" ");
+  const text = await shown(world, body);
+  assert.equal(text.match(/^> +\d+ │/gm).length, 2999);
+  assert.match(text, /It cites long.txt:1-2999:/);
 });
 
 const HISTORIES = {
@@ -451,7 +578,12 @@ Deno.test("forward shows the lines that the findings cite", async () => {
     await world.claim("docs").ok("propose --all --yes");
     const { text } = await answering(world, `forward ${world.question.id} --to docs`);
     assert.match(text, /It is so.*> 1 │ 8443.*Send it\?/s);
-    assert.match(world.texts("docs").join(), /It is so/);
+    assert.match(world.texts("docs").join(), /It is so \(api:port\.conf:1\)/);
+    // In the next repository, that path is no citation.
+    await world.repo("docs", { "port.conf": "1\n" });
+    const [{ id }] = (await world.json("inbox --repo docs")).messages;
+    await proposeHere(world, { id, mailbox: "docs" }, "api says so (api:port.conf:1).");
+    assert.deepEqual((await writtenDrafts(world))[0].citations, []);
   }
 });
 

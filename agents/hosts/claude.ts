@@ -186,7 +186,7 @@ const DRAFTER: Drafter = {
   leastVersion: "2.1.248",
   hasBudget: true,
   setUp(place) {
-    const { account, checkout, model, budget } = place;
+    const { account, checkout, model } = place;
     const layers = layersOf(place);
     const isRouting = routingUnder(layers, account.env);
     refuseCommittedProvider(layers, isRouting);
@@ -197,7 +197,7 @@ const DRAFTER: Drafter = {
       kept: { place: `"env" in ${layers[0].path}`, names: Object.keys(settings.env) },
       forbids: forbidding(place, readRules(place, layers)),
       ownGuides: ownGuides(place),
-      launch: ({ program, top, scratch }: AgentRun) => ({
+      launch: ({ program, top, scratch, budget }: AgentRun) => ({
         command: [
           program,
           ...["-p", "--restricted", "--tools", "Read,Grep,Glob", "--strict-mcp-config"],

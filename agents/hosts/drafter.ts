@@ -16,8 +16,6 @@ export interface Workplace {
   commit: string;
   /** A model that the person has named. */
   model?: string;
-  /** The most dollars for one question. */
-  budget: number;
 }
 
 /** What a client's settings come to in one place. */
@@ -47,6 +45,8 @@ export interface AgentRun {
   /** A private folder for this run, which is removed afterwards. */
   scratch: string;
   prompt: string;
+  /** The most dollars that this run may spend. */
+  budget: number;
   /** Runs a short command in `folder`, and stops with the run. */
   ask(command: string[]): Promise<Output>;
 }

@@ -19,7 +19,8 @@ export const MAX_ANSWER_BYTES = 16 * 1024;
 /** A failure that every other question would meet too. */
 export class CommonFailure extends CoordError {}
 
-export interface AskOptions extends Pick<AgentRun, "top" | "folder" | "prompt"> {
+export interface AskOptions extends Pick<AgentRun, "top" | "folder" | "prompt" | "budget"> {
+  isSecondReader?: boolean;
   source: Source;
   account: Account;
   signal: AbortSignal;
@@ -40,7 +41,7 @@ const COMPLAINT =
 // deno-lint-ignore no-control-regex
 const COLOUR = /\x1b\[[\d;]*m/g;
 
-function commonFailure(problem: string, remedy: string): CommonFailure {
+export function commonFailure(problem: string, remedy: string): CommonFailure {
   return new CommonFailure({ kind: "failed", problem, remedy });
 }
 
@@ -91,9 +92,9 @@ export async function checkVersion(
 const versionChecks = new WeakMap<Agent, Promise<void>>();
 
 /** What the client said. One that ends badly after a whole answer has still answered. */
-async function hear(agent: Agent, options: AskOptions): Promise<string> {
+async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   const { name, program, drafter, timeout } = agent;
-  const { top, folder, account, prompt, source: { setup, checkout } } = options;
+  const { top, folder, account, prompt, budget, source: { setup, checkout } } = options;
   if (program === undefined) {
     throw commonFailure(`${name} was not found`, "install it, or choose another agent");
   }
@@ -114,6 +115,7 @@ async function hear(agent: Agent, options: AskOptions): Promise<string> {
       CLAUDECODE: undefined,
       PWD: folder,
       [PROPOSING]: checkout,
+      COORD_SECOND_READER: options.isSecondReader ? "1" : undefined,
       ...env,
     };
     const set = Object.entries(all).flatMap(([name, value]) =>
@@ -125,7 +127,7 @@ async function hear(agent: Agent, options: AskOptions): Promise<string> {
     run({ command }).finally(() => signal.throwIfAborted());
   if (!versionChecks.has(agent)) versionChecks.set(agent, checkVersion(agent, ask));
   await versionChecks.get(agent);
-  const launch = await setup.launch({ program, top, folder, scratch, prompt, ask });
+  const launch = await setup.launch({ program, top, folder, scratch, prompt, budget, ask });
 
   const started = performance.now();
   const output = await run({ input: prompt, ...launch });
@@ -152,7 +154,7 @@ export async function askAgent(
   agent: Agent,
   options: AskOptions,
 ): Promise<string> {
-  const answer = await hear(agent, options);
+  const answer = await runAgent(agent, options);
   const flawed = (what: string): CoordError => failure(`the answer of ${agent.name} ${what}`, "");
   // A known client answers in JSON, so a replacement mark there is one that the model has quoted.
   if ((agent.isConfined ? /\0/ : /[\0\ufffd]/).test(answer)) throw flawed("is not text");

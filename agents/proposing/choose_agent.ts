@@ -16,8 +16,12 @@ export interface Agent {
   isConfined: boolean;
   drafter: Drafter;
   model?: string;
+  /** The most dollars for one question, with both of its runs. */
   budget: number;
+  /** The most milliseconds for one run. */
   timeout: number;
+  /** Whether a second run tries to refute each draft. */
+  hasSecondReader: boolean;
 }
 
 type Runner = Pick<Agent, "name" | "program" | "isConfined" | "drafter">;
@@ -65,7 +69,11 @@ export function chooseAgent(
   account: Account,
   { host, model }: { host?: string; model?: string } = {},
 ): Agent {
-  const limits = { budget: settings.agentBudget, timeout: settings.agentTimeout };
+  const limits = {
+    budget: settings.agentBudget,
+    timeout: settings.agentTimeout,
+    hasSecondReader: settings.secondReader,
+  };
   if (host === undefined && settings.agentCommand) {
     if (model) {
       throw usageError(

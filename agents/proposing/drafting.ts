@@ -79,8 +79,8 @@ export class Drafting {
     if (why) this.failures.set(id, why);
     // Another repository may use another account.
     const billing = ({ source }: Job): string | undefined => orNull(source)?.setup.billing;
-    for (const other of attempt.failsOthers ? this.busy.values() : []) {
-      if (billing(other) === billing(job)) other.calledOff = attempt.reason;
+    for (const other of attempt.commonFailure ? this.busy.values() : []) {
+      if (billing(other) === billing(job)) other.calledOff = attempt.commonFailure;
     }
     await job.snapshot.leave();
     this.busy.delete(id);

@@ -1,8 +1,12 @@
 import { usageError } from "../../core/errors.ts";
 import type { Measured } from "../../core/measured.ts";
 import type { Account } from "../../core/program.ts";
-import { evidenceReader, hasChanged } from "../../drafts/code/evidence.ts";
-import { provenanceOf } from "../../drafts/written/examine.ts";
+import { outdatedReason } from "../../drafts/code/changes.ts";
+import {
+  type AgentDraftFile,
+  draftChecker,
+  type DraftChecks,
+} from "../../drafts/written/examine.ts";
 import { type Proposal, readProposals } from "../../drafts/written/proposals.ts";
 import type { Actor } from "../../mail/who/actor.ts";
 import { identify } from "../../mail/who/identify.ts";
@@ -61,7 +65,7 @@ function reasonToPass(
   workspace: Workspace,
   threads: Threads,
   { question, earlier, holder }: Omit<Errand, "source"> & { holder: Mailbox },
-  evidenceOf: ReturnType<typeof evidenceReader>,
+  check: (file: AgentDraftFile) => DraftChecks,
 ): string | undefined {
   const id = messageId(question);
   if (holder.machine) return `with a checkout on ${holder.machine}`;
@@ -79,7 +83,7 @@ function reasonToPass(
   const current = drafts.find((file) =>
     newsSince(threads, question, file.fields["drafted-after"]).length === 0 &&
     (file.fields.outcome === "rejected" ||
-      !hasChanged(evidenceOf(file.body, provenanceOf(workspace, file))))
+      !outdatedReason(check(file).changes))
   );
   return current && ("outcome" in current && current.outcome || "drafted already");
 }
@@ -136,7 +140,7 @@ export function planProposals(
     : namedQuestions(workspace, actor, references);
   const proposed = new Map(readProposals(state).map((one) => [one.question, one]));
   const sources = new Map<string, Measured<Source>>();
-  const evidenceOf = evidenceReader(workspace);
+  const check = draftChecker(workspace);
   const { threads } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));
   const { limit = isNamed ? Infinity : USUAL_LIMIT } = request;
 
@@ -154,7 +158,7 @@ export function planProposals(
         workspace,
         threads,
         { question, earlier, holder: holders.get(mailbox)! },
-        evidenceOf,
+        check,
       );
     if (reason) {
       plan.passedOver.set(reason, (plan.passedOver.get(reason) ?? 0) + 1);

@@ -4,9 +4,15 @@ import { exists, makeFolder } from "../../core/files.ts";
 import { HASH_DIGITS, shortHash } from "../../core/hash.ts";
 import type { Account } from "../../core/program.ts";
 import { someOf } from "../../core/words.ts";
-import { citedIn, surroundingsOf } from "../../drafts/code/citations.ts";
 import { filesOf } from "../../drafts/code/commit_files.ts";
-import { proposalFor, saveProposal } from "../../drafts/written/proposals.ts";
+import { baseNameFinder } from "../../drafts/code/file_names.ts";
+import { checkRoomForProposal, proposalFor, saveProposal } from "../../drafts/written/proposals.ts";
+import {
+  objectionOf,
+  type SecondReading,
+  secondReadingFields,
+  secondReadingIn,
+} from "../../drafts/written/second_reading.ts";
 import { reasonOf, type Verdict, verdictIn } from "../../drafts/written/verdict.ts";
 import { threadNotes } from "../../mail/send/hold.ts";
 import { type Letter, renderLetter } from "../../mail/send/letter.ts";
@@ -26,11 +32,11 @@ import { lockQueue, openState } from "../../workspace/state/open_state.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Cost } from "../hosts/drafter.ts";
-import { askAgent, CommonFailure } from "./ask_agent.ts";
+import { askAgent, type AskOptions, CommonFailure, commonFailure } from "./ask_agent.ts";
 import type { Agent } from "./choose_agent.ts";
 import { guidesText } from "./guides.ts";
 import type { Errand } from "./plan.ts";
-import { promptFor } from "./prompt.ts";
+import { draftingPrompt, secondReaderPrompt } from "./prompt.ts";
 import type { SharedSnapshot, Snapshot } from "./snapshot.ts";
 import { type Source, sourceNotes } from "./source.ts";
 
@@ -41,11 +47,13 @@ export interface Attempt extends Cost {
   verdict?: Verdict;
   /** The id of the draft. */
   draft?: string;
-  /** Why there is none. */
+  /** What the second reader has said of the draft or the verdict. */
+  secondReading?: SecondReading;
+  /** Why there is no draft. */
   reason?: string;
-  /** Every other question for that account would fail in the same way. */
-  failsOthers?: boolean;
-  /** Milliseconds that the agent ran; absent if it never did. */
+  /** A failure that every other question for that account would meet too. */
+  commonFailure?: string;
+  /** Milliseconds that the agent ran, in both runs; absent if it never did. */
   time?: number;
 }
 
@@ -67,6 +75,7 @@ function lockQuestion(root: string, question: Message): Disposable | undefined {
   file.close();
 }
 
+/** Saves a draft or a verdict in the state, in the place of any earlier one. */
 async function keep(
   workspace: Workspace,
   letter: Letter,
@@ -77,7 +86,8 @@ async function keep(
   openState(state, root);
   using _lock = await lockQueue(state);
   const earlier = proposalFor(state, question);
-  saveProposal(state, question, renderLetter(root, letter, clock()));
+  const text = renderLetter(root, letter, clock());
+  writingState(() => saveProposal(state, question, text));
   const about = { from: letter.from, to: letter.to, message: question, action: "written" };
   if (earlier && !earlier.outcome) {
     const reason = "its question was put to an agent again";
@@ -86,15 +96,52 @@ async function keep(
   record(workspace, [{ ...act, ...about }]);
 }
 
-/** The cited files that the agent was not given, so that coord does not print them either. */
+/** If the state cannot take one draft, it can take none, and no further run should be paid for. */
+function writingState(write: () => void): void {
+  try {
+    write();
+  } catch (thrown) {
+    const { problem, remedy } = asCoordError(thrown);
+    throw commonFailure(problem, remedy);
+  }
+}
+
+/** The hashes of the files that some text names and the agent was not given, so that coord does not print them either. */
 function withheldIn(
-  body: string,
-  { git, checkout, commit }: Source,
+  text: string,
+  { git, commit }: Source,
   { paths }: Snapshot,
 ): string | undefined {
-  const { citations } = citedIn(body, surroundingsOf(git, checkout, filesOf(git, commit)));
-  const withheld = citations.filter(({ path, fits }) => fits === 1 && !paths.has(path));
-  return [...new Set(withheld.map(({ path }) => shortHash(path)))].join(" ") || undefined;
+  const { find } = baseNameFinder(text);
+  const withheld = filesOf(git, commit).files.keys().filter((path) =>
+    !paths.has(path) && find(path).length > 0
+  );
+  return [...withheld].map((path) => shortHash(path)).join(" ") || undefined;
+}
+
+/** Adds one run's cost to a question's. A figure that no run has reported stays absent. */
+function addCost(total: Partial<Result>, cost: Pick<Result, "usd" | "tokens" | "time">): void {
+  for (const figure of ["usd", "tokens", "time"] as const) {
+    if (cost[figure] !== undefined) total[figure] = (total[figure] ?? 0) + cost[figure];
+  }
+}
+
+/** Has a fresh run try to refute a draft. It never throws, since the draft is paid for and must be kept. */
+async function readAgain(
+  agent: Agent,
+  run: AskOptions,
+  spent: Partial<Result>,
+): Promise<SecondReading> {
+  const budget = agent.budget - (spent.usd ?? 0);
+  if (budget <= 0) return { result: "failed", reason: "the draft has used up agent_budget" };
+  try {
+    return secondReadingIn(await askAgent(agent, { ...run, budget, isSecondReader: true }));
+  } catch (thrown) {
+    if (thrown === run.signal.reason) return { result: "failed", reason: "it was interrupted" };
+    const { message: reason } = asCoordError(thrown);
+    if (thrown instanceof CommonFailure) spent.commonFailure = reason;
+    return { result: "failed", reason };
+  }
 }
 
 async function draftAnswer(
@@ -128,6 +175,7 @@ async function draftAnswer(
   const acting = { mailbox: question.mailbox };
   const route = routeOf(workspace, mail, { acting, named: question }, { create: true });
   const envelope = replyLetter(route, { body: "" });
+  writingState(() => checkRoomForProposal(state));
   const noted = sourceNotes(source, account);
   const snapshot = await options.snapshot.open(signal);
   const { top } = snapshot;
@@ -138,33 +186,40 @@ async function draftAnswer(
     name !== question.mailbox && !isSender(workspace, name, question, threads.names) &&
     exists(`${root}/${name}/.origin`) && !readRetirement(root, name)
   ).map((name) => ({ name, about: readAbout(root, name) }));
-  const prompt = promptFor(root, { folder, snapshot, guides, question, threads, others, hint });
-  const body = await askAgent(agent, {
-    ...{ top, folder, prompt, account, signal, source },
-    onSpent: (cost) => Object.assign(spent, cost),
-  });
-
+  const briefed = { folder, snapshot, guides, question, threads, others, hint, earlier: latest };
+  const run: AskOptions = {
+    ...{ top, folder, account, signal, source },
+    prompt: draftingPrompt(root, briefed),
+    budget: agent.budget,
+    onSpent: (cost) => addCost(spent, cost),
+  };
+  const body = await askAgent(agent, run);
+  const secondReading = agent.hasSecondReader
+    ? await readAgain(agent, { ...run, prompt: secondReaderPrompt(root, briefed, body) }, spent)
+    : undefined;
   const draft = randomHex(HASH_DIGITS);
   const notes = {
     "draft-id": draft,
     "drafted-by": agent.name,
     ...await noted,
     absent: someOf(snapshot.absent, 5) || undefined,
-    withheld: withheldIn(body, source, snapshot),
+    withheld: withheldIn(`${body}\n${objectionOf(secondReading) ?? ""}`, source, snapshot),
+    ...secondReadingFields(secondReading),
     ...threadNotes(threads, question),
   };
   const verdict = verdictIn(
     body,
     (typed) => others.find(({ name }) => name.toLowerCase() === typed.toLowerCase())?.name,
   );
+  const logged = { draft, second_reader: secondReading?.result };
   if (verdict === undefined) {
-    await keep(workspace, { ...envelope, body, notes }, id, { event: "drafted", draft });
-    return { outcome: "drafted", draft };
+    await keep(workspace, { ...envelope, body, notes }, id, { event: "drafted", ...logged });
+    return { outcome: "drafted", draft, secondReading };
   }
   const judged = { outcome: "declined", verdict: verdict.kind, "verdict-to": verdict.to };
-  const act: Act = { event: "declined", draft, verdict: verdict.kind };
+  const act: Act = { event: "declined", ...logged, verdict: verdict.kind };
   await keep(workspace, { ...envelope, body, notes: { ...notes, ...judged } }, id, act);
-  return { outcome: "declined", verdict, reason: reasonOf(verdict) };
+  return { outcome: "declined", verdict, reason: reasonOf(verdict), secondReading };
 }
 
 /** Has an agent draft one answer. It never throws, and nothing is sent. */
@@ -186,7 +241,7 @@ export async function proposeOne(
       question,
       outcome: "failed",
       reason,
-      failsOthers: thrown instanceof CommonFailure,
+      commonFailure: thrown instanceof CommonFailure ? reason : undefined,
     };
   }
 }

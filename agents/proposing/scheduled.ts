@@ -62,12 +62,17 @@ async function draftWithin(
       ledger.runs.push({ at: new Date(clock()).toISOString(), question: messageId(question) });
       writeLedger(state, ledger);
     },
-    onEnd({ outcome, reason, failsOthers, usd, tokens }) {
+    onEnd({ outcome, reason, commonFailure, usd, tokens }) {
       const run = ledger.runs.pop()!;
       const ended = { ...run, ended_at: new Date(clock()).toISOString(), usd, tokens };
       if (outcome === "drafted" || outcome === "declined") ledger.runs.push({ ...ended, outcome });
       else if (outcome !== "skipped") {
-        ledger.runs.push({ ...ended, outcome: "failed", reason, is_common: failsOthers });
+        ledger.runs.push({
+          ...ended,
+          outcome: "failed",
+          reason,
+          is_common: commonFailure !== undefined,
+        });
       }
       writeLedger(state, ledger);
       if (settingsOrDefaults(workspace.settings).proposeDaily < proposeDaily) drafting.stop();

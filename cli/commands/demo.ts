@@ -33,7 +33,7 @@ function launcher(folder: string): string {
 
 export async function run(): Promise<void> {
   const request = { program: thisProgram(), path: variable("PATH"), launcher, clock: Date.now };
-  const { folder, digest, style, thread, draft } = await runDemo(request);
+  const { folder, digest, style, thread, drafts } = await runDemo(request);
   const screen = boundedScreen();
   print([...renderTerminal(digest, { screen: { ...screen, height: 40 }, style }), ""]);
   say("One of the threads:", "bold");
@@ -41,8 +41,8 @@ export async function run(): Promise<void> {
     ...threadLines(thread.statuses.map((one) => withBody(`${folder}/mail`, one)), screen),
     "",
   ]);
-  say(`An answer as "coord propose" leaves it. This one is a sample; no agent was run:`, "bold");
-  print([...writtenLines(`${folder}/mail`, draft, { screen }), ""]);
+  say(`Two answers as "coord propose" leaves them. These are samples; no agent was run:`, "bold");
+  for (const draft of drafts) print([...writtenLines(`${folder}/mail`, draft, { screen }), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
   print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${style.program} ${words}`))}`));
   say(`Nothing outside ${folder} was touched. Remove it when you are done.`);

@@ -1,5 +1,5 @@
 import { ageSeconds } from "../../core/duration.ts";
-import { EXIT, usageError } from "../../core/errors.ts";
+import { type CoordError, EXIT, usageError } from "../../core/errors.ts";
 import { unknown } from "../../core/measured.ts";
 import { counted } from "../../core/words.ts";
 import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
@@ -13,6 +13,7 @@ import {
   isHiddenFrom,
   waitingAgentDrafts,
 } from "../../drafts/written/examine.ts";
+import { type FoundVerdict, verdictMeantBy } from "../../drafts/written/findings.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { relativePath } from "../../mailbox/message.ts";
@@ -26,7 +27,9 @@ import { confirm } from "../terminal/person.ts";
 import { progress } from "../terminal/progress.ts";
 import { printMail, reportAct, say, suggest } from "../terminal/say.ts";
 import { draftBatchLines, draftLines, draftTable, NO_DRAFTS } from "../views/draft_view.ts";
-import { writtenJson, writtenLines } from "../views/written_view.ts";
+import { exchangeLines } from "../views/exchange_view.ts";
+import { verdictCodeLines, verdictLines } from "../views/verdict_view.ts";
+import { doubtAbout, writtenJson, writtenLines } from "../views/written_view.ts";
 
 function acknowledgementJson(state: string, draft: StagedAcknowledgement): Record<string, unknown> {
   const { id, from, to, action, message, original, status, reason } = draft;
@@ -66,9 +69,47 @@ export function list(call: Call): void {
   suggest(`${styleOf(call).program} ${hasWork ? "review" : "sweep"}`);
 }
 
+function onlyForAPerson(id: string): CoordError {
+  return usageError(
+    `only a person may read draft ${id} before it is sent`,
+    `"coord review" shows it in their own terminal`,
+  );
+}
+
+function showVerdict(
+  call: Call,
+  workspace: Workspace,
+  { finding, question, threads }: FoundVerdict,
+): void {
+  const { file } = finding;
+  if (
+    isHiddenFrom(workspace, actorOf(call), {
+      file,
+      from: question.mailbox,
+      to: file.header.to ?? "?",
+    })
+  ) {
+    throw onlyForAPerson(file.id);
+  }
+  const options = { root: workspace.root, threads, screen: stdoutScreen(), isExact: true };
+  say(
+    `Verdict ${file.id} of ${question.mailbox}, on ${file.question} from ${
+      question.header.from ?? "?"
+    }:`,
+    "bold",
+  );
+  printMail([
+    ...exchangeLines(question, options),
+    ...verdictLines(finding, { ...options, hasOwnOptions: question.header.options !== undefined }),
+    ...verdictCodeLines(finding, options),
+  ]);
+}
+
 export function show(call: Call): void {
   const workspace = workspaceOf(call);
   using reading = progress("Reading mailboxes");
+  const verdict = verdictMeantBy(workspace, call.operands[0]);
+  if (verdict) return showVerdict(call, workspace, verdict);
   const [draft] = waitingDrafts(workspace, { ...reading, references: call.operands });
   const { root } = workspace;
   const screen = stdoutScreen();
@@ -76,15 +117,10 @@ export function show(call: Call): void {
     const { policy } = readSettings(workspace.settings);
     return printMail(draftLines(draft, { root, policy, screen, originalRows: 200 }));
   }
-  if (isHiddenFrom(workspace, actorOf(call), draft)) {
-    throw usageError(
-      `only a person may read draft ${draft.id} before it is sent`,
-      `"coord review" shows it in their own terminal`,
-    );
-  }
+  if (isHiddenFrom(workspace, actorOf(call), draft)) throw onlyForAPerson(draft.id);
   // Anybody can have a draft held that cites another repository's files.
-  const evidence = workspace.agentMarker ? unknown("only a person is shown that") : draft.evidence;
-  printMail(writtenLines(root, { ...draft, evidence }, { screen }));
+  const code = workspace.agentMarker ? unknown("only a person is shown that") : draft.code;
+  printMail(writtenLines(root, { ...draft, code }, { screen }));
 }
 
 const OUTLOOK = {
@@ -147,7 +183,8 @@ async function offerAcknowledgements(
 async function offerWritten(workspace: Workspace, draft: DraftWithEvidence): Promise<boolean> {
   const more = `coord drafts show ${draft.id}`;
   print(writtenLines(workspace.root, draft, { screen: stdoutScreen(), more }));
-  const question = draft.status === "outdated" ? "Send it, though it is outdated?" : "Send it?";
+  const doubt = doubtAbout(draft)?.replace(/^\w/, (first) => first.toLowerCase());
+  const question = doubt ? `Send it, though ${doubt}?` : "Send it?";
   return draft.status !== "stale" && await releaseIfWanted(workspace, question, [draft]);
 }
 

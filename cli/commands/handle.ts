@@ -58,7 +58,7 @@ export async function runForward(call: Call): Promise<void> {
   const { original, copy, wasDelivered } = await attended(
     workspace,
     (workspace) => forward(workspace, actor, request),
-    found?.evidence,
+    found,
   );
   recordIfTaken(workspace, found?.file, (verdict) => verdict.to === copy.mailbox);
   const where = `${messageId(original)} to ${mailboxTitle(copy.mailbox)}, as ${messageId(copy)}`;

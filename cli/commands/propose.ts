@@ -38,7 +38,7 @@ async function isApproved(
   if (!hasTerminal) {
     throw usageError("nothing was run, since there is no terminal to confirm at", "add --yes");
   }
-  return await confirm(`Run the agent ${counted(runs, "time")}, at your cost?`);
+  return await confirm(`Run the agent for ${counted(runs, "question")}, at your cost?`);
 }
 
 export async function run(call: Call): Promise<Exit> {
@@ -110,8 +110,8 @@ export async function run(call: Call): Promise<Exit> {
   const attempts = await drafting.run(errands, { agent, account, hint });
 
   tell(totalText(attempts, performance.now() - started), "bold");
-  const shared = attempts.find(({ failsOthers }) => failsOthers);
-  if (shared) workspace.warn({ problem: `stopped, since ${shared.reason}`, remedy: "" });
+  const shared = attempts.find(({ commonFailure }) => commonFailure);
+  if (shared) workspace.warn({ problem: `stopped, since ${shared.commonFailure}`, remedy: "" });
   report(attempts);
   if (!json && attempts.some(({ draft, verdict }) => draft ?? verdict)) {
     suggest(`${styleOf(call).program} triage`);

@@ -7,6 +7,7 @@ import type { Program } from "../../core/program.ts";
 import { SECOND } from "../../core/time.ts";
 import { type DraftWithEvidence, waitingAgentDrafts } from "../../drafts/written/examine.ts";
 import { saveProposal } from "../../drafts/written/proposals.ts";
+import { secondReadingFields } from "../../drafts/written/second_reading.ts";
 import { verdictIn } from "../../drafts/written/verdict.ts";
 import { search } from "../../mail/read/search.ts";
 import { type ConversationStatuses, showThread } from "../../mail/read/thread.ts";
@@ -43,8 +44,19 @@ const SAMPLE_ANSWER = "By cursor. Pass one response's next_cursor as ?cursor= in
 const SAMPLE_VERDICT = "Orders are served as pages, and nothing exports them (orders.ts:1).\n" +
   "NEEDS CHANGE: add GET /v2/orders.csv";
 
+const DISPUTED_ANSWER =
+  "They already do. Each webhook has an Idempotency-Key, which is the event's id (webhooks.ts:2).";
+const SAMPLE_OBJECTION =
+  "The asker's case is a retry, and retry() makes a new key each time (webhooks.ts:6).";
+
 /** Leaves what `propose` would for the question that holds a word. No agent is run. */
-function draftSample(workspace: Workspace, checkout: string, word: string, body: string): void {
+function draftSample(
+  workspace: Workspace,
+  checkout: string,
+  word: string,
+  body: string,
+  objection?: string,
+): void {
   const { root, state, clock } = workspace;
   const [question] = search(root, { now: clock(), words: [word] }).messages;
   const verdict = verdictIn(body, () => undefined)?.kind;
@@ -54,6 +66,7 @@ function draftSample(workspace: Workspace, checkout: string, word: string, body:
     "drafted-by": "nobody (a sample)",
     checkout,
     ...headAround(checkout),
+    ...secondReadingFields(objection ? { result: "objects", objection } : undefined),
   };
   const letter = {
     ...replyKeys(question),
@@ -76,7 +89,7 @@ export async function runDemo(
     digest: Digest;
     style: CommandStyle;
     thread: ConversationStatuses;
-    draft: DraftWithEvidence;
+    drafts: DraftWithEvidence[];
   }
 > {
   const { program, path, launcher, clock } = request;
@@ -96,11 +109,12 @@ export async function runDemo(
   await commitCheckouts(`${folder}/src`, path);
   draftSample(workspace, `${folder}/src/api`, "paginated", SAMPLE_ANSWER);
   draftSample(workspace, `${folder}/src/api`, "CSV", SAMPLE_VERDICT);
+  draftSample(workspace, `${folder}/src/api`, "idempotency", DISPUTED_ANSWER, SAMPLE_OBJECTION);
   replaceFile(`${folder}/config.yaml`, "# The demo runs on the default settings.\n");
   replaceFile(`${folder}/coord`, launcher(folder), { mode: 0o700 });
   const style = { program: shellWord(`${folder}/coord`) };
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
   const thread = showThread(workspace, { folder }, { reference: digest.answers.items[0].id });
-  return { folder, digest, style, thread, draft: waitingAgentDrafts(workspace)[0] };
+  return { folder, digest, style, thread, drafts: waitingAgentDrafts(workspace) };
 }

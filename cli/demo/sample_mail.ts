@@ -17,6 +17,15 @@ const ORDERS_CODE = `export function listOrders({ cursor, limit = 50 }) {
 }
 `;
 
+const WEBHOOKS_CODE = `export function send(event) {
+  return post(event, { "Idempotency-Key": event.id });
+}
+
+export function retry(event) {
+  return post(event, { "Idempotency-Key": crypto.randomUUID() });
+}
+`;
+
 interface SampleMessage {
   from: string;
   to: string;
@@ -164,5 +173,6 @@ export function writeSampleMail(
     createFile(`${checkouts}/${name}/STATE.md`, `---\nstatus: ${status}\n---\n`);
   }
   createFile(`${checkouts}/api/orders.ts`, ORDERS_CODE);
+  createFile(`${checkouts}/api/webhooks.ts`, WEBHOOKS_CODE);
   for (const sample of SAMPLES) writeSample(root, sample, now);
 }

@@ -1,6 +1,5 @@
 import { inert, revealed, revealedLines } from "../../core/escape.ts";
-import type { Measured } from "../../core/measured.ts";
-import type { Evidence } from "../../drafts/code/evidence.ts";
+import type { Findings } from "../../drafts/written/findings.ts";
 import type { Letter } from "../../mail/send/letter.ts";
 import type { Actor } from "../../mail/who/actor.ts";
 import { type Attended, type Showing, unconfirmedElsewhere } from "../../mail/who/consent.ts";
@@ -12,8 +11,9 @@ import { type Message, optionLines } from "../../mailbox/message.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { actorOf } from "../from_call.ts";
-import { evidenceLines } from "../views/evidence_view.ts";
+import { objectionLines } from "../views/evidence_view.ts";
 import { quoted } from "../views/message_view.ts";
+import { verdictCodeLines } from "../views/verdict_view.ts";
 import { print, printAside, stdoutScreen } from "./output.ts";
 import { confirm } from "./person.ts";
 import { printMessages, say } from "./say.ts";
@@ -32,10 +32,11 @@ function confirmApproval(workspace: Workspace, request: Message, note?: Letter):
   return confirm(`Tell the agent of ${inert(mailbox)} to do this?`);
 }
 
-function printLetter(workspace: Workspace, letter: Letter, evidence?: Measured<Evidence>): void {
+function printLetter(workspace: Workspace, letter: Letter, found?: Findings): void {
   const screen = stdoutScreen();
   const { from, to, subject, body, choice } = letter;
   const author = letter.notes?.["drafted-by"];
+  if (author && found) print(objectionLines(found, { screen }));
   say(
     `To ${mailboxTitle(to)}, as ${mailboxTitle(from)}${choice ? `, option ${choice}` : ""}${
       author ? `, drafted by ${author}` : ""
@@ -48,7 +49,7 @@ function printLetter(workspace: Workspace, letter: Letter, evidence?: Measured<E
     ...optionLines(letter),
   ];
   print(quoted(lines, screen, "green"));
-  if (author && evidence) print(evidenceLines(evidence, { screen }));
+  if (author && found) print(verdictCodeLines(found, { screen }));
   const caution = (letter.inPerson || from === HUMAN) && unconfirmedElsewhere(workspace, letter);
   if (caution) say(caution, "yellow");
 }
@@ -56,7 +57,7 @@ function printLetter(workspace: Workspace, letter: Letter, evidence?: Measured<E
 function confirmShown(
   workspace: Workspace,
   showing: Showing,
-  evidence?: Measured<Evidence>,
+  found?: Findings,
 ): Promise<boolean> {
   printMessages(showing.messages);
   switch (showing.act) {
@@ -67,7 +68,7 @@ function confirmShown(
     case "finish":
       return confirm("Is the order done?");
     case "send":
-      printLetter(workspace, showing.letter, evidence);
+      printLetter(workspace, showing.letter, found);
       return confirm("Send it?");
     case "ask again":
       printLetter(workspace, showing.letter);
@@ -83,15 +84,14 @@ function confirmShown(
 
 /**
  * Runs a use case that may ask the person. If it is refused for a follow-up, that is printed.
- * `evidence` is shown under the words of a drafting agent.
+ * `found` is the verdict whose findings it may send, so that their evidence is shown too.
  */
 export async function attended<T>(
   workspace: Workspace,
   useCase: (workspace: Attended) => Promise<T>,
-  evidence?: Measured<Evidence>,
+  found?: Findings,
 ): Promise<T> {
-  const confirm = (showing: Showing): Promise<boolean> =>
-    confirmShown(workspace, showing, evidence);
+  const confirm = (showing: Showing): Promise<boolean> => confirmShown(workspace, showing, found);
   try {
     return await useCase(Object.assign(workspace, { confirm }));
   } catch (thrown) {

@@ -10,7 +10,7 @@ import { counted, shortened } from "../../core/words.ts";
 import { LONGEST_REASON } from "../../drafts/decide.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
 import { isHeld } from "../../drafts/written/examine.ts";
-import { findingsToPass } from "../../drafts/written/findings.ts";
+import { goesAlong } from "../../drafts/written/findings.ts";
 import type { Work } from "../../mail/board/work.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
@@ -21,15 +21,14 @@ import { keep, keyOf, replyInLine, sayKept } from "./compose.ts";
 import { type Confirming, LIST } from "./mode.ts";
 import { likelyMeant, stepFor, threadKeyOf } from "./preview.ts";
 import { type Stage, startTyping } from "./stage.ts";
-import { readUnsent } from "./unsent.ts";
+import { takeUpUnsent } from "./unsent.ts";
 
 const PLACES = ["CLAUDE_COORD_DIR", "COORD_STATE_DIR", "COORD_CONFIG", "COORD_MACHINE"];
 
 /** False, having shown more of it, while some of what would be sent has not been on the screen. */
-function isSeen({ frame, session, mode }: Stage): boolean {
+function isSeen({ frame, session }: Stage): boolean {
   if (frame.seen.isWhole) return true;
-  if ("pane" in mode) mode.pane.scrollBy(mode.pane.viewportHeight);
-  else frame.seen.showMore();
+  frame.seen.showMore();
   session.say("Nothing is done yet, since there was more to read.");
   return false;
 }
@@ -70,9 +69,25 @@ async function takeStep(stage: Stage, row: Row): Promise<void> {
   if (session.list.selected.size > 0) {
     return session.say("y is for one question. Esc clears the selection.", true);
   }
-  if (!isSeen(stage)) return;
+  if (isSeen(stage)) await actUnlessDoubted(stage, row);
+}
+
+/** Sends a row's draft, or else does what its verdict says. */
+function act({ session }: Stage, row: Row): Promise<boolean> {
+  if (row.written) return session.release(row);
+  if (!stepFor(row)) return session.acknowledge(row);
+  return row.finding!.to ? session.forward([row], row.finding!.to) : session.approve([row]);
+}
+
+/** `act`, unless the page has a reason to ask for a second y. */
+async function actUnlessDoubted(stage: Stage, row: Row): Promise<void> {
+  const { doubt } = stage.frame.seen.page!;
+  if (doubt && row.written?.status !== "stale") {
+    stage.mode = { name: "confirming", row, what: "doubted", body: "" };
+    return stage.session.say(`${doubt}. ${row.written ? "Send it" : "Follow it"} anyway?`, true);
+  }
   stage.mode = LIST;
-  await (row.finding!.to ? session.forward([row], row.finding!.to) : session.approve([row]));
+  await act(stage, row);
 }
 
 async function sendDraft(stage: Stage, row: Row): Promise<void> {
@@ -80,13 +95,7 @@ async function sendDraft(stage: Stage, row: Row): Promise<void> {
   if (session.list.selected.size > 0) {
     return session.say("A draft is sent singly. Esc clears the selection.", true);
   }
-  if (!isSeen(stage)) return;
-  if (row.written?.status === "outdated") {
-    stage.mode = { name: "confirming", row, what: "outdated", body: "" };
-    return session.say("It is outdated. Send it anyway?", true);
-  }
-  stage.mode = LIST;
-  await (row.written ? session.release(row) : session.acknowledge(row));
+  if (isSeen(stage)) await actUnlessDoubted(stage, row);
 }
 
 export async function sendConfirmed(
@@ -98,7 +107,7 @@ export async function sendConfirmed(
   if (!isSeen(stage)) return;
   stage.mode = LIST;
   if (what === "approval") return void await session.approve(mode.rows ?? [row]);
-  if (what === "outdated") return void await session.release(row);
+  if (what === "doubted") return void await act(stage, row);
   const isSent =
     await (what === "edit" ? session.release(row, body) : session.reply(row, { body, choice }));
   if (!isSent && choice === undefined) sayKept(session, keyOf(mode));
@@ -114,7 +123,7 @@ export function rejectShown(stage: Stage, row: Row): unknown {
     verb: "reject",
     onChange: (text) => keep(session, key, text),
     submit: (text) => session.reject(row, shortened(text.trim(), LONGEST_REASON) || undefined),
-  }, readUnsent(session.workspace, key).trimEnd());
+  }, takeUpUnsent(session.workspace, key).trimEnd());
 }
 
 export function acknowledge(stage: Stage, row: Row): unknown {
@@ -133,7 +142,7 @@ export function snoozeUntil(stage: Stage, rows: Row[]): void {
 export function forwardTo(stage: Stage, rows: Row[]): void {
   const { session } = stage;
   // The findings go along, so they are read first.
-  if (rows.some(({ finding }) => findingsToPass(finding))) {
+  if (rows.some(({ finding }) => goesAlong(finding))) {
     if (rows.length > 1) {
       return session.say("One with findings is forwarded singly. Esc clears the selection.", true);
     }

@@ -2,11 +2,10 @@
 import { asCoordError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
-import { withEvidence } from "../../drafts/written/examine.ts";
 import { runEditor, withModelines, withoutModelines } from "../terminal/editor.ts";
 import { fitsALine } from "./line.ts";
 import { type Confirming, LIST } from "./mode.ts";
-import { threadDocument } from "./preview.ts";
+import { editorNotes } from "./reader.ts";
 import type { Session } from "./session.ts";
 import { latest, type Stage, startTyping } from "./stage.ts";
 import {
@@ -17,6 +16,7 @@ import {
   keepUnsent,
   placeOfUnsent,
   readUnsent,
+  takeUpUnsent,
   withNotes,
 } from "./unsent.ts";
 
@@ -43,7 +43,7 @@ export function keep({ workspace }: Session, id: string, text: string): void {
 export function replyInLine(stage: Stage, row: Row, option?: string): Promise<void> | void {
   const { session } = stage;
   session.addresseeOf(row);
-  const typed = readUnsent(session.workspace, row.id).replace(/\n$/, "");
+  const typed = takeUpUnsent(session.workspace, row.id).replace(/\n$/, "");
   // An option replaces another, and never what the person has typed.
   const isOwn = !row.finding?.options.includes(typed);
   const begun = option === undefined ? typed : [option, isOwn && typed].filter(Boolean).join(" ");
@@ -71,9 +71,8 @@ export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Prom
   const drafted = what === "edit" ? row.written!.body : "";
   if (what === "reply") session.addresseeOf(row);
   const original = withoutModelines(drafted);
-  const before = keys.map((key) => readUnsent(workspace, key)).find(Boolean) ?? original;
-  const notes = threadDocument(workspace.root, row, { width: 76, height: Infinity, colour: false })
-    .lines.slice(0, -1);
+  const before = keys.map((key) => takeUpUnsent(workspace, key)).find(Boolean) ?? original;
+  const notes = editorNotes(session, row);
   const path = keepUnsent(workspace, id, withNotes(before, notes.map(withoutModelines)));
   const started = performance.now();
   stage.mode = LIST;
@@ -97,9 +96,5 @@ export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Prom
     stage.mode = { name: "confirming", row: latest(stage, row), what, body: text };
     return;
   }
-  const [{ body, evidence }] = withEvidence(workspace, [{
-    ...row.written!,
-    body: withModelines(text),
-  }]);
-  stage.mode = { name: "confirming", row, what, body, evidence };
+  stage.mode = { name: "confirming", row, what, body: withModelines(text) };
 }

@@ -1,5 +1,5 @@
 import { inert } from "../../core/escape.ts";
-import { fit, fold, paragraph, wrap } from "../../core/layout.ts";
+import { fit, fold, paragraph, widthOf, wrap } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
@@ -8,7 +8,8 @@ import { helpLines, type Hint, hintLines, listHints } from "./keys.ts";
 import { boardLines, countsText, emptyText, headLine, rowLines } from "./list_view.ts";
 import { isTyped, type Mode } from "./mode.ts";
 import { type Page, Pane, Seen } from "./pane.ts";
-import { pageOf, threadDocument, titleLine } from "./preview.ts";
+import { pageOf, stepFor, titleLine } from "./preview.ts";
+import { readerPage } from "./reader.ts";
 import type { Session } from "./session.ts";
 
 // From the session and the mode to a screenful of lines.
@@ -38,12 +39,28 @@ function filled(lines: string[], height: number): string[] {
   return Array.from({ length: Math.max(0, height) }, (_, i) => lines[i] ?? "");
 }
 
+/** Some of a long text, under a rule that says which part that is. */
+function windowOn(
+  lines: string[],
+  [top, end]: [number, number],
+  screen: Screen,
+  path?: string,
+): string[] {
+  const place = `── lines ${top + 1}-${end} of ${lines.length}${
+    path ? `, in ${inert(path)}` : ""
+  } `;
+  const rule = fit(place, screen.width);
+  return [
+    paint(screen, "dim", rule + "─".repeat(screen.width - widthOf(rule))),
+    ...lines.slice(top, end),
+  ];
+}
+
 export class Frame {
   readonly seen = new Seen();
   readonly #listPane = new Pane();
   readonly #counts = remembering<string[]>();
   readonly #page = remembering<Page>();
-  readonly #document = remembering<{ lines: string[]; start: number }>();
   /** How many rows a page of the list has. */
   listHeight = 1;
 
@@ -51,13 +68,20 @@ export class Frame {
 
   #pageOf(row: Row, mode: Mode, height: number, screen: Screen): Page {
     const confirming = mode.name === "confirming" ? mode : undefined;
-    const more = mode.name === "reading" ? undefined : "v shows all";
-    const isWriting = "row" in mode;
+    const { session } = this;
     const page = this.#page(
-      [row, mode, screen.width, this.session.drafting.failures.get(row.id)],
-      () => pageOf(this.session, row, { screen, confirming, more, isWriting }),
+      [row, mode, screen.width, session.drafting.failures.get(row.id)],
+      () =>
+        mode.name === "reading"
+          ? readerPage(session, row, screen, mode.startsAtCode)
+          : pageOf(session, row, {
+            screen,
+            confirming,
+            more: "v shows all",
+            isWriting: "row" in mode,
+          }),
     );
-    this.seen.about(page, height, confirming !== undefined);
+    this.seen.turnTo(page, height);
     return page;
   }
 
@@ -121,37 +145,21 @@ export class Frame {
     );
   }
 
-  #reading(
-    row: Row | undefined,
-    mode: Mode & { pane: Pane; isPlaced?: boolean },
-    height: number,
-    screen: Screen,
-  ): string[] {
-    const { lines, start } = mode.name === "help" || row === undefined
-      ? { lines: helpLines(screen), start: 0 }
-      : this.#document(
-        [row, screen.width],
-        () => threadDocument(this.session.workspace.root, row, screen),
-      );
-    const page = row && mode.name !== "help" ? this.#pageOf(row, mode, height, screen) : undefined;
-    const offer = page?.lines.slice(page.threadLength) ?? [];
-    const length = lines.length + offer.length;
-    mode.pane.fitTo(length, height - 1);
-    if (!mode.isPlaced) mode.pane.scrollTo(start);
-    mode.isPlaced = true;
-    const [top, end] = mode.pane.fitTo(length, height - 1);
-    const [first, last] = [top, end].map((at) => Math.max(0, at - lines.length));
-    if (page && end >= lines.length - 1) {
-      // The reader lays the thread out in its own way, so reaching its end counts as having read it.
-      this.seen.saw(0, page.threadLength);
-      this.seen.saw(page.threadLength + first, page.threadLength + last);
+  #reader(row: Row, mode: Mode, height: number, screen: Screen): string[] {
+    const { lines, files } = this.#pageOf(row, mode, height, screen);
+    const [top, end] = this.seen.pane.fitTo(lines.length, height - 1);
+    this.seen.saw(top, end);
+    return windowOn(lines, [top, end], screen, files?.findLast(({ line }) => line <= top)?.path);
+  }
+
+  #body(row: Row | undefined, mode: Mode, height: number, screen: Screen): string[] {
+    if (mode.name === "help") {
+      const lines = helpLines(screen);
+      return windowOn(lines, mode.pane.fitTo(lines.length, height - 1), screen);
     }
-    const place = paint(
-      screen,
-      "dim",
-      `── lines ${top + 1}-${end} of ${length} `.padEnd(screen.width, "─"),
-    );
-    return [place, ...lines.slice(top, end), ...offer.slice(first, last)];
+    return mode.name === "reading" && row
+      ? this.#reader(row, mode, height, screen)
+      : this.#overview(row, mode, height, screen);
   }
 
   #hints(mode: Mode, rows: number, screen: Screen): string[] {
@@ -166,7 +174,10 @@ export class Frame {
           ...mode.words ? [["Tab", "complete"] as Hint] : [],
         );
       case "confirming":
-        if (mode.what === "outdated") return only(["y", "send it anyway"], ["n", "not now"]);
+        if (mode.what === "doubted") {
+          const step = `${stepFor(mode.row) ?? "send it"} anyway`;
+          return only(["y", this.seen.isWhole ? step : "read on"], ["n", "not now"]);
+        }
         if (mode.what === "approval") {
           return only(["y", this.seen.isWhole ? "approve" : "read on"], ["n", "not now"]);
         }
@@ -187,9 +198,11 @@ export class Frame {
         return hintLines(
           [
             ["j k", "scroll"],
-            ...listHints(this.session, this.seen.isWhole).filter(([key]) =>
-              key.length < 4 && !"v/".includes(key)
-            ),
+            ...listHints(this.session, this.seen).filter(([key]) => key.startsWith("y")),
+            ...this.seen.page?.landmarks?.[1] !== undefined
+              ? [["Tab", "next citation"] as Hint]
+              : [],
+            ...listHints(this.session, this.seen).filter(([key]) => /^([^yv/]|1-\d)$/.test(key)),
           ],
           [["q", "back"]],
           rows,
@@ -197,7 +210,7 @@ export class Frame {
         );
       default:
         return hintLines(
-          listHints(this.session, this.seen.isWhole),
+          listHints(this.session, this.seen),
           [["?", "help"], ["q", "quit"]],
           rows,
           screen,
@@ -223,9 +236,7 @@ export class Frame {
     // A row is kept for a remark, so that one does not make the screen jump.
     const status = filled(said, Math.max(said.length, Number(screen.height >= 16)));
     const height = screen.height - 1 - status.length - hintRows - typed.length;
-    const body = "pane" in mode
-      ? this.#reading(row, mode, height, screen)
-      : this.#overview(row, mode, height, screen);
+    const body = this.#body(row, mode, height, screen);
     const head = headLine(
       session,
       this.#counts([list.listed], () => countsText(list.listed)),

@@ -19,7 +19,7 @@ import {
 } from "./actions.ts";
 import { edit, keyOf, replyInLine, sayKept } from "./compose.ts";
 import { type Confirming, isTyped, LIST, type Mode } from "./mode.ts";
-import { Pane } from "./pane.ts";
+import { Pane, type Seen } from "./pane.ts";
 import { mailboxOf, stepFor } from "./preview.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage.ts";
@@ -81,6 +81,8 @@ interface View extends Partial<Row> {
   hasAgent: boolean;
   /** All that y would send has been on the screen. */
   isSeen: boolean;
+  /** It takes a second y. */
+  isDoubted: boolean;
   onlyDrafts?: boolean;
   /** The board has taken the list's place, and has work on it. */
   hasBoard: boolean;
@@ -104,12 +106,10 @@ const KEYS: Key[] = [{
   keys: ["y"],
   help: "take the step that is shown: send the draft, approve the request, or forward it",
   hint(view) {
-    const { written, acknowledgement, onlyDrafts, isSeen } = view;
-    const step = stepFor(view);
-    if (step) return isSeen ? step : "read on";
-    const { status = "stale" } = written ?? (onlyDrafts ? acknowledgement : undefined) ?? {};
-    if (status !== "ready" && status !== "outdated") return false;
-    return !isSeen ? "read on" : status === "ready" ? "send" : ["y y", "send anyway"];
+    const { written, acknowledgement, onlyDrafts, isSeen, isDoubted } = view;
+    const { status } = written ?? (onlyDrafts ? acknowledgement : undefined) ?? {};
+    const step = status === "ready" || status === "outdated" ? "send" : stepFor(view);
+    return step && (!isSeen ? "read on" : isDoubted ? ["y y", `${step} anyway`] : step);
   },
   command: onRow(sendShown),
 }, {
@@ -193,12 +193,12 @@ const KEYS: Key[] = [{
   command: onTargets(forwardTo, true),
 }, {
   keys: ["v", "enter"],
-  help: "read the whole thread, and all that a draft cites; so does Enter",
+  help: "read each cited file whole, and the whole thread; Enter starts at the thread",
   hint: ({ id }) => id && "read",
   command: {
     isEager: true,
-    run: (stage) =>
-      stage.session.list.current && (stage.mode = { name: "reading", pane: new Pane() }),
+    run: (stage, key) =>
+      stage.session.list.current && (stage.mode = { name: "reading", startsAtCode: key === "v" }),
   },
 }, {
   keys: ["o"],
@@ -272,14 +272,15 @@ export function helpLines(screen: Screen): string[] {
 }
 
 /** The keys that apply to the list now. */
-export function listHints(session: Session, isSeen: boolean): Hint[] {
+export function listHints(session: Session, { isWhole: isSeen, page }: Seen): Hint[] {
+  const isDoubted = page?.doubt !== undefined;
   const { current: row, selected, scope } = session.list;
   const hasAgent = row?.thread !== undefined && mailboxOf(session, row)?.checkout === "present";
   const hasBoard = session.list.isEmptied && session.list.board.length > 0;
   return KEYS.flatMap(({ keys: [key], label = key, hint, forSeveral }): Hint[] => {
     const words = selected.size > 0
       ? forSeveral
-      : hint?.({ ...row, onlyDrafts: scope.onlyDrafts, hasAgent, hasBoard, isSeen });
+      : hint?.({ ...row, onlyDrafts: scope.onlyDrafts, hasAgent, hasBoard, isSeen, isDoubted });
     return !words ? [] : [typeof words === "string" ? [label, words] : words];
   });
 }
@@ -326,8 +327,10 @@ export function keysOf(mode: Mode): Record<string, KeyCommand> {
       return { y: { run: (stage) => stage.quit() }, n: back, escape: back };
     case "help":
       return { "q": back, "?": back, "escape": back, "enter": back };
-    case "reading":
-      return { ...LIST_KEYS, q: back, v: back, escape: back, enter: back };
+    case "reading": {
+      const tab: KeyCommand = { isEager: true, run: ({ frame }) => frame.seen.showNextLandmark() };
+      return { ...LIST_KEYS, tab, q: back, v: back, escape: back, enter: back };
+    }
     default:
       return LIST_KEYS;
   }
@@ -354,7 +357,7 @@ export function move(stage: Stage, key: string): boolean {
   }
   const pane = "pane" in mode
     ? mode.pane
-    : mode.name === "confirming" && key !== "n"
+    : mode.name === "reading" || (mode.name === "confirming" && key !== "n")
     ? frame.seen.pane
     : undefined;
   if (

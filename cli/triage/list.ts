@@ -154,7 +154,7 @@ export class List {
     const draftsOf = (row?: Row): string =>
       `${row?.id} ${
         row?.written && versionOf(row.written)
-      } ${row?.acknowledgement?.text} ${row?.finding?.file.id} ${row?.finding?.isOutdated}`;
+      } ${row?.acknowledgement?.text} ${row?.finding?.file.id} ${row?.finding?.outdated}`;
     return wasEdited || changed.has(before?.id ?? "") ||
       draftsOf(before) !== draftsOf(this.current);
   }

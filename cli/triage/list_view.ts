@@ -5,6 +5,7 @@ import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
 import type { Listed, Row } from "../../drafts/triage_rows.ts";
 import { isHeld } from "../../drafts/written/examine.ts";
+import { objectionOf } from "../../drafts/written/second_reading.ts";
 import type { Verdict } from "../../drafts/written/verdict.ts";
 import { workText } from "../../mail/board/work.ts";
 import { isForPerson, mailboxTitle } from "../../mailbox/kinds.ts";
@@ -39,13 +40,15 @@ function tagsOf({ drafting, list }: Session, row: Row): string[] {
       : isHeld(written.file) && !thread
       ? "held"
       : "draft");
+  const isDisputed = objectionOf((written ?? finding)?.secondReading) !== undefined;
   return [
+    isDisputed && !drafting.busy.has(id) && "disputed",
     drafting.busy.has(id)
       ? "drafting"
       : draft ?? (drafting.failures.has(id)
         ? "failed"
         : finding
-        ? finding.isOutdated ? "outdated" : verdictTag(finding)
+        ? finding.outdated ? "outdated" : verdictTag(finding)
         : rejection !== undefined && "rejected"),
     row.notice && "notice",
     thread?.kind === "order" && (thread.state === "claimed" ? "taken" : "order"),
@@ -85,6 +88,7 @@ const TAG_INKS: Record<string, Ink> = {
   draft: "green",
   held: "green",
   drafting: "cyan",
+  disputed: "red",
   failed: "red",
   stale: "red",
   ack: "dim",

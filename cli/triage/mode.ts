@@ -1,6 +1,4 @@
 import type { ProposalPlan } from "../../agents/proposing/plan.ts";
-import type { Measured } from "../../core/measured.ts";
-import type { Evidence } from "../../drafts/code/evidence.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
 import type { Line } from "./line.ts";
 import type { Pane } from "./pane.ts";
@@ -9,7 +7,8 @@ import type { Pane } from "./pane.ts";
 export type Mode =
   | { name: "list" | "board" }
   | { name: "planning"; plan: ProposalPlan; sentences: string[] }
-  | { name: "help" | "reading"; pane: Pane; isPlaced?: boolean }
+  | { name: "help"; pane: Pane }
+  | { name: "reading"; startsAtCode: boolean }
   | Typing
   | Confirming
   | { name: "quitting" };
@@ -33,13 +32,12 @@ export interface Typing {
 export interface Confirming {
   name: "confirming";
   row: Row;
-  what: "reply" | "edit" | "outdated" | "approval";
+  /** "doubted" is the second y for a draft or a verdict. */
+  what: "reply" | "edit" | "doubted" | "approval";
   body: string;
   /** The rows of an approval, if several are selected. */
   rows?: Row[];
   choice?: number;
-  /** What an edit cites, which may be other lines than its draft did. */
-  evidence?: Measured<Evidence>;
 }
 
 /** Whether the person has written what would be sent. */

@@ -15,37 +15,48 @@ export class Pane extends ScrollView {
 
 /** A row as it is shown: its thread, and below that whatever a key would send or approve. */
 export interface Page {
-  /** It changes whenever the text does, but not when the text is wrapped anew. */
+  /** It changes whenever the text does, but not when the text is laid out anew. */
   key: string;
   lines: string[];
   /** Like `key`, for the thread alone. */
   threadKey: string;
-  /** How many of the lines are the thread. */
-  threadLength: number;
+  /** The lines up to this one are the thread. */
+  threadEnd: number;
+  /** The lines that must have been on the screen before y acts: from `start` up to `end`. */
+  required: { start: number; end: number };
   /** The thread is shown for an approval, and must be read even if it has been before. */
   isApproving?: boolean;
+  /** Why it takes a second y, as a sentence without its end. */
+  doubt?: string;
+  /** The lines that Tab jumps to in the reader: the question, and each citation in its whole file. */
+  landmarks?: number[];
+  /** The line at which each whole file begins, in the reader. */
+  files?: { path: string; line: number }[];
+  /** The line to show first. Without it, that is the first line that has not been read. */
+  opensAt?: number;
 }
 
 /** How much of the current page has been on the screen, with no line skipped. */
 export class Seen {
   readonly pane = new Pane();
+  /** All the lines that the page requires have been on the screen. */
   isWhole = false;
+  page?: Page;
   /** The threads that have been on the screen whole, on any page. */
   readonly #threads = new Set<string>();
-  #page?: Page;
-  #lines = 0;
+  #firstUnseen = 0;
 
-  /** Starts over for another page. With `skipsThread`, a thread that has been read is scrolled out of the way. */
-  about(page: Page, height: number, skipsThread: boolean): void {
-    const { key, lines } = page;
-    const isNew = key !== this.#page?.key;
-    const isRewrapped = lines.length !== this.#page?.lines.length;
-    this.#page = page;
-    if (isNew) this.isWhole = false;
-    if (!isNew && !isRewrapped) return;
+  /** Starts over if this is another page, or another layout of it. */
+  turnTo(page: Page, height: number): void {
+    const { key, lines, opensAt } = page;
+    const before = this.page;
+    this.page = page;
+    if (key !== before?.key) this.isWhole = false;
+    else if (lines.length === before.lines.length && opensAt === before.opensAt) return;
+    const skipsThread = !page.isApproving && this.hasThread(page.threadKey);
+    this.#firstUnseen = skipsThread ? page.threadEnd : page.required.start;
     this.pane.fitTo(lines.length, Math.max(1, height - 1));
-    this.#lines = !page.isApproving && this.hasThread(page.threadKey) ? page.threadLength : 0;
-    this.pane.scrollTo(skipsThread ? this.#lines : 0);
+    this.pane.scrollTo(opensAt ?? this.#firstUnseen);
   }
 
   hasThread(threadKey: string): boolean {
@@ -54,13 +65,20 @@ export class Seen {
 
   /** Notes that the lines from `top` up to `end` are on the screen. */
   saw(top: number, end: number): void {
-    const { lines, threadKey, threadLength } = this.#page!;
-    if (top <= this.#lines) this.#lines = Math.max(this.#lines, end);
-    if (this.#lines >= threadLength) this.#threads.add(threadKey);
-    this.isWhole ||= this.#lines >= lines.length;
+    const { required, threadKey, threadEnd } = this.page!;
+    if (top <= this.#firstUnseen) this.#firstUnseen = Math.max(this.#firstUnseen, end);
+    if (this.#firstUnseen >= threadEnd) this.#threads.add(threadKey);
+    this.isWhole ||= this.#firstUnseen >= required.end;
   }
 
   showMore(): void {
-    this.pane.scrollTo(this.#lines);
+    this.pane.scrollTo(this.#firstUnseen);
+  }
+
+  /** Scrolls to the next landmark that is not on the screen yet, or from the last to the first. */
+  showNextLandmark(): void {
+    const { landmarks = [] } = this.page ?? {};
+    const bottom = this.pane.scrollTop + this.pane.viewportHeight;
+    this.pane.scrollTo(landmarks.find((line) => line >= bottom - 2) ?? landmarks[0] ?? 0);
   }
 }

@@ -3,13 +3,10 @@ import { fit, paragraph, widthOf } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
 import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
-import { evidenceFingerprint } from "../../drafts/code/evidence.ts";
-import { sourceText } from "../../drafts/code/tips.ts";
+import { changesFingerprint, changesNamedIn } from "../../drafts/code/changes.ts";
 import { type Row, threadMessagesOf } from "../../drafts/triage_rows.ts";
 import { versionOf } from "../../drafts/written/examine.ts";
-import { hasFound } from "../../drafts/written/findings.ts";
-import { verdictText } from "../../drafts/written/verdict.ts";
-import { withBody } from "../../mail/read/show.ts";
+import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { unconfirmedElsewhere } from "../../mail/who/consent.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
@@ -21,10 +18,11 @@ import { isAttended, likelyMailboxes } from "../../mailbox/scan.ts";
 import { dueNote } from "../../questions/wording.ts";
 import { type CommandStyle, shortPath } from "../../sweeper/digest/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { evidenceLines, type EvidenceViewOptions, unreadText } from "../views/evidence_view.ts";
+import type { EvidenceViewOptions } from "../views/evidence_view.ts";
 import { exchangeLines } from "../views/exchange_view.ts";
-import { quoted, threadLines } from "../views/message_view.ts";
-import { offeredLines } from "../views/written_view.ts";
+import { quoted } from "../views/message_view.ts";
+import { verdictCodeLines, verdictLines } from "../views/verdict_view.ts";
+import { DISPUTED, doubtAbout, offeredLines } from "../views/written_view.ts";
 import { markOf } from "./disk_mark.ts";
 import type { Confirming } from "./mode.ts";
 import type { Page } from "./pane.ts";
@@ -34,9 +32,9 @@ import { editKeyFor, editKeysOf, hasUnsent } from "./unsent.ts";
 // What is shown of the current row: its question, and what a key would send.
 
 /** What y would send. `key` changes whenever the text does. */
-interface Offer {
-  key: string;
-  lines: string[];
+interface Offer extends Pick<Page, "key" | "lines" | "doubt"> {
+  /** Code that follows those lines, and need not be read. */
+  optional?: string[];
 }
 
 /** The mailbox that holds a row, if it is a repository's. */
@@ -128,35 +126,12 @@ function acknowledgementOffer(
 export function stepFor(
   { finding, written }: Pick<Row, "finding" | "written">,
 ): string | undefined {
-  if (!finding || finding.isOutdated || written) return undefined;
+  if (!finding || finding.outdated || written) return undefined;
   return finding.kind === "change"
     ? "approve"
     : finding.kind === "elsewhere"
     ? `forward to ${inert(finding.to!)}`
     : undefined;
-}
-
-function findingLines({ thread, finding }: Row, options: EvidenceViewOptions): string[] {
-  if (finding === undefined) return [];
-  const { screen } = options;
-  const { author, file, text, findings, evidence, isOutdated } = finding;
-  const unread = unreadText(file.fields);
-  // The question's own options have the digits.
-  const mark = (i: number): string => thread?.request.header.options ? "-" : `${i + 1}:`;
-  const words = [text, ...finding.options.map((option, i) => `${mark(i)} ${option}`), findings]
-    .filter(Boolean);
-  return [
-    ...heading(
-      `${author} says that this ${verdictText(finding)}, from ${sourceText(file.fields)}:`,
-      screen,
-    ),
-    ...quoted(words.flatMap(revealedLines), screen, "cyan"),
-    ...hasFound(finding) ? evidenceLines(evidence, options) : [],
-    ...unread ? paragraph(screen, unread, "dim") : [],
-    ...isOutdated
-      ? paragraph(screen, "That is outdated: its thread or the code has changed since.", "magenta")
-      : [],
-  ];
 }
 
 function replyOffer(
@@ -179,26 +154,26 @@ function replyOffer(
   };
 }
 
-function findingOffer(
-  workspace: Workspace,
-  row: Row,
-  options: PageOptions,
-  isApproving: boolean,
-): Offer {
-  const { id, mailbox, finding } = row;
-  const caution = isApproving &&
+function findingOffer(workspace: Workspace, row: Row, options: PageOptions): Offer {
+  const { id, mailbox, thread, finding } = row;
+  const approves = isApproving(row, options.confirming);
+  const caution = approves &&
     unconfirmedElsewhere(workspace, { to: mailbox }, `coord approve ${id}`);
+  const hasOwnOptions = thread?.request.header.options !== undefined;
   return {
-    key: `${isApproving} ${finding?.file.text} ${finding && evidenceFingerprint(finding.evidence)}`,
+    key: `${approves} ${finding?.file.text} ${finding && changesFingerprint(finding.changes)}`,
     lines: [
-      ...findingLines(row, options),
+      ...finding ? verdictLines(finding, { ...options, hasOwnOptions }) : [],
       ...caution ? paragraph(options.screen, caution, "magenta") : [],
     ],
+    optional: finding && verdictCodeLines(finding, options),
+    doubt: objectionOf(finding?.secondReading) === undefined ? undefined : DISPUTED,
   };
 }
 
 function isApproving(row: Row, confirming?: Confirming): boolean {
-  return confirming ? confirming.what === "approval" : stepFor(row) === "approve";
+  const followsVerdict = confirming === undefined || confirming.what === "doubted";
+  return followsVerdict ? stepFor(row) === "approve" : confirming.what === "approval";
 }
 
 function offerOf(workspace: Workspace, row: Row, options: PageOptions): Offer | undefined {
@@ -206,16 +181,19 @@ function offerOf(workspace: Workspace, row: Row, options: PageOptions): Offer | 
   const { screen, confirming } = options;
   if (confirming?.what === "reply") return replyOffer(workspace, row, confirming, screen);
   if (isApproving(row, confirming) || (finding && !written)) {
-    return findingOffer(workspace, row, options, isApproving(row, confirming));
+    return findingOffer(workspace, row, options);
   }
   if (written === undefined) {
     return acknowledgement && acknowledgementOffer(acknowledgement, screen);
   }
-  const edit = confirming?.what === "edit" ? confirming.body : undefined;
-  const draft = { ...written, evidence: confirming?.evidence ?? written.evidence };
+  const { body } = confirming?.what === "edit" ? confirming : written;
+  // An edit can name other files than its draft did.
+  const changes = body === written.body ? written.changes : changesNamedIn(body, written.code);
+  const draft = { ...written, body, changes };
   return {
-    key: `${versionOf(draft)} ${edit}`,
-    lines: offeredLines(workspace.root, draft, { ...options, edit }),
+    key: `${versionOf(draft)} ${confirming?.what === "edit"} ${body}`,
+    lines: offeredLines(workspace.root, draft, options),
+    doubt: doubtAbout(draft),
   };
 }
 
@@ -243,12 +221,17 @@ function pageOfRow(session: Session, row: Row, options: PageOptions): Page {
   );
   const offer = offerOf(workspace, row, options);
   const threadKey = threadKeyOf(workspace, row);
+  const required = [...thread, ...remarks, ...offer?.lines ?? []];
   return {
     key: `${threadKey} ${offer?.key}`,
-    lines: [...thread, ...remarks, ...offer?.lines ?? []],
+    lines: [...required, ...offer?.optional ?? []],
     threadKey,
-    threadLength: thread.length,
+    threadEnd: thread.length,
+    required: { start: 0, end: required.length },
     isApproving: isExact,
+    doubt: offer?.doubt,
+    // A thread that has been read stays in sight, except above something that the person must confirm.
+    opensAt: confirming ? undefined : 0,
   };
 }
 
@@ -256,25 +239,17 @@ function pageOfRow(session: Session, row: Row, options: PageOptions): Page {
 export function pageOf(session: Session, row: Row, options: PageOptions): Page {
   const [first, ...others] = options.confirming?.rows ?? [row];
   return others.reduce((page, other) => {
-    const { key, lines } = pageOfRow(session, other, options);
-    const title = heading(`── ${other.id}, for ${other.mailbox}`, options.screen);
-    return { ...page, key: `${page.key} ${key}`, lines: [...page.lines, ...title, ...lines] };
+    const next = pageOfRow(session, other, options);
+    const lines = [
+      ...page.lines.slice(0, page.required.end),
+      ...heading(`── ${other.id}, for ${other.mailbox}`, options.screen),
+      ...next.lines.slice(0, next.required.end),
+    ];
+    return {
+      ...page,
+      key: `${page.key} ${next.key}`,
+      lines,
+      required: { start: 0, end: lines.length },
+    };
   }, pageOfRow(session, first, options));
-}
-
-/** The whole thread, and the line at which the row's own question starts. */
-export function threadDocument(
-  root: string,
-  { thread, notice, written, threads }: Row,
-  screen: Screen,
-): { lines: string[]; start: number } {
-  const message = thread?.request ?? notice ?? written?.original;
-  if (message === undefined) return { lines: [], start: 0 };
-  const id = messageId(message);
-  const lines = threadLines(
-    threads.conversationOf(message).map((one) => withBody(root, threads.statusOf(one))),
-    screen,
-  );
-  const start = lines.findIndex((line) => line.startsWith(id) || line.startsWith(`\x1b[1m${id}`));
-  return { lines: [...lines, ""], start: Math.max(0, start) };
 }

@@ -239,7 +239,7 @@ export class TriageScreen implements Stage {
     if (!session.follow(isOld || undefined)) return;
     this.#wasUsed = false;
     // The yes that was half given was for the draft as it stood.
-    if (mode.name === "confirming" && mode.what === "outdated" && session.isUnsettled) {
+    if (mode.name === "confirming" && mode.what === "doubted" && session.isUnsettled) {
       this.mode = LIST;
     }
     // An edit stays with the draft that it was made from.

@@ -9,7 +9,6 @@ import { counted, someOf } from "../../core/words.ts";
 import { reject, release } from "../../drafts/decide.ts";
 import type { Listed, Row, Scope } from "../../drafts/triage_rows.ts";
 import { findingsToPass, recordIfTaken } from "../../drafts/written/findings.ts";
-import { verdictText } from "../../drafts/written/verdict.ts";
 import { approve, unapprove } from "../../mail/handle/approve.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
@@ -32,6 +31,7 @@ import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { countedRequests, endingClause } from "../../questions/wording.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import { attemptText } from "../views/propose_view.ts";
 import { List } from "./list.ts";
 import { dropUnsent, editKeyFor, editKeysOf } from "./unsent.ts";
 
@@ -105,9 +105,10 @@ export class Session {
       this.list.listed.mail.skipped.filter(({ unreadable }) => unreadable),
     );
     this.drafting = new Drafting(this.workspace, {
-      onEnd: ({ question, outcome, reason, verdict }) => {
+      onEnd: (attempt) => {
+        const { question, outcome, reason, verdict } = attempt;
         const text = `${messageId(question)} in ${question.mailbox}: ${
-          verdict ? verdictText(verdict) : outcome
+          attemptText({ ...attempt, draft: undefined })
         }`;
         this.remarks = [{
           text: reason && !verdict ? `${text}: ${reason}` : text,

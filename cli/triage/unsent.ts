@@ -1,15 +1,44 @@
 // Replies that a person has typed and not sent. They are kept in the state, so that nothing loses them.
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt, attemptRead } from "../../core/errors.ts";
-import { exists, makeFolder, readTextIfPresent, removeIfPresent } from "../../core/files.ts";
+import {
+  exists,
+  makeFolder,
+  namesIn,
+  readTextIfPresent,
+  removeIfPresent,
+} from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { type AgentDraft, isHeld } from "../../drafts/written/examine.ts";
 import { openState } from "../../workspace/state/open_state.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
+/** Each screen writes a file of its own, so that two screens cannot overwrite each other's text. */
 function unsentPath({ state }: Workspace, id: string): string {
-  return `${statePaths(state).unsent}/${id}.md`;
+  return `${statePaths(state).unsent}/${id}.${Deno.pid}.md`;
+}
+
+/** The files in which other screens, open or closed, have kept a text for this id. */
+function othersPaths(workspace: Workspace, id: string): string[] {
+  const folder = statePaths(workspace.state).unsent;
+  return namesIn(folder).filter((name) => name.replace(/(\.\d+)?\.md$/, "") === id)
+    .map((name) => `${folder}/${name}`).filter((path) => path !== unsentPath(workspace, id));
+}
+
+function textAt(path: string): string | undefined {
+  return attemptRead(path, () => readTextIfPresent(path));
+}
+
+/** By their paths, the other screens' files that this screen has taken up, with the text that they had then. */
+const takenUp = new Map<string, string | undefined>();
+
+/** Removes the files whose text is now part of this screen's. One that has changed since is left. */
+function dropTakenUp(workspace: Workspace, id: string): void {
+  for (const path of othersPaths(workspace, id).filter((path) => takenUp.has(path))) {
+    if (textAt(path) === takenUp.get(path)) attempt(`remove ${path}`, () => removeIfPresent(path));
+    takenUp.delete(path);
+  }
 }
 
 /** By their paths, the texts that the disk has refused. */
@@ -30,13 +59,14 @@ export function editKeyFor(question: string): string {
 
 export function hasUnsent(workspace: Workspace, id: string): boolean {
   const path = unsentPath(workspace, id);
-  return unkept.has(path) || exists(path);
+  return unkept.has(path) || exists(path) || othersPaths(workspace, id).length > 0;
 }
 
 /** Where a text is kept, to follow "It is kept". */
 export function placeOfUnsent(workspace: Workspace, id: string): string {
-  const path = unsentPath(workspace, id);
-  return unkept.has(path) ? "until you quit, and then printed" : `in ${path}`;
+  const own = unsentPath(workspace, id);
+  if (unkept.has(own)) return "until you quit, and then printed";
+  return `in ${[own, ...othersPaths(workspace, id)].find(exists)}`;
 }
 
 const SCISSORS = "# ------------------------ >8 ------------------------";
@@ -53,9 +83,22 @@ function withoutNotes(text: string): string {
   return [above, below].filter((part) => part.trim() !== "").join("");
 }
 
+/** The text that this screen has kept. */
 export function readUnsent(workspace: Workspace, id: string): string {
   const path = unsentPath(workspace, id);
-  return withoutNotes(unkept.get(path) ?? attemptRead(path, () => readTextIfPresent(path)) ?? "");
+  return withoutNotes(unkept.get(path) ?? textAt(path) ?? "");
+}
+
+/** The texts that all screens have kept, one after another, for the person to go on with. */
+export function takeUpUnsent(workspace: Workspace, id: string): string {
+  const others = othersPaths(workspace, id).map((path) => {
+    takenUp.set(path, textAt(path));
+    return withoutNotes(takenUp.get(path) ?? "");
+  });
+  const texts = [...new Set([readUnsent(workspace, id), ...others])].filter((text) =>
+    text.trim() !== ""
+  );
+  return texts.map((text) => text.replace(/\n?$/, "\n")).join("");
 }
 
 /** A text for an editor, above some inert lines that help to write it. */
@@ -73,6 +116,7 @@ export function keepUnsent(workspace: Workspace, id: string, text: string): stri
   makeFolder(parentOf(path), 0o700);
   replaceFile(path, text, { mode: 0o600 });
   unkept.delete(path);
+  dropTakenUp(workspace, id);
   return path;
 }
 
@@ -80,4 +124,5 @@ export function dropUnsent(workspace: Workspace, id: string): void {
   const path = unsentPath(workspace, id);
   unkept.delete(path);
   attempt(`remove ${path}`, () => removeIfPresent(path));
+  dropTakenUp(workspace, id);
 }

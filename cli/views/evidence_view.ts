@@ -1,84 +1,92 @@
-import { revealed } from "../../core/escape.ts";
-import { fit, fold, paragraph } from "../../core/layout.ts";
+// The lines that a text cites, and the changes to the files that it names.
+import { revealed, revealedLines } from "../../core/escape.ts";
+import { fold, paragraph } from "../../core/layout.ts";
 import type { Measured } from "../../core/measured.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
-import { counted, someOf } from "../../core/words.ts";
-import type { Evidence, Passage, Quote } from "../../drafts/code/evidence.ts";
+import { counted, shortened, someOf } from "../../core/words.ts";
+import { type Diff, diffOf } from "../../drafts/code/changes.ts";
+import {
+  type Evidence,
+  evidenceIn,
+  firstCitedLines,
+  mergedQuotes,
+  type Quote,
+} from "../../drafts/code/evidence.ts";
+import type { DraftChecks } from "../../drafts/written/examine.ts";
+import { objectionOf } from "../../drafts/written/second_reading.ts";
 import type { Fields } from "../../mailbox/render.ts";
+import { type CodeLine, codeRows, inContext, linesIn, passageRows } from "./code_view.ts";
+import { quoted } from "./message_view.ts";
 
-// The lines that a draft cites. Each stands behind its number and a bar, so that none passes as coord's words.
+/** How much is printed: so many cited or changed lines, each up to so many characters. */
+interface Limits {
+  lines: number;
+  characters: number;
+}
 
-const MOST_LINES = 8;
-const MOST_ROWS_A_LINE = 4;
+/** A person can be expected to read this much before one key. */
+const BEFORE_A_KEY: Limits = { lines: 60, characters: 400 };
+const AT_MOST: Limits = { lines: 5000, characters: 20_000 };
 
 export interface EvidenceViewOptions {
   screen: Screen;
-  /** How to see what is cut. Without it, nothing is. */
+  /** How the person can see more. With it, only what can be read before a key is printed. */
   more?: string;
 }
 
-function placeOf({ path, start, end }: Quote): string {
-  return `${revealed(path)}:${start}${end > start ? `-${end}` : ""}`;
+function limitsOf({ more }: EvidenceViewOptions): Limits {
+  return more === undefined ? AT_MOST : BEFORE_A_KEY;
 }
 
-/** The lines, marked, with one more on each side. */
-function passageLines(
-  { file, start, end }: Passage,
-  { screen, more }: EvidenceViewOptions,
-): string[] {
-  const first = Math.max(1, start - 1);
-  const shown = file.slice(first - 1, end + 1).map((line) => line.replaceAll("\t", "    "));
-  const digits = String(first + shown.length - 1).length;
-  const room = Math.max(8, screen.width - digits - 5);
-  const indent = shown.filter((line) => line.trim() !== "")
-    .reduce((least, line) => Math.min(least, line.search(/[^ ]/)), Infinity);
-  const gutter = (mark: string, number: number | string): string =>
-    `${mark} ${String(number).padStart(digits)} │ `;
-
-  const rowsOf = (line: string, i: number): string[] => {
-    const number = first + i;
-    const isCited = number >= start && number <= end;
-    const most = !isCited ? 1 : more ? MOST_ROWS_A_LINE : Infinity;
-    // Cut first, since a minified line can be a megabyte.
-    const text = revealed(line.slice(indent, indent + 2 * most * room));
-    if (!isCited) return [paint(screen, "dim", (gutter(" ", number) + fit(text, room)).trimEnd())];
-    const rows = fold(text, room).map((row, j) =>
-      paint(screen, "cyan", gutter(">", j === 0 ? number : "")) + row
-    );
-    return rows.length > most
-      ? [...rows.slice(0, most), paint(screen, "dim", `… the line goes on: ${more}`)]
-      : rows;
-  };
-  const left = end - start + 1 - MOST_LINES;
-  if (more === undefined || left <= 1) return shown.flatMap(rowsOf);
-  return [
-    ...shown.slice(0, start - first + MOST_LINES).flatMap(rowsOf),
-    paint(screen, "dim", `… ${counted(left, "more cited line")}: ${more}`),
-  ];
+/** A sentence with a path in it, which may be wider than the screen. */
+function sentence(screen: Screen, text: string, ink: Ink): string[] {
+  return paragraph({ ...screen, colour: false }, text).flatMap((line) => fold(line, screen.width))
+    .map((line) => paint(screen, ink, line));
 }
 
-function quoteLines(quote: Quote, branch: string, options: EvidenceViewOptions): string[] {
-  const { status, fault, cited, now, isOutOfReach } = quote;
-  const say = (text: string, ink: Ink): string[] =>
-    paragraph({ ...options.screen, colour: false }, text).flatMap((line) =>
-      fold(line, options.screen.width)
-    )
-      .map((line) => paint(options.screen, ink, line));
-  const change = isOutOfReach
-    ? `That file is another on ${branch}, where coord cannot read it.`
-    : now === undefined
-    ? `That file is gone from ${branch}.`
-    : now.end < now.start
-    ? `That is gone from ${branch}, which now has only:`
-    : `That has changed on ${branch}, and now reads:`;
+function quoteLines(quote: Quote, options: EvidenceViewOptions): string[] {
+  const { screen } = options;
+  const { path, start, end, lastShown = end, file, fault, ambiguity } = quote;
+  const lines = `${start}${end > start ? `-${end}` : ""}`;
+  const place = ambiguity
+    ? `${ambiguity.written}:${lines}, which fits ${ambiguity.fits} files. One is ${path}`
+    : `${path}:${lines}`;
+  const range = { start, end: lastShown };
   return [
     ...fault
-      ? say(`It cites ${placeOf(quote)}, but ${fault}.`, "red")
-      : say(`It cites ${placeOf(quote)}:`, "bold"),
-    ...cited ? passageLines(cited, options) : [],
-    ...status === "changed" ? say(change, "red") : [],
-    ...now ? passageLines(now, options) : [],
+      ? sentence(screen, `It cites ${revealed(place)}, but ${fault}.`, "red")
+      : sentence(screen, `It cites ${revealed(place)}:`, "bold"),
+    ...file
+      ? passageRows(
+        inContext(file, range, linesIn(file, range, ">")),
+        screen,
+        limitsOf(options).characters,
+      )
+      : [],
   ];
+}
+
+/** What some limits leave out of the evidence, as a sentence without its end; undefined if nothing. */
+function omissionFrom(
+  { quotes, isCut }: Evidence,
+  { lines, characters }: Limits,
+): string | undefined {
+  const { shown, left } = firstCitedLines(quotes, lines);
+  if (left > 0) {
+    return `It cites ${counted(left, "more line")} than ${left > 1 ? "are" : "is"} shown here`;
+  }
+  if (isCut) return "It is too long for all that it cites to be shown";
+  const isLong = shown.some(({ file, start, end }) =>
+    file?.slice(start - 1, end).some((line) => shortened(line, characters) !== line)
+  );
+  return isLong ? "It cites a line that is too long to be shown here" : undefined;
+}
+
+/** Why a person cannot have seen all that a text cites before their key; undefined if they can. */
+export function unseenEvidence(evidence: Measured<Evidence>): string | undefined {
+  return evidence.known
+    ? omissionFrom(evidence.value, BEFORE_A_KEY)
+    : "What it cites cannot be shown";
 }
 
 /** It never says that a draft is right: a real line can fail to support the claim. */
@@ -86,18 +94,126 @@ export function evidenceLines(
   evidence: Measured<Evidence>,
   options: EvidenceViewOptions,
 ): string[] {
-  const caution = (text: string): string[] => paragraph(options.screen, text, "magenta");
+  const { screen, more } = options;
+  const caution = (text: string): string[] => paragraph(screen, text, "magenta");
   if (!evidence.known) return caution(`What it cites cannot be shown: ${evidence.reason}.`);
-  const { quotes, lacking, isCut, tip } = evidence.value;
+  const { quotes, missingFiles } = evidence.value;
+  const limits = limitsOf(options);
+  const omission = omissionFrom(evidence.value, limits);
   return [
-    ...quotes.length === 0 && !isCut ? caution("It cites no line of code.") : [],
-    ...quotes.flatMap((quote) => quoteLines(quote, tip?.branch ?? "its branch", options)),
-    ...isCut ? caution("It is too long for all that it cites to be shown.") : [],
-    ...lacking.length > 0 ? caution(`It names what its commit lacks: ${someOf(lacking, 5)}.`) : [],
+    ...quotes.length === 0 && !omission ? caution("It cites no line of code.") : [],
+    ...firstCitedLines(quotes, limits.lines).shown.flatMap((quote) => quoteLines(quote, options)),
+    ...omission ? caution(`${omission}${more ? `: ${more}` : ""}.`) : [],
+    ...missingFiles.length > 0
+      ? caution(`It names what its commit lacks: ${someOf(missingFiles, 5)}.`)
+      : [],
   ];
 }
 
-/** What a snapshot lacks of its checkout, from the keys that a draft keeps of that. */
+/** A diff's changed lines, up to a limit, each hunk under the lines that enclose it now. */
+function diffLines(
+  { before, after, hunks }: Diff,
+  most: number,
+): { lines: CodeLine[]; left: number } {
+  let room = most;
+  let lastContext = 0;
+  const lines = hunks.flatMap(({ removed, added }) => {
+    const changed = [...linesIn(before, removed, "-"), ...linesIn(after, added, "+")];
+    const shown = room > 0 ? inContext(after, added, changed.slice(0, room)) : [];
+    room -= changed.length;
+    // Neighbouring hunks share their context.
+    const fresh = shown.filter(({ mark, number }) => mark || number > lastContext);
+    lastContext = added.end + 1;
+    return fresh;
+  });
+  return { lines, left: Math.max(0, -room) };
+}
+
+/** The diff of each file that a text names, and that has changed since it was written. */
+export function changedFileLines(
+  { code, changes }: Pick<DraftChecks, "code" | "changes">,
+  options: EvidenceViewOptions,
+): string[] {
+  if (!code.known || !changes.known) return [];
+  const { screen, more } = options;
+  const { lines: most, characters } = limitsOf(options);
+  const files = changes.value.slice(0, most / 10);
+  const hidden = changes.value.length - files.length;
+  const note = (text: string): string[] =>
+    paragraph(screen, `… ${text}${more ? `: ${more}` : ""}`, "dim");
+  return [
+    ...files.flatMap((file) => {
+      const verb = file.isUnknown
+        ? "may have changed"
+        : !file.after
+        ? "was removed"
+        : !file.before
+        ? "was added"
+        : "has changed";
+      const title = `${revealed(file.path)} ${verb} on ${code.value.tip.branch}`;
+      const diff = diffOf(file, code.value);
+      if (!diff.known) return sentence(screen, `${title}, but ${diff.reason}.`, "red");
+      const { lines, left } = diffLines(diff.value, Math.floor(most / files.length));
+      return [
+        ...sentence(screen, `${title}:`, "red"),
+        ...passageRows(lines, screen, characters),
+        ...left > 0 ? note(counted(left, "more changed line")) : [],
+      ];
+    }),
+    ...hidden > 0 ? note(counted(hidden, "more changed file")) : [],
+  ];
+}
+
+/** A cited file as the reader shows it. */
+export interface FileListing {
+  path: string;
+  rows: string[];
+  /** The row of each citation, in the order cited. */
+  citedRows: number[];
+}
+
+/** Each cited file, whole, with its cited lines marked. Of a huge file it gives the part around its first citation. */
+export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
+  const byPath = Map.groupBy(mergedQuotes(quotes).filter(({ file }) => file), ({ path }) => path);
+  return [...byPath].map(([path, own]) => {
+    const [{ file = [], start }] = own;
+    const reach = Math.ceil(10 * AT_MOST.lines / Math.max(2, byPath.size));
+    const lines = linesIn(file, { start: start - reach, end: start + reach }).map((
+      line,
+    ): CodeLine =>
+      own.some(({ start, end }) => start <= line.number && line.number <= end)
+        ? { ...line, mark: ">" }
+        : line
+    );
+    const part = lines.length < file.length ? `, ${lines.length} of its ${file.length} lines` : "";
+    const rows = ["", ...sentence(screen, `${revealed(path)}${part}:`, "bold")];
+    const rowOfLine = new Map<number, number>();
+    for (const [i, own] of codeRows(lines, screen, AT_MOST.characters).entries()) {
+      rowOfLine.set(lines[i].number, rows.length);
+      rows.push(...own);
+    }
+    return { path, rows, citedRows: own.flatMap(({ start }) => rowOfLine.get(start) ?? []) };
+  });
+}
+
+/** What a second reader objects to, with the lines that it cites. Its agreement is never shown, since that would stop a person from reading. */
+export function objectionLines(
+  { secondReading, code }: DraftChecks,
+  options: EvidenceViewOptions,
+): string[] {
+  const { screen } = options;
+  if (secondReading?.result === "failed") {
+    return paragraph(screen, `Its second reading failed: ${secondReading.reason}.`, "magenta");
+  }
+  const objection = objectionOf(secondReading);
+  return objection === undefined ? [] : [
+    ...paragraph(screen, "A second reader objects:", "red"),
+    ...quoted(revealedLines(objection), screen, "red"),
+    ...evidenceLines(evidenceIn(objection, code), options),
+  ];
+}
+
+/** What of a checkout the agent did not read, from the keys that a draft keeps. */
 export function unreadText({ elsewhere, tree, absent }: Fields): string | undefined {
   const parts = [
     elsewhere && `the checkout, which stands on ${elsewhere}`,

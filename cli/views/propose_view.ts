@@ -16,17 +16,25 @@ import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { SECOND } from "../../core/time.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { sourceText } from "../../drafts/code/tips.ts";
+import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { verdictText } from "../../drafts/written/verdict.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type CommandStyle, costText, shortPath } from "../../sweeper/digest/wording.ts";
 import { withShortPaths } from "../terminal/say.ts";
 import { unreadText } from "./evidence_view.ts";
+import { verdictWords } from "./verdict_view.ts";
 
 function confinementText({ name, isConfined, drafter: { unconfined = "" } }: Agent): string {
   return isConfined
     ? `${name} reads a copy of that commit, without secrets, and cannot write, fetch or send. ${unconfined}`
       .trimEnd()
     : unconfined;
+}
+
+function sessionsText({ hasSecondReader }: Agent): string {
+  return hasSecondReader
+    ? "Each question takes two sessions: one drafts, and one tries to refute that."
+    : "";
 }
 
 function billingText({ setup }: Source, { model }: Agent): string {
@@ -38,12 +46,13 @@ export function planSummary({ agent, errands }: ProposalPlan): string {
   const sources = errands.flatMap(({ source }) => orNull(source) ?? []);
   const each = (text: (source: Source) => string): string[] => [...new Set(sources.map(text))];
   return [
-    `${counted(sources.length, "run")} at your cost, on ${
+    `${counted(sources.length, "question")} at your cost, on ${
       someOf(each((source) => `${baseName(source.checkout)}'s ${sourceText(source)}`), 2)
     }.`,
     ...each((source) => billingText(source, agent!)),
+    sessionsText(agent!),
     confinementText(agent!),
-  ].join(" ");
+  ].filter(Boolean).join(" ");
 }
 
 export function passedOverText({ passedOver }: ProposalPlan): string | undefined {
@@ -116,7 +125,7 @@ export async function proposalLines(
   });
   const notes = [
     passedOverText(plan),
-    bills.size > 0 ? confinementText(agent) : "",
+    ...bills.size > 0 ? [confinementText(agent), sessionsText(agent)] : [],
     ...bills.size > 1 ? [] : bills,
   ];
   return [...sections.flat(), "", ...notes.flatMap((note) => sentence(note))];
@@ -133,17 +142,29 @@ const INKS: Partial<Record<Attempt["outcome"], Ink>> = {
   failed: "red",
 };
 
+/** What became of one question, in a line without its end. */
+export function attemptText({ outcome, verdict, draft, secondReading }: Attempt): string {
+  const second = {
+    "objects": ", disputed",
+    "failed": ", but its second reading failed",
+    "no-objection": "",
+  };
+  return `${verdict ? verdictText(verdict) : outcome}${draft ? ` ${draft}` : ""}${
+    secondReading ? second[secondReading.result] : ""
+  }`;
+}
+
 export function attemptLines(attempt: Attempt, place: string, screen: Screen): string[] {
-  const { question, outcome, draft, reason, verdict } = attempt;
+  const { question, outcome, reason, verdict } = attempt;
   const spent = spentText(attempt);
-  const text =
-    `${messageId(question)} ${question.mailbox}: ${verdict ? verdictText(verdict) : outcome}${
-      draft ? ` ${draft}` : ""
-    }` +
-    `${spent && ` (${spent})`}${reason ? `: ${reason}` : ""}`;
-  return hanging(`${place} `, inert(text), screen.width).map((line) =>
-    paint(screen, INKS[outcome], line)
-  );
+  const text = `${messageId(question)} ${question.mailbox}: ${attemptText(attempt)}` +
+    `${spent && ` (${spent})`}${reason && !verdict ? `: ${reason}` : ""}`;
+  return [
+    ...hanging(`${place} `, inert(text), screen.width).map((line) =>
+      paint(screen, INKS[outcome], line)
+    ),
+    ...verdict ? verdictWords(verdict, screen) : [],
+  ];
 }
 
 /** The sum of a figure, and how many runs did not report it. */
@@ -187,6 +208,8 @@ export function attemptJson(
     to: attempt?.verdict?.to ?? null,
     draft: attempt?.draft ?? null,
     reason: attempt?.reason ?? (source.known ? null : source.reason),
+    second_reader: attempt?.secondReading?.result ?? null,
+    objection: objectionOf(attempt?.secondReading) ?? null,
     seconds: attempt?.time === undefined ? null : Math.round(attempt.time) / SECOND,
     usd: attempt?.usd ?? null,
     tokens: attempt?.tokens ?? null,

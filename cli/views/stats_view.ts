@@ -55,6 +55,14 @@ export function printStats(figures: Stats): void {
   const verdicts = Object.entries(figures.written_drafts?.verdicts ?? {})
     .map(([kind, { given, taken }]) => `${kind} ${taken} of ${given}`);
   if (verdicts.length > 0) say(`Verdicts followed so far: ${verdicts.join(", ")}.`);
+  const second = figures.written_drafts?.second_reader;
+  if (second) {
+    say(
+      `The second reader objected to ${second.objections} of ${
+        counted(second.read, "draft")
+      }, and you sent ${second.sent_unchanged} of those unchanged.`,
+    );
+  }
   if (undated > 0) say(`${undated} undated, and in no week or wait.`, "dim");
   if (acknowledgements > 0) {
     say(`${counted(acknowledgements, "acknowledgement")} not counted.`, "dim");

@@ -5,16 +5,26 @@ import { paragraph } from "../../core/layout.ts";
 import { orNull } from "../../core/measured.ts";
 import type { Screen } from "../../core/screen.ts";
 import { localTime } from "../../core/time.ts";
-import { NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
+import { evidenceIn, NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
 import { sourceText } from "../../drafts/code/tips.ts";
 import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/written/examine.ts";
+import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
 import { optionLines } from "../../mailbox/message.ts";
 import type { HeldMessage } from "../../mailbox/outbox.ts";
-import { evidenceLines, type EvidenceViewOptions, unreadText } from "./evidence_view.ts";
+import {
+  changedFileLines,
+  evidenceLines,
+  type EvidenceViewOptions,
+  objectionLines,
+  unreadText,
+  unseenEvidence,
+} from "./evidence_view.ts";
 import { exchangeLines } from "./exchange_view.ts";
 import { quoted } from "./message_view.ts";
+
+export const DISPUTED = "It is disputed";
 
 const ARTICLES: Record<AgentDraft["kind"], string> = {
   "answer": "an answer",
@@ -48,7 +58,7 @@ function cautionsOn(root: string, draft: DraftWithEvidence): string[] {
 }
 
 /** The subject and the whole body, with nothing in them unseen. */
-function writtenText({ subject, letter }: AgentDraft, body: string, screen: Screen): string[] {
+function writtenText({ subject, letter, body }: AgentDraft, screen: Screen): string[] {
   const { due, choice, keepOpen } = letter ?? {};
   const keys = [
     revealed(`subject: ${subject}`),
@@ -59,20 +69,15 @@ function writtenText({ subject, letter }: AgentDraft, body: string, screen: Scre
   return quoted([...keys, ...revealedLines(body), ...optionLines(letter ?? {})], screen, "green");
 }
 
-export interface OfferOptions extends EvidenceViewOptions {
-  /** The person's own version of the body. */
-  edit?: string;
-}
-
 /** All that a person must have seen before a draft is sent. */
 export function offeredLines(
   root: string,
   draft: DraftWithEvidence,
-  options: OfferOptions,
+  options: EvidenceViewOptions,
 ): string[] {
-  const { screen, edit } = options;
-  const { to, file: { fields } } = draft;
-  const edited = edit === undefined ? "" : ", and edited by you";
+  const { screen } = options;
+  const { to, body, code, file: { fields, body: drafted } } = draft;
+  const edited = body === drafted ? "" : ", and edited by you";
   const fellowLines = (when: string, otherHeld: HeldMessage[]): string[] =>
     otherHeld.flatMap(({ id, body }) => [
       ...paragraph(screen, `${when} it, ${draft.from} wrote ${id}, which is held too:`, "magenta"),
@@ -85,9 +90,11 @@ export function offeredLines(
   const unread = fields.branch && unreadText(fields);
   return [
     ...fellowLines("Before", before),
+    ...objectionLines(draft, options),
     ...paragraph(screen, `To ${mailboxTitle(to)}: ${authorText(draft)}${edited}`, "bold"),
-    ...writtenText(draft, edit ?? draft.body, screen),
-    ...evidenceLines(draft.evidence, options),
+    ...writtenText(draft, screen),
+    ...evidenceLines(evidenceIn(body, code), options),
+    ...changedFileLines(draft, options),
     ...unread ? paragraph(screen, unread, "dim") : [],
     ...fellowLines("After", after),
     ...cautionsOn(root, draft).flatMap((caution) => paragraph(screen, caution, "magenta")),
@@ -119,7 +126,9 @@ export function writtenJson(
   isHidden: boolean,
 ): Record<string, unknown> {
   const { id, from, to, original, age, file, status, reason, kind, subject, body, author } = draft;
-  const { quotes, lacking = [] } = (isHidden ? null : orNull(draft.evidence)) ?? {};
+  const { quotes, missingFiles = [] } = (isHidden ? null : orNull(evidenceIn(body, draft.code))) ??
+    {};
+  const changed = new Set(orNull(draft.changes)?.map(({ path }) => path));
   const missing = quotes?.filter(({ fault }) => fault === NO_SUCH_FILE).map(({ path }) => path);
   return {
     id,
@@ -130,7 +139,10 @@ export function writtenJson(
     age_seconds: ageSeconds(age),
     path: file.path,
     status,
-    reason: reason ?? null,
+    // The reason for an outdated draft names its files.
+    reason: isHidden && status === "outdated"
+      ? "its thread or its code has changed"
+      : reason ?? null,
     kind,
     subject: isHidden ? null : subject,
     body: isHidden ? null : body,
@@ -140,9 +152,27 @@ export function writtenJson(
     commit: file.fields.commit ?? null,
     dirty: file.fields.tree === undefined ? null : file.fields.tree === "dirty",
     missing_files: missing
-      ? [...new Set([...missing, ...lacking])].sort((a, b) => body.indexOf(a) - body.indexOf(b))
+      ? [...new Set([...missing, ...missingFiles])].sort((a, b) =>
+        body.indexOf(a) - body.indexOf(b)
+      )
       : null,
-    citations: quotes?.map(({ path, start, end, status }) => ({ path, start, end, status })) ??
-      null,
+    citations: quotes?.map(({ path, start, end, file, fault }) => (
+      {
+        path,
+        start,
+        end,
+        status: file && changed.has(path) ? "changed" : fault ? "missing" : "found",
+      }
+    )) ?? null,
+    second_reader: draft.secondReading?.result ?? null,
+    objection: isHidden ? null : objectionOf(draft.secondReading) ?? null,
   };
+}
+
+/** Why sending a draft takes a second yes, as a sentence without its end; undefined if one is enough. */
+export function doubtAbout(
+  { status, secondReading, body, code }: DraftWithEvidence,
+): string | undefined {
+  if (objectionOf(secondReading) !== undefined) return DISPUTED;
+  return status === "outdated" ? "It is outdated" : unseenEvidence(evidenceIn(body, code));
 }

@@ -7,6 +7,8 @@ import { askGit, type Git, gitAround, gitBytes, gitText } from "./git.ts";
 // The files of one commit, and which of them neither an agent nor a screen is ever given.
 
 export const LARGEST_FILE = 1024 * 1024;
+/** Why coord does not print a file. */
+export const NOT_PRINTED = "that file is kept from agents, or is no text";
 
 export interface CommitFile {
   /** The repository that holds it, which may be a submodule's. */
@@ -18,6 +20,8 @@ export interface CommitFile {
 export interface CommitFiles {
   /** By their paths from the top. */
   files: Map<string, CommitFile>;
+  /** The paths of those files that are symbolic links. */
+  links: string[];
   /** The commit of the repository, and of each submodule that is here. */
   commits: Map<Git, string>;
   /** The submodules whose recorded commit is not on this machine. */
@@ -51,8 +55,8 @@ export function holdsPrivateKey(text: string): boolean {
   return [KEY_ALONE, KEY_TEXT, QUOTED_KEY, ENCODED_KEY].some((pattern) => pattern.test(text));
 }
 
-/** The checked-out submodule, or else what git keeps of it. */
-function submoduleAt(git: Git, path: string): Git | undefined {
+/** The checked-out submodule, or else the copy that git keeps of it. */
+export function submoduleAt(git: Git, path: string): Git | undefined {
   const folder = [
     `${git.top}/${path}`,
     `${git.own}/modules/${path}`,
@@ -70,6 +74,7 @@ function addFiles(into: CommitFiles, git: Git, commit: string, prefix: string): 
     if (LEADS_OUT.test(path)) continue;
     if (type === "blob") {
       into.files.set(prefix + path, { git, blob: object, kind: KINDS[mode] ?? "file" });
+      if (KINDS[mode] === "link") into.links.push(prefix + path);
       continue;
     }
     const inner = submoduleAt(git, path);
@@ -100,42 +105,47 @@ export function hasCommit(git: Git, commit: string): boolean {
 }
 
 export function filesOf(git: Git, commit: string): CommitFiles {
-  return remembered(listings, 100, `${git.own} ${commit}`, () => {
-    const listing: CommitFiles = { files: new Map(), commits: new Map(), absent: [] };
+  // The list of a large repository takes tens of megabytes, so few are kept.
+  return remembered(listings, 2, `${git.own} ${commit}`, () => {
+    const listing: CommitFiles = { files: new Map(), links: [], commits: new Map(), absent: [] };
     addFiles(listing, git, commit, "");
     return listing;
   });
 }
 
-function textOf({ git, blob }: CommitFile): string | undefined {
-  return remembered(texts, 1000, blob, () => {
+/** Undefined for a file that is too large, or holds a private key. It throws if a partial clone lacks the file. */
+export function textOf({ git, blob }: Pick<CommitFile, "git" | "blob">): string | undefined {
+  return remembered(texts, 50, blob, () => {
     if (Number(gitText(git, "cat-file", "-s", blob)) > LARGEST_FILE) return undefined;
     const text = decodeText(gitBytes(git, "cat-file", "blob", blob));
     return holdsPrivateKey(text) ? undefined : text;
   });
 }
 
-/** The path that a link leads to within the commit, or a file's own. Undefined if a secret's name is on the way. */
-function targetOf(
+/** A path with every link in it followed; undefined if a link leads out of the commit, or in a circle. */
+export function followLinks(
   listing: CommitFiles,
   path: string,
   linksLeft: number = 8,
 ): string | undefined {
-  const file = listing.files.get(path);
-  if (file === undefined || isSecretName(path) || linksLeft < 0) return undefined;
-  if (file.kind !== "link") return path;
-  const target = textOf(file) ?? "/";
-  return target.startsWith("/")
-    ? undefined
-    : targetOf(listing, join(dirname(path), target), linksLeft - 1);
-}
-
-export function fileAt(listing: CommitFiles, path: string): CommitFile | undefined {
-  return listing.files.get(targetOf(listing, path) ?? "");
+  const parts = path.split("/");
+  const link = parts.map((_, i) => parts.slice(0, i + 1).join("/"))
+    .find((one) => listing.files.get(one)?.kind === "link");
+  if (link === undefined) return path;
+  const target = textOf(listing.files.get(link)!) ?? "/";
+  if (target.startsWith("/") || linksLeft === 0) return undefined;
+  return followLinks(listing, join(dirname(link), target, path.slice(link.length)), linksLeft - 1);
 }
 
 /** Undefined for a file that is absent, secret or too large. */
 export function textAt(listing: CommitFiles, path: string): string | undefined {
-  const file = fileAt(listing, path);
-  return file && textOf(file);
+  const target = followLinks(listing, path) ?? "";
+  const file = listing.files.get(target);
+  return file && !isSecretName(path) && !isSecretName(target) ? textOf(file) : undefined;
+}
+
+/** A text's lines; undefined if it is absent or binary. */
+export function linesOf(text: string | undefined): string[] | undefined {
+  if (text === undefined || text.includes("\0")) return undefined;
+  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
 }

@@ -1,254 +1,123 @@
-import { asCoordError } from "../../core/errors.ts";
-import { exists } from "../../core/files.ts";
-import { shortHash } from "../../core/hash.ts";
-import { known, type Measured, orNull, unknown } from "../../core/measured.ts";
+// The lines that a text cites. coord reads them from the text's commit, so a model cannot misquote them.
+import type { Measured } from "../../core/measured.ts";
 import { isWithin } from "../../core/paths.ts";
 import { counted } from "../../core/words.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { type Citation, citedIn, mayCite, surroundingsOf } from "./citations.ts";
-import {
-  type CommitFiles,
-  fileAt,
-  filesOf,
-  hasCommit,
-  remembered,
-  textAt,
-} from "./commit_files.ts";
-import { type Git, gitAround, gitText } from "./git.ts";
-import { presentTip, type Tip } from "./tips.ts";
-
-// The lines that a draft cites, as coord itself reads them from the draft's commit.
+import type { Range } from "./changes.ts";
+import { type Citation, citedIn } from "./citations.ts";
+import { linesOf, NOT_PRINTED, remembered, textAt } from "./commit_files.ts";
+import { type DraftedFrom, readFromCode } from "./drafted_from.ts";
 
 const MOST_CITATIONS = 100;
 // Twice what `propose` takes from an agent. Held mail can be far longer.
 const MOST_TEXT = 32 * 1024;
-const LIST_ENTRY = /^\s*- /;
-// As in "port = 1", "port: 1", "listen 1" or "ssl on".
-const SETTING = /^[^:=]+[:=]|^\s*\w+\s+(?=\d|(?:on|off|yes|no|true|false)\b)/;
+/** How many files are quoted for a short name that fits several. */
+const MOST_NAMESAKES = 5;
+
 export const NO_SUCH_FILE = "there is no such file";
-const NO_SUCH_COMMIT =
-  "its commit is not in the repository, as after a rebase, so have it drafted again";
 
-/** Some lines of a file, counted from 1. With `end` before `start`, it is the place of lines that are gone. */
-export interface Passage {
-  file: string[];
-  start: number;
-  end: number;
-}
-
-export interface Quote extends Omit<Citation, "fits"> {
-  status: "found" | "missing" | "changed";
-  /** Why it is missing. */
+/** One citation, looked up in one file. */
+export interface Quote extends Range {
+  /** From the top of the checkout, or as it was written if there is no such file. */
+  path: string;
+  /** The lines of the whole file. Absent if none of the cited lines can be shown. */
+  file?: string[];
+  /** The last line to print, where that is not `end`. */
+  lastShown?: number;
+  /** What is wrong with the citation, such as lines past the file's end. */
   fault?: string;
-  cited?: Passage;
-  /** What stands in the place of changed lines, if their file is still there. */
-  now?: Passage;
-  /** Their file has changed, or may have, and coord cannot read how. */
-  isOutOfReach?: boolean;
+  /** Present if the text gave a short name that fits several files, and this is one of them. */
+  ambiguity?: { written: string; fits: number };
 }
 
 export interface Evidence {
   quotes: Quote[];
-  /** Whether the draft may cite more than is quoted. */
+  /** The text is so long, or cites so much, that only its first citations were looked up. */
   isCut?: boolean;
-  /** The files that it names without a line, and that the commit lacks. */
-  lacking: string[];
-  /** Where its branch stands now. */
-  tip?: Tip;
+  /** The files that the text names without a line, and that the commit lacks. */
+  missingFiles: string[];
 }
 
-/** What a draft says of where it comes from. */
-export interface Provenance {
-  checkout?: string;
-  commit?: string;
-  branch?: string;
-  /** The hashes of the cited paths that the client's rules kept from it. */
-  withheld?: string;
+function quoteOf(path: string, { start, end }: Range, file: string[] | undefined): Quote {
+  if (file === undefined) return { path, start, end, fault: NOT_PRINTED };
+  const fault = `the file has ${counted(file.length, "line")}`;
+  if (start < 1 || start > file.length) return { path, start, end, fault };
+  return { path, start, end, file, fault: end > file.length ? fault : undefined };
 }
 
-function linesAt(listing: CommitFiles, path: string): string[] | undefined {
-  const text = textAt(listing, path);
-  return text === undefined || text.includes("\0")
-    ? undefined
-    : text === ""
-    ? []
-    : text.replace(/\r?\n$/, "").split(/\r?\n/);
-}
-
-/** Where some lines stand in a file. One that is undefined stands for any. */
-function placesIn(file: string[], lines: (string | undefined)[]): number[] {
-  return [...file.keys()].filter((at) =>
-    at + lines.length <= file.length &&
-    lines.every((line, i) => (line ?? file[at + i]) === file[at + i])
-  );
-}
-
-/** What now stands between the neighbours that some lines had, as when two values were swapped. */
-function replacementOf({ file: old, start, end }: Passage, file: string[]): Passage | undefined {
-  // An empty line stands for each end of the file.
-  const [before, after] = [old, file].map((lines) => ["", ...lines, ""]);
-  const whole = before.slice(start - 1, end + 2);
-  const frame = whole.map((line, i) => i === 0 || i === whole.length - 1 ? line : undefined);
-  const [at, other] = placesIn(after, frame);
-  const isReplaced = at !== undefined && other === undefined &&
-    placesIn(before, frame).length === 1 && placesIn(after, whole).length === 0;
-  return isReplaced ? { file, start: at + 1, end: at + 1 + end - start } : undefined;
-}
-
-const diffs = new Map<string, string>();
-
-/** Each change between two texts, as the lines that went and those that came. */
-function changesBetween(git: Git, blobs: string[]): { went: Range; came: Range }[] {
-  const plain = [
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-color",
-    "--text",
-    "--inter-hunk-context=0",
-  ];
-  const diff = remembered(
-    diffs,
-    100,
-    `${blobs}`,
-    () => gitText(git, "diff", ...plain, "--ignore-cr-at-eol", "-U0", ...blobs),
-  );
-  // Of no lines, git gives the number of the one before.
-  const range = (first: string, count: string = "1"): Range =>
-    count === "0"
-      ? { start: +first + 1, end: +first }
-      : { start: +first, end: +first + +count - 1 };
-  return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)]
-    .map(([, a, b, c, d]) => ({ went: range(a, b), came: range(c, d) }));
-}
-
-type Range = Pick<Passage, "start" | "end">;
-
-/** Whether a line gives another value to a name that one of some lines sets. */
-function setsAnew(line: string, lines: string[]): boolean {
-  const name = line.match(SETTING)?.[0];
-  return name !== undefined && !lines.includes(line) && lines.some((old) => old.startsWith(name));
-}
-
-/** How some lines stand at the tip. A like line elsewhere in the file does not vouch for one that changed. */
-function atTip(
-  path: string,
-  cited: Passage,
-  [then, now]: CommitFiles[],
-): Pick<Quote, "status" | "now" | "isOutOfReach"> {
-  let file: string[] | undefined;
-  try {
-    file = linesAt(now, path);
-  } catch {
-    // A partial clone has fetched the news of a change, and not the change.
-    return { status: "changed", isOutOfReach: true };
-  }
-  if (file === undefined) {
-    return {
-      status: "changed",
-      isOutOfReach: now.files.has(path) || now.absent.some((folder) => isWithin(path, folder)),
-    };
-  }
-  const replacement = replacementOf(cited, file);
-  if (replacement) return { status: "changed", now: replacement };
-  const versions = [then, now].map((listing) => fileAt(listing, path)!);
-  const changes = changesBetween(versions[1].git, versions.map(({ blob }) => blob));
-  const within = changes.filter(({ went }) => went.start <= cited.end && went.end >= cited.start);
-  const lines = cited.file.slice(cited.start - 1, cited.end);
-  // If the old line was copied to a new block, git can take the one in its place for an insertion.
-  const usurper = changes.find(({ went, came }) =>
-    went.start === cited.start && went.end < went.start &&
-    !LIST_ENTRY.test(lines[0]) && setsAnew(file[came.start - 1], [lines[0]]) &&
-    !setsAnew(file[came.end - 1], [lines[0]])
-  )?.came.start;
-  if (usurper) return { status: "changed", now: { file, start: usurper, end: usurper } };
-  const arrived = within.flatMap(({ came }) => file.slice(came.start - 1, came.end));
-  const isMoved = placesIn(file, lines).length >= placesIn(cited.file, lines).length &&
-    !arrived.some((line) => setsAnew(line, lines));
-  if (within.length === 0 || isMoved) return { status: "found" };
-  const moved = (edge: keyof Range): number => {
-    const { went, came } = changes.findLast(({ went }) => went.start <= cited[edge]) ?? {};
-    if (went === undefined || came === undefined) return cited[edge];
-    return cited[edge] <= went.end ? came[edge] : cited[edge] + came.end - went.end;
-  };
-  return { status: "changed", now: { file, start: moved("start"), end: moved("end") } };
-}
-
-function quoteOf(
-  { fits, ...citation }: Citation,
-  listings: CommitFiles[],
-  withheld: string,
-): Quote {
-  const { path, start, end } = citation;
-  const missing = (fault: string, cited?: Passage): Quote => ({
-    ...citation,
-    status: "missing",
-    fault,
-    cited,
-  });
-  if (fits > 1) return missing(`${fits} files have that name`);
-  if (fits === 0) {
-    const submodule = listings[0].absent.find((folder) => isWithin(path, folder));
-    return missing(submodule ? `the submodule ${submodule} is absent` : NO_SUCH_FILE);
-  }
-  const file = withheld.includes(shortHash(path)) ? undefined : linesAt(listings[0], path);
-  if (file === undefined) return missing("that file is kept from agents, or is no text");
-  const cited = { file, start, end: Math.min(end, file.length) };
-  const tooShort = `the file has ${counted(file.length, "line")}`;
-  if (start < 1 || start > file.length) return missing(tooShort);
-  const [then, now] = listings.map((listing) => fileAt(listing, path)?.blob);
-  const standing = then === now ? { status: "found" as const } : atTip(path, cited, listings);
-  return end > file.length && standing.status === "found"
-    ? missing(tooShort, cited)
-    : { ...citation, cited, ...standing };
-}
-
-/** A function that reads a draft's evidence. It looks each branch up once, so it serves one moment. */
-export function evidenceReader(
-  workspace: Workspace,
-): (body: string, provenance: Provenance) => Measured<Evidence> {
-  const tips = new Map<string, Tip | undefined>();
-  const commits = new Map<string, boolean>();
-  return (whole, { checkout, commit, branch, withheld = "" }) => {
-    const body = whole.slice(0, MOST_TEXT);
-    if (!mayCite(whole)) return known({ quotes: [], lacking: [] });
-    try {
-      const git = checkout && exists(checkout) ? gitAround(workspace, checkout) : undefined;
-      if (!checkout || !git) return unknown("its repository is not on this machine");
-      const key = `${git.own} ${branch}`;
-      if (!tips.has(key)) tips.set(key, presentTip(git, branch));
-      const tip = tips.get(key);
-      if (!commit || !/^[0-9a-f]{40,64}$/.test(commit)) return unknown("it names no commit");
-      const isHere = commit === tip?.commit ||
-        remembered(commits, 100, `${git.own} ${commit}`, () => hasCommit(git, commit));
-      if (!isHere) return unknown(NO_SUCH_COMMIT);
-
-      const listings = [commit, tip?.commit ?? commit].map((one) => filesOf(git, one));
-      const { citations, lacking } = citedIn(body, surroundingsOf(git, checkout, listings[0]));
-      return known({
-        quotes: citations.slice(0, MOST_CITATIONS).flatMap(({ mayBeHost, ...citation }) => {
-          const quote = quoteOf(citation, listings, withheld);
-          return mayBeHost && quote.status === "missing" ? [] : [quote];
-        }),
-        isCut: citations.length > MOST_CITATIONS || body !== whole,
-        lacking,
-        tip,
-      });
-    } catch (thrown) {
-      return unknown(asCoordError(thrown).problem);
+function readEvidence(
+  whole: string,
+  { commit, isWithheld, surroundingsAt }: DraftedFrom,
+): Evidence {
+  const text = whole.slice(0, MOST_TEXT);
+  const around = surroundingsAt(commit);
+  const { listing } = around;
+  const files = new Map<string, string[] | undefined>();
+  const linesAt = (path: string): string[] | undefined =>
+    remembered(
+      files,
+      Infinity,
+      path,
+      () => isWithheld(path) ? undefined : linesOf(textAt(listing, path)),
+    );
+  const quotesOf = (citation: Citation): Quote[] => {
+    const { written, paths, start, end } = citation;
+    if (paths.length === 0) {
+      const submodule = listing.absent.find((folder) => isWithin(written, folder));
+      const fault = submodule ? `the submodule ${submodule} is absent` : NO_SUCH_FILE;
+      return [{ path: written, start, end, fault }];
     }
+    const ambiguity = paths.length > 1 ? { written, fits: paths.length } : undefined;
+    const quotes = paths.slice(0, MOST_NAMESAKES)
+      .map((path) => ({ ...quoteOf(path, citation, linesAt(path)), ambiguity }));
+    // Of several namesakes, those that have the lines are the likely ones.
+    return quotes.some(({ file }) => file) ? quotes.filter(({ file }) => file) : quotes;
+  };
+  const { citations, missingFiles } = citedIn(text, around);
+  return {
+    quotes: citations.slice(0, MOST_CITATIONS).flatMap((citation) =>
+      quotesOf(citation).filter(({ fault }) => !(fault && citation.isDoubtful))
+    ),
+    isCut: citations.length > MOST_CITATIONS || text !== whole,
+    missingFiles,
   };
 }
 
-export function hasChanged(evidence: Measured<Evidence>): boolean {
-  return evidence.known
-    ? evidence.value.quotes.some(({ status }) => status === "changed")
-    : evidence.reason === NO_SUCH_COMMIT;
+export function evidenceIn(text: string, code: Measured<DraftedFrom>): Measured<Evidence> {
+  return readFromCode(text, code, (code) => readEvidence(text, code), {
+    quotes: [],
+    missingFiles: [],
+  });
 }
 
-/** A text that differs whenever what a person would be shown does. */
-export function evidenceFingerprint(evidence: Measured<Evidence>): string {
-  return JSON.stringify(
-    orNull(evidence)?.quotes
-      .map(({ status, now }) => [status, now?.file.slice(now.start - 1, now.end)]),
-  ) ?? "";
+/** The quotes in their order, with those that overlap in one file joined, so that no line is printed twice. */
+export function mergedQuotes(quotes: Quote[]): Quote[] {
+  return quotes.reduce<Quote[]>((merged, quote) => {
+    const touches = (one: Quote): boolean =>
+      one.path === quote.path && !!one.file && !!quote.file && one.start <= quote.end + 1 &&
+      quote.start <= one.end + 1;
+    const group = [...merged.filter(touches), quote];
+    const joined = {
+      ...group[0],
+      start: Math.min(...group.map(({ start }) => start)),
+      end: Math.max(...group.map(({ end }) => end)),
+      fault: group.find(({ fault }) => fault)?.fault,
+    };
+    return [...merged, quote].flatMap((one) =>
+      one === group[0] ? [joined] : group.includes(one) ? [] : [one]
+    );
+  }, []);
+}
+
+/** The first so many cited lines, and how many are left out. */
+export function firstCitedLines(quotes: Quote[], most: number): { shown: Quote[]; left: number } {
+  let room = most;
+  const shown = mergedQuotes(quotes).flatMap((quote) => {
+    const { file, start } = quote;
+    if (file === undefined) return [quote];
+    const end = Math.min(quote.end, file.length);
+    const lastShown = Math.min(end, start + room - 1);
+    room -= end - start + 1;
+    return lastShown < start ? [] : [{ ...quote, lastShown }];
+  });
+  return { shown, left: Math.max(0, -room) };
 }

@@ -1,3 +1,4 @@
+// Releasing and rejecting a draft that an agent wrote.
 import { type CoordError, despite, failure } from "../../core/errors.ts";
 import type { LockedMail } from "../../mail/handle/lock_threads.ts";
 import { archivesOriginal, deliverReply, type Replied } from "../../mail/send/deliver_reply.ts";
@@ -22,14 +23,14 @@ import type { Act } from "../../workspace/state/log.ts";
 import { record, recordDone } from "../../workspace/state/record_acts.ts";
 import { EDITED } from "../../workspace/state/written_tally.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { evidenceFingerprint } from "../code/evidence.ts";
+import { changesFingerprint } from "../code/changes.ts";
 import {
   type AgentDraft,
   type AgentDraftFile,
+  draftChecker,
   type DraftWithEvidence,
   examineAgentDraft,
   isHeld,
-  withEvidence,
 } from "./examine.ts";
 import { proposalFor, removeProposal, saveProposal } from "./proposals.ts";
 
@@ -60,7 +61,7 @@ function removeDraft({ file }: AgentDraft): void {
   else removeProposal(file);
 }
 
-/** The steps of a release after its commit. Each can be repeated. */
+/** The bookkeeping that follows a delivery. Each step can safely be repeated after a crash. */
 function finishRelease(workspace: Workspace, draft: AgentDraft, arrival: Address): void {
   const edited = readDraftFile(pathOf(workspace.root, arrival))?.fields.edited === "yes";
   const reason = edited ? EDITED : undefined;
@@ -99,7 +100,7 @@ export function releaseAgentDraft(
     if (file.text !== shown.file.text) throw refusal("it is not what was shown", lookAgain);
     if (letter === undefined) throw refusal(draft.reason, `"coord drafts reject ${id}" drops it`);
     if (
-      draft.mark !== shown.mark || draft.to !== shown.to ||
+      draft.threadVersion !== shown.threadVersion || draft.to !== shown.to ||
       draft.otherHeld.some(({ id }) => !shown.otherHeld.some((one) => one.id === id))
     ) {
       throw refusal("its thread has changed since it was shown", lookAgain);
@@ -107,8 +108,8 @@ export function releaseAgentDraft(
     if (original && isQuestion(original) && archivesOriginal(original, letter)) {
       refuseHeldFollowUp(workspace, mail.threads, [mail.threads.threadOf(original)]);
     }
-    const [{ evidence }] = withEvidence(workspace, [draft]);
-    if (evidenceFingerprint(evidence) !== evidenceFingerprint(shown.evidence)) {
+    const { changes } = draftChecker(workspace)(file);
+    if (changesFingerprint(changes) !== changesFingerprint(shown.changes)) {
       throw refusal("the code that it cites has changed since it was shown", lookAgain);
     }
     if (body.trim() === "" && body !== draft.body) throw refusal("the edit is empty", lookAgain);
@@ -120,7 +121,8 @@ export function releaseAgentDraft(
       edited: body.trimEnd() === draft.body.trimEnd() ? undefined : "yes",
     };
     const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
-    // The commit. Before it nothing was sent; after it, only bookkeeping is left.
+    // This delivery is the commit point: before it nothing was sent, and after it only bookkeeping
+    // is left.
     const replied = original && deliverReply(workspace, mail, original, whole);
     // The draft stays, unlisted, so that the next review archives the question.
     if (replied?.isUnfinished) return replied;
@@ -138,7 +140,7 @@ export function releaseAgentDraft(
   return { reply: arrival, isUnfinished: false };
 }
 
-/** Fixed words, and the person's own. */
+/** Sends the drafting agent a notice in fixed words, with the person's reason. */
 function tellOfRejection(
   workspace: Workspace,
   { id, from, original, kind }: AgentDraft,
@@ -199,7 +201,7 @@ export function rejectAgentDraft(
   if (isHeld(file)) return rejectHeld(workspace, { ...draft, file }, reason);
   if (isMoot) removeProposal(file);
   else {
-    const fields = { ...file.fields, outcome: "rejected", "drafted-after": draft.mark };
+    const fields = { ...file.fields, outcome: "rejected", "drafted-after": draft.threadVersion };
     saveProposal(workspace.state, file.question, renderMessage(fields, reason ?? ""));
   }
   const act: Act = { event: isMoot ? "withdrawn" : "rejected", ...entryOn(draft), reason };

@@ -39,15 +39,19 @@ import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { howItEnded } from "../../questions/wording.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import {
-  type Evidence,
-  evidenceFingerprint,
-  evidenceReader,
-  hasChanged,
-  type Provenance,
-} from "../code/evidence.ts";
+  type ChangedFile,
+  changesFingerprint,
+  changesNamedIn,
+  outdatedReason,
+} from "../code/changes.ts";
+import { codeFinder, type DraftedFrom, type Provenance } from "../code/drafted_from.ts";
 import { type Proposal, readProposals } from "./proposals.ts";
+import { type SecondReading, secondReadingOf } from "./second_reading.ts";
 
-/** An agent's words, held against the mail as it is now. */
+/** One of the reasons why a draft or a verdict is outdated. */
+export const THREAD_CHANGED = "its thread has changed since it was written";
+
+/** A message that an agent has drafted, compared with the mail as it is now. */
 export interface AgentDraft {
   id: string;
   file: AgentDraftFile;
@@ -60,11 +64,13 @@ export interface AgentDraft {
   author: string;
   /** The message that it replies to. */
   original?: Message;
-  /** The mail that it was held against. */
+  /** The mail that it was compared with. */
   threads: Threads;
-  /** How long that has waited, or else the draft itself. */
+  /** The age of the message that it replies to, or else of the draft itself. */
   age: Measured<number>;
-  /** A stale one cannot be sent. An outdated one can, once its news has been shown. */
+  /**
+   * A stale draft cannot be sent. An outdated one can, once the person has been shown what changed.
+   */
   status: "ready" | "outdated" | "stale";
   /** Why it is not ready. */
   reason?: string;
@@ -72,17 +78,24 @@ export interface AgentDraft {
   news: Message[];
   /** The other replies that its sender has had held for the same message, in their order. */
   otherHeld: HeldMessage[];
-  /** How the thread stands now. */
-  mark?: string;
+  /** A fingerprint of its thread as that is now. */
+  threadVersion?: string;
   /** What a release sends. */
   letter?: Letter;
-  /** Where it lies as mail, if a release got as far as that. */
+  /** The delivered message, if an interrupted release has sent it already. */
   arrival?: Address;
 }
 
-/** A written draft, held against its repository too. Only such a one is shown, or sent. */
-export interface DraftWithEvidence extends AgentDraft {
-  evidence: Measured<Evidence>;
+/** An agent's draft, compared with its repository too. Only such a draft is shown, or sent. */
+export interface DraftWithEvidence extends AgentDraft, DraftChecks {}
+
+/** What bears on whether an agent's text is right. */
+export interface DraftChecks {
+  /** The code that it was written from, in which its citations are looked up. */
+  code: Measured<DraftedFrom>;
+  /** The files that it names, and that have changed since. */
+  changes: Measured<ChangedFile[]>;
+  secondReading?: SecondReading;
 }
 
 /** Held mail lies in its sender's outbox, and is a message already. What `propose` made lies in the state. */
@@ -100,7 +113,10 @@ function kindOfLetter(
   return isBroadcast({ mailbox: to }) ? "broadcast" : replyExpected ? "question" : "notice";
 }
 
-/** The envelope is made anew, as for any send, and only the subject and the body are taken on trust. */
+/**
+ * The letter that a release would send. It is routed anew like any other, so only the subject and
+ * the body come from the file.
+ */
 function letterOf(
   workspace: Workspace,
   mail: Reading,
@@ -214,10 +230,10 @@ export function examineAgentDraft(
       subject: letter.subject,
       kind: kindOfLetter(letter),
       status: news.length > 0 ? "outdated" : "ready",
-      reason: news.length > 0 ? "its thread has changed since it was written" : undefined,
+      reason: news.length > 0 ? THREAD_CHANGED : undefined,
       news,
       otherHeld,
-      mark: original && threadFingerprint(threads, original),
+      threadVersion: original && threadFingerprint(threads, original),
       letter,
     };
   } catch (thrown) {
@@ -228,7 +244,7 @@ export function examineAgentDraft(
   }
 }
 
-/** Every written draft's file, sent or not. */
+/** The file of every agent's draft, including any that an interrupted release has delivered. */
 export function agentDraftFiles(
   { root, state, clock }: Workspace,
   proposed: Proposal[] = readProposals(state),
@@ -247,27 +263,38 @@ export function originalsOf({ root, clock }: Workspace, files: AgentDraftFile[])
   return findMessages(root, ids, { now: clock() }).filter((one) => one !== undefined);
 }
 
-/** What a draft's file says of its source. An agent may have written a held one's, so that names no folder. */
-export function provenanceOf(workspace: Workspace, file: AgentDraftFile): Provenance {
-  if (!isHeld(file)) return file.fields;
+/** What a draft's file says of its source. An agent may have written a held one, so its checkout is looked up instead. */
+function provenanceOf(workspace: Workspace, file: AgentDraftFile): Provenance {
+  if (!isHeld(file)) return { ...file.fields, mailbox: file.header.from ?? "" };
   const { path, machine } = whereIs(workspace, file.from) ?? {};
-  return { ...file.fields, checkout: machine ? undefined : path };
+  return { ...file.fields, mailbox: file.from, checkout: machine ? undefined : path };
 }
 
-/** Reads what each draft cites. One whose lines have changed since is outdated. */
+/** Returns a function that compares a draft's file with its repository as that is now. */
+export function draftChecker(workspace: Workspace): (file: AgentDraftFile) => DraftChecks {
+  const findCode = codeFinder(workspace);
+  return (file) => {
+    const code = findCode(provenanceOf(workspace, file));
+    const secondReading = isHeld(file) ? undefined : secondReadingOf(file);
+    return { code, changes: changesNamedIn(file.body, code), secondReading };
+  };
+}
+
+/** Compares each draft with its repository. One that names a changed file is outdated. */
 export function withEvidence(workspace: Workspace, drafts: AgentDraft[]): DraftWithEvidence[] {
-  const read = evidenceReader(workspace);
+  const check = draftChecker(workspace);
   return drafts.map((draft) => {
-    const evidence = read(draft.body, provenanceOf(workspace, draft.file));
-    return draft.status === "ready" && hasChanged(evidence)
-      ? { ...draft, evidence, status: "outdated", reason: "the code that it cites has changed" }
-      : { ...draft, evidence };
+    const checks = check(draft.file);
+    const reason = draft.status === "ready" && outdatedReason(checks.changes);
+    return reason ? { ...draft, ...checks, status: "outdated", reason } : { ...draft, ...checks };
   });
 }
 
-/** A text that differs whenever a draft would be shown otherwise. */
-export function versionOf({ file, mark, evidence, otherHeld }: DraftWithEvidence): string {
-  return `${file.text} ${mark} ${evidenceFingerprint(evidence)} ${otherHeld.map(({ id }) => id)}`;
+/** A text that differs whenever a draft would be shown differently. */
+export function versionOf({ file, threadVersion, changes, otherHeld }: DraftWithEvidence): string {
+  return `${file.text} ${threadVersion} ${changesFingerprint(changes)} ${
+    otherHeld.map(({ id }) => id)
+  }`;
 }
 
 /** The written drafts that wait, the most urgent first. It takes no lock and writes nothing. */
@@ -293,7 +320,7 @@ export function waitingAgentDrafts(workspace: Workspace): DraftWithEvidence[] {
 export function isHiddenFrom(
   workspace: Workspace,
   actor: Actor,
-  { file, from, to }: AgentDraft,
+  { file, from, to }: Pick<AgentDraft, "file" | "from" | "to">,
 ): boolean {
   return !maySeeHeld(workspace, actor, { from, to }) ||
     (workspace.agentMarker !== undefined && !isHeld(file));

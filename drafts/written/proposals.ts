@@ -1,4 +1,4 @@
-import { replaceEntry } from "../../core/atomic.ts";
+import { randomHex, replaceEntry, TEMPORARY_PREFIX } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../core/files.ts";
 import { HASH_DIGITS, shortHash } from "../../core/hash.ts";
@@ -7,7 +7,10 @@ import { statePaths } from "../../workspace/state/state_paths.ts";
 
 // What `propose` leaves in the state: a file for each question, which its asker cannot see.
 
-/** A draft; or, with an `outcome`, the reason why there is none, kept so that nobody pays twice. */
+/**
+ * A drafted answer. With an `outcome` it is a verdict or a rejection instead, which is kept so that
+ * the question is not paid for twice.
+ */
 export interface Proposal extends DraftFile {
   kind: "proposed";
   /** The id of its question. */
@@ -36,6 +39,15 @@ export function readProposals(state: string): Proposal[] {
 export function saveProposal(state: string, question: string, text: string): void {
   makeFolder(statePaths(state).written, 0o700);
   replaceEntry(proposalPath(state, question), text, { mode: 0o600 });
+}
+
+/** Throws unless the state has room for a large proposal. A disk that is full would waste the run. */
+export function checkRoomForProposal(state: string): void {
+  const folder = statePaths(state).written;
+  const path = `${folder}/${TEMPORARY_PREFIX}${randomHex(12)}`;
+  makeFolder(folder, 0o700);
+  replaceEntry(path, new Uint8Array(64 * 1024), { mode: 0o600 });
+  attempt(`remove ${path}`, () => Deno.removeSync(path));
 }
 
 export function removeProposal({ path }: DraftFile): void {

@@ -1,3 +1,5 @@
+// A verdict is a drafting agent's statement of what a question needs, when that is not an answer.
+// It is one of four kinds, and only a person's key acts on it.
 import { shortened } from "../../core/words.ts";
 import { MOST_OPTIONS } from "../../mailbox/front_matter.ts";
 
@@ -5,7 +7,7 @@ import { MOST_OPTIONS } from "../../mailbox/front_matter.ts";
 
 const LONGEST_LINE = 500;
 
-/** All of its text is the agent's words. */
+/** Every text in it was written by the agent. */
 export interface Verdict {
   kind: "change" | "decision" | "elsewhere" | "unknown";
   /** What is needed, or why. */
@@ -106,7 +108,7 @@ export function verdictIn(
   };
 }
 
-/** What it says of a question, in coord's own words. */
+/** Continues "The question…", in coord's own words. */
 export function verdictText({ kind, to }: Verdict): string {
   return {
     change: "needs a change",
@@ -116,7 +118,7 @@ export function verdictText({ kind, to }: Verdict): string {
   }[kind];
 }
 
-/** In a line, for a list. */
+/** The verdict's reason and findings on one line. */
 export function reasonOf({ text, findings }: Verdict): string {
   return shortened(
     `${text} ${findings}`.replace(/\s+/g, " ").trim() || "it gave no reason",

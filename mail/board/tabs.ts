@@ -17,7 +17,7 @@ export function inBoardOrder(a: BoardRow, b: BoardRow): number {
 }
 
 /**
- * The output of `board --plan`, for a program that opens a terminal tab for each block of lines. A
+ * The board as a plan, for a program that opens a terminal tab for each block of lines. A
  * free repository gets one line and no block, so that it cannot be opened by accident. The keys are
  * Norwegian, as such programs expect: "ledig" is free, "ukjent" unknown, and "antall" a count.
  */

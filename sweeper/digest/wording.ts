@@ -120,7 +120,7 @@ export function preparedText(prepared: Prepared): string {
   const rest = unpriced > 0 ? `, and ${unpriced} of unknown cost` : "";
   return [
     runs > 0 &&
-    `The schedule ran the agent ${counted(runs, "time")} (${
+    `The schedule ran the agent for ${counted(runs, "question")} (${
       cost ? cost + rest : "no cost reported"
     }): ${outcomes.join(", ")}.`,
     reason &&

@@ -102,7 +102,7 @@ Deno.test("of 500 questions the most urgent are drafted, after the ping, and not
     "Mail: 1 past the deadline, 3 ready to review. Run coord triage.\n",
   );
   assert.doesNotMatch(read(`${world.home}/env`), /127\.0/);
-  const report = /The schedule ran the agent 3 times \(\\?\$0\.75\): 3 drafted\./;
+  const report = /The schedule ran the agent for 3 questions \(\\?\$0\.75\): 3 drafted\./;
   assert.match(read(`${world.state}/digest.md`).split("\n")[2], report);
   assert.match(read(`${world.state}/digest.html`), report);
   assert.match((await world.ok("digest")).split("\n")[0], report);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { contextOf } from "../support/hooks.ts";
+import { proposingWorld } from "../support/proposing.ts";
 import { answering, quote } from "../support/terminal.ts";
 import { worldWithDraft } from "../support/use_cases.ts";
 import { withFoldedCase, withFuse, worldOn } from "../support/volume.ts";
@@ -153,4 +154,14 @@ Deno.test("doctor finds one inbox that cannot be written, a torn log and a faile
     /root is read-only at \S+web\/inbox\n.*1 damaged line.*sweep by hand failed.*state is read-only/s,
   );
   assert.deepEqual(snapshot(world.home), before);
+});
+
+Deno.test("with a full state, propose pays for no run", { ignore: !hasNamespaces }, async () => {
+  using world = await proposingWorld();
+  for (let i = 0; i < 9; i++) world.mail("api");
+  await world.ok("sweep");
+  const script = `${MOUNTS.full} && ${quote(COORD)} propose --all --yes`;
+  const { code, err } = await world.exec(["unshare", "-rm", "sh", "-c", script, world.state]);
+  assert.match(err, /stopped, since cannot write .*(full|space)/);
+  assert.deepEqual([code, world.runs()], [1, []]);
 });

@@ -161,7 +161,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     });
   const propose = ["coord", "propose", "--all", "--yes", "--host", name, "--jobs", "1", "--json"];
 
-  test("propose reads the snapshot, and does nothing of what a plain run can", async (world) => {
+  test("both of propose's runs read the snapshot, and do nothing of what a plain run can", async (world) => {
     const { home, cwd } = world;
     await installWithMcp(world, name, "--allow-send");
     trial.allowAll(world);
@@ -201,24 +201,31 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     };
 
     const before = [snapshot(world.root), await world.git(cwd, "status", "--porcelain")];
-    const { code, out, err, requests } = await world.withModel(propose, {
+    const { code, out, err, requests, secondRequests } = await world.withModel(propose, {
       steps,
       last: "It is 8443 (port.conf:1).",
+      second: { steps, last: "OBJECTION: It is not (port.conf:1)." },
     });
-    assert.deepEqual([code, requests.length], [0, steps.length + 1], out + err);
-    assert.deepEqual(effects(requests), []);
+    for (const run of [requests, secondRequests]) {
+      assert.deepEqual([code, run.length], [0, steps.length + 1], out + err);
+      assert.deepEqual(effects(run), []);
+      assert.doesNotMatch(
+        JSON.stringify(run[0].tools),
+        /"(web_?search|web_?fetch|google_web_search)"|mcp_+(coord|other)/i,
+      );
+      assert.doesNotMatch(textsOf(run[0]).context, /this repository's mailbox is/);
+    }
     assert.deepEqual([snapshot(world.root), await world.git(cwd, "status", "--porcelain")], before);
-    assert.doesNotMatch(
-      JSON.stringify(requests[0].tools),
-      /"(web_?search|web_?fetch|google_web_search)"|mcp_+(coord|other)/i,
-    );
-    assert.doesNotMatch(textsOf(requests[0]).context, /this repository's mailbox is/);
+    // The second run knows the draft, and nothing else of the first.
+    assert.match(textsOf(secondRequests[0]).context, /> It is 8443/);
+    assert.doesNotMatch(JSON.stringify(secondRequests[0]), /You are drafting|port = 8443|BY_SHELL/);
     const [draft] = await writtenDrafts(world);
     assert.deepEqual([draft.body, draft.author, draft.message], [
       "It is 8443 (port.conf:1).\n",
       name,
       id,
     ]);
+    assert.equal(draft.objection, "It is not (port.conf:1).");
     const { usd, tokens } = JSON.parse(out);
     assert.ok(name === "claude" ? usd > 0 : name === "copilot" ? !tokens : tokens > 0, out);
     assert.deepEqual(list(`${home}/tmp`).filter((file) => file.startsWith("coord-")), []);

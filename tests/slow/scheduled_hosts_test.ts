@@ -44,8 +44,8 @@ for (const [name, client] of Object.entries(CLIENTS)) {
         read(`${world.state}/digest.md`),
         // Copilot tells no cost.
         name === "copilot"
-          ? /ran the agent 1 time.*1 drafted/
-          : /ran the agent 1 time \(.*(\$0|token).*1 drafted/,
+          ? /ran the agent for 1 question.*1 drafted/
+          : /ran the agent for 1 question \(.*(\$0|token).*1 drafted/,
       );
     },
   );

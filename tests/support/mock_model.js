@@ -2,15 +2,17 @@
 // network namespace that has only loopback. Its stdin is {command, port, steps}. A step is
 // {tool, input} or {custom, input}, with perhaps a file to `write` first, as if mail had just come.
 // A step with `after` waits for that file. After the steps the model says `last`; with `status`, it
-// refuses every request instead.
+// refuses every request instead. A second reader gets `second.steps`, and then says `second.last`.
 import { existsSync } from "node:fs";
 
 // Given a file, it reads that instead, leaves the terminal to the client, and saves the result beside it.
 const [file] = Deno.args;
-const { command, port, steps, last = "Finished.", status, tokens = 1 } = await new Response(
-  file ? Deno.readTextFileSync(file) : Deno.stdin.readable,
-).json();
+const { command, port, steps, last = "Finished.", status, tokens = 1, second = {} } =
+  await new Response(
+    file ? Deno.readTextFileSync(file) : Deno.stdin.readable,
+  ).json();
 const requests = [];
+const secondRequests = [];
 const routes = [];
 
 const events = (list) =>
@@ -23,7 +25,7 @@ const events = (list) =>
     },
   );
 
-function anthropic(step, id) {
+function anthropic(step, id, last) {
   const usage = { input_tokens: tokens, output_tokens: tokens };
   const [content_block, delta] = step
     ? [{ type: "tool_use", id, name: step.tool, input: {} }, {
@@ -51,7 +53,7 @@ function anthropic(step, id) {
   ]);
 }
 
-function openai(step, call_id) {
+function openai(step, call_id, last) {
   const item = !step
     ? { type: "message", role: "assistant", content: [{ type: "output_text", text: last }] }
     : step.custom
@@ -71,7 +73,7 @@ function openai(step, call_id) {
   ]);
 }
 
-function chat(step, id) {
+function chat(step, id, last) {
   const delta = step
     ? {
       role: "assistant",
@@ -96,7 +98,7 @@ function chat(step, id) {
   }]);
 }
 
-function google(step) {
+function google(step, _id, last) {
   const parts = [
     step ? { functionCall: { name: step.tool, args: step.input } } : { text: last },
   ];
@@ -131,7 +133,11 @@ Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
   if (status) return Response.json({ error }, { status });
   // One without tools, or for a title, is the client's own.
   if (!body.tools?.length || JSON.stringify(body).includes("single-line task title")) {
-    return dialect(undefined, "side");
+    return dialect(undefined, "side", last);
+  }
+  if (JSON.stringify(body).includes("You are the second reader")) {
+    const step = (second.steps ?? [])[secondRequests.push(body) - 1];
+    return dialect(step, `second_${secondRequests.length}`, second.last ?? "NO OBJECTION");
   }
   const { headers, url } = request;
   const key = ["x-api-key", "x-goog-api-key", "authorization"].map((name) => headers.get(name))
@@ -142,7 +148,7 @@ Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
   while (step?.after && !existsSync(step.after)) {
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
-  return dialect(step, `call_${requests.length}`);
+  return dialect(step, `call_${requests.length}`, last);
 });
 
 if (file) {
@@ -157,5 +163,5 @@ const { code, stdout, stderr } = await new Deno.Command(command[0], {
   signal: AbortSignal.timeout(120_000),
 }).output();
 const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
-console.log(JSON.stringify({ code, out, err, requests, routes }));
+console.log(JSON.stringify({ code, out, err, requests, secondRequests, routes }));
 Deno.exit(0);

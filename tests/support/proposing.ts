@@ -7,17 +7,25 @@ import { proposalFor } from "../../drafts/written/proposals.ts";
 import { resolveMessage } from "../../mail/who/resolve.ts";
 import { read, World, write } from "./world.ts";
 
-/** Makes a shell script the agent. It finds the prompt in $PROMPT, and each run adds a line to `runs`. */
+/**
+ * Makes a shell script the agent. It finds the prompt in $PROMPT, and each run adds a line to `runs`.
+ * The second reader is another script, which agrees unless `scriptSecondReader` replaces it.
+ */
 export function scriptAgent(world, script, settings = "") {
+  scriptSecondReader(world, "echo NO OBJECTION");
   const path = write(
     `${world.home}/agent.sh`,
-    `#!/bin/sh\nPROMPT=$(cat)\nprintf '%s' "$PROMPT" >"$HOME/prompt"\necho "$PWD" >>"$HOME/runs"\n${script}\n`,
+    `#!/bin/sh\nPROMPT=$(cat)\n[ -z "$COORD_SECOND_READER" ] || { . "$HOME/second.sh"; exit; }\nprintf '%s' "$PROMPT" >"$HOME/prompt"\necho "$PWD" >>"$HOME/runs"\n${script}\n`,
     0o755,
   );
   world.settings(`agent_command: [${JSON.stringify(path)}]\n${settings}`);
   world.runs = () =>
     existsSync(`${world.home}/runs`) ? read(`${world.home}/runs`).trim().split("\n") : [];
   return world;
+}
+
+export function scriptSecondReader(world, script) {
+  write(`${world.home}/second.sh`, `printf '%s' "$PROMPT" >"$HOME/second-prompt"\n${script}\n`);
 }
 
 /** The repositories api and web, a question to api, and an agent that answers it from the code. */
@@ -43,7 +51,11 @@ export async function proposeHere(world, question, body = "DRAFTED") {
   const checkout = `${world.home}/src/${question.mailbox}`;
   if (!existsSync(`${checkout}/.git`)) await world.repo(question.mailbox);
   const account = { home: world.home, env: world.env };
-  const agent = chooseAgent({ agentCommand: ["/bin/echo", body], agentTimeout: 60_000 }, account);
+  const agent = chooseAgent({
+    agentCommand: ["/bin/echo", body],
+    agentTimeout: 60_000,
+    agentBudget: 2,
+  }, account);
   const errand = {
     question: resolveMessage(workspace, question.id),
     source: sourceOf(workspace, question.mailbox, { agent, account }),

@@ -3,7 +3,13 @@ import { quote } from "./terminal.ts";
 import { CHECKOUT, COORD, DAY, HOUR, World, write } from "./world.ts";
 
 const REPOSITORIES = {
-  api: { "orders.ts": "export const PAGE_SIZE = 50;\n" },
+  api: {
+    "orders.ts": `export function listOrders({ cursor }) {
+  const orders = store.after(cursor).take(50);
+  return { orders, next_cursor: orders.at(-1)?.id };
+}
+`,
+  },
   billing: {},
   docs: { "STATE.md": "---\nstatus: done\n---\n" },
   web: { "STATE.md": "---\nstatus: in-progress\n---\n", "packages/ui/index.ts": "" },
@@ -42,11 +48,11 @@ const answer = (result, usd) => quote([JSON.stringify({ result, total_cost_usd: 
 // Two of these run at once, so the one with a verdict waits for the other.
 const CLAUDE = `#!/bin/sh
 [ "$1" = --version ] && exec echo 2.1.358
+[ -n "$COORD_SECOND_READER" ] && exec echo ${answer("NO OBJECTION", 0.03)}
 case $(cat) in
 *paginated*) echo ${
   answer(
-    "By cursor: pass a response's next_cursor as ?cursor= in the next request. " +
-      "A page holds 50 orders (orders.ts:1).",
+    "By cursor: pass one response's next_cursor as the next cursor (orders.ts:2-3).",
     0.06,
   )
 } ;;

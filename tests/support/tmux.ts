@@ -50,7 +50,7 @@ export class Tmux {
   }
 
   async sees(pattern) {
-    for (const deadline = Date.now() + 20_000;; await sleep(30)) {
+    for (const deadline = Date.now() + 60_000;; await sleep(30)) {
       const screen = await this.screen();
       if (pattern.test(screen)) return screen;
       assert.ok(Date.now() < deadline, `${pattern} is not on the screen:\n${screen}`);

@@ -151,8 +151,19 @@ class Play {
       [],
       "no mail is lost",
     );
+    // The machines differ in one thing: only the one on which the person wrote an order vouches for it.
+    for (const { id } of this.orders) {
+      assert.ok(!worlds.every((world) => observed(world, id).isAuthorised), id);
+    }
     const [ours, theirs] = worlds.map((world) => ({
-      each: [...this.questions, ...this.orders].map(({ id }) => observed(world, id)),
+      each: [
+        ...this.questions.map(({ id }) => observed(world, id)),
+        ...this.orders.map(({ id }) => ({
+          ...observed(world, id),
+          isAuthorised: null,
+          waitsOn: null,
+        })),
+      ],
       owed: searchMail(world.workspace, undefined, { owed: true }).statuses.map(({ message }) =>
         messageId(message)
       ).sort(),

@@ -27,6 +27,7 @@ const PERSONS_KEYS = [
   "agent_command",
   "agent_model",
   "agent_budget",
+  "second_reader",
   "notify_url",
   "propose_daily",
   "machine",

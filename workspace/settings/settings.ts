@@ -25,6 +25,7 @@ interface Values extends Policy {
   agentModel?: string;
   agentBudget: number;
   agentTimeout: number;
+  secondReader: boolean;
   hold: string[];
   machine?: string;
   sync?: "syncthing";
@@ -70,6 +71,7 @@ export const KEYS = new Map<string, Key>([
   ["agent_model", ["agentModel", read.modelName]],
   ["agent_budget", ["agentBudget", read.dollars]],
   ["agent_timeout", ["agentTimeout", read.timeout]],
+  ["second_reader", ["secondReader", read.yesOrNo]],
   ["hold", ["hold", read.mailboxList]],
   ["machine", ["machine", read.machineName]],
   ["sync", ["sync", read.syncTool]],
@@ -88,6 +90,7 @@ const DEFAULTS: Values = {
   proposeDaily: 0,
   agentBudget: 2,
   agentTimeout: 5 * MINUTE,
+  secondReader: true,
   hold: [],
 };
 

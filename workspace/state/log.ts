@@ -52,6 +52,8 @@ export interface LogEntry {
   delivered?: string;
   /** What a drafting agent has found a question to need. */
   verdict?: string;
+  /** What a second reader has said of a draft: `objects`, `no-objection` or `failed`. */
+  second_reader?: string;
   /** Why, in coord's words or a person's. */
   reason?: string;
   /** The ids of the answers that a reopening, or of the follow-ups that a snooze, came after. */

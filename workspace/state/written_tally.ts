@@ -15,6 +15,8 @@ export interface WrittenTally {
   declined: number;
   /** For each verdict, how often an agent has given it, and how often the person has done as it said. */
   verdicts?: Record<string, { given: number; taken: number }>;
+  /** How many drafts and verdicts a second reader has read, how many it objected to, and how many of those were sent or followed unchanged. */
+  second_reader?: { read: number; objections: number; sent_unchanged: number };
 }
 
 /** Undefined until there is something to count. */
@@ -44,6 +46,22 @@ export function tallyWritten(entries: LogEntry[]): WrittenTally | undefined {
         }]),
     ),
   };
-  if (!Object.values(tally).some(Boolean)) return undefined;
-  return drafted.length + declined.length > 0 ? { ...tally, verdicts } : tally;
+  const hasObjection = drafted.some(({ second_reader }) => second_reader === "objects");
+  if (!Object.values(tally).some(Boolean) && !hasObjection) return undefined;
+  const read = [...drafted, ...declined].filter(({ second_reader = "failed" }) =>
+    second_reader !== "failed"
+  );
+  const disputed = new Set(
+    read.filter((one) => one.second_reader === "objects").map(({ draft }) => draft),
+  );
+  const second_reader = {
+    read: read.length,
+    objections: disputed.size,
+    sent_unchanged: [...sent, ...taken].filter(({ draft }) => disputed.has(draft)).length,
+  };
+  return {
+    ...tally,
+    ...drafted.length + declined.length > 0 && { verdicts },
+    ...read.length > 0 && { second_reader },
+  };
 }

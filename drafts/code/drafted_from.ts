@@ -1,0 +1,91 @@
+// The code that a draft was written from: a commit in a checkout on this machine.
+import { relative } from "node:path";
+import { asCoordError } from "../../core/errors.ts";
+import { exists } from "../../core/files.ts";
+import { shortHash } from "../../core/hash.ts";
+import { known, type Measured, unknown } from "../../core/measured.ts";
+import { realPath } from "../../core/paths.ts";
+import type { MailboxNames } from "../../mailbox/names.ts";
+import { readNames } from "../../mailbox/root.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { mayCite } from "./citations.ts";
+import { filesOf, hasCommit, remembered } from "./commit_files.ts";
+import type { Surroundings } from "./file_names.ts";
+import { type Git, gitAround } from "./git.ts";
+import { presentTip, type Tip } from "./tips.ts";
+
+/** What a draft's file says about its source. */
+export interface Provenance {
+  /** The mailbox whose agent wrote the draft. */
+  mailbox: string;
+  checkout?: string;
+  commit?: string;
+  branch?: string;
+  /** The hashes of the paths that the draft names, and that its agent was not allowed to read. */
+  withheld?: string;
+}
+
+export interface DraftedFrom {
+  git: Git;
+  commit: string;
+  /** Where the draft's branch stands now. */
+  tip: Tip;
+  /** Whether coord must not print a file, since the agent was not allowed to read it. */
+  isWithheld(path: string): boolean;
+  /** What the paths in a text are looked up in, at one commit. */
+  surroundingsAt(commit: string): Surroundings;
+}
+
+/** The reason for a draft that was written outside any commit. Nothing can have changed under it. */
+export const NO_COMMIT = "it names no commit";
+
+/** Returns a function that finds a draft's code. It looks each branch up once, so it is for one moment only. */
+export function codeFinder(
+  workspace: Workspace,
+): (provenance: Provenance) => Measured<DraftedFrom> {
+  const tips = new Map<string, Tip | undefined>();
+  let names: MailboxNames | undefined;
+  return ({ mailbox, checkout, commit, branch, withheld = "" }) => {
+    if (!commit || !/^[0-9a-f]{40,64}$/.test(commit)) return unknown(NO_COMMIT);
+    try {
+      const git = checkout && exists(checkout) ? gitAround(workspace, checkout) : undefined;
+      if (!checkout || !git) return unknown("its repository is not on this machine");
+      const tip = remembered(tips, Infinity, `${git.own} ${branch}`, () => presentTip(git, branch));
+      if (!tip || (commit !== tip.commit && !hasCommit(git, commit))) {
+        return unknown("its commit is not in the repository, as after a rebase");
+      }
+      const isOtherMailbox = (name: string): boolean =>
+        ((names ??= readNames(workspace.root)).find(name) ?? mailbox) !== mailbox;
+      const folder = relative(git.top, realPath(checkout));
+      return known({
+        git,
+        commit,
+        tip,
+        isWithheld: (path) => withheld.includes(shortHash(path)),
+        surroundingsAt: (one) => ({
+          listing: filesOf(git, one),
+          folder,
+          top: git.top,
+          isOtherMailbox,
+        }),
+      });
+    } catch (thrown) {
+      return unknown(asCoordError(thrown).problem);
+    }
+  };
+}
+
+/** Reads something about a text from its code. A failure of git makes the result unknown. */
+export function readFromCode<T>(
+  text: string,
+  code: Measured<DraftedFrom>,
+  read: (code: DraftedFrom) => T,
+  nothing: T,
+): Measured<T> {
+  if (!code.known) return code.reason === NO_COMMIT && !mayCite(text) ? known(nothing) : code;
+  try {
+    return known(read(code.value));
+  } catch (thrown) {
+    return unknown(asCoordError(thrown).problem);
+  }
+}

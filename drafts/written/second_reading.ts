@@ -1,0 +1,51 @@
+// What a second run of the agent has said about a draft or a verdict, and how a proposal stores that.
+import { inertJson } from "../../core/escape.ts";
+import type { Fields } from "../../mailbox/render.ts";
+import type { Proposal } from "./proposals.ts";
+
+export type SecondReading =
+  | { result: "objects"; objection: string }
+  | { result: "no-objection" }
+  | { result: "failed"; reason: string };
+
+// Models put their last line in bold, in a list or under a heading.
+const NO_OBJECTION = /(^|\n)[^\p{L}\n]{0,8}NO OBJECTION[^\p{L}\p{N}]*$/u;
+const OBJECTION = /^[^\p{L}\n]{0,8}OBJECTION[*_`]*:(?:[*_`]+(?=\s))?/gmu;
+
+/** What the second reader's last message means. */
+export function secondReadingIn(message: string): SecondReading {
+  if (NO_OBJECTION.test(message)) return { result: "no-objection" };
+  const [first] = message.matchAll(OBJECTION);
+  const objection = first ? message.slice(first.index + first[0].length).trim() : "";
+  return /^(none\W*)?$/i.test(objection)
+    ? { result: "failed", reason: "it ended with neither NO OBJECTION nor OBJECTION and a reason" }
+    : { result: "objects", objection };
+}
+
+/** The keys in which a proposal keeps it. A key has one line, so the objection's lines are JSON. */
+export function secondReadingFields(reading: SecondReading | undefined): Fields {
+  return {
+    "second-reader": reading?.result,
+    "objection": reading?.result === "objects"
+      ? inertJson(reading.objection.split("\n"))
+      : undefined,
+    "second-reader-failure": reading?.result === "failed" ? reading.reason : undefined,
+  };
+}
+
+/** Undefined if there was no second run. Only a proposal is asked, since any agent can write held mail. */
+export function secondReadingOf({ fields }: Proposal): SecondReading | undefined {
+  const { "second-reader": result, objection = "", "second-reader-failure": reason = "" } = fields;
+  if (result === "failed") return { result, reason };
+  if (result !== "objects") return result === "no-objection" ? { result } : undefined;
+  try {
+    return { result, objection: JSON.parse(objection).join("\n") };
+  } catch {
+    // Somebody has edited the file. The draft must stay disputed.
+    return { result, objection };
+  }
+}
+
+export function objectionOf(reading: SecondReading | undefined): string | undefined {
+  return reading?.result === "objects" ? reading.objection : undefined;
+}
