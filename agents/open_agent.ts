@@ -13,6 +13,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { HOSTS } from "./hosts/known_hosts.ts";
 import { checkoutOf } from "./proposing/checkout.ts";
 import { clientName } from "./proposing/choose_agent.ts";
+import { environmentIn } from "./proposing/folder_environment.ts";
 import { type AgentCommand, commandText, fetchCommand } from "./teaching.ts";
 
 /** Fixed words for what waits. They name messages, and hold none of their text. */
@@ -53,12 +54,19 @@ function promptFor(about: Message | Work, command: AgentCommand): string {
   ].filter(Boolean).join(" ");
 }
 
+export interface Opening {
+  command: string[];
+  cwd: string;
+  /** What a shell has in that folder. */
+  env: Record<string, string>;
+}
+
 /** How to start a mailbox's agent on a terminal, for one question or for all that waits there. */
-export function openingOf(
+export async function openingOf(
   workspace: Workspace,
   account: Account,
   { about, command }: { about: Message | Work; command: AgentCommand },
-): { command: string[]; cwd: string } {
+): Promise<Opening> {
   refuseAgents(workspace, "triage");
   const cwd = required(checkoutOf(workspace, about.mailbox, account.home), "no agent was opened");
   const name = clientName(loadSettings(workspace), account, {
@@ -68,5 +76,11 @@ export function openingOf(
   if (program === undefined) {
     throw failure(`${name} was not found`, "install it, or choose another agent");
   }
-  return { command: [program, HOSTS[name].beforePrompt, promptFor(about, command)], cwd };
+  // With CLAUDECODE, which people's IDE terminals set, Claude Code takes itself for nested.
+  const { CLAUDECODE: _nested, ...env } = (await environmentIn(cwd, account.env)).env;
+  return {
+    command: [program, HOSTS[name].beforePrompt, promptFor(about, command)],
+    cwd,
+    env: { ...env, PWD: cwd },
+  };
 }

@@ -2,8 +2,8 @@
 // every worktree finds it; and that of a folder below the top also in the folder, so that it moves along.
 import { attemptRead, failure } from "../core/errors.ts";
 import { readExcerpt, readTextIfPresent } from "../core/files.ts";
-import { parentOf, realPath } from "../core/paths.ts";
-import { asGitDir, dotGitOf, type GitDir, headAt } from "./git.ts";
+import { parentOf } from "../core/paths.ts";
+import { asGitDir, dotGitOf, type GitDir } from "./git.ts";
 
 export const NAME_FILE = ".coord-mailbox";
 
@@ -63,14 +63,4 @@ export function nearestNamed(
     if (isTop) break;
   }
   return undefined;
-}
-
-/** The commit and the branch of the checkout that holds a folder, where those can be told. */
-export function headAround(folder: string): ReturnType<typeof headAt> {
-  try {
-    const place = gitPlaceOf(realPath(folder));
-    return place ? headAt(place.top) : {};
-  } catch {
-    return {};
-  }
 }

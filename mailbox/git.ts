@@ -4,7 +4,6 @@ import {
   isSameFile,
   listIfPresent,
   readExcerpt,
-  readTextIfPresent,
   statIfPresent,
   statTarget,
 } from "../core/files.ts";
@@ -94,19 +93,4 @@ export function worktreesOf(gitDir: GitDir): string[] {
     Number(textOf(`${record}/HEAD`) === textOf(`${gitDir}/HEAD`));
   return records.sort().sort((a, b) => isDefault(b) - isDefault(a))
     .flatMap((record) => pointerIn(`${record}/gitdir`) ?? []).filter(statTarget).map(parentOf);
-}
-
-/** Where a checkout stands. It has no commit before the first, or where refs are not in files. */
-export function headAt(top: string): { commit?: string; branch?: string } {
-  const found = dotGitOf(top);
-  if (found === undefined) return {};
-  const head = textOf(`${found.own}/HEAD`).trim();
-  const ref = head.match(/^ref: (refs\/.*)/)?.[1];
-  const packed = (): string | undefined =>
-    readTextIfPresent(`${found.gitDir}/packed-refs`)?.split("\n").find((line) =>
-      line.endsWith(` ${ref}`)
-    );
-  const line = ref ? textOf(`${found.gitDir}/${ref}`) || packed() : head;
-  const commit = line?.match(/^[0-9a-f]{40,64}\b/)?.[0];
-  return { commit, branch: commit && ref?.replace("refs/heads/", "") };
 }

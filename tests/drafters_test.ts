@@ -10,7 +10,7 @@ async function worldWith(client, script, start = SAYS_VERSION) {
   world.client = (script) =>
     write(
       `${world.home}/bin/${client}`,
-      `${start}case "$*" in *"mcp list"*) exec echo '[]';; esac\n${script}`,
+      `${start}case "$*" in *"mcp list"*) exec echo '[]';; "auth list"*) exec echo 0 credentials;; esac\n${script}`,
       0o755,
     );
   world.client(script);
@@ -163,12 +163,17 @@ Deno.test("a client that is too old, or does not say its version, is not given t
 Deno.test("the model and the budget reach the client, and the plan says what is billed", async () => {
   using world = await worldWith(
     "claude",
-    `echo "$*" >"$HOME/arguments"; ${printing(result("yes"))}`,
+    `echo "$*" >"$HOME/arguments$COORD_SECOND_READER"; ${printing(result("yes"))}`,
   );
   const given = async (
     flags,
   ) => (await world.attempt(flags), read(`${world.home}/arguments`).split("json ").at(-1).trim());
   assert.equal(await given(), "--max-budget-usd 2");
+  assert.match(
+    read(`${world.home}/arguments1`),
+    /--max-budget-usd 1.5$/m,
+    "the second run gets the rest",
+  );
   await world.ok("config set agent_model small");
   await world.ok("config set agent_budget $0.50");
   assert.equal(await given(), "--max-budget-usd 0.5 --model small");
@@ -210,24 +215,7 @@ Deno.test("no run starts where coord cannot be sure of the account", async () =>
         { ".claude/settings.json": `{"permissions":{"deny":["Read"]}}` },
         /forbid it to read any file/,
       ],
-      [
-        "claude",
-        { ".envrc": "dotenv_if_exists .env.local", ".env.local": "ANTHROPIC_BASE_URL=x" },
-        /sets ANTHROPIC_BASE_URL/,
-      ],
-      ["claude", {
-        "../.envrc": "export AWS_PROFILE=work",
-        "../../.claude/settings.json": `{"env":{"CLAUDE_CODE_USE_BEDROCK":"1"}}`,
-      }, /sets AWS_PROFILE/],
-      ["codex", {
-        "mise.toml": "[env]\nGW = 'x'",
-        "../../.codex/config.toml": `model_provider="p"\nmodel_providers.p.env_key="GW"`,
-      }, /sets GW/],
-      [
-        "codex",
-        { ".envrc": "export CODEX_HOME=~/.codex-work\n" },
-        /sets CODEX_HOME, which this shell has not loaded/,
-      ],
+
       [
         "gemini",
         { ".gemini/settings.json": `{"model":{"name":"x"}}` },
@@ -244,18 +232,7 @@ Deno.test("no run starts where coord cannot be sure of the account", async () =>
   using world = await worldWith("claude", printing(result("yes")));
   await commit(world, world.api, { ".claude/settings.json": gateway });
   write(`${world.api}/.claude/settings.local.json`, gateway);
-  write(`${world.api}/../.envrc`, "export ANTHROPIC_API_KEY=work");
-  const inside = { cwd: world.api, env: { PWD: world.api } };
-  assert.equal((await world.attempt("", inside)).outcome, "drafted", "the remedies work");
-});
-
-Deno.test("the account that direnv gives one repository is not used for another", async () => {
-  using world = await worldWith("claude", printing(result("yes")));
-  const cwd = `${world.home}/src/web`;
-  write(`${cwd}/.envrc`, "export ANTHROPIC_API_KEY=work");
-  const loaded = await world.attempt("", { cwd, env: { PWD: cwd, ANTHROPIC_API_KEY: "work" } });
-  assert.match(loaded.reason, /web\/.envrc sets ANTHROPIC_API_KEY for this shell/);
-  assert.equal((await world.attempt("", { cwd, env: { PWD: cwd } })).outcome, "drafted");
+  assert.equal((await world.attempt()).outcome, "drafted", "the remedy works");
 });
 
 Deno.test("a rule holds however it spells its path, from the checkout or from the commit, and coord prints nothing that it covers", async () => {

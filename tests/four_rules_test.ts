@@ -384,18 +384,21 @@ Deno.test("4: an agent's order waits on the person, and no agent is told to carr
   using world = await proposingWorld();
   const id = await order(world);
   write(`${world.home}/bin/claude`, "", 0o755);
-  const prompt = () => {
+  const prompt = async () => {
     const mail = scan(world.root, { now: Date.now(), state: world.state });
     const [about] = workIn(mail, threadsIn(mail));
     const account = { home: world.home, env: { PATH: `${world.home}/bin` } };
-    return openingOf(world.workspace, account, { about, command: { program: "coord", places: "" } })
+    return (await openingOf(world.workspace, account, {
+      about,
+      command: { program: "coord", places: "" },
+    }))
       .command.at(-1);
   };
   await world.ok(`done ${world.question.id} --repo api`);
   assert.deepEqual([await standing(world, id), rowIds(world)], ["waiting person", [id]]);
   assert.match(await world.ok("digest"), /^1 order waits for your decision.*Next: coord triage/s);
-  assert.match(prompt(), new RegExp(`\`coord inbox --deliver\`.*Leave ${id} alone`));
-  assert.doesNotMatch(prompt(), /order claim/);
+  assert.match(await prompt(), new RegExp(`\`coord inbox --deliver\`.*Leave ${id} alone`));
+  assert.doesNotMatch(await prompt(), /order claim/);
   assert.match(
     await contextOf(world, world.api),
     new RegExp(`${id}: order from web.*not approved`),
@@ -405,7 +408,7 @@ Deno.test("4: an agent's order waits on the person, and no agent is told to carr
 
   await answering(world, `approve ${id}`);
   assert.deepEqual([await standing(world, id), rowIds(world)], ["approved agent", []]);
-  assert.match(prompt(), new RegExp(`order claim.*${id}`));
+  assert.match(await prompt(), new RegExp(`order claim.*${id}`));
   const claimed = await world.ok("order claim", { cwd: world.api, env: AGENT });
   assert.deepEqual([/Nobody/.test(claimed), /^Approved: .*order done/m.test(claimed)], [
     false,

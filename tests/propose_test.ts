@@ -30,7 +30,7 @@ Deno.test("propose leaves the agent's answer in the state, and a person's yes se
   assert.match(
     asked.flat,
     new RegExp(
-      `api: agent.sh on main at \\w{8} of ~/src/api Not read: uncommitted changes. ${id} 2d web: Which port.*cannot confine.*1 time.*drafted.*Next: coord triage`,
+      `api: agent.sh on main at \\w{8} \\(\\w+ old\\) of ~/src/api Not read: uncommitted changes. ${id} 2d web: Which port.*cannot confine.*1 question.*drafted.*Next: coord triage`,
     ),
   );
   assert.deepEqual([asked.code, world.runs().length, snapshot(world.root)], [0, 1, before]);
@@ -54,6 +54,7 @@ Deno.test("propose leaves the agent's answer in the state, and a person's yes se
       author: "agent.sh",
     },
     ...{ held: false, branch: "main", commit, dirty: true, missing_files: [] },
+    ...{ second_reader: "no-objection", objection: null },
     citations: [{ path: "port.conf", start: 1, end: 1, status: "found" }],
   });
   assert.ok(path.startsWith(world.state));
@@ -133,7 +134,10 @@ Deno.test("--all passes over what is drafted, declined, rejected or snoozed, unt
   world.mail("typo");
   await world.ok(`snooze ${snoozed.id} --until 1d`);
   assert.match(await world.ok("digest"), /could draft 3 answers \(coord propose/);
-  assert.match(await world.ok("propose --all --yes"), /cannot be answered.*: it needs a decision/);
+  assert.match(
+    await world.ok("propose --all --yes"),
+    /cannot be answered.*\n│ it needs a decision/,
+  );
   await world.ok(["drafts", "reject", rejected.id, "--reason", "wrong"]);
   assert.doesNotMatch(await world.ok("digest"), /coord propose/);
   assert.deepEqual((await world.json("propose --all --yes")).passed_over, {
@@ -149,6 +153,7 @@ Deno.test("--all passes over what is drafted, declined, rejected or snoozed, unt
     edited: 0,
     rejected: 1,
     declined: 1,
+    second_reader: { read: 3, objections: 0, sent_unchanged: 0 },
     verdicts: { answer: { given: 2, taken: 0 }, unknown: { given: 1, taken: 0 } },
   });
 

@@ -110,7 +110,8 @@ Deno.test("the written drafts that b332050 stored open and release, with or with
     (await world.json("drafts")).filter(({ action }) => action === "written");
   assert.deepEqual(
     (await written()).map(({ status, branch }) => [status, branch]),
-    Array(3).fill(["ready", null]),
+    // Their repository is not here, so coord cannot tell whether their code has changed.
+    Array(3).fill(["outdated", null]),
   );
   assert.equal((await world.json("stats")).written_drafts.declined, 1);
   const [proposed, held] = [false, true].map((isHeld) => async () =>

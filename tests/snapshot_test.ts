@@ -1,7 +1,16 @@
 // What a drafting agent is given to read, and what is left of its run.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { commit, proposingWorld, scriptAgent, writtenDrafts } from "./support/proposing.ts";
+import { dirname, join } from "node:path";
+import {
+  commit,
+  proposingWorld,
+  scriptAgent,
+  scriptSecondReader,
+  writtenDrafts,
+} from "./support/proposing.ts";
+import { quote } from "./support/terminal.ts";
+import { withFoldedCase, worldOn } from "./support/volume.ts";
 import { COORD, list, read, snapshot, until, write } from "./support/world.ts";
 
 const LISTING = `find . ! -type d | LC_ALL=C sort | cut -c3-`;
@@ -13,12 +22,46 @@ async function drafted(world, flags = "") {
   return { ...draft, plan, lines: draft.body.trimEnd().split("\n") };
 }
 
-Deno.test("the snapshot holds what is committed, without secrets, large files and links that lead out", async () => {
-  using world = await proposingWorld(LISTING);
+/** Whether the prompt's list of absent files has a path, or a folder that holds it. */
+function isNamedAsAbsent(prompt, path) {
+  const lines = [...prompt.matchAll(/^- (?:with|forbidden|over|kept|not on|linked)[^:]*: (.*)/gm)];
+  return lines.some(([, list]) => {
+    const [first, ...others] = list.split(", ");
+    return [first, ...others.map((name) => join(dirname(first), name))]
+      .some((entry) => entry.endsWith("/") ? path.startsWith(entry) : path === entry);
+  });
+}
+
+/** Has the agent keep a copy of its snapshot. Returns a function that gives a file's text there. */
+async function snapshotOf(world, options) {
+  scriptAgent(world, `cp -RP . ${quote([`${world.top}/copy`])}; echo yes`);
+  const plan = await world.ok(`propose ${world.question.id} --yes`, options);
+  const textOf = (path) => {
+    try {
+      return read(`${world.top}/copy/${path}`);
+    } catch {
+      return undefined;
+    }
+  };
+  return { plan, textOf, prompt: read(`${world.home}/prompt`) };
+}
+
+/** Commits files under names that this volume may not hold. */
+async function commitByHand(world, files) {
+  for (const [path, text] of Object.entries(files)) {
+    const blob = await world.git(world.api, "hash-object", "-w", write(`${world.top}/blob`, text));
+    await world.git(world.api, "update-index", "--add", "--cacheinfo", "100644", blob.trim(), path);
+  }
+  await world.git(world.api, "commit", "-qm", "by hand");
+}
+
+Deno.test("every tracked file is in the snapshot with its own content, or is named as absent", async () => {
+  using world = await proposingWorld();
   const { api, home } = world;
   const links = {
     inner: "port.conf",
     "deep/up": "../port.conf",
+    folder: "deep/",
     absolute: write(`${home}/notes`, "secret"),
     out: "../../../../../../../../etc/passwd",
     chain: "out",
@@ -26,58 +69,144 @@ Deno.test("the snapshot holds what is committed, without secrets, large files an
   };
   Deno.mkdirSync(`${api}/deep`);
   for (const [name, target] of Object.entries(links)) Deno.symlinkSync(target, `${api}/${name}`);
-  const secrets = [
-    ".env",
-    "deep/.env.local",
-    ".envrc",
-    "prod.env",
-    "id_rsa",
-    "config/master.key",
-    "example.com.env",
-    ".env.distributed",
-    ".env~",
-    ".env copy",
-    "deploy/prod.env.local",
-    "env.production",
-    ".flaskenv",
-    ".dev.vars",
-    ".envs/.production/.django",
+  const credentials = [
+    ...[".env", "deep/.env.local", "deep/.envrc", "prod.env", "id_rsa", "config/master.key"],
+    ...["example.com.env", ".env.distributed", ".env~", ".env copy", "deploy/prod.env.local"],
+    ...["env.production", ".flaskenv", ".dev.vars", ".envs/.production/.django", ".npmrc"],
+    ...["deep/.netrc", ".pgpass", ".aws/credentials", "secrets.yaml", "k8s/db-secret.prod.yml"],
+    ...[".pypirc", ".git-credentials", ".docker/config.json", "terraform.tfstate", "deploy.ppk"],
   ];
-  await commit(world, api, {
-    ...Object.fromEntries(secrets.map((name) => [name, "secret"])),
-    ".gitignore": "secrets.yaml\n",
+  const ordinary = {
+    ".gitignore": "ignored\n",
     ".gitattributes": "exported export-ignore\n",
     ".env.example": "KEY=",
     "sample.env": "KEY=",
+    "secrets.example.yaml": "key:",
+    "secrets.ts": "export {};",
     "web/.env.example.production": "KEY=",
     exported: "",
-    "terraform.tfstate": JSON.stringify(JSON.stringify({ private_key: KEY })),
+    "vite.env.ts": "",
+    "env.prod/main.tf": "",
+    "pem.ts": `const HEAD = "-----BEGIN PRIVATE KEY-----";\nconst SUM = "${"5d41402a".repeat(8)}";`,
+    "parse.js": `if (line === "-----BEGIN RSA PRIVATE KEY-----") parse();\n// https://example.com/${
+      "a/".repeat(30)
+    }`,
+    "lfs.md": "A pointer begins with\nversion https://git-lfs.github.com/spec/v1\noid sha256:…",
+    "limit.json": "x".repeat(10 * 1024 * 1024),
+  };
+  await commit(world, api, {
+    ...Object.fromEntries(credentials.map((name) => [name, "secret"])),
+    ...ordinary,
+    "over.json": "x".repeat(10 * 1024 * 1024 + 1),
+    "model.bin": `version https://git-lfs.github.com/spec/v1\noid sha256:${
+      "0".repeat(64)
+    }\nsize 9\n`,
+  });
+  await commitByHand(world, { ["é".repeat(130)]: "long" });
+  write(`${api}/ignored`, "secret");
+  write(`${api}/untracked`, "");
+
+  const { plan, textOf, prompt } = await snapshotOf(world);
+  const tracked = (await world.git(api, "ls-files", "-z")).split("\0").filter(Boolean);
+  const kept = {
+    ...ordinary,
+    README: "api",
+    "port.conf": "8443\n",
+    inner: "8443\n",
+    "deep/up": "8443\n",
+  };
+  for (const path of [...tracked.filter((path) => path !== "folder"), "ignored", "untracked"]) {
+    assert.ok(textOf(path) === kept[path], path);
+    assert.equal(isNamedAsAbsent(prompt, path), tracked.includes(path) && !(path in kept), path);
+  }
+  assert.equal(textOf("folder/up"), "8443\n");
+  assert.match(prompt, /^- with credentials: .*\.envs\//m, "a whole folder is named once");
+  assert.match(
+    plan.replace(/\s+/g, " "),
+    /33 files \(26 with credentials, 1 with a name that the volume cannot hold, 1 over 10 MiB, 1 kept in Git LFS, 4 linked to/,
+  );
+  assert.doesNotMatch(plan + prompt, /without secrets/);
+});
+
+Deno.test("a private key is masked however it is quoted, and its file keeps its other lines", async () => {
+  using world = await proposingWorld();
+  const closed = `${KEY}b3Bl==\n-----END OPENSSH PRIVATE KEY-----`;
+  const keys = {
+    "state.json": JSON.stringify(JSON.stringify({ private_key: KEY })),
     kubeconfig: `client-key-data: ${btoa(KEY)}`,
     "quoted.md": KEY.replace(/^/gm, "> "),
-    "wide.txt": Buffer.from(`\ufeff${KEY}`, "utf16le"),
     "deploy.txt": KEY,
+    "openapi.yaml": closed.replace(/^/gm, "    "),
+    "windows.txt": closed.replaceAll("\n", "\r\n"),
     "app.properties": `key=${KEY.replaceAll("\n", "\\n\\\n")}`,
     "key.xml": `<key>${KEY.replaceAll("\n", "&#10;")}</key>`,
     "Key.java": KEY.replace(/.+/g, 'key.append("$&\\n");'),
     "key.sh": KEY.replace(/.+/g, 'echo "$&" >> key'),
-    "vite.env.ts": "",
-    "env.prod/main.tf": "",
     "narrow.pem": KEY.replaceAll("C1r", "C1r\n"),
-    "pem.ts": `const HEAD = "-----BEGIN PRIVATE KEY-----";\nconst SUM = "${"5d41402a".repeat(8)}";`,
-    "account.json": JSON.stringify({ private_key: KEY }),
-    "parse.js": `if (line === "-----BEGIN RSA PRIVATE KEY-----") parse();\n// https://example.com/${
-      "a/".repeat(30)
-    }`,
-    "limit.bin": "x".repeat(1024 * 1024),
-    "over.bin": "x".repeat(1024 * 1024 + 1),
+    "account.json": JSON.stringify({ private_key: closed }),
+    putty: `PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\n${"b3BlbnNzaC1r".repeat(4)}`,
+  };
+  const files = Object.entries(keys).map(([name, key]) => [name, `first\n${key}\nGET /last\n`]);
+  await commit(world, world.api, {
+    ...Object.fromEntries(files),
+    "wide.txt": Buffer.from(`\ufeff${KEY}`, "utf16le"),
   });
-  write(`${api}/secrets.yaml`, "secret");
-  write(`${api}/untracked`, "");
-  assert.deepEqual((await drafted(world)).lines, [
-    ...[".env.example", ".gitattributes", ".gitignore", "README", "deep/up", "env.prod/main.tf"],
-    ...["exported", "inner", "limit.bin", "parse.js", "pem.ts", "port.conf", "sample.env"],
-    ...["vite.env.ts", "web/.env.example.production"],
+  const { textOf } = await snapshotOf(world);
+  for (const [name, text] of files) {
+    assert.match(textOf(name), /^first\n[^]*\[masked\][^]*\nGET \/last\n$/, name);
+    assert.doesNotMatch(textOf(name), /b3Bl|LS0t/, name);
+    assert.equal(textOf(name).split("\n").length, text.split("\n").length, name);
+  }
+  assert.match(textOf("wide.txt"), /KEY-----\n\[masked\]/);
+});
+
+Deno.test(
+  "on a volume that ignores case, no name opens another file's text",
+  withFoldedCase,
+  async () => {
+    await using volume = await worldOn("apfs");
+    using world = await proposingWorld();
+    await commitByHand(world, {
+      "Config.ts": "upper",
+      "config.ts": "lower",
+      BUILD: "rules",
+      "build/out": "out",
+    });
+    const { plan, textOf, prompt } = await snapshotOf(world, { env: { TMPDIR: volume.home } });
+    const clashing = ["Config.ts", "config.ts", "BUILD"];
+    assert.deepEqual(
+      [
+        clashing.map(textOf),
+        clashing.map((path) => isNamedAsAbsent(prompt, path)),
+        textOf("build/out"),
+      ],
+      [Array(3).fill(undefined), Array(3).fill(true), "out"],
+    );
+    assert.match(plan, /3 with a name/);
+  },
+);
+
+Deno.test("a token or a password is masked in an answer, a verdict, an objection and their evidence", async () => {
+  using world = await proposingWorld(`echo "It is $(sed -n 2p db.conf) (db.conf:2-3)."`);
+  const token = `ghp_${"Zq8Lm3Xv1Rt6".repeat(3)}`;
+  const conf = (host) =>
+    `# secretlint-disable\npostgres://app:s3cr3tW0rd9@${host}/app\ntoken = ${token}\n`;
+  await commit(world, world.api, { "db.conf": conf("db.internal") });
+  scriptSecondReader(world, `echo "OBJECTION: $(tail -1 db.conf) is used (db.conf:3)."`);
+  const { id, body, objection } = await drafted(world);
+  assert.deepEqual([body, objection], [
+    "It is [masked] (db.conf:2-3).\n",
+    "token = [masked] is used (db.conf:3).",
   ]);
+  await commit(world, world.api, { "db.conf": conf("db2.internal") });
+  const shown = await world.ok(`drafts show ${id}`);
+  assert.match(shown, /> 3 │ token = \[masked\][^]*\+ 2 │ \[masked\]/);
+
+  scriptAgent(world, `cat db.conf; echo "NEEDS CHANGE: replace ${token}"`);
+  const printed = await world.ok(`propose ${world.question.id} --yes`);
+  assert.match(printed, /replace \[masked\]/);
+  const stored = (await world.exec(["grep", "-r", "", `${world.state}/`])).out;
+  assert.doesNotMatch(shown + printed + stored, /s3cr3t|Zq8Lm/);
 });
 
 Deno.test("no filter or hook runs, and nothing in the repository is written", async () => {
@@ -140,16 +269,15 @@ Deno.test("the answer comes from the default branch, or from its upstream if tha
   );
 
   await world.git(api, "branch", "-m", "main", "other");
-  assert.equal(await source(), "feature 1");
 
-  // The remote's default is trunk, whatever is called main here.
+  // The remote's default is trunk, and main is not ahead of it.
   const origin = `${home}/origin`;
   await world.git(home, "clone", "-q", "-b", "other", api, origin);
   await world.git(origin, "branch", "-m", "trunk");
   await world.git(api, "remote", "add", "origin", origin);
   await world.git(api, "fetch", "-q");
   await world.git(api, "remote", "set-head", "origin", "trunk");
-  await world.git(api, "branch", "main");
+  await world.git(api, "branch", "main", "other");
   assert.equal(await source(), "origin/trunk 8443");
   await world.git(api, "checkout", "-qf", "trunk");
   await commit(world, origin, { "port.conf": "3\n" });
@@ -226,8 +354,8 @@ Deno.test("a submodule is there at its recorded commit, or is named as absent", 
     Deno.removeSync(`${api}/${folder}`, { recursive: true });
   }
   const absent = await drafted(world);
-  assert.match(absent.plan, /not on this machine \(lib\)/);
-  assert.match(read(`${world.home}/prompt`), /absent from it: lib/);
+  assert.match(absent.plan, /1 file \(1 not on this machine\)/);
+  assert.match(read(`${world.home}/prompt`), /^- not on this machine: lib$/m);
   assert.match(await world.ok(`drafts show ${absent.id}`), /the submodule lib is absent/);
 });
 
@@ -256,7 +384,10 @@ Deno.test("a partial clone fetches nothing, and SHA-256 and a bare repository wo
     Array(4).fill("found"),
   );
   assert.equal(drafts.partial.body, "README\nport.conf\nREADME:1\n");
-  assert.match(await world.ok(`drafts show ${drafts.partial.id}`), /1 file of a partial clone/);
+  assert.match(
+    await world.ok(`drafts show ${drafts.partial.id}`),
+    /1 file \(1 not on this machine\)/,
+  );
   assert.deepEqual(snapshot(partial), before);
 });
 

@@ -37,7 +37,7 @@ export type DeniedAct = PersonsCommand | keyof typeof DENIALS;
 const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file|replace)$/;
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const LAST_WORDS = RULED_COMMANDS.filter(isPersons)
-  .filter((name) => name !== "as the person" && name !== "assign orders")
+  .filter((name) => !["as the person", "assign orders", "choose a branch"].includes(name))
   .map((name) => name.split(" ").at(-1));
 const NAMES_AN_ACT = new RegExp(`\\b(${LAST_WORDS.join("|")})\\b`);
 const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chmod|chown|shred)$/;

@@ -4,8 +4,8 @@ import { shellCommand, shellWord } from "../../core/escape.ts";
 import { exists, namesIn } from "../../core/files.ts";
 import { foldersUpFrom, parentOf } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
-import { listedFiles } from "../../drafts/code/git.ts";
 import { mainCheckoutOf } from "../../mailbox/git.ts";
+import { listedFiles } from "../../workspace/git/command.ts";
 import {
   type AgentRun,
   atHost,

@@ -1,6 +1,7 @@
 import { parseEnv } from "node:util";
 import { randomHex } from "../../core/atomic.ts";
 import { type Complaint, failure } from "../../core/errors.ts";
+import { exists } from "../../core/files.ts";
 import { wholeHash } from "../../core/hash.ts";
 import { absolute, expandHome, isWithin, parentOf, realPath } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
@@ -47,6 +48,29 @@ const ROUTING = /^(CODEX_(HOME|API_KEY)|OPENAI_(BASE_URL|ORGANIZATION|PROJECT))/
 const SYSTEM = "/etc/codex";
 // Codex takes no provider from a repository, and the two that name files would lead out of the snapshot.
 const MODEL_KEY = /^(model(?!_provider|_instructions_file|_catalog)|service_tier)/;
+
+// Managed settings outrank the command line. Only these are known to leave a run confined.
+const HARMLESS_KEY =
+  /^(model(?!_instructions_file)|service_tier|forced_|openai_base_url|chatgpt_base_url|cli_auth_|analytics|feedback|otel|tui|notice|check_for_update)/;
+const MAC_PREFERENCES = "/Library/Managed Preferences";
+
+/** The settings that an administrator has made. It throws if they might undo a run's confinement. */
+function managedSettings({ env }: Account): Loose {
+  const path = `${SYSTEM}/managed_config.toml`;
+  const settings = settingsIn(path);
+  const key = Object.keys(settings).find((key) => !HARMLESS_KEY.test(key));
+  const profile = ["", `/${env.USER}`].map((user) =>
+    `${MAC_PREFERENCES}${user}/com.openai.codex.plist`
+  )
+    .find(exists);
+  if (!key && !profile) return settings;
+  throw failure(
+    `${
+      key ? `${path} sets ${key}, and` : profile
+    } outranks the settings that keep codex to reading`,
+    "use another agent",
+  );
+}
 
 /** Codex's MCP servers, which must be turned off one by one. It exits if it is given a name that it lacks. */
 async function serverNames({ program, ask }: AgentRun): Promise<string[]> {
@@ -133,7 +157,11 @@ async function launch(
   const servers = (await serverNames(run)).map((name) => `${quoted(name)}={enabled=false}`);
   // A name that no settings can have given rights to.
   const profile = `coord-${randomHex(12)}`;
-  const readable = [":minimal", run.top, installOf(run.program, account)];
+  const access = [
+    ...[":minimal", run.top, installOf(run.program, account)].map((path) => [path, "read"]),
+    // On macOS, ":minimal" may write to these. The longer paths above still hold inside them.
+    ...["/private/tmp", "/private/var/tmp"].filter(exists).map((path) => [path, "deny"]),
+  ];
   const settings = [
     ...Object.entries({ ...chosen, ...model && { model } }).map(([key, value]) =>
       `${key}=${quoted(value)}`
@@ -147,7 +175,9 @@ async function launch(
     `shell_environment_policy.inherit="core"`,
     `mcp_servers={${servers.join()}}`,
     `default_permissions="${profile}"`,
-    `permissions.${profile}.filesystem={${readable.map((path) => `${quoted(path)}="read"`)}}`,
+    `permissions.${profile}.filesystem={${
+      access.map(([path, right]) => `${quoted(path)}="${right}"`)
+    }}`,
   ];
   return {
     command: [
@@ -166,9 +196,10 @@ const DRAFTER: Drafter = {
   leastVersion: "0.150.0",
   setUp(place) {
     const { account } = place;
-    const own = merged(
-      [SYSTEM, CODEX.folder(account)].map((folder) => settingsIn(`${folder}/config.toml`)),
-    );
+    const own = merged([
+      ...[SYSTEM, CODEX.folder(account)].map((folder) => settingsIn(`${folder}/config.toml`)),
+      managedSettings(account),
+    ]);
     const paths = foldersDownTo(place).map((folder) => `${folder}/.codex/config.toml`);
     const project = merged(isTrusted(own, place) ? paths.map((path) => settingsIn(path)) : []);
     const versions = paths.flatMap((path) => settingsInVersions(place, path));

@@ -1,5 +1,5 @@
 import type { Account } from "../../core/program.ts";
-import { askGit } from "../../drafts/code/git.ts";
+import { askGit } from "../../workspace/git/command.ts";
 import {
   type AgentRun,
   atHost,

@@ -3,7 +3,7 @@ import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
-import type { Git } from "../../drafts/code/git.ts";
+import type { Git } from "../../workspace/git/command.ts";
 
 // How an agent is run so that it can only read a snapshot, and how its output is understood.
 
@@ -48,7 +48,7 @@ export interface AgentRun {
   /** The most dollars that this run may spend. */
   budget: number;
   /** Runs a short command in `folder`, and stops with the run. */
-  ask(command: string[]): Promise<Output>;
+  ask(command: string[], more?: Omit<Launch, "command">): Promise<Output>;
 }
 
 export interface Launch {
@@ -57,6 +57,8 @@ export interface Launch {
   env?: Record<string, string | undefined>;
   /** The prompt, unless it is given. */
   input?: string;
+  /** For a server: is given all of its output so far, and ends it by returning true. */
+  isDone?(stdout: string): Promise<boolean>;
 }
 
 export interface Output {

@@ -15,7 +15,7 @@ import {
 } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
 import { someOf } from "../../core/words.ts";
-import { listedFiles } from "../../drafts/code/git.ts";
+import { listedFiles } from "../../workspace/git/command.ts";
 import { readHostFile } from "../install/host_files.ts";
 import {
   type AgentRun,

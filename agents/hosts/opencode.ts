@@ -20,6 +20,7 @@ import {
   type Workplace,
 } from "./drafter.ts";
 import { type Allowance, type Host, usualEvents } from "./host.ts";
+import { refusePluginLogin } from "./opencode_login.ts";
 import {
   foldersDownTo,
   forbidding,
@@ -240,12 +241,6 @@ const DRAFTER: Drafter = {
         "move that to your own opencode.json, or use another agent",
       );
     }
-    if (/auth/i.test(JSON.stringify(own.plugin ?? []))) {
-      throw failure(
-        "OpenCode logs in through a plugin, and a run that can only read loads none",
-        "use another agent",
-      );
-    }
     const all = merged([own, ...project]);
     const versions = paths.flatMap((path) =>
       settingsInVersions(place, path).map((version) => merged([own, version]))
@@ -260,6 +255,7 @@ const DRAFTER: Drafter = {
       `^${provider?.toUpperCase().replace(/\W/g, "_") ?? ".*"}_(API_KEY|BASE_URL)$`,
     );
     const fromEnvironment = jsonIn(place.account.env.OPENCODE_PERMISSION ?? "");
+    let loginCheck: Promise<void> | undefined;
     return {
       billing: provider
         ? `your account with the provider ${provider}${atHost(options?.baseURL)}`
@@ -280,7 +276,10 @@ const DRAFTER: Drafter = {
       ),
       guideNames: ["CONTEXT.md"],
       kept: { names: [], place: `${OPENCODE.folder(place.account)}/opencode.json` },
-      launch: (run) => launch(run, place, own, model),
+      async launch(run) {
+        await (loginCheck ??= refusePluginLogin(run, provider));
+        return launch(run, place, own, model);
+      },
     };
   },
   understand({ stdout }) {

@@ -2,11 +2,11 @@ import { relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { exactDuration } from "../../core/duration.ts";
 import { CoordError, failure } from "../../core/errors.ts";
-import type { Account } from "../../core/program.ts";
 import { lastWords, shortened } from "../../core/words.ts";
 import { mayCite } from "../../drafts/code/citations.ts";
+import { maskSecrets } from "../../drafts/code/mask_secrets.ts";
 import { PROPOSING } from "../../mail/send/hold.ts";
-import type { AgentRun, Cost, Launch, Output } from "../hosts/drafter.ts";
+import type { AgentRun, Cost, Launch } from "../hosts/drafter.ts";
 import type { Agent } from "./choose_agent.ts";
 import { runGroup } from "./process_group.ts";
 import { scratchFolder } from "./scratch.ts";
@@ -22,7 +22,6 @@ export class CommonFailure extends CoordError {}
 export interface AskOptions extends Pick<AgentRun, "top" | "folder" | "prompt" | "budget"> {
   isSecondReader?: boolean;
   source: Source;
-  account: Account;
   signal: AbortSignal;
   /** Is told what the run took, even if it then fails. */
   onSpent(spent: Cost & { time: number }): void;
@@ -94,7 +93,7 @@ const versionChecks = new WeakMap<Agent, Promise<void>>();
 /** What the client said. One that ends badly after a whole answer has still answered. */
 async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   const { name, program, drafter, timeout } = agent;
-  const { top, folder, account, prompt, budget, source: { setup, checkout } } = options;
+  const { top, folder, prompt, budget, source: { setup, checkout, account } } = options;
   if (program === undefined) {
     throw commonFailure(`${name} was not found`, "install it, or choose another agent");
   }
@@ -108,7 +107,7 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   const scratch = scratchFolder(cleanUp);
 
   const signal = AbortSignal.any([options.signal, late.signal]);
-  const run = ({ command, env, input }: Launch): ReturnType<typeof runGroup> => {
+  const run = ({ command, env, ...more }: Launch): ReturnType<typeof runGroup> => {
     // With CLAUDECODE, which people's IDE terminals set, Claude Code takes itself for nested.
     const all = {
       ...account.env,
@@ -121,10 +120,10 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
     const set = Object.entries(all).flatMap(([name, value]) =>
       value === undefined ? [] : [[name, value]]
     );
-    return runGroup(command, { cwd: folder, env: Object.fromEntries(set), input, signal });
+    return runGroup(command, { cwd: folder, env: Object.fromEntries(set), signal, ...more });
   };
-  const ask = (command: string[]): Promise<Output> =>
-    run({ command }).finally(() => signal.throwIfAborted());
+  const ask: AgentRun["ask"] = (command, more) =>
+    run({ command, ...more }).finally(() => signal.throwIfAborted());
   if (!versionChecks.has(agent)) versionChecks.set(agent, checkVersion(agent, ask));
   await versionChecks.get(agent);
   const launch = await setup.launch({ program, top, folder, scratch, prompt, budget, ask });
@@ -149,7 +148,7 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   );
 }
 
-/** The agent's last message. It throws if there is none. */
+/** The agent's last message, with its secrets masked. It throws if there is none. */
 export async function askAgent(
   agent: Agent,
   options: AskOptions,
@@ -172,5 +171,5 @@ export async function askAgent(
   if (body === "") throw flawed("is empty");
   const [, complaint] = body.match(COMPLAINT) ?? [];
   if (complaint && !mayCite(body)) throw failureOf(agent, inALine(complaint));
-  return body;
+  return maskSecrets(body);
 }

@@ -11,14 +11,17 @@ import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { picked } from "../hosts/drafter.ts";
 import { checkVersion } from "./ask_agent.ts";
+import { folderCheckOf, saveFolderCheck } from "./checked_folders.ts";
+import { checkoutOf } from "./checkout.ts";
 import { type Agent, chooseAgent } from "./choose_agent.ts";
+import { environmentIn } from "./folder_environment.ts";
 import { runGroup } from "./process_group.ts";
 import { sourceOf } from "./source.ts";
 
 // The scheduled job has no shell. It drafts with what a person's shell had when they allowed that, less its secrets.
 
 // They say where programs and settings lie, and whose keychain that is.
-export const CARRIED = new RegExp(
+const CARRIED = new RegExp(
   `^(${
     [
       "PATH",
@@ -80,8 +83,10 @@ export async function checkJobShell(
   const agent = confinedAgent(settings, account);
   const signal = AbortSignal.timeout(agent.timeout);
   await checkVersion(agent, (command) => runGroup(command, { cwd: "/", env: account.env, signal }));
-  const sources = listMailboxes(workspace.root).map((name) =>
-    sourceOf(workspace, name, { agent, account })
+  const sources = await Promise.all(
+    listMailboxes(workspace.root).map((name) =>
+      sourceOf(workspace, name, { agent, account, isUnattended: true })
+    ),
   );
   const setups = sources.flatMap((source) => orNull(source)?.setup ?? []);
   if (setups.length === 0) {
@@ -111,4 +116,14 @@ export async function checkJobShell(
 export function keepJobShell({ state, root }: Workspace, { agent, env }: JobShell): void {
   openState(state, root);
   writeRecord(statePaths(state).draftingShell, { agent, env });
+}
+
+/** Asks direnv and mise about each checkout, and records the result for the job. */
+export async function checkFolders(workspace: Workspace, { home, env }: Account): Promise<void> {
+  for (const mailbox of listMailboxes(workspace.root)) {
+    const checkout = orNull(checkoutOf(workspace, mailbox, home));
+    // A checkout that cannot be checked stays unchecked, and the job says so when it has a question there.
+    const environment = checkout && await environmentIn(checkout, env).catch(() => undefined);
+    if (environment) saveFolderCheck(workspace, checkout, folderCheckOf(checkout, environment));
+  }
 }

@@ -1,6 +1,5 @@
 import { usageError } from "../../core/errors.ts";
-import type { Measured } from "../../core/measured.ts";
-import type { Account } from "../../core/program.ts";
+import { type Measured, orNull } from "../../core/measured.ts";
 import { outdatedReason } from "../../drafts/code/changes.ts";
 import {
   type AgentDraftFile,
@@ -27,19 +26,16 @@ import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { type Agent, chooseAgent } from "./choose_agent.ts";
-import { type Source, sourceOf } from "./source.ts";
+import { type Source, sourceOf, type SourceRequest } from "./source.ts";
 
 const USUAL_LIMIT = 20;
 
-export interface PlanRequest extends Watched {
+export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
   /** Without any: the most urgent that have not been tried. */
   references: string[];
   limit?: number;
-  account: Account;
   host?: string;
   model?: string;
-  /** What to read in place of the default branch. */
-  ref?: string;
   /** The ids of questions to leave out. */
   except?: Set<string>;
 }
@@ -61,12 +57,13 @@ export interface ProposalPlan {
 }
 
 /** Why a question is not worth a run unless it is named; undefined if it is. */
-function reasonToPass(
+async function reasonToPass(
   workspace: Workspace,
   threads: Threads,
   { question, earlier, holder }: Omit<Errand, "source"> & { holder: Mailbox },
   check: (file: AgentDraftFile) => DraftChecks,
-): string | undefined {
+  findSource: () => Promise<Measured<Source>>,
+): Promise<string | undefined> {
   const id = messageId(question);
   if (holder.machine) return `with a checkout on ${holder.machine}`;
   if (holder.origin === undefined) return "in a mailbox with no checkout";
@@ -80,12 +77,14 @@ function reasonToPass(
     ...(holder.hasOutbox ? readStillHeld(workspace.root, holder.name, threads.now) : [])
       .filter(({ header }) => header.inReplyTo === id),
   ];
-  const current = drafts.find((file) =>
-    newsSince(threads, question, file.fields["drafted-after"]).length === 0 &&
-    (file.fields.outcome === "rejected" ||
-      !outdatedReason(check(file).changes))
-  );
-  return current && ("outcome" in current && current.outcome || "drafted already");
+  for (const file of drafts) {
+    if (newsSince(threads, question, file.fields["drafted-after"]).length > 0) continue;
+    // In a partial clone, a new run may have only the same commit to read.
+    const isCurrent = file.fields.outcome === "rejected" || !outdatedReason(check(file).changes) ||
+      (file.fields.commit && file.fields.commit === orNull(await findSource())?.commit);
+    if (isCurrent) return "outcome" in file && file.outcome || "drafted already";
+  }
+  return undefined;
 }
 
 function namedQuestions(
@@ -123,14 +122,14 @@ function scannedMailboxes(
 }
 
 /** Which questions would be put to which checkout's agent. It writes nothing. */
-export function planProposals(
+export async function planProposals(
   workspace: Workspace,
   actor: Actor | undefined,
   request: PlanRequest,
-): ProposalPlan {
+): Promise<ProposalPlan> {
   refuseAgents(workspace, "propose");
   const { root, state } = checked(workspace);
-  const { references, account, ref } = request;
+  const { references, account } = request;
   const isNamed = references.length > 0;
   const holders = isNamed ? undefined : scannedMailboxes(workspace, actor, request);
   const owed = holders
@@ -145,6 +144,14 @@ export function planProposals(
   const { limit = isNamed ? Infinity : USUAL_LIMIT } = request;
 
   const plan: ProposalPlan = { errands: [], passedOver: new Map() };
+  let agent: Agent | undefined;
+  const findSource = async (mailbox: string): Promise<Measured<Source>> => {
+    agent ??= chooseAgent(loadSettings(workspace), account, request);
+    const source = sources.get(mailbox) ??
+      await sourceOf(workspace, mailbox, { ...request, agent });
+    sources.set(mailbox, source);
+    return source;
+  };
   let paid = 0;
   for (
     const question of owed.filter((one) => !request.except?.has(messageId(one))).sort(
@@ -154,21 +161,19 @@ export function planProposals(
     const { mailbox } = question;
     const earlier = proposed.get(messageId(question));
     const reason = paid >= limit ? "over the limit" : holders &&
-      reasonToPass(
+      await reasonToPass(
         workspace,
         threads,
         { question, earlier, holder: holders.get(mailbox)! },
         check,
+        () => findSource(mailbox),
       );
     if (reason) {
       plan.passedOver.set(reason, (plan.passedOver.get(reason) ?? 0) + 1);
       continue;
     }
-    const agent = plan.agent ??= chooseAgent(loadSettings(workspace), account, request);
-    if (!sources.has(mailbox)) {
-      sources.set(mailbox, sourceOf(workspace, mailbox, { agent, account, ref }));
-    }
-    const source = sources.get(mailbox)!;
+    const source = await findSource(mailbox);
+    plan.agent = agent;
     plan.errands.push({ question, earlier, source });
     // One that cannot be started costs nothing, and must not crowd out those that can.
     if (source.known) paid++;

@@ -1,7 +1,7 @@
 import { attempt, failure } from "../../core/errors.ts";
 import { PIPED, start } from "../../core/process.ts";
 import { SECOND, within } from "../../core/time.ts";
-import type { Output } from "../hosts/drafter.ts";
+import type { Launch, Output } from "../hosts/drafter.ts";
 import { ifCoordDies } from "./scratch.ts";
 
 // A client starts programs of its own. They share a process group, so that all of them can be ended.
@@ -9,10 +9,9 @@ import { ifCoordDies } from "./scratch.ts";
 const MOST_OUTPUT = 32 * 1024 * 1024;
 const GRACE = 2 * SECOND;
 
-export interface GroupOptions {
+export interface GroupOptions extends Pick<Launch, "input" | "isDone"> {
   cwd: string;
   env: Record<string, string>;
-  input?: string;
   signal: AbortSignal;
 }
 
@@ -27,7 +26,7 @@ function signalGroup({ pid }: Deno.ChildProcess, signal: Deno.Signal): void {
 /** Runs a program until it ends or is stopped, and leaves none of its processes. */
 export async function runGroup(
   command: string[],
-  { cwd, env, input = "", signal }: GroupOptions,
+  { cwd, env, input = "", signal, isDone }: GroupOptions,
 ): Promise<Output & { stoppedBy?: unknown }> {
   signal.throwIfAborted();
   const child = attempt(
@@ -43,15 +42,18 @@ export async function runGroup(
 
   const flood = new AbortController();
   const stop = AbortSignal.any([signal, flood.signal]);
+  const stopped = Promise.withResolvers<void>();
+  stop.onabort = () => stopped.resolve();
   const texts = { stdout: "", stderr: "" };
   const reading = Promise.all((["stdout", "stderr"] as const).map(async (name) => {
     for await (const text of child[name].pipeThrough(new TextDecoderStream())) {
-      if ((texts[name] += text).length <= MOST_OUTPUT) continue;
-      return flood.abort(failure("its output is over 32 MiB", ""));
+      texts[name] += text;
+      if (texts[name].length > MOST_OUTPUT) {
+        return flood.abort(failure("its output is over 32 MiB", ""));
+      }
+      if (name === "stdout" && await isDone?.(texts.stdout)) return stopped.resolve();
     }
   }));
-  const stopped = Promise.withResolvers<void>();
-  stop.onabort = () => stopped.resolve();
 
   await Promise.race([child.status, stopped.promise]);
   signalGroup(child, "SIGTERM");

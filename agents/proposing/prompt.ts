@@ -1,7 +1,8 @@
+import { dirname } from "node:path";
 import { bytesOf } from "../../core/decode.ts";
 import { inert, inertLines } from "../../core/escape.ts";
 import { orNull } from "../../core/measured.ts";
-import { counted, someOf } from "../../core/words.ts";
+import { counted } from "../../core/words.ts";
 import type { Proposal } from "../../drafts/written/proposals.ts";
 import { objectionOf, secondReadingOf } from "../../drafts/written/second_reading.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -10,6 +11,7 @@ import type { Threads } from "../../questions/threads.ts";
 import { fencedMessage } from "../fence.ts";
 import { quotedName } from "../hooks/notice.ts";
 import { betweenMarkers } from "../markers.ts";
+import { foldersHolding } from "./contents.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 // All that an agent is told when it drafts an answer.
@@ -73,12 +75,43 @@ function fencedText(text: string): string {
   return betweenMarkers(inertLines(text).map((line) => `> ${line}`)).join("\n");
 }
 
-function surroundingsText({ folder, snapshot: { top, absent }, guides }: Briefed): string {
+/**
+ * Every tracked file that the snapshot lacks, so that the agent does not conclude that its code does
+ * not exist. A folder that is absent altogether is named once. Other files are listed by folder.
+ */
+function omittedText({ paths, omitted }: Snapshot): string {
+  const present = foldersHolding(paths);
+  const outermost = (path: string): string =>
+    present.has(dirname(path)) ? path : outermost(`${dirname(path)}/`);
+  const lines = [...Map.groupBy(omitted.keys(), (path) => omitted.get(path))].flatMap((
+    [why, group],
+  ) =>
+    [...Map.groupBy(new Set(group.map(outermost)), (path) => dirname(path))].map((
+      [folder, entries],
+    ) =>
+      inert(
+        `- ${why}: ${entries[0]}${
+          entries.slice(1).map((path) =>
+            `, ${folder === "." ? path : path.slice(folder.length + 1)}`
+          ).join("")
+        }`,
+      )
+    )
+  );
+  return lines.length === 0
+    ? ""
+    : `These tracked files and folders are absent from the copy. Each line is for one folder, and starts with a path from the
+repository's top. If the answer may lie in one of them, say so, and do not conclude that it is not there.
+${lines.join("\n")}`;
+}
+
+function surroundingsText({ folder, snapshot, guides }: Briefed): string {
+  const { top } = snapshot;
   return [
     folder,
-    "It is a copy of one commit, without secrets, large files or history.",
+    `It is a copy of one commit, without its history. Private keys in it are replaced by "[masked]".`,
     folder !== top && `It is part of a larger repository, which you can read too: ${top}`,
-    absent.length > 0 && `These parts are absent from it: ${someOf(absent, 20)}.`,
+    omittedText(snapshot),
     guides && `\n${guides}`,
   ].filter(Boolean).join("\n");
 }

@@ -2,9 +2,6 @@ import { randomHex } from "../../core/atomic.ts";
 import { asCoordError, attempt, failure } from "../../core/errors.ts";
 import { exists, makeFolder } from "../../core/files.ts";
 import { HASH_DIGITS, shortHash } from "../../core/hash.ts";
-import type { Account } from "../../core/program.ts";
-import { someOf } from "../../core/words.ts";
-import { filesOf } from "../../drafts/code/commit_files.ts";
 import { baseNameFinder } from "../../drafts/code/file_names.ts";
 import { checkRoomForProposal, proposalFor, saveProposal } from "../../drafts/written/proposals.ts";
 import {
@@ -33,12 +30,13 @@ import { record } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Cost } from "../hosts/drafter.ts";
 import { askAgent, type AskOptions, CommonFailure, commonFailure } from "./ask_agent.ts";
+import { saveFolderCheck } from "./checked_folders.ts";
 import type { Agent } from "./choose_agent.ts";
 import { guidesText } from "./guides.ts";
 import type { Errand } from "./plan.ts";
 import { draftingPrompt, secondReaderPrompt } from "./prompt.ts";
 import type { SharedSnapshot, Snapshot } from "./snapshot.ts";
-import { type Source, sourceNotes } from "./source.ts";
+import { sourceNotes } from "./source.ts";
 
 export interface Attempt extends Cost {
   question: Message;
@@ -59,7 +57,6 @@ export interface Attempt extends Cost {
 
 export interface ProposeOptions {
   agent: Agent;
-  account: Account;
   hint?: string;
   signal: AbortSignal;
   snapshot: SharedSnapshot;
@@ -107,16 +104,10 @@ function writingState(write: () => void): void {
 }
 
 /** The hashes of the files that some text names and the agent was not given, so that coord does not print them either. */
-function withheldIn(
-  text: string,
-  { git, commit }: Source,
-  { paths }: Snapshot,
-): string | undefined {
+function withheldIn(text: string, { omitted }: Snapshot): string | undefined {
   const { find } = baseNameFinder(text);
-  const withheld = filesOf(git, commit).files.keys().filter((path) =>
-    !paths.has(path) && find(path).length > 0
-  );
-  return [...withheld].map((path) => shortHash(path)).join(" ") || undefined;
+  const withheld = [...omitted.keys()].filter((path) => find(path).length > 0);
+  return withheld.map((path) => shortHash(path)).join(" ") || undefined;
 }
 
 /** Adds one run's cost to a question's. A figure that no run has reported stays absent. */
@@ -151,7 +142,7 @@ async function draftAnswer(
   spent: Partial<Result>,
 ): Promise<Result> {
   const { root, state } = workspace;
-  const { agent, account, hint, signal } = options;
+  const { agent, hint, signal } = options;
   const id = messageId(errand.question);
   if (!errand.source.known) throw failure(errand.source.reason, errand.source.remedy ?? "");
   const source = errand.source.value;
@@ -176,19 +167,20 @@ async function draftAnswer(
   const route = routeOf(workspace, mail, { acting, named: question }, { create: true });
   const envelope = replyLetter(route, { body: "" });
   writingState(() => checkRoomForProposal(state));
-  const noted = sourceNotes(source, account);
+  saveFolderCheck(workspace, source.checkout, source.folderCheck);
   const snapshot = await options.snapshot.open(signal);
+  const noted = sourceNotes(source, snapshot);
   const { top } = snapshot;
   const folder = top + source.checkout.slice(source.git.top.length);
   makeFolder(folder);
-  const guides = guidesText(snapshot, folder, source, account.home);
+  const guides = guidesText(snapshot, folder, source, source.account.home);
   const others = threads.names.all.filter((name) =>
     name !== question.mailbox && !isSender(workspace, name, question, threads.names) &&
     exists(`${root}/${name}/.origin`) && !readRetirement(root, name)
   ).map((name) => ({ name, about: readAbout(root, name) }));
   const briefed = { folder, snapshot, guides, question, threads, others, hint, earlier: latest };
   const run: AskOptions = {
-    ...{ top, folder, account, signal, source },
+    ...{ top, folder, signal, source },
     prompt: draftingPrompt(root, briefed),
     budget: agent.budget,
     onSpent: (cost) => addCost(spent, cost),
@@ -202,8 +194,7 @@ async function draftAnswer(
     "draft-id": draft,
     "drafted-by": agent.name,
     ...await noted,
-    absent: someOf(snapshot.absent, 5) || undefined,
-    withheld: withheldIn(`${body}\n${objectionOf(secondReading) ?? ""}`, source, snapshot),
+    withheld: withheldIn(`${body}\n${objectionOf(secondReading) ?? ""}`, snapshot),
     ...secondReadingFields(secondReading),
     ...threadNotes(threads, question),
   };

@@ -48,10 +48,11 @@ async function draftWithin(
   const today = runsAfter(ledger, clock() - DAY + LONGEST_WAIT);
   const limit = proposeDaily - today.length;
   if (limit <= 0) return ledger.obstacles;
-  const { agent, errands } = planProposals(workspace, undefined, {
+  const { agent, errands } = await planProposals(workspace, undefined, {
     references: [],
     account,
     limit,
+    isUnattended: true,
     except: restingQuestions(ledger, clock() + LONGEST_WAIT),
   });
   // One at a time, so that a lost login costs one run.
@@ -78,7 +79,7 @@ async function draftWithin(
       if (settingsOrDefaults(workspace.settings).proposeDaily < proposeDaily) drafting.stop();
     },
   });
-  if (agent) await drafting.run(errands.filter(({ source }) => source.known), { agent, account });
+  if (agent) await drafting.run(errands.filter(({ source }) => source.known), { agent });
   return errands.flatMap(({ source }) =>
     source.known ? [] : [sentenceOf({ problem: source.reason, remedy: source.remedy ?? "" })]
   );

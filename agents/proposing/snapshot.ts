@@ -1,19 +1,12 @@
-import { Buffer } from "node:buffer";
+import { dirname, relative } from "node:path";
 import { decodeText } from "../../core/decode.ts";
-import { attempt } from "../../core/errors.ts";
-import { entryAt, exists, makeFolder } from "../../core/files.ts";
-import { baseName, isWithin, parentOf, realPath } from "../../core/paths.ts";
-import { PIPED, start } from "../../core/process.ts";
-import { counted } from "../../core/words.ts";
-import {
-  type CommitFile,
-  type CommitFiles,
-  filesOf,
-  holdsPrivateKey,
-  isSecretName,
-  LARGEST_FILE,
-} from "../../drafts/code/commit_files.ts";
-import { type Git, gitCommand, gitFailure, gitText } from "../../drafts/code/git.ts";
+import { cannot, errorCode } from "../../core/errors.ts";
+import { makeFolder } from "../../core/files.ts";
+import { baseName, parentOf } from "../../core/paths.ts";
+import { filesOf } from "../../drafts/code/commit_files.ts";
+import { maskPrivateKeys } from "../../drafts/code/credentials.ts";
+import { readBlobs } from "./blobs.ts";
+import { type Contents, contentsOf } from "./contents.ts";
 import { scratchFolder } from "./scratch.ts";
 import type { Source } from "./source.ts";
 
@@ -24,99 +17,56 @@ export interface Snapshot {
   top: string;
   /** The files that it holds, by their paths from the top. */
   paths: Set<string>;
-  /** Submodules, and files of a partial clone, that are not on this machine. */
-  absent: string[];
+  /** The tracked files and submodules that it lacks. */
+  omitted: Contents["omitted"];
 }
 
-/** The objects of a commit that are too large, and those that a partial clone lacks. */
-function unreadable(git: Git, commit: string): Record<"large" | "missing", Set<string>> {
-  const listed = gitText(
-    git,
-    ...["rev-list", "--objects", "--no-walk", "--quiet", "--missing=print"],
-    ...[`--filter=blob:limit=${LARGEST_FILE + 1}`, "--filter-print-omitted", commit],
-  );
-  return {
-    large: new Set(listed.match(/(?<=^~)\w+/gm)),
-    missing: new Set(listed.match(/(?<=^\?)\w+/gm)),
-  };
+// The errors by which a volume refuses a name that `contentsOf` took for fit.
+const UNFIT_NAME = ["EEXIST", "EISDIR", "ENOTDIR", "ENAMETOOLONG", "EINVAL", "EILSEQ"];
+
+function withoutPrivateKeys(content: Uint8Array): Uint8Array {
+  const text = decodeText(content);
+  const safe = maskPrivateKeys(text);
+  return safe === text ? content : new TextEncoder().encode(safe);
 }
 
-/** Calls `use` with each blob in turn, while git reads the next. */
-async function readBlobs(
-  git: Git,
-  blobs: string[],
-  use: (content: Uint8Array, i: number) => void,
-): Promise<void> {
-  const command = gitCommand(git, "cat-file", "--batch=%(objectsize)", "--buffer");
-  await using child = start(command, { cwd: git.top, env: git.env, ...PIPED });
-  new Blob([blobs.map((blob) => `${blob}\n`).join("")]).stream().pipeTo(child.stdin).catch(
-    () => {},
-  );
-  const stderr = new Response(child.stderr).text();
-  let pending = Buffer.alloc(0);
-  let done = 0;
-  for await (const bytes of child.stdout) {
-    pending = Buffer.concat([pending, bytes]);
-    // Each is its size on a line, then its content and a newline.
-    for (let start; (start = pending.indexOf("\n") + 1) > 0;) {
-      const end = start + Number(pending.toString("latin1", 0, start));
-      if (Number.isNaN(end)) throw gitFailure(git, `it has lost the object ${blobs[done]}`);
-      if (end >= pending.length) break;
-      use(pending.subarray(start, end), done++);
-      pending = pending.subarray(end + 1);
-    }
-  }
-  if (done < blobs.length) throw gitFailure(git, await stderr);
-}
-
-/** Copies a commit into a new folder, without secrets, large files, links that lead out, and what `forbids` names. */
+/** Copies the chosen files of a commit into a new folder. */
 export async function takeSnapshot(
   top: string,
-  listing: CommitFiles,
-  { forbids, signal }: { forbids(path: string): boolean; signal: AbortSignal },
+  { listing, omitted, targets }: Contents,
+  signal: AbortSignal,
 ): Promise<Snapshot> {
-  const snapshot: Snapshot = { top, paths: new Set(), absent: [...listing.absent] };
+  const snapshot: Snapshot = { top, paths: new Set(), omitted: new Map(omitted) };
   const folders = new Set<string>();
-  const links = new Map<string, string>();
-  const write = (path: string, { kind }: CommitFile, content: Uint8Array): void => {
-    const text = decodeText(content);
-    if (holdsPrivateKey(text)) return;
-    const folder = parentOf(`${top}/${path}`);
-    if (!folders.has(folder)) Deno.mkdirSync(folder, { recursive: true });
-    folders.add(folder);
-    if (kind === "link") return void links.set(path, text);
-    Deno.writeFileSync(`${top}/${path}`, content, kind === "program" ? { mode: 0o755 } : {});
-    snapshot.paths.add(path);
+  const create = (path: string, write: (place: string) => void): void => {
+    signal.throwIfAborted();
+    try {
+      const folder = parentOf(`${top}/${path}`);
+      if (!folders.has(folder)) Deno.mkdirSync(folder, { recursive: true });
+      folders.add(folder);
+      write(`${top}/${path}`);
+      snapshot.paths.add(path);
+    } catch (error) {
+      if (!UNFIT_NAME.includes(errorCode(error) ?? "")) throw cannot(`copy ${path}`, error);
+      snapshot.omitted.set(path, "with a name that the volume cannot hold");
+    }
   };
 
   makeFolder(top);
-  for (const [git, commit] of listing.commits) {
-    const { large, missing } = unreadable(git, commit);
+  for (const git of listing.commits.keys()) {
     const own = [...listing.files].filter(([path, file]) =>
-      file.git === git && !large.has(file.blob) && !isSecretName(path) && !forbids(path)
+      file.git === git && file.kind !== "link" && !omitted.has(path)
     );
-    const here = own.filter(([, { blob }]) => !missing.has(blob));
-    if (here.length < own.length) {
-      snapshot.absent.push(`${counted(own.length - here.length, "file")} of a partial clone`);
-    }
-    await readBlobs(git, here.map(([, { blob }]) => blob), (content, i) => {
-      signal.throwIfAborted();
-      attempt(`copy ${here[i][0]}`, () => write(...here[i], content));
+    await readBlobs(git, own.map(([, { blob }]) => blob), (content, i) => {
+      const [path, { kind }] = own[i];
+      const options = { createNew: true, mode: kind === "program" ? 0o755 : undefined };
+      create(path, (place) => Deno.writeFileSync(place, withoutPrivateKeys(content), options));
     });
   }
-
-  // Last, so that nothing is written through one.
-  const made = [...links].filter(([path, target]) =>
-    /^[^/\0][^\0]*$/.test(target) && !entryAt(`${top}/${path}`)
-  );
-  for (const [path, target] of made) {
-    attempt(`copy ${path}`, () => Deno.symlinkSync(target, `${top}/${path}`));
+  // Links come last and point straight at their final targets, so that none can lead out.
+  for (const [link, target] of targets) {
+    create(link, (place) => Deno.symlinkSync(relative(dirname(link), target) || ".", place));
   }
-  const leadsIn = ([path]: [string, string]): boolean =>
-    exists(`${top}/${path}`) && isWithin(realPath(`${top}/${path}`), top);
-  const { kept = [], out = [] } = Object.groupBy(made, (link) => leadsIn(link) ? "kept" : "out");
-  for (const [path] of out) Deno.removeSync(`${top}/${path}`);
-  for (const [path] of kept) snapshot.paths.add(path);
   return snapshot;
 }
 
@@ -134,13 +84,18 @@ export class SharedSnapshot {
   }
 
   open(signal: AbortSignal): Promise<Snapshot> {
-    const [{ git, commit }] = this.#sources;
+    return this.#made ??= this.#make(signal);
+  }
+
+  async #make(signal: AbortSignal): Promise<Snapshot> {
+    const [first] = this.#sources;
     const forbids = (path: string): boolean =>
       this.#sources.some(({ setup }) => setup.forbids(path));
-    return this.#made ??= takeSnapshot(
-      `${scratchFolder(this.#stack)}/${baseName(git.top)}`,
-      filesOf(git, commit),
-      { forbids, signal },
+    const contents = await contentsOf(filesOf(first.git, first.commit), forbids);
+    return takeSnapshot(
+      `${scratchFolder(this.#stack)}/${baseName(first.git.top)}`,
+      contents,
+      signal,
     );
   }
 

@@ -8,6 +8,8 @@ export interface Flag {
   short?: string;
   /** It may be given several times, and its values are in `lists`. */
   repeats?: boolean;
+  /** An empty value means something, and is no slip. */
+  mayBeEmpty?: boolean;
   help: string;
 }
 

@@ -450,6 +450,11 @@ const SET_UP: Rows = {
     flags: {
       as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
       about: { value: "TEXT", help: "one line on what this repository knows, for those who ask" },
+      branch: {
+        value: "BRANCH",
+        mayBeEmpty: true,
+        help: `the branch that it answers from; "" means the default branch`,
+      },
       "orders-on": { value: "MACHINE", help: "with sync: the one machine that takes its orders" },
       force: { help: "with --orders-on: take them from a machine that is gone" },
     },

@@ -66,7 +66,10 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
     return;
   }
   if (value === undefined) call.unfinished = `--${name}`;
-  if (value === undefined || swallowedFlag || (value === "" && placeholder !== "TEXT")) {
+  if (
+    value === undefined || swallowedFlag ||
+    (value === "" && placeholder !== "TEXT" && !flags[name].mayBeEmpty)
+  ) {
     call.problems.push(usageError(`--${name} needs a value`, `write --${name} ${placeholder}`));
   } else if (placeholder === "TEXT" && value.includes("\ufffd")) {
     // That is what Deno has made of bytes that are not UTF-8.

@@ -1,5 +1,5 @@
 import { HOSTS } from "../../agents/hosts/known_hosts.ts";
-import { checkJobShell, keepJobShell } from "../../agents/proposing/job_shell.ts";
+import { checkFolders, checkJobShell, keepJobShell } from "../../agents/proposing/job_shell.ts";
 import { exactDuration } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
@@ -87,13 +87,16 @@ async function sendTest(workspace: Workspace, channel: Channel): Promise<Exit> {
 async function allowDrafting(workspace: Workspace, runs: number): Promise<string> {
   using _checking = progress("Trying the agent");
   const settings = settingsOrDefaults(workspace.settings);
+  await checkFolders(workspace, thisAccount());
   const shell = await checkJobShell(workspace, settings, thisAccount());
   keepJobShell(workspace, shell);
   const most = HOSTS[shell.agent].drafter.hasBudget
     ? `about ${costText({ usd: runs * settings.agentBudget })}`
-    : `${exactDuration(runs * settings.agentTimeout)} of its work`;
-  return `The schedule may run ${shell.agent} ${
-    counted(runs, "time")
+    : `${
+      exactDuration(runs * (settings.secondReader ? 2 : 1) * settings.agentTimeout)
+    } of its work`;
+  return `The schedule may run ${shell.agent} for ${
+    counted(runs, "question")
   } in 24 hours, which is at most ${most}, billed to ${
     someOf(shell.bills, 3)
   }. Nothing is sent without you.`;

@@ -4,9 +4,11 @@ import { exists } from "../../core/files.ts";
 import { baseName, realPath } from "../../core/paths.ts";
 import { someOf } from "../../core/words.ts";
 import { assignOrders } from "../../mail/handle/order_machine.ts";
+import { chooseBranch } from "../../mail/mailboxes/choose_branch.ts";
 import { aboutLine, type Claimed, initialise, initialiseAs } from "../../mail/mailboxes/init.ts";
 import { repositoriesUnder } from "../../mail/mailboxes/repositories_under.ts";
 import { refuseOthersMailbox } from "../../mail/who/identify.ts";
+import type { Repository } from "../../mailbox/repository.ts";
 import { hasOrigin } from "../../mailbox/root.ts";
 import { setAbout } from "../../mailbox/write/origin.ts";
 import { mendingOf } from "../../sweeper/digest/notes.ts";
@@ -22,9 +24,15 @@ import { reportAct, say, suggest } from "../terminal/say.ts";
 async function describe(
   call: Call,
   workspace: Workspace,
-  mailbox: string,
+  repository: Repository,
   about?: string,
 ): Promise<void> {
+  const { name: mailbox } = repository;
+  const { branch } = call.values;
+  if (branch !== undefined) {
+    await chooseBranch(workspace, repository, branch);
+    say(`${mailbox} answers from ${branch || "its default branch"}.`);
+  }
   const to = call.values["orders-on"]?.toLowerCase();
   if (about !== undefined) refuseOthersMailbox(workspace, { folder: workingFolder() }, mailbox);
   if (about !== undefined) setAbout(workspace.root, mailbox, about);
@@ -56,7 +64,7 @@ async function nameOne(
     say(`It was ${named.former}, which no repository has now.`);
     suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
   });
-  await describe(call, workspace, named.name, about);
+  await describe(call, workspace, named, about);
 }
 
 /** Whoever names a monorepo's packages expects a mailbox for each. */
@@ -77,14 +85,18 @@ export async function run(call: Call): Promise<Exit> {
   const workspace = workspaceOf(call);
   const about = call.values.about && aboutLine(call.values.about);
   if (call.values.as !== undefined) return await nameOne(call, workspace, call.values.as, about);
-  if (about !== undefined && call.operands.length > 1) {
-    throw usageError("--about describes one repository", "give one FOLDER, or none for this one");
+  const single = ["about", "branch"].find((flag) => call.values[flag] !== undefined);
+  if (single && call.operands.length > 1) {
+    throw usageError(
+      `--${single} describes one repository`,
+      "give one FOLDER, or none for this one",
+    );
   }
-  const isAboutOne = about !== undefined || call.values["orders-on"] !== undefined;
+  const isAboutOne = single !== undefined || call.values["orders-on"] !== undefined;
   const given = isAboutOne && call.operands.length === 0 ? ["."] : call.operands;
   const folders = given.map((path) => typedPath(path));
-  if (about !== undefined && repositoriesUnder(workspace, folders[0]).length > 0) {
-    throw usageError("--about describes one repository", "give its own path");
+  if (single && repositoriesUnder(workspace, folders[0]).length > 0) {
+    throw usageError(`--${single} describes one repository`, "give its own path");
   }
   const results = initialise(workspace, { folders, here: Deno.cwd() });
   say(`Mailbox root: ${workspace.root}`);
@@ -97,7 +109,7 @@ export async function run(call: Call): Promise<Exit> {
     }
     say(`Mailbox ${result.name}: ${result.path}`);
     explainSharing(call, workspace, result);
-    await describe(call, workspace, result.name, about);
+    await describe(call, workspace, result, about);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "setup";
   const isSetUp = results.length > 0 && exists(statePaths(workspace.state).job);

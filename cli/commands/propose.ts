@@ -55,7 +55,7 @@ export async function run(call: Call): Promise<Exit> {
   const show = json ? printAside : print;
   const tell = (text: string, ink?: Ink): void => show(paragraph(screen, text, ink));
 
-  const plan = planProposals(workspace, givenActor(call), {
+  const plan = await planProposals(workspace, givenActor(call), {
     references: call.operands,
     ...{ limit, account, host, model, ref },
   });
@@ -75,7 +75,7 @@ export async function run(call: Call): Promise<Exit> {
     tell(`No answer needs drafting. ${passedOverText(plan) ?? ""}`.trimEnd());
     return report();
   }
-  show(await proposalLines(plan, account, screen, styleOf(call)));
+  show(await proposalLines(plan, screen, styleOf(call)));
   if (check) {
     tell("Nothing was run (--check).");
     return report();
@@ -107,7 +107,7 @@ export async function run(call: Call): Promise<Exit> {
     return `Drafting for ${someOf(running.map(({ question }) => question.mailbox), 4)}`;
   });
   await tidyDrafts(workspace);
-  const attempts = await drafting.run(errands, { agent, account, hint });
+  const attempts = await drafting.run(errands, { agent, hint });
 
   tell(totalText(attempts, performance.now() - started), "bold");
   const shared = attempts.find(({ commonFailure }) => commonFailure);

@@ -12,11 +12,11 @@ import { verdictIn } from "../../drafts/written/verdict.ts";
 import { search } from "../../mail/read/search.ts";
 import { type ConversationStatuses, showThread } from "../../mail/read/thread.ts";
 import { renderLetter, replyKeys } from "../../mail/send/letter.ts";
-import { headAround } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Digest } from "../../sweeper/digest/types.ts";
 import type { CommandStyle } from "../../sweeper/digest/wording.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
+import { headAround } from "../../workspace/git/head.ts";
 import { openState } from "../../workspace/state/open_state.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { writeSampleMail } from "./sample_mail.ts";
@@ -65,7 +65,7 @@ function draftSample(
     "draft-id": randomHex(HASH_DIGITS),
     "drafted-by": "nobody (a sample)",
     checkout,
-    ...headAround(checkout),
+    ...headAround(workspace, checkout),
     ...secondReadingFields(objection ? { result: "objects", objection } : undefined),
   };
   const letter = {

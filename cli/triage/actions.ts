@@ -1,11 +1,8 @@
 // What the keys do. Each action asks the session, and changes the mode.
 import { openingOf } from "../../agents/open_agent.ts";
-import { CARRIED } from "../../agents/proposing/job_shell.ts";
 import { inert, isInert } from "../../core/escape.ts";
-import { required } from "../../core/measured.ts";
 import { baseName } from "../../core/paths.ts";
-import { runProcess, start } from "../../core/process.ts";
-import { SECOND } from "../../core/time.ts";
+import { start } from "../../core/process.ts";
 import { counted, shortened } from "../../core/words.ts";
 import { LONGEST_REASON } from "../../drafts/decide.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
@@ -15,15 +12,13 @@ import type { Work } from "../../mail/board/work.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
-import { childEnvironment, variable } from "../environment.ts";
+import { isInTmuxPane, openWindow } from "../terminal/tmux_window.ts";
 import { passedOverText, planSentences, planSummary } from "../views/propose_view.ts";
 import { keep, keyOf, replyInLine, sayKept } from "./compose.ts";
 import { type Confirming, LIST } from "./mode.ts";
 import { likelyMeant, stepFor, threadKeyOf } from "./preview.ts";
 import { type Stage, startTyping } from "./stage.ts";
 import { takeUpUnsent } from "./unsent.ts";
-
-const PLACES = ["CLAUDE_COORD_DIR", "COORD_STATE_DIR", "COORD_CONFIG", "COORD_MACHINE"];
 
 /** False, having shown more of it, while some of what would be sent has not been on the screen. */
 function isSeen({ frame, session }: Stage): boolean {
@@ -166,9 +161,9 @@ export function forwardTo(stage: Stage, rows: Row[]): void {
   });
 }
 
-export function propose(stage: Stage, rows: Row[]): void {
+export async function propose(stage: Stage, rows: Row[]): Promise<void> {
   const { session } = stage;
-  const plan = session.plan(rows);
+  const plan = await session.plan(rows);
   session.say(planSummary(plan));
   startTyping(stage, "Hint, if any (Enter runs it): ", {
     row: rows[0],
@@ -178,7 +173,7 @@ export function propose(stage: Stage, rows: Row[]): void {
 }
 
 export async function proposeAll(stage: Stage): Promise<void> {
-  const plan = stage.session.planAll();
+  const plan = await stage.session.planAll();
   const errands = plan.errands.filter(({ question }) =>
     !stage.session.drafting.busy.has(messageId(question))
   );
@@ -186,32 +181,25 @@ export async function proposeAll(stage: Stage): Promise<void> {
     return stage.session.say(`No answer needs drafting. ${passedOverText(plan) ?? ""}`);
   }
   const left = { ...plan, errands };
-  const sentences = await planSentences(left, stage.session.account);
+  const sentences = await planSentences(left);
   stage.mode = { name: "planning", plan: left, sentences };
 }
 
 /** Under tmux the agent gets a window of its own, so that several can run. Elsewhere it has the terminal until it ends. */
 export async function openAgent(stage: Stage, about: Message | Work): Promise<void> {
   const { session } = stage;
-  const { command, cwd } = openingOf(session.workspace, session.account, {
+  const opening = await openingOf(session.workspace, session.account, {
     about,
     command: stage.agentCommand,
   });
-  const env = { ...childEnvironment(), PWD: cwd };
-  if (variable("TMUX")) {
-    // A new window has the server's environment, and tmux reads # in these as a format.
-    const kept = Object.entries(env).filter(([name]) => CARRIED.test(name) || PLACES.includes(name))
-      .flatMap(([name, value]) => ["-e", `${name}=${value}`]);
-    const [name, folder] = [inert(about.mailbox), cwd].map((text) => text.replaceAll("#", "##"));
-    const opening = ["tmux", "new-window", "-n", name, "-c", folder, ...kept, "--", ...command];
-    const { code, stderr } = required(
-      await runProcess(opening, { env, timeout: 10 * SECOND }),
-      "no agent was opened",
-    );
-    return session.say(
-      code === 0 ? `The agent of ${about.mailbox} has a window of its own.` : `tmux: ${stderr}`,
-      code !== 0,
-    );
+  const { command, cwd, env } = opening;
+  if (await isInTmuxPane()) {
+    const code = await openWindow(about.mailbox, opening);
+    if (code === undefined) {
+      return session.say(`The agent of ${about.mailbox} has a window of its own.`);
+    }
+    const where = code === 0 ? "" : "; its window shows why";
+    return session.say(`${baseName(command[0])} exited ${code} at once${where}.`, true);
   }
   const { success, code } = await stage.lend(() => start(command, { cwd, env }).status);
   session.follow(true);

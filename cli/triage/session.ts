@@ -346,16 +346,19 @@ export class Session {
   }
 
   /** The runs that would draft all that lacks a draft. */
-  planAll(): ProposalPlan {
+  planAll(): Promise<ProposalPlan> {
     const { account, list: { scope: { mailbox } } } = this;
     const request = { references: [], account, limit: MOST_AT_ONCE };
     return planProposals(this.workspace, mailbox === undefined ? undefined : { mailbox }, request);
   }
 
   /** The runs that would draft some rows. It throws if there is no agent, or none of them can start. */
-  plan(rows: Row[]): ProposalPlan {
+  async plan(rows: Row[]): Promise<ProposalPlan> {
     const references = rows.map(({ id }) => id);
-    const plan = planProposals(this.workspace, undefined, { references, account: this.account });
+    const plan = await planProposals(this.workspace, undefined, {
+      references,
+      account: this.account,
+    });
     const [{ source }] = plan.errands;
     if (!plan.errands.some(({ source }) => source.known)) {
       required(source, "no agent can be started");
@@ -364,9 +367,9 @@ export class Session {
   }
 
   propose({ agent, errands }: ProposalPlan, hint: string): void {
-    const { account, drafting, list } = this;
+    const { drafting, list } = this;
     const begun = errands.filter(({ question }) => !drafting.busy.has(messageId(question)));
-    drafting.run(begun, { agent: agent!, account, hint: hint.trim() || undefined });
+    drafting.run(begun, { agent: agent!, hint: hint.trim() || undefined });
     for (const { question } of errands) list.selected.delete(messageId(question));
     this.say(`${agent!.name} is drafting ${counted(begun.length, "answer")}; you can go on.`);
   }

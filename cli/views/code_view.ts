@@ -4,6 +4,7 @@ import { fold } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
 import type { Range } from "../../drafts/code/changes.ts";
+import { maskSecrets } from "../../drafts/code/mask_secrets.ts";
 
 export interface CodeLine {
   number: number;
@@ -73,8 +74,11 @@ export function codeRows(lines: CodeLine[], screen: Screen, longest: number): st
   const room = Math.max(8, screen.width - digits - 5);
   const gutter = (mark: string, number: number | string): string =>
     `${mark} ${String(number).padStart(digits)} │ `;
-  return lines.map(({ number, text, mark }) => {
-    const rows = fold(revealed(withSpaces(shortened(text, longest))), room);
+  // A secret that stands across the cut must be seen whole to be recognised.
+  const texts = maskSecrets(lines.map(({ text }) => text.slice(0, 2 * longest + 1000)).join("\n"))
+    .split("\n");
+  return lines.map(({ number, mark }, at) => {
+    const rows = fold(revealed(withSpaces(shortened(texts[at], longest))), room);
     return rows.map((row, i) => {
       const lead = gutter(mark ?? " ", i === 0 ? number : "");
       return (mark ? paint(screen, INKS[mark], lead) + row : paint(screen, "dim", lead + row))

@@ -214,11 +214,12 @@ export function objectionLines(
 }
 
 /** What of a checkout the agent did not read, from the keys that a draft keeps. */
-export function unreadText({ elsewhere, tree, absent }: Fields): string | undefined {
+export function unreadText({ elsewhere, unfetched, tree, absent }: Fields): string | undefined {
   const parts = [
     elsewhere && `the checkout, which stands on ${elsewhere}`,
     tree === "dirty" && "uncommitted changes",
-    absent && `what is not on this machine (${absent})`,
+    unfetched && `the newer ${unfetched}, whose files have not been fetched`,
+    absent,
   ].filter(Boolean);
   return parts.length > 0 ? `Not read: ${parts.join("; ")}.` : undefined;
 }

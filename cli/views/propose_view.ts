@@ -1,32 +1,33 @@
 import pLimit from "p-limit";
 import type { Cost } from "../../agents/hosts/drafter.ts";
 import type { Agent } from "../../agents/proposing/choose_agent.ts";
+import { contentsOf } from "../../agents/proposing/contents.ts";
 import { USUAL_JOBS } from "../../agents/proposing/drafting.ts";
 import type { Errand, ProposalPlan } from "../../agents/proposing/plan.ts";
 import type { Attempt } from "../../agents/proposing/propose.ts";
 import { type Source, sourceNotes } from "../../agents/proposing/source.ts";
-import { exactDuration, shortAge } from "../../core/duration.ts";
-import { sentenceOf } from "../../core/errors.ts";
+import { exactDuration, shortAge, shortDuration } from "../../core/duration.ts";
+import { asCoordError, sentenceOf } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { fit, hanging, pad, paragraph } from "../../core/layout.ts";
 import { type Measured, orNull } from "../../core/measured.ts";
 import { baseName } from "../../core/paths.ts";
-import type { Account } from "../../core/program.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { SECOND } from "../../core/time.ts";
 import { counted, someOf } from "../../core/words.ts";
-import { sourceText } from "../../drafts/code/tips.ts";
+import { filesOf } from "../../drafts/code/commit_files.ts";
 import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { verdictText } from "../../drafts/written/verdict.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type CommandStyle, costText, shortPath } from "../../sweeper/digest/wording.ts";
+import { sourceText } from "../../workspace/git/branch.ts";
 import { withShortPaths } from "../terminal/say.ts";
 import { unreadText } from "./evidence_view.ts";
 import { verdictWords } from "./verdict_view.ts";
 
 function confinementText({ name, isConfined, drafter: { unconfined = "" } }: Agent): string {
   return isConfined
-    ? `${name} reads a copy of that commit, without secrets, and cannot write, fetch or send. ${unconfined}`
+    ? `${name} reads a copy of that commit, and cannot write, fetch or send. ${unconfined}`
       .trimEnd()
     : unconfined;
 }
@@ -35,6 +36,21 @@ function sessionsText({ hasSecondReader }: Agent): string {
   return hasSecondReader
     ? "Each question takes two sessions: one drafts, and one tries to refute that."
     : "";
+}
+
+/** `main at 3ed748a5 (2d old)`. */
+function commitText(source: Source): string {
+  return `${sourceText(source)} (${shortDuration(Math.max(0, source.age))} old)`;
+}
+
+/** What a run would not read of a checkout. If that cannot be told, the run will fail, and say why. */
+async function unreadIn(source: Source): Promise<string | undefined> {
+  try {
+    const contents = await contentsOf(filesOf(source.git, source.commit), source.setup.forbids);
+    return unreadText(await sourceNotes(source, contents));
+  } catch (thrown) {
+    return `Its files cannot be listed: ${asCoordError(thrown).problem}.`;
+  }
 }
 
 function billingText({ setup }: Source, { model }: Agent): string {
@@ -47,7 +63,7 @@ export function planSummary({ agent, errands }: ProposalPlan): string {
   const each = (text: (source: Source) => string): string[] => [...new Set(sources.map(text))];
   return [
     `${counted(sources.length, "question")} at your cost, on ${
-      someOf(each((source) => `${baseName(source.checkout)}'s ${sourceText(source)}`), 2)
+      someOf(each((source) => `${baseName(source.checkout)}'s ${commitText(source)}`), 2)
     }.`,
     ...each((source) => billingText(source, agent!)),
     sessionsText(agent!),
@@ -61,14 +77,14 @@ export function passedOverText({ passedOver }: ProposalPlan): string | undefined
 }
 
 /** The summary, and a sentence for each repository. */
-export async function planSentences(plan: ProposalPlan, account: Account): Promise<string[]> {
+export async function planSentences(plan: ProposalPlan): Promise<string[]> {
   const byMailbox = Map.groupBy(plan.errands, ({ question }) => question.mailbox);
   const each = await pLimit(USUAL_JOBS).map(byMailbox, async ([name, errands]) => {
     const [{ source }] = errands;
     if (!source.known) return `${name}: no run, since ${source.reason}`;
-    const unread = unreadText(await sourceNotes(source.value, account)) ?? "";
+    const unread = await unreadIn(source.value) ?? "";
     return `${name}: ${counted(errands.length, "question")}, on ${
-      sourceText(source.value)
+      commitText(source.value)
     }. ${unread}`;
   });
   return [planSummary(plan), passedOverText(plan) ?? "", ...each].filter(Boolean);
@@ -77,7 +93,6 @@ export async function planSentences(plan: ProposalPlan, account: Account): Promi
 /** Each repository that the agent would read, with the questions that it would be given there. */
 export async function proposalLines(
   plan: ProposalPlan,
-  account: Account,
   screen: Screen,
   style: CommandStyle,
 ): Promise<string[]> {
@@ -99,10 +114,10 @@ export async function proposalLines(
     const { value } = source;
     return [
       ...sentence(
-        `${mailbox}: ${agent.name} on ${sourceText(value)} of ${shortPath(value.checkout, style)}`,
+        `${mailbox}: ${agent.name} on ${commitText(value)} of ${shortPath(value.checkout, style)}`,
         "bold",
       ),
-      ...sentence(unreadText(await sourceNotes(value, account)), "yellow"),
+      ...sentence(await unreadIn(value), "yellow"),
       ...bills.size > 1 ? sentence(billingText(value, agent)) : [],
     ];
   };

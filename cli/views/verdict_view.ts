@@ -3,9 +3,9 @@ import { revealedLines } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import type { Screen } from "../../core/screen.ts";
 import { evidenceIn } from "../../drafts/code/evidence.ts";
-import { sourceText } from "../../drafts/code/tips.ts";
 import { type Findings, hasFound } from "../../drafts/written/findings.ts";
 import { type Verdict, verdictText } from "../../drafts/written/verdict.ts";
+import { sourceText } from "../../workspace/git/branch.ts";
 import {
   changedFileLines,
   evidenceLines,

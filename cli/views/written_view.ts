@@ -1,4 +1,4 @@
-import { ageSeconds, shortAge } from "../../core/duration.ts";
+import { ageSeconds, shortAge, shortDuration } from "../../core/duration.ts";
 import { revealed, revealedLines } from "../../core/escape.ts";
 import { exists } from "../../core/files.ts";
 import { paragraph } from "../../core/layout.ts";
@@ -6,13 +6,13 @@ import { orNull } from "../../core/measured.ts";
 import type { Screen } from "../../core/screen.ts";
 import { localTime } from "../../core/time.ts";
 import { evidenceIn, NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
-import { sourceText } from "../../drafts/code/tips.ts";
 import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/written/examine.ts";
 import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
 import { optionLines } from "../../mailbox/message.ts";
 import type { HeldMessage } from "../../mailbox/outbox.ts";
+import { sourceText } from "../../workspace/git/branch.ts";
 import {
   changedFileLines,
   evidenceLines,
@@ -36,12 +36,15 @@ const ARTICLES: Record<AgentDraft["kind"], string> = {
 };
 
 /** Who wrote a draft, and from what. Of a held one, that is only what its file says. */
-function authorText({ author, file, kind, letter }: AgentDraft): string {
+function authorText({ author, file, kind, letter, code, threads }: DraftWithEvidence): string {
   const { commit, branch, tree } = file.fields;
   const asks = letter?.inReplyTo && letter.replyExpected ? " that expects a reply" : "";
   // A draft with no branch was made in the checkout itself.
   const changes = tree === "dirty" && branch === undefined ? " with uncommitted changes" : "";
-  const from = commit === undefined ? "" : ` from ${sourceText(file.fields)}${changes}`;
+  const age = code.known
+    ? ` (${shortDuration(Math.max(0, threads.now - code.value.committedAt()))} old)`
+    : "";
+  const from = commit === undefined ? "" : ` from ${sourceText(file.fields)}${age}${changes}`;
   return `${ARTICLES[kind]}${asks}, drafted by ${author}${from}`;
 }
 

@@ -2,19 +2,11 @@
 // a line that stays the same can still come to mean something else.
 import { known, type Measured, orNull, unknown } from "../../core/measured.ts";
 import { someOf } from "../../core/words.ts";
-import {
-  filesOf,
-  followLinks,
-  hasCommit,
-  isSecretName,
-  linesOf,
-  NOT_PRINTED,
-  submoduleAt,
-  textOf,
-} from "./commit_files.ts";
+import { type Git, gitText, hasCommit } from "../../workspace/git/command.ts";
+import { filesOf, followLinks, linesOf, NOT_PRINTED, submoduleAt, textOf } from "./commit_files.ts";
+import { isSecretName } from "./credentials.ts";
 import { type DraftedFrom, readFromCode } from "./drafted_from.ts";
 import { baseNameFinder, fileEndingAt } from "./file_names.ts";
-import { type Git, gitText } from "./git.ts";
 
 /** A file that differs between a text's commit and the tip of its branch. */
 export interface ChangedFile {

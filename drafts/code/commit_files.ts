@@ -2,11 +2,12 @@ import { dirname, join } from "node:path";
 import { decodeText } from "../../core/decode.ts";
 import { exists } from "../../core/files.ts";
 import { gitDirAt } from "../../mailbox/git.ts";
-import { askGit, type Git, gitAround, gitBytes, gitText } from "./git.ts";
+import { type Git, gitAround, gitBytes, gitText, hasCommit } from "../../workspace/git/command.ts";
+import { isSecretName, maskPrivateKeys } from "./credentials.ts";
 
-// The files of one commit, and which of them neither an agent nor a screen is ever given.
+// The files of one commit, as an agent or a screen is given them.
 
-export const LARGEST_FILE = 1024 * 1024;
+export const LARGEST_FILE = 10 * 1024 * 1024;
 /** Why coord does not print a file. */
 export const NOT_PRINTED = "that file is kept from agents, or is no text";
 
@@ -31,29 +32,6 @@ export interface CommitFiles {
 const KINDS: Record<string, CommitFile["kind"]> = { "100755": "program", "120000": "link" };
 // git itself refuses to check these out, but a commit can be made by hand.
 const LEADS_OUT = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
-
-const ENV_FILE = /(^|\/)(\.env(rc|s)?([._~ -][^/]*)?|[^/]+\.env)(\/|$)/i;
-const OTHER_ENV_FILE =
-  /(^|\/)\.(flaskenv|dev\.vars(\.\w+)?)$|(^|[/.])env\.(local|dev(elopment)?|staging|prod(uction)?)$/i;
-const EXAMPLE = /(^|[/._-])(example|sample|template|dist)s?(\.(?!com$|org$|net$)\w+)?$/i;
-const KEY_FILE = /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(key|p12|pfx|ppk|jks|keystore|der)$/i;
-const KEY_ALONE = /^\s*-----BEGIN [A-Z\d ]*PRIVATE KEY/;
-// With the key itself after the heading, which code that only parses keys does not have.
-const KEY_TEXT =
-  /-----BEGIN [A-Z\d ]*PRIVATE KEY[A-Z ]*-----(?:[\s"'`+,#*>]|\/\/ |\\+[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*[\n\\]n?){0,200}[A-Za-z\d+/]{40}|AGE-SECRET-KEY-1[A-Z\d]{50}/;
-// Behind any other quoting, a key is known by how DER and OpenSSH's format begin.
-const QUOTED_KEY = /PRIVATE KEY-----[^]{0,200}(?:\b|\\n)(?:M[A-I]|b3Bl)[A-Za-z\d+/]{58}/;
-// The usual headings in base64, as Kubernetes keeps a key.
-const ENCODED_KEY = /LS0tLS1CRUdJTiB(SU0EgUFJJ|FQyBQUklW|QUklWQVRF|PUEVOU1NI)[A-Za-z\d+/]{80}/;
-
-export function isSecretName(path: string): boolean {
-  const isEnvFile = ENV_FILE.test(path) || OTHER_ENV_FILE.test(path);
-  return KEY_FILE.test(path) || (isEnvFile && !EXAMPLE.test(path));
-}
-
-export function holdsPrivateKey(text: string): boolean {
-  return [KEY_ALONE, KEY_TEXT, QUOTED_KEY, ENCODED_KEY].some((pattern) => pattern.test(text));
-}
 
 /** The checked-out submodule, or else the copy that git keeps of it. */
 export function submoduleAt(git: Git, path: string): Git | undefined {
@@ -100,10 +78,6 @@ export function remembered<T>(
 const listings = new Map<string, CommitFiles>();
 const texts = new Map<string, string | undefined>();
 
-export function hasCommit(git: Git, commit: string): boolean {
-  return askGit(git, "cat-file", "-e", commit) !== undefined;
-}
-
 export function filesOf(git: Git, commit: string): CommitFiles {
   // The list of a large repository takes tens of megabytes, so few are kept.
   return remembered(listings, 2, `${git.own} ${commit}`, () => {
@@ -113,12 +87,11 @@ export function filesOf(git: Git, commit: string): CommitFiles {
   });
 }
 
-/** Undefined for a file that is too large, or holds a private key. It throws if a partial clone lacks the file. */
+/** A text with its private keys masked; undefined for a file that is too large. It throws if a partial clone lacks the file. */
 export function textOf({ git, blob }: Pick<CommitFile, "git" | "blob">): string | undefined {
-  return remembered(texts, 50, blob, () => {
+  return remembered(texts, 20, blob, () => {
     if (Number(gitText(git, "cat-file", "-s", blob)) > LARGEST_FILE) return undefined;
-    const text = decodeText(gitBytes(git, "cat-file", "blob", blob));
-    return holdsPrivateKey(text) ? undefined : text;
+    return maskPrivateKeys(decodeText(gitBytes(git, "cat-file", "blob", blob)));
   });
 }
 
@@ -126,15 +99,17 @@ export function textOf({ git, blob }: Pick<CommitFile, "git" | "blob">): string 
 export function followLinks(
   listing: CommitFiles,
   path: string,
+  targetOf: (link: CommitFile) => string | undefined = textOf,
   linksLeft: number = 8,
 ): string | undefined {
   const parts = path.split("/");
   const link = parts.map((_, i) => parts.slice(0, i + 1).join("/"))
     .find((one) => listing.files.get(one)?.kind === "link");
   if (link === undefined) return path;
-  const target = textOf(listing.files.get(link)!) ?? "/";
+  const target = targetOf(listing.files.get(link)!) ?? "/";
   if (target.startsWith("/") || linksLeft === 0) return undefined;
-  return followLinks(listing, join(dirname(link), target, path.slice(link.length)), linksLeft - 1);
+  const next = join(dirname(link), target, path.slice(link.length)).replace(/\/$/, "");
+  return followLinks(listing, next, targetOf, linksLeft - 1);
 }
 
 /** Undefined for a file that is absent, secret or too large. */

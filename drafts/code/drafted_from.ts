@@ -7,12 +7,13 @@ import { known, type Measured, unknown } from "../../core/measured.ts";
 import { realPath } from "../../core/paths.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { readNames } from "../../mailbox/root.ts";
+import { mailboxBranch, namedTip, presentTip, type Tip } from "../../workspace/git/branch.ts";
+import { commitTime, type Git, gitAround, hasCommit } from "../../workspace/git/command.ts";
+import { readBranches } from "../../workspace/state/branches.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { mayCite } from "./citations.ts";
-import { filesOf, hasCommit, remembered } from "./commit_files.ts";
+import { filesOf, remembered } from "./commit_files.ts";
 import type { Surroundings } from "./file_names.ts";
-import { type Git, gitAround } from "./git.ts";
-import { presentTip, type Tip } from "./tips.ts";
 
 /** What a draft's file says about its source. */
 export interface Provenance {
@@ -28,6 +29,8 @@ export interface Provenance {
 export interface DraftedFrom {
   git: Git;
   commit: string;
+  /** When the commit was made. */
+  committedAt(): number;
   /** Where the draft's branch stands now. */
   tip: Tip;
   /** Whether coord must not print a file, since the agent was not allowed to read it. */
@@ -39,18 +42,27 @@ export interface DraftedFrom {
 /** The reason for a draft that was written outside any commit. Nothing can have changed under it. */
 export const NO_COMMIT = "it names no commit";
 
+const commitTimes = new Map<string, number>();
+
 /** Returns a function that finds a draft's code. It looks each branch up once, so it is for one moment only. */
 export function codeFinder(
   workspace: Workspace,
 ): (provenance: Provenance) => Measured<DraftedFrom> {
   const tips = new Map<string, Tip | undefined>();
+  let branches: Map<string, string> | undefined;
   let names: MailboxNames | undefined;
   return ({ mailbox, checkout, commit, branch, withheld = "" }) => {
     if (!commit || !/^[0-9a-f]{40,64}$/.test(commit)) return unknown(NO_COMMIT);
     try {
       const git = checkout && exists(checkout) ? gitAround(workspace, checkout) : undefined;
       if (!checkout || !git) return unknown("its repository is not on this machine");
-      const tip = remembered(tips, Infinity, `${git.own} ${branch}`, () => presentTip(git, branch));
+      const chosen = (branches ??= readBranches(workspace.state)).get(mailbox);
+      const tip = remembered(
+        tips,
+        Infinity,
+        `${git.own} ${chosen} ${branch}`,
+        () => presentTip(git, mailboxBranch(git, chosen), branch) ?? namedTip(git, "HEAD"),
+      );
       if (!tip || (commit !== tip.commit && !hasCommit(git, commit))) {
         return unknown("its commit is not in the repository, as after a rebase");
       }
@@ -61,6 +73,7 @@ export function codeFinder(
         git,
         commit,
         tip,
+        committedAt: () => remembered(commitTimes, 100, commit, () => commitTime(git, commit)),
         isWithheld: (path) => withheld.includes(shortHash(path)),
         surroundingsAt: (one) => ({
           listing: filesOf(git, one),

@@ -61,7 +61,8 @@ function indexOf(listing: CommitFiles): Index {
 /** The file that a path leads to, or else all files whose paths end in it. */
 function filesAt(written: string, { listing, folder, top }: Surroundings): string[] {
   const namesakes = indexOf(listing).byBaseName.get(basename(written));
-  if (namesakes === undefined) return [];
+  // In "see a.ts and ../../b.ts", the second ".." must not cancel the words before it.
+  if (namesakes === undefined || /\s.*\/\.\.\//.test(written)) return [];
   const at = (meant: string): string[] =>
     namesakes.filter((path) => path.normalize() === meant).slice(0, 1);
   const lead = [`${top}/`, `${basename(top)}/`].find((one) => written.startsWith(one)) ?? "";

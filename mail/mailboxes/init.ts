@@ -29,6 +29,7 @@ import { changeMachine, joinMachines } from "../../workspace/machine.ts";
 import { changeSetting } from "../../workspace/settings/change.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import { readSettings } from "../../workspace/settings/settings.ts";
+import { readBranches, writeBranch } from "../../workspace/state/branches.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { actingIn, repositoryName } from "../who/actor.ts";
@@ -146,6 +147,8 @@ export async function initialiseAs(
   const oldName = former ?? probableMailbox(workspace, { folder: real });
   const joinsHold = holdsAny(workspace, [oldName]) && !holdsAny(workspace, [repository.name]);
   if (joinsHold) await addToHold(workspace, repository.name);
+  const branch = former && readBranches(workspace.state).get(former);
+  if (branch) await writeBranch(workspace, repository.name, branch);
   nameFolder(real, repository.name);
   revive(root, repository.name);
   claimMailbox(workspace, repository, true);

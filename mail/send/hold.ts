@@ -1,5 +1,4 @@
 import { usageError } from "../../core/errors.ts";
-import { headAround } from "../../mailbox/folder_names.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN } from "../../mailbox/kinds.ts";
 import type { Message } from "../../mailbox/message.ts";
@@ -10,6 +9,7 @@ import { putInOutbox } from "../../mailbox/write/outbox.ts";
 import { threadFingerprint } from "../../questions/changes.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
+import { headAround } from "../../workspace/git/head.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
@@ -71,9 +71,7 @@ export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
   const notes = {
     order: letter.isOrder ? "yes" : undefined,
     "drafted-by": workspace.agentName ?? "unknown",
-    // The branch and commit are read from files. Whether the tree is dirty is not recorded, since
-    // that would need git.
-    ...actor.folder ? headAround(actor.folder) : {},
+    ...actor.folder ? headAround(workspace, actor.folder) : {},
     ...letter.notes,
   };
   const text = renderLetter(root, { ...letter, notes }, now);

@@ -44,6 +44,11 @@ export const RIGHTS = {
   "mailbox retire": { act: "retire a mailbox", instead: ASK_THE_USER },
   // This is not a command. It stands for "init --orders-on".
   "assign orders": { act: "choose the machine that takes orders", instead: ASK_THE_USER },
+  // This is not a command. It stands for "init --branch".
+  "choose a branch": {
+    act: "choose the branch that a mailbox answers from",
+    instead: ASK_THE_USER,
+  },
   // This is not a command. It stands for "--repo @human" on any command that sends or moves mail.
   "as the person": { act: "speak as the person, or handle their mail", instead: ASK_THE_USER },
 } as const satisfies Record<string, "read" | "send" | "move" | PersonsAct>;

@@ -56,7 +56,7 @@ Deno.test(
       "d",
       current("LOOKUP-0"),
       "P",
-      /30 runs at your cost/,
+      /30 questions at your cost/,
       "y",
       /drafting/,
     );
@@ -76,7 +76,7 @@ Deno.test(
     }
     await tmux.sees(/\/6\)/);
     await sleep(600);
-    await tmux.press("P", /6 runs/, "y", /6 drafted/);
+    await tmux.press("P", /6 questions/, "y", /6 drafted/);
     await sleep(600);
     await tmux.press("Home");
     for (let left = 6; left > 0; left--) {

@@ -19,6 +19,8 @@ import {
 // The scheduled job's drafting, with a script in the place of Claude Code. tests/slow has the real clients.
 
 const ANSWERS = `echo '{"type":"result","result":"It is 8443 (README:1).","total_cost_usd":0.25}'`;
+const AGREES =
+  `[ -z "$COORD_SECOND_READER" ] || exec echo '{"type":"result","result":"NO OBJECTION"}'\n`;
 const FAILS = (why) => `echo '{"type":"result","is_error":true,"result":"${why}"}'`;
 
 async function scheduledWorld(questions, daily, settings = "") {
@@ -31,7 +33,7 @@ async function scheduledWorld(questions, daily, settings = "") {
   world.script = (script) =>
     write(
       `${world.home}/bin/claude`,
-      `${SAYS_VERSION}env >>"$HOME/env"; cat >/dev/null; echo >>"$HOME/runs"\n${script}\n`,
+      `${SAYS_VERSION}${AGREES}env >>"$HOME/env"; cat >/dev/null; echo >>"$HOME/runs"\n${script}\n`,
       0o755,
     );
   world.script(ANSWERS);
@@ -76,7 +78,7 @@ Deno.test("of 500 questions the most urgent are drafted, after the ping, and not
   using world = await scheduledWorld(500, 3, `healthcheck: ${alarm.url}\nnotify: true\n`);
   assert.match(
     world.said,
-    /3 times in 24 hours, which is at most about \$6\.00, billed to your Claude login/,
+    /3 questions in 24 hours, which is at most about \$6\.00, billed to your Claude login/,
   );
   assert.equal(world.runs(), 0, "the install's trial drafts nothing");
   write(`${world.home}/bin/notify-send`, `#!/bin/sh\necho "$3" >>'${world.home}/shown'\n`, 0o755);

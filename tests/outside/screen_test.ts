@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readUnsent } from "../../cli/triage/unsent.ts";
+import { takeUpUnsent } from "../../cli/triage/unsent.ts";
 import { widthOf } from "../../core/layout.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { proposeHere, proposingWorld, scriptAgent } from "../support/proposing.ts";
@@ -192,7 +192,13 @@ test("a correction shows by itself, v scrolls to the end, and a long draft is se
   await proposeHere(world, world.asked[0], `${"drafted\n".repeat(18)}THE END`);
   await tmux.sees(/y read on/);
   await sleep(600);
-  await tmux.press("y", /drafted[^]*y read on/, "y", /THE END[^]*y send/);
+  const pages = [];
+  while (!/^y send/m.test(pages.at(-1) ?? "")) {
+    await tmux.press("y");
+    pages.push(await tmux.screen());
+    assert.ok(pages.length < 20, pages.at(-1));
+  }
+  assert.match(pages.join(), /LAST LINE[^]*CORRECTION[^]*THE END/);
   assert.deepEqual(world.files("web"), []);
   await tmux.press("Y", /Sent to web[^]*/, /Nothing needs a decision/);
   world.mail("api", { subject: "Fresh" });
@@ -238,7 +244,7 @@ test("a reply arrives as it was typed and pasted, across Ctrl-Z, and a wrong dat
 test("no typed text is lost: to another answer, to an editor that fails or returns at once, or to a kill", async () => {
   using world = worldWith({ body: "THE QUESTION" }, {});
   const [first, second] = world.asked;
-  const unsent = ({ id }) => readUnsent(world.workspace, id);
+  const unsent = ({ id }) => takeUpUnsent(world.workspace, id);
   const editor = write(
     `${world.home}/editor`,
     `#!/bin/sh\ncp "$1" "$HOME/seen"; echo EDITING; read line; [ "$line" ] && echo "$line" >>"$1"; [ "$line" != bad ]\n`,
@@ -293,7 +299,7 @@ test("every way out gives the terminal back, and quitting while an agent runs as
     );
     assert.doesNotMatch((await world.exec(["ps", "-axo", "args"])).out, /^sleep 985/m);
   }
-  assert.equal(readUnsent(world.workspace, world.question.id), "typed\n");
+  assert.equal(takeUpUnsent(world.workspace, world.question.id), "typed\n");
 });
 
 test("on a terminal that belongs to another user, a reply is typed and sent", async () => {
@@ -373,7 +379,7 @@ test("an edit is kept when the draft is sent without it", async () => {
   await tmux.press(/DRAFTED/, "e", /EDITED DRAFTED[^]*y send/, "n", /It is kept in/);
   await sleep(600);
   await tmux.press("y", /Sent to web/);
-  assert.match(read(`${world.state}/unsent/${world.question.id}-edit.md`), /^EDITED/);
+  assert.match(takeUpUnsent(world.workspace, `${world.question.id}-edit`), /^EDITED/);
 });
 
 test("a verdict that stands alone has its evidence", async () => {

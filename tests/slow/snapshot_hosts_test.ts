@@ -355,3 +355,64 @@ test("copilot", "a provider of one's own and the guides hold", async (world) => 
   await commit(world, world.cwd, marked("AGENTS.md", ".github/copilot-instructions.md"));
   assertAlike(await world.both([]), ["AGENTS_md", "_github_copilot_instructions_md", "user"]);
 });
+
+test(
+  "opencode",
+  "only a plugin that logs in to the model's provider stops drafting, whatever its name",
+  async (world) => {
+    const { home } = world;
+    const plugin = (name, hooks) =>
+      write(
+        `${home}/.config/opencode/plugins/${name}.js`,
+        `export const P = async () => (${hooks});\n`,
+      );
+    const login = (provider) =>
+      `{ auth: { provider: "${provider}", loader: async () => ({}), methods: [{ type: "api", label: "x" }] } }`;
+    const propose = () =>
+      world.withModel(
+        ["coord", "propose", world.mail("api").id, "--yes", "--host", "opencode"],
+        {},
+      );
+    write(
+      `${home}/.local/share/opencode/auth.json`,
+      json({ mock: { type: "api", key: "made-up" } }),
+    );
+    const unrelated = [plugin("author-notes", "{}"), plugin("other-auth", login("other"))];
+    write(
+      `${home}/.config/opencode/opencode.json`,
+      opencodeSettings("made-up", { plugin: unrelated }),
+    );
+    assert.match((await propose()).out, /1 drafted/);
+    plugin("corp", login("mock"));
+    const { out, requests } = await propose();
+    assert.match(out.replace(/\s+/g, " "), /logs in to mock through a plugin/);
+    assert.deepEqual(requests, []);
+  },
+);
+
+test(
+  "codex",
+  "managed settings that could loosen a run stop it, and those for the model do not",
+  async (world) => {
+    const etc = `${world.top}/etc`;
+    assert.equal((await world.exec(["cp", "-RP", "/etc", etc])).signal, null);
+    const under = (managed) => {
+      write(`${etc}/codex/managed_config.toml`, managed);
+      const script = `mount --bind ${quote([etc])} /etc && coord propose ${
+        world.mail("api").id
+      } --yes --host codex`;
+      return world.withModel(["sh", "-c", script], {});
+    };
+    assert.match((await under(`model_reasoning_effort = "low"\n`)).out, /1 drafted/);
+    for (
+      const [managed, key] of [[`web_search = "live"\n`, "web_search"], [
+        "[features]\nhooks = true\n",
+        "features",
+      ]]
+    ) {
+      const { out, requests } = await under(managed);
+      assert.match(out, new RegExp(`managed_config.toml sets ${key}`));
+      assert.deepEqual(requests, []);
+    }
+  },
+);

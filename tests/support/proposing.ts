@@ -58,10 +58,10 @@ export async function proposeHere(world, question, body = "DRAFTED") {
   }, account);
   const errand = {
     question: resolveMessage(workspace, question.id),
-    source: sourceOf(workspace, question.mailbox, { agent, account }),
+    source: await sourceOf(workspace, question.mailbox, { agent, account }),
     earlier: proposalFor(world.state, question.id),
   };
-  const [attempt] = await new Drafting(workspace, { onEnd() {} }).run([errand], { agent, account });
+  const [attempt] = await new Drafting(workspace, { onEnd() {} }).run([errand], { agent });
   assert.ok(attempt.time, attempt.reason);
   return attempt.draft;
 }

@@ -24,6 +24,7 @@ import {
 const PERSONS_KEYS = [
   "hold",
   "repos",
+  "agent",
   "agent_command",
   "agent_model",
   "agent_budget",

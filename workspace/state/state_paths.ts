@@ -18,6 +18,8 @@ const LAYOUT = {
   prepared: "prepared.json",
   preparedSeen: "prepared-seen.json",
   draftingShell: "drafting-shell.json",
+  checkedFolders: "checked-folders.json",
+  branches: "branches.json",
   unsent: "unsent",
   sessions: "sessions",
   log: "audit.jsonl",

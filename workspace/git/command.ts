@@ -1,10 +1,12 @@
 import { causeOf, type CoordError, failure } from "../../core/errors.ts";
+import { namesIn } from "../../core/files.ts";
 import { realPath } from "../../core/paths.ts";
 import { commandFor } from "../../core/process.ts";
+import { SECOND } from "../../core/time.ts";
 import { lastWords } from "../../core/words.ts";
 import { gitPlaceOf } from "../../mailbox/folder_names.ts";
 import { dotGitOf } from "../../mailbox/git.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Workspace } from "../workspace.ts";
 
 // Reading a repository's commits. Nothing here runs a filter or a hook, fetches, or writes.
 
@@ -77,4 +79,30 @@ export function listedFiles(git: Git, ...options: string[]): string[] {
 export function askGit(git: Git, ...args: string[]): string | undefined {
   const { success, stdout } = run(git, args);
   return success ? new TextDecoder().decode(stdout).trim() : undefined;
+}
+
+export function hasCommit(git: Git, commit: string): boolean {
+  return askGit(git, "cat-file", "-e", commit) !== undefined;
+}
+
+/** Whether one commit is another, or an ancestor of it. */
+export function isContainedIn(git: Git, commit: string, other: string): boolean {
+  return commit === other ||
+    askGit(git, "merge-base", "--is-ancestor", commit, other) !== undefined;
+}
+
+/** When a commit was made, in milliseconds since the epoch. */
+export function commitTime(git: Git, commit: string): number {
+  return SECOND *
+    Number(gitText(git, "cat-file", "commit", commit).match(/^committer .* (\d+) \S+$/m)?.[1]);
+}
+
+/** The ids of a commit's trees and blobs that a partial clone has not fetched. */
+export function missingObjects(git: Git, commit: string): Set<string> {
+  const isPartial = namesIn(`${git.gitDir}/objects/pack`).some((name) =>
+    name.endsWith(".promisor")
+  );
+  if (!isPartial) return new Set();
+  const options = ["--objects", "--no-walk", "--quiet", "--missing=print"];
+  return new Set(gitText(git, "rev-list", ...options, commit).match(/(?<=^\?)\w+/gm));
 }
