@@ -2,11 +2,13 @@ import { bytesOf } from "../core/decode.ts";
 import { inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
 import { counted, someOf } from "../core/words.ts";
+import { answerChecker } from "../drafts/check_answers.ts";
 import type { Inbox } from "../mail/read/inbox.ts";
 import {
-  authorshipNotes,
+  gitFactLines,
   isVouchedFor,
   type MessageWithBody,
+  notesOn,
   withBody,
 } from "../mail/read/show.ts";
 import { messageId } from "../mailbox/id.ts";
@@ -15,6 +17,7 @@ import { headerLines, kindOf, type Message, optionLines } from "../mailbox/messa
 import type { Orders } from "../mailbox/order_queue.ts";
 import type { MailStatus } from "../questions/status.ts";
 import { headingOf } from "../questions/wording.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { mostWorthTelling, newestFirst } from "./hooks/notice.ts";
 import { betweenMarkers } from "./markers.ts";
 
@@ -43,6 +46,7 @@ export function fencedMessage(status: MailStatus, body: string): string[] {
   const { message, asked } = status;
   const text = [
     ...headerLines(message.header),
+    ...gitFactLines(status),
     ...inertLines(body),
     ...optionLines(message.header),
   ];
@@ -70,7 +74,7 @@ export function fenced(
   const [caution, ...rest] = betweenMarkers(lines, which);
   const isAnyConfirmed = messages.some(isVouchedFor);
   return [
-    ...messages.flatMap(authorshipNotes),
+    ...messages.flatMap(notesOn),
     isAnyConfirmed ? `${caution} ${BUT_FOR_CONFIRMED}` : caution,
     ...rest,
   ];
@@ -92,7 +96,12 @@ function isClearedByReading(message: Message): boolean {
  * As many whole messages as fit, in reading order. What a reading clears gets room first, so that asking
  * again gets further; then what is due, and then the newest, so that old mail never hides new.
  */
-export function fencedInbox(root: string, inbox: Inbox, { room, more }: FenceOptions): Fenced {
+export function fencedInbox(
+  workspace: Workspace,
+  inbox: Inbox,
+  { room, more }: FenceOptions,
+): Fenced {
+  const check = answerChecker(workspace);
   const { broadcasts = [], statusOf } = inbox;
   const messages = mostWorthTelling([...inbox.messages, ...broadcasts], inbox.threads)
     .sort((a, b) => Number(isClearedByReading(b)) - Number(isClearedByReading(a)));
@@ -102,13 +111,13 @@ export function fencedInbox(root: string, inbox: Inbox, { room, more }: FenceOpt
     bytesOf([...betweenMarkers([]), ...pointer(messages.length, blankIds, more)]);
   for (const message of messages.slice(0, MOST_TRIED)) {
     if (left < SMALLEST_MESSAGE) break;
-    const whole = withBody(root, statusOf(message), left * 4);
+    const whole = withBody(workspace.root, check(statusOf(message)), left * 4);
     const { body } = whole;
     if (!body.known || !body.value.whole) continue;
     const lines = fencedMessage(whole, body.value.text);
     const bytes = bytesOf([
       ...lines,
-      ...authorshipNotes(whole),
+      ...notesOn(whole),
       ...isVouchedFor(whole) ? [BUT_FOR_CONFIRMED] : [],
     ]);
     if (bytes > left) continue;

@@ -8,7 +8,7 @@ import { growthOfEveryCommand } from "./growth.ts";
 import { machines } from "./machines.ts";
 import { proposing } from "./proposing.ts";
 import { SCRATCH } from "./scratch.ts";
-import { screen } from "./screen.ts";
+import { landing, screen } from "./screen.ts";
 import { STARTS } from "./starts.ts";
 
 const PARTS: Record<string, () => Promise<void>> = {
@@ -16,6 +16,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   ...BASELINES,
   ...COSTS,
   screen,
+  landing,
   archives,
   propose: proposing,
   machines,

@@ -1,12 +1,14 @@
-import { makeFolder } from "../core/files.ts";
+import { makeFolder, namesIn } from "../core/files.ts";
 import { MINUTE, sleep, within } from "../core/time.ts";
+import { approve } from "../mail/handle/approve.ts";
+import { reply } from "../mail/send/reply.ts";
 import { messageId } from "../mailbox/id.ts";
 import { stampOf } from "../mailbox/names.ts";
 import { renderMessage } from "../mailbox/render.ts";
 import { medians, peakOf, timeOnce } from "./measure.ts";
 import { largeRepository } from "./proposing.ts";
 import { atMost, verdict } from "./report.ts";
-import { asInstalled, SCRATCH, withPerson } from "./scratch.ts";
+import { asInstalled, program, SCRATCH, withPerson } from "./scratch.ts";
 
 // Triage with many open questions: its first screen, its memory, and a key.
 
@@ -119,6 +121,67 @@ async function rootWithEvidence(): Promise<string> {
   Deno.writeTextFileSync(settings, `agent_command: [sh, -c, "${agent}"]\n`);
   await timeOnce(asInstalled(root, `propose --all --yes --limit 49 --config ${settings}`));
   return root;
+}
+
+/** 50 open questions, and 50 pieces of answered work that branch off all along a history of 20,000 commits. */
+async function rootWithWork(): Promise<string> {
+  const root = rootWith(100, false);
+  const folder = `${SCRATCH}/history/api`;
+  makeFolder(folder);
+  const git = (script: string, input?: string): Promise<number> =>
+    timeOnce({ ...program(SCRATCH, "sh", "-c", script), cwd: folder, input });
+  const commits = Array.from(
+    { length: 20_000 },
+    (_, i) =>
+      `commit refs/heads/main\ncommitter b <b@example.invalid> ${1.7e9 + i} +0000\ndata 0\n` +
+      `M 100644 inline file-${i % 500}\ndata ${`${i}`.length}\n${i}\n`,
+  );
+  await git(
+    "git init -q -b main && git fast-import --quiet && git reset -q --hard",
+    commits.join(""),
+  );
+  await timeOnce(asInstalled(root, `init ${folder}`));
+  const { env } = asInstalled(root, "triage");
+  const workspace = {
+    root,
+    state: env.COORD_STATE_DIR,
+    searchPath: env.PATH,
+    settings: {},
+    clock: Date.now,
+    warn() {},
+  };
+  for (const [i, file] of namesIn(`${root}/api/inbox`).slice(0, 50).entries()) {
+    const reference = messageId({ mailbox: "api", file });
+    await approve({ ...workspace, hasTerminal: true, confirm: () => true }, undefined, {
+      reference,
+    });
+    await git(`git checkout -qb work-${i} main~${i * 390} && echo work >>file-${i} &&
+      git -c user.name=b -c user.email=b@example.invalid commit -qam work`);
+    await reply(workspace, { folder }, { reference, body: "Done." });
+  }
+  return root;
+}
+
+export async function landing(): Promise<void> {
+  const root = await rootWithWork();
+  const [none, some] = await typicalSittings([rootWith(50, false), root]);
+  atMost(
+    2,
+    "the first screen, with 50 pieces of answered work",
+    [some.first, none.first],
+    "one with none",
+  );
+  const started = performance.now();
+  await using triage = await openTriage(root);
+  await triage.press("", "50 not landed");
+  const megabytes = peakOf(triage.pid);
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  verdict(
+    "its memory, once git has judged them all",
+    `${megabytes.toFixed(0)} MB after ${seconds} s`,
+    "under 300 MB",
+    megabytes < 300,
+  );
 }
 
 export async function screen(): Promise<void> {

@@ -1,4 +1,5 @@
 // What a person has to settle: the open threads, with their drafts, and the drafts that have no thread.
+import { endedWork, type Unlanded } from "../mail/landing/ended_work.ts";
 import { byId, messageId } from "../mailbox/id.ts";
 import { HUMAN } from "../mailbox/kinds.ts";
 import { isPending, isRequest, type Message } from "../mailbox/message.ts";
@@ -34,7 +35,7 @@ import {
 import { findingOf, type Findings } from "./written/findings.ts";
 import { readProposals } from "./written/proposals.ts";
 
-/** One thing for a person to settle. It has a `thread`, a `notice`, or else only a draft. */
+/** One thing for a person to settle. It has an open `thread`, a `notice`, `unlanded` work, or else only a draft. */
 export interface Row {
   /** The id of the request or the notice, or else of the draft. */
   id: string;
@@ -43,6 +44,7 @@ export interface Row {
   thread?: Thread;
   /** Mail for the person that expects no reply. */
   notice?: Message;
+  unlanded?: Unlanded;
   written?: DraftWithEvidence;
   acknowledgement?: StagedAcknowledgement;
   /** The person's reason, which may be empty, if they have rejected the question's draft. */
@@ -65,6 +67,8 @@ export interface Listed {
   rows: Row[];
   mail: Scan;
   threads: Threads;
+  /** The work that was called done lately. It gets a row once git has shown that it has not landed. */
+  work: { threads: Threads; ended: Thread[] };
   /** When each of the requests that are left out as snoozed returns. */
   snoozeEnds: number[];
   /** The ids of all held messages. */
@@ -199,7 +203,12 @@ export function readRows(
   const inScope = [...rows.values()].filter(({ mailbox }) =>
     (scope.mailbox ?? mailbox) === mailbox
   );
+  const work = endedWork(mail, policy.backlogAfter);
+  work.ended = work.ended.filter(({ request: { mailbox } }) =>
+    (scope.mailbox ?? mailbox) === mailbox
+  );
   return {
+    work,
     rows: inScope.filter((row) => isListed(row, scope)).sort(inRowOrder(threads)),
     mail,
     threads,
@@ -208,8 +217,13 @@ export function readRows(
   };
 }
 
+/** The message whose thread a row shows, if there is one. */
+export function threadStartOf({ thread, notice, unlanded, written }: Row): Message | undefined {
+  return (thread ?? unlanded?.thread)?.request ?? notice ?? written?.original;
+}
+
 /** The messages of the thread that a row is about. */
-export function threadMessagesOf({ thread, notice, written, threads }: Row): Message[] {
-  const message = thread?.request ?? notice ?? written?.original;
-  return message ? ownMessages(threads, message) : [];
+export function threadMessagesOf(row: Row): Message[] {
+  const message = threadStartOf(row);
+  return message ? ownMessages(row.threads, message) : [];
 }

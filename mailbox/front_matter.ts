@@ -36,7 +36,20 @@ export interface Header {
   choice?: string;
   /** `yes` for an interim reply, after which the question is still owed. */
   keepOpen?: string;
+  /** The top of the checkout or worktree that it was written in. */
+  worktree?: string;
+  /** The branch that was checked out there. */
+  branch?: string;
+  /** The commit that was checked out there. */
+  commit?: string;
+  /** On an answer to work: the commits that were made there for it, the newest first. */
+  made?: string;
+  /** On an answer to work: `yes` if tracked files had uncommitted changes. */
+  uncommitted?: string;
 }
+
+/** Where a message was written, or an order was ended. Like every header, it is only a claim. */
+export type WrittenAt = Pick<Header, "worktree" | "branch" | "commit" | "made" | "uncommitted">;
 
 export interface FrontMatter {
   header: Header;
@@ -71,6 +84,11 @@ const NOTES = new Map<string, TextField>([
   ["draft-id", "draftId"],
   ["choice", "choice"],
   ["keep-open", "keepOpen"],
+  ["worktree", "worktree"],
+  ["branch", "branch"],
+  ["commit", "commit"],
+  ["made", "made"],
+  ["uncommitted", "uncommitted"],
 ]);
 // The keys that most messages have, by their first letters.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));

@@ -3,6 +3,7 @@ import { inert, revealed } from "../core/escape.ts";
 import { type Excerpt, readExcerpt } from "../core/files.ts";
 import { known, largestFirst, type Measured, unknown } from "../core/measured.ts";
 import { parseDate } from "../core/time.ts";
+import { shortened } from "../core/words.ts";
 import { type Header, parseFrontMatter } from "./front_matter.ts";
 import { isBroadcast } from "./kinds.ts";
 
@@ -175,11 +176,23 @@ export function latestFirst(a: Message, b: Message): number {
   return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
 }
 
+/** `main at 3ed748a5`. */
+export function sourceText({ branch, commit = "" }: Pick<Header, "branch" | "commit">): string {
+  const hash = commit.slice(0, 8);
+  return branch === undefined || branch === hash
+    ? `commit ${hash}`
+    : `${shortened(branch, 60)} at ${hash}`;
+}
+
 /** What a reader is shown of a front matter, as inert lines. It is all the sender's claim. */
-export function headerLines({ from = "", draftedBy, edited, subject = "" }: Header): string[] {
-  const author = `drafted-by: ${draftedBy}${edited === "yes" ? ", and edited by a person" : ""}`;
-  return [`from: ${from}`, ...draftedBy ? [author] : [], `subject: ${subject}`]
-    .map(inert);
+export function headerLines(header: Header): string[] {
+  const { from = "", draftedBy, edited, subject = "", commit, inReplyTo, followUp } = header;
+  return [
+    `from: ${from}`,
+    draftedBy && `drafted-by: ${draftedBy}${edited === "yes" ? ", and edited by a person" : ""}`,
+    commit && inReplyTo && !followUp && `source: ${sourceText(header)}`,
+    `subject: ${subject}`,
+  ].flatMap((line) => line ? inert(line) : []);
 }
 
 /** A person picks by what they see, so nothing in an option stays unseen. */

@@ -2,7 +2,7 @@
 import { orNull } from "../core/measured.ts";
 import { baseName } from "../core/paths.ts";
 import { messageId } from "../mailbox/id.ts";
-import type { Message } from "../mailbox/message.ts";
+import { isOrder, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { LogEntry } from "../workspace/state/log.ts";
 import type { Conversations } from "./conversations.ts";
@@ -14,7 +14,14 @@ export interface Circumstances extends Recorded {
 }
 
 /** Events that neither end nor renew a snooze or an approval. */
-const INCIDENTAL = new Set(["confirmed", "acknowledged", "claimed", "returned"]);
+const INCIDENTAL = new Set([
+  "confirmed",
+  "acknowledged",
+  "claimed",
+  "returned",
+  "accepted",
+  "unaccepted",
+]);
 
 /** Of some messages in the order sent, those that came after a log entry. */
 export function sentAfter({ at, after }: LogEntry, messages: Message[]): Message[] {
@@ -100,7 +107,7 @@ export class Events {
       .find(({ event }) => event === "reopened");
   }
 
-  /** The entry by which a named machine says that an order is done. */
+  /** The entry that says that an order is done. */
   doneEntryOf(order: Message): LogEntry | undefined {
     return this.#entriesOn(order).findLast(({ event }) => event === "done");
   }
@@ -120,6 +127,35 @@ export class Events {
   approvalsOf(request: Message): LogEntry[] {
     const entries = this.#decisionsOn(request).filter(({ event }) => event !== "snoozed");
     return entries.slice(entries.findLastIndex(({ event }) => event !== "approved") + 1);
+  }
+
+  /**
+   * The entries by which the person has asked for a request to be carried out, oldest first. It is
+   * empty if they have taken that back. Unlike `approvalsOf`, it outlasts the thread's end.
+   */
+  assignmentsOf(request: Message): LogEntry[] {
+    const entries = this.#entriesOn(request).filter(({ event, machine }) =>
+      !machine && (event.endsWith("approved") || (event === "confirmed" && isOrder(request)))
+    );
+    // An approval that has merely lapsed keeps the list of what was shown.
+    const takenBack = entries.findLastIndex(({ shown }) => shown === undefined);
+    return entries.filter(({ event }, i) => i > takenBack || event === "confirmed");
+  }
+
+  claimsOf(request: Message): LogEntry[] {
+    return this.#entriesOn(request).filter(({ event }) => event === "claimed");
+  }
+
+  /** The last entry of one kind, unless an entry of another kind, or a reopening, has come since. */
+  standing(
+    request: Message,
+    event: LogEntry["event"],
+    opposite: LogEntry["event"],
+  ): LogEntry | undefined {
+    const last = this.#entriesOn(request).findLast((entry) =>
+      [event, opposite, "reopened"].includes(entry.event)
+    );
+    return last?.event === event ? last : undefined;
   }
 
   /** The ids of the notes that the person has sent with any approval of a request. */

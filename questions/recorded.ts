@@ -9,10 +9,13 @@ import type { LogEntry } from "../workspace/state/log.ts";
 import { readLog } from "../workspace/state/read_log.ts";
 import { readSnoozes, type Snooze } from "../workspace/state/snoozes.ts";
 
-const EVENTS = /"(closed|retracted|reopened|snoozed|confirmed|approved|unapproved)"/;
-/** Only a named machine records most of these. */
-const EVENTS_OF_MACHINES =
-  /"(closed|retracted|reopened|snoozed|confirmed|approved|unapproved|relayed|answered|forwarded|acknowledged|claimed|returned|done)"/;
+const USUAL_EVENTS =
+  "closed|retracted|reopened|snoozed|confirmed|(un)?approved|claimed|returned|done|(un)?accepted";
+const EVENTS = new RegExp(`"(${USUAL_EVENTS})"`);
+/** Only a named machine records most of the further ones. */
+const EVENTS_OF_MACHINES = new RegExp(
+  `"(${USUAL_EVENTS}|relayed|answered|forwarded|acknowledged)"`,
+);
 
 /** What is on record about threads. */
 export interface Recorded {

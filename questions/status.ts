@@ -7,6 +7,23 @@ import { isOpen, isOwed, type Thread, type ThreadState, type WaitsOn } from "./t
 /** A request that was passed on is `forwarded`. A message in an outbox is `held`, or has been `rejected`. */
 export type State = ThreadState | "forwarded" | "held" | "rejected";
 
+/** What has become of the commits of some work. It says where they are, and never that they are right. */
+export interface Landing {
+  state: "no-commit" | "on-branch" | "merged" | "unknown";
+  /** The branch that the work is on. */
+  branch?: string;
+  /** Its last commit. */
+  commit?: string;
+  /** The commit that its diff starts from, if it has commits that have not landed. */
+  base?: string;
+  /** How many files its commits change. */
+  files?: number;
+  /** The first tag that contains it, once it is merged. */
+  tag?: string;
+  /** Its agent has left changes to tracked files uncommitted. */
+  isUncommitted?: boolean;
+}
+
 export interface MailStatus {
   message: Message;
   /** What the message is to its reader, such as "follow-up" or "answer". */
@@ -23,6 +40,12 @@ export interface MailStatus {
   copy?: Message;
   /** For an answer: the later one that counts in its place. */
   replacedBy?: Message;
+  /** For an answer: the thread that it has ended. */
+  answered?: Thread;
+  /** For work, and for the answer to it: what git shows of its commits. Only a view that asks git has this. */
+  landing?: Landing;
+  /** For an answer: the files that it names, and that have changed since. Likewise. */
+  changedFiles?: string[];
   /** True when only its `Re:` subject ties it to an earlier message. */
   guessed?: boolean;
   /** For an answer in an inbox: the question that it answers, which its reader may have forgotten. */

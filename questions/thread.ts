@@ -6,6 +6,7 @@
 // archive. A follow-up is anything that the asker adds to the thread. A question back is a question
 // that the holder sends to the asker without ending the request.
 import { orNull } from "../core/measured.ts";
+import type { WrittenAt } from "../mailbox/front_matter.ts";
 import { isForPerson } from "../mailbox/kinds.ts";
 import {
   dueTimeOf,
@@ -95,6 +96,22 @@ export interface Thread {
    * wrote the order and all its follow-ups. Absent while the thread is snoozed.
    */
   isAuthorised?: boolean;
+  /** The worktree whose agent has taken the request, while the thread is open. */
+  owner?: string;
+  /** Present if the person wrote the request as an order, or approved it. It outlasts the thread's end. */
+  work?: WorkRecord;
+}
+
+/** What is on record of a piece of work. What has become of its commits is for git to say. */
+export interface WorkRecord {
+  /** When the person first asked for it, in milliseconds since the epoch. */
+  since: number;
+  /** The commits that were there before it began, separated by spaces. Empty if git was not asked. */
+  started: string;
+  /** Where its agent says that it was finished. Absent until the thread is answered or done. */
+  ended?: WrittenAt & { at: number };
+  /** The person has accepted it as it is. */
+  isAccepted: boolean;
 }
 
 const OPEN_STATES = new Set(["waiting", "snoozed", "approved", "claimed"]);
@@ -168,6 +185,28 @@ function questionBackIn(
   );
 }
 
+function workOf(
+  request: Message,
+  ending: ThreadState | undefined,
+  answers: Message[],
+  log: Events,
+): WorkRecord | undefined {
+  const [first] = log.assignmentsOf(request);
+  if (first === undefined) return undefined;
+  const done = ending === "done" ? log.doneEntryOf(request) : undefined;
+  // The person may add a later answer, which is written in no checkout.
+  const answer = answers.findLast(({ header }) => header.commit);
+  return {
+    since: Date.parse(first.at),
+    started: [first, ...log.claimsOf(request).slice(0, 1)].flatMap(({ started }) => started ?? [])
+      .join(" "),
+    ended: done?.commit
+      ? { ...done, at: Date.parse(done.at) }
+      : answer && { ...answer.header, at: log.now - (orNull(answer.age) ?? 0) },
+    isAccepted: log.standing(request, "accepted", "unaccepted") !== undefined,
+  };
+}
+
 /** The record of a request. The caller has followed its forwards, and passes the latest copy. */
 export function threadOf(request: Message, mail: Conversations, log: Events): Thread {
   const replies = answersTo(request, mail, log);
@@ -188,12 +227,17 @@ export function threadOf(request: Message, mail: Conversations, log: Events): Th
     answers,
     answer: latestAnswer(answers, isForPerson(request), log),
     due,
+    work: workOf(request, ending, answers, log),
   };
   if (ending) return { ...common, state: ending, waitsOn: "nobody" };
 
   const open = {
     ...common,
     isLate: due !== undefined && due <= log.now,
+    // An order that was moved back to the queue by hand has no owner.
+    owner: request.folder === "orders"
+      ? undefined
+      : log.standing(request, "claimed", "returned")?.worktree,
     questionBack: questionBackIn(descendants, request, mail, log),
     interimReply: descendants.messages.findLast((one) =>
       isInterim(one) && !isQuestion(one) && !followUps.includes(one) && !log.isRetracted(one)

@@ -161,7 +161,7 @@ export class Threads {
     return followUps.filter((one) => ids.includes(messageId(one)));
   }
 
-  /** The entry by which a named machine says that an order is done. */
+  /** The entry that says that an order is done. */
   doneEntryOf(order: Message): LogEntry | undefined {
     return this.#log.doneEntryOf(order);
   }
@@ -190,6 +190,7 @@ export class Threads {
       state: isRequest(message) && copy ? "forwarded" : thread?.state,
       thread,
       waitsOn: (around.findLast(isOpen) ?? around.at(0))?.waitsOn,
+      answered: around.find(({ answers }) => answers.includes(message)),
       retracted: log.isRetracted(message),
       copy,
       replacedBy: meant ? undefined : replacementOf(message, mail, log),

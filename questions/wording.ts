@@ -1,12 +1,12 @@
 // A status in coord's own words. They hold ids and times, and nothing that a sender chose.
 import { shortAge, shortDuration } from "../core/duration.ts";
 import { localTime } from "../core/time.ts";
-import { counted, someOf } from "../core/words.ts";
+import { counted, shortened, someOf } from "../core/words.ts";
 import { messageId } from "../mailbox/id.ts";
 import { mailboxTitle } from "../mailbox/kinds.ts";
-import { deadlineOf, isOrder, isPending, type Message } from "../mailbox/message.ts";
+import { deadlineOf, isOrder, isPending, type Message, sourceText } from "../mailbox/message.ts";
 import { needsGuess } from "./guess.ts";
-import { hasEnded, isOwedMessage, type MailStatus } from "./status.ts";
+import { hasEnded, isOwedMessage, type Landing, type MailStatus } from "./status.ts";
 import { isOpen, type Thread } from "./thread.ts";
 
 /** A state or an event as a person reads it. In JSON, an order is "claimed" and a verdict "taken". */
@@ -135,4 +135,30 @@ export function countedRequests(requests: Message[]): string {
     requests.length,
     orders === 0 ? "question" : orders === requests.length ? "order" : "request",
   );
+}
+
+/** Continues "The work…". It names no branch, since a branch's name is somebody's text. */
+export function landingText({ state, isUncommitted }: Landing): string {
+  return {
+    "no-commit": isUncommitted
+      ? "has not landed: its agent left changes uncommitted"
+      : "has not landed: nothing was committed for it",
+    "on-branch": "has not landed: its commits are on a branch that is not merged",
+    "merged": "has landed: its commits are merged",
+    "unknown": "may not have landed: git does not show where its commits are",
+  }[state];
+}
+
+/** The branch, commit, size and tag of some work, as far as they are known. This is somebody's text. */
+export function landingDetails({ branch, commit, files, tag }: Landing): string {
+  return [
+    commit && sourceText({ branch, commit }),
+    files !== undefined && counted(files, "file"),
+    tag && `first in ${shortened(tag, 60)}`,
+  ].filter(Boolean).join(", ");
+}
+
+/** Follows a request's state in a list. */
+export function landingClause({ landing }: MailStatus): string {
+  return landing ? `, ${landing.state === "unknown" ? "landing unknown" : landing.state}` : "";
 }

@@ -1,4 +1,5 @@
 import { countStaged, countWritten } from "../drafts/summary.ts";
+import { unlandedWork } from "../mail/landing/ended_work.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
@@ -28,6 +29,10 @@ export function liveDigest(
     drafts,
     snoozes,
     written: countWritten(mail, state),
+    unlanded: unlandedWork(workspace, mail, settings.backlogAfter).map(({ thread, landing }) => ({
+      request: thread.request,
+      state: landing.state,
+    })),
   });
   addExcerpts(digest, mail, all ? Infinity : undefined);
   return {

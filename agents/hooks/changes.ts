@@ -1,4 +1,5 @@
 // Whoever was told something is told when it stops being true. These are the sentences for that.
+import { ownerOf, worktreeName } from "../../mail/who/owner.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Folder, isPending, isRequest, type Message } from "../../mailbox/message.ts";
 import { hasEnded, type MailStatus } from "../../questions/status.ts";
@@ -11,11 +12,12 @@ export interface Statement {
   /** Where the message lay then. */
   folder: Folder;
   wasAuthorised: boolean;
+  wasTaken?: boolean;
 }
 
 /** What has become of a request that the session's mailbox holds. */
 function requestChange(
-  { folder, wasAuthorised }: Statement,
+  { folder, wasAuthorised, wasTaken }: Statement,
   status: MailStatus,
   isOwnAct: boolean,
 ): string | undefined {
@@ -29,8 +31,14 @@ function requestChange(
     return `is no longer approved, so stop that work${ending}`;
   }
   if (ending) return `needs nothing more from you${ending}`;
-  const isTaken = folder === "orders" && status.message.folder === "orders/claimed";
-  return isTaken && !isOwnAct ? "has been taken by another session, so leave it" : undefined;
+  const owner = ownerOf(thread);
+  const isNewlyTaken = thread?.kind === "order"
+    ? folder === "orders" && status.message.folder === "orders/claimed"
+    : owner !== undefined && !wasTaken;
+  if (!isNewlyTaken || isOwnAct) return undefined;
+  return `has been taken by another session${
+    owner ? `, in the worktree ${worktreeName(owner)}` : ""
+  }, so leave it`;
 }
 
 /** What has become of a message that asks for nothing. */
@@ -42,12 +50,17 @@ function replyChange(status: MailStatus, isOwnAct: boolean): string | undefined 
     : undefined;
 }
 
+/** Whether a tool call looks like one of coord's commands or MCP tools that change mail. */
+export function changesMail(toolCall: string): boolean {
+  return /coord\S*\s*(send|reply|done|order)/.test(toolCall);
+}
+
 /**
  * Whether the tool call that has just ended was the session's own act on a message's thread. That
  * command has then said what there is to say. A host does not tell coord's commands which session runs them.
  */
 function isActedOn(threads: Threads, message: Message, toolCall: string): boolean {
-  if (!/coord\S*\s*(send|reply|done|order)/.test(toolCall)) return false;
+  if (!changesMail(toolCall)) return false;
   const messages = isRequest(message) ? threads.threadOf(message).messages : [message];
   return messages.some((one) => toolCall.includes(messageId(one)));
 }

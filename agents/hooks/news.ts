@@ -31,16 +31,18 @@ import {
   logStamp,
   pendingFiles,
   readTold,
+  type Resumable,
   sessionPath,
   type Told,
 } from "../../workspace/state/told.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
 import type { AgentCommand } from "../teaching.ts";
-import { changeLines, closedLine, type Statement } from "./changes.ts";
+import { changeLines, changesMail, closedLine, type Statement } from "./changes.ts";
 import { hookOutput, noticeLines, quotedName } from "./notice.ts";
 
 // A clean-up can close hundreds, and a host cuts what a hook says.
 const MOST_CHANGES = 30;
+const MOST_IDS = 50;
 
 export interface NewsRequest {
   host: Client;
@@ -95,7 +97,12 @@ function statementsToCheck(workspace: Workspace, told: Told, present: Set<string
   return [...byId(messages).values()].map((message) => {
     const path = byName.get(`${message.mailbox}/${message.sentAs ?? message.file}`)!;
     const folder = parentOf(path).slice(message.mailbox.length + 1) as Folder;
-    return { message, folder, wasAuthorised: told.approved.includes(path) };
+    return {
+      message,
+      folder,
+      wasAuthorised: told.approved.includes(path),
+      wasTaken: told.taken?.includes(path),
+    };
   });
 }
 
@@ -166,6 +173,7 @@ function compare(
     ]).values(),
   ];
   const approved = authorised.map(relativePath);
+  const taken = authorised.filter((one) => threads.threadOf(one).owner).map(relativePath);
   return {
     lines: [
       ...changeLines(
@@ -179,12 +187,18 @@ function compare(
         ? [`${summaryOf(news, mailbox)}:`, ...noticeLines(root, news, threads, command)]
         : [],
     ],
-    told: { mailbox, files, approved, stamp, endings: endings.length },
+    told: { mailbox, files, approved, taken, stamp, endings: endings.length },
   };
 }
 
 function summaryOf(messages: Message[], mailbox: string): string {
   return `coord: ${counted(messages.length, "new message")} for ${quotedName(mailbox)}`;
+}
+
+/** Notes the ids in a tool call that has sent mail or taken work, so that this session can be resumed for them. */
+function withIdsOf(toolCall: string, session: Resumable): Resumable {
+  const ids = changesMail(toolCall) && toolCall.match(/(?<=\\n|\b)[0-9a-f]{12}\b/g) || [];
+  return { ...session, ids: [...new Set([...session.ids, ...ids])].slice(-MOST_IDS) };
 }
 
 /** The hook's output: what has changed since this session was last told, or nothing. */
@@ -195,7 +209,7 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
   // Tools run side by side, and so do their hooks.
   using _lock = lockSessions(workspace);
   const path = sessionPath(state, session);
-  const before = readTold(path) ?? { mailbox: null, files: [], approved: [] };
+  const before: Told = readTold(path) ?? { mailbox: null, files: [], approved: [] };
   const mailbox = before.mailbox ?? mailboxOf(workspace, actor);
   if (appeared !== undefined) {
     if (mailbox === null) return "";
@@ -210,7 +224,11 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
     ? { lines: [], told: { ...before, files: [] } }
     : compare(workspace, { ...before, mailbox }, request);
   // Recorded first: what cannot be recorded would be repeated after every tool call.
-  writeRecord(path, { ...told, files: [...told.files, ...notified] });
+  writeRecord(path, {
+    ...told,
+    files: [...told.files, ...notified],
+    session: before.session && withIdsOf(request.toolCall, before.session),
+  });
   const additionalContext = lines.join("\n");
   return additionalContext && hookOutput(request.host, { hookEventName: event, additionalContext });
 }

@@ -4,6 +4,7 @@ import { inert } from "../../core/escape.ts";
 import { DAY, localTime } from "../../core/time.ts";
 import { counted, firstCharacters } from "../../core/words.ts";
 import { withBody } from "../../mail/read/show.ts";
+import { ownerOf, worktreeName } from "../../mail/who/owner.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
 import {
@@ -83,12 +84,14 @@ function ageText({ age }: Message): string {
 function listed(root: string, message: Message, threads: Threads): string {
   const status = threads.statusOf(message);
   const { thread } = status;
+  const owner = ownerOf(thread);
   const role = status.role.replace("reply expected", "question");
   const facts = [
     `${role} from ${senderText(root, status, threads.names)}`,
     ageText(message),
     thread?.isAuthorised && thread.approval && "approved by the user",
     thread?.kind === "order" && !thread.isAuthorised && "not approved",
+    owner && `taken by the worktree ${worktreeName(owner)}`,
     thread?.state === "snoozed" && "snoozed by the user",
     thread?.questionBack && "waiting for its asker",
     thread?.due !== undefined && `due ${localTime(thread.due)}`,

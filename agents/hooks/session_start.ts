@@ -118,12 +118,12 @@ function toldBy(mail: Scan, mailbox: string, { own, orders, claimed = [] }: OwnM
   const messages = [...own, ...orders, ...claimed.map(({ order }) => order)]
     .filter((one) => one.mailbox === mailbox);
   const { threadOf } = threadsIn(mail);
+  const approved = messages.filter((one) => isRequest(one) && threadOf(one).isAuthorised);
   return {
     mailbox,
     files: [...messages, ...mail.broadcasts].map(relativePath),
-    approved: messages.filter((one) => isRequest(one) && threadOf(one).isAuthorised).map(
-      relativePath,
-    ),
+    approved: approved.map(relativePath),
+    taken: approved.filter((one) => threadOf(one).owner).map(relativePath),
     endings: endingsIn(mail).length,
   };
 }

@@ -251,6 +251,7 @@ export const CLAUDE: Host = {
   ],
   drafter: DRAFTER,
   beforePrompt: "--",
+  resuming: (session) => ["--resume", session, "--fork-session"],
   servers: {
     // While that older file exists, Claude Code reads no other.
     file: (account) =>

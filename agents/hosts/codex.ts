@@ -322,6 +322,7 @@ export const CODEX: Host = {
   usesLoginShell: true,
   drafter: DRAFTER,
   beforePrompt: "--",
+  resuming: (session) => ["fork", session],
   servers: { file: (account) => `${CODEX.folder(account)}/${CONFIG}`, key: "mcp_servers" },
   serverObstacle: ({ setting }) =>
     setting(CONFIG, "mcp_servers", "coord", "enabled") === false

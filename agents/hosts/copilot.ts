@@ -137,6 +137,7 @@ export const COPILOT: Host = {
     "the agent asks you before each of coord's commands, and before a tool that sends, until you approve that there",
   drafter: DRAFTER,
   beforePrompt: "-i",
+  resuming: (session) => [`--resume=${session}`],
   servers: { file: (account) => `${COPILOT.folder(account)}/mcp-config.json`, key: "mcpServers" },
   serverObstacle: ({ setting }) =>
     [setting("../settings.json", "disabledMcpServers")].flat().includes("coord")

@@ -338,6 +338,7 @@ export const GEMINI: Host = {
   },
   drafter: DRAFTER,
   beforePrompt: "-i",
+  resuming: (session) => ["--resume", session],
   servers: { file: (account) => `${GEMINI.folder(account)}/settings.json`, key: "mcpServers" },
   serverObstacle({ hooksFile, setting }) {
     const lists = (key: string): boolean =>

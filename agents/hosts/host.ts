@@ -89,6 +89,8 @@ export interface Host {
   usesLoginShell?: boolean;
   /** The argument before a first prompt, for a session on the screen. */
   beforePrompt: string;
+  /** The arguments that resume a session on the screen, as a fork where the client can. Absent if it would lose its task. */
+  resuming?(session: string): string[];
   /** The file, and the key in it, of the MCP servers for every project. */
   servers: {
     file(account: Account): string;

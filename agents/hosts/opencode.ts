@@ -316,6 +316,7 @@ export const OPENCODE: Host = {
   rules: { file: PLUGIN, text: pluginText },
   drafter: DRAFTER,
   beforePrompt: "--prompt",
+  resuming: (session) => ["--session", session, "--fork"],
   servers: { file: (account) => `${OPENCODE.folder(account)}/${HOOKS_FILE}`, key: "mcpServers" },
   serverObstacle: ({ account }) =>
     ownSettings(account).mcp?.coord?.enabled === false

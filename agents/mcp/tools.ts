@@ -6,6 +6,7 @@ import { orNull, required } from "../../core/measured.ts";
 import { parseDeadline } from "../../core/moment.ts";
 import { dayAndTime, SECOND } from "../../core/time.ts";
 import { counted, shortened } from "../../core/words.ts";
+import { answerChecker } from "../../drafts/check_answers.ts";
 import { closeMail } from "../../mail/handle/close.ts";
 import { advanceOrder, claimOrder, listOrders, takenOrder } from "../../mail/handle/orders.ts";
 import { receive } from "../../mail/handle/receive.ts";
@@ -25,7 +26,7 @@ import { resolveMessage } from "../../mail/who/resolve.ts";
 import type { PersonsCommand, RuledCommand } from "../../mail/who/rights.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast } from "../../mailbox/kinds.ts";
-import type { Message } from "../../mailbox/message.ts";
+import { isOrder, type Message } from "../../mailbox/message.ts";
 import { isAwaited, isOwedMessage, type MailStatus } from "../../questions/status.ts";
 import {
   answerNotes,
@@ -33,6 +34,7 @@ import {
   earlierClause,
   endingClause,
   endingText,
+  landingClause,
   stateWord,
   statusNote,
 } from "../../questions/wording.ts";
@@ -118,7 +120,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
           counted(messages.length + broadcasts.length, "message")
         }.`,
         ...ordersLines(orders, "the orders tool"),
-        ...fencedInbox(workspace.root, inbox, { room: SAFE_BYTES, more: "use thread" }).lines,
+        ...fencedInbox(workspace, inbox, { room: SAFE_BYTES, more: "use thread" }).lines,
       ];
     },
   }),
@@ -128,9 +130,9 @@ export const MCP_TOOLS: Record<string, Tool> = {
     command: "thread",
     run: (workspace, actor, { id }) =>
       wholeMessages(
-        showThread(workspace, actor, { reference: id }).statuses.map((one) =>
-          withBody(workspace.root, one)
-        ),
+        showThread(workspace, actor, { reference: id }).statuses.map(answerChecker(workspace)).map((
+          one,
+        ) => withBody(workspace.root, one)),
       ),
   }),
   search: tool({
@@ -155,15 +157,17 @@ export const MCP_TOOLS: Record<string, Tool> = {
     input: { all: z.boolean().optional() },
     command: "sent",
     run(workspace, actor, { all }) {
-      const statuses = listSent(workspace, actor, { all }).statuses.toReversed();
+      const statuses = listSent(workspace, actor, { all }).statuses.toReversed().map(
+        answerChecker(workspace),
+      );
       return rows(
         statuses.map((status) => {
           const { message, state = "unknown", thread } = status;
           return [
             message,
             thread?.answer
-              ? `${endingText(status)}${earlierClause(status)}`
-              : stateWord(state) + askedBackClause(status),
+              ? `${endingText(status)}${earlierClause(status)}${landingClause(status)}`
+              : stateWord(state) + askedBackClause(status) + landingClause(status),
           ];
         }),
         "There are none.",
@@ -201,9 +205,12 @@ export const MCP_TOOLS: Record<string, Tool> = {
           }${askedBackClause(status)}.`,
         ];
       }
-      const answers = answer ? [answer, ...later].map((one) => withBody(workspace.root, one)) : [];
+      const check = answerChecker(workspace);
+      const answers = answer
+        ? [check(answer), ...later].map((one) => withBody(workspace.root, one))
+        : [];
       return [
-        `${asked} was ${endingText(status)}.`,
+        `${asked} was ${endingText(status)}${answer ? "" : landingClause(check(status))}.`,
         ...answerNotes(status, later),
         ...answers.length > 0 ? wholeMessages(answers) : [],
       ];
@@ -324,7 +331,7 @@ export const MCP_TOOLS: Record<string, Tool> = {
   }),
   order: tool({
     description:
-      "Take an order (claim), say that it is done, or return it to the queue. Without an id, claim takes the oldest.",
+      "Take an order or an approved question (claim), say that an order is done, or return either. Without an id, claim takes the oldest order.",
     input: {
       action: z.enum(["claim", "done", "return"]),
       id: id.optional(),
@@ -339,7 +346,9 @@ export const MCP_TOOLS: Record<string, Tool> = {
         const order = await claimOrder(workspace, actor, id);
         const { messages, endWith, caution } = takenOrder(workspace, order);
         return [
-          `Took ${messageId(order)}. To end it, give ${endWith}.`,
+          `Took ${messageId(order)}. To end it, ${
+            isOrder(order) ? "give" : "reply to"
+          } ${endWith}.`,
           ...caution ? [caution] : [],
           ...wholeMessages(messages),
         ];

@@ -16,11 +16,19 @@ export async function run(call: Call): Promise<void> {
   try {
     const input = await readHookInput().catch(() => undefined);
     const workspace = workspaceOf(call);
-    await briefSession(workspace, actorOf(call, input?.cwd ?? "/"), {
+    const { session: id = "", cwd = "/" } = input ?? {};
+    const session = {
+      id,
+      cwd,
+      client: call.values.host ?? "claude",
+      began: workspace.clock(),
+      ids: [],
+    };
+    await briefSession(workspace, actorOf(call, cwd), {
       summaryOnly: call.switches["summary-only"] ?? false,
       command: agentCommandOf(call),
       host: clientNamed(call.values.host),
-      remember: (told) => beginSession(workspace, input?.session ?? "", told),
+      remember: (told) => beginSession(workspace, id, { ...told, session }),
       alerts: call.problems.map(({ message }) => `The hook's command is wrong: ${message}.`),
       write,
     });

@@ -3,6 +3,7 @@ import { bytesOf } from "../../core/decode.ts";
 import { EXIT } from "../../core/errors.ts";
 import { inertJson } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
+import { answerChecker } from "../../drafts/check_answers.ts";
 import { receive } from "../../mail/handle/receive.ts";
 import { type Inbox, readInbox } from "../../mail/read/inbox.ts";
 import { messageJson, type MessageWithBody, withBody } from "../../mail/read/show.ts";
@@ -10,6 +11,7 @@ import { identify } from "../../mail/who/identify.ts";
 import { refuseStrangers } from "../../mail/who/strangers.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isDebt, type Message } from "../../mailbox/message.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { agentMarker } from "../environment.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
@@ -34,11 +36,11 @@ function summary({ acting, messages, broadcasts, complete }: Inbox): string {
 /** No more than a host passes on uncut, since what is printed may be marked seen. */
 function printForAgent(
   call: Call,
-  root: string,
+  workspace: Workspace,
   inbox: Inbox,
 ): Message[] {
   const { program, places } = agentCommandOf(call);
-  const { lines, shown } = fencedInbox(root, inbox, {
+  const { lines, shown } = fencedInbox(workspace, inbox, {
     room: SAFE_BYTES - 500,
     more: `ask again, or run ${program} show ID${places}`,
   });
@@ -47,12 +49,14 @@ function printForAgent(
 }
 
 /** Returns the messages that were printed whole. */
-function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
+function printInbox(call: Call, workspace: Workspace, inbox: Inbox): Message[] {
+  const { root } = workspace;
+  const check = answerChecker(workspace);
   const { acting: { mailbox, repository }, messages, broadcasts, orders } = inbox;
   const whole: Message[] = [];
   // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
   const opened = (message: Message): MessageWithBody => {
-    const one = withBody(root, inbox.statusOf(message));
+    const one = withBody(root, check(inbox.statusOf(message)));
     if (one.body.known && one.body.value.whole) whole.push(message);
     return one;
   };
@@ -71,7 +75,7 @@ function printInbox(call: Call, root: string, inbox: Inbox): Message[] {
   }
   say(summary(inbox), "bold");
   for (const line of ordersLines(orders, `"coord order list"`)) say(line);
-  if (agentMarker()) return printForAgent(call, root, inbox);
+  if (agentMarker()) return printForAgent(call, workspace, inbox);
   for (const message of [...messages, ...broadcasts ?? []]) {
     print(["", ...messageLines(opened(message), stdoutScreen())]);
   }
@@ -98,7 +102,7 @@ export async function run(call: Call): Promise<number> {
     refuseStrangers(workspace, actor.folder);
   }
   const inbox = readInbox(workspace, actor);
-  const show = (): Message[] => printInbox(call, workspace.root, inbox);
+  const show = (): Message[] => printInbox(call, workspace, inbox);
   if (call.switches.deliver) await receive(workspace, inbox.acting, show);
   else show();
   return inbox.complete ? EXIT.ok : EXIT.partial;

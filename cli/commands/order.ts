@@ -6,6 +6,7 @@ import { textOfBody } from "../../mail/send/letter.ts";
 import { sendToAll } from "../../mail/send/send.ts";
 import { heldNotice } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
+import { isOrder } from "../../mailbox/message.ts";
 import type { Call } from "../arguments/call.ts";
 import { bodyOf } from "../arguments/stdin.ts";
 import { dueFlag } from "../arguments/times.ts";
@@ -71,8 +72,9 @@ export async function claim(call: Call): Promise<void> {
   const id = messageId(order);
   reportAct(`Took ${id}`, () => {
     const { messages, endWith, caution } = takenOrder(workspace, order);
+    const end = isOrder(order) ? `order done ${endWith}` : `send --reply-to ${endWith}`;
     say(
-      `Took ${id}. End it with \`coord order done ${endWith}\`, or give it back with \`coord order return ${id}\``,
+      `Took ${id}. End it with \`coord ${end}\`, or give it back with \`coord order return ${id}\``,
     );
     if (caution) say(caution, "yellow");
     printMessages(messages);
@@ -95,7 +97,11 @@ async function giveBack(call: Call): Promise<void> {
     reference: call.operands[0],
     step: "return",
   });
-  reportAct(`Order ${messageId(order)} is pending again`);
+  reportAct(
+    isOrder(order)
+      ? `Order ${messageId(order)} is pending again`
+      : `${messageId(order)} is no longer taken`,
+  );
 }
 
 export { giveBack as return };

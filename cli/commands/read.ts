@@ -1,6 +1,7 @@
 import { shortAge } from "../../core/duration.ts";
 import { EXIT } from "../../core/errors.ts";
 import { localTime } from "../../core/time.ts";
+import { answerChecker } from "../../drafts/check_answers.ts";
 import { listSent, sentJson } from "../../mail/read/sent.ts";
 import { messageJson, showMessage, withBody } from "../../mail/read/show.ts";
 import { showThread } from "../../mail/read/thread.ts";
@@ -8,7 +9,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { isBroadcast, mailboxTitle } from "../../mailbox/kinds.ts";
 import { relativePath } from "../../mailbox/message.ts";
 import { hasEnded, type MailStatus } from "../../questions/status.ts";
-import { answerText, earlierClause, stateWord } from "../../questions/wording.ts";
+import { answerText, earlierClause, landingClause, stateWord } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { actorOf, styleOf, workspaceOf } from "../from_call.ts";
 import { awaitAnswers } from "../terminal/await_answers.ts";
@@ -20,7 +21,7 @@ import { threadLines } from "../views/message_view.ts";
 
 export function runShow(call: Call): void {
   const workspace = workspaceOf(call);
-  const shown = showMessage(workspace, actorOf(call), call.operands[0]);
+  const shown = answerChecker(workspace)(showMessage(workspace, actorOf(call), call.operands[0]));
   if (call.switches.json) return printJson(messageJson(workspace.root, shown));
   const { message, part } = shown;
   const style = styleOf(call);
@@ -49,7 +50,7 @@ export function runThread(call: Call): Exit {
     reference: call.operands[0],
   });
   const { root } = workspace;
-  const thread = statuses.map((one) => withBody(root, one));
+  const thread = statuses.map(answerChecker(workspace)).map((one) => withBody(root, one));
   if (call.switches.json) {
     printJson(
       thread.map((one) => ({
@@ -73,10 +74,9 @@ function stateText(status: MailStatus): string {
 export function runSent(call: Call): Exit {
   const { all, json } = call.switches;
   using reading = progress("Reading mailboxes");
-  const { mailbox, statuses, complete } = listSent(workspaceOf(call), actorOf(call), {
-    ...reading,
-    all,
-  });
+  const workspace = workspaceOf(call);
+  const { mailbox, complete, ...listed } = listSent(workspace, actorOf(call), { ...reading, all });
+  const statuses = listed.statuses.map(answerChecker(workspace));
   if (json) printJson(statuses.map(sentJson));
   else if (statuses.length > 0) {
     printMail(listLines(
@@ -87,7 +87,7 @@ export function runSent(call: Call): Exit {
           messageId(message),
           shortAge(message.age),
           mailboxTitle(message.mailbox),
-          stateText(status),
+          stateText(status) + landingClause(status),
           message.header.subject ?? "",
         ];
       }),

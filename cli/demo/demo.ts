@@ -4,19 +4,24 @@ import { shellWord } from "../../core/escape.ts";
 import { HASH_DIGITS } from "../../core/hash.ts";
 import { runProcess } from "../../core/process.ts";
 import type { Program } from "../../core/program.ts";
-import { SECOND } from "../../core/time.ts";
+import { DAY, SECOND } from "../../core/time.ts";
 import { type DraftWithEvidence, waitingAgentDrafts } from "../../drafts/written/examine.ts";
 import { saveProposal } from "../../drafts/written/proposals.ts";
 import { secondReadingFields } from "../../drafts/written/second_reading.ts";
 import { verdictIn } from "../../drafts/written/verdict.ts";
+import { approve } from "../../mail/handle/approve.ts";
+import { writtenAt } from "../../mail/landing/written_at.ts";
 import { search } from "../../mail/read/search.ts";
 import { type ConversationStatuses, showThread } from "../../mail/read/thread.ts";
 import { renderLetter, replyKeys } from "../../mail/send/letter.ts";
+import { reply } from "../../mail/send/reply.ts";
+import { send } from "../../mail/send/send.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Digest } from "../../sweeper/digest/types.ts";
 import type { CommandStyle } from "../../sweeper/digest/wording.ts";
+import { liveDigest } from "../../sweeper/live_digest.ts";
 import { sweep } from "../../sweeper/supervisor.ts";
-import { headAround } from "../../workspace/git/head.ts";
+import { gitIfAny } from "../../workspace/git/command.ts";
 import { openState } from "../../workspace/state/open_state.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { writeSampleMail } from "./sample_mail.ts";
@@ -30,12 +35,36 @@ export interface DemoRequest {
   clock: () => number;
 }
 
-/** Makes the sample checkouts real, for the board. Without git, it shows their trees as unknown. */
-async function commitCheckouts(folder: string, path: string = ""): Promise<void> {
-  const script = `for repo in *; do (cd "$repo" && git init -q -b main && git add -A &&
-    git -c user.name=demo -c user.email=demo@example.invalid commit -qm Start); done`;
+/** Runs some commands of git. Without git, the board shows the trees as unknown. */
+async function runScript(folder: string, script: string, path: string = ""): Promise<void> {
+  const commit =
+    `commit() { git add -A && git -c user.name=demo -c user.email=demo@example.invalid commit -qm "$1"; }`;
   const env = { PATH: path, GIT_CONFIG_NOSYSTEM: "1" };
-  await runProcess(["/bin/sh", "-c", script], { cwd: folder, env, timeout: 10 * SECOND });
+  await runProcess(["/bin/sh", "-c", `${commit}; ${script}`], {
+    cwd: folder,
+    env,
+    timeout: 10 * SECOND,
+  });
+}
+
+const START_EACH = `for repo in *; do (cd "$repo" && git init -q -b main && commit Start); done`;
+const WORK_ON_A_BRANCH =
+  `git checkout -qb refund-page && echo "Refunds take 5 days." >refunds.md && commit "Add a page on refunds"`;
+
+/** A request that is approved, and then answered "Done" from a branch that nobody merges. */
+async function playUnlandedWork(workspace: Workspace, docs: string): Promise<void> {
+  const reference = messageId(
+    await send(workspace, { mailbox: "billing" }, {
+      to: "docs",
+      kind: "question",
+      subject: "Please add a page on refunds",
+      body: "Support answers this by hand each day.",
+    }),
+  );
+  await approve({ ...workspace, hasTerminal: true, confirm: () => true }, undefined, { reference });
+  await runScript(docs, WORK_ON_A_BRANCH, workspace.searchPath);
+  await reply(workspace, { folder: docs }, { reference, body: "Done, and published." });
+  await runScript(docs, "git checkout -q main", workspace.searchPath);
 }
 
 const SAMPLE_ANSWER = "By cursor. Pass one response's next_cursor as ?cursor= in the next. " +
@@ -65,7 +94,7 @@ function draftSample(
     "draft-id": randomHex(HASH_DIGITS),
     "drafted-by": "nobody (a sample)",
     checkout,
-    ...headAround(workspace, checkout),
+    ...writtenAt(gitIfAny(workspace, checkout)),
     ...secondReadingFields(objection ? { result: "objects", objection } : undefined),
   };
   const letter = {
@@ -106,7 +135,8 @@ export async function runDemo(
     warn() {},
   };
   writeSampleMail(workspace.root, { checkouts: `${folder}/src`, now: clock() });
-  await commitCheckouts(`${folder}/src`, path);
+  await runScript(`${folder}/src`, START_EACH, path);
+  await playUnlandedWork(workspace, `${folder}/src/docs`);
   draftSample(workspace, `${folder}/src/api`, "paginated", SAMPLE_ANSWER);
   draftSample(workspace, `${folder}/src/api`, "CSV", SAMPLE_VERDICT);
   draftSample(workspace, `${folder}/src/api`, "idempotency", DISPUTED_ANSWER, SAMPLE_OBJECTION);
@@ -116,5 +146,12 @@ export async function runDemo(
   const { digest, errors } = await sweep(workspace, { program, style, announce() {} });
   if (digest === undefined) throw errors[0];
   const thread = showThread(workspace, { folder }, { reference: digest.answers.items[0].id });
-  return { folder, digest, style, thread, drafts: waitingAgentDrafts(workspace) };
+  const { unlanded } = liveDigest(workspace, { since: DAY });
+  return {
+    folder,
+    digest: { ...digest, unlanded },
+    style,
+    thread,
+    drafts: waitingAgentDrafts(workspace),
+  };
 }

@@ -1,5 +1,6 @@
 import { exactDuration } from "../../core/duration.ts";
 import { type CoordError, EXIT, failure } from "../../core/errors.ts";
+import { answerChecker } from "../../drafts/check_answers.ts";
 import { messageJson, withBody } from "../../mail/read/show.ts";
 import { waitForEach } from "../../mail/read/wait.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -10,6 +11,7 @@ import {
   askedBackClause,
   earlierAnswers,
   howItEnded,
+  landingText,
 } from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
@@ -54,7 +56,8 @@ export async function awaitAnswers(
   for await (const { at, status, answer, later = [] } of waits) {
     const { message } = status;
     const guessed = answer?.guessed;
-    const shown = answer && withBody(root, answer);
+    const check = answerChecker(workspace);
+    const shown = answer && withBody(root, check(answer));
     const error = disappointment(status, timeout);
     if (shown && !json) {
       if (!isSingle) say(`${mailboxTitle(message.mailbox)}, on ${messageId(message)}:`, "bold");
@@ -63,7 +66,14 @@ export async function awaitAnswers(
       if (guessed) {
         say("Only its subject says that this is the answer, which is a guess.", "yellow");
       }
-    } else if (!error && !json) say(`Order ${messageId(message)} is done.`);
+    } else if (!error && !json) {
+      const { landing } = check(status);
+      say(
+        `Order ${messageId(message)} is done.${
+          landing ? ` The work ${landingText(landing)}.` : ""
+        }`,
+      );
+    }
     if (error && isSingle) throw error;
     if (error) {
       workspace.warn(error);

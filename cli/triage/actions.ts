@@ -1,8 +1,9 @@
 // What the keys do. Each action asks the session, and changes the mode.
-import { openingOf } from "../../agents/open_agent.ts";
+import { type Opening, openingOf } from "../../agents/open_agent.ts";
 import { inert, isInert } from "../../core/escape.ts";
 import { baseName } from "../../core/paths.ts";
 import { start } from "../../core/process.ts";
+import { SECOND } from "../../core/time.ts";
 import { counted, shortened } from "../../core/words.ts";
 import { LONGEST_REASON } from "../../drafts/decide.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
@@ -19,6 +20,9 @@ import { type Confirming, LIST } from "./mode.ts";
 import { likelyMeant, stepFor, threadKeyOf } from "./preview.ts";
 import { type Stage, startTyping } from "./stage.ts";
 import { takeUpUnsent } from "./unsent.ts";
+
+// A client that cannot resume a session exits within this time.
+const FAILS_WITHIN = 5 * SECOND;
 
 /** False, having shown more of it, while some of what would be sent has not been on the screen. */
 function isSeen({ frame, session }: Stage): boolean {
@@ -50,6 +54,9 @@ export async function sendShown(stage: Stage, row: Row): Promise<void> {
   if (hasDraftFor(stage, row)) return await sendDraft(stage, row);
   if (stepFor(row)) return await takeStep(stage, row);
   if (!isSeen(stage)) return;
+  if (row.unlanded) {
+    return stage.session.say("There is nothing to send; r sends it back, and d accepts it.");
+  }
   if (row.notice) return stage.session.say("It is a notice; d archives it.");
   stage.session.say(
     `There is no draft to send; r replies${
@@ -104,7 +111,11 @@ export async function sendConfirmed(
   if (what === "approval") return void await session.approve(mode.rows ?? [row]);
   if (what === "doubted") return void await act(stage, row);
   const isSent =
-    await (what === "edit" ? session.release(row, body) : session.reply(row, { body, choice }));
+    await (what === "edit"
+      ? session.release(row, body)
+      : row.unlanded
+      ? session.sendBack(row, body)
+      : session.reply(row, { body, choice }));
   if (!isSent && choice === undefined) sayKept(session, keyOf(mode));
 }
 
@@ -185,26 +196,41 @@ export async function proposeAll(stage: Stage): Promise<void> {
   stage.mode = { name: "planning", plan: left, sentences };
 }
 
-/** Under tmux the agent gets a window of its own, so that several can run. Elsewhere it has the terminal until it ends. */
-export async function openAgent(stage: Stage, about: Message | Work): Promise<void> {
+/** Runs an agent on this terminal, or under tmux in a window of its own. Returns its exit code, unless it is still running. */
+async function runAgent(
+  stage: Stage,
+  mailbox: string,
+  opening: Opening,
+): Promise<{ code?: number; isAtOnce: boolean }> {
+  if (await isInTmuxPane()) return { code: await openWindow(mailbox, opening), isAtOnce: true };
+  const { command, cwd, env } = opening;
+  const started = performance.now();
+  const { code } = await stage.lend(() => start(command, { cwd, env }).status);
+  stage.session.follow(true);
+  return { code, isAtOnce: performance.now() - started < FAILS_WITHIN };
+}
+
+export async function openAgent(
+  stage: Stage,
+  about: Message | Work,
+  isNew: boolean,
+): Promise<void> {
   const { session } = stage;
   const opening = await openingOf(session.workspace, session.account, {
     about,
+    isNew,
     command: stage.agentCommand,
   });
-  const { command, cwd, env } = opening;
-  if (await isInTmuxPane()) {
-    const code = await openWindow(about.mailbox, opening);
-    if (code === undefined) {
-      return session.say(`The agent of ${about.mailbox} has a window of its own.`);
-    }
-    const where = code === 0 ? "" : "; its window shows why";
-    return session.say(`${baseName(command[0])} exited ${code} at once${where}.`, true);
-  }
-  const { success, code } = await stage.lend(() => start(command, { cwd, env }).status);
-  session.follow(true);
-  if (!success) session.say(`${baseName(command[0])} exited ${code}.`, true);
-  else if ("file" in about && session.remarks.length === 0) {
+  const { code, isAtOnce } = await runAgent(stage, about.mailbox, opening);
+  // The client no longer has that session.
+  if (code && isAtOnce && opening.isResumed) return await openAgent(stage, about, true);
+  if (code === undefined) session.say(`The agent of ${about.mailbox} has a window of its own.`);
+  else if (code !== 0 || (isAtOnce && await isInTmuxPane())) {
+    session.say(
+      `${baseName(opening.command[0])} exited ${code}${isAtOnce ? " at once" : ""}.`,
+      true,
+    );
+  } else if ("file" in about && session.remarks.length === 0) {
     session.say(`${messageId(about)} is still owed.`);
   }
 }

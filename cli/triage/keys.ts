@@ -1,6 +1,7 @@
 import { hanging, pad } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
+import { onlyUnlanded } from "../../mail/board/work.ts";
 import { HUMAN } from "../../mailbox/kinds.ts";
 import {
   acknowledge,
@@ -65,6 +66,7 @@ function onTargets(run: (stage: Stage, rows: Row[]) => unknown, isEager?: boolea
 }
 
 const back: KeyCommand = { isEager: true, run: (stage) => stage.mode = LIST };
+const replyToQuestion = onQuestion((stage, row) => replyInLine(stage, row));
 const closeQuestions = onTargets((stage, rows) =>
   hasSeenFollowUps(stage, rows) && stage.session.close(rows)
 );
@@ -129,9 +131,12 @@ const KEYS: Key[] = [{
   command: onQuestion((stage, row, key) => choose(stage, row, Number(key)), true),
 }, {
   keys: ["r"],
-  help: "reply in a line; you see it, and y sends it",
-  hint: ({ thread }) => thread && "reply",
-  command: onQuestion((stage, row) => replyInLine(stage, row), true),
+  help: "reply in a line, or send work back with your words; you see it, and y sends it",
+  hint: ({ thread, unlanded }) => unlanded ? "send back" : thread && "reply",
+  command: onRow(
+    (stage, row, key) => row.unlanded ? replyInLine(stage, row) : replyToQuestion.run(stage, key),
+    true,
+  ),
 }, {
   keys: ["e"],
   help: "reply in your editor, or edit the drafted answer",
@@ -140,7 +145,7 @@ const KEYS: Key[] = [{
   command: onRow((stage, row) =>
     row.written && row.written.status !== "stale"
       ? edit(stage, row, "edit")
-      : row.thread && edit(stage, row, "reply")
+      : (row.thread ?? row.unlanded) && edit(stage, row, "reply")
   ),
 }, {
   keys: ["x"],
@@ -167,17 +172,20 @@ const KEYS: Key[] = [{
 }, {
   keys: ["P"],
   help: "have every missing answer drafted, after one plan and one y",
-  hint: ({ hasAgent, written, finding }) => hasAgent && !written && !finding && "all",
+  hint: ({ hasAgent, thread, written, finding }) =>
+    hasAgent && thread && !written && !finding && "all",
   command: { run: proposeAll },
 }, {
   keys: ["d"],
-  help: "close it: archive it without an answer",
-  hint: ({ thread, notice }) => (thread ?? notice) && "close",
+  help: "close it: archive it without an answer, or accept work as it is",
+  hint: ({ thread, notice, unlanded }) => unlanded ? "accept" : (thread ?? notice) && "close",
   forSeveral: "close",
   command: onRow((stage, row, key) =>
-    row.notice && stage.session.list.selected.size === 0
-      ? stage.session.close([row])
-      : closeQuestions.run(stage, key)
+    row.thread || stage.session.list.selected.size > 0 || !(row.notice ?? row.unlanded)
+      ? closeQuestions.run(stage, key)
+      : row.unlanded
+      ? stage.session.accept(row)
+      : stage.session.close([row])
   ),
 }, {
   keys: ["z"],
@@ -193,23 +201,29 @@ const KEYS: Key[] = [{
   command: onTargets(forwardTo, true),
 }, {
   keys: ["v", "enter"],
-  help: "read each cited file whole, and the whole thread; Enter starts at the thread",
-  hint: ({ id }) => id && "read",
+  help: "read each cited file or the diff, and the whole thread; Enter starts at the thread",
+  hint: ({ id, unlanded }) => unlanded?.landing.base ? "diff" : id && "read",
   command: {
     isEager: true,
     run: (stage, key) =>
       stage.session.list.current && (stage.mode = { name: "reading", startsAtCode: key === "v" }),
   },
 }, {
-  keys: ["o"],
-  help: "open the repository's agent in its checkout, and come back afterwards",
+  keys: ["o", "O"],
+  label: "o",
+  help: "open the repository's agent, in the session that was waiting; O opens a new session",
   hint: ({ hasAgent, hasBoard }) => hasBoard ? "open its agent" : hasAgent && "open",
   command: {
     isAimed: true,
-    run(stage) {
+    run(stage, key) {
       const { list } = stage.session;
-      const about = isOnBoard(stage) ? list.board[list.onBoard] : list.current?.thread?.request;
-      return about && openAgent(stage, about);
+      const { thread, unlanded } = list.current ?? {};
+      const about = isOnBoard(stage)
+        ? list.board[list.onBoard]
+        : unlanded
+        ? onlyUnlanded(unlanded.thread)
+        : thread?.request;
+      return about && openAgent(stage, about, key === "O");
     },
   },
 }, {
@@ -220,7 +234,7 @@ const KEYS: Key[] = [{
   command: { isEager: true, run: (stage) => stage.mode = { name: "board" } },
 }, {
   keys: ["u"],
-  help: "undo the last close, snooze or approval",
+  help: "undo the last close, snooze, approval or acceptance",
   hint: () => "undo",
   command: { run: ({ session }) => session.undo() },
 }, {
@@ -275,7 +289,8 @@ export function helpLines(screen: Screen): string[] {
 export function listHints(session: Session, { isWhole: isSeen, page }: Seen): Hint[] {
   const isDoubted = page?.doubt !== undefined;
   const { current: row, selected, scope } = session.list;
-  const hasAgent = row?.thread !== undefined && mailboxOf(session, row)?.checkout === "present";
+  const hasAgent = (row?.thread ?? row?.unlanded) !== undefined &&
+    mailboxOf(session, row!)?.checkout === "present";
   const hasBoard = session.list.isEmptied && session.list.board.length > 0;
   return KEYS.flatMap(({ keys: [key], label = key, hint, forSeveral }): Hint[] => {
     const words = selected.size > 0
@@ -322,7 +337,7 @@ export function keysOf(mode: Mode): Record<string, KeyCommand> {
       return { y: { run }, n: back, q: back, escape: back };
     }
     case "board":
-      return { o: LIST_KEYS.o, q: LIST_KEYS.q, tab: back, escape: back };
+      return { o: LIST_KEYS.o, O: LIST_KEYS.o, q: LIST_KEYS.q, tab: back, escape: back };
     case "quitting":
       return { y: { run: (stage) => stage.quit() }, n: back, escape: back };
     case "help":

@@ -1,3 +1,4 @@
+import { evidenceIn } from "../../drafts/code/evidence.ts";
 import {
   type Listed,
   readRows,
@@ -7,6 +8,7 @@ import {
 } from "../../drafts/triage_rows.ts";
 import { versionOf } from "../../drafts/written/examine.ts";
 import { type Work, workIn } from "../../mail/board/work.ts";
+import type { Unlanded } from "../../mail/landing/ended_work.ts";
 import { folded } from "../../mail/read/search.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
@@ -16,10 +18,14 @@ import { changedSince } from "../../questions/changes.ts";
 import { checked } from "../../workspace/state/check_state.ts";
 import type { Watched, Workspace } from "../../workspace/workspace.ts";
 import { diskMark, markOf } from "./disk_mark.ts";
+import { Landings } from "./landings.ts";
 
 /** Whether every word is in a row's names, its subject or its id. */
-function fitsFilter({ id, mailbox, thread, written, notice }: Row, words: string[]): boolean {
-  const { from = "", subject = "" } = (thread?.request ?? notice)?.header ??
+function fitsFilter(
+  { id, mailbox, thread, unlanded, written, notice }: Row,
+  words: string[],
+): boolean {
+  const { from = "", subject = "" } = ((thread ?? unlanded?.thread)?.request ?? notice)?.header ??
     { from: written?.to, subject: written?.subject };
   const text = folded(`${id} ${mailboxTitle(mailbox)} ${from} ${subject}`);
   return words.every((word) => text.includes(word));
@@ -35,6 +41,9 @@ export class List {
   /** The rows that have come or changed since the list was opened, and have not been visited since. */
   readonly unvisited = new Set<string>();
   listed: Listed;
+  /** The rows of `listed`, and after them the work that has not landed. */
+  all: Row[] = [];
+  readonly landings: Landings;
   /** The mailbox that the board's cursor is on, which it follows when the ranking changes. */
   #chosen?: string;
   #board?: Work[];
@@ -47,7 +56,37 @@ export class List {
       listMailboxes(checked(workspace).root).map((name) => ({ name })),
     );
     this.listed = readRows(workspace, scope, watched);
-    this.setFilter("");
+    this.landings = new Landings(workspace);
+    this.landings.update(this.listed.work.ended);
+    this.#gatherRows();
+  }
+
+  get #unlanded(): Unlanded[] {
+    return this.listed.work.ended.flatMap((thread) => {
+      const landing = this.landings.of(thread);
+      return landing && landing.state !== "merged" ? [{ thread, landing }] : [];
+    });
+  }
+
+  #gatherRows(): void {
+    const { rows, work: { threads } } = this.listed;
+    const work = this.scope.onlyDrafts ? [] : this.#unlanded.map((unlanded): Row => {
+      const { request } = unlanded.thread;
+      return { id: messageId(request), mailbox: request.mailbox, unlanded, threads };
+    });
+    this.all = [...rows, ...work];
+    if (this.#board) this.#chosen = this.#board[this.onBoard]?.mailbox;
+    this.#board = undefined;
+    this.setFilter(this.filter);
+  }
+
+  /** Asks git about some more of the work. Returns whether the current row has changed by that. */
+  followLandings(): boolean {
+    const before = this.current;
+    if (!this.landings.update(this.listed.work.ended)) return false;
+    this.#gatherRows();
+    return before?.id !== this.current?.id ||
+      before?.unlanded?.landing !== this.current?.unlanded?.landing;
   }
 
   get current(): Row | undefined {
@@ -56,9 +95,11 @@ export class List {
 
   /** Ranking it reads archives, so that waits until somebody looks. */
   get board(): Work[] {
-    this.#board ??= workIn(this.listed.mail, this.listed.threads).filter(({ mailbox }) =>
-      (this.scope.mailbox ?? mailbox) === mailbox
-    );
+    this.#board ??= workIn(
+      this.listed.mail,
+      this.listed.threads,
+      this.#unlanded.map(({ thread }) => thread),
+    ).filter(({ mailbox }) => (this.scope.mailbox ?? mailbox) === mailbox);
     return this.#board;
   }
 
@@ -72,7 +113,7 @@ export class List {
 
   /** Nothing is left to decide, so the board takes its place. */
   get isEmptied(): boolean {
-    return this.listed.rows.length === 0 && !this.scope.onlyDrafts;
+    return this.all.length === 0 && this.landings.waiting === 0 && !this.scope.onlyDrafts;
   }
 
   /** What a key for several acts on: the selected questions, or else the current one. */
@@ -96,6 +137,12 @@ export class List {
     this.#fileMark = this.#currentFiles();
   }
 
+  /** Reads the files that the next row cites, so that moving there need not wait for git. */
+  readAhead(): void {
+    const { written, finding: draft = written } = this.rows[this.at + 1] ?? {};
+    if (draft) evidenceIn(draft.file.body, draft.code);
+  }
+
   /** False if it is not listed. */
   goTo(id: string | undefined): boolean {
     const at = this.rows.findIndex((row) => row.id === id);
@@ -113,9 +160,7 @@ export class List {
     const later = this.rows.slice(this.at);
     const words = folded(filter).split(/\s+/).filter(Boolean);
     this.filter = filter;
-    this.rows = words.length === 0
-      ? this.listed.rows
-      : this.listed.rows.filter((row) => fitsFilter(row, words));
+    this.rows = words.length === 0 ? this.all : this.all.filter((row) => fitsFilter(row, words));
     const places = new Map(this.rows.map(({ id }, at) => [id, at]));
     // Nothing out of sight stays selected.
     for (const id of this.selected) if (!places.has(id)) this.selected.delete(id);
@@ -137,8 +182,7 @@ export class List {
     // Taken first, so that no change falls between the two. A new mailbox or outbox costs one more reading.
     this.#mark = diskMark(workspace, this.listed.mail.mailboxes);
     this.listed = readRows(workspace, this.scope, keepsHandled ? { earlier } : {});
-    if (this.#board) this.#chosen = this.#board[this.onBoard]?.mailbox;
-    this.#board = undefined;
+    this.landings.update(this.listed.work.ended);
     const { threads } = this.listed;
     const listed = threads.linkedTo(
       this.listed.rows.flatMap(({ thread }) => thread?.request ?? []),
@@ -150,11 +194,13 @@ export class List {
       this.unvisited.add(id);
       this.selected.delete(id);
     }
-    this.setFilter(this.filter);
+    this.#gatherRows();
     const draftsOf = (row?: Row): string =>
       `${row?.id} ${
         row?.written && versionOf(row.written)
-      } ${row?.acknowledgement?.text} ${row?.finding?.file.id} ${row?.finding?.outdated}`;
+      } ${row?.acknowledgement?.text} ${row?.finding?.file.id} ${row?.finding?.outdated} ${
+        row?.unlanded && [row.unlanded.landing.commit, row.unlanded.thread.messages.length]
+      }`;
     return wasEdited || changed.has(before?.id ?? "") ||
       draftsOf(before) !== draftsOf(this.current);
   }

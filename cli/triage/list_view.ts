@@ -24,6 +24,13 @@ interface Cells {
   isLate: boolean;
 }
 
+const LANDING_TAGS = {
+  "no-commit": "no commit",
+  "on-branch": "not merged",
+  "unknown": "landed?",
+  "merged": "merged",
+};
+
 function verdictTag({ kind, to = "" }: Verdict): string {
   return kind === "elsewhere"
     ? inert(`ask ${shortened(to, 20)}`)
@@ -51,6 +58,7 @@ function tagsOf({ drafting, list }: Session, row: Row): string[] {
         ? finding.outdated ? "outdated" : verdictTag(finding)
         : rejection !== undefined && "rejected"),
     row.notice && "notice",
+    row.unlanded && LANDING_TAGS[row.unlanded.landing.state],
     thread?.kind === "order" && (thread.state === "claimed" ? "taken" : "order"),
     thread?.approval && (thread.approval.machine ? "approved?" : "approved"),
     thread?.state === "snoozed" && "snoozed",
@@ -66,7 +74,7 @@ function tagsOf({ drafting, list }: Session, row: Row): string[] {
 function cellsOf(session: Session, row: Row): Cells {
   const { thread, written, acknowledgement, mailbox, threads } = row;
   const due = thread && pressingDeadline(thread, threads.now);
-  const message = thread?.request ?? row.notice;
+  const message = (thread ?? row.unlanded?.thread)?.request ?? row.notice;
   const [from, to] = message
     ? [message.header.from ?? "?", mailbox]
     : [mailbox, (written ?? acknowledgement)!.to ?? "?"];
@@ -135,12 +143,15 @@ export function countsText({ rows, snoozeEnds, mail }: Listed): string[] {
 }
 
 export function headLine({ list, drafting }: Session, counts: string[], screen: Screen): string {
-  const { rows, at, filter, selected, scope } = list;
+  const { rows, at, filter, selected, scope, landings } = list;
+  const unlanded = list.all.length - list.listed.rows.length;
   const facts = [
     selected.size > 0 && `${selected.size} selected`,
     filter !== "" && `filter: ${inert(filter)}`,
     drafting.busy.size > 0 && `${drafting.busy.size} drafting`,
     ...counts,
+    unlanded > 0 && `${unlanded} not landed`,
+    landings.waiting > 0 && `asking git about ${landings.waiting}`,
   ].filter(Boolean).join(", ");
   const title = `coord ${scope.onlyDrafts ? "review" : "triage"} (${
     Math.min(at + 1, rows.length)
@@ -148,7 +159,8 @@ export function headLine({ list, drafting }: Session, counts: string[], screen: 
   return paint(screen, "bold", title) + fit(facts && `  ${facts}`, screen.width - title.length);
 }
 
-export function emptyText({ filter, scope, listed: { mail, snoozeEnds } }: List): string {
+export function emptyText({ filter, scope, landings, listed: { mail, snoozeEnds } }: List): string {
+  if (landings.waiting > 0) return "Asking git whether the work has landed.";
   if (filter !== "") return "Nothing fits the filter. Esc clears it.";
   if (scope.onlyDrafts) {
     return "No drafts are waiting. t shows the questions, where p has one drafted.";
@@ -170,7 +182,7 @@ export function boardLines(list: List, height: number, screen: Screen): string[]
     const isCurrent = top + i === onBoard;
     const due = work.due === undefined ? "" : `; ${shortDue(work.due, list.listed.mail.now)}`;
     const text = `${isCurrent ? ">" : " "} ${pad(inert(work.mailbox), width)}  ${
-      workText(work)
+      inert(workText(work))
     }${due}`;
     return paint(screen, isCurrent ? "inverse" : undefined, fit(text, screen.width));
   });

@@ -4,9 +4,10 @@ import { paint, type Screen } from "../../core/screen.ts";
 import { shortened } from "../../core/words.ts";
 import type { StagedAcknowledgement } from "../../drafts/acknowledgements/examine.ts";
 import { changesFingerprint, changesNamedIn } from "../../drafts/code/changes.ts";
-import { type Row, threadMessagesOf } from "../../drafts/triage_rows.ts";
+import { type Row, threadMessagesOf, threadStartOf } from "../../drafts/triage_rows.ts";
 import { versionOf } from "../../drafts/written/examine.ts";
 import { objectionOf } from "../../drafts/written/second_reading.ts";
+import type { Unlanded } from "../../mail/landing/ended_work.ts";
 import { unconfirmedElsewhere } from "../../mail/who/consent.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
@@ -20,6 +21,7 @@ import { type CommandStyle, shortPath } from "../../sweeper/digest/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { EvidenceViewOptions } from "../views/evidence_view.ts";
 import { exchangeLines } from "../views/exchange_view.ts";
+import { landingLines } from "../views/landing_view.ts";
 import { quoted } from "../views/message_view.ts";
 import { verdictCodeLines, verdictLines } from "../views/verdict_view.ts";
 import { DISPUTED, doubtAbout, offeredLines } from "../views/written_view.ts";
@@ -154,6 +156,23 @@ function replyOffer(
   };
 }
 
+function workOffer(
+  workspace: Workspace,
+  unlanded: Unlanded,
+  { screen, confirming }: PageOptions,
+): Offer {
+  const { mailbox } = unlanded.thread.request;
+  return {
+    key: `${JSON.stringify(unlanded.landing)} ${confirming?.body}`,
+    lines: confirming
+      ? [
+        ...heading(`To ${mailbox}: the request again, approved, with your words`, screen),
+        ...quoted(revealedLines(confirming.body), screen, "green"),
+      ]
+      : landingLines(workspace, unlanded, screen),
+  };
+}
+
 function findingOffer(workspace: Workspace, row: Row, options: PageOptions): Offer {
   const { id, mailbox, thread, finding } = row;
   const approves = isApproving(row, options.confirming);
@@ -179,6 +198,7 @@ function isApproving(row: Row, confirming?: Confirming): boolean {
 function offerOf(workspace: Workspace, row: Row, options: PageOptions): Offer | undefined {
   const { written, acknowledgement, finding } = row;
   const { screen, confirming } = options;
+  if (row.unlanded) return workOffer(workspace, row.unlanded, options);
   if (confirming?.what === "reply") return replyOffer(workspace, row, confirming, screen);
   if (isApproving(row, confirming) || (finding && !written)) {
     return findingOffer(workspace, row, options);
@@ -212,8 +232,8 @@ export interface PageOptions extends EvidenceViewOptions {
 function pageOfRow(session: Session, row: Row, options: PageOptions): Page {
   const { workspace } = session;
   const { screen, confirming, isWriting } = options;
-  const message = row.thread?.request ?? row.notice ?? row.written?.original;
-  const isExact = isApproving(row, confirming);
+  const message = threadStartOf(row);
+  const isExact = isApproving(row, confirming) || (row.unlanded && confirming) !== undefined;
   const view = { root: workspace.root, threads: row.threads, screen, isExact };
   const thread = message ? exchangeLines(message, { ...view, news: row.written?.news }) : [];
   const remarks = remarksOn(session, row, isWriting).flatMap((one) =>

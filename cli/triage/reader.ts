@@ -2,11 +2,12 @@
 import { orNull } from "../../core/measured.ts";
 import type { Screen } from "../../core/screen.ts";
 import { evidenceIn, type Quote } from "../../drafts/code/evidence.ts";
-import type { Row } from "../../drafts/triage_rows.ts";
+import { type Row, threadStartOf } from "../../drafts/triage_rows.ts";
 import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { changedFileLines, citedFiles } from "../views/evidence_view.ts";
+import { workDiffLines } from "../views/landing_view.ts";
 import { threadLines } from "../views/message_view.ts";
 import type { Page } from "./pane.ts";
 import { pageOf } from "./preview.ts";
@@ -18,10 +19,11 @@ const LEAD_IN = 2;
 /** The whole conversation, and the line at which the row's own question starts. */
 function conversationLines(
   root: string,
-  { thread, notice, written, threads }: Row,
+  row: Row,
   screen: Screen,
 ): { lines: string[]; start: number } {
-  const message = thread?.request ?? notice ?? written?.original;
+  const { threads } = row;
+  const message = threadStartOf(row);
   if (message === undefined) return { lines: [], start: 0 };
   const id = messageId(message);
   const lines = threadLines(
@@ -59,7 +61,11 @@ export function readerPage(
     citations.push(...citedRows.map((at) => lines.length + at - LEAD_IN));
     lines = lines.concat(rows);
   }
-  const diffs = draft ? changedFileLines(draft, { screen }) : [];
+  const diffs = row.unlanded
+    ? workDiffLines(session.workspace, row.unlanded, screen)
+    : draft
+    ? changedFileLines(draft, { screen })
+    : [];
   const landmarks = [conversation.start, ...citations, ...diffs.length > 0 ? [lines.length] : []];
   return {
     ...page,
@@ -68,7 +74,7 @@ export function readerPage(
     required: { start: conversation.start, end: head.length + page.required.end - page.threadEnd },
     landmarks: landmarks.sort((a, b) => a - b),
     files: [...files, { path: "", line: lines.length }],
-    opensAt: (startsAtCode ? citations[0] : undefined) ?? conversation.start,
+    opensAt: startsAtCode && (row.unlanded ? landmarks[1] : citations[0]) || conversation.start,
   };
 }
 

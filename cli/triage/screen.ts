@@ -27,8 +27,10 @@ const CTRL_Z = "\x1a";
 
 /** Whatever Caps Lock or Shift made of it. */
 function nameOf(key: string): string {
-  // Caps Lock changes no key, except that P is one of its own.
-  return key === "P" ? key : (parseKey(key) ?? key).toLowerCase().replace("shift+", "");
+  // Caps Lock changes no key, except that O and P are keys of their own.
+  return key === "O" || key === "P"
+    ? key
+    : (parseKey(key) ?? key).toLowerCase().replace("shift+", "");
 }
 
 /** The terminal, while a session is on it. Every way out gives it back as it was. */
@@ -200,6 +202,7 @@ export class TriageScreen implements Stage {
     if (keys.some((key) => key !== keys[0])) return;
     if (keys.every(() => move(this, name))) {
       this.session.remarks = [];
+      setTimeout(() => this.session.list.readAhead());
       return this.#keyboard.blind();
     }
     const command = keysOf(this.mode)[name];

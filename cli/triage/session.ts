@@ -14,6 +14,7 @@ import { closeMail } from "../../mail/handle/close.ts";
 import { forward } from "../../mail/handle/forward.ts";
 import type { GuardedWorkspace } from "../../mail/handle/lock_threads.ts";
 import { reopen } from "../../mail/handle/reopen.ts";
+import { acceptWork, sendBack } from "../../mail/handle/settle_work.ts";
 import { snooze } from "../../mail/handle/snooze.ts";
 import { reply } from "../../mail/send/reply.ts";
 import { answeredMailbox } from "../../mail/send/route.ts";
@@ -44,6 +45,8 @@ export type Deed =
   | "closed"
   | "snoozed"
   | "approved"
+  | "accepted"
+  | "sent back"
   | "forwarded";
 
 /** A sentence for the person, about the last thing that happened. */
@@ -63,7 +66,8 @@ function requireAsShown(
   now: Threads,
   messages: Message[],
 ): void {
-  const ended = messages.map(now.statusOf).find(hasEnded);
+  const ended = messages.filter((one) => !hasEnded(shown.threads.statusOf(one))).map(now.statusOf)
+    .find(hasEnded);
   if (ended) throw failure(`${messageId(ended.message)} was handled meanwhile`, "");
   const linked = now.linkedTo(messages);
   const isNewlyHeld = heldIn(workspace, now, linked).some(({ id }) => !shown.heldIds.has(id));
@@ -139,9 +143,10 @@ export class Session {
     const { list } = this;
     const before = list.current;
     try {
-      if (!isDue && !list.isOutOfDate()) return false;
+      const isOutOfDate = isDue || list.isOutOfDate();
       this.#isDue = false;
-      if (!list.refresh() || before === undefined) return true;
+      const hasChanged = isOutOfDate ? list.refresh() : list.followLandings();
+      if (!hasChanged || before === undefined) return isOutOfDate;
       this.#changedAt = this.workspace.clock();
       if (before.id !== list.current?.id) this.say(this.#fateOf(before), true);
       else if (before.written?.id === list.current.written?.id) {
@@ -153,7 +158,11 @@ export class Session {
     return true;
   }
 
-  #fateOf({ id, thread }: Row): string {
+  #fateOf({ id, thread, unlanded }: Row): string {
+    if (unlanded) {
+      const isMerged = this.list.landings.of(unlanded.thread)?.state === "merged";
+      return isMerged ? `The work for ${id} has landed.` : `${id} was handled meanwhile.`;
+    }
     const [status] = statusesOf(this.workspace, thread ? [thread.request] : []);
     if (status === undefined || status.state === "waiting") return `The draft of ${id} is gone.`;
     return status.state === "snoozed"
@@ -196,8 +205,8 @@ export class Session {
   }
 
   /** Whom a reply would go to. It throws if none can be sent, so that nobody types in vain. */
-  addresseeOf({ thread }: Row): string {
-    return answeredMailbox(this.workspace, thread!.request);
+  addresseeOf({ thread, unlanded, mailbox }: Row): string {
+    return unlanded ? mailbox : answeredMailbox(this.workspace, thread!.request);
   }
 
   reply(row: Row, { body, choice }: { body: string; choice?: number }): Promise<boolean> {
@@ -218,6 +227,21 @@ export class Session {
       );
       const text = `Sent to ${mailboxTitle(replied.reply.mailbox)} as ${messageId(replied.reply)}.`;
       return [replied.isUnfinished ? "replied, but not archived" : "replied", text];
+    });
+  }
+
+  sendBack(row: Row, words: string): Promise<boolean> {
+    return this.#act([row], async (workspace) => {
+      await sendBack(workspace, row.id, words);
+      dropUnsent(workspace, row.id);
+      return ["sent back", `Sent back to ${row.mailbox}; Tab shows where to go.`];
+    });
+  }
+
+  accept(row: Row): Promise<boolean> {
+    return this.#act([row], async (workspace) => {
+      await acceptWork(workspace, row.id);
+      return ["accepted", `Accepted ${row.id} as it is; u undoes that.`];
     });
   }
 
@@ -382,6 +406,7 @@ export class Session {
     try {
       if (deed === "closed") await reopen(this.workspace, undefined, references);
       else if (deed === "snoozed") await snooze(this.workspace, undefined, { references });
+      else if (deed === "accepted") await acceptWork(this.workspace, references[0], false);
       else if (deed === "approved") {
         for (const reference of references) await unapprove(this.workspace, undefined, reference);
       } else if (deed === "rejected") throw failure("a rejection cannot be undone", "");
@@ -408,7 +433,7 @@ export class Session {
     const counts = [...Map.groupBy(this.#deeds, ({ deed }) => deed)].map(([deed, all]) =>
       `${all.flatMap(({ ids }) => ids).length} ${deed}`
     );
-    const { scope, listed: { rows } } = this.list;
+    const { scope, all: rows } = this.list;
     const left = scope.onlyDrafts ? counted(rows.length, "draft") : rows.length;
     return `${[...counts, `${left} left`].join(", ")}.`;
   }

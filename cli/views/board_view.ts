@@ -3,6 +3,7 @@ import { table } from "../../core/table.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { Board, BoardRow } from "../../mail/board/board.ts";
 import { inBoardOrder } from "../../mail/board/tabs.ts";
+import { waitsText } from "../../mail/board/work.ts";
 import { shortDue } from "../../questions/wording.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
@@ -16,8 +17,10 @@ function titles(isPiped: boolean): string[] {
 function cellsOf(row: BoardRow): string[] {
   const { name, status, pending, debt, orders, claims, oldest_claim_seconds, tree, free } = row;
   const note = [
+    row.unlanded && `${row.unlanded} not landed`,
     row.approved && `${row.approved} approved`,
     row.answers && counted(row.answers, "answer"),
+    waitsText(row.waits_for),
     row.machine && `on ${row.machine}`,
     row.due && shortDue(Date.parse(row.due), Date.now()),
     claims && `taken ${claimAge(oldest_claim_seconds)} ago`,

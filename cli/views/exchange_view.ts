@@ -12,6 +12,7 @@ import {
   type Message,
   optionLines,
   readBody,
+  sourceText,
 } from "../../mailbox/message.ts";
 import { earlierMessages, ownMessages } from "../../questions/exchange.ts";
 import type { Threads } from "../../questions/threads.ts";
@@ -50,11 +51,12 @@ function labelledLines(
 ): string[] {
   const { threads, screen, isExact } = options;
   const { role, retracted } = threads.statusOf(message);
-  const { from = "?", draftedBy, subject = "", inReplyTo } = message.header;
+  const { from = "?", draftedBy, subject = "", inReplyTo, commit } = message.header;
   const kind = !isQuestion(message) ? role : isInterim(message) ? "question back" : "question";
   const label = [
     `${lead}${kind} from ${shortened(from, 60)}`,
     draftedBy && `drafted by ${shortened(draftedBy, 40)}`,
+    commit && kind === "answer" && `on ${sourceText(message.header)}`,
     `${shortAge(message.age)} ago`,
     retracted && "retracted",
   ].filter(Boolean).join(", ");

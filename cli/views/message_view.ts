@@ -5,7 +5,7 @@ import { orNull } from "../../core/measured.ts";
 import { type Ink, paint, type Screen } from "../../core/screen.ts";
 import { table } from "../../core/table.ts";
 import { counted, shortened } from "../../core/words.ts";
-import { authorshipNotes, isVouchedFor, type MessageWithBody } from "../../mail/read/show.ts";
+import { gitFactLines, isVouchedFor, type MessageWithBody, notesOn } from "../../mail/read/show.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
 import { NOT_VALID } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -34,12 +34,14 @@ export function quoted(lines: string[], screen: Screen, ink: Ink = "dim"): strin
 
 /** A message's sender, subject and body, quoted. */
 export function quotedMessage(
-  { message: { header }, body }: MessageWithBody,
+  whole: MessageWithBody,
   screen: Screen,
 ): string[] {
+  const { message: { header }, body } = whole;
   const text = body.known ? body.value.text.replace(/^\s*\n/, "") : "";
   return quoted([
     ...headerLines(header),
+    ...gitFactLines(whole),
     ...(text.trim() === "" ? [] : inertLines(text)),
     ...optionLines(header),
   ], screen);
@@ -55,7 +57,7 @@ export function cutToRows(rows: string[], most: number, screen: Screen, how: str
 function remarksOn(whole: MessageWithBody, screen: Screen): string[] {
   const { message, body } = whole;
   // An agent gets that outside its fence.
-  const verdicts = agentMarker() ? [] : authorshipNotes(whole);
+  const verdicts = agentMarker() ? [] : notesOn(whole);
   const remarks = [
     forwardedId(message) &&
     `It was forwarded from ${shortened(message.header.forwardedFrom ?? "?", 40)}.`,

@@ -5,7 +5,7 @@ import type { Screen } from "../../core/screen.ts";
 import { evidenceIn } from "../../drafts/code/evidence.ts";
 import { type Findings, hasFound } from "../../drafts/written/findings.ts";
 import { type Verdict, verdictText } from "../../drafts/written/verdict.ts";
-import { sourceText } from "../../workspace/git/branch.ts";
+import { sourceText } from "../../mailbox/message.ts";
 import {
   changedFileLines,
   evidenceLines,

@@ -10,9 +10,8 @@ import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/wr
 import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
-import { optionLines } from "../../mailbox/message.ts";
+import { optionLines, sourceText } from "../../mailbox/message.ts";
 import type { HeldMessage } from "../../mailbox/outbox.ts";
-import { sourceText } from "../../workspace/git/branch.ts";
 import {
   changedFileLines,
   evidenceLines,

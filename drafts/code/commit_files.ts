@@ -70,9 +70,8 @@ export function remembered<T>(
   key: string,
   read: () => T,
 ): T {
-  if (!results.has(key)) results.set(key, read());
-  if (results.size > most) results.delete(results.keys().next().value!);
-  return results.get(key)!;
+  if (!results.has(key) && results.size >= most) results.delete(results.keys().next().value!);
+  return results.getOrInsertComputed(key, read);
 }
 
 const listings = new Map<string, CommitFiles>();

@@ -42,7 +42,8 @@ const USUAL_ENDING =
 const ALIAS = /^[@~$#][\w-]*\//;
 
 interface Index {
-  byBaseName: Map<string, string[]>;
+  /** The paths that have each base name, joined by NUL, since an array for each would double the memory. */
+  byBaseName: Map<string, string>;
   /** Every path between two newlines, which is quick to search. */
   lines: string;
 }
@@ -52,7 +53,11 @@ const indexes = new WeakMap<CommitFiles, Index>();
 function indexOf(listing: CommitFiles): Index {
   if (!indexes.has(listing)) {
     const paths = [...listing.files.keys()];
-    const byBaseName = Map.groupBy(paths, (path) => baseName(path).normalize());
+    const byBaseName = new Map<string, string>();
+    for (const path of paths) {
+      const name = baseName(path).normalize();
+      byBaseName.set(name, byBaseName.has(name) ? `${byBaseName.get(name)}\0${path}` : path);
+    }
     indexes.set(listing, { byBaseName, lines: `\n${paths.join("\n")}\n`.normalize() });
   }
   return indexes.get(listing)!;
@@ -60,7 +65,7 @@ function indexOf(listing: CommitFiles): Index {
 
 /** The file that a path leads to, or else all files whose paths end in it. */
 function filesAt(written: string, { listing, folder, top }: Surroundings): string[] {
-  const namesakes = indexOf(listing).byBaseName.get(basename(written));
+  const namesakes = indexOf(listing).byBaseName.get(basename(written))?.split("\0");
   // In "see a.ts and ../../b.ts", the second ".." must not cancel the words before it.
   if (namesakes === undefined || /\s.*\/\.\.\//.test(written)) return [];
   const at = (meant: string): string[] =>

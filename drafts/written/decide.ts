@@ -116,11 +116,17 @@ export function releaseAgentDraft(
     const notes = {
       "drafted-by": draft.author,
       "draft-id": id,
-      commit: file.fields.commit?.match(/^[0-9a-f]{40,64}$/)?.[0],
-      branch: file.fields.branch?.match(/^[\w./+-]{1,200}$/)?.[0],
       edited: body.trimEnd() === draft.body.trimEnd() ? undefined : "yes",
     };
-    const whole = { ...letter, body, notes, file: isHeld(file) ? file.message.file : undefined };
+    const { worktree, branch, commit, made, uncommitted } = file.header;
+    const writtenAt = { worktree, branch, commit, made, uncommitted };
+    const whole = {
+      ...letter,
+      body,
+      writtenAt,
+      notes,
+      file: isHeld(file) ? file.message.file : undefined,
+    };
     // This delivery is the commit point: before it nothing was sent, and after it only bookkeeping
     // is left.
     const replied = original && deliverReply(workspace, mail, original, whole);

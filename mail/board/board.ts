@@ -8,14 +8,17 @@ import { known, largestFirst, type Measured, orNull, unknown } from "../../core/
 import { isoTime } from "../../core/time.ts";
 import { gitDirAt, isBare, isMainCheckout, worktreesOf } from "../../mailbox/git.ts";
 import type { Mailbox, ScanOptions } from "../../mailbox/inboxes.ts";
+import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isDebt, isQuestion, type Message } from "../../mailbox/message.ts";
 import { inShellOrder } from "../../mailbox/names.ts";
 import { readOrders } from "../../mailbox/order_queue.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import { scan, threadsIn } from "../../questions/from_inboxes.ts";
+import { DEFAULT_POLICY } from "../../workspace/settings/policy.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import type { Snooze } from "../../workspace/state/snoozes.ts";
 import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
+import { unlandedWork } from "../landing/ended_work.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
 import { readStatus, type Status } from "./status.ts";
 import { readTree, type Tree } from "./tree.ts";
@@ -41,6 +44,10 @@ export interface BoardRow {
   approved: number | null;
   /** Answers that its agent has not dealt with. */
   answers: number | null;
+  /** The pieces of work that its agent has called done, and that have not landed. Null without a state folder. */
+  unlanded: number | null;
+  /** The mailboxes that it waits for. `@human` is the person. */
+  waits_for: string[];
   /** Pending orders. The board's heading for them is ORDRE. */
   orders: number | null;
   /**
@@ -87,6 +94,8 @@ export interface BoardOptions extends ScanOptions {
   state?: string;
   /** The requests that a person has put off, in place of those in the state folder. */
   snoozes?: Snooze[];
+  /** Milliseconds after which work that has not landed is no longer counted. Default: 30 days. */
+  backlogAfter?: number;
   /** The environment for git, which needs at least a PATH. */
   env: Record<string, string>;
 }
@@ -125,7 +134,7 @@ async function rowOf(
   checkout: Checkout,
   mailbox: Mailbox | undefined,
   { now, env }: BoardOptions,
-): Promise<Omit<BoardRow, "urgency" | "due" | "answers" | "approved">> {
+): Promise<Omit<BoardRow, "urgency" | "due" | "answers" | "approved" | "unlanded" | "waits_for">> {
   const { name, machine, otherOwner } = checkout;
   const folders = workingTrees(checkout);
   const path = orNull(folders)?.[0] ?? checkout.path ?? null;
@@ -160,8 +169,13 @@ export async function board(root: string, options: BoardOptions): Promise<Board>
   const mail = scan(root, { now, threads, state, machine });
   const mailboxes = new Map(mail.mailboxes.map((mailbox) => [mailbox.name, mailbox]));
   const [checkouts, skipped] = findCheckouts(mail, repos, machine);
+  const { env: { PATH: searchPath, HOME: home }, backlogAfter = DEFAULT_POLICY.backlogAfter } =
+    options;
+  const unlanded = state === undefined
+    ? []
+    : unlandedWork({ root, state, machine, searchPath, home }, mail, backlogAfter);
   const ranked = new Map(
-    workIn(mail, threadsIn(mail, snoozes))
+    workIn(mail, threadsIn(mail, snoozes), unlanded.map(({ thread }) => thread))
       .map((work, i) => [work.mailbox, { ...work, urgency: i + 1 }]),
   );
   const repositories = await pLimit(GITS_AT_ONCE).map(checkouts, async (checkout, i) => {
@@ -174,6 +188,8 @@ export async function board(root: string, options: BoardOptions): Promise<Board>
       free: row.free && !work,
       answers: count(work?.answers),
       approved: count(work?.requests.filter(({ approval }) => approval)),
+      unlanded: mail.log ? count(work?.unlanded) : null,
+      waits_for: work?.waitsFor.map(mailboxTitle) ?? [],
       urgency: work?.urgency ?? null,
       due: work?.due === undefined ? null : isoTime(work.due),
     };
@@ -193,10 +209,10 @@ export async function workspaceBoard(
   workspace: Workspace,
   options: Pick<BoardOptions, "env" | "onProgress">,
 ): Promise<Board> {
-  const { repos } = loadSettings(workspace);
+  const { repos, backlogAfter } = loadSettings(workspace);
   requireRoot(workspace);
   const walk = walkOf(workspace, options);
-  const result = await board(workspace.root, { ...options, ...walk, repos });
+  const result = await board(workspace.root, { ...options, ...walk, repos, backlogAfter });
   warnOfGaps(
     workspace,
     result.skipped.map((gap) => ({ ...gap, remedy: "correct the repos setting" })),

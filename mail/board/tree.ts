@@ -13,7 +13,7 @@ const GIT_TIMEOUT = 5 * SECOND;
 // Otherwise git refreshes the index, and runs the program that the repository's own config names.
 const GIT = ["git", "--no-optional-locks", "-c", "core.fsmonitor="];
 // Submodules are asked one by one, since each can have filters of its own.
-const STATUS = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"];
+const STATUS = ["status", "--porcelain", "--ignore-submodules=dirty"];
 
 /**
  * The top of the checkout. That is the folder itself, unless the folder is a package with a mailbox
@@ -42,6 +42,7 @@ function withoutFilters(keys: string[]): Record<string, string> {
 export async function readTree(
   checkout: string,
   env: Record<string, string>,
+  untracked: "normal" | "no" = "normal",
 ): Promise<Measured<Tree>> {
   // Inside a git hook, GIT_DIR and its kin would point every call at one repository.
   const kept = Object.entries(env).filter(([name]) =>
@@ -71,7 +72,7 @@ export async function readTree(
   try {
     const filters = await git(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
     const status = (path: string): Promise<string[]> =>
-      git([...STATUS, "-z", path], withoutFilters(filters));
+      git([...STATUS, `--untracked-files=${untracked}`, "-z", path], withoutFilters(filters));
     const changes = await status(".");
     // Without its filter, a file that was only touched looks changed.
     const mayMislead = filters.length > 0 && changes.every((entry) => entry.startsWith(" M "));
@@ -82,7 +83,9 @@ export async function readTree(
     const entries = exists(`${top}/.gitmodules`) ? await git(["ls-files", "-z", "--stage"]) : [];
     for (const entry of entries.filter((entry) => entry.startsWith("160000 "))) {
       const folder = `${checkout}/${entry.slice(entry.indexOf("\t") + 1)}`;
-      const inner = exists(`${folder}/.git`) ? await readTree(folder, env) : known<Tree>("clean");
+      const inner = exists(`${folder}/.git`)
+        ? await readTree(folder, env, untracked)
+        : known<Tree>("clean");
       if (orNull(inner) !== "clean") return inner;
     }
     return changes.length > 0

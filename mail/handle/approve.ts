@@ -11,6 +11,7 @@ import type { Threads } from "../../questions/threads.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { record, recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { commitsBefore } from "../landing/written_at.ts";
 import { warnIfUnattended } from "../send/addressee.ts";
 import { type Letter, post, replyKeys } from "../send/letter.ts";
 import type { Actor } from "../who/actor.ts";
@@ -88,6 +89,7 @@ export async function approve(
     delivered: sentNote && messageId(sentNote),
     after: covered.slice(1).map(messageId).join(" "),
     shown: recordOfShown(root, covered),
+    started: commitsBefore(workspace, request.mailbox),
   });
   warnIfUnattended(workspace, request.mailbox, "approved");
   return request;

@@ -19,6 +19,7 @@ import { warnOfGaps, type Watched, type Workspace } from "../../workspace/worksp
 import type { Actor } from "../who/actor.ts";
 import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
 import { refuseHeldFollowUp, refuseUnseen } from "../who/follow_ups.ts";
+import { requireOwnWork } from "../who/owner.ts";
 import { type Candidates, candidatesOf, type Closing } from "./candidates.ts";
 import { inBatches, type LockedMail, lockThreads } from "./lock_threads.ts";
 
@@ -125,6 +126,9 @@ export async function closeMail(
     const requests = messages.filter(isRequest);
     refuseHeldFollowUp(workspace, before, requests.map(before.threadOf));
     if (workspace.agentMarker) refuseHeldReplies(workspace, requests);
+  }
+  for (const one of messages.filter(isRequest)) {
+    requireOwnWork(workspace, actor, before.threadOf(one));
   }
   if (await request.agrees?.(candidates) === false) return closed;
   if (unseen.length > 0) {

@@ -11,9 +11,12 @@ import { type Claim, ordersOf } from "../../mailbox/order_queue.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { clearOrderTwins, moveOrder } from "../../mailbox/write/move_order.ts";
 import { statusesOf, threadsOf } from "../../questions/from_history.ts";
+import { isOpen, type Thread } from "../../questions/thread.ts";
 import { howItEnded, stateWord } from "../../questions/wording.ts";
+import type { Act } from "../../workspace/state/log.ts";
 import { record } from "../../workspace/state/record_acts.ts";
 import { requireRoot, type Workspace } from "../../workspace/workspace.ts";
+import { claimedAt, workEndedAt, worktreeOf } from "../landing/written_at.ts";
 import { type MessageWithBody, withBody } from "../read/show.ts";
 import { deliverReply } from "../send/deliver_reply.ts";
 import { hold, mustHold, threadNotes } from "../send/hold.ts";
@@ -24,6 +27,7 @@ import type { Actor } from "../who/actor.ts";
 import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
 import { refuseHeldFollowUp, refuseUnseen, unseenIn } from "../who/follow_ups.ts";
 import { identify, identifyOwner } from "../who/identify.ts";
+import { refuseIfTaken, requireOwnWork } from "../who/owner.ts";
 import { resolveMessage } from "../who/resolve.ts";
 import { archiveFollowUps } from "./archive.ts";
 import { type LockedMail, lockThreads } from "./lock_threads.ts";
@@ -60,31 +64,56 @@ export function listOrders(
   return { mailboxes, orders };
 }
 
-/**
- * Moves an order and logs the step. `delivered` is the id of the message that told the order's
- * sender, if there is one.
- */
+/** Moves an order, and logs the step with some further facts. */
 function takeStep(
   workspace: Workspace,
   order: Message,
   step: OrderStep["step"],
-  delivered?: string,
+  facts: Partial<Act>,
 ): Address | undefined {
-  const act = { event: EVENTS[step], message: messageId(order), to: order.mailbox, delivered };
+  const act = { event: EVENTS[step], message: messageId(order), to: order.mailbox, ...facts };
   return moveOrder(workspace.root, order, {
     ...MOVES[step],
     now: workspace.clock(),
-    // The log entry is for other machines. This one can tell the order's state from its folder.
     record: ({ isResumed }) => record(workspace, [act], isResumed),
   });
 }
 
-/** The order that a message is, or follows up. */
-function orderMeantBy(workspace: Workspace, named: Message): Message {
-  const order = isOrder(named) ? named : threadsOf(workspace, [named]).meantBy(named)?.request;
-  if (order && isOrder(order)) return order;
+/** The order or the approved question that a message is, or follows up. */
+function workMeantBy(workspace: Workspace, named: Message, step: OrderStep["step"]): Message {
+  if (isOrder(named)) return named;
+  const thread = threadsOf(workspace, [named]).meantBy(named);
+  const mayBeTaken = thread?.isAuthorised || (step === "return" && thread?.owner);
+  if (thread && (thread.kind === "order" || (mayBeTaken && step !== "done"))) return thread.request;
   const id = messageId(named);
-  throw usageError(`${id} is a message, not an order`, `"coord show ${id}" shows what can be done`);
+  throw mayBeTaken
+    ? usageError(`${id} is a question, which its answer ends`, `run "coord send --reply-to ${id}"`)
+    : usageError(
+      `${id} is a message, not an order or an approved question`,
+      `"coord show ${id}" shows what can be done`,
+    );
+}
+
+/** A question stays in its inbox, so only the log says who has it. */
+function claimOrReturnQuestion(
+  workspace: Workspace,
+  actor: Actor,
+  thread: Thread,
+  step: "claim" | "return",
+): Message {
+  const { request } = thread;
+  const id = messageId(request);
+  if (!isOpen(thread)) throw failure(`${id} was handled meanwhile`, "");
+  const about = { message: id, to: request.mailbox };
+  if (step === "return") {
+    if (thread.owner === undefined) throw failure(`${id} is not taken`, "");
+    record(workspace, [{ event: "returned", ...about }]);
+    return request;
+  }
+  refuseIfTaken(workspace, actor, thread);
+  const git = worktreeOf(workspace, actor, request.mailbox);
+  record(workspace, [{ event: "claimed", ...about, ...claimedAt(git) }]);
+  return request;
 }
 
 /** An order is done only by somebody who has seen its last follow-up. A person is shown the thread, and asked. */
@@ -102,30 +131,38 @@ async function requireSeen(
   else if (unseen.length > 0) await askAboutThreads(workspace, mail, [order], [{ act: "finish" }]);
 }
 
-/** Claims, ends or returns one of the actor's orders, and says where it lies now. */
+/** Claims, ends or returns one of the actor's orders, or claims or returns an approved question, and says where it lies now. */
 export async function advanceOrder(
   workspace: Attended,
   actor: Actor,
   { reference, step, tell }: OrderStep,
 ): Promise<Message & { held?: Sent }> {
   const named = resolveMessage(workspace, reference, actor);
-  const order = orderMeantBy(workspace, named);
+  const order = workMeantBy(workspace, named, step);
   const id = messageId(order);
   const { mailbox: from } = identifyOwner(workspace, actor, order);
   const isTelling = tell !== undefined && isPending(order);
   if (isTelling) answeredMailbox(workspace, order);
   const body = isTelling ? await textOfBody(tell) : undefined;
   using mail = await lockThreads(workspace, [order]);
+  const thread = mail.threads.threadOf(order);
+  if (step !== "claim") requireOwnWork(workspace, actor, thread);
+  if (step !== "done" && !isOrder(order)) {
+    return claimOrReturnQuestion(workspace, actor, thread, step);
+  }
+  if (step === "claim") refuseIfTaken(workspace, actor, thread);
   if (step === "done" && isPending(order)) await requireSeen(workspace, mail, order, named);
   const { threads } = mail;
+  const git = worktreeOf(workspace, actor, from);
+  const writtenAt = step === "done" ? await workEndedAt(git, thread.work) : undefined;
   let held: Sent | undefined, told: Sent | undefined;
   // The sender is told before the order moves. After a crash, a retry then finds that message and
   // does not send it twice.
   if (body !== undefined) {
     const to = answeredMailbox(workspace, order);
-    const letter = { ...replyKeys(order), from, to, body, replyExpected: false };
+    const letter = { ...replyKeys(order), from, to, body, replyExpected: false, writtenAt };
     if (mustHold(workspace, actor, letter)) {
-      held = hold(workspace, actor, { ...letter, notes: threadNotes(threads, order) });
+      held = hold(workspace, { ...letter, notes: threadNotes(threads, order) });
     } else told = deliverReply(workspace, mail, order, letter).reply;
   }
   const taken = step === "claim" ? requireOrdersHere(workspace, from).get(id) : undefined;
@@ -135,7 +172,10 @@ export async function advanceOrder(
       SEE_THE_QUEUE,
     );
   }
-  const moved = takeStep(workspace, order, step, told && messageId(told));
+  const moved = takeStep(workspace, order, step, {
+    ...step === "claim" ? claimedAt(git) : writtenAt,
+    delivered: told && messageId(told),
+  });
   if (moved) {
     if (step === "done") archiveFollowUps(workspace, threads, order);
     return { ...order, ...moved, ...held && { held } };
@@ -185,8 +225,9 @@ export async function claimOrder(
   const { mailbox } = identify(workspace, actor, { changesMail: true });
   using _lock = await lockMail(root, { signal: workspace.signal });
   const taken = requireOrdersHere(workspace, mailbox);
+  const claim = claimedAt(worktreeOf(workspace, actor, mailbox));
   for (const order of ordersOf(root, mailbox, clock()).pending) {
-    const moved = !taken.has(messageId(order)) && takeStep(workspace, order, "claim");
+    const moved = !taken.has(messageId(order)) && takeStep(workspace, order, "claim", claim);
     if (moved) return { ...order, ...moved };
   }
   throw failure(`${mailbox} has no pending order`, SEE_THE_QUEUE);

@@ -9,6 +9,7 @@ import { needsGuess } from "../../questions/guess.ts";
 import { isAwaited, type MailStatus, statusOfHeld } from "../../questions/status.ts";
 import { earlierAnswers } from "../../questions/wording.ts";
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import { landingJson } from "../landing/landing.ts";
 import type { Actor } from "../who/actor.ts";
 import { agentsRepository, identify, isSender, maySeeHeld } from "../who/identify.ts";
 
@@ -53,7 +54,7 @@ export function listSent(
 }
 
 export function sentJson(
-  { message, state, waitsOn, thread, copy }: MailStatus,
+  { message, state, waitsOn, thread, copy, landing, changedFiles }: MailStatus,
 ): Record<string, unknown> {
   const { answer, snoozedUntil, due = dueTimeOf(message) } = thread ?? {};
   return {
@@ -65,6 +66,10 @@ export function sentJson(
     waits_on: waitsOn ?? null,
     order: isOrder(message),
     answer: answer ? messageId(answer) : null,
+    branch: answer?.header.branch ?? null,
+    commit: answer?.header.commit ?? null,
+    changed_files: changedFiles ?? null,
+    landing: landingJson(landing),
     earlier_answers: earlierAnswers(thread).map(messageId),
     guessed: answer ? needsGuess(answer) : false,
     forwarded_to: copy?.mailbox ?? null,

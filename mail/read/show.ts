@@ -1,8 +1,10 @@
 import { ageSeconds } from "../../core/duration.ts";
+import { inert } from "../../core/escape.ts";
 import type { Excerpt } from "../../core/files.ts";
 import { wholeHash } from "../../core/hash.ts";
 import { type Measured, orNull } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
+import { counted, someOf } from "../../core/words.ts";
 import { readDraftFile } from "../../mailbox/draft_file.ts";
 import { messageId } from "../../mailbox/id.ts";
 import {
@@ -19,9 +21,12 @@ import { isAsShown } from "../../mailbox/shown.ts";
 import { circumstancesOf, readAround } from "../../questions/from_history.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import { isOpen, type Thread } from "../../questions/thread.ts";
+import { landingDetails, landingText } from "../../questions/wording.ts";
 import { warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
+import { landingJson } from "../landing/landing.ts";
 import type { Actor } from "../who/actor.ts";
 import { isSender, probableMailbox } from "../who/identify.ts";
+import { ownerOf, worktreeName } from "../who/owner.ts";
 import { resolveMessage } from "../who/resolve.ts";
 
 export interface MessageWithBody extends MailStatus {
@@ -57,8 +62,8 @@ export function withBody(root: string, status: MailStatus, limit?: number): Mess
   return { ...status, body, confirmed: isConfirmed(root, status, body) };
 }
 
-/** coord's own word on who wrote a message. It holds no text from mail, and belongs outside any fence. */
-export function authorshipNotes(whole: MessageWithBody): string[] {
+/** What coord knows of who wrote or approved a message. */
+function authorshipNotes(whole: MessageWithBody): string[] {
   const { message, confirmed, claimsPerson, confirmation, replacedBy, thread } = whole;
   const { approval, lastFollowUp = message } = thread ?? {};
   const id = messageId(message);
@@ -73,7 +78,7 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
       ? `end it with \`coord order done ${last}\``
       : `reply to ${last}. While any of it is unfinished, reply with \`coord send --reply-to ${last} --keep-open\``;
     return [
-      `Approved: the user has read ${covered}, and wants that request carried out. Do it, and then ${end}`,
+      `Approved: the user has read ${covered}, and wants that request carried out. First take it with \`coord order claim ${id}\`, unless you have. Do it, commit it if you are going to commit, and then ${end}`,
     ];
   }
   if (confirmed && replacedBy) {
@@ -102,6 +107,31 @@ export function authorshipNotes(whole: MessageWithBody): string[] {
     : [];
 }
 
+/** coord's own words about a message. They hold no text from mail, and belong outside any fence. */
+export function notesOn(whole: MessageWithBody): string[] {
+  const { message, thread, landing, changedFiles = [] } = whole;
+  const id = messageId(message);
+  const owner = ownerOf(thread);
+  return [
+    ...authorshipNotes(whole),
+    owner &&
+    `Taken: the worktree ${worktreeName(owner)} has ${id}. If that is not yours, leave it.`,
+    landing && `The work for ${id} ${landingText(landing)}.`,
+    changedFiles.length > 0 &&
+    `Changed: ${messageId(thread?.answer ?? message)} names ${
+      counted(changedFiles.length, "file that has", "files that have")
+    } changed since it was written, so it may no longer be true.`,
+  ].filter((note) => typeof note === "string");
+}
+
+/** What git shows about a message, as lines for inside a fence, since they hold names of branches and files. */
+export function gitFactLines({ landing, changedFiles = [] }: MailStatus): string[] {
+  return [
+    landing?.commit && `work: ${landing.state}, ${landingDetails(landing)}`,
+    changedFiles.length > 0 && `changed since: ${someOf(changedFiles, 5)}`,
+  ].flatMap((line) => line ? inert(line) : []);
+}
+
 export function messageJson(
   root: string,
   whole: MessageWithBody,
@@ -127,6 +157,10 @@ export function messageJson(
     forwarded_from: header.forwardedFrom ?? null,
     forwarded_id: header.forwardedId ?? null,
     drafted_by: header.draftedBy ?? null,
+    branch: header.branch ?? null,
+    commit: header.commit ?? null,
+    changed_files: (thread?.answer ? undefined : whole.changedFiles) ?? null,
+    landing: landingJson(whole.landing),
     due: due === undefined ? null : isoTime(due),
     options: header.options ?? [],
     choice: choiceOf(message) ?? null,

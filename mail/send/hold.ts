@@ -9,7 +9,6 @@ import { putInOutbox } from "../../mailbox/write/outbox.ts";
 import { threadFingerprint } from "../../questions/changes.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
-import { headAround } from "../../workspace/git/head.ts";
 import { holdsAny } from "../../workspace/settings/hold.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
@@ -64,14 +63,13 @@ export function threadNotes(threads: Threads, original: Message): Fields {
  * Puts a letter in its sender's outbox. A recent identical one is not added again, since an agent
  * that sees no effect may retry. The caller locks the mail.
  */
-export function hold(workspace: Workspace, actor: Actor, letter: Letter): Sent {
+export function hold(workspace: Workspace, letter: Letter): Sent {
   const { root, clock } = workspace;
   const { from, to, inReplyTo } = letter;
   const now = clock();
   const notes = {
     order: letter.isOrder ? "yes" : undefined,
     "drafted-by": workspace.agentName ?? "unknown",
-    ...actor.folder ? headAround(workspace, actor.folder) : {},
     ...letter.notes,
   };
   const text = renderLetter(root, { ...letter, notes }, now);

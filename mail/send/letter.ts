@@ -3,7 +3,7 @@ import { inert } from "../../core/escape.ts";
 import { wholeHash } from "../../core/hash.ts";
 import { isoTime, MINUTE } from "../../core/time.ts";
 import { firstCharacters } from "../../core/words.ts";
-import { MOST_OPTIONS } from "../../mailbox/front_matter.ts";
+import { MOST_OPTIONS, type WrittenAt } from "../../mailbox/front_matter.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
 import { type Address, hopOf, MAX_BODY_BYTES, type Message } from "../../mailbox/message.ts";
@@ -12,6 +12,7 @@ import { addressName } from "../../mailbox/root.ts";
 import { deliver, newFileName } from "../../mailbox/write/deliver.ts";
 import { record, recordDone } from "../../workspace/state/record_acts.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { commitsBefore } from "../landing/written_at.ts";
 import { requirePerson } from "../who/rights.ts";
 import { warnIfUnattended } from "./addressee.ts";
 
@@ -57,6 +58,7 @@ export interface Letter extends Asking {
   shown?: string;
   /** The file name to use, if the letter's id has been printed already. */
   file?: string;
+  writtenAt?: WrittenAt;
   /** Further keys for its front matter. */
   notes?: Fields;
 }
@@ -122,14 +124,16 @@ export function bodyTooLarge(): CoordError {
 function vouchFor(
   workspace: Workspace,
   address: Address,
-  { from, shown }: Letter,
+  { from, shown, isOrder }: Letter,
   text: string,
 ): void {
   requirePerson(workspace, "as the person");
   if (shown === undefined) throw failure("nothing was sent, since the person has not said yes", "");
   const message = messageId(address);
   const hash = wholeHash(text);
-  record(workspace, [{ event: "confirmed", message, from, to: address.mailbox, hash, shown }]);
+  const to = address.mailbox;
+  const started = isOrder ? commitsBefore(workspace, to) : undefined;
+  record(workspace, [{ event: "confirmed", message, from, to, hash, shown, started }]);
 }
 
 /** The text of a letter's file. It throws if the letter exceeds a limit. */
@@ -154,6 +158,7 @@ export function renderLetter(root: string, letter: Letter, now: number): string 
     ...Object.fromEntries(options.map((option, i) => [`option-${i + 1}`, option.trim()])),
     choice: choice?.toString(),
     "keep-open": keepOpen ? "yes" : undefined,
+    ...letter.writtenAt,
     ...letter.notes,
   };
   if (bytesIn(renderMessage(fields, "")) > MAX_HEADER_BYTES) {

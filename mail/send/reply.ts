@@ -20,6 +20,7 @@ import type { Threads } from "../../questions/threads.ts";
 import { endingClause } from "../../questions/wording.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { endedError, type LockedMail, lockThreads } from "../handle/lock_threads.ts";
+import { workEndedAt, worktreeOf } from "../landing/written_at.ts";
 import type { Actor } from "../who/actor.ts";
 import {
   askAboutThreads,
@@ -30,6 +31,7 @@ import {
 } from "../who/consent.ts";
 import { refuseHeldFollowUp, refuseUnseen, type Unseen, unseenIn } from "../who/follow_ups.ts";
 import { identifySender } from "../who/identify.ts";
+import { requireOwnWork } from "../who/owner.ts";
 import { notACopy, resolveMessage } from "../who/resolve.ts";
 import { archiveReplied, archivesOriginal, deliverReply, type Replied } from "./deliver_reply.ts";
 import { hold, mustHold, threadNotes } from "./hold.ts";
@@ -89,6 +91,7 @@ function isUndecided(route: Route, { replyExpected, due }: ReplyRequest): boolea
 /** Refuses what cannot be sent, and what only a person who is shown the thread could send. */
 function refuseIfNeeded(
   workspace: Attended,
+  actor: Actor,
   { threads }: Reading,
   plan: Plan,
   request: ReplyRequest,
@@ -96,6 +99,7 @@ function refuseIfNeeded(
   const { route, named } = plan;
   const toEnd = threadEndedBy(threads, plan);
   if (toEnd) refuseIfAskedAgain(threads, toEnd);
+  if (toEnd) requireOwnWork(workspace, actor, toEnd);
   if (canAsk(workspace)) return;
   refuseUnseen(workspace, threads, unseenBy(threads, plan));
   if (route.kind !== "after the end" || !isUndecided(route, request)) return;
@@ -195,7 +199,7 @@ export async function reply(
   const planIn = (mail: Reading): Plan => {
     const route = routeOf(workspace, mail, { acting, named }, request);
     const plan = { named, route, letter: replyLetter(route, { ...request, body: "" }) };
-    refuseIfNeeded(workspace, mail, plan, request);
+    refuseIfNeeded(workspace, actor, mail, plan, request);
     return plan;
   };
   // A refusal comes before the body is read, so that nobody types in vain.
@@ -211,12 +215,15 @@ export async function reply(
   const isHeld = mustHold(workspace, actor, plan.letter, request.draft);
   const toEnd = threadEndedBy(mail.threads, plan);
   if (toEnd && !isHeld) refuseHeldFollowUp(workspace, mail.threads, [toEnd]);
-  const letter = await agreedLetter(workspace, mail, plan, request);
+  const letter = {
+    ...await agreedLetter(workspace, mail, plan, request),
+    writtenAt: await workEndedAt(worktreeOf(workspace, actor, plan.letter.from), toEnd?.work),
+  };
 
   const { threads } = mail;
   const status = threads.statusOf(original);
   if (isHeld) {
-    const held = hold(workspace, actor, { ...letter, notes: threadNotes(threads, original) });
+    const held = hold(workspace, { ...letter, notes: threadNotes(threads, original) });
     if (toEnd && !isOpen(toEnd)) {
       workspace.warn(endedError(status, "a person is told so before the reply is sent"));
     }

@@ -6,6 +6,7 @@ import { recordOfShown } from "../../mailbox/shown.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
 import { makeInbox } from "../../mailbox/write/origin.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { worktreeOf, writtenAt } from "../landing/written_at.ts";
 import type { Actor } from "../who/actor.ts";
 import { askPerson, type Attended, canAsk } from "../who/consent.ts";
 import { identifySender } from "../who/identify.ts";
@@ -113,6 +114,8 @@ export async function sendToAll(
   }
   const shown = inPerson ? recordOfShown(root, []) : undefined;
 
+  const place = writtenAt(worktreeOf(workspace, actor, from));
+
   const sent: Sent[] = [];
   using cleanUp = new DisposableStack();
   // `onSent` prints, which can block, so it runs after the lock is released.
@@ -122,11 +125,11 @@ export async function sendToAll(
   // The sender's inbox is created, so that an answer has somewhere to go.
   if (repository) makeInbox(root, from);
   for (const to of addressees) {
-    const letter = { ...common, to, inPerson, shown };
+    const letter = { ...common, to, inPerson, shown, writtenAt: place };
     try {
       sent.push(
         mustHold(workspace, actor, letter, request.draft)
-          ? hold(workspace, actor, letter)
+          ? hold(workspace, letter)
           : post(workspace, letter),
       );
     } catch (error) {

@@ -16,6 +16,7 @@ import {
   isOverdue,
   longestWait,
   pressingDeadline,
+  urgencyOf,
 } from "../../questions/urgency.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import type { Snooze } from "../../workspace/state/snoozes.ts";
@@ -52,6 +53,8 @@ export interface DigestOptions {
   staleAfter?: number;
   /** The requests that a person has put off, in place of those in the scan's state folder. */
   snoozes?: Snooze[];
+  /** The work that has not landed, which only git can tell. */
+  unlanded?: { request: Message; state: string }[];
   /** List everything, rather than the first of each list. */
   all?: boolean;
 }
@@ -198,11 +201,18 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const graph: WaitedOnBy = new Map();
   const rank = (mailbox: MailboxDigest): number =>
     mailbox.waiting.length === 0 ? -2 : longestSeconds([mailbox]) ?? -1;
+  const deadlines = new Map(scan.mailboxes.map(({ name }, i) => [
+    name,
+    debts[i].live.reduce(
+      (soonest, one) => Math.min(soonest, urgencyOf(threadOf(one), now).deadline),
+      Number.MAX_VALUE,
+    ),
+  ]));
   const mailboxes = scan.mailboxes.map((mailbox, i) => {
     const waits = bySender(debts[i].live, context);
     graph.set(mailbox.name, new Set(waits.keys().filter((from) => from !== undefined)));
     return digestOf(mailbox, debts[i], [...waits.values()], context);
-  }).sort((a, b) => rank(b) - rank(a));
+  }).sort((a, b) => deadlines.get(a.name)! - deadlines.get(b.name)! || rank(b) - rank(a));
   const pending = scan.mailboxes.flatMap(({ messages }) => messages);
   const replies = pending.filter((one) => !isDebt(one));
   const answers = replies.filter(threads.isAnswer);
@@ -290,5 +300,9 @@ export function buildDigest(scan: Scan, options: DigestOptions): Digest {
     skipped: scan.skipped,
     drafts,
     written: options.written ?? null,
+    ...options.unlanded &&
+      {
+        unlanded: sample(options.unlanded, ({ request, state }) => ({ ...itemOf(request), state })),
+      },
   };
 }

@@ -133,10 +133,10 @@ export function renderHtml(
 <style>${STYLE}</style>
 <header>
 <p class="quiet">coord digest. ${dateline(digest)}</p>
-${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}${prepared}${
-    urgentLists(digest).map(urgentSection).join("")
-  }${ready ? `<h1 class="recent">${ready}</h1>\n` : ""}<h1>${headline(digest)}</h1>
-${next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""}</header>
+${alarm ? `<p class="overdue"><b>${markupText(alarm)}</b></p>\n` : ""}<h1>${headline(digest)}</h1>
+${ready ? `<p class="recent"><b>${ready}</b></p>\n` : ""}${
+    next ? `<p>Next: <code>${markupText(next)}</code></p>\n` : ""
+  }${prepared}${urgentLists(digest).map(urgentSection).join("")}</header>
 <main${mailboxes.length > 0 ? ' class="two"' : ""}>
 ${
     mailboxes.length > 0

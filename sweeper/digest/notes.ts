@@ -198,6 +198,11 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
       ...mailNote("For you", `to read (coord inbox --repo ${HUMAN_ADDRESS})`, digest.to_read),
       needsAttention: true,
     },
+    digest.unlanded !== undefined && digest.unlanded.count > 0 &&
+    {
+      ...mailNote("Not landed", "called done", digest.unlanded, ({ state }) => state),
+      needsAttention: true,
+    },
     digest.approved.count > 0 && approvedNote(digest),
     answers.count > 0 && mailNote("Answers", "to read", answers),
     mutual.count + rings.count > 0 && mutualNote(digest),

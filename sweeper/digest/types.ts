@@ -218,6 +218,8 @@ export interface Digest {
   drafts: DraftCounts;
   /** The figures about written drafts; null when they were not counted. */
   written: WrittenCounts | null;
+  /** The work that was called done, and has not landed. A sweep runs no git, and leaves this out. */
+  unlanded?: Sample<Item & { state: string }>;
   /** What the schedule has had drafted since triage was last opened, if anything. */
   prepared?: Prepared;
   /** Present with the `sync` setting. */

@@ -145,6 +145,11 @@ function mailHeadline(digest: Digest): string {
     if (totals.orders_to_decide > 0) {
       return `${counted(totals.orders_to_decide, "order waits", "orders wait")} for your decision.`;
     }
+    if (digest.unlanded?.count) {
+      return `${
+        counted(digest.unlanded.count, "piece of work has", "pieces of work have")
+      } not landed.`;
+    }
     const next = nextMailbox(digest);
     if (next) {
       return `Nothing needs a decision. Open the agent of ${next.name}, which has ${
@@ -208,7 +213,7 @@ export function dateline({ generated_at, stale_after }: Digest): string {
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
   if (
     digest.for_you.count > 0 || readyText(digest) || owing(digest).length > 0 ||
-    digest.totals.orders_to_decide > 0
+    digest.totals.orders_to_decide > 0 || digest.unlanded?.count
   ) {
     return `${style.program} triage`;
   }

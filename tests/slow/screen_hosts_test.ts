@@ -1,5 +1,6 @@
 // Triage's "o", with each real client on its own screen.
 import assert from "node:assert/strict";
+import { HOSTS } from "../../agents/hosts/known_hosts.ts";
 import { CLIENTS, clientWorld, installClients, textsOf } from "../support/clients.ts";
 import { hasTmux, Tmux } from "../support/tmux.ts";
 import { hasNamespaces, read, real, sleep, write } from "../support/world.ts";
@@ -79,4 +80,51 @@ for (const [name, client, approves] of CASES) {
       assert.equal((await world.json(`wait ${id}`)).from, "api");
     },
   );
+}
+
+for (const [name, client] of Object.entries(CLIENTS)) {
+  Deno.test(`${name}: o resumes the session that has asked, with its first task`, {
+    ignore: !hasNamespaces || !hasTmux,
+  }, async () => {
+    using world = await clientWorld(name, programs);
+    if (name === "claude") onboardClaude(world);
+    if (name === "copilot") onboardCopilot(world);
+    await world.ok(`hook install --host ${name} --allow-send`);
+    await client.trust?.(world, world.cwd);
+    const first = client.command.map((word) => word === "Go on." ? "FIRST_TASK" : word);
+    const asking = [client.shell("coord send --to web --subject s --message m")];
+    await world.withModel([...first, ...client.approvals ?? []], { steps: asking, last: "Asked." });
+    const [{ id }] = await world.json("sent --from api");
+    await world.ok(`send --from web --reply-to ${id} --message 8443`);
+
+    const file = `${world.home}/script.json`;
+    await using tmux = await Tmux.open(
+      world,
+      world.lineWithModel(file, ["coord", "triage"], { steps: [] }),
+      {
+        columns: 120,
+        rows: 50,
+      },
+    );
+    await tmux.press(
+      /^> api +1 answer/m,
+      "o",
+      ...name === "codex" ? [/Use existing model/, "2"] : [],
+      /Finished\./,
+    );
+    await sleep(1000);
+    await tmux.press(name === "claude" ? "/exit" : "/quit");
+    await sleep(500);
+    await tmux.press("Enter", /Nothing needs a decision/, "q", /The result is saved/);
+    const context = JSON.stringify(JSON.parse(read(`${file}.result`)).requests.at(-1));
+    const isResumed = HOSTS[name].resuming !== undefined;
+    assert.deepEqual(
+      [
+        /FIRST_TASK/.test(context),
+        /Go on with the work/.test(context),
+        /An earlier session asked/.test(context),
+      ],
+      [isResumed, isResumed, !isResumed],
+    );
+  });
 }

@@ -69,6 +69,7 @@ export async function sampleHome() {
   const { home } = world;
   world.root = `${home}/.claude/coord`;
   for (const [name, files] of Object.entries(REPOSITORIES)) await world.repo(name, files);
+  write(`${home}/.gitconfig`, "[user]\nname = you\nemail = you@example.invalid\n");
   write(`${home}/bin/claude`, CLAUDE, 0o755);
   write(`${home}/bin/coord`, `#!/bin/sh\nexec ${quote(COORD)} "$@"\n`, 0o755);
   // Not the rest of PATH, where this machine may have real clients.

@@ -1,5 +1,4 @@
 // Which branch stands for a mailbox's code, and at which commit.
-import { shortened } from "../../core/words.ts";
 import { askGit, type Git, gitText, isContainedIn, missingObjects } from "./command.ts";
 
 export interface Tip {
@@ -25,14 +24,6 @@ export interface MailboxBranch {
 }
 
 const LOCAL_OR_ORIGIN = /^refs\/(heads|remotes\/origin)\//;
-
-/** `main at 3ed748a5`. */
-export function sourceText({ branch, commit = "" }: { branch?: string; commit?: string }): string {
-  const hash = commit.slice(0, 8);
-  return branch === undefined || branch === hash
-    ? `commit ${hash}`
-    : `${shortened(branch, 60)} at ${hash}`;
-}
 
 function shortName(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes|tags)\//, "");

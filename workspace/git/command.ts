@@ -1,11 +1,12 @@
 import { causeOf, type CoordError, failure } from "../../core/errors.ts";
-import { namesIn } from "../../core/files.ts";
+import { exists, namesIn } from "../../core/files.ts";
 import { realPath } from "../../core/paths.ts";
 import { commandFor } from "../../core/process.ts";
 import { SECOND } from "../../core/time.ts";
 import { lastWords } from "../../core/words.ts";
 import { gitPlaceOf } from "../../mailbox/folder_names.ts";
 import { dotGitOf } from "../../mailbox/git.ts";
+import { whereIs } from "../../mailbox/presence.ts";
 import type { Workspace } from "../workspace.ts";
 
 // Reading a repository's commits. Nothing here runs a filter or a hook, fetches, or writes.
@@ -67,6 +68,27 @@ export function gitBytes(git: Git, ...args: string[]): Uint8Array {
 
 export function gitText(git: Git, ...args: string[]): string {
   return new TextDecoder().decode(gitBytes(git, ...args));
+}
+
+/** The repository around a folder that may be gone, or broken. */
+export function gitIfAny(
+  workspace: Pick<Workspace, "searchPath" | "home">,
+  folder?: string,
+): Git | undefined {
+  try {
+    return folder && exists(folder) ? gitAround(workspace, folder) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The part of a workspace that it takes to ask git about a mailbox. */
+export type GitPlaces = Pick<Workspace, "root" | "state" | "machine" | "searchPath" | "home">;
+
+/** The repository of a mailbox, if its checkout is on this machine. */
+export function gitOfMailbox(workspace: GitPlaces, mailbox: string): Git | undefined {
+  const { path, machine } = whereIs(workspace, mailbox) ?? {};
+  return machine ? undefined : gitIfAny(workspace, path);
 }
 
 /** The files in the checkout's index that some options select. */

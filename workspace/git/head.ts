@@ -1,7 +1,6 @@
 // What is checked out. Only git can say, since it does not always keep its refs in plain files.
 
-import type { Workspace } from "../workspace.ts";
-import { askGit, type Git, gitAround } from "./command.ts";
+import { askGit, type Git } from "./command.ts";
 
 export interface Head {
   /** Absent before the first commit, and where git cannot be asked. */
@@ -16,12 +15,13 @@ export function headOf(git: Git): Head {
   return { commit, branch: name.match(/^refs\/heads\/(.*)/)?.[1] };
 }
 
-/** The head of the checkout that holds a folder. It never throws, since mail must work without git. */
-export function headAround(workspace: Workspace, folder: string): Head {
-  try {
-    const git = gitAround(workspace, folder);
-    return git ? headOf(git) : {};
-  } catch {
-    return {};
-  }
+// A rebase's plain "pick" only copies a commit, and a merge brings in other people's.
+const MAKES_A_COMMIT =
+  /^(\w+) (?:commit(?: \((?:initial|amend|cherry-pick)\))?|cherry-pick|revert|am|[^:\n]*\((?:continue|squash|fixup|reword)\)):/gm;
+
+/** The commits that were lately made in a worktree, or on a branch, by git's reflog. The newest is first. */
+export function commitsMadeOn(git: Git, ref: string = "HEAD"): string[] {
+  const options = ["--walk-reflogs", "--max-count=300", "--no-show-signature", "--format=%H %gs"];
+  const entries = askGit(git, "log", ...options, ref, "--") ?? "";
+  return [...entries.matchAll(MAKES_A_COMMIT)].map(([, commit]) => commit);
 }

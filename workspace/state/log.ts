@@ -1,9 +1,10 @@
 import { appendLines } from "../../core/atomic.ts";
 import { inertJson } from "../../core/escape.ts";
+import type { WrittenAt } from "../../mailbox/front_matter.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** One line of the log. It holds names, ids and coord's own words; never mail's text. */
-export interface LogEntry {
+/** One line of the log. It holds names, ids and coord's own words, and never mail's text. A `claimed` or `done` entry also says where that happened. */
+export interface LogEntry extends WrittenAt {
   /** When it happened. */
   at: string;
   /** What happened. */
@@ -37,6 +38,8 @@ export interface LogEntry {
     | "claimed"
     | "returned"
     | "done"
+    | "accepted"
+    | "unaccepted"
     | "assigned";
   /** The draft's id. */
   draft?: string;
@@ -62,6 +65,8 @@ export interface LogEntry {
   hash?: string;
   /** The files that they were shown with it, as JSON: the mailbox, name and SHA-256 of each. */
   shown?: string;
+  /** On an approval, or an order of the person's: the commits that were there before the work. */
+  started?: string;
   /** The folder of an agent that named the mailbox which it acted as. */
   folder?: string;
   /** The machine that a mailbox's orders were assigned to. */

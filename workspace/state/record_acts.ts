@@ -14,7 +14,7 @@ import { statePaths } from "./state_paths.ts";
 // The one way to put an act on record. Only the sweep's worker, which may write nothing else, appends by itself.
 
 /** What one machine can tell from the mail alone, and others cannot. */
-const ONLY_AMONG_MACHINES = /^(answered|acknowledged|claimed|returned|done|relayed)$/;
+const ONLY_AMONG_MACHINES = /^(answered|acknowledged|relayed)$/;
 
 /** The highest turn at the end of any log. One that cannot be read has not been seen. */
 function lastTurn({ root, state }: Workspace): number {

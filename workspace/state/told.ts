@@ -17,6 +17,22 @@ export interface Told {
   stamp?: string;
   /** How many closings and retractions the log had by then. */
   endings?: number;
+  /** Those of `approved` that the session was told are taken. */
+  taken?: string[];
+  /** What it takes to resume the session. */
+  session?: Resumable;
+}
+
+export interface Resumable {
+  /** The client's id for the session. */
+  id: string;
+  client: string;
+  /** The folder that it was started in. */
+  cwd: string;
+  /** When it began, in milliseconds since the epoch. */
+  began: number;
+  /** The ids in the last commands by which it has sent mail or taken work. */
+  ids: string[];
 }
 
 export function sessionPath(state: string, session: string): string {
