@@ -1,6 +1,6 @@
 import { AGENT_MARKERS } from "../core/clients.ts";
 import { usageError } from "../core/errors.ts";
-import { absolute, expandHome } from "../core/paths.ts";
+import { absolute, expandHome, realPath } from "../core/paths.ts";
 
 /** An environment variable. Empty counts as unset, as it does for the shell engine. */
 export function variable(name: string): string | undefined {
@@ -58,4 +58,22 @@ export function agentMarker(): string | undefined {
 
 export function markedAgent(): string | undefined {
   return Object.entries(AGENT_MARKERS).find(([marker, name]) => name && Deno.env.has(marker))?.[1];
+}
+
+/** Deno takes only the present offset from a zone's file, so TZ gets that zone's name instead. */
+export function nameZoneFile(): void {
+  const path = variable("TZ")?.match(/^:?(\/.*)/)?.[1];
+  const name = path && realPath(path).match(/\/zoneinfo[^/]*\/(.+)/)?.[1];
+  if (name) Deno.env.set("TZ", name);
+}
+
+/** TZ, if Deno would silently ignore it, as it does a POSIX rule such as `CET-1CEST,M3.5.0,M10.5.0/3`. */
+export function unknownZone(): string | undefined {
+  const timeZone = variable("TZ")?.replace(/^:/, "");
+  if (timeZone === undefined || /^[A-Z]{3}[+-]?\d\d?$/.test(timeZone)) return undefined;
+  try {
+    Intl.DateTimeFormat("en", { timeZone });
+  } catch {
+    return timeZone;
+  }
 }

@@ -13,6 +13,7 @@ import {
   machineZone,
   markedAgent,
   typedPath,
+  unknownZone,
   URL_VARIABLE,
   variable,
 } from "./environment.ts";
@@ -58,6 +59,10 @@ export function workspaceOf(call: Call): Workspace {
     agentName: markedAgent(),
     namedFrom: agentMarker() && (call.values.repo ?? call.values.from) && workingFolder(),
     hasTerminal: Deno.stdin.isTerminal() && Deno.stdout.isTerminal(),
+    isAtKeyboard: Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),
+    get unknownZone() {
+      return unknownZone();
+    },
     home: variable("HOME"),
     searchPath: variable("PATH"),
     warn: (complaint) => complain(complaint, call),

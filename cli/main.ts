@@ -3,7 +3,7 @@ import { giveUpLocks, lockEvents, whenUnlocked } from "../core/holding.ts";
 import { block } from "../core/streams.ts";
 import type { Call, CommandModule, Exit } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
-import { agentMarker } from "./environment.ts";
+import { agentMarker, nameZoneFile } from "./environment.ts";
 import { loadLate } from "./load_late.ts";
 import { processHolding } from "./lock_holder.ts";
 import { beginPaging, ClosedPipe, complain, complainLast, printAside } from "./terminal/output.ts";
@@ -63,6 +63,7 @@ async function paged(call: Call, run: CommandModule[string]): Promise<Exit> {
 
 let call: Call | undefined;
 try {
+  nameZoneFile();
   call = parseCall(Deno.args);
   const { command, problems } = call;
   if (problems.length > 0 && !command.ownsUsageErrors) throw problems[0];

@@ -108,8 +108,8 @@ export function replaceFile(
 }
 
 /** Readers see the whole file or none. It never overwrites, and if it throws there is no file. */
-export function createFile(path: string, text: string): void {
-  writeThen(link, path, text, {});
+export function createFile(path: string, content: string | Uint8Array): void {
+  writeThen(link, path, content, {});
 }
 
 /** Appends all the lines or none, first ending a line that a crash cut short. */
@@ -140,13 +140,13 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
  * Replaces a file of the user's. Without `mode` it keeps the file's own. Returns the function that
  * puts the old file back.
  */
-export function editFile(path: string, text: string, mode?: number): () => void {
+export function editFile(path: string, content: string | Uint8Array, mode?: number): () => void {
   const before = attemptRead(path, () => {
     const info = statIfPresent(path);
     return info && { bytes: Deno.readFileSync(path), mode: info.mode! & 0o777 };
   });
   makeFolder(parentOf(path));
-  replaceFile(path, text, { mode: mode ?? before?.mode });
+  replaceFile(path, content, { mode: mode ?? before?.mode });
   return () =>
     before ? replaceFile(path, before.bytes, { mode: before.mode }) : removeIfPresent(path);
 }

@@ -20,7 +20,7 @@ const SPELLINGS: [RegExp, number][] = [
   [/^(s|secs?|seconds?)$/i, SECOND],
 ];
 
-/** Reads `90m`, `1d12h`, `1.5d` or `2 weeks` as milliseconds. */
+/** Reads `90m`, `1d12h`, `1h30`, `1.5d` or `2 weeks` as milliseconds. */
 export function parseDuration(text: string): Measured<number> {
   const trimmed = text.trim();
   if (/^\d{1,9}$/.test(trimmed)) {
@@ -33,8 +33,9 @@ export function parseDuration(text: string): Measured<number> {
     `"${shortened(trimmed, 40)}" is not a duration`,
     "write a number and s, m, h, d or w, such as 3d",
   );
-  const parts = [...trimmed.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/giy)];
-  if (trimmed === "" || parts.map(([whole]) => whole).join("") !== trimmed) return wrong;
+  const spelled = trimmed.replace(/\d\s*h\s*[0-5]\d$/i, "$&m");
+  const parts = [...spelled.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/giy)];
+  if (spelled === "" || parts.map(([whole]) => whole).join("") !== spelled) return wrong;
   let total = 0;
   for (const [, amount, unit] of parts) {
     const size = SPELLINGS.find(([spelling]) => spelling.test(unit))?.[1];

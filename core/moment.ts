@@ -29,7 +29,49 @@ function edgeOf(time: number, edge: Edge): number {
     : new Date(time).setHours(23, 59, 59, 0);
 }
 
+/** Rewrites `2027/01/05`, `15.01.2027` and `17.00` in ISO's forms, where they have only one meaning. */
+function inIsoForms(text: string): string {
+  const iso = (year: string, month: string, day: string): string =>
+    `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+  return text
+    .replace(
+      /\b(\d{4})([/.])(\d\d?)\2(\d\d?)\b/,
+      (_, year, _mark, month, day) => iso(year, month, day),
+    )
+    .replace(
+      /\b(\d\d?)([/.-])(\d\d?)\2(\d{4})\b/,
+      (whole, a, _mark, b, year) =>
+        +a > 12 || +a === +b ? iso(year, b, a) : +b > 12 ? iso(year, a, b) : whole,
+    )
+    // After a day, or with minutes that are no month, it is no date.
+    .replace(
+      /(?<=^|\s)([01]?\d|2[0-3])\.(00|1[3-9]|[2-5]\d)$/,
+      (whole, hour, minute, at) =>
+        at > 0 || minute === "00" || +hour > 12 ? `${hour}:${minute}` : whole,
+    )
+    .replace(/(?<=(?:today|tomorrow|\d{4}-\d\d-\d\d) (?:at )?\d\d?)\.(?=\d\d$)/i, ":");
+}
+
+/** `unknownZone` is a value of TZ whose rules this program cannot follow. */
+function zoneDoubt(typed: string, unknownZone?: string): Measured<never> | undefined {
+  const namesItsZone = /(\b(UTC|GMT)|\dZ|:\d\d ?[+-]\d\d:?\d\d)$/i.test(typed);
+  return unknownZone === undefined || namesItsZone ? undefined : unknown(
+    `"${shortened(typed, 40)}" depends on the time zone, and coord cannot follow TZ=${
+      shortened(unknownZone, 40)
+    }`,
+    "set TZ to a name such as Europe/Oslo, or give a duration",
+  );
+}
+
 function notUnderstood(typed: string, examples: string): Measured<never> {
+  if (/^[^/.-]*\b\d\d?[/.-]\d\d?\b/.test(typed)) {
+    return unknown(
+      `"${
+        shortened(typed, 40)
+      }" is ambiguous, since people put the day and the month in either order`,
+      "name the month, as in 2 jan, or write 2027-01-02; write a time as 17:05",
+    );
+  }
   return unknown(
     `"${shortened(typed, 40)}" is neither a duration nor a date`,
     `write one such as ${examples}`,
@@ -110,11 +152,21 @@ function parseWords(words: string, now: number, edge: Edge): Measured<number> | 
   return known(date.getTime());
 }
 
-function parseFuture(text: string, now: number, edge: Edge): Measured<number> {
+function parseFuture(
+  text: string,
+  now: number,
+  edge: Edge,
+  unknownZone?: string,
+): Measured<number> {
   const typed = text.trim();
-  const words = typed.replace(/^(by|until|till) +/i, "").replace(END_OF_DAY, "23:59:59");
+  const words = inIsoForms(typed.replace(/^(by|until|till) +/i, "")).replace(
+    END_OF_DAY,
+    "23:59:59",
+  );
   const duration = parseDuration(words.replace(/^(in|within) +/i, ""));
   if (!duration.known && (/^\d+$/.test(typed) || duration === OVER_THE_LIMIT)) return duration;
+  const doubt = !duration.known && zoneDoubt(typed, unknownZone);
+  if (doubt) return doubt;
   const date = parseDate(words);
   if (Number.isNaN(date)) return unknown(`"${typed}" is not a real date`, "write it as YYYY-MM-DD");
 
@@ -134,27 +186,28 @@ function parseFuture(text: string, now: number, edge: Edge): Measured<number> {
 }
 
 /** When a snooze ends. A day means its start, in this zone. */
-export function parseSnooze(text: string, now: number): Measured<number> {
-  return parseFuture(text, now, "start");
+export function parseSnooze(text: string, now: number, unknownZone?: string): Measured<number> {
+  return parseFuture(text, now, "start", unknownZone);
 }
 
 /** A day means its end. `now` is a deadline too: it says that the sender is blocked. */
-export function parseDeadline(text: string, now: number): Measured<number> {
+export function parseDeadline(text: string, now: number, unknownZone?: string): Measured<number> {
   return /^\s*now\s*$/i.test(text)
     ? known(Math.floor(now / SECOND) * SECOND)
-    : parseFuture(text, now, "end");
+    : parseFuture(text, now, "end", unknownZone);
 }
 
 /** How long ago something began: `3d`, `yesterday`, `mon` or a date. A day means its start. */
-export function parseSince(text: string, now: number): Measured<number> {
+export function parseSince(text: string, now: number, unknownZone?: string): Measured<number> {
   const typed = text.trim();
   const duration = parseDuration(typed);
   if (duration.known || /^\d+$/.test(typed) || duration === OVER_THE_LIMIT) return duration;
-  const found = wholeMatch(typed, now, false);
-  const doubt = found && doubtAbout(found);
+  const words = inIsoForms(typed);
+  const found = wholeMatch(words, now, false);
+  const doubt = zoneDoubt(typed, unknownZone) ?? (found && doubtAbout(found));
   if (doubt) return doubt;
   const date = new Date(
-    parseDate(typed) ??
+    parseDate(words) ??
       (found ? hasTime(found) ? found.date() : edgeOf(found.date().getTime(), "start") : NaN),
   );
   if (Number.isNaN(date.getTime())) return notUnderstood(typed, "3d, yesterday or mon");

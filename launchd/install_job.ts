@@ -1,5 +1,4 @@
 // The install as a transaction: each step notes its undo, and a failure runs them backwards.
-import { editFile } from "../core/atomic.ts";
 import {
   asCoordError,
   CoordError,
@@ -14,7 +13,7 @@ import { runProcess } from "../core/process.ts";
 import { scriptOf } from "../core/program.ts";
 import { copyProgram } from "../core/stable_program.ts";
 import { isoTime, MINUTE } from "../core/time.ts";
-import { readSettingsText, withSettings } from "../workspace/settings/file.ts";
+import { readSettingsText, withSettings, writeSettingsText } from "../workspace/settings/file.ts";
 import { kindFromUrl } from "../workspace/settings/healthcheck.ts";
 import { type Settings, settingsFile } from "../workspace/settings/settings.ts";
 import { readJobRecord, writeJobRecord } from "../workspace/state/job_record.ts";
@@ -27,7 +26,6 @@ import { type JobRequest, planJob, type PlannedJob } from "./plan_job.ts";
 import type { Definition, Scheduler } from "./scheduler.ts";
 import { schedulerNamed } from "./schedulers.ts";
 import { lingers } from "./systemd.ts";
-import manifest from "../deno.json" with { type: "json" };
 
 export interface InstallRequest extends JobRequest {
   /** Asks for a new ping URL, once the rest is known to be in order. */
@@ -139,7 +137,7 @@ async function putInPlace(
   const runs = earlierRuns(state);
   const undos: Undo[] = [];
   try {
-    undos.push(editFile(file, text, 0o600));
+    undos.push(writeSettingsText(file, text, 0o600));
     await replaceJob(scheduler, name, definition, undos);
     if (earlier && (earlier.scheduler !== kind || earlier.name !== name)) {
       await replaceJob(await schedulerNamed(earlier.scheduler, account), earlier.name, [], undos);
@@ -155,7 +153,6 @@ async function putInPlace(
         Boolean,
       ),
       search_path: account.env.PATH,
-      copied_version: program.copies.length > 0 && program.bundled ? manifest.version : undefined,
     });
     const error = await trialRun(workspace, planned);
     if (error && !HARMLESS.includes(error.kind)) {

@@ -100,7 +100,6 @@ export function launchd(account: Account): Scheduler {
           ProgramArguments: command,
           // Unlike StartInterval, it makes up for a run that was missed during sleep.
           StartCalendarInterval: calendarIntervals(calendar),
-          ProcessType: "Background",
         })
       }\n`,
     }],

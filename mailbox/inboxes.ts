@@ -41,6 +41,8 @@ export interface Mailbox {
   messages: Message[];
   /** A sync tool's conflict copies of them, if there are any. */
   copies?: Message[];
+  /** Files in its inbox that may be mail, but are not named like it, if there are any. */
+  misnamed?: Skipped[];
   /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
   unreadable?: string;
   /** What is missing from this picture: the whole inbox, or files that are away. */
@@ -63,7 +65,7 @@ export interface ScanOptions {
 export function asMailbox(
   root: string,
   name: string,
-  { messages, copies, away, failure }: Listing,
+  { messages, copies, away, misnamed, failure }: Listing,
   entries?: Deno.DirEntry[],
 ): Mailbox {
   let claimed = false;
@@ -78,6 +80,7 @@ export function asMailbox(
   if (failure) return { name, claimed, messages: [], unreadable: failure.reason, gaps: [failure] };
   const mailbox: Mailbox = { name, claimed, messages };
   if (copies.length > 0) mailbox.copies = copies;
+  if (misnamed) mailbox.misnamed = misnamed;
   if (away.length > 0) mailbox.gaps = away;
   return mailbox;
 }
@@ -119,8 +122,8 @@ export function unreadableIn({ gaps = [], messages }: Mailbox): Skipped[] {
   return [...gaps, ...unreadableAmong(messages)];
 }
 
-export function skippedIn({ gaps = [], copies = [], messages }: Mailbox): Skipped[] {
-  const skipped = [...gaps, ...copies.map(skippedCopy)];
+export function skippedIn({ gaps = [], copies = [], misnamed = [], messages }: Mailbox): Skipped[] {
+  const skipped = [...gaps, ...misnamed, ...copies.map(skippedCopy)];
   for (const message of messages) {
     const reasons = message.flaw === undefined ? [] : [message.flaw];
     const { from = "", subject = "" } = message.header;

@@ -39,6 +39,8 @@ export interface Listing {
   copies: Message[];
   /** Messages that are behind a dead link or evicted. Nothing is known of them. */
   away: Skipped[];
+  /** Files that may be mail, but are not named like it. Absent if there are none. */
+  misnamed?: Skipped[];
   /** Orders that a later folder holds too, and that count there. */
   leftovers?: Message[];
   /** Why the folder could not be listed. The lists are then empty, and mean nothing. */
@@ -159,6 +161,17 @@ function unopenable(path: string, notFound: Address[], now: number | undefined):
   );
 }
 
+// What editors, sync tools and file managers leave beside a file.
+const LITTER = /^[.#~]|~$|\.(tmp|swp|bak|orig|part)$|^(Thumbs\.db|desktop\.ini|Icon\r)$/i;
+
+function misnamedIn(mailbox: string, entries: Fetched[]): Skipped[] {
+  return entries.filter(({ name, isFile }) => isFile && !isMessageName(name) && !LITTER.test(name))
+    .map(({ name }) => ({
+      path: `${mailbox}/inbox/${name}`,
+      reason: "nobody reads it until it is renamed to end in .md",
+    }));
+}
+
 /** Reads the front matter of each message in one folder of a mailbox. */
 export function readFolder(
   root: string,
@@ -170,7 +183,9 @@ export function readFolder(
   const away: Skipped[] = [];
   const notFound: Address[] = [];
   try {
-    for (const entry of listMessages(path, fetched)) {
+    const entries = fetched ?? listIfPresent(path);
+    const listed = listMessages(path, entries);
+    for (const entry of listed) {
       const { name: file, sentAs } = entry;
       const address = { mailbox, folder, file, sentAs };
       if (wanted && !wanted(address, entry)) continue;
@@ -184,7 +199,12 @@ export function readFolder(
     }
     if (notFound.length > 0) messages.push(...unopenable(path, notFound, now));
     messages.sort(byName);
-    if (!isOrder({ folder })) return { ...setCopiesApart(root, messages), away };
+    const misnamed = folder === "inbox" && listed.length !== entries.length
+      ? misnamedIn(mailbox, entries)
+      : [];
+    if (!isOrder({ folder })) {
+      return { ...setCopiesApart(root, messages), away, ...misnamed.length > 0 && { misnamed } };
+    }
     const { own = [], leftovers } = Object.groupBy(
       messages,
       (order) => laterTwin(root, order) ? "leftovers" : "own",

@@ -1,11 +1,12 @@
 import { CLAUDE } from "../agents/hosts/claude.ts";
 import { installHooks, type InstallHooksRequest } from "../agents/install/install_hooks.ts";
 import { hooksFileOf } from "../agents/install/installed.ts";
-import { CoordError, factsOf } from "../core/errors.ts";
+import { CoordError, factsOf, failure } from "../core/errors.ts";
 import { shellCommand } from "../core/escape.ts";
 import { copiesFolder, copyProgram } from "../core/stable_program.ts";
 import { localTime } from "../core/time.ts";
 import { installJob, type InstallRequest } from "../launchd/install_job.ts";
+import { tryDraftingInLaunchd } from "../launchd/try_drafting.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Outcome, pathList, type Step } from "./step.ts";
 
@@ -80,7 +81,7 @@ export function scheduleStep(
     topic: "Schedule",
     plan,
     async run(): Promise<Outcome> {
-      const { kind, nextRuns, advice, needsLinger, complaint } = await installJob(
+      const { kind, settings, nextRuns, advice, needsLinger, complaint } = await installJob(
         workspace,
         request,
       );
@@ -90,6 +91,8 @@ export function scheduleStep(
           problem: `the job is installed and ran once, but ${complaint.problem}`,
         });
       if (shortfall?.kind === "pingRefused") throw shortfall;
+      const [obstacle] =
+        settings.proposeDaily > 0 && await tryDraftingInLaunchd(workspace, request.account) || [];
       return {
         done: `the sweep ran once, and ${kind} runs it next at ${localTime(nextRuns[0])}`,
         notes: [
@@ -100,7 +103,8 @@ export function scheduleStep(
             ? `The ping was accepted. ${advice}`
             : "With no healthcheck, only digest, doctor and the hook show if it dies.",
         ].filter((note) => note !== false),
-        shortfall,
+        shortfall: shortfall ??
+          (obstacle ? failure(`the job cannot draft, since ${obstacle}`, "") : undefined),
       };
     },
   };

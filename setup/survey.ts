@@ -1,21 +1,26 @@
 import type { Host } from "../agents/hosts/host.ts";
 import { hostsSeen } from "../agents/install/installed.ts";
 import { usageError } from "../core/errors.ts";
-import { statTarget } from "../core/files.ts";
+import { exists, statTarget } from "../core/files.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import type { Account } from "../core/program.ts";
 import { someOf } from "../core/words.ts";
 import { schedulerKind } from "../launchd/plan_job.ts";
 import { schedulerNamed } from "../launchd/schedulers.ts";
 import { DEEPEST, repositoriesUnder } from "../mail/mailboxes/repositories_under.ts";
-import { findRepository } from "../mailbox/repository.ts";
+import { whereIs } from "../mailbox/presence.ts";
+import { findRepository, repositoryKey } from "../mailbox/repository.ts";
+import { listMailboxes } from "../mailbox/root.ts";
 import { loadSettings, type Settings } from "../workspace/settings/settings.ts";
 import { readJobRecord } from "../workspace/state/job_record.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** What a set-up finds on this machine. Nothing is written. */
 export interface MachineSurvey {
+  /** The checkouts that setup is to claim. */
   checkouts: string[];
+  /** Those, and the ones that have a mailbox already. */
+  total: number;
   hosts: Host[];
   settings: Settings;
   scheduler: string;
@@ -50,6 +55,13 @@ function givenCheckouts(workspace: Workspace, folders: string[]): string[] {
   );
 }
 
+function claimedCheckouts(workspace: Workspace): string[] {
+  return (exists(workspace.root) ? listMailboxes(workspace.root) : []).flatMap((mailbox) => {
+    const where = whereIs(workspace, mailbox);
+    return where?.presence === "present" ? [where.path] : [];
+  });
+}
+
 export async function surveyMachine(
   workspace: Workspace,
   request: SurveyRequest,
@@ -65,6 +77,9 @@ export async function surveyMachine(
   await schedulerNamed(scheduler, account);
   return {
     checkouts: [...new Set(checkouts)],
+    total: new Set(
+      [...checkouts, ...folders.length > 0 ? [] : claimedCheckouts(workspace)].map(repositoryKey),
+    ).size,
     hosts,
     settings,
     scheduler,

@@ -1,11 +1,17 @@
 import { findOnPath } from "../core/files.ts";
 import { runProcess, SYSTEM_PATH } from "../core/process.ts";
+import { DAY, MINUTE, SECOND } from "../core/time.ts";
 import type { Settings } from "../workspace/settings/settings.ts";
 import { readJobRecord } from "../workspace/state/job_record.ts";
 import type { NotifiedRecord } from "../workspace/state/notified.ts";
 import { callService, networkRefusal, type Refusal } from "./call_service.ts";
 
 // The two ways to reach a person. A text is only ever fixed words and integers.
+
+export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
+  /** Milliseconds for which the server wants to be left alone. */
+  pause?: number;
+}
 
 export interface Channel {
   record: NotifiedRecord;
@@ -14,7 +20,7 @@ export interface Channel {
   /** Whether the rest of a burst is told of later. Whoever sits at the desk has seen it by then. */
   tellsRestLater: boolean;
   /** Returns why it failed; undefined if it did not. */
-  raise(text: string, timeout: number): Promise<Omit<Refusal, "remedy"> | undefined>;
+  raise(text: string, timeout: number): Promise<ChannelRefusal | undefined>;
 }
 
 /** The command for the first notifier on a PATH. */
@@ -32,7 +38,7 @@ function notifier(path: string, text: string): string[] | undefined {
 }
 
 export function desktop(state: string, given: Record<string, string>): Channel {
-  const failed = (problem: string): Omit<Refusal, "remedy"> => ({ problem, retry: false });
+  const failed = (problem: string): ChannelRefusal => ({ problem, retry: false });
   return {
     record: "notified",
     mostInBurst: 1,
@@ -64,6 +70,17 @@ const MEANINGS: Record<number, string> = {
   429: "too many were sent",
 };
 
+const USUAL_PAUSE = 5 * MINUTE;
+
+/** `Retry-After` holds seconds, or a time by the server's clock. */
+function pauseAskedBy(headers: Headers): number {
+  const value = headers.get("retry-after") ?? "";
+  const pause = /^\d+$/.test(value)
+    ? Number(value) * SECOND
+    : Date.parse(value) - Date.parse(headers.get("date") ?? "");
+  return pause > 0 ? Math.min(pause, DAY) : USUAL_PAUSE;
+}
+
 /** Its refusals are coord's own words, since an error or an answer may repeat the secret URL. */
 export function ntfy(url: string): Channel {
   return {
@@ -72,7 +89,7 @@ export function ntfy(url: string): Channel {
     tellsRestLater: true,
     async raise(body, timeout) {
       try {
-        const { status, answer } = await callService(url, {
+        const { status, headers, answer } = await callService(url, {
           body,
           headers: { Title: "coord" },
           timeout,
@@ -88,6 +105,7 @@ export function ntfy(url: string): Channel {
         return {
           problem: `the server answered ${status}: ${meaning}`,
           retry: status === 429 || status >= 500,
+          pause: status === 429 ? pauseAskedBy(headers) : undefined,
         };
       } catch (error) {
         return networkRefusal(error);

@@ -17,7 +17,7 @@ import {
 import { openState } from "../workspace/state/open_state.ts";
 import { statePaths } from "../workspace/state/state_paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { type Channel, channelsOf } from "./channels.ts";
+import { type Channel, type ChannelRefusal, channelsOf } from "./channels.ts";
 import type { Swept } from "./protocol.ts";
 
 // Telling a person of each event once, in each way that they have chosen.
@@ -62,6 +62,40 @@ function lockChannel(
   });
 }
 
+/** Raises a notification, unless the server has asked for a pause. It also returns what to record of that. */
+async function raiseUnlessPaused(
+  { clock }: Workspace,
+  channel: Channel,
+  { paused_until, failure = "" }: Notified,
+  [text, timeout]: Parameters<Channel["raise"]>,
+): Promise<{ refusal?: ChannelRefusal; paused_until?: string }> {
+  if (Date.parse(paused_until ?? "") > clock()) {
+    return { refusal: { problem: failure, retry: true }, paused_until };
+  }
+  const refusal = await channel.raise(text, timeout);
+  return {
+    refusal,
+    paused_until: refusal?.pause ? isoTime(clock() + refusal.pause + SECOND) : undefined,
+  };
+}
+
+/** Raises the notification that tests a new setting. A pause holds for the earlier server only. */
+export async function raiseTest(
+  workspace: Workspace,
+  channel: Channel,
+): Promise<ChannelRefusal | undefined> {
+  const { state } = workspace;
+  const { refusal, paused_until } = await raiseUnlessPaused(workspace, channel, {}, [
+    "Notifications are on.",
+    IN_A_SWEEP.timeout,
+  ]);
+  const before = readNotified(state, channel.record);
+  if (paused_until === before.paused_until) return refusal;
+  using _lock = await lockChannel(workspace, channel, IN_A_SWEEP.patience);
+  writeNotified(state, channel.record, { ...before, paused_until, failure: refusal?.problem });
+  return refusal;
+}
+
 /** An event is recorded once it has been told: after a crash, a repeat is better than silence. */
 async function tellOfSweep(
   workspace: Workspace,
@@ -73,7 +107,9 @@ async function tellOfSweep(
   const before = readNotified(state, channel.record);
   const events: EventKeys = { ...found, for_you: personsMail(root) };
   const news = newsIn(events, before, snoozed);
-  const refusal = news ? await channel.raise(news, IN_A_SWEEP.timeout) : undefined;
+  const { refusal, paused_until } = news
+    ? await raiseUnlessPaused(workspace, channel, before, [news, IN_A_SWEEP.timeout])
+    : { ...before, refusal: undefined };
   // What a partial sweep did not see may still hold.
   const told = Object.entries(events)
     .map(([kind, keys]) => [
@@ -83,6 +119,7 @@ async function tellOfSweep(
   writeNotified(state, channel.record, {
     ...before,
     ...!refusal && Object.fromEntries(told),
+    paused_until,
     failure: refusal?.problem,
   });
   return refusal;
@@ -138,15 +175,24 @@ async function tellAtOnce(
     if (!channel.tellsRestLater) keep({ for_you });
     return !channel.tellsRestLater;
   }
-  const refusal = await channel.raise(news, AT_ONCE.timeout);
+  const { refusal, paused_until } = await raiseUnlessPaused(workspace, channel, before, [
+    news,
+    AT_ONCE.timeout,
+  ]);
   const hasStalled = isHook && clock() - now >= AT_ONCE.timeout;
   keep(
-    refusal ? { failure: refusal.problem, stalled_at: hasStalled ? isoTime(now) : undefined } : {
-      for_you,
-      failure: undefined,
-      raised: raised + 1,
-      raised_at: raised ? before.raised_at : isoTime(now),
-    },
+    refusal
+      ? {
+        failure: refusal.problem,
+        paused_until,
+        stalled_at: hasStalled ? isoTime(now) : undefined,
+      }
+      : {
+        for_you,
+        failure: undefined,
+        raised: raised + 1,
+        raised_at: raised ? before.raised_at : isoTime(now),
+      },
   );
   return !refusal;
 }

@@ -276,7 +276,7 @@ Deno.test("coord prints the cited lines from the draft's commit, inert, and keep
   );
   assert.match(
     world.texts("web")[0],
-    /^commit: \w{40}\nbranch: main\n---\nThe last one wins[^\n]*\n$/m,
+    /^branch: main\ncommit: \w{40}\n(draft.*\n)*---\nThe last one wins[^\n]*\n$/m,
   );
 });
 
@@ -287,8 +287,8 @@ Deno.test("a draft that cites nothing says so, and what the snapshot leaves out 
   Deno.symlinkSync(write(`${world.home}/notes`, "SECRET"), `${world.api}/out.txt`);
   await commit(world, world.api, {
     ".env": "SECRET",
-    "tls.pem": `SECRET\n-----BEGIN PRIVATE KEY-----\n${"A".repeat(64)}`,
-    "big.txt": "SECRET\n".repeat(200_000),
+    "tls.pem": `-----BEGIN PRIVATE KEY-----\nSECRET${"A".repeat(64)}`,
+    "big.txt": "SECRET\n".repeat(1_500_000),
   });
   write(`${world.api}/untracked.txt`, "SECRET");
   const body = ".env:1 link.txt:1 out.txt:1 tls.pem:1 big.txt:1 untracked.txt:1";
@@ -304,7 +304,7 @@ Deno.test("a draft that cites nothing says so, and what the snapshot leaves out 
   ], { cwd: world.api });
   for (const text of [await shown(world, body), await world.ok(`drafts show ${held.trim()}`)]) {
     assert.doesNotMatch(text, /SECRET/);
-    assert.equal(text.match(/^It cites .*, but /gm).length, 6);
+    assert.equal(text.match(/^It cites .*, but /gm).length, 5);
   }
 });
 

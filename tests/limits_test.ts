@@ -82,8 +82,8 @@ Deno.test("settings: 256 KiB, 36500d, a timeout of 1d, and counts up to 999999",
 
 Deno.test("STATE.md: 1 MiB", async () => {
   using world = new World().claim("at", "past");
-  write(`${world.home}/src/at/STATE.md`, padded("<!-- status: done -->", MIB));
-  write(`${world.home}/src/past/STATE.md`, padded("<!-- status: done -->", MIB + 1));
+  write(`${world.home}/src/at/STATE.md`, padded("<!-- status: done -->\n", MIB));
+  write(`${world.home}/src/past/STATE.md`, padded("<!-- status: done -->\n", MIB + 1));
   assert.deepEqual((await world.json("board")).repositories.map(({ status }) => status), [
     "done",
     "unknown",

@@ -5,7 +5,7 @@ import { liveDigest } from "../sweeper/live_digest.ts";
 import { sessionStart } from "./support/hooks.ts";
 import { holdLock, workersOf } from "./support/processes.ts";
 import { service } from "./support/service.ts";
-import { COORD, DAY, MINUTE, read, until, World, write } from "./support/world.ts";
+import { BUNDLE, COORD, DAY, MINUTE, read, until, World, write } from "./support/world.ts";
 
 // Local times, as the schedule is. 2027-01-08 is a Friday.
 const at = (time) => new Date(`2027-01-${time}`).getTime();
@@ -208,7 +208,7 @@ Deno.test("the digest, doctor and the hook give one verdict, whatever became of 
     assert.deepEqual(
       [
         liveDigest(world.workspace, { since: DAY }).sweeper.state,
-        (await diagnose(world.workspace, { account })).liveness.state,
+        (await diagnose(world.workspace, { account, program: { folder: BUNDLE } })).liveness.state,
         systemMessage.match(/sweep is (\w+)/)?.[1],
       ],
       [expected, expected, /dead|failing/.test(expected) ? expected : undefined],

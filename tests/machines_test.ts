@@ -111,7 +111,11 @@ Deno.test("on one machine without the settings, nothing speaks of machines", asy
   }
   assert.doesNotMatch(said.join("\n").replaceAll("this machine", ""), /machine|sync|"turn"/i);
   assert.deepEqual(list(world.root).filter((name) => !name.startsWith(".")), ["api", "web"]);
-  assert.deepEqual((await world.json("log")).map(({ event }) => event), ["closed"]);
+  assert.deepEqual((await world.json("log")).map(({ event }) => event), [
+    "closed",
+    "claimed",
+    "done",
+  ]);
   assert.ok(!existsSync(`${world.state}/machine_id`));
 });
 

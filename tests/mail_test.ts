@@ -56,7 +56,7 @@ Deno.test("a new user: init, a question, the hook, a reply, the hook, done", asy
   assert.match(
     world.texts("web")[0],
     new RegExp(
-      `subject: Re: port #2\n.*reply-expected: no\nin-reply-to: ${id}\nhop: 1\n---\n8443\n$`,
+      `subject: Re: port #2\n.*reply-expected: no\nin-reply-to: ${id}\nhop: 1\nworktree: .*/api\ncommit: \\w{40}\nbranch: main\n---\n8443\n$`,
       "s",
     ),
   );
@@ -291,13 +291,6 @@ Deno.test("text that is not UTF-8 is refused, and stored mail keeps its state an
   const { out } = await world.run("doctor");
   assert.match(out, /not valid UTF-8: api\/\S+(,| and) docs\//);
   assert.doesNotMatch(out, /web\/inbox/);
-  assertRefused(await world.run(`forward ${id} --to docs`), 1, /not UTF-8; .*iconv/);
-  assert.deepEqual([world.files("api").length, world.files("docs").length], [1, 1]);
-  assertRefused(
-    await world.settings(Buffer.concat([Buffer.from("# "), russian])).run("digest"),
-    2,
-    /UTF-8/,
-  );
 });
 
 Deno.test("a retried reply only archives, and new words after that are a second reply", async () => {

@@ -255,7 +255,8 @@ Deno.test("after a failure that all would share, triage starts no more runs, unt
   using world = await proposingWorld(`echo "Not logged in" >&2; exit 1`);
   for (let i = 1; i < 12; i++) world.mail("api");
   const session = open(world);
-  for (const row of session.list.rows) session.propose(session.plan([row]), "");
+  const plans = await Promise.all(session.list.rows.map((row) => session.plan([row])));
+  for (const plan of plans) session.propose(plan, "");
   await until("the runs", () => session.drafting.busy.size === 0);
   assert.equal(world.runs().length, 4);
   assert.equal(
@@ -264,7 +265,7 @@ Deno.test("after a failure that all would share, triage starts no more runs, unt
   );
 
   scriptAgent(world, "echo yes");
-  session.propose(session.plan(session.list.rows), "");
+  session.propose(await session.plan(session.list.rows), "");
   await until("the runs", () => session.drafting.busy.size === 0);
   assert.equal((await writtenDrafts(world)).length, 12);
 });
@@ -344,10 +345,10 @@ Deno.test("the plan under P says what of a checkout is not read, and propose tak
   using world = await proposingWorld();
   write(`${world.api}/port.conf`, "uncommitted\n");
   const session = open(world);
-  const sentences = await planSentences(session.planAll(), session.account);
+  const sentences = await planSentences(await session.planAll());
   assert.match(
     sentences.at(-1),
-    /^api: 1 question, on main at \w+\. Not read: uncommitted changes/,
+    /^api: 1 question, on main at \w+ \(\w+ old\)\. Not read: uncommitted changes/,
   );
   assert.equal((await answering(world, "propose --all", { answer: "yes\n" })).code, 0);
   assert.equal((await writtenDrafts(world)).length, 1);

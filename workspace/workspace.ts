@@ -38,6 +38,10 @@ export interface Workspace extends Site {
   readonly namedFrom?: string;
   /** Whether stdin and stdout are a terminal, as they must be for whoever speaks as the person. */
   readonly hasTerminal?: boolean;
+  /** Whether stdin and stderr are a terminal, as they are for a person who pipes a command's output. */
+  readonly isAtKeyboard?: boolean;
+  /** A value of TZ whose rules coord cannot follow. A time of day is then refused. */
+  readonly unknownZone?: string;
   /** The person's home folder. */
   readonly home?: string;
   /** The folders in which git is looked for, as in PATH. */

@@ -191,8 +191,18 @@ const DRAFTER: Drafter = {
     const isRouting = routingUnder(layers, account.env);
     refuseCommittedProvider(layers, isRouting);
     const settings = settingsFor(layers, checkout);
+    const billing = billingOf(layers, settings, account);
     return {
-      billing: billingOf(layers, settings, account),
+      billing,
+      login: billing.startsWith("your Claude login")
+        ? {
+          check: ["auth", "status"],
+          remedy:
+            `run "claude setup-token", and put the token as CLAUDE_CODE_OAUTH_TOKEN under "env" in ${
+              layers[0].path
+            }`,
+        }
+        : undefined,
       isRouting,
       kept: { place: `"env" in ${layers[0].path}`, names: Object.keys(settings.env) },
       forbids: forbidding(place, readRules(place, layers)),
@@ -217,14 +227,19 @@ const DRAFTER: Drafter = {
     };
   },
   understand({ stdout }) {
-    const { is_error, result, errors, subtype, stop_reason, total_cost_usd } =
+    const { is_error, result, errors, subtype, stop_reason, total_cost_usd, usage } =
       jsonValuesIn(stdout).flat()
         .findLast((event) => event?.type === "result" || typeof event?.result === "string") ?? {};
     const usd = numberOrNothing(total_cost_usd);
     if (subtype === "error_max_budget_usd") return { usd, error: "it has spent its agent_budget" };
     // Its subtype says "success" also when the API has refused.
     if (is_error || subtype?.startsWith("error")) {
-      return { usd, error: `${result ?? errors?.[0] ?? subtype}` };
+      // A gateway's model can have no price.
+      return {
+        usd,
+        hasReceived: usage?.output_tokens > 0,
+        error: `${result ?? errors?.[0] ?? subtype}`,
+      };
     }
     if (stop_reason === "max_tokens") return { usd, error: "its answer was cut off" };
     return { usd, answer: textOrNothing(result) };

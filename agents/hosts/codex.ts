@@ -206,8 +206,12 @@ const DRAFTER: Drafter = {
     const required = settingsIn(`${SYSTEM}/requirements.toml`).permissions?.filesystem?.deny_read ??
       [];
     const envFile = `${CODEX.folder(account)}/.env`;
+    const billing = billingOf(own, account);
     return {
-      billing: billingOf(own, account),
+      billing,
+      login: billing.startsWith("your Codex login")
+        ? { check: ["login", "status"], remedy: `run "codex login"` }
+        : undefined,
       // A provider names the variables of its key and its headers.
       isRouting: (name) =>
         ROUTING.test(name) ||
@@ -227,7 +231,8 @@ const DRAFTER: Drafter = {
     const events = jsonValuesIn(stdout);
     const { type, usage, error, message } =
       events.findLast(({ type }) => /^(turn\.(completed|failed)|error)$/.test(type)) ?? {};
-    if (type !== "turn.completed") return { error: error?.message ?? message };
+    const hasReceived = events.some(({ item }) => item && item.type !== "error");
+    if (type !== "turn.completed") return { hasReceived, error: error?.message ?? message };
     // What it says before a command is only talk about its search.
     const last = events.findLast(({ item }) =>
       /^(agent_message|command_execution)$/.test(item?.type)

@@ -118,11 +118,15 @@ const DRAFTER: Drafter = {
     const events = jsonValuesIn(stdout);
     const { type, data } =
       events.findLast(({ type }) => /^(assistant\.message|session\.error)$/.test(type)) ?? {};
+    const hasReceived = events.some(({ type }) => /^assistant\.(message|reasoning)/.test(type));
     if (type === "session.error") {
-      return { error: `${data.message} (${data.statusCode ?? data.errorType})` };
+      return { hasReceived, error: `${data.message} (${data.statusCode ?? data.errorType})` };
     }
     // What it says before a tool is only talk about its search.
-    return { answer: data?.toolRequests?.length ? undefined : textOrNothing(data?.content) };
+    return {
+      hasReceived,
+      answer: data?.toolRequests?.length ? undefined : textOrNothing(data?.content),
+    };
   },
 };
 

@@ -28,6 +28,8 @@ export interface Setup {
   kept?: { place: string; names: string[] };
   /** Whether the client's rules keep it from a file, given by its path from the top. */
   forbids(path: string): boolean;
+  /** For a run that uses the client's own login: the arguments that check it at no cost, and what to do if that fails. */
+  login?: { check: string[]; remedy: string };
   /** Further names that a repository's guide has for this client. */
   guideNames?: string[];
   /** The person's own guides, where the confined client would not load them. */
@@ -77,6 +79,8 @@ export interface Cost {
 export interface Said extends Cost {
   answer?: string;
   error?: string;
+  /** Whether the output holds anything from a model. Absent for a client that prints nothing until it ends. */
+  hasReceived?: boolean;
 }
 
 export interface Drafter {

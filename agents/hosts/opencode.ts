@@ -288,7 +288,11 @@ const DRAFTER: Drafter = {
     const sum = (figure: (step: Loose) => number): number | undefined =>
       numberOrNothing(steps.reduce((total, step) => total + figure(step), 0)) || undefined;
     // A model whose prices it does not know costs 0 there.
-    const cost = { usd: sum(({ cost }) => cost), tokens: sum(({ tokens }) => tokens?.total) };
+    const cost = {
+      usd: sum(({ cost }) => cost),
+      tokens: sum(({ tokens }) => tokens?.total),
+      hasReceived: events.some(({ type }) => /^(text|reasoning|tool_use|step_finish)$/.test(type)),
+    };
     const { error } = events.findLast(({ type }) => type === "error") ?? {};
     if (error) {
       return { ...cost, error: `${error.data?.message} (${error.data?.statusCode ?? error.name})` };

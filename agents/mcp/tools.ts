@@ -72,8 +72,13 @@ const due = z.string().optional().describe(
   "A deadline, such as 2h, fri or tomorrow 9am; now means that you are blocked",
 );
 
-function deadline({ clock }: Workspace, typed: string | undefined): number | undefined {
-  return typed === undefined ? undefined : required(parseDeadline(typed, clock()), "due");
+function deadline(
+  { clock, unknownZone }: Workspace,
+  typed: string | undefined,
+): number | undefined {
+  return typed === undefined
+    ? undefined
+    : required(parseDeadline(typed, clock(), unknownZone), "due");
 }
 
 function dueEcho(time: number | undefined): string[] {

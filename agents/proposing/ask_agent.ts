@@ -24,7 +24,7 @@ export interface AskOptions extends Pick<AgentRun, "top" | "folder" | "prompt" |
   source: Source;
   signal: AbortSignal;
   /** Is told what the run took, even if it then fails. */
-  onSpent(spent: Cost & { time: number }): void;
+  onSpent(spent: Cost & { time: number; hasReachedModel: boolean }): void;
 }
 
 const USED_UP =
@@ -130,9 +130,13 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
 
   const started = performance.now();
   const output = await run({ input: prompt, ...launch });
-  const { answer, error, usd, tokens } = drafter.understand(output);
-  options.onSpent({ usd, tokens, time: performance.now() - started });
   const { code, stdout, stderr, stoppedBy } = output;
+  // A client that prints nothing until it ends may have spent money before it was stopped.
+  const { answer, error, usd, tokens, hasReceived = stoppedBy !== undefined } = drafter.understand(
+    output,
+  );
+  const hasReachedModel = Boolean(usd || tokens || answer || hasReceived);
+  options.onSpent({ usd, tokens, hasReachedModel, time: performance.now() - started });
   if (answer !== undefined && (agent.isConfined || stoppedBy === undefined)) return answer;
   if (stoppedBy) throw stoppedBy;
   if (error !== undefined) throw failureOf(agent, inALine(error));

@@ -38,6 +38,8 @@ export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
   model?: string;
   /** The ids of questions to leave out. */
   except?: Set<string>;
+  /** Is told of each mailbox before its checkout is read. */
+  onCheckout?(mailbox: string): void;
 }
 
 /** A question that an agent is to be asked. */
@@ -147,6 +149,7 @@ export async function planProposals(
   let agent: Agent | undefined;
   const findSource = async (mailbox: string): Promise<Measured<Source>> => {
     agent ??= chooseAgent(loadSettings(workspace), account, request);
+    request.onCheckout?.(mailbox);
     const source = sources.get(mailbox) ??
       await sourceOf(workspace, mailbox, { ...request, agent });
     sources.set(mailbox, source);

@@ -53,6 +53,8 @@ export interface Attempt extends Cost {
   commonFailure?: string;
   /** Milliseconds that the agent ran, in both runs; absent if it never did. */
   time?: number;
+  /** Whether anything was spent or received. Absent if the agent never ran. */
+  hasReachedModel?: boolean;
 }
 
 export interface ProposeOptions {
@@ -111,7 +113,8 @@ function withheldIn(text: string, { omitted }: Snapshot): string | undefined {
 }
 
 /** Adds one run's cost to a question's. A figure that no run has reported stays absent. */
-function addCost(total: Partial<Result>, cost: Pick<Result, "usd" | "tokens" | "time">): void {
+function addCost(total: Partial<Result>, cost: Omit<Result, "outcome">): void {
+  total.hasReachedModel ||= cost.hasReachedModel;
   for (const figure of ["usd", "tokens", "time"] as const) {
     if (cost[figure] !== undefined) total[figure] = (total[figure] ?? 0) + cost[figure];
   }

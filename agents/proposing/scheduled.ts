@@ -11,9 +11,11 @@ import {
   writeLedger,
 } from "../../workspace/state/prepared.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
+import { isTrialRequested } from "../../workspace/state/trial.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Drafting } from "./drafting.ts";
 import { jobAccount } from "./job_shell.ts";
+import { tryDrafting } from "./job_trial.ts";
 import { planProposals } from "./plan.ts";
 
 // The drafting that the scheduled job may start by itself, within the person's allowance.
@@ -41,6 +43,7 @@ async function draftWithin(
   settings: Settings,
   own: Account,
   ledger: Ledger,
+  onStep: (mailbox: string) => void,
 ): Promise<string[]> {
   const { state, clock } = workspace;
   const { proposeDaily } = settings;
@@ -53,21 +56,31 @@ async function draftWithin(
     account,
     limit,
     isUnattended: true,
+    onCheckout: onStep,
     except: restingQuestions(ledger, clock() + LONGEST_WAIT),
   });
+  const unreached: string[] = [];
   // One at a time, so that a lost login costs one run.
   const drafting: Drafting = new Drafting(workspace, {
     jobs: 1,
     async onBegin(question) {
-      while (runsAfter(ledger, clock() - DAY).length >= proposeDaily) await sleep(SECOND);
+      onStep(question.mailbox);
+      while (runsAfter(ledger, clock() - DAY).length >= proposeDaily) {
+        await sleep(SECOND);
+        onStep(question.mailbox);
+      }
       ledger.runs.push({ at: new Date(clock()).toISOString(), question: messageId(question) });
       writeLedger(state, ledger);
     },
-    onEnd({ outcome, reason, commonFailure, usd, tokens }) {
+    onEnd({ outcome, reason, commonFailure, usd, tokens, hasReachedModel }) {
       const run = ledger.runs.pop()!;
       const ended = { ...run, ended_at: new Date(clock()).toISOString(), usd, tokens };
       if (outcome === "drafted" || outcome === "declined") ledger.runs.push({ ...ended, outcome });
-      else if (outcome !== "skipped") {
+      else if (outcome === "failed" && !(hasReachedModel ?? !commonFailure)) {
+        // As on a laptop that has no network yet. It counts for nothing, and the next sweep tries again.
+        unreached.push(reason!);
+        drafting.stop();
+      } else if (outcome !== "skipped") {
         ledger.runs.push({
           ...ended,
           outcome: "failed",
@@ -80,9 +93,28 @@ async function draftWithin(
     },
   });
   if (agent) await drafting.run(errands.filter(({ source }) => source.known), { agent });
-  return errands.flatMap(({ source }) =>
+  const unstarted = errands.flatMap(({ source }) =>
     source.known ? [] : [sentenceOf({ problem: source.reason, remedy: source.remedy ?? "" })]
   );
+  return [...unreached, ...unstarted];
+}
+
+/** Gives the runs that a stopped job has left unfinished their ending, and forgets those of long ago. */
+function settled(ledger: Ledger, now: number): Ledger {
+  const killed = {
+    outcome: "failed",
+    reason: "the job was stopped during a run",
+    ended_at: new Date(now).toISOString(),
+  } as const;
+  const runs = runsAfter(ledger, now - KEPT_FOR).map((run) =>
+    run.outcome ? run : { ...run, ...killed }
+  );
+  return { ...ledger, runs };
+}
+
+/** Records why the job's drafting had to be stopped from outside. */
+export function recordStop({ state, clock }: Workspace, reason: string): void {
+  writeLedger(state, { ...settled(readLedger(state), clock()), obstacles: [reason] });
 }
 
 /** Drafts the most urgent answers, with up to `propose_daily` runs in any 24 hours. It writes only the state. */
@@ -90,6 +122,7 @@ export async function prepareAnswers(
   workspace: Workspace,
   settings: Settings,
   account: Account,
+  onStep: (mailbox: string) => void,
 ): Promise<void> {
   if (workspace.agentMarker) return;
   const { state, clock } = workspace;
@@ -97,16 +130,10 @@ export async function prepareAnswers(
   using held = await lock(statePaths(state).locks, { holder: "", patience: 0, isLasting: true })
     .catch(() => undefined);
   if (held === undefined) return;
-  const ledger = readLedger(state);
-  const killed = {
-    outcome: "failed",
-    reason: "the job was stopped during a run",
-    ended_at: new Date(clock()).toISOString(),
-  } as const;
-  ledger.runs = runsAfter(ledger, clock() - KEPT_FOR).map((run) =>
-    run.outcome ? run : { ...run, ...killed }
-  );
-  const obstacles = await draftWithin(workspace, settings, account, ledger)
-    .catch((thrown) => [asCoordError(thrown).message]);
+  const ledger = settled(readLedger(state), clock());
+  const drafting = isTrialRequested(state, clock())
+    ? tryDrafting(workspace, settings, account, onStep)
+    : draftWithin(workspace, settings, account, ledger, onStep);
+  const obstacles = await drafting.catch((thrown) => [asCoordError(thrown).message]);
   writeLedger(state, { ...ledger, obstacles: [...new Set(obstacles)].slice(0, MOST_OBSTACLES) });
 }

@@ -1,4 +1,4 @@
-import { decodeValidText, SAVE_AS_UTF8 } from "../../core/decode.ts";
+import { decodeText, decodeValidText, SAVE_AS_UTF8 } from "../../core/decode.ts";
 import { cannotRead, usageError } from "../../core/errors.ts";
 import { readAll, readLines } from "../../core/streams.ts";
 import { type Body, bodyTooLarge } from "../../mail/send/letter.ts";
@@ -14,8 +14,11 @@ const PATIENCE_MS = 2000;
 async function readBodyFrom(source: Parameters<typeof readAll>[0]): Promise<string> {
   const bytes = await readAll(source, MAX_BODY_BYTES);
   if (bytes === undefined) throw bodyTooLarge();
-  const text = decodeValidText(bytes);
-  if (text === undefined || text.includes("\0")) {
+  const text = decodeText(bytes);
+  // A log is cut at its start, or at the end of a line. Damage anywhere else would lose letters of the message.
+  const uncut = text.replace(/^\ufffd{1,3}/, "").replace(/\ufffd$/gm, "");
+  const isDamaged = uncut.includes("\ufffd") && decodeValidText(bytes) === undefined;
+  if (isDamaged || text.includes("\0")) {
     throw usageError("the body is not UTF-8 text", SAVE_AS_UTF8);
   }
   return text;

@@ -1,18 +1,18 @@
 import { HOSTS } from "../../agents/hosts/known_hosts.ts";
 import { checkFolders, checkJobShell, keepJobShell } from "../../agents/proposing/job_shell.ts";
 import { exactDuration } from "../../core/duration.ts";
-import { EXIT } from "../../core/errors.ts";
+import { EXIT, failure } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { exists } from "../../core/files.ts";
 import { fold, pad, widthOf } from "../../core/layout.ts";
 import { required } from "../../core/measured.ts";
 import { paint } from "../../core/screen.ts";
-import { SECOND } from "../../core/time.ts";
 import { counted, someOf } from "../../core/words.ts";
+import { tryDraftingInLaunchd } from "../../launchd/try_drafting.ts";
 import { takeOrdersIfFree } from "../../mail/handle/order_machine.ts";
 import { type Channel, desktop, ntfy } from "../../sweeper/channels.ts";
 import { costText } from "../../sweeper/digest/wording.ts";
-import { failureText } from "../../sweeper/notify.ts";
+import { failureText, raiseTest } from "../../sweeper/notify.ts";
 import { joinMachines, nameInUse } from "../../workspace/machine.ts";
 import { changeSetting } from "../../workspace/settings/change.ts";
 import { type EffectiveSetting, effectiveSettings } from "../../workspace/settings/effective.ts";
@@ -65,9 +65,11 @@ function announceMachine(workspace: Workspace): void {
 
 async function sendTest(workspace: Workspace, channel: Channel): Promise<Exit> {
   const isPush = channel.record === "pushed";
-  const refusal = await channel.raise("Notifications are on.", 10 * SECOND);
+  const refusal = await raiseTest(workspace, channel);
   if (refusal) {
-    const remedy = isPush
+    const remedy = refusal.pause
+      ? `wait ${exactDuration(refusal.pause)}, and set it again`
+      : isPush
       ? "check the URL and its token, and set it again"
       : "install or allow a notifier";
     workspace.warn({
@@ -117,6 +119,13 @@ export async function set(call: Call): Promise<Exit> {
   if (allowance) say(allowance);
   if (allowance && !readJobRecord(workspace.state)) {
     suggest(`${styleOf(call).program} schedule install`);
+  }
+  if (allowance) {
+    using _trying = progress("Trying the job. macOS may ask whether Deno may read your folders");
+    const [obstacle] = await tryDraftingInLaunchd(workspace, thisAccount()) ?? [];
+    if (obstacle) {
+      throw failure(`propose_daily is set, but under launchd ${obstacle}`, "then set it again");
+    }
   }
   const { notify, notifyUrl } = settingsOrDefaults(workspace.settings);
   if (key === "notify" && notify) {

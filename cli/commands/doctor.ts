@@ -2,7 +2,7 @@ import { EXIT } from "../../core/errors.ts";
 import { diagnose } from "../../setup/doctor/diagnose.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
-import { thisAccount } from "../machine.ts";
+import { thisAccount, thisProgram } from "../machine.ts";
 import { print, printJson, remedyWithFlags, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { findingLines } from "../views/finding_view.ts";
@@ -12,6 +12,7 @@ export async function run(call: Call): Promise<number> {
   const { liveness, ...diagnosis } = await diagnose(workspaceOf(call), {
     ...checking,
     account: thisAccount,
+    program: thisProgram(),
   });
   const findings = diagnosis.findings.map(({ input, remedy, ...finding }) => (
     { ...finding, remedy: remedy && remedyWithFlags({ remedy, input }) }

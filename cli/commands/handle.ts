@@ -16,8 +16,10 @@ import { messageId } from "../../mailbox/id.ts";
 import { mailboxTitle } from "../../mailbox/kinds.ts";
 import { isOrder } from "../../mailbox/message.ts";
 import { countedRequests } from "../../questions/wording.ts";
+import { notifyOfSent } from "../../sweeper/notify.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
+import { childEnvironment } from "../environment.ts";
 import { actorOf, givenActor, workspaceOf } from "../from_call.ts";
 import { attended } from "../terminal/attended.ts";
 import { stdoutScreen } from "../terminal/output.ts";
@@ -63,6 +65,7 @@ export async function runForward(call: Call): Promise<void> {
   recordIfTaken(workspace, found?.file, (verdict) => verdict.to === copy.mailbox);
   const where = `${messageId(original)} to ${mailboxTitle(copy.mailbox)}, as ${messageId(copy)}`;
   reportAct(wasDelivered ? `Finished an earlier forward of ${where}` : `Forwarded ${where}`);
+  await notifyOfSent(workspace, [copy], childEnvironment());
 }
 
 export async function runReopen(call: Call): Promise<Exit> {
@@ -104,7 +107,7 @@ export async function runSnooze(call: Call): Promise<void> {
   const when = call.values.until;
   const until = when === undefined
     ? undefined
-    : required(parseSnooze(when, workspace.clock()), "--until");
+    : required(parseSnooze(when, workspace.clock(), workspace.unknownZone), "--until");
   const changed = await snooze(workspace, givenActor(call), {
     references: call.operands,
     until,

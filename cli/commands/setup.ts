@@ -26,7 +26,7 @@ import {
 import { atMostOne } from "../arguments/values.ts";
 import { typedPath } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
-import { thisAccount } from "../machine.ts";
+import { thisAccount, thisProgram } from "../machine.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { say, suggest } from "../terminal/say.ts";
@@ -112,7 +112,7 @@ export async function run(call: Call): Promise<Exit> {
   const agents = survey.hosts.map(({ title }) => title).join(", ") ||
     `none of ${CLIENT_NAMES.join(", ")}`;
   say(
-    `Found ${counted(survey.checkouts.length, "repository", "repositories")}. Agents: ${agents}.`,
+    `Found ${counted(survey.total, "repository", "repositories")}. Agents: ${agents}.`,
   );
   const steps = setupSteps(workspace, survey, {
     hooks,
@@ -122,7 +122,10 @@ export async function run(call: Call): Promise<Exit> {
   print([""]);
   const failed = await carryOut(call, workspace, steps);
   if (failed === undefined) return;
-  const { findings } = await diagnose(workspaceOf(call), { account: thisAccount });
+  const { findings } = await diagnose(workspaceOf(call), {
+    account: thisAccount,
+    program: thisProgram(),
+  });
   print(findings.flatMap((finding) => findingLines(finding, stdoutScreen())));
   const isWell = findings.every(({ level }) => level !== "fault");
   if (failed.length === 0) {

@@ -1,7 +1,7 @@
-import { prepareAnswers } from "../../agents/proposing/scheduled.ts";
 import { EXIT } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { hanging, wrap } from "../../core/layout.ts";
+import { commandLine } from "../../core/program.ts";
 import type { Screen } from "../../core/screen.ts";
 import { counted } from "../../core/words.ts";
 import { renderTerminal } from "../../sweeper/digest/terminal.ts";
@@ -10,11 +10,15 @@ import type { Announcement, Change } from "../../sweeper/protocol.ts";
 import { sweep, type SweepResult } from "../../sweeper/supervisor.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Call } from "../arguments/call.ts";
-import { childEnvironment } from "../environment.ts";
+import { childEnvironment, variable } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
-import { thisAccount, thisProgram } from "../machine.ts";
+import { loadLate } from "../load_late.ts";
+import { thisProgram } from "../machine.ts";
 import { boundedScreen, print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
+
+/** The variable that makes a scheduled sweep the process in which the job drafts. */
+const DRAFTING_PART = "COORD_JOB_DRAFTS";
 
 function announcementLines(plan: Announcement, check: boolean, { width }: Screen): string[] {
   const line = (verb: string, change: Change): string[] => {
@@ -49,6 +53,10 @@ function closingLines(call: Call, state: string, { digest, ping }: SweepResult):
   return lines;
 }
 
+function drafting(): Promise<typeof import("../late/job_drafting.ts")> {
+  return loadLate("late/job_drafting");
+}
+
 export async function run(call: Call): Promise<number> {
   const { check = false, json, quiet, scheduled } = call.switches;
   const tell = (lines: string[]): void => {
@@ -59,6 +67,10 @@ export async function run(call: Call): Promise<number> {
     }
   };
   const workspace = workspaceOf(call);
+  if (scheduled && variable(DRAFTING_PART)) {
+    await (await drafting()).draftForTheJob(workspace);
+    return EXIT.ok;
+  }
   using _sweeping = quiet ? undefined : progress("Sweeping");
   const result = await sweep(workspace, {
     scheduled,
@@ -67,7 +79,13 @@ export async function run(call: Call): Promise<number> {
     program: thisProgram(),
     style: styleOf(call),
     env: childEnvironment(),
-    prepare: (settings) => prepareAnswers(workspace, settings, thisAccount()),
+    async prepare(settings) {
+      const command = [...commandLine(thisProgram()), ...Deno.args];
+      await (await drafting()).watchDrafting(workspace, settings, {
+        command,
+        env: { ...childEnvironment(), [DRAFTING_PART]: "1" },
+      });
+    },
     announce: (plan) => tell(announcementLines(plan, check, stdoutScreen())),
   });
   tell(closingLines(call, workspace.state, result));

@@ -31,6 +31,7 @@ import { statusesOf } from "../../questions/from_history.ts";
 import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { countedRequests, endingClause } from "../../questions/wording.ts";
+import { notifyOfSent } from "../../sweeper/notify.ts";
 import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
 import { attemptText } from "../views/propose_view.ts";
 import { List } from "./list.ts";
@@ -330,7 +331,10 @@ export class Session {
   snooze(rows: Row[], typed: string): Promise<boolean> {
     const text = typed.trim();
     const when = /^\d*$/.test(text) ? `${text || 1}d` : text.replace(/^[dw]$/, "1$&");
-    const until = required(parseSnooze(when, this.workspace.clock()), "nothing was snoozed");
+    const until = required(
+      parseSnooze(when, this.workspace.clock(), this.workspace.unknownZone),
+      "nothing was snoozed",
+    );
     return this.#act(rows, async (workspace) => {
       await snooze(workspace, undefined, { references: rows.map(({ id }) => id), until });
       return ["snoozed", `Snoozed ${countedRows(rows)} until ${dayAndTime(until)}.`];
@@ -347,7 +351,8 @@ export class Session {
       rows.map((row) => [row]),
       async (workspace, [{ id, finding }]) => {
         const findings = findingsToPass(finding);
-        await forward(workspace, undefined, { reference: id, to, findings });
+        const { copy } = await forward(workspace, undefined, { reference: id, to, findings });
+        await notifyOfSent(workspace, [copy], this.account.env);
         recordIfTaken(workspace, finding?.file, (verdict) => verdict.to === to);
       },
       text,

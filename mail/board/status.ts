@@ -21,8 +21,12 @@ function inFrontMatter(text: string): string[] {
 function inComments(text: string): string[] {
   // A comment inside a code block is an example of one.
   const prose = text.split(/^(?:```|~~~).*$/m).filter((_, i) => i % 2 === 0).join("\n");
-  const comments = prose.split("<!--").slice(1).filter((part) => part.includes("-->"))
-    .map((part) => part.slice(0, part.indexOf("-->")));
+  // So is one inside a sentence. A comment counts only on lines of its own, or after a heading.
+  const comments = prose.split(/^(?:#[^`<\n]{0,200}| {0,3})<!--/m).slice(1)
+    .map((part) => part.split("-->", 2))
+    .flatMap(([comment, after]) =>
+      after !== undefined && /^[ \t]*(\n|<!--|$)/.test(after) ? [comment] : []
+    );
   // "status" may follow a label such as "board:", or other key=value pairs. After an ordinary word,
   // as in "build status: done", it means something else.
   const pair = /^\s*(?:[\w-]+(?::\s*|=\S*\s+))*status\s*[:=](.*?)(?:\s[\w-]+=.*)?$/i;

@@ -1,7 +1,8 @@
-import { SAVE_AS_UTF8 } from "../../core/decode.ts";
+import { decodeText } from "../../core/decode.ts";
+import { encodeLike } from "../../core/encode_like.ts";
 import { attempt, despite, failure } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
-import { readExcerpt } from "../../core/files.ts";
+import { readBytes } from "../../core/files.ts";
 import { orNull } from "../../core/measured.ts";
 import { forwardedName } from "../../mailbox/forwards.ts";
 import { readable } from "../../mailbox/gaps.ts";
@@ -34,22 +35,26 @@ export interface Forwarded {
   wasDelivered: boolean;
 }
 
-function copyText(root: string, original: Message, to: string, followedUp?: Address): string {
+function copyContent(
+  root: string,
+  original: Message,
+  to: string,
+  followedUp?: Address,
+): Uint8Array {
   const path = pathOf(root, original);
-  const whole = attempt(`forward ${path}`, () => readExcerpt(path, MAX_MESSAGE_BYTES));
+  const whole = attempt(`forward ${path}`, () => readBytes(path, MAX_MESSAGE_BYTES));
   if (!whole?.whole) {
     const problem = whole ? "it is over 1 MiB" : "its name is not UTF-8";
     throw failure(`cannot forward ${path}: ${problem}`, "move the file yourself");
   }
-  // The copy would have lost the bytes that could not be decoded.
-  if (whole.isGarbled) throw failure(`cannot forward ${path}: it is not UTF-8`, SAVE_AS_UTF8);
-  return withFields(whole.text, {
+  const text = withFields(decodeText(whole.bytes), {
     to: addressName(root, to),
     hop: replyKeys(readable(original)).hop,
     "forwarded-from": original.mailbox,
     "forwarded-id": messageId(original),
     ...followedUp && { "in-reply-to": messageId(followedUp) },
   });
+  return encodeLike(whole.bytes, text);
 }
 
 function hasSameBody(root: string, original: Message, copy: Message): boolean {
@@ -80,7 +85,7 @@ export function passOn(
   }
   const folder = isOrder(original) ? "orders" : "inbox";
   const copy = earlier ?? { mailbox: to, folder, file: forwardedName(original) };
-  if (!earlier) deliver(workspace, copy, copyText(root, original, to, followedUp));
+  if (!earlier) deliver(workspace, copy, copyContent(root, original, to, followedUp));
   const act = { message: id, from: original.mailbox, to: copy.mailbox, delivered: messageId(copy) };
   try {
     for (const one of threads.everyFollowUpOf(original)) {

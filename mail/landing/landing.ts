@@ -1,11 +1,13 @@
 // Asking git what has become of a piece of work. In doubt, it is never "merged".
 
+import { HASH_DIGITS } from "../../core/hash.ts";
 import type { WrittenAt } from "../../mailbox/front_matter.ts";
 import type { Landing } from "../../questions/status.ts";
 import type { Thread, WorkRecord } from "../../questions/thread.ts";
 import { type MailboxBranch, mailboxBranch } from "../../workspace/git/branch.ts";
 import {
   askGit,
+  commitTime,
   type Git,
   gitOfMailbox,
   type GitPlaces,
@@ -15,10 +17,14 @@ import {
 import { commitsMadeOn } from "../../workspace/git/head.ts";
 import { readBranches } from "../../workspace/state/branches.ts";
 import { copyIn, filesBetween, filesChangedBy } from "./patches.ts";
-import { precedes } from "./written_at.ts";
 
 const UNKNOWN: Landing = { state: "unknown" };
 const COMMIT = /^[0-9a-f]{12,64}$/;
+
+/** Whether a commit was there before some work began. Without a list of those, its date decides. */
+export function precedes(git: Git, commit: string, { started, since }: WorkRecord): boolean {
+  return started ? started.includes(commit.slice(0, HASH_DIGITS)) : commitTime(git, commit) < since;
+}
 
 /** A branch's tip. A pull request can gain commits on the remote, and its local branch can be deleted. */
 function tipOfBranch(git: Git, branch: string): string | undefined {

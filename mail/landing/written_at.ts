@@ -6,19 +6,14 @@ import { orNull } from "../../core/measured.ts";
 import type { WrittenAt } from "../../mailbox/front_matter.ts";
 import { worktreesOf } from "../../mailbox/git.ts";
 import type { WorkRecord } from "../../questions/thread.ts";
-import {
-  commitTime,
-  type Git,
-  gitIfAny,
-  gitOfMailbox,
-  gitText,
-} from "../../workspace/git/command.ts";
+import { type Git, gitIfAny, gitOfMailbox, gitText } from "../../workspace/git/command.ts";
 import { commitsMadeOn, headOf } from "../../workspace/git/head.ts";
 import type { LogEntry } from "../../workspace/state/log.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { readTree } from "../board/tree.ts";
 import type { Actor } from "../who/actor.ts";
 import { probableMailbox } from "../who/identify.ts";
+import { precedes } from "./landing.ts";
 
 const MOST_BRANCHES = 20;
 const MOST_MADE = 30;
@@ -44,11 +39,6 @@ export function commitsBefore(workspace: Workspace, mailbox: string): string | u
   } catch {
     return undefined;
   }
-}
-
-/** Whether a commit was there before some work began. Without a list of those, its date decides. */
-export function precedes(git: Git, commit: string, { started, since }: WorkRecord): boolean {
-  return started ? started.includes(commit.slice(0, HASH_DIGITS)) : commitTime(git, commit) < since;
 }
 
 /** The worktree in which an actor stands, if that belongs to the mailbox which it acts as. */

@@ -242,7 +242,7 @@ export function maySeeHeld(
   { folder }: Actor,
   { from, to }: { from: string; to?: string },
 ): boolean {
-  if (isPersonPresent(workspace)) return true;
+  if (isPersonPresent(workspace) || (workspace.isAtKeyboard && !workspace.agentMarker)) return true;
   const here = folder ? actingIn(workspace, folder) : undefined;
   if (here && belongsTo(workspace, here, from)) return true;
   return workspace.agentMarker === undefined && !(here && here.mailbox === to);

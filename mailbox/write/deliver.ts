@@ -24,11 +24,11 @@ export function newFileName(now: number, from: string): string {
 export function deliver(
   { root, warn }: { root: string; warn(complaint: Complaint): void },
   address: Address,
-  text: string,
+  content: string | Uint8Array,
 ): void {
   const path = pathOf(root, address);
   makeFolder(parentOf(path));
-  createFile(path, text);
+  createFile(path, content);
   try {
     attempt(`make it survive a power cut`, () => syncFolder(parentOf(path)));
   } catch (error) {

@@ -2,7 +2,6 @@ import { type Profile, profilesOf } from "../../agents/install/installed.ts";
 import { asCoordError, EXIT } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
-import type { Account } from "../../core/program.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { readQueue } from "../../drafts/acknowledgements/queue.ts";
 import { everyMailbox } from "../../mailbox/kinds.ts";
@@ -29,6 +28,7 @@ import { profileFindings } from "./host_findings.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
 import { machineFindings, syncFindings } from "./machine_findings.ts";
 import { mailFindings } from "./mail_findings.ts";
+import type { Installed } from "./old_program.ts";
 import { draftingFindings, notifyFindings } from "./reach_findings.ts";
 
 export interface Diagnosis {
@@ -102,7 +102,7 @@ function mailFolders(root: string): string[] {
 /** Runs every check. One that fails becomes a fault, and the others still run. */
 export async function diagnose(
   workspace: Workspace,
-  { account, onProgress }: Watched & { account: () => Account },
+  { account, program, onProgress }: Watched & Installed,
 ): Promise<Diagnosis> {
   const findings: Finding[] = [];
   const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
@@ -142,7 +142,7 @@ export async function diagnose(
     return [];
   });
   for (const profile of profiles) {
-    await check("hooks", () => profileFindings(profile, workspace.root));
+    await check("hooks", () => profileFindings(profile, program, workspace.root));
   }
   let isUsable = false;
   await check("state", () => {
@@ -157,7 +157,7 @@ export async function diagnose(
   await check("notify", () => settings ? notifyFindings(workspace, settings) : []);
   await check("drafting", () => settings ? draftingFindings(workspace, settings, account) : []);
   const current = settings && { file: workspace.settings.path, schedule: settings.schedule };
-  await check("job", () => jobFindings(state, account, current));
+  await check("job", () => jobFindings(state, { account, program }, current));
   const verdict = workspaceLiveness(workspace);
   return { findings: [...findings, livenessFinding(verdict, state)], liveness: verdict };
 }

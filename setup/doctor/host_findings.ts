@@ -12,9 +12,10 @@ import { shellWord } from "../../core/escape.ts";
 import { exists, findOnPath, readTextIfPresent, statTarget } from "../../core/files.ts";
 import { parentOf, realPath } from "../../core/paths.ts";
 import { runProcess } from "../../core/process.ts";
-import type { Account } from "../../core/program.ts";
+import type { Account, Program } from "../../core/program.ts";
 import { SECOND } from "../../core/time.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
+import { isOtherBuild } from "./old_program.ts";
 
 async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {
   const missing = (where: string): string => `${host.title}'s agent will not find "coord" ${where}`;
@@ -85,6 +86,7 @@ function serverFindings(host: Host, files: HostFiles, installation: Installation
 export async function hostFindings(
   host: Host,
   account: Account,
+  program: Program,
   root?: string,
 ): Promise<Finding[]> {
   const hooksFile = hooksFileOf(host, account);
@@ -104,6 +106,7 @@ export async function hostFindings(
     ? `coord hook install --host ${host.name} --allow-send`
     : `coord hook install --host ${host.name}`;
   const broken = entryFault(host, entries);
+  const old = [...new Set(entries.map(scriptIn))].find((script) => isOtherBuild(script, program));
   const lacking = host.events.find(({ event }) => !entries.some((entry) => entry.event === event));
   const findings = [
     // Without news, an agent still learns of its mail at its next start.
@@ -117,6 +120,9 @@ export async function hostFindings(
       ]
       : [],
     ...broken ? [fault("hooks", `${subject} ${broken}`, reinstall)] : [],
+    ...old
+      ? [fault("hooks", `${subject} run another version of coord, ${old}`, "coord setup")]
+      : [],
     ...host.obstacles(installation)
       .map(({ problem, remedy, isLocal }) =>
         (isLocal ? warning : fault)("hooks", `${subject} ${problem}`, remedy)
@@ -131,10 +137,11 @@ export async function hostFindings(
 /** One project's file of hooks is no profile, and is not checked. */
 export async function profileFindings(
   { host, account, file, chosenBy }: Profile,
+  program: Program,
   root?: string,
 ): Promise<Finding[]> {
   const findings = file === hooksFileOf(host, account)
-    ? await hostFindings(host, account, root)
+    ? await hostFindings(host, account, program, root)
     : [];
   if (chosenBy === undefined) return findings;
   return findings.map((one) => ({

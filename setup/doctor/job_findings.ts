@@ -1,25 +1,24 @@
 import { shellWord } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
-import type { Account } from "../../core/program.ts";
 import { schedulerNamed } from "../../launchd/schedulers.ts";
 import { lingers } from "../../launchd/systemd.ts";
 import type { Liveness } from "../../sweeper/liveness.ts";
 import { readJobRecord } from "../../workspace/state/job_record.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import { fault, type Finding, fine, warning } from "./finding.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import { type Installed, isOtherBuild } from "./old_program.ts";
 
 const INSTALL = "coord schedule install";
 
 /** `current` is absent when the settings are wrong, and there is nothing to compare with. */
 export async function jobFindings(
   state: string,
-  account: () => Account,
+  { account, program }: Installed,
   current?: { file?: string; schedule: string },
 ): Promise<Finding[]> {
   const record = readJobRecord(state);
   if (record === undefined) return [];
-  const { name, scheduler: kind, schedule, needs, settings, copied_version } = record;
+  const { name, scheduler: kind, schedule, needs, settings } = record;
   const scheduler = await schedulerNamed(kind, account());
   const isLoaded = (await scheduler.read(name)).length > 0 && await scheduler.isLoaded(name);
   const findings = [
@@ -36,8 +35,9 @@ export async function jobFindings(
     const problem = `the job runs at "${schedule}", but the settings say "${current.schedule}"`;
     findings.push(fault("job", problem, INSTALL));
   }
-  if (copied_version !== undefined && copied_version !== manifest.version) {
-    findings.push(warning("job", `the job runs a copy of coord ${copied_version}`, INSTALL));
+  const script = needs.find((path) => /\/cli\/main\.[jt]s$/.test(path));
+  if (script && isOtherBuild(script, program)) {
+    findings.push(fault("job", `the job runs another version of coord, ${script}`, "coord setup"));
   }
   if (kind === "systemd" && !await lingers(account())) {
     findings.push(

@@ -130,7 +130,9 @@ export function mailFindings(
         listed.filter((name) => name !== "*" && names.find(name) === undefined).map((name) =>
           warning(
             "settings",
-            `${key} lists "${name}", which is no mailbox`,
+            `${key} lists "${name}", which is no mailbox${
+              key === "hold" ? ", so all mail is held" : ""
+            }`,
             didYouMean(name, names.all, "correct or remove the entry"),
           )
         )

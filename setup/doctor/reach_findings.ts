@@ -3,7 +3,7 @@ import { asCoordError } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
 import type { Account } from "../../core/program.ts";
-import { DAY } from "../../core/time.ts";
+import { DAY, localTime } from "../../core/time.ts";
 import { counted } from "../../core/words.ts";
 import { channelsOf } from "../../sweeper/channels.ts";
 import { failureText } from "../../sweeper/notify.ts";
@@ -32,8 +32,13 @@ export function notifyFindings(
       ? [warning("notify", "others can read notify_url", `chmod 600 ${shellWord(path)}`)]
       : [],
     ...channelsOf(state, settings, {}).flatMap(({ record }) => {
-      const { failure } = readNotified(state, record);
-      if (failure) return [warning("notify", failureText(record, failure), REMEDIES[record])];
+      const { failure, paused_until } = readNotified(state, record);
+      const remedy = paused_until
+        ? `coord waits until ${
+          localTime(Date.parse(paused_until))
+        }, as the server has asked, and then tries again`
+        : REMEDIES[record];
+      if (failure) return [warning("notify", failureText(record, failure), remedy)];
       return record === "pushed"
         ? [fine("notify", "notifications are pushed to an ntfy topic")]
         : [];

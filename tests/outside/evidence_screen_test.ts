@@ -208,7 +208,7 @@ Deno.test("an edit is shown with the lines that it cites, and arrives as edited"
     0o755,
   );
   await using tmux = await Tmux.open(world, "EDITOR=~/editor coord triage");
-  await tmux.press(/> 7 │/, "e", /edited by you[^]*> 133 │ +\/\/ only assign once/, "y", /Sent/);
+  await tmux.press(/> 7 │/, "e", /edited by\syou[^]*> 133 │ +\/\/ only assign once/, "y", /Sent/);
   assert.match(read(`${world.home}/given`), /^# │ Which one wins[^]*^# > 7 │ +step\(7\)/m);
   assert.match(await world.ok("inbox --repo web"), /and edited by a person[^]*The first one wins/);
 });

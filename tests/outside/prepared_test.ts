@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { argumentsOf, runJob } from "../support/jobs.ts";
+import { argumentsOf, loadedJobs, runJob } from "../support/jobs.ts";
 import { SAYS_VERSION, writtenDrafts } from "../support/proposing.ts";
 import { service } from "../support/service.ts";
 import { Terminal } from "../support/terminal.ts";
 import {
   assertRefused,
+  BUNDLE,
+  COORD,
   DAY,
   HOUR,
   list,
@@ -21,7 +23,8 @@ import {
 const ANSWERS = `echo '{"type":"result","result":"It is 8443 (README:1).","total_cost_usd":0.25}'`;
 const AGREES =
   `[ -z "$COORD_SECOND_READER" ] || exec echo '{"type":"result","result":"NO OBJECTION"}'\n`;
-const FAILS = (why) => `echo '{"type":"result","is_error":true,"result":"${why}"}'`;
+const FAILS = (why, usd = 0.01) =>
+  `echo '{"type":"result","is_error":true,"result":"${why}","total_cost_usd":${usd}}'`;
 
 async function scheduledWorld(questions, daily, settings = "") {
   const world = new World().settings(`agent: claude\n${settings}`);
@@ -121,7 +124,7 @@ Deno.test("of 500 questions the most urgent are drafted, after the ping, and not
 Deno.test("the allowance holds across kills and overlapping jobs, and comes back after 24 hours", async () => {
   using world = await scheduledWorld(20, 3);
   world.script(`kill -KILL $PPID; sleep 5`);
-  for (let i = 0; i < 2; i++) assert.notEqual((await runJob(world, world.words)).code, 0);
+  for (let i = 0; i < 2; i++) await world.job();
   world.script(`sleep 1; ${ANSWERS}`);
   await Promise.all([world.job(), world.job(), world.job()]);
   assert.deepEqual([world.runs(), (await world.json("digest")).prepared.failed], [3, 2]);
@@ -238,4 +241,119 @@ Deno.test("setting propose_daily says at once what the job would lack, and store
   world.mail("api");
   await world.job();
   assert.equal(world.runs(), 1);
+});
+
+Deno.test("a run that has reached no model stops the batch, counts for nothing, and is tried at the next sweep", async () => {
+  for (const script of [FAILS("words that nobody has listed", 0), "exit 1"]) {
+    using world = await scheduledWorld(4, 2);
+    world.script(script);
+    await world.job();
+    const { prepared } = await world.json("digest");
+    assert.deepEqual([world.runs(), prepared.failed, prepared.failures.length], [1, 0, 1]);
+    world.script(ANSWERS);
+    await world.job();
+    assert.deepEqual(
+      (await writtenDrafts(world)).map(({ message }) => message),
+      world.asked.slice(0, 2).map(({ id }) => id),
+    );
+  }
+});
+
+Deno.test("drafting that hangs inside open() is stopped from outside, and the notification goes out", async () => {
+  await using ntfy = service(() => Response.json({ event: "message" }));
+  using world = await scheduledWorld(
+    1,
+    1,
+    `agent_timeout: 1s\nnotify_url: ${new URL("/topic", ntfy.url)}\n`,
+  );
+  const config = `${world.home}/src/api/.git/packed-refs`;
+  assert.equal((await world.exec(["mkfifo", config])).code, 0);
+  await world.job();
+  assert.match(ntfy.requests.at(-1).body, /1 failed to draft/);
+  // Whoever opens the other end would release a reader that was left behind.
+  assert.notEqual((await world.exec(["timeout", "1", "sh", "-c", `: >${config}`])).code, 0);
+  Deno.removeSync(config);
+  assert.match(
+    (await world.run("doctor")).out,
+    /stood still on the checkout of api.*Privacy & Security/,
+  );
+});
+
+Deno.test("under launchd, propose_daily tries the job itself at no cost, and names a missing login", async () => {
+  using world = await scheduledWorld(1, 0);
+  await world.ok("schedule install --scheduler launchd --no-healthcheck");
+  assert.doesNotMatch(loadedJobs(world, "launchd")[0], /ProcessType/);
+  const client = (status) =>
+    write(
+      `${world.home}/bin/claude`,
+      `${SAYS_VERSION}[ "$*" = "auth status" ] && ${status}\necho >>"$HOME/runs"\n`,
+      0o755,
+    );
+  client(`exec test -n "$IN_A_SHELL"`);
+  const inAShell = { env: { IN_A_SHELL: "1" } };
+  assertRefused(
+    await world.run("config set propose_daily 1", inAShell),
+    1,
+    /claude is not logged in for the job; run "claude setup-token"/,
+  );
+  const { out, err } = await world.run("schedule install --no-healthcheck", inAShell);
+  assert.match(out + err, /the job cannot draft, since claude is not logged in/);
+  client("exit 0");
+  await world.ok("config set propose_daily 1");
+  assert.equal(read(`${world.home}/stand-ins/launchd/calls`).match(/^kickstart/gm).length, 3);
+  assert.equal(world.runs(), 0);
+});
+
+Deno.test("after a 429 nothing is pushed until Retry-After has passed, and a forward to the person is pushed at once", async () => {
+  let isBusy = true;
+  await using ntfy = service(() =>
+    isBusy
+      ? new Response("", { status: 429, headers: { "Retry-After": "600" } })
+      : Response.json({ event: "message" })
+  );
+  using world = new World().claim("api", "web");
+  const url = `http://me:pa#s/s@${new URL(ntfy.url).host}/topic`;
+  assertRefused(
+    await world.run(`config set notify_url ${url}`),
+    1,
+    /429: too many were sent; wait 10m/,
+  );
+  isBusy = false;
+  await world.ok("send --from api --to @human --subject s --message m");
+  for (const hook of ["session-start", "news", "news"]) {
+    await world.ok(`hook ${hook}`, { input: "{}" });
+  }
+  assert.equal(ntfy.requests.length, 1);
+  assert.match((await world.run("doctor")).out, /coord waits until/);
+
+  const record = `${world.state}/pushed.json`;
+  write(record, read(record).replace(/(?<="paused_until": ")\d{4}/, "2000"));
+  await world.ok(`forward ${world.mail("api").id} --to @human`);
+  const { body, authorization } = ntfy.requests[1];
+  assert.deepEqual([body, authorization], [
+    "Mail: 2 for you. Run coord triage.",
+    `Basic ${btoa("me:pa#s/s")}`,
+  ]);
+});
+
+Deno.test("after an upgrade, doctor notices the old program in the job and the hooks, and setup mends that", async () => {
+  using world = await scheduledWorld(0, 0);
+  await world.ok("setup --yes --host claude --no-healthcheck");
+  const upgraded = `${world.home}/upgraded`;
+  await world.exec(["cp", "-R", BUNDLE, upgraded]);
+  write(
+    `${upgraded}/cli/commands/sweep.js`,
+    `${read(`${upgraded}/cli/commands/sweep.js`)}\n// A later build.\n`,
+  );
+  const run = (...args) => world.exec([...COORD.slice(0, -1), `${upgraded}/cli/main.js`, ...args]);
+  const faults = async () =>
+    JSON.parse((await run("doctor", "--json")).out).findings.filter(({ level }) =>
+      level === "fault"
+    ).map(({ check, remedy }) => `${check}: ${remedy}`);
+  assert.deepEqual(await faults(), ["hooks: coord setup", "job: coord setup"]);
+  assert.match(
+    (await run("setup", "--yes", "--host", "claude", "--no-healthcheck")).out,
+    /^Found 2 repositories/,
+  );
+  assert.deepEqual(await faults(), []);
 });

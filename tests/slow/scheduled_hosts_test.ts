@@ -12,7 +12,7 @@ const programs = hasNamespaces && installClients();
 
 for (const [name, client] of Object.entries(CLIENTS)) {
   Deno.test(
-    `${name}: the job drafts in its bare environment, once the key is where the setting has said`,
+    `${name}: the job drafts in its bare environment once the key is in place, and loses nothing to a morning without a network`,
     { ignore: !hasNamespaces },
     async () => {
       using world = await clientWorld(name, programs);
@@ -29,6 +29,14 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       const { id } = world.mail("api");
       const before = snapshot(world.root);
       const job = ["env", "-i", ...await argumentsOf(world, "cron")];
+      // A laptop that has just woken has no network. OpenCode goes on trying until it is stopped.
+      const settings = read(world.config);
+      if (name === "opencode") write(world.config, `${settings}agent_timeout: 20s\n`);
+      assert.equal((await world.isolated(job)).code, 0);
+      const { runs, obstacles } = JSON.parse(read(`${world.state}/prepared.json`));
+      assert.deepEqual([runs, obstacles.length], [[], 1]);
+      write(world.config, settings);
+
       const { code, routes } = await world.withModel(job, { last: "It is api (README:1)." });
       assert.deepEqual(
         [code, routes.length, /made-up/.test(routes[0]?.key)],

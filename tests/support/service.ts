@@ -12,6 +12,7 @@ export function service(answer = () => new Response("OK"), port = 0, tls = {}) {
       const seen = {
         method: request.method,
         path: pathname,
+        authorization: request.headers.get("authorization"),
         signal: pathname.match(/\/(start|fail)$/)?.[1] ?? "success",
         query: Object.fromEntries(searchParams),
         body: await request.text(),

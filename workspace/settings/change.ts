@@ -1,4 +1,3 @@
-import { editFile } from "../../core/atomic.ts";
 import { asCoordError, onlyAPersonMay, usageError } from "../../core/errors.ts";
 import { exists, makeFolder } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
@@ -9,7 +8,7 @@ import { unquote } from "../../mailbox/front_matter.ts";
 import { readNames } from "../../mailbox/root.ts";
 import { recordDone } from "../state/record_acts.ts";
 import type { Workspace } from "../workspace.ts";
-import { readSettingsText, withSettings } from "./file.ts";
+import { readSettingsText, withSettings, writeSettingsText } from "./file.ts";
 import { commandWords, mailboxList, textList } from "./readers.ts";
 import {
   KEYS,
@@ -87,7 +86,11 @@ export async function changeSetting(
   // An unknown key can be removed, since it may be what is wrong with the file.
   if (!changed && !KEYS.has(key)) throw unknownKey(key);
   if (changed) {
-    editFile(path, text, original === undefined || SECRET_KEYS.includes(key) ? 0o600 : undefined);
+    writeSettingsText(
+      path,
+      text,
+      original === undefined || SECRET_KEYS.includes(key) ? 0o600 : undefined,
+    );
     const reason = KEYS.has(key)
       ? `${key} was ${words ? "set" : "unset"}`
       : "an unknown key was removed";

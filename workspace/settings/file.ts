@@ -9,7 +9,9 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { decodeValidText, SAVE_AS_UTF8 } from "../../core/decode.ts";
+import { editFile } from "../../core/atomic.ts";
+import { decodeText, SAVE_AS_UTF8 } from "../../core/decode.ts";
+import { encodeLike } from "../../core/encode_like.ts";
 import { causeOf, remedyOf, usageError } from "../../core/errors.ts";
 import { readBytes } from "../../core/files.ts";
 
@@ -30,8 +32,8 @@ export function readSettingsText(path: string): string | undefined {
     throw usageError(`the settings ${path} are over 256 KiB`, "check that this is the right file");
   }
   if (excerpt === undefined) return undefined;
-  const text = decodeValidText(excerpt.bytes);
-  if (text === undefined || text.includes("\0")) {
+  const text = decodeText(excerpt.bytes);
+  if (text.includes("\0")) {
     throw usageError(`the settings ${path} are not UTF-8 text`, SAVE_AS_UTF8);
   }
   return text;
@@ -167,4 +169,10 @@ export function withSettings(
     : original.includes("\r\n")
     ? text.replaceAll("\n", "\r\n")
     : text;
+}
+
+/** Saves the settings. A comment in another encoding keeps its bytes. Returns the function that puts the old file back. */
+export function writeSettingsText(path: string, text: string, mode?: number): () => void {
+  const original = text.includes("\ufffd") && readBytes(path, MAX_SETTINGS_BYTES)?.bytes;
+  return editFile(path, original ? encodeLike(original, text) : text, mode);
 }

@@ -1,32 +1,46 @@
-import { asCoordError } from "../../core/errors.ts";
+// Whose mail is held. Holding too much costs a key, and too little cannot be undone.
+
+import { asCoordError, usageError } from "../../core/errors.ts";
+import { didYouMean } from "../../core/nearest.ts";
 import { MailboxNames } from "../../mailbox/names.ts";
 import { lineOfSuccessors } from "../../mailbox/retirement.ts";
+import { listMailboxes } from "../../mailbox/root.ts";
 import type { SettingsSource, Workspace } from "../workspace.ts";
-import { salvagedValue } from "./file.ts";
+import { readSettingsText } from "./file.ts";
 import { readSettings } from "./settings.ts";
 
-function mayHold({ path }: SettingsSource): boolean {
+const ANY_CASE = new MailboxNames([], true);
+
+/** Whether settings that cannot be understood may mean to hold something. */
+function mentionsHold({ path }: SettingsSource): boolean {
   try {
-    return path !== undefined && salvagedValue(path, "hold") !== undefined;
+    return path !== undefined && /^[^#\n]*hold/im.test(readSettingsText(path) ?? "");
   } catch {
     return true;
   }
 }
 
-/** Whether `hold` lists any of some mailboxes. Wrong settings hold everything, if they may mean to. */
+/** Whether `hold` lists any of some mailboxes. A `hold` that cannot be understood holds everything. */
 export function holdsAny(workspace: Workspace, mailboxes: (string | undefined)[]): boolean {
   try {
     const { root } = workspace;
-    // Holding too much costs a key, and too little cannot be undone.
-    const names = new MailboxNames([], true);
-    return readSettings(workspace.settings).hold.some((listed) =>
+    const { hold } = readSettings(workspace.settings);
+    const isListed = hold.some((listed) =>
       listed === "*" ||
       lineOfSuccessors(root, listed).some((name) =>
-        mailboxes.some((mailbox) => names.same(name, mailbox))
+        mailboxes.some((mailbox) => ANY_CASE.same(name, mailbox))
       )
     );
+    if (isListed || hold.length === 0) return isListed;
+    const names = new MailboxNames(listMailboxes(root), true);
+    const stranger = hold.find((listed) => names.find(listed) === undefined);
+    if (stranger === undefined) return false;
+    throw usageError(
+      `hold lists "${stranger}", which is no mailbox`,
+      didYouMean(stranger, names.all, "write mailboxes' names in brackets, such as [api, web]"),
+    );
   } catch (thrown) {
-    if (!mayHold(workspace.settings)) return false;
+    if (!mentionsHold(workspace.settings)) return false;
     const { problem, remedy } = asCoordError(thrown);
     workspace.warn({
       problem: `all mail is held, since the settings are wrong: ${problem}`,

@@ -40,8 +40,17 @@ export const cronExpression: Reader<string> = single((text) => {
   return calendar.known ? known(text.replace(/\s+/g, " ")) : calendar;
 });
 
+/** A URL with its password escaped, where a #, / or ? in that would end the host's part. */
+function withPasswordEscaped(url: string): string {
+  return url.replace(
+    /^(https?:\/\/[^:/@]*:)(?!\d+\/)(.*)(?=@[^@/]+\/[^@]*$)/i,
+    (_, lead, password) => lead + password.replace(/[#/?\\]/g, encodeURIComponent),
+  );
+}
+
 /** Its errors never repeat the value, which is a secret. */
-export const pingUrl: Reader<string> = single((text) => {
+export const pingUrl: Reader<string> = single((typed) => {
+  const text = withPasswordEscaped(typed);
   const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
   if (url === null) return unknown("it is not an http or https URL", "paste the whole ping URL");
   return /\/(start|fail)\/?$/.test(url.pathname)
@@ -52,8 +61,11 @@ export const pingUrl: Reader<string> = single((text) => {
 /** A secret too. People copy a topic from the app without its https://. */
 export const topicUrl: Reader<string> = single((text) => {
   const url = /^\S+$/.test(text)
-    ? URL.parse(text.includes("://") ? text : `https://${text}`)
+    ? URL.parse(withPasswordEscaped(text.includes("://") ? text : `https://${text}`))
     : null;
+  if (url?.pathname.includes("@")) {
+    return unknown("a / in its password cannot be told from the path", "write that / as %2F");
+  }
   return url && /^https?:$/.test(url.protocol) && /\/[\w-]{1,64}\/?$/.test(url.pathname)
     ? known(Object.assign(url, { pathname: url.pathname.replace(/\/$/, "") }).href)
     : unknown(

@@ -1,4 +1,5 @@
 import type { ClientName } from "../../core/clients.ts";
+import { SAVE_AS_UTF8 } from "../../core/decode.ts";
 import { type Complaint, type CoordError, usageError } from "../../core/errors.ts";
 import { orNull, required } from "../../core/measured.ts";
 import { didYouMean } from "../../core/nearest.ts";
@@ -121,6 +122,9 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
   };
   for (const [key, given] of parseSettingsText(path, text)) {
     if (!KEYS.has(key)) throw unknownKey(key, `${path}: `);
+    if (JSON.stringify(given).includes("\ufffd")) {
+      throw usageError(`${path}: the value of ${key} is not UTF-8 text`, SAVE_AS_UTF8);
+    }
     if (!isUnset(given)) assign(key, given, path);
   }
   if (source.machine) assign("machine", source.machine.value, source.machine.source);

@@ -12,8 +12,6 @@ export interface JobRecord {
   settings: string;
   /** Every file that the job needs in order to start. */
   needs: string[];
-  /** The version of coord that was copied for the job, if one was. */
-  copied_version?: string;
   /** The installing shell's PATH, on which a notifier is looked for: the job has none. */
   search_path?: string;
 }

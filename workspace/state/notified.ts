@@ -26,6 +26,8 @@ export interface Notified extends EventKeys {
   failure?: string;
   /** When a hook last waited in vain for the server. */
   stalled_at?: string;
+  /** Until when the server has asked to be left alone. ntfy.sh bans an address that does not obey. */
+  paused_until?: string;
 }
 
 /** The record of the desktop's notifications, or of the pushes. */

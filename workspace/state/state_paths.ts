@@ -19,6 +19,7 @@ const LAYOUT = {
   preparedSeen: "prepared-seen.json",
   draftingShell: "drafting-shell.json",
   checkedFolders: "checked-folders.json",
+  trial: "trial.json",
   branches: "branches.json",
   unsent: "unsent",
   sessions: "sessions",
