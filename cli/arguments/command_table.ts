@@ -94,7 +94,8 @@ const DECIDE: Rows = {
   propose: {
     summary: "have each repository's agent draft the answer",
     about:
-      "Runs the agent on a copy of the default branch, where it can only read, at your cost. It lists what it will run, " +
+      "Runs the agent at your cost, on a snapshot: a private copy of the mailbox's branch, which it can only read. The agent drafts an answer, or gives a verdict " +
+      "on what the question needs instead. A second run tries to refute that. coord lists what it will run, " +
       `and asks once. Nothing is sent until you release it in "coord triage". It exits 1 if any run failed.`,
     operands: "[MESSAGE...]",
     flags: {
@@ -133,7 +134,8 @@ const DECIDE: Rows = {
     code: "handle runSnooze",
     acts: true,
     summary: "put a question or an order off; it stays open",
-    about: "Only a person may. The digest folds it until its time, or until a follow-up comes.",
+    about:
+      "Only a person may do this. The request leaves triage until that time, or until a follow-up comes.",
     operands: "MESSAGE...",
     flags: {
       until: { value: "WHEN", help: "such as 3d, fri, tomorrow 9am or 2027-01-05" },
@@ -147,7 +149,7 @@ const DECIDE: Rows = {
     acts: true,
     summary: "move a question or an order to another mailbox",
     about:
-      "Only a person may. Its sender, text and age go with it, and the answer reaches the first sender.",
+      "Only a person may do this. Its sender, text and age go with it, and the answer reaches the first sender.",
     operands: "MESSAGE",
     flags: {
       to: { value: "MAILBOX", help: "the new addressee" },
@@ -171,7 +173,7 @@ const DRAFTS: Rows = {
   sweep: {
     summary: "stage acknowledgements and save the digest",
     about:
-      "Reads every mailbox in a confined process, and changes none. It exits 1 if it failed, " +
+      "Reads every mailbox, in a process that may neither change mail nor use the network. It exits 1 if it failed, " +
       "2 on wrong settings, 3 without a root, 4 if partial, 5 if the ping was not accepted, and 6 " +
       "if another sweep is running.",
     flags: {
@@ -277,7 +279,7 @@ const MAIL: Rows = {
     code: "read runThread",
     summary: "a message with its replies and forwards",
     about:
-      "It looks in every mailbox and archive. A reply of the shell engine's is joined by its subject, and marked as a guess.",
+      "It looks in every mailbox and archive. A reply from the shell engine, the older shell scripts that can share the mail, names no message. It is joined by its subject, and marked as a guess.",
     operands: "MESSAGE",
     flags: { repo, json },
     examples: [["3f2a", "oldest first"]],
@@ -343,9 +345,9 @@ const WORK: Rows = {
   board: {
     summary: "each repository's status, mail, orders and tree",
     about:
-      "A repository is free with no debt, no unread answer, no order, a clean tree, and a STATE.md " +
+      "A repository is free with no debt, no unread answer, no order, no unlanded work, a clean tree, and a STATE.md " +
       `that holds "<!-- status: done -->" or deferred; the others are planned, in-progress and ` +
-      "blocked. Unknown is never free. In a pipe, the names are those of the shell engine.",
+      "blocked. Unknown is never free. A blocker is listed before those who wait for it. In a pipe, the headings are those that the older shell scripts print.",
     flags: { plan: { help: "print key=value lines for a program that opens tabs" }, json },
     examples: [["", "who can take more work?"]],
   },
@@ -362,9 +364,9 @@ const WORK: Rows = {
   },
   "order claim": {
     acts: true,
-    summary: "take an order, and show it",
+    summary: "take an order or an approved question, and show it",
     about:
-      "Of several that try to take one order, exactly one wins. It stays taken until it is done or returned.",
+      "It then belongs to this worktree, until it is done or returned. If several agents try to take it, exactly one wins.",
     operands: "[ID]",
     flags: { repo },
     examples: [["", "the oldest pending one"]],
@@ -378,7 +380,7 @@ const WORK: Rows = {
   },
   "order return": {
     acts: true,
-    summary: "give a taken order back",
+    summary: "give back an order or a question that was taken",
     operands: "ID",
     flags: { repo },
     examples: [["3f2a", "it is pending again"]],
@@ -387,7 +389,8 @@ const WORK: Rows = {
     code: "done runTidy",
     acts: true,
     summary: "archive old notices and acknowledgements",
-    about: "Never debt, orders, answers, or anything in a mailbox that no repository has claimed.",
+    about:
+      "It never archives a question, an order, an answer, or anything in a mailbox that no repository has claimed.",
     flags: { "older-than": { value: "DURATION", help: "how old they must be (14d)" }, check },
     examples: [["--check", "see what would go"]],
   },
@@ -444,8 +447,8 @@ const SET_UP: Rows = {
     acts: true,
     summary: "create the root, and a mailbox per repository",
     about:
-      "It claims each repository that you name, or all in a folder such as ~/src, or else this one. It can be repeated. With --as, this " +
-      "very folder answers to that mailbox, wherever it moves: for a renamed repository, a second one of a name, or a package.",
+      "It claims each repository that you name, or all in a folder such as ~/src, or else this one. It can be repeated. With --as, the " +
+      "folder gets the mailbox of that name, and keeps it if it is moved. Use that for a renamed repository, for two repositories of one name, or for a package in a monorepo.",
     operands: "[REPO...]",
     flags: {
       as: { value: "MAILBOX", help: "the mailbox that the folder answers to" },
@@ -453,7 +456,7 @@ const SET_UP: Rows = {
       branch: {
         value: "BRANCH",
         mayBeEmpty: true,
-        help: `the branch that it answers from; "" means the default branch`,
+        help: `the branch that drafts read and work lands in; "" for the default`,
       },
       "orders-on": { value: "MACHINE", help: "with sync: the one machine that takes its orders" },
       force: { help: "with --orders-on: take them from a machine that is gone" },
@@ -469,7 +472,7 @@ const SET_UP: Rows = {
     acts: true,
     summary: "end a mailbox, such as a typo",
     about:
-      `Only a person may. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
+      `Only a person may do this. Later sends are refused. The archive stays, and "coord init --as" revives it.`,
     operands: "MAILBOX",
     flags: { to: { value: "MAILBOX", help: "its successor, which gets the pending mail" } },
     examples: [["biling --to billing", "forward its mail, and end it"]],
@@ -483,7 +486,7 @@ const SET_UP: Rows = {
       host: hosts,
       "allow-send": { help: "let the agent send and archive without asking" },
       check: preview,
-      "summary-only": { help: "leave showing the mail to the shell engine" },
+      "summary-only": { help: "give only counts, since another hook lists the mail" },
       settings,
     },
     examples: [["--host claude", "for every repository"], [
@@ -517,7 +520,7 @@ const SET_UP: Rows = {
   "hook pre-tool-use": {
     code: "hook_pre_tool_use",
     summary: "the hook that keeps an agent from deciding on drafts",
-    about: "A guard against accidents, not a boundary.",
+    about: "It stops accidents. It does not stop an agent that sets out to get past it.",
     flags: { host },
     examples: [["< call.json", "judge one tool call"]],
     ownsUsageErrors: true,

@@ -3,7 +3,7 @@ import { commandNamed, subcommandsOf } from "../arguments/command_table.ts";
 import { unknownCommand } from "../arguments/guesses.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { commandHelp, everyCommand, familyHelp, overview } from "../views/help_view.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 
 export function run({ operands, switches }: Call): void {
   const screen = boundedScreen();

@@ -1,4 +1,4 @@
-import manifest from "../../deno.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 import { CODEX } from "../../agents/hosts/codex.ts";
 import { isSendingAllowed } from "../../agents/install/installed.ts";
 import { serveMcp } from "../../agents/mcp/server.ts";

@@ -8,7 +8,7 @@ import {
   scriptSecondReader,
 } from "../support/proposing.ts";
 import { hasTmux, Tmux } from "../support/tmux.ts";
-import { DAY, list, read, sleep, write } from "../support/world.ts";
+import { DAY, list, read, write } from "../support/world.ts";
 
 const lines = (count, special = {}) =>
   Array.from({ length: count }, (_, i) => `${special[i + 1] ?? `    step(${i + 1});`}\n`).join("");
@@ -191,8 +191,7 @@ Deno.test("one key never sends an outdated draft, also if the code changes while
     "y",
     /has changed on main:\n- 1 │ 8443\n\+ 1 │ 9000[^]*was not sent[^]*p redraft/,
   );
-  await sleep(600);
-  await tmux.press("y", /Send it anyway\?/);
+  await tmux.insist("y", /Send it anyway\?/);
   await tmux.press("n", /p redraft/);
   assert.deepEqual(world.files("web"), []);
   await tmux.press("y", /Send it anyway\?/, "y", /Sent to web/);

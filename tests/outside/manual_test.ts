@@ -1,17 +1,14 @@
 // The manual's examples show real output. `deno task manual` writes that output into the pages.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { brokenLinksIn, pagesIn } from "../support/manual.ts";
 import { hasTmux } from "../support/tmux.ts";
 import { lasting, played } from "../support/transcript.ts";
-import { CHECKOUT, installed, list, read, write } from "../support/world.ts";
+import { CHECKOUT, installed, read, write } from "../support/world.ts";
 
-const PAGES = ["README.md", ...list(`${CHECKOUT}/docs`).map((name) => `docs/${name}`)]
-  .filter((name) => name.endsWith(".md"));
 // The examples show systemd's job.
 const ignore = !hasTmux || !installed("jq") || Deno.build.os !== "linux";
 
-for (const name of PAGES) {
+for (const name of pagesIn(CHECKOUT)) {
   const page = read(`${CHECKOUT}/${name}`);
   if (!page.includes("<!-- mail -->")) continue;
   Deno.test(`the examples in ${name} print what the page says`, { ignore }, async () => {
@@ -22,16 +19,7 @@ for (const name of PAGES) {
 }
 
 Deno.test("every link in the manual leads to a page and a heading", () => {
-  const anchor = (heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
-  const broken = PAGES.flatMap((name) =>
-    [...read(`${CHECKOUT}/${name}`).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)]
-      .filter(([, file, part]) => {
-        const target = `${CHECKOUT}/${file ? `${dirname(name)}/${file}` : name}`;
-        return !existsSync(target) ||
-          part && !read(target).match(/(?<=^#+ ).*/gm).map(anchor).includes(part);
-      }).map(([link]) => `${name}: ${link}`)
-  );
-  assert.deepEqual(broken, []);
+  assert.deepEqual(brokenLinksIn(CHECKOUT), []);
 });
 
 Deno.test("each test that a claim about safety names is there", () => {

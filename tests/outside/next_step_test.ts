@@ -75,8 +75,7 @@ Deno.test(
       );
     }
     await tmux.sees(/\/6\)/);
-    await sleep(600);
-    await tmux.press("P", /6 questions/, "y", /6 drafted/);
+    await tmux.insist("P", /6 questions/, "y", /6 drafted/);
     await sleep(600);
     await tmux.press("Home");
     for (let left = 6; left > 0; left--) {

@@ -105,8 +105,7 @@ test("30 mixed questions in 8 mailboxes are cleared from outside any repository,
 
   write(`${world.home}/go`, "");
   await tmux.press(/ 5 drafted/, "Home", current("Q3"));
-  await sleep(600);
-  await tmux.press(
+  await tmux.insist(
     "y",
     current("Q4"),
     "e",
@@ -121,8 +120,7 @@ test("30 mixed questions in 8 mailboxes are cleared from outside any repository,
     "Enter",
     /HINTED/,
   );
-  await sleep(600);
-  await tmux.press(
+  await tmux.insist(
     "y",
     current("Q6"),
     "y",
@@ -186,8 +184,7 @@ test("a correction shows by itself, v scrolls to the end, and a long draft is se
     body: "CORRECTION",
   });
   await tmux.sees(/follow-up/);
-  await sleep(600);
-  await tmux.press("v", "End", /CORRECTION/, "q");
+  await tmux.insist("v", "End", /CORRECTION/, "q");
 
   await proposeHere(world, world.asked[0], `${"drafted\n".repeat(18)}THE END`);
   await tmux.sees(/y read on/);
@@ -256,8 +253,7 @@ test("no typed text is lost: to another answer, to an editor that fails or retur
   await tmux.press("r", /Reply: bad/, " luck");
   await world.ok(`send --from api --reply-to ${first.id} --message OTHER`);
   await tmux.press(/handled meanwhile/, "d", "Enter", /your reply/);
-  await sleep(600);
-  await tmux.press("y", /not sent. It is kept in/);
+  await tmux.insist("y", /not sent. It is kept in/);
   assert.deepEqual([unsent(first), world.files("web").length, world.files("api").length], [
     "bad luckd\n",
     1,
@@ -349,8 +345,7 @@ test("y sends no acknowledgement, and d waits until the last follow-up has been 
   await tmux.press(current("Q0"), "y", /no draft to send.*a sends the acknowledgement/);
   await reply(world.workspace, { mailbox: "web" }, { reference: world.asked[0].id, body });
   await tmux.sees(/follow-up/);
-  await sleep(600);
-  await tmux.press("d", /Read that to its end/);
+  await tmux.insist("d", /Read that to its end/);
   assert.deepEqual([world.files("web"), world.files("api").length], [[], 2]);
   await tmux.press("d", /CORRECTION/, "d", /Closed/);
 });
@@ -368,8 +363,7 @@ test("an edit is offered again after its draft was replaced", async () => {
   await tmux.press(/DRAFTED/, "e", /EDITED DRAFTED[^]*y send/, "n");
   scriptAgent(world, "echo ANEW");
   await tmux.press("p", /Hint/, "Enter", /ANEW/, /begun an edit/);
-  await sleep(600);
-  await tmux.press("e", /EDITED EDITED DRAFTED/);
+  await tmux.insist("e", /EDITED EDITED DRAFTED/);
 });
 
 test("an edit is kept when the draft is sent without it", async () => {
@@ -377,8 +371,7 @@ test("an edit is kept when the draft is sent without it", async () => {
   await proposeHere(world, world.question);
   await using tmux = await triageWithEditor(world);
   await tmux.press(/DRAFTED/, "e", /EDITED DRAFTED[^]*y send/, "n", /It is kept in/);
-  await sleep(600);
-  await tmux.press("y", /Sent to web/);
+  await tmux.insist("y", /Sent to web/);
   assert.match(takeUpUnsent(world.workspace, `${world.question.id}-edit`), /^EDITED/);
 });
 

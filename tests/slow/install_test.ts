@@ -1,8 +1,18 @@
 // Each way of installing, from a copy of the checkout. These need the npm registry.
 import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
+import { brokenLinksIn } from "../support/manual.ts";
 import { closedPort, service } from "../support/service.ts";
-import { assertRefused, CHECKOUT, list, MINUTE, read, World, write } from "../support/world.ts";
+import {
+  assertRefused,
+  CHECKOUT,
+  DENO_DIR,
+  list,
+  MINUTE,
+  read,
+  World,
+  write,
+} from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
 async function install(world, command, cwd) {
@@ -59,6 +69,16 @@ async function assertWorks(world, coord, cleanUp = () => {}) {
   assert.match((await world.exec(["sh", "-c", mcp], { input: request })).out, /"mailboxes"/);
 }
 
+/** The installed package has its version, and each link in its manual leads somewhere. */
+async function assertIsWhole(world) {
+  const { version } = JSON.parse(read(`${CHECKOUT}/package.json`));
+  assert.equal(
+    await install(world, [`${world.home}/prefix/bin/coord`, "--version"]),
+    `coord ${version}\n`,
+  );
+  assert.deepEqual(brokenLinksIn(`${world.home}/prefix/lib/node_modules/coord`), []);
+}
+
 const remove = (path) => Deno.removeSync(path, { recursive: true });
 const globally = (world) => ["npm", "install", "-g", "--prefix", `${world.home}/prefix`];
 
@@ -80,6 +100,7 @@ Deno.test("the npm tarball works after the checkout is deleted", async () => {
     `./${list(world.home).find((name) => name.endsWith(".tgz"))}`,
   ]);
   await assertWorks(world, [`${world.home}/prefix/bin/coord`]);
+  await assertIsWhole(world);
 });
 
 for (const version of [11, 12]) {

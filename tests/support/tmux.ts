@@ -65,6 +65,12 @@ export class Tmux {
     }
   }
 
+  /** Like `press`, but the first key is repeated while triage refuses it for coming too soon after a change. */
+  async insist(first, ...others) {
+    do await this.press(first); while (/key was not taken/.test(await this.screen()));
+    await this.press(...others);
+  }
+
   /** Waits for the key to show, since on a busy machine two keys would be read as one paste. */
   async #type(key) {
     const before = await this.screen();
