@@ -1,12 +1,19 @@
 import { bytesOf } from "../core/decode.ts";
 
-// A host cuts the middle out of a long result, and the fence with it. So long output comes in pages.
+// Splits long output into pages. Otherwise a client would cut the middle out, and could cut a
+// fence's markers with it.
 
-/** Claude Code passes on 30,000 characters of a command's output, and the others more. */
+/**
+ * Claude Code passes on 30,000 characters of a command's output, and the other clients pass on
+ * more.
+ */
 const PAGE_BYTES = 24_000;
 const LONGEST_ROW = 4000;
 
-/** A long line as several, each behind the mark that says that it came from mail. */
+/**
+ * Splits a long line. Each continuation starts with the quote mark, so that no text from mail
+ * begins a line.
+ */
 function rowsOf(line: string): string[] {
   if (line.length <= LONGEST_ROW) return [line];
   const mark = line.match(/^[>│] /)?.[0] ?? "> ";
@@ -16,12 +23,15 @@ function rowsOf(line: string): string[] {
   );
 }
 
-/** Takes lines as they come, and lets those of one page through. Each page has a whole fence. */
+/**
+ * A filter that is given all lines of some output, and returns those of one page. A fence that
+ * crosses a page break is closed and opened again.
+ */
 export class Pages {
   #page = 1;
   #used = 0;
   #previous = "";
-  /** The caution and the opening marker of the fence that is open. */
+  /** The caution and the opening marker of the current fence. Empty outside a fence. */
   #opening: string[] = [];
 
   constructor(readonly wanted: number = 1) {}
@@ -46,7 +56,10 @@ export class Pages {
     return taken;
   }
 
-  /** Which page that was. `next` says how to get another. */
+  /**
+   * The closing line, which says which page was shown. `next` gives the words for how to get
+   * another page.
+   */
   ending(next: (page: number) => string): string[] {
     const { wanted } = this;
     if (wanted > this.#page) return [`There is no page ${wanted}; the last is ${this.#page}.`];

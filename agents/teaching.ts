@@ -1,10 +1,14 @@
+// The sentences that teach an agent coord's commands.
 import type { Client } from "../core/clients.ts";
 import { HUMAN_ADDRESS } from "../mailbox/kinds.ts";
 
-/** How an agent's shell runs coord. */
+/** How an agent's shell must spell a coord command. */
 export interface AgentCommand {
   program: string;
-  /** Flags for places, each after a space. They come last, since a host's rules match first words. */
+  /**
+   * Any --root, --state and --config flags, each after a space. They come last, since a host's
+   * permission rules match a command's first words.
+   */
   places: string;
 }
 

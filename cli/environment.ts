@@ -2,12 +2,14 @@ import { AGENT_MARKERS } from "../core/clients.ts";
 import { usageError } from "../core/errors.ts";
 import { absolute, expandHome, realPath } from "../core/paths.ts";
 
-/** An environment variable. Empty counts as unset, as it does for the shell engine. */
+/**
+ * An environment variable's value. An empty one counts as unset, as it does for the shell engine.
+ */
 export function variable(name: string): string | undefined {
   return Deno.env.get(name) || undefined;
 }
 
-/** Those of the named variables that are set. */
+/** The named environment variables that are set. */
 export function variables(names: string[]): Record<string, string> {
   return Object.fromEntries(
     names.flatMap((name) => variable(name) ? [[name, variable(name)!]] : []),
@@ -17,14 +19,18 @@ export function variables(names: string[]): Record<string, string> {
 export const URL_VARIABLE = "COORD_HEALTHCHECK_URL";
 export const MACHINE_VARIABLE = "COORD_MACHINE";
 
-/** The environment for another program: ours, without the secret. */
+/** The environment for a child process: coord's own, without the secret ping URL. */
 export function childEnvironment(): Record<string, string> {
   const { [URL_VARIABLE]: _secret, COORD_NODE_OPTIONS, ...others } = Deno.env.toObject();
-  // bin/coord has kept it from Deno, and an agent may need it.
+  // bin/coord renames NODE_OPTIONS, so that Deno does not obey it. It is restored here, since an
+  // agent may need it.
   return COORD_NODE_OPTIONS ? { ...others, NODE_OPTIONS: COORD_NODE_OPTIONS } : others;
 }
 
-/** The zone of the machine and its schedulers, where this shell's TZ may hide it. */
+/**
+ * The machine's own time zone, which its schedulers use. Undefined unless this shell sets TZ, and
+ * so may have another.
+ */
 export function machineZone(): string | undefined {
   const shells = Deno.env.get("TZ");
   if (shells === undefined) return undefined;
@@ -51,11 +57,15 @@ export function xdgFolder(name: string, belowHome: string): string {
   return path?.startsWith("/") ? absolute(path) : `${home()}/${belowHome}`;
 }
 
-/** The variable that marks this as an agent's shell, if one does. */
+/**
+ * The name of the environment variable that shows this to be an agent's shell. Undefined in a
+ * person's shell.
+ */
 export function agentMarker(): string | undefined {
   return Object.keys(AGENT_MARKERS).find((name) => Deno.env.has(name));
 }
 
+/** The name of the client whose shell this is, if its environment tells. */
 export function markedAgent(): string | undefined {
   return Object.entries(AGENT_MARKERS).find(([marker, name]) => name && Deno.env.has(marker))?.[1];
 }

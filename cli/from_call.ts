@@ -1,4 +1,5 @@
-// From flags and variables to what a use case is given: a workspace and an actor.
+// Turns flags and environment variables into the two things that most operations take: a
+// `Workspace` and an `Actor`.
 import { usageError } from "../core/errors.ts";
 import { shellCommand, shellWord } from "../core/escape.ts";
 import { absolute, realPath } from "../core/paths.ts";
@@ -35,7 +36,10 @@ function settingsSource(call: Given): SettingsSource {
   };
 }
 
-/** Each place is resolved once, when it is first needed: without HOME, some have no default. */
+/**
+ * The workspace of a command line. Each path is resolved only when it is first used, since some
+ * have no default without HOME.
+ */
 export function workspaceOf(call: Call): Workspace {
   let root: string, state: string, settings: SettingsSource, own: ReturnType<typeof machineIn>;
   return {
@@ -69,28 +73,37 @@ export function workspaceOf(call: Call): Workspace {
   };
 }
 
-/** A drafting agent works in a snapshot, and acts for the checkout that it was taken from. */
+/**
+ * The folder that a command acts for. A drafting agent works in a snapshot, but acts for the
+ * checkout that the snapshot was copied from.
+ */
 export function workingFolder(): string {
   return variable("COORD_PROPOSING")?.match(/^\/.*/s)?.[0] ?? Deno.cwd();
 }
 
-/** The mailbox that a flag names, or else the repository around a folder. */
+/**
+ * Who a command acts as: the mailbox in --repo or --from, or else the repository around `folder`.
+ */
 export function actorOf({ values: { repo, from } }: Given, folder?: string): Actor {
   if (repo !== undefined && from !== undefined && repo !== from) {
     throw usageError("--repo and --from name different mailboxes", "give one");
   }
   const mailbox = repo ?? from;
   if (mailbox === undefined || repo === ".") return { folder: folder ?? workingFolder() };
-  // Where somebody works decides what they may change, and whether their mail is held.
+  // The folder is kept too, since it decides what an agent may change, and whether its mail is
+  // held.
   return { mailbox, folder: folder ?? workingFolder() };
 }
 
-/** For a command that needs no actor: the one that `--repo` names, if it is given. */
+/** The actor in `--repo`, for a command that works without one. Undefined if the flag is absent. */
 export function givenActor({ values: { repo } }: Given): Actor | undefined {
   return repo === undefined ? undefined : actorOf({ values: { repo } });
 }
 
-/** The flags with which a suggested command reaches the same root, state and settings. */
+/**
+ * The --root, --state and --config flags that a suggested command needs in order to use the same
+ * places as this one.
+ */
 export function placeFlags(call: Given): string[] {
   return Object.entries(PLACES).flatMap(([flag, placeOf]) => {
     const given = call.values[flag];
@@ -101,7 +114,10 @@ export function placeFlags(call: Given): string[] {
   });
 }
 
-/** The wrapper that stands for coord in suggested commands, if there is one. */
+/**
+ * The script that suggested commands name instead of "coord", if COORD_PROGRAM sets one. The demo
+ * does.
+ */
 export function wrapperProgram(): string | undefined {
   const launcher = variable("COORD_PROGRAM");
   return launcher && shellWord(launcher);

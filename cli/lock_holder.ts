@@ -1,4 +1,7 @@
-/** The process that has a lock, where the system tells. Its arguments may be mail, and are left out. */
+/**
+ * Describes the process that holds a file lock. Only Linux tells that. The process's arguments are
+ * left out, since they may hold mail.
+ */
 export function processHolding(path: string): string | undefined {
   try {
     const line = new RegExp(`^\\d+: FLOCK .* (\\d+) \\w+:\\w+:${Deno.statSync(path).ino} `, "m");

@@ -7,11 +7,12 @@ import type { Call } from "./arguments/call.ts";
 import { childEnvironment, home, variable, variables, xdgFolder } from "./environment.ts";
 import { placeFlags, wrapperProgram } from "./from_call.ts";
 
-// What a job, a hook or a worker needs to know of this machine and this coord.
+// Facts about this machine and this copy of coord, which are needed to start coord from a scheduled
+// job, a hook or a worker.
 
 const CERTIFICATE_FILES = ["DENO_CERT", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 
-/** Those of the named variables that are set, as paths that hold from any folder. */
+/** The named variables that are set, with their values made absolute paths. */
 function pathVariables(names: string[]): Record<string, string> {
   return Object.fromEntries(
     Object.entries(variables(names)).map(([name, path]) => [name, absolute(path)]),
@@ -34,12 +35,15 @@ export function thisAccount(): Account {
   return { home: home(), dataHome, uid: Deno.uid()!, env: childEnvironment() };
 }
 
-/** The variables by which this shell tells Deno to trust a certificate. */
+/** The variables that tell Deno which TLS certificates to trust. */
 export function certificateSettings(): Record<string, string> {
   return { ...pathVariables(CERTIFICATE_FILES), ...variables(["DENO_TLS_CA_STORE"]) };
 }
 
-/** `coord` where PATH has it; else the whole command line, so that what an agent is told works. */
+/**
+ * How an agent is told to run coord: as `coord` if that is on PATH, and otherwise by its whole
+ * command line.
+ */
 export function agentCommandOf(call: Call): AgentCommand {
   const name = findOnPath("coord", variable("PATH"))
     ? "coord"

@@ -11,27 +11,28 @@ import { beginPaging, ClosedPipe, complain, complainLast, printAside } from "./t
 export type { CommandModules } from "./registry.ts";
 
 /**
- * Lets a signal end a command only where it awaits. No await lies between an act and its line in the
- * log, so it cannot part them.
+ * Handles signals in JavaScript, so that one ends the command only at an `await`. No `await` lies
+ * between a change and its log entry, so a signal cannot separate the two.
  */
 function deferSignals(): void {
-  // Under nohup stderr is no terminal, and a hang-up must stay ignored.
+  // Under nohup, stderr is not a terminal, and SIGHUP must stay ignored.
   const hangUp = Deno.stderr.isTerminal() ? ["SIGHUP" as const] : [];
   for (const signal of ["SIGINT", "SIGTERM", ...hangUp] as const) {
     Deno.addSignalListener(signal, function end(): void {
       Deno.removeSignalListener(signal, end);
       giveUpLocks();
       printAside(["coord: interrupted; what was done stands, and nothing is half done"]);
-      // By the signal itself, so that a shell's loop stops too.
+      // The process dies of the signal itself, so that a shell loop around it stops too.
       Deno.kill(Deno.pid, signal);
-      // That takes effect on another thread. No new act may begin meanwhile.
+      // The signal is delivered on another thread. This thread blocks, so that no new change begins
+      // meanwhile.
       block(1000);
       Deno.exit(EXIT.interrupted);
     });
   }
 }
 
-/** Lets Ctrl-Z stop a command only once it has given up its locks. */
+/** Delays Ctrl-Z until the command holds no lock, so that a stopped command cannot block others. */
 function deferStops(): void {
   let isWanted = false;
   Deno.addSignalListener("SIGCONT", () => isWanted = false);
@@ -42,17 +43,21 @@ function deferStops(): void {
   lockEvents.beforeTaking = undefined;
 }
 
-// The hooks and the MCP server judge a repository by themselves.
+// The commands that skip the check for an agent in a repository without a mailbox. They show no
+// mail, or make that check themselves.
 const WITHOUT_MAIL = /^(hook|mcp|setup|help|version|count|prompt|complet|config|schedule|demo)/;
 
-/** An agent gets no more than its host passes on. JSON and what programs read stay whole. */
+/**
+ * Runs a command. In an agent's shell, long output is split into pages that its host will not cut.
+ * JSON and other output for programs stay whole.
+ */
 async function paged(call: Call, run: CommandModule[string]): Promise<Exit> {
   const { command, switches, values: { page } } = call;
   if (page !== undefined && !/^[1-9]\d{0,5}$/.test(page)) {
     throw usageError(`--page: "${page}" is no page's number`, "write 1 or more");
   }
   if ((!agentMarker() && !page) || switches.json || command.isForPrograms) return await run(call);
-  // Running an act again would do it twice.
+  // A command that changes mail cannot be run again for its next page.
   const next = (page: number): string =>
     command.acts
       ? `The rest is left out; "coord show ID" prints a message in pages.`
@@ -74,7 +79,7 @@ try {
   }
   if (command.acts) deferSignals();
   lockEvents.holderOf = processHolding;
-  // The screen has Ctrl-Z as a key, which it takes only between two acts.
+  // Triage reads Ctrl-Z as a key, and handles it only between two actions.
   if (command.name !== "triage" && command.name !== "review") {
     lockEvents.beforeTaking = deferStops;
     lockEvents.onLongWait = (problem) => complain({ problem, remedy: "" });

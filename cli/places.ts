@@ -2,15 +2,16 @@ import { stateNameFor } from "../workspace/state/state_paths.ts";
 import type { Call } from "./arguments/call.ts";
 import { home, typedPath, variable, xdgFolder } from "./environment.ts";
 
-// Where the root, the state and the settings lie.
+// Resolves the paths of the mail root, the state folder and the settings file. The code calls these
+// three the places.
 
 export interface Place {
   path: string;
-  /** A flag, a variable's name, or "default". */
+  /** Where the path came from: a flag, a variable's name, or "default". */
   source: string;
 }
 
-/** The flag, else the variable, else the default. */
+/** A path from its flag, else from its environment variable, else the default. */
 function place(
   { values }: Pick<Call, "values">,
   flag: string,
@@ -28,7 +29,7 @@ export function rootPlace(call: Pick<Call, "values">): Place {
   return place(call, "root", "CLAUDE_COORD_DIR", () => `${home()}/.claude/coord`);
 }
 
-/** The folder that holds each root's default state. */
+/** The parent of the default state folders. Each root has its own state folder in it. */
 export function statesFolder(): string {
   return `${xdgFolder("XDG_STATE_HOME", ".local/state")}/coord`;
 }

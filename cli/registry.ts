@@ -1,5 +1,6 @@
-// Only types, so that it costs a start nothing. Through it, "deno check" sees each command,
-// and "deno cache" and "deno install" fetch the packages that the commands need.
+// Imports every command, as types only, so that it adds nothing to start-up. Commands are loaded by
+// computed paths; through this file "deno check" still sees them, and "deno install" fetches their
+// packages.
 import type { CommandModule } from "./arguments/call.ts";
 
 type AllOf<Modules extends CommandModule[]> = Modules;

@@ -1,9 +1,10 @@
+// Writes files so that neither a reader nor a crash ever sees half of one.
 import { attempt, attemptRead, cannot, errorCode, FileError } from "./errors.ts";
 import { makeFolder, removeIfPresent, sizeOf, statIfPresent } from "./files.ts";
 import { parentOf, realPath } from "./paths.ts";
 import { writeAll } from "./streams.ts";
 
-/** The dot keeps an unfinished file out of every reader's `*.md`. */
+/** The leading dot hides an unfinished file from every reader that lists `*.md`. */
 export const TEMPORARY_PREFIX = ".coord-tmp-";
 
 const USE_A_LOCAL_DISK = "keep it on a local disk, such as APFS or ext4";
@@ -16,7 +17,10 @@ export function randomHex(digits: number): string {
   return crypto.getRandomValues(new Uint8Array(digits / 2)).toHex();
 }
 
-/** By the system's words, since Deno gives some of these errors no code. */
+/**
+ * Whether an error means that the volume lacks a feature. The message is matched, since Deno gives
+ * some of these errors no code.
+ */
 function isUnsupported(error: unknown): boolean {
   return /not supported|not implemented|invalid argument|inappropriate ioctl/i.test(`${error}`);
 }
@@ -30,7 +34,10 @@ function syncFile(file: Deno.FsFile): void {
   }
 }
 
-/** Makes a change to a folder's names survive a power cut, on volumes that can sync a folder. */
+/**
+ * Flushes a folder, so that a new or renamed entry survives a power cut. It does nothing on a
+ * volume that cannot do that.
+ */
 export function syncFolder(folder: string): void {
   using handle = Deno.openSync(folder);
   try {
@@ -40,7 +47,7 @@ export function syncFolder(folder: string): void {
   }
 }
 
-/** Gives a file a second name. Unlike a rename, it refuses a name that is taken. */
+/** Creates a hard link. Unlike a rename, that fails if the target exists. */
 export function link(source: string, target: string): void {
   try {
     Deno.linkSync(source, target);
@@ -52,7 +59,7 @@ export function link(source: string, target: string): void {
         { cause },
       );
     }
-    // Linux answers EPERM both on a volume without links and for another user's file.
+    // Linux gives EPERM both on a volume without hard links and for another user's file.
     const refusesOwnFile = errorCode(cause) === "EPERM" &&
       Deno.lstatSync(source).uid === Deno.uid();
     if (!refusesOwnFile && !isUnsupported(cause)) throw cause;
@@ -60,12 +67,16 @@ export function link(source: string, target: string): void {
   }
 }
 
-/** One that stays harms nothing, and its error must not hide whether the write took effect. */
+/**
+ * Removes a temporary file. It never throws, since that would hide whether the write itself
+ * succeeded.
+ */
 function discard(temporary: string): void {
   try {
     Deno.removeSync(temporary);
   } catch {
-    // A sweep clears those in the state, and doctor names those in the root.
+    // A leftover is harmless. A sweep removes those in the state folder, and doctor reports those
+    // under the root.
   }
 }
 
@@ -88,7 +99,10 @@ function writeThen(
   }
 }
 
-/** Readers see the old content or the new, and a failure leaves the old. A link is replaced. */
+/**
+ * Replaces a file atomically: readers see the old content or the new, and a failure leaves the old.
+ * A symbolic link at `path` is itself replaced.
+ */
 export function replaceEntry(
   path: string,
   content: string | Uint8Array,
@@ -98,7 +112,10 @@ export function replaceEntry(
   attempt(`write ${path}`, () => syncFolder(parentOf(path)));
 }
 
-/** Like `replaceEntry`, but a link stays, and the file that it leads to is replaced. */
+/**
+ * Like `replaceEntry`, but it follows a symbolic link, and replaces the file that the link points
+ * to.
+ */
 export function replaceFile(
   path: string,
   content: string | Uint8Array,
@@ -107,16 +124,20 @@ export function replaceFile(
   replaceEntry(realPath(path), content, options);
 }
 
-/** Readers see the whole file or none. It never overwrites, and if it throws there is no file. */
+/** Creates a file atomically. It never overwrites one, and if it throws, no file was created. */
 export function createFile(path: string, content: string | Uint8Array): void {
   writeThen(link, path, content, {});
 }
 
-/** Appends all the lines or none, first ending a line that a crash cut short. */
+/**
+ * Appends all of the lines or none. If a crash left the last line unfinished, a newline is added
+ * first.
+ */
 export function appendLines(path: string, lines: string[], mode?: number): void {
   if (lines.length === 0) return;
   attempt(`write ${path}`, () => {
-    // A file that is only away must not be begun anew.
+    // This throws for a file that is only unavailable, such as behind a broken link, so that no
+    // empty one takes its place.
     const create = statIfPresent(path) === undefined;
     using file = Deno.openSync(path, { read: true, append: true, create, mode });
     file.lockSync(true);
@@ -137,8 +158,8 @@ export function appendLines(path: string, lines: string[], mode?: number): void 
 }
 
 /**
- * Replaces a file of the user's. Without `mode` it keeps the file's own. Returns the function that
- * puts the old file back.
+ * Replaces one of the person's files, and returns a function that restores it. Without `mode`, the
+ * file keeps its permissions.
  */
 export function editFile(path: string, content: string | Uint8Array, mode?: number): () => void {
   const before = attemptRead(path, () => {

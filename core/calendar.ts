@@ -4,8 +4,8 @@ import { known, type Measured, unknown } from "./measured.ts";
 import { counted } from "./words.ts";
 
 /**
- * A schedule as croner reads it, in the terms that every scheduler has. An absent list means
- * "every". When `days` and `weekdays` are both present, either one is enough.
+ * A parsed cron schedule, in terms that launchd, cron and systemd all have. An absent list means
+ * "every". If both `days` and `weekdays` are given, a day that matches either one counts.
  */
 export interface Calendar {
   minutes?: number[];
@@ -24,14 +24,17 @@ function valuesOf(flags: number[], first: number): number[] | undefined {
   return values.length === flags.length ? undefined : values;
 }
 
-/** What croner accepts and no scheduler shares, by its spelling. */
+/**
+ * Names the syntax in an expression that the croner library accepts and the schedulers do not.
+ * Undefined if there is none.
+ */
 function extensionIn([, , day, , weekday]: string[]): string | undefined {
   if (/[LW]/i.test(day)) return "L and W (last day, nearest weekday)";
   if (/[L#]/i.test(weekday)) return "L and # (last or nth weekday of a month)";
   return weekday.includes("+") ? "+ (day and weekday both)" : undefined;
 }
 
-/** Reads a five-field cron expression, or says why no scheduler could follow it exactly. */
+/** Parses a five-field cron expression, or says why the schedulers could not follow it exactly. */
 export function parseCalendar(expression: string): Measured<Calendar> {
   const fields = expression.trim().split(/\s+/);
   const isNickname = fields.length === 1 && fields[0].startsWith("@");
@@ -53,7 +56,8 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   const months = valuesOf(pattern.month, 1);
   let days = valuesOf(pattern.day, 1);
   let weekdays = valuesOf(pattern.dayOfWeek, 0);
-  // Either field is enough, so one that lists everything makes the other moot.
+  // A day needs to match only one of the two fields. So if either lists every value, both mean
+  // "every day".
   if (!pattern.starDOM && !pattern.starDOW && !(days && weekdays)) days = weekdays = undefined;
   const longest = Math.max(...(months ?? [1]).map((month) => LONGEST_MONTHS[month - 1]));
   days = days?.filter((day) => day <= longest);
@@ -68,7 +72,7 @@ export function parseCalendar(expression: string): Measured<Calendar> {
   return known({ minutes, hours, days, months, weekdays });
 }
 
-/** A cron expression, and the zone in which the scheduler reads it if that is not this process's. */
+/** A cron expression, and the scheduler's time zone if that differs from this process's. */
 export interface Timing {
   schedule: string;
   zone?: string;
@@ -82,10 +86,11 @@ export function firingsAfter(timing: Timing, time: number, count: number): numbe
   return cronOf(timing).nextRuns(count, new Date(time)).map(Number);
 }
 
-/** The longest time between two runs, which is the period to set at a dead man's switch. */
+/** The longest time between two runs. That is the period to set at the healthcheck service. */
 export function longestGap(timing: Timing, now: number): number {
   const cron = cronOf(timing);
-  // The longest gap is within a day, or spans a midnight: every run of a day, then a year of days.
+  // The longest gap either lies within a day or spans a midnight. So this checks a day's worth of
+  // runs, and then each midnight of a year.
   const today = firingsAfter(timing, now, 24 * 60);
   const midnights = firingsAfter({ ...timing, schedule: "0 0 * * *" }, today[0], 366);
   const overMidnight = midnights.map((midnight) => {
@@ -95,7 +100,10 @@ export function longestGap(timing: Timing, now: number): number {
   return Math.max(...today.slice(1).map((time, i) => time - today[i]), ...overMidnight);
 }
 
-/** `*`, or a list with runs of three or more as ranges. */
+/**
+ * Writes a cron field: `*` for undefined, or else a list in which three or more consecutive values
+ * become a range, joined by `through`.
+ */
 export function spellValues(values: number[] | undefined, through: string): string {
   if (values === undefined) return "*";
   const runs: number[][] = [];

@@ -1,24 +1,30 @@
-// The agents' clients, a row each. What takes code, such as its hooks and how it drafts, is in its file
-// in agents/hosts/. Every command loads this table, and few load those.
+// Plain facts about each agent client. The code for its hooks and its drafting is in agents/hosts/.
+// The two are apart because every command loads this table, and few need that code.
 
 export interface Client {
-  /** The variables that it sets for its agent's commands. */
+  /**
+   * The environment variables that the client sets for its agent's commands. They show coord that a
+   * shell is an agent's.
+   */
   markers: string[];
-  /** The variables that move its settings, the usual one first. None is a secret. */
+  /**
+   * The environment variables that choose where its settings lie, the usual one first. None holds a
+   * secret.
+   */
   places?: string[];
-  /** Whether it takes a hook's words only from the top of its JSON. */
+  /** Whether it reads a hook's `additionalContext` only from the top level of the JSON. */
   takesPlainContext?: boolean;
   /** The setting that lets its sandbox write to a folder. */
   sandboxSetting?: string;
-  /** Whether its rules let a command with a here-document through. */
+  /** Whether its permission rules can allow a command that has a here-document. */
   permitsHereDocuments?: boolean;
-  /** Whether it can tell the person of a file that appears. */
+  /** Whether it can watch a folder, and notify the person when a file appears. */
   watchesFiles?: boolean;
 }
 
 const TABLE = {
   claude: {
-    // Not CLAUDECODE: people's IDE terminals set that too.
+    // CLAUDECODE is no marker, since people's IDE terminals set it too.
     markers: ["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"],
     places: ["CLAUDE_CONFIG_DIR"],
     sandboxSetting: "sandbox.filesystem.allowWrite in Claude Code's settings.json",
@@ -52,12 +58,15 @@ export type ClientName = keyof typeof TABLE;
 
 export const CLIENTS: Record<ClientName, Client> = TABLE;
 export const CLIENT_NAMES = Object.keys(TABLE) as ClientName[];
-/** For a hook, which must not fail for a host that is not known. */
+/** A client's facts. An unknown name gives an empty entry, since a hook must not fail. */
 export function clientNamed(name: string = "claude"): Client {
   return Object.hasOwn(CLIENTS, name) ? CLIENTS[name as ClientName] : { markers: [] };
 }
 
-/** Each variable that marks an agent's shell, with its client. coord has no hooks for the later ones. */
+/**
+ * Each variable that marks an agent's shell, with its client's name. coord recognises the last few
+ * clients, but has no hooks for them.
+ */
 export const AGENT_MARKERS: Record<string, string | undefined> = {
   COORD_PROPOSING: undefined,
   ...Object.fromEntries(

@@ -1,4 +1,4 @@
-/** UTF-8, or the UTF-16 that a byte-order mark names. Nothing is guessed. */
+/** UTF-16 if the bytes start with its byte order mark, and otherwise UTF-8. */
 function encodingOf([first, second]: Uint8Array): string {
   return first === 0xff && second === 0xfe
     ? "utf-16le"
@@ -9,12 +9,12 @@ function encodingOf([first, second]: Uint8Array): string {
 
 const utf8 = new TextDecoder();
 
-/** What is not valid becomes a replacement mark. */
+/** Decodes a file's bytes. Invalid bytes become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
   return (bytes[0] < 0xfe ? utf8 : new TextDecoder(encodingOf(bytes))).decode(bytes);
 }
 
-/** Undefined unless all of it is valid. */
+/** Like `decodeText`, but returns undefined if any byte is invalid. */
 export function decodeValidText(bytes: Uint8Array): string | undefined {
   try {
     return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);

@@ -14,7 +14,7 @@ const SPELLINGS: [RegExp, number][] = [
   [/^(w|weeks?)$/i, WEEK],
   [/^(d|days?)$/i, DAY],
   [/^(h|hrs?|hours?)$/i, HOUR],
-  // A capital M is as often meant as months, so it is left unknown.
+  // A capital M is refused, since people mean months by it as often as minutes.
   [/^m$/, MINUTE],
   [/^(mins?|minutes?)$/i, MINUTE],
   [/^(s|secs?|seconds?)$/i, SECOND],
@@ -51,18 +51,20 @@ function largestUnit(ms: number): [amount: number, name: string] {
   return [Math.floor(ms / size), name];
 }
 
-/** `9d`, `5h`, `12m`: rounded down, so that a wait is never overstated. */
+/**
+ * A duration such as `9d`, `5h` or `12m`. It is rounded down, so that a wait is never overstated.
+ */
 export function shortDuration(ms: number): string {
   const [amount, name] = largestUnit(ms);
   return `${amount}${name[0]}`;
 }
 
-/** `9 days`, `1 hour`: rounded down. */
+/** A duration such as `9 days` or `1 hour`, rounded down. */
 export function longDuration(ms: number): string {
   return counted(...largestUnit(ms));
 }
 
-/** `1d12h`: exact to the second, and read back by `parseDuration`. */
+/** A duration such as `1d12h`, exact to the second. `parseDuration` can read it back. */
 export function exactDuration(ms: number): string {
   let text = "";
   for (const [name, size] of UNITS) {
@@ -72,7 +74,7 @@ export function exactDuration(ms: number): string {
   return text || "0s";
 }
 
-/** An age in a column: `9d`, or `?` when it is unknown. */
+/** An age for a table: `9d`, or `?` if it is unknown. */
 export function shortAge(age: Measured<number>): string {
   return age.known ? shortDuration(age.value) : "?";
 }
@@ -82,7 +84,10 @@ export function ageSeconds(age: Measured<number>): number | null {
   return age.known ? Math.floor(age.value / SECOND) : null;
 }
 
-/** A claim's age: in hours from the first one on, since that is the scale of a working session. */
+/**
+ * How long an order has been taken. From one hour on it stays in hours, such as `30h`, since that
+ * is the scale of a working session.
+ */
 export function claimAge(seconds: number | null): string {
   if (seconds === null) return "?";
   const ms = seconds * SECOND;

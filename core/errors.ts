@@ -13,17 +13,20 @@ export const EXIT = {
 
 /** Something that is wrong, and what to do about it. */
 export interface Complaint {
-  /** What is wrong, and why. */
+  /** What is wrong. */
   problem: string;
-  /** What to do, in words that hold for every front end. */
+  /** What to do. The words name no flag, since the MCP server and triage show them too. */
   remedy: string;
-  /** An input that would mend it too, which a front end names in its own terms, such as a flag. */
+  /**
+   * An input that would also solve the problem. Each front end names it in its own way, such as by
+   * a flag.
+   */
   input?: { name: string; value?: string };
 }
 
-/** An error as data. */
+/** An error as plain data. */
 export interface ErrorFacts extends Complaint {
-  /** The sort of failure, which decides the exit code. */
+  /** The kind of failure, which decides the exit code. */
   kind: "failed" | "usage" | "noRoot" | "partial" | "pingRefused" | "busy";
   /** The error that led to this one. */
   cause?: unknown;
@@ -33,25 +36,28 @@ export function sentenceOf({ problem, remedy }: Complaint): string {
   return remedy === "" ? problem : `${problem}; ${remedy}`;
 }
 
-/** Errors quote what was typed, and a URL that was typed in the wrong place is still a secret. */
+/**
+ * Replaces each URL with the word URL. Errors quote what was typed, and a ping URL is a secret even
+ * when it is typed in the wrong place.
+ */
 export function withoutUrls(text: string): string {
   return text.replace(/https?:\/\/[^\s"]*/gi, "URL");
 }
 
-/** A failure whose message names the cause and the remedy, fit to show as it is. */
+/** An error whose message names the cause and the remedy, and can be shown to a user as it is. */
 export class CoordError extends Error implements ErrorFacts {
-  /** The sort of failure. */
+  /** The kind of failure. */
   readonly kind: ErrorFacts["kind"];
-  /** What is wrong, and why. */
+  /** What is wrong. */
   readonly problem: string;
   /** What to do about it. */
   readonly remedy: string;
-  /** An input that would mend it too. */
+  /** An input that would also solve the problem. */
   readonly input?: Complaint["input"];
   /** The code that the command line exits with. */
   readonly exitCode: number;
 
-  /** From its facts. */
+  /** Builds the message from the problem and the remedy, with any URL removed. */
   constructor(facts: ErrorFacts) {
     super(withoutUrls(sentenceOf(facts)), facts.cause === undefined ? {} : { cause: facts.cause });
     this.kind = facts.kind;
@@ -62,7 +68,7 @@ export class CoordError extends Error implements ErrorFacts {
   }
 }
 
-/** What of an error can be stored, or sent to another process. */
+/** The parts of an error that can be stored as JSON, or sent to another process. */
 export function factsOf({ kind, problem, remedy, input }: CoordError): ErrorFacts {
   return { kind, problem, remedy, input };
 }
@@ -79,7 +85,10 @@ export function usageError(
   return new CoordError({ kind: "usage", problem, remedy, input });
 }
 
-/** The refusal of an agent. `act` continues "only a person may…". */
+/**
+ * The error for an agent that tries something which needs a person. `act` completes "only a person
+ * may…".
+ */
 export function onlyAPersonMay(act: string): CoordError {
   return usageError(
     `only a person may ${act}`,
@@ -91,24 +100,27 @@ export function errorCode(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
 
-/** True when a path leads nowhere, as opposed to somewhere that cannot be read. */
+/** Whether an error means that a path does not exist, as opposed to being unreadable. */
 export function isAbsent(error: unknown): boolean {
   return ["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "");
 }
 
-/** A failure of the file system, in better words than the system's own. */
+/** A file system error with a clearer message than the system's, and its own remedy. */
 export class FileError extends Error {
   constructor(message: string, readonly remedy: string, options?: ErrorOptions) {
     super(message, options);
   }
 }
 
-/** A file that exists, but not here: behind a dead link, or evicted to iCloud. */
+/**
+ * A file exists but is not available now: it lies behind a broken symbolic link, or was evicted to
+ * iCloud.
+ */
 export class Away extends FileError {}
 
 export class DeadLink extends Away {}
 
-/** The system's words for a failure, without its number and the name of the call. */
+/** The system's message for an error, without its number or the name of the system call. */
 export function causeOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message.match(/^(.*?) \(os error \d+\)/)?.[1].toLowerCase() ?? message;
@@ -116,7 +128,8 @@ export function causeOf(error: unknown): string {
 
 const CHECK_OWNER = "check its owner and mode";
 
-// None says to try again: whether that is safe depends on how far the work had come.
+// The remedy for each error code. None says to try again, since whether that is safe depends on how
+// far the work had got.
 const REMEDIES: Record<string, string> = {
   EACCES: CHECK_OWNER,
   EPERM: CHECK_OWNER,
@@ -130,7 +143,7 @@ export function remedyOf(error: unknown, otherwise: string = CHECK_OWNER): strin
   return error instanceof FileError ? error.remedy : REMEDIES[errorCode(error) ?? ""] ?? otherwise;
 }
 
-/** A system error as "cannot ACTION: cause; remedy". */
+/** Turns a system error into "cannot ACTION: cause; remedy". */
 export function cannot(action: string, error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const remedy = remedyOf(error, "check the path");
@@ -138,7 +151,7 @@ export function cannot(action: string, error: unknown): CoordError {
   return new CoordError({ kind: "failed", problem, remedy, cause: error });
 }
 
-/** Runs a file operation, whose error becomes "cannot ACTION". */
+/** Runs a file operation, and turns its error into "cannot ACTION: cause; remedy". */
 export function attempt<T>(action: string, operation: () => T): T {
   try {
     return operation();
@@ -147,7 +160,9 @@ export function attempt<T>(action: string, operation: () => T): T {
   }
 }
 
-/** A failure to read, which no permission to write would mend. */
+/**
+ * An error while reading. It is kept apart so that no remedy suggests giving permission to write.
+ */
 export class ReadError extends CoordError {}
 
 export function cannotRead(what: string, error: unknown): CoordError {
@@ -163,7 +178,7 @@ export function attemptRead<T>(what: string, operation: () => T): T {
   }
 }
 
-/** Any thrown value as a CoordError, so that no stack trace reaches a user. */
+/** Turns any thrown value into a CoordError, so that no stack trace reaches a user. */
 export function asCoordError(error: unknown): CoordError {
   if (error instanceof CoordError) return error;
   const message = error instanceof Error ? error.message : String(error);
@@ -173,7 +188,10 @@ export function asCoordError(error: unknown): CoordError {
   return new CoordError({ kind: "failed", problem: message, remedy, cause: error });
 }
 
-/** A failure after the commit, told together with the act that stands. `next` is what ends the work. */
+/**
+ * An error for a step that failed after the main change was made. It reads "FACT, but PROBLEM".
+ * `next` says how to finish the work.
+ */
 export function despite(fact: string, thrown: unknown, next?: string): CoordError {
   const { problem, remedy, cause } = asCoordError(thrown);
   return new CoordError({

@@ -1,12 +1,18 @@
-// Controls, bidi marks and overrides, line separators, and the invisible tag characters.
+// Makes untrusted text safe to print. Text is called inert when it holds no character that a
+// terminal would obey.
+// Control characters, bidirectional marks and overrides, line separators, and the invisible tag
+// characters.
 const ACTIVE =
   // deno-lint-ignore no-control-regex
   /[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 const NAMED: Record<string, string> = { "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
-/** One line that a terminal shows and does not obey. It is also a safe TSV field. */
+/**
+ * Escapes control characters, so that the text is one line which a terminal shows and does not
+ * obey. The result is also a safe TSV field.
+ */
 export function inert(text: string): string {
-  // Compiling the full pattern takes a noticeable part of a short command.
+  // Plain ASCII skips the full pattern, which takes a noticeable time to compile.
   if (!/[^ -~]/.test(text)) return text;
   return text.replace(ACTIVE, (character) => {
     const code = character.codePointAt(0)!;
@@ -19,14 +25,14 @@ export function isInert(text: string): boolean {
   return inert(text) === text;
 }
 
-/** Text of many lines as inert lines, with tabs as spaces. */
+/** Splits a text into lines and escapes each with `inert`. Tabs become spaces. */
 export function inertLines(text: string): string[] {
   return text.trimEnd().split(/\r\n|\n|\r/).map((line) => inert(line.replaceAll("\t", "    ")));
 }
 
-/** JSON that is as safe on a terminal as it is in a parser. */
+/** JSON in which the characters that a terminal would obey are escaped too. */
 export function inertJson(value: unknown, indent?: number): string {
-  // JSON.stringify has escaped the C0 controls already; a newline that is left is layout.
+  // JSON.stringify has already escaped newlines inside strings, so any that remain are indentation.
   return JSON.stringify(value, null, indent).replace(
     ACTIVE,
     (found) =>
@@ -36,7 +42,7 @@ export function inertJson(value: unknown, indent?: number): string {
   );
 }
 
-/** One word for a POSIX shell. */
+/** Quotes one word for a POSIX shell. */
 export function shellWord(word: string): string {
   return /^[\w@+:,./-][\w@+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
@@ -45,7 +51,10 @@ export function shellCommand(words: string[]): string {
   return words.map(shellWord).join(" ");
 }
 
-/** Like `inert`, for text that a person is to approve: what would draw nothing is spelled out too. */
+/**
+ * Like `inert`, but invisible characters are spelled out too. It is for text that a person is about
+ * to approve.
+ */
 export function revealed(text: string): string {
   return inert(text).replace(
     /(?! )[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Co}\p{Zs}\u2800]/gu,

@@ -11,17 +11,19 @@ function unlessAbsent<T>(operation: () => T): T | undefined {
   }
 }
 
-/** What a path leads to; undefined when it leads nowhere, for whatever reason. */
+/** `stat`, following links. Undefined if the path does not exist or is a broken link. */
 export function statTarget(path: string): Deno.FileInfo | undefined {
   return unlessAbsent(() => Deno.statSync(path));
 }
 
-/** The entry itself, even if it is a dead link; undefined when there is none. */
+/** `lstat`, which does not follow links. Undefined if there is no such entry. */
 export function entryAt(path: string): Deno.FileInfo | undefined {
   return unlessAbsent(() => Deno.lstatSync(path));
 }
 
-/** Whether a path can be seen to lead somewhere. Use it only where doubt may count as no. */
+/**
+ * Whether a path exists. Any error gives false, so use it only where "cannot tell" may count as no.
+ */
 export function exists(path: string): boolean {
   try {
     return Boolean(Deno.statSync(path));
@@ -30,14 +32,14 @@ export function exists(path: string): boolean {
   }
 }
 
-/** The file that iCloud has evicted, if this is the name of its placeholder. */
+/** If a name is an iCloud placeholder such as `.a.md.icloud`, the name of the evicted file. */
 export function evictedName(placeholder: string): string | undefined {
   return placeholder.startsWith(".") ? placeholder.match(/^\.(.+)\.icloud$/s)?.[1] : undefined;
 }
 
 /**
- * What a path leads to; undefined only when there is truly no such file. It throws `Away` for a dead
- * link at or above the path, and for a file that was evicted.
+ * `stat` that returns undefined only if the file really does not exist. It throws `UnavailableFile`
+ * for a broken link at or above the path, and for a file that iCloud has evicted.
  */
 export function statIfPresent(path: string): Deno.FileInfo | undefined {
   const target = lookUp(path, path);
@@ -65,13 +67,14 @@ function lookUp(path: string, wanted: string): Deno.FileInfo | undefined {
   try {
     lookUp(parentOf(path), wanted);
   } catch (error) {
-    // The worker may not look above the state. Its supervisor has.
+    // The sweep's worker process may not read above the state folder. Its parent process has
+    // already checked there.
     if (!(error instanceof Deno.errors.NotCapable)) throw error;
   }
   return undefined;
 }
 
-/** A folder's entries; none when it was never made. Any other failure throws. */
+/** A folder's entries, or none if the folder does not exist. Any other failure throws. */
 export function listIfPresent(folder: string): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)];
@@ -83,7 +86,7 @@ export function listIfPresent(folder: string): Deno.DirEntry[] {
   }
 }
 
-/** Whether two paths lead to one file, whatever links or letter case they are spelled with. */
+/** Whether two paths name the same file, whatever links or letter case they use. */
 export function isSameFile(a: string, b: string): boolean {
   const first = statTarget(a);
   const second = statTarget(b);
@@ -95,18 +98,21 @@ export function removeIfPresent(path: string, options?: Deno.RemoveOptions): voi
   unlessAbsent(() => Deno.removeSync(path, options));
 }
 
-/** The start of a file. */
+/** The start of a file, as text. */
 export interface Excerpt {
   text: string;
   /** False when the file goes on past the limit. */
   whole: boolean;
-  /** Some of it is not valid. A replacement mark does not tell that, since people quote those. */
+  /**
+   * Whether the file has invalid bytes. U+FFFD in the text does not prove that, since people quote
+   * that character.
+   */
   isGarbled: boolean;
 }
 
 /**
- * An open file's size, leaving the position at its end. `FsFile.stat` would ask Deno for the right
- * to the resolved path, which the sweep's worker lacks wherever a link is on the way.
+ * An open file's size. It seeks to the end, since `FsFile.stat` needs Deno's permission for the
+ * resolved path, which the sweep's worker lacks behind a symbolic link.
  */
 export function sizeOf(file: Deno.FsFile): number {
   return file.seekSync(0, Deno.SeekMode.End);
@@ -140,7 +146,7 @@ export function readBytes(
   });
 }
 
-/** As much of a regular file as fits a buffer, which a reader of many files uses again. */
+/** Reads the start of a file into a buffer, which the caller can reuse for many files. */
 export function readInto(buffer: Uint8Array, path: string): Uint8Array {
   const file = Deno.openSync(path);
   try {
@@ -150,7 +156,7 @@ export function readInto(buffer: Uint8Array, path: string): Uint8Array {
   }
 }
 
-/** The last bytes of a file that coord wrote, as text; none when it does not exist. */
+/** The last `limit` bytes of a file that coord wrote, as text. Empty if the file does not exist. */
 export function readEnd(path: string, limit: number): string {
   if (!statIfPresent(path)?.isFile) return "";
   using file = Deno.openSync(path);
@@ -159,7 +165,7 @@ export function readEnd(path: string, limit: number): string {
   return new TextDecoder().decode(fill(buffer, file));
 }
 
-/** `readBytes`, as text. */
+/** Like `readBytes`, but decoded as text. */
 export function readExcerpt(path: string, limit: number): Excerpt | undefined {
   const start = readBytes(path, limit);
   if (start === undefined) return undefined;
@@ -180,7 +186,7 @@ export function makeFolder(path: string, mode?: number): void {
   });
 }
 
-/** As a shell does, it passes over a folder that it may not search. */
+/** Finds a program on a PATH. Like a shell, it skips a folder that it may not search. */
 export function findOnPath(name: string, path: string = ""): string | undefined {
   const isFile = (file: string): boolean => {
     try {
@@ -193,7 +199,9 @@ export function findOnPath(name: string, path: string = ""): string | undefined 
   return folders.map((folder) => `${folder}/${name}`).find(isFile);
 }
 
-/** The names in a folder. Use it only where a folder that cannot be listed may count as empty. */
+/**
+ * The sorted names in a folder. Any error gives an empty list, so use it only where that is safe.
+ */
 export function namesIn(folder: string): string[] {
   try {
     return [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
@@ -202,7 +210,10 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** Gives a file the time of its folder's last change, or else a later one than it had. */
+/**
+ * Advances a file's modification time to that of its folder, or by a millisecond if the file is
+ * already as new.
+ */
 export function touch(path: string): void {
   const [own, folder] = [path, parentOf(path)].map((one) => Deno.statSync(one).mtime!.getTime());
   const time = new Date(Math.max(own + 1, folder));

@@ -1,9 +1,13 @@
-// While a process holds a lock that other commands wait for, it does nothing that can block for long.
+// The locks that this process holds. While it holds any, it postpones whatever can block for long,
+// such as writing output, since other commands are waiting.
 
 const held = new Set<Disposable>();
 const postponed: (() => void)[] = [];
 
-/** What a front end does about such locks. */
+/**
+ * Callbacks through which the command line delays Ctrl-Z, reports a long wait, and names a lock's
+ * holder.
+ */
 export const lockEvents: {
   beforeTaking?(): void;
   onLongWait?(problem: string): void;
@@ -17,23 +21,23 @@ function giveUp(lock: Disposable): void {
     try {
       work();
     } catch {
-      // The act stands, and there is nobody left to tell.
+      // The postponed output could not be written, so there is nowhere to report that.
     }
   }
 }
 
-/** Counts a lock as held until the result is disposed of. */
+/** Registers a lock as held. Disposing of the result releases it, and runs any postponed work. */
 export function holding(lock: Disposable): Disposable {
   held.add(lock);
   return { [Symbol.dispose]: () => giveUp(lock) };
 }
 
-/** For a process that is about to end. */
+/** Releases every lock, for a process that is about to end. */
 export function giveUpLocks(): void {
   for (const lock of held) giveUp(lock);
 }
 
-/** Does some work, such as writing output, at once; or else when the locks have been given up. */
+/** Runs `work` at once if no lock is held, and otherwise when the last lock is released. */
 export function whenUnlocked(work: () => void): void {
   if (held.size > 0) postponed.push(work);
   else work();

@@ -3,7 +3,8 @@ import { inert } from "./escape.ts";
 import { type Ink, paint, type Screen } from "./screen.ts";
 import { charactersOf } from "./words.ts";
 
-// ASCII, and the marks in coord's own lines: each is a column.
+// Text in which every character is one column wide: ASCII, and the symbols that coord itself
+// prints.
 const PLAIN = /^[ -~→…│█]*$/;
 
 function* cells(text: string): Generator<[cluster: string, width: number]> {
@@ -18,7 +19,7 @@ function* cells(text: string): Generator<[cluster: string, width: number]> {
   }
 }
 
-/** The columns that inert, unpainted text takes on a terminal. */
+/** A text's width in terminal columns. The text must hold no control characters or colour codes. */
 export function widthOf(text: string): number {
   if (PLAIN.test(text)) return text.length;
   let total = 0;
@@ -52,7 +53,10 @@ export function pad(text: string, width: number, side: "left" | "right" = "left"
   return side === "left" ? text + spaces : spaces + text;
 }
 
-/** Words, with a short phrase in double quotes as one: it is often a command to copy. */
+/**
+ * Splits a text into words. A short phrase in double quotes counts as one word, since it is often a
+ * command to copy.
+ */
 function wordsOf(text: string, width: number): string[] {
   return text.split(/(?<=^| )("[^"]{1,60}"[^ ]*)(?: |$)/).flatMap((part, i) => {
     if (i % 2 === 1) return widthOf(part) <= width ? [part] : part.split(" ");
@@ -84,12 +88,12 @@ export function hanging(label: string, text: string, width: number): string[] {
   return wrap(text, width - indent).map((line, i) => (i === 0 ? label : " ".repeat(indent)) + line);
 }
 
-/** A sentence as it is shown: inert, wrapped to the screen, then painted. */
+/** Escapes a sentence, wraps it to the screen, and colours it. */
 export function paragraph(screen: Screen, text: string, ink?: Ink): string[] {
   return wrap(inert(text), screen.width).map((line) => paint(screen, ink, line));
 }
 
-/** A sentence beside a painted label. */
+/** A wrapped sentence beside a coloured label. */
 export function labelled(screen: Screen, label: string, ink: Ink, text: string): string[] {
   const [first, ...rest] = hanging(" ".repeat(label.length), inert(text), screen.width);
   return [paint(screen, ink, label) + first.slice(label.length), ...rest];

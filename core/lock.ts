@@ -4,20 +4,21 @@ import { holding, lockEvents } from "./holding.ts";
 import { SECOND, sleep } from "./time.ts";
 
 export interface LockOptions {
-  /** Who else takes this lock, for the error. */
+  /** Who else takes this lock, as words for the error message. */
   holder: string;
   patience?: number;
-  /** Gives up the wait. */
+  /** Aborts the wait. */
   signal?: AbortSignal;
-  /** It is held for a whole run, which must print meanwhile. */
+  /** Whether the lock is held for a long run. Output is then not postponed until it is released. */
   isLasting?: boolean;
 }
 
 const LONG_WAIT = 2 * SECOND;
 
 /**
- * Takes an OS lock on a file or folder that exists. The system frees it when the process dies, so
- * none is ever stale. Lock files are never removed: a new file would be a second lock.
+ * Takes an OS lock on an existing file or folder. The system releases it when the process dies, so
+ * it is never stale. A lock file must never be removed, since a new file of that name would be a
+ * separate lock.
  */
 export async function lock(
   path: string,
@@ -27,7 +28,7 @@ export async function lock(
   if (!isLasting) lockEvents.beforeTaking?.();
   const started = performance.now();
   let hasTold = false;
-  // A waiting lock() cannot be timed out, so poll.
+  // This polls, since a blocking lock() cannot time out.
   while (!attempt(`lock ${path}`, () => file.tryLockSync(true))) {
     const waited = performance.now() - started;
     if (waited >= patience) {
@@ -54,7 +55,10 @@ export async function lock(
   return isLasting ? file : holding(file);
 }
 
-/** Waits for a lock that is only ever held for a few system calls. */
+/**
+ * Takes a lock with a blocking wait. It is for locks that are only ever held for a few system
+ * calls.
+ */
 export function lockBriefly(path: string): Disposable {
   return attempt(`lock ${path}`, () => {
     using held = new DisposableStack();

@@ -4,23 +4,24 @@ import { known, type Measured, unknown } from "./measured.ts";
 import { DAY, isoTime, parseDate, SECOND, WEEK } from "./time.ts";
 import { shortened } from "./words.ts";
 
-// Times as people type them. All of a text must be understood, and it must have one meaning.
+// Parses times as people type them, with the chrono library. The whole text must be understood, and
+// must have only one meaning.
 
-// 1/2 is January to some and February to others, and 3M is months or minutes.
+// 1/2 means January to some people and February to others, and 3M can mean months or minutes.
 const AMBIGUOUS = /\d[/.]\d{1,2}(?!\d*\s*[ap]m)|^\d\d?-\d|\d\s*M\b/;
-// Others, such as CST, IST and BST, each name several zones.
+// The time zones that are accepted. Others, such as CST, IST and BST, each name several zones.
 const PLAIN_ZONE = /(\b(UTC|GMT|[CEW]ES?T|[EP][SD]?T|JST|KST)|\dZ|[+-]\d\d?:?(\d\d)?\)?)$/i;
 const NO_ZONE = /\b(at|sat|next|sept|oct|night)\b/gi;
 const END_OF_DAY =
   /\b(eod|cob|end of (the )?(business )?day|close of business|(tonight )?(at )?(12 )?midnight( tonight)?)\b,?/i;
-// A date that has passed this lately is a slip, and does not mean the next year's.
+// A date without a year that passed this recently is taken for a mistake, and not for next year's.
 const JUST_PASSED = 5 * WEEK;
 const BARE_HOUR = /\bat ([1-9]|1[01])(?![\d:.])|o'clock|(^|\s)[1-6]:\d\d/i;
 const MONTHS_AHEAD = /^(?!.*(day|week|\d(st|nd|rd))).*\bmonths?\b/i;
 const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const WEEKDAY = new RegExp(String.raw`\b(${WEEKDAYS.join("|")})`, "i");
 
-/** Which moment a day without a time means. */
+/** Whether a day without a time means the start or the end of that day. */
 type Edge = "start" | "end";
 
 function edgeOf(time: number, edge: Edge): number {
@@ -78,7 +79,10 @@ function notUnderstood(typed: string, examples: string): Measured<never> {
   );
 }
 
-/** chrono would take "frday 9am" for "9am". */
+/**
+ * chrono's result, but only if it covers the whole text. Otherwise "frday 9am" would be read as
+ * "9am".
+ */
 function wholeMatch(words: string, now: number, forwardDate: boolean): ParsedResult | undefined {
   if (words.length > 100 || AMBIGUOUS.test(words)) return undefined;
   const [found] = casual.parse(words, new Date(now), { forwardDate });
@@ -92,7 +96,7 @@ function hasTime({ start, text }: ParsedResult): boolean {
     );
 }
 
-/** Why the parts of a text cannot all be true, if they cannot. */
+/** Why a parsed time is ambiguous or contradicts itself. Undefined if it is neither. */
 function doubtAbout(found: ParsedResult): Measured<never> | undefined {
   const { text, start } = found;
   if (
@@ -124,7 +128,7 @@ function doubtAbout(found: ParsedResult): Measured<never> | undefined {
 }
 
 function parseWords(words: string, now: number, edge: Edge): Measured<number> | undefined {
-  // Otherwise chrono would move a time that has passed today to tomorrow.
+  // For "today" and the like, chrono must not move a time that has passed to tomorrow.
   const isToday = /\b(today|tonight|this (morning|afternoon|evening))\b/i.test(words);
   const first = /\b(last|past)\b|^this (week|month|year)$/i.test(words)
     ? undefined
@@ -135,16 +139,17 @@ function parseWords(words: string, now: number, edge: Edge): Measured<number> | 
   const doubt = doubtAbout(found);
   if (doubt) return doubt;
   const date = new Date(hasTime(found) ? found.date() : edgeOf(found.date().getTime(), edge));
-  // A month after 31 January is the end of February, where chrono would run over into March.
+  // A month after 31 January is the end of February. chrono would overflow into March.
   if (MONTHS_AHEAD.test(words) && date.getDate() < 4 && new Date(now).getDate() > 28) {
     date.setDate(0);
   }
-  // The name of today means today, unless its time has passed.
+  // Today's weekday means today, unless the time has passed.
   if (found.start.isCertain("weekday") && !found.start.isCertain("day") && !/next/i.test(words)) {
     date.setDate(date.getDate() - 7);
     while (date.getTime() <= now) date.setDate(date.getDate() + 7);
   }
-  // chrono takes this zone's day, when the zone that was named may be on the day before.
+  // A bare time with a zone means its next occurrence. chrono would use the local date, which may
+  // be a day ahead of that zone's.
   const isOnlyTime = !found.start.isCertain("weekday") && !found.start.isCertain("month");
   if (isOnlyTime && found.start.isCertain("timezoneOffset")) {
     return known(now + ((date.getTime() - now) % DAY + DAY) % DAY);
@@ -185,19 +190,25 @@ function parseFuture(
     : known(Math.ceil(moment.value / SECOND) * SECOND);
 }
 
-/** When a snooze ends. A day means its start, in this zone. */
+/** Parses the end of a snooze. A day without a time means the start of that day, in local time. */
 export function parseSnooze(text: string, now: number, unknownZone?: string): Measured<number> {
   return parseFuture(text, now, "start", unknownZone);
 }
 
-/** A day means its end. `now` is a deadline too: it says that the sender is blocked. */
+/**
+ * Parses a deadline. A day without a time means the end of that day. `now` is accepted too, and
+ * says that the sender is blocked.
+ */
 export function parseDeadline(text: string, now: number, unknownZone?: string): Measured<number> {
   return /^\s*now\s*$/i.test(text)
     ? known(Math.floor(now / SECOND) * SECOND)
     : parseFuture(text, now, "end", unknownZone);
 }
 
-/** How long ago something began: `3d`, `yesterday`, `mon` or a date. A day means its start. */
+/**
+ * Parses `3d`, `yesterday`, `mon` or a date, and returns how many milliseconds ago that was. A day
+ * means its start.
+ */
 export function parseSince(text: string, now: number, unknownZone?: string): Measured<number> {
   const typed = text.trim();
   const duration = parseDuration(typed);
@@ -211,7 +222,7 @@ export function parseSince(text: string, now: number, unknownZone?: string): Mea
       (found ? hasTime(found) ? found.date() : edgeOf(found.date().getTime(), "start") : NaN),
   );
   if (Number.isNaN(date.getTime())) return notUnderstood(typed, "3d, yesterday or mon");
-  // chrono takes the nearest such day, which may lie ahead.
+  // chrono picks the nearest matching day, which may be in the future.
   if (date.getTime() > now && found && !found.start.isCertain("year")) {
     if (found.start.isCertain("day")) date.setFullYear(date.getFullYear() - 1);
     else date.setDate(date.getDate() - (found.start.isCertain("weekday") ? 7 : 1));

@@ -1,14 +1,20 @@
 import leven from "leven";
 import { usageError } from "./errors.ts";
 
-/** How many edits part two words, up to `most` + 1. Two letters that are swapped count as one. */
+/**
+ * The edit distance between two words. Distances above `most` are not exact. Two swapped letters
+ * count as one edit.
+ */
 function editsBetween(a: string, b: string, most: number): number {
   const edits = leven(a, b, { maxDistance: most + 2 });
   const letters = (word: string): string => [...word].sort().join("");
   return edits === 2 && letters(a) === letters(b) ? 1 : edits;
 }
 
-/** A function from a word to the candidate that it is most likely a slip for, if any is close. */
+/**
+ * Returns a function that finds the candidate which a typed word is most likely a typo of, if any
+ * is close.
+ */
 export function nearestOf(candidates: Iterable<string>): (typed: string) => string | undefined {
   const names = [...candidates];
   const folded = names.map((name) => name.toLowerCase());
@@ -29,7 +35,9 @@ export function didYouMean(word: string, candidates: Iterable<string>, fallback:
   return guess === undefined ? fallback : `did you mean ${guess}?`;
 }
 
-/** The entry that a typed word names, or an error with the nearest word. */
+/**
+ * The entry for a typed word. If there is none, it throws an error that suggests the nearest word.
+ */
 export function chosen<T>(word: string, choices: Record<string, T>, what: string): T {
   if (Object.hasOwn(choices, word)) return choices[word];
   const names = Object.keys(choices);

@@ -1,4 +1,5 @@
-// POSIX paths by hand: loading node:path costs a third of what `count` may take in all.
+// POSIX path functions. They are written here because loading node:path takes a third of the time
+// that `coord count` is allowed.
 
 /** An absolute path with no `.`, `..` or doubled slash. Symlinks are not followed. */
 export function absolute(path: string, base?: string): string {
@@ -14,7 +15,7 @@ export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
 
-/** A folder, and each one above it. */
+/** A folder and each of its parents, ending with `/`. */
 export function foldersUpFrom(folder: string): string[] {
   return folder === "/" ? [folder] : [folder, ...foldersUpFrom(parentOf(folder))];
 }
@@ -27,7 +28,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
 }
 
-/** Where an absolute path leads, or would lead once created, with every symlink followed. */
+/** Resolves every symbolic link in an absolute path. The path need not exist. */
 export function realPath(path: string, linksLeft: number = 40): string {
   try {
     return Deno.realPathSync(path);
@@ -42,7 +43,7 @@ export function realPath(path: string, linksLeft: number = 40): string {
   }
 }
 
-/** Expands a leading `~`, which no shell does for a value in a file or after `--flag=`. */
+/** Expands a leading `~`. The shell does not do that for a value in a file, or after `--flag=`. */
 export function expandHome(path: string, home: string | undefined): string {
   return home && (path === "~" || path.startsWith("~/")) ? home + path.slice(1) : path;
 }

@@ -6,12 +6,12 @@ import { within } from "./time.ts";
 export interface Finished {
   code: number;
   stdout: Uint8Array;
-  /** Trimmed. */
+  /** The text of stderr, trimmed. */
   stderr: string;
 }
 
 export interface ProcessOptions {
-  /** The whole environment. Its PATH finds the program. */
+  /** The child's whole environment. The program is looked up on its PATH. */
   env: Record<string, string>;
   timeout: number;
   cwd?: string;
@@ -20,12 +20,12 @@ export interface ProcessOptions {
 
 type CommandOptions = Omit<Deno.CommandOptions, "args" | "clearEnv"> & Pick<ProcessOptions, "env">;
 
-/** Where the standard programs lie, also on NixOS. */
+/** A PATH that finds the standard Unix programs, on NixOS too. */
 export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 export const PIPED = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
 
-/** Every child is made here. It gets the environment that it is given, and nothing of coord's own. */
+/** Every child process is created here, so that each gets only the environment that it is given. */
 export function commandFor([program, ...args]: string[], options: CommandOptions): Deno.Command {
   return new Deno.Command(program, { ...options, args, clearEnv: true });
 }
@@ -34,7 +34,7 @@ export function start(words: string[], options: CommandOptions): Deno.ChildProce
   return commandFor(words, options).spawn();
 }
 
-/** Runs a program to its end. Unknown when it cannot be started, or takes too long. */
+/** Runs a program to its end. The result is unknown if it cannot be started or times out. */
 export async function runProcess(
   [program, ...args]: string[],
   { env, timeout, cwd, input }: ProcessOptions,
@@ -48,9 +48,10 @@ export async function runProcess(
       `${program} ${isMissing ? "was not found" : `did not start: ${causeOf(error)}`}`,
     );
   }
-  // A program that exits without reading its input says why by its exit code.
+  // A write error is ignored. If the program exits without reading its input, its exit code tells
+  // why.
   if (input) ReadableStream.from([input.slice()]).pipeTo(child.stdin).catch(() => {});
-  // A grandchild can hold the pipes open long after the child is killed.
+  // The wait is limited, since a grandchild can hold the pipes open long after the child is killed.
   const output = await within(timeout, child.output());
   if (output === undefined) {
     killIfAlive(child);
@@ -64,6 +65,6 @@ export function killIfAlive(child: Deno.ChildProcess): void {
   try {
     child.kill("SIGKILL");
   } catch {
-    // It has exited already.
+    // The child has already exited.
   }
 }

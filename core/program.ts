@@ -1,13 +1,13 @@
 import { statTarget } from "./files.ts";
 import { realPath } from "./paths.ts";
 
-/** How this very coord is started: from a checkout's source, or from the npm package's bundle. */
+/** Where the running copy of coord lies: either a source checkout, or the npm package's bundle. */
 export interface Program {
   deno: string;
   /** The folder that holds `cli/` and `sweeper/`. */
   folder: string;
   bundled: boolean;
-  /** What Deno needs in order to find its cache, and to stay off the network and out of colour. */
+  /** The variables that let Deno find its cache, and turn off its update check and its colours. */
   env: Record<string, string>;
 }
 
@@ -18,16 +18,16 @@ export function scriptOf(
   return `${folder}/${name}.${bundled ? "js" : "ts"}`;
 }
 
-/** The words that start coord from any folder, with nothing on PATH. */
+/** The command that starts coord from any folder, with nothing on PATH. */
 export function commandLine(program: Program): string[] {
   const config = program.bundled ? ["--no-config"] : ["--config", `${program.folder}/deno.json`];
   return [program.deno, "run", "-A", "--quiet", ...config, scriptOf(program, "cli/main")];
 }
 
 /**
- * Words that go before a command line which others run. Deno fails before coord's first line in a
- * deleted folder, or when these variables are meant for another program. bin/coord does the same.
- * No variable is read, since Gemini CLI would expand it in its settings.
+ * A prefix for the commands that hosts run. Deno fails before coord's first line if the working
+ * folder was deleted, or if these variables were set for another program. bin/coord does the same.
+ * The script reads no variable, since Gemini CLI would expand it in its settings.
  */
 export const CLEAN_START: string[] = [
   "/bin/sh",
@@ -37,18 +37,21 @@ export const CLEAN_START: string[] = [
   "sh",
 ];
 
-/** Whether a `cli/main.ts` or `.js` is coord's, by the worker beside it; undefined if it is not there. */
+/**
+ * Whether a `cli/main.ts` or `.js` is coord's, judged by the sweeper's worker beside it. Undefined
+ * if the file does not exist.
+ */
 export function isCoordScript(path: string): boolean | undefined {
   const worker = realPath(path).replace(/cli\/main(?=\.[jt]s$)/, "sweeper/worker");
   return statTarget(path) && worker !== realPath(path) && statTarget(worker) !== undefined;
 }
 
-/** The user whose jobs are managed. */
+/** The operating system user that coord runs as. */
 export interface Account {
   home: string;
   /** XDG_DATA_HOME, or its default. */
   dataHome: string;
   uid: number;
-  /** The environment in which launchctl, crontab and systemctl run. */
+  /** The environment in which other programs are run for that user. */
   env: Record<string, string>;
 }

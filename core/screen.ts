@@ -1,8 +1,8 @@
-/** Where text is shown. */
+/** The size and abilities of the terminal or pipe that text is printed to. */
 export interface Screen {
-  /** Columns; Infinity for a pipe, which gets everything uncut. */
+  /** The number of columns. It is Infinity for a pipe, so that nothing is cut. */
   width: number;
-  /** Rows; Infinity for a pipe. */
+  /** The number of rows. It is Infinity for a pipe. */
   height: number;
   colour: boolean;
 }
@@ -18,9 +18,10 @@ const CODES = {
   cyan: 36,
 } as const;
 
+/** A colour or a text style. */
 export type Ink = keyof typeof CODES;
 
-/** Colours text that has been laid out already; the codes would count as width. */
+/** Colours a text. Call it after layout, since the escape codes would count as width. */
 export function paint(screen: Screen, ink: Ink | undefined, text: string): string {
   return screen.colour && ink && text ? `\x1b[${CODES[ink]}m${text}\x1b[0m` : text;
 }

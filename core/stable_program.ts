@@ -5,24 +5,28 @@ import { isSameFile, makeFolder, removeIfPresent, statTarget } from "./files.ts"
 import { isWithin, parentOf, realPath } from "./paths.ts";
 import type { Account, Program } from "./program.ts";
 
-// Places whose installers upgrade in place: the system's, MacPorts', Homebrew's links, and the
+// Paths that stay the same across upgrades: system packages, MacPorts, Homebrew's links, and the
 // global packages of a Node that one of those installed.
 const SHARED =
   /^((\/usr|\/usr\/local|\/opt\/local|\/opt\/homebrew)?\/(bin\/[^/]+$|lib\/node_modules\/))/;
-// The same below HOME: Deno's installer, cargo, and npm with the prefix ~/.local.
+// Paths below HOME that stay the same across upgrades: Deno's installer, cargo, and npm with the
+// prefix ~/.local.
 const PERSONAL_BINS = [".deno/bin", ".cargo/bin", ".local/bin"];
 const PERSONAL_PACKAGES = ".local/lib/node_modules";
 
 export interface StableProgram extends Program {
-  /** What must be copied before these paths exist. */
+  /** The files that must be copied before `deno` and `folder` exist. */
   copies: [source: string, target: string][];
 }
 
-/** The same file by a path that is known to survive an upgrade; undefined when only a copy will. */
+/**
+ * A path to the same file that survives an upgrade. Undefined if there is none, and the file must
+ * be copied.
+ */
 export function stablePath(path: string, home: string): string | undefined {
   const real = realPath(path);
   const linked = real.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
-  // A formula such as node@22 goes away with its version.
+  // Homebrew's /opt link is stable, unless its formula names a version, as node@22 does.
   if (linked !== real) {
     return !/\/opt\/[^/]+@/.test(linked) && statTarget(linked) ? linked : undefined;
   }
@@ -31,7 +35,7 @@ export function stablePath(path: string, home: string): string | undefined {
   return isPersonal || SHARED.test(real) ? real : undefined;
 }
 
-/** Copies a file or a folder, replacing an earlier copy only once the new one is whole. */
+/** Copies a file or a folder. An earlier copy is replaced only once the new one is complete. */
 function keepCopy(source: string, target: string): void {
   makeFolder(parentOf(target));
   const fresh = `${parentOf(target)}/${TEMPORARY_PREFIX}${randomHex(12)}`;
@@ -51,7 +55,10 @@ export function copiesFolder({ dataHome }: Account): string {
   return `${dataHome}/coord`;
 }
 
-/** This coord, by paths that a job or a hook can still use after an upgrade or a cleaned cache. */
+/**
+ * The running coord, by paths that a job or a hook can still use after an upgrade or after npm's
+ * cache is cleared.
+ */
 export function stableProgram(program: Program, account: Account): StableProgram {
   const copies: StableProgram["copies"] = [];
   const stable = (path: string, name: string): string => {

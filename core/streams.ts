@@ -1,9 +1,12 @@
-/** Sleeps, and lets nothing else run. */
+/** Sleeps synchronously, so that no other JavaScript runs meanwhile. */
 export function block(ms: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }
 
-/** Writes every byte or throws: one write may be short, and `console.log` hides a broken pipe. */
+/**
+ * Writes every byte, or throws. A single write may be partial, and `console.log` would hide a
+ * broken pipe.
+ */
 export function writeAll(
   target: { writeSync(bytes: Uint8Array): number },
   content: string | Uint8Array,
@@ -13,14 +16,14 @@ export function writeAll(
     try {
       written += target.writeSync(bytes.subarray(written));
     } catch (error) {
-      // Whoever shares a pipe or a terminal may have left it non-blocking.
+      // Another process that shares the pipe or terminal may have made it non-blocking.
       if (!(error instanceof Deno.errors.WouldBlock)) throw error;
       block(5);
     }
   }
 }
 
-/** Reads to the end; undefined as soon as there are more than `limit` bytes. */
+/** Reads a stream to its end. Returns undefined as soon as it has more than `limit` bytes. */
 export async function readAll(
   source: { read(buffer: Uint8Array): Promise<number | null> },
   limit: number,
@@ -36,8 +39,8 @@ export async function readAll(
 }
 
 /**
- * The lines of a stream. A last line with no newline counts as cut off, unless `unfinished`. One that
- * is over `longest` loses its middle, and stays over it.
+ * Yields the lines of a stream. A last line without a newline is dropped, unless `unfinished` is
+ * set. A line far over `longest` loses its middle to bound memory, but stays longer than `longest`.
  */
 export async function* readLines(
   stream: ReadableStream<Uint8Array>,

@@ -2,14 +2,15 @@ import { inert } from "./escape.ts";
 import { fit, pad, widthOf } from "./layout.ts";
 import { paint, type Screen } from "./screen.ts";
 
-// A title means the same in every table.
+// The headings of right-aligned columns. A heading means the same in every table.
 const NUMBERS = /^(AGE|WAIT|PENDING|DEBT|ORDERS|TAKEN|ORDRE|FLY)$/;
-// These may be shortened to fit the screen. Ids, states and numbers never are.
+// The headings of columns that may be shortened to fit the screen. Ids, states and numbers never
+// are.
 const TEXTS = /^(FROM|TO|SUBJECT|ABOUT|MAILBOX|REPO|WHERE|NOTE)$/;
 const GAP = "  ";
 const NARROWEST = 4;
 
-/** Aligned lines under a heading. Every cell is made inert. */
+/** Formats rows as aligned columns under a heading. Control characters in cells are escaped. */
 export function table(titles: string[], rows: string[][], screen: Screen): string[] {
   const cells = [titles, ...rows.map((row) => row.map(inert))];
   const widths = titles.map((_, i) =>

@@ -4,15 +4,18 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 export const WEEK = 7 * DAY;
 
-/** The coarsest clock of a file system, within which a folder can change and keep its time. */
+/**
+ * The coarsest resolution of modification times on any file system. Within it, a folder can change
+ * without its time changing.
+ */
 export const SETTLED_AFTER = 2 * SECOND;
 
-/** `2026-12-01T09:00:00Z`. */
+/** A time as `2026-12-01T09:00:00Z`. */
 export function isoTime(ms: number): string {
   return `${new Date(ms).toISOString().slice(0, 19)}Z`;
 }
 
-/** `2026-12-01 10:00 +01:00`, in the machine's zone. */
+/** A time as `2026-12-01 10:00 +01:00`, in the local zone. */
 export function localTime(ms: number): string {
   const offsetMs = -new Date(ms).getTimezoneOffset() * 60_000;
   const clock = isoTime(ms + offsetMs).slice(0, 16).replace("T", " ");
@@ -28,12 +31,14 @@ export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** A pause between two acts of many. It is where Ctrl-C takes effect. */
+/**
+ * Yields to the event loop between two changes of a batch, so that Ctrl-C can take effect there.
+ */
 export function letSignalsIn(): Promise<void> {
   return sleep(0);
 }
 
-/** What some work gives, or undefined if it takes longer. No timer is left running. */
+/** A promise's result, or undefined if it takes more than `ms`. No timer is left running. */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   const late = Promise.withResolvers<undefined>();
   const timer = setTimeout(() => late.resolve(undefined), ms);
@@ -43,8 +48,8 @@ export async function within<T>(ms: number, work: Promise<T>): Promise<T | undef
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/i;
 
 /**
- * Reads an ISO date, which begins at midnight in this zone unless it says more. Undefined for other
- * text, and NaN for a date that does not exist.
+ * Parses an ISO date. Without a time it means midnight, and without an offset the local zone.
+ * Returns undefined for other text, and NaN for a date that does not exist.
  */
 export function parseDate(text: string): number | undefined {
   const [, day, time = "00:00", offset = ""] = text.match(DATE) ?? [];
@@ -54,7 +59,7 @@ export function parseDate(text: string): number | undefined {
   return !Number.isNaN(moment) && isoTime(Date.parse(day)).startsWith(day) ? moment : NaN;
 }
 
-/** `Fri 2026-12-04 10:00 +01:00`: with the day's name, a time that was misunderstood stands out. */
+/** A time as `Fri 2026-12-04 10:00 +01:00`. The weekday helps a person to notice a misread date. */
 export function dayAndTime(ms: number): string {
   return `${new Date(ms).toDateString().slice(0, 3)} ${localTime(ms)}`;
 }

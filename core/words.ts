@@ -1,17 +1,22 @@
 let segmenter: Intl.Segmenter | undefined;
 
-/** `1 draft`, `2 drafts`. */
+/** A number with its noun: `1 draft`, `2 drafts`. */
 export function counted(amount: number, one: string, many: string = `${one}s`): string {
   return `${amount} ${amount === 1 ? one : many}`;
 }
 
-/** `a, b and 3 more`. `total` is larger than the list when the list is already a sample. */
+/**
+ * A list cut to `most` items: `a, b and 3 more`. Give `total` if the list is already only a sample.
+ */
 export function someOf(items: string[], most: number, total: number = items.length): string {
   const shown = items.slice(0, most);
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** Characters as a reader counts them: an emoji or a flag is one. The first call is slow. */
+/**
+ * A text's grapheme clusters, so that an emoji or a flag counts as one character. The first call is
+ * slow.
+ */
 export function charactersOf(
   text: string,
 ): Iterator<Intl.SegmentData> & Iterable<Intl.SegmentData> {
@@ -23,13 +28,13 @@ export function firstCharacters(text: string, most: number): string {
   return text.slice(0, Iterator.from(charactersOf(text)).drop(most).next().value?.index);
 }
 
-/** At most `length` characters and an ellipsis. */
+/** Cuts a text after `length` characters, and adds an ellipsis if anything was cut. */
 export function shortened(text: string, length: number): string {
   const start = firstCharacters(text, length);
   return start === text ? text : `${start}…`;
 }
 
-/** The line of a program's complaint that most likely says what went wrong. */
+/** The line of a program's stderr that most likely says what went wrong. */
 export function lastWords(stderr: string): string {
   const lines = stderr.split("\n").map((line) => line.trim()).filter(Boolean);
   return shortened(

@@ -7,23 +7,29 @@ import { readNames } from "../mailbox/root.ts";
 
 /** The pending mail of one mailbox. */
 export interface MailboxCount {
-  /** As spelled on disk. */
+  /** The mailbox's name, as spelled on disk. */
   name: string;
-  /** Every message in the inbox. */
+  /** The number of messages in the inbox. */
   pending: number;
-  /** Those that expect a reply. */
+  /** How many of those expect a reply. */
   debt: number;
-  /** Whether a repository has opened the mailbox. */
+  /** Whether a repository has claimed the mailbox. */
   claimed: boolean;
-  /** Whole days since the first dated name; null when there is none, or its time is not real. */
+  /**
+   * The age of the oldest dated message, in whole days. Null if there is none, or its date is
+   * invalid.
+   */
   oldest_days: number | null;
 }
 
 /** The result of {@link count}. */
 export interface Count {
-  /** The mailboxes that hold mail, in the shell's order. */
+  /** The mailboxes that hold mail, in the order of a shell's glob. */
   mailboxes: MailboxCount[];
-  /** Inboxes that could not be listed, and files that are away. `mailboxes` lacks them. */
+  /**
+   * The inboxes that could not be listed, and the files that are unavailable. The counts do not
+   * include them.
+   */
   uncounted: Skipped[];
   /** Messages that count as debt because their front matter cannot be read or trusted. */
   flawed: Skipped[];
@@ -47,7 +53,8 @@ export function count(root: string, { now, exclude, ...walk }: CountOptions): Co
   const counted = names.all.filter((name) => !names.same(name, exclude));
   for (const mailbox of eachMailbox(root, counted, walk)) {
     const { name, claimed, copies, gaps = [] } = mailbox;
-    // The script counts a conflict copy like any other file.
+    // The shell engine's coord-count.sh counts a sync tool's conflict copy like any other file, so
+    // this does too.
     const messages = copies ? mailbox.messages.concat(copies).sort(byName) : mailbox.messages;
     result.uncounted.push(...gaps);
     if (messages.length === 0) continue;
@@ -58,7 +65,7 @@ export function count(root: string, { now, exclude, ...walk }: CountOptions): Co
       name,
       pending: messages.length,
       debt: messages.filter(isDebt).length,
-      // As in the script, whose test for the file fails on one that is away.
+      // An unavailable `.origin` counts as unclaimed, as it does for coord-count.sh.
       claimed: claimed && !gaps.some(({ path }) => path === `${name}/.origin`),
       oldest_days: oldestDays(messages, now),
     });

@@ -6,7 +6,10 @@ import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
 import { requireRoot, type Workspace } from "../workspace/workspace.ts";
 
-/** The debt of one mailbox or of all; undefined when a part is unknown, and the sum too low. */
+/**
+ * The number of replies that one mailbox owes, or that all do. Undefined if any part cannot be
+ * read, since the sum would be too low.
+ */
 export function totalDebt(workspace: Workspace, mailbox?: string): number | undefined {
   if (mailbox !== undefined && isReserved(mailbox) && mailbox !== HUMAN) {
     throw usageError(`"${mailbox}" is reserved`, "name a mailbox");
@@ -30,7 +33,10 @@ export function totalDebt(workspace: Workspace, mailbox?: string): number | unde
   }
 }
 
-/** The debt of the repository around a folder. Outside one, or with no mailbox of its own, it is 0. */
+/**
+ * The number of replies owed by the repository around a folder. It is 0 outside a repository, or in
+ * one without a mailbox.
+ */
 export function repositoryDebt(workspace: Workspace, folder: string): number | undefined {
   try {
     const names = requireRoot(workspace);

@@ -16,42 +16,51 @@ import { tallyWritten, type WrittenTally } from "../workspace/state/written_tall
 import { walkOf, warnOfGaps, type Watched, type Workspace } from "../workspace/workspace.ts";
 
 const WEEKS_SHOWN = 12;
-// The epoch was a Thursday.
+// The time of the first Monday after the epoch, which was a Thursday.
 const FIRST_MONDAY = 4 * DAY;
 
-/** Whether unanswered mail is a real problem. Broadcasts and orders are not counted. */
+/**
+ * Figures that show whether unanswered mail is a real problem. Broadcasts and orders are not
+ * counted.
+ */
 export interface Stats {
-  /** False when a folder or file could not be read, and the figures are too low. */
+  /** False if a folder or file could not be read. The figures are then too low. */
   complete: boolean;
-  /** Every message in an inbox or an archive, but for acknowledgements. */
+  /** The number of messages in all inboxes and archives, except acknowledgements. */
   messages: number;
-  /** Automatic replies. They answer nothing. */
+  /** The number of automatic acknowledgements. They do not count as answers. */
   acknowledgements: number;
-  /** The average since the first dated message, over a week at least; null when there is none. */
+  /**
+   * Messages per week since the first dated one, averaged over at least a week. Null if none is
+   * dated.
+   */
   per_week: number | null;
-  /** Up to the last twelve weeks, each from Monday 00:00 UTC, oldest first. */
+  /**
+   * The message count for each of up to twelve recent weeks, oldest first. A week starts on Monday
+   * at 00:00 UTC.
+   */
   weeks: { start: string; messages: number }[];
-  /** Messages whose age is unknown, and which are in no week. */
+  /** The number of messages whose age is unknown. They are in no week. */
   undated: number;
-  /** The debt among `messages`; the next five divide it. */
+  /** How many of `messages` expected a reply. The next five fields add up to this. */
   expected_reply: number;
-  /** A mailbox that held it has replied. */
+  /** The questions that were answered. */
   answered: number;
-  /** Archived by `coord done`, with no reply. */
+  /** The questions that `coord done` archived without a reply. */
   closed_unanswered: number;
-  /** Taken back by its sender. */
+  /** The questions that their senders took back. */
   retracted: number;
-  /** Still owed. */
+  /** The questions that are still owed. */
   open: number;
-  /** Archived, but no reply or closing can be traced. */
+  /** The questions that were archived with no trace of a reply or of `coord done`. */
   unknown: number;
-  /** From a message to its first answer; null when none was measured. */
+  /** The median time from a question to its first answer. Null if none was measured. */
   median_wait_seconds: number | null;
   /** The longest such wait; null when none was measured. */
   worst_wait_seconds: number | null;
-  /** The age of the oldest open debt; null when none was measured. */
+  /** The age of the oldest question that is still owed. Null if none was measured. */
   longest_open_seconds: number | null;
-  /** What became of written drafts, once the state's log has an outcome of one. */
+  /** What became of agents' drafts. Present once the log records the outcome of one. */
   written_drafts?: WrittenTally;
   /** What could not be read. */
   skipped: Skipped[];
@@ -59,7 +68,7 @@ export interface Stats {
 
 /** The options of {@link stats}. */
 export interface StatsOptions extends ScanOptions {
-  /** The state folder, whose log tells closed and retracted from unknown. */
+  /** The state folder. Its log shows which questions were closed or retracted. */
   state?: string;
 }
 
@@ -91,7 +100,10 @@ function median(sorted: number[]): number | null {
   return sorted.length === 0 ? null : (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-/** Seconds to the first answer that has a plausible date. */
+/**
+ * The seconds from a question to its first answer. An answer that is dated before the question is
+ * ignored.
+ */
 function waitOf(question: Message, answers: Message[]): number | undefined {
   const asked = timeOf(question);
   if (asked === undefined) return undefined;
@@ -113,7 +125,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   const { log = [], logGaps = [] } = readRecorded({ root, state, machine: options.machine });
   const skipped = [...gapsOf(walked), ...logGaps];
   const threads = new Threads(walked.messages, names, { now, log });
-  // A forwarded message counts once, where it went.
+  // A forwarded message counts once, in the mailbox that it was forwarded to.
   const history = walked.messages.filter((one) => !one.unreadable).map(threads.statusOf)
     .filter(({ copy }) => !copy);
   const messages = history.map(({ message }) => message).filter((one) =>
@@ -150,7 +162,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   };
 }
 
-/** `stats`, of a root and a state that belong together. */
+/** `stats` for a workspace. It also warns of whatever could not be read. */
 export function workspaceStats(workspace: Workspace, watched?: Watched): Stats {
   const figures = stats(checked(workspace).root, walkOf(workspace, watched));
   warnOfGaps(workspace, figures.skipped);

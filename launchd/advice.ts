@@ -11,7 +11,10 @@ export interface AdviceOptions extends Timing {
   now: number;
 }
 
-/** What to set at the service, in its own terms, so that it is silent for as long as the job lives. */
+/**
+ * Tells the person what to set at their healthcheck service, so that it raises no alarm while the
+ * job is working.
+ */
 export function alarmAdvice(kind: HealthcheckKind, options: AdviceOptions): string {
   const { calendar, deadAfter, now } = options;
   const gap = longestGap(options, now);

@@ -1,4 +1,5 @@
-// The install as a transaction: each step notes its undo, and a failure runs them backwards.
+// Installs the scheduled job as a transaction. Each step records how to undo it, and a failure runs
+// those in reverse.
 import {
   asCoordError,
   CoordError,
@@ -28,24 +29,29 @@ import { schedulerNamed } from "./schedulers.ts";
 import { lingers } from "./systemd.ts";
 
 export interface InstallRequest extends JobRequest {
-  /** Asks for a new ping URL, once the rest is known to be in order. */
+  /** Asks for a new ping URL. It is called only once everything else has been checked. */
   newUrl?: () => Promise<string | undefined>;
-  /** Install although nothing would notice the job's death. */
+  /**
+   * Whether to install without a healthcheck, although nothing would then notice if the job died.
+   */
   withoutHealthcheck?: boolean;
 }
 
 export interface InstalledJob extends PlannedJob {
-  /** What to set at the service; absent without a healthcheck. */
+  /** What to set at the healthcheck service. Undefined without a healthcheck. */
   advice?: string;
-  /** systemd stops the timer while the user is logged out. */
+  /** Whether systemd would stop the timer while the user is logged out. */
   needsLinger: boolean;
-  /** What the job's first run complained of, although the job itself works. */
+  /** An error from the job's trial run that does not mean that the job is broken. */
   complaint?: CoordError;
 }
 
 type Undo = () => void | Promise<void>;
 
-/** After these the job works; what is wrong lies in the mail, at the service, or passes. */
+/**
+ * The errors after which the job is kept. Their cause is in the mail or at the healthcheck service,
+ * or is temporary.
+ */
 const HARMLESS: ErrorFacts["kind"][] = ["partial", "pingRefused", "busy"];
 
 async function chosenUrl(
@@ -64,7 +70,7 @@ async function chosenUrl(
   throw usageError(problem, "give a ping URL", { name: "healthcheck" });
 }
 
-/** The undo is noted first, since a change that fails halfway needs it too. */
+/** Replaces a job. The undo is recorded first, since a change that fails halfway needs it too. */
 async function replaceJob(
   scheduler: Scheduler,
   name: string,
@@ -78,7 +84,7 @@ async function replaceJob(
   await scheduler.put(name, definition);
 }
 
-/** Runs the job's exact command, and returns the error that the run has put on record. */
+/** Runs the job's exact command once, and returns the error that the run recorded, if any. */
 async function trialRun(
   { state, clock }: Workspace,
   { job, settings }: PlannedJob,
@@ -158,7 +164,8 @@ async function putInPlace(
     if (error && !HARMLESS.includes(error.kind)) {
       throw failure(`the job's trial run failed: ${error.problem}`, error.remedy, error.input);
     }
-    // A mistyped URL must not cost the one that works, which is a secret and may be nowhere else.
+    // A refused new URL must not replace the saved one, which is a secret and may be stored nowhere
+    // else.
     if (error?.kind === "pingRefused" && (settings.savedHealthcheck ?? url) !== url) throw error;
     return error;
   } catch (thrown) {
@@ -166,7 +173,10 @@ async function putInPlace(
   }
 }
 
-/** Saves the settings, sets up the job and runs it once; or changes nothing, and throws. */
+/**
+ * Saves the settings, installs the job and runs it once. If that fails, it restores everything and
+ * throws.
+ */
 export async function installJob(
   workspace: Workspace,
   request: InstallRequest,

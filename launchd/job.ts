@@ -6,7 +6,7 @@ import { realPath } from "../core/paths.ts";
 import { commandLine, type Program } from "../core/program.ts";
 import { statePaths } from "../workspace/state/state_paths.ts";
 
-/** The same job for every scheduler. */
+/** The scheduled job, in a form that does not depend on the scheduler. */
 export interface Job {
   name: string;
   calendar: Calendar;
@@ -17,18 +17,19 @@ export interface JobParts {
   program: Program;
   /** The arguments of a scheduled sweep of this workspace. */
   args: string[];
-  /** The job's variables besides the program's own. */
+  /** Environment variables for the job, besides those in `program.env`. */
   env: Record<string, string>;
   state: string;
 }
 
-// Each run replaces the log, which bounds it even when coord itself cannot start. A log that
-// cannot be written must not stop the sweep, which would ping that very fault.
+// A shell script that runs the job with its output in the log file `$0`. Each run replaces the log,
+// which bounds its size even if coord cannot start. If the log cannot be written the sweep still
+// runs, and can report that fault.
 const LOG_AND_RUN = 'cd /; true >"$0" && exec >"$0" 2>&1; exec "$@"';
 
 export const JOB_PREFIX = "coord-sweep-";
 
-/** One job per root. */
+/** The name of a root's job. Each root has one. */
 export function jobName(root: string): string {
   return JOB_PREFIX + shortHash(realPath(root));
 }

@@ -37,7 +37,8 @@ function calendarIntervals(
       "leave one of the two as *",
     );
   }
-  // Day and Weekday never share an entry: sources disagree on whether that means AND or OR.
+  // Day and Weekday go in separate entries, since sources disagree on whether launchd requires both
+  // or either.
   const dates = days && weekdays
     ? [...crossed([{}], "Day", days), ...crossed([{}], "Weekday", weekdays)]
     : crossed(crossed([{}], "Day", days), "Weekday", weekdays);
@@ -64,7 +65,7 @@ export function launchd(account: Account): Scheduler {
     if (!await isLoaded(name)) return;
     const command = ["launchctl", "bootout", `${domain}/${name}`];
     const result = await ask(account, command);
-    // bootout returns before the job is gone, and may report an error although it goes.
+    // bootout returns before the job is gone, and may report an error although it succeeds.
     for (let tries = 0; tries < TRIES; tries++) {
       if (result.code === NOT_LOADED || !await isLoaded(name)) return;
       await sleep(PAUSE_MS);
@@ -73,7 +74,7 @@ export function launchd(account: Account): Scheduler {
   }
 
   async function load(name: string): Promise<void> {
-    // A label that was once disabled stays so across reboots, and blocks bootstrap.
+    // A label that was once disabled stays so across reboots, and makes bootstrap fail.
     await ask(account, ["launchctl", "enable", `${domain}/${name}`]);
     const command = ["launchctl", "bootstrap", domain, plistPath(name)];
     for (let tries = 1;; tries++) {
@@ -98,7 +99,8 @@ export function launchd(account: Account): Scheduler {
         build({
           Label: name,
           ProgramArguments: command,
-          // Unlike StartInterval, it makes up for a run that was missed during sleep.
+          // Unlike StartInterval, this key makes launchd catch up on a run that was missed during
+          // sleep.
           StartCalendarInterval: calendarIntervals(calendar),
         })
       }\n`,

@@ -15,9 +15,12 @@ export interface JobRequest {
   program: Program;
   /** The arguments of a scheduled sweep of this workspace. */
   args: string[];
-  /** Those by which Deno trusts a certificate, with absolute paths, and one that names the machine. */
+  /**
+   * Environment variables for the job: those that make Deno trust a certificate, and the one that
+   * names this machine.
+   */
   variables: Record<string, string>;
-  /** A valid cron expression. Default: the setting. */
+  /** A valid cron expression. The default is the `schedule` setting. */
   schedule?: string;
   scheduler?: string;
 }
@@ -33,7 +36,10 @@ export interface PlannedJob {
   nextRuns: number[];
 }
 
-/** The one that was asked for, else the one that holds the job, else this machine's usual one. */
+/**
+ * The scheduler to use: the one that was asked for, else the one that has the job, else this
+ * machine's usual one.
+ */
 export async function schedulerKind(
   state: string,
   { account, scheduler }: Pick<JobRequest, "account" | "scheduler">,
@@ -41,7 +47,7 @@ export async function schedulerKind(
   return scheduler ?? readJobRecord(state)?.scheduler ?? await defaultScheduler(account);
 }
 
-/** The job that an install would set up. Nothing is written. */
+/** Works out the job that an install would set up. It writes nothing. */
 export async function planJob(workspace: Workspace, request: JobRequest): Promise<PlannedJob> {
   const saved = loadSettings(workspace, { mayBeAbsent: true });
   const { root, state } = workspace;

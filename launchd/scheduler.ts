@@ -7,22 +7,28 @@ import type { Account } from "../core/program.ts";
 import { SECOND } from "../core/time.ts";
 import { type Job, JOB_PREFIX } from "./job.ts";
 
-/** The files, or the crontab line, that define a job. Empty means no job. */
+/** The files, or the crontab line, that define a job. An empty list means no job. */
 export type Definition = { place: string; text: string }[];
 
 export interface Scheduler {
-  /** Throws a usage error when this scheduler would not follow the job exactly. */
+  /**
+   * A job's definition for this scheduler. It throws a usage error if the scheduler could not
+   * follow the job exactly.
+   */
   render(job: Job): Definition;
   read(name: string): Promise<Definition>;
-  /** The jobs of every root. */
+  /** The definitions of coord's jobs for all roots. */
   readAll(): Promise<Definition>;
   /** Whether the scheduler will run the job. */
   isLoaded(name: string): Promise<boolean>;
-  /** Makes this the job's definition, or removes the job when it is empty. */
+  /** Installs a definition, or removes the job if the definition is empty. */
   put(name: string, definition: Definition): Promise<void>;
 }
 
-/** Runs a scheduler's tool, whatever its exit code. Its messages are in English, to be recognised. */
+/**
+ * Runs a scheduler's command, and returns its result whatever its exit code. LC_ALL=C makes its
+ * messages recognisable.
+ */
 export async function ask(
   account: Account,
   command: string[],
@@ -41,7 +47,7 @@ export function toolFailure(command: string[], { code, stderr }: Finished): Coor
   );
 }
 
-/** Like `ask`, but only success will do. */
+/** Like `runSchedulerCommand`, but it throws if the command fails. */
 export async function tell(account: Account, command: string[], input?: Uint8Array): Promise<void> {
   const result = await ask(account, command, input);
   if (result.code !== 0) throw toolFailure(command, result);

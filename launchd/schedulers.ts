@@ -16,7 +16,9 @@ export async function defaultScheduler(account: Account): Promise<string> {
   return await hasUserManager(account) ? "systemd" : "cron";
 }
 
-/** coord's jobs for every root, by the name of each scheduler that answers. */
+/**
+ * coord's jobs for all roots, listed by scheduler. A scheduler that cannot be asked is left out.
+ */
 export async function everyJob(account: Account): Promise<[kind: string, jobs: Definition][]> {
   const found = await Promise.allSettled(
     Object.entries(SCHEDULERS).map(async (

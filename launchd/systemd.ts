@@ -5,7 +5,10 @@ import { ask, readFiles, readJobFiles, type Scheduler, tell, writeFiles } from "
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const SYSTEMCTL = ["systemctl", "--user"];
 
-/** The `OnCalendar` values. A weekday beside a date would mean AND, so each gets its own. */
+/**
+ * The `OnCalendar` values. Weekdays and dates get separate values, since systemd would require both
+ * to match.
+ */
 export function onCalendar({ minutes, hours, days, months, weekdays }: Calendar): string[] {
   const field = (values?: number[]): string => spellValues(values, "..").replace(/\b\d\b/g, "0$&");
   const at = (dates?: number[]): string =>
@@ -15,13 +18,19 @@ export function onCalendar({ minutes, hours, days, months, weekdays }: Calendar)
   return days ? [at(days), weekly] : [weekly];
 }
 
-/** The executable is always /usr/bin/env, so every `$` is in an argument, where it doubles. */
+/**
+ * Quotes one word of `ExecStart`. `$` is always doubled, which is right for arguments; the program
+ * is always /usr/bin/env.
+ */
 function execWord(word: string): string {
   const escaped = word.replace(/[\\"]/g, "\\$&").replace(/[%$]/g, "$&$&");
   return /^[\w/=.-]+$/.test(word) ? word : `"${escaped}"`;
 }
 
-/** The user manager's variables, one to a line; undefined when no manager answers. */
+/**
+ * The environment of the user's systemd manager, one variable to a line. Undefined if no manager
+ * answers.
+ */
 async function managerEnvironment(account: Account): Promise<string | undefined> {
   const result = await ask(account, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
   return result?.code === 0 ? new TextDecoder().decode(result.stdout) : undefined;
@@ -31,14 +40,20 @@ export async function hasUserManager(account: Account): Promise<boolean> {
   return await managerEnvironment(account) !== undefined;
 }
 
-/** The manager looks under its own XDG_CONFIG_HOME, which a shell's start-up files do not set. */
+/**
+ * The folder for user units. It goes by the manager's XDG_CONFIG_HOME, which can differ from this
+ * shell's.
+ */
 async function unitFolder(account: Account): Promise<string> {
   const value = (await managerEnvironment(account))?.match(/^XDG_CONFIG_HOME=(.+)$/m)?.[1];
   const unquoted = value?.match(/^\$'(.*)'$/)?.[1].replace(/\\(.)/g, "$1");
   return `${unquoted ?? value ?? `${account.home}/.config`}/systemd/user`;
 }
 
-/** Whether timers run while the user is logged out. False too when that cannot be told. */
+/**
+ * Whether systemd runs the user's timers while they are logged out. It is also false if that cannot
+ * be determined.
+ */
 export async function lingers(account: Account): Promise<boolean> {
   const command = ["loginctl", "show-user", String(account.uid), "--property=Linger"];
   const result = await ask(account, command).catch(() => undefined);
@@ -61,7 +76,8 @@ export async function systemd(account: Account): Promise<Scheduler> {
         "[Service]",
         "Type=oneshot",
         `ExecStart=${command.map(execWord).join(" ")}`,
-        // A oneshot has no limit of its own, and one that hangs blocks every later run.
+        // A oneshot service has no timeout by default, and one that hangs would block every later
+        // run.
         "TimeoutStartSec=25h",
       ];
       const timer = [

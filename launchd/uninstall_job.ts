@@ -9,13 +9,16 @@ import type { JobRequest } from "./plan_job.ts";
 import { everyJob, schedulerNamed } from "./schedulers.ts";
 
 export interface UninstalledJob {
-  /** The schedulers that had the job, and were seen to have it no more. */
+  /** The schedulers from which the job was removed. */
   removedFrom: string[];
-  /** The schedulers that still have it, since another was named. */
+  /** The schedulers that still have the job, because the request named another. */
   staysWith: string[];
 }
 
-/** The schedulers that hold a root's job, or that its record names. The state may have been lost. */
+/**
+ * The schedulers that have a root's job. They are asked directly, since the job's record in the
+ * state folder may be lost.
+ */
 export async function holdersOfJob(
   { root, state }: Workspace,
   account: Account,

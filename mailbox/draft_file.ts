@@ -5,21 +5,23 @@ import { MAX_MESSAGE_BYTES } from "./message.ts";
 import { listMessages } from "./read_folder.ts";
 import { type Fields, fieldsOf } from "./render.ts";
 
-/** A written draft as it lies on disk: a message, with keys that say where it came from. */
+/**
+ * An agent's draft on disk. It is a message file with extra header keys that say how it was made.
+ */
 export interface DraftFile {
   path: string;
-  /** Empty when it cannot be read. */
+  /** The file's text. It is empty if the file cannot be read. */
   text: string;
   header: Header;
   fields: Fields;
   body: string;
-  /** Why it cannot be trusted. */
+  /** Why the file cannot be trusted, if it cannot. */
   flaw?: string;
-  /** Present when the flaw is a failure to read. */
+  /** The error, if the file could not be read. */
   readFailure?: CoordError;
 }
 
-/** Undefined when it is gone. */
+/** Reads a draft's file. Returns undefined if it does not exist. */
 export function readDraftFile(path: string): DraftFile | undefined {
   try {
     const excerpt = readExcerpt(path, MAX_MESSAGE_BYTES);

@@ -12,7 +12,7 @@ import { readNames } from "./root.ts";
 
 export interface FindOptions {
   now: number;
-  /** The mailbox that is meant when several hold a file of this name. */
+  /** The mailbox to choose if several hold a file of the given name. */
   prefer?: string;
   names?: MailboxNames;
 }
@@ -21,7 +21,7 @@ function isIdPrefix(reference: string): boolean {
   return /^[0-9a-f]{1,12}$/i.test(reference);
 }
 
-/** The same for every spelling of a file's name, and for a path to it. */
+/** A lookup key that is equal for every spelling of a file's name, and for any path to it. */
 function nameKey(path: string): string {
   return baseName(path).toLowerCase().normalize().replace(/(\.md)+$/, "");
 }
@@ -34,7 +34,10 @@ function isNamedBy(reference: string, address: Address, names: MailboxNames): bo
     : names.same(path, parts.slice(-path.split("/").length).join("/"));
 }
 
-/** A function from a file to the references that fit it, in a time that their number does not change. */
+/**
+ * Returns a function that lists the references which match a file. Its cost does not grow with the
+ * number of references.
+ */
 function matcher(references: string[], names: MailboxNames): (address: Address) => string[] {
   const prefixes = Map.groupBy(references.filter(isIdPrefix), (prefix) => prefix.toLowerCase());
   const lengths = [...new Set(prefixes.keys().map(({ length }) => length))];
@@ -60,12 +63,15 @@ function theOneMeant(
   throw usageError(`"${reference}" fits several messages`, `give one of ${someOf(choices, 5)}`);
 }
 
-/** An id may have been copied with what stood around it, as in `[3f2a]`. */
+/** Strips the brackets, quotes or punctuation that were copied with an id, as in `[3f2a]`. */
 export function bareReference(reference: string): string {
   return reference.match(/^\s*[[(`"']?([0-9a-f]{1,12})[\])`"']?[.,:;]?\s*$/i)?.[1] ?? reference;
 }
 
-/** For each id, unique start of one, file name or path, its message, wherever it lies. */
+/**
+ * Finds the message for each reference, in any folder. A reference is an id, a unique prefix of
+ * one, a file name or a path.
+ */
 export function findMessages(
   root: string,
   given: string[],
@@ -76,7 +82,8 @@ export function findMessages(
   const mailboxes = everyMailbox(names.all);
   const found = new Map(references.map((reference): [string, Message[]] => [reference, []]));
   const unlisted: Skipped[] = [];
-  // A whole id cannot be ambiguous, so the likely places come first and end the search for it.
+  // A whole id is unique, so the likeliest folders are searched first, and the search stops once it
+  // is found.
   const isWholeId = (reference: string): boolean =>
     isIdPrefix(reference) && reference.length === 12;
   const places = [

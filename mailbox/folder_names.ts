@@ -1,5 +1,6 @@
-// The names that folders were given with "init --as". A name lies in the repository's git dir, where
-// every worktree finds it; and that of a folder below the top also in the folder, so that it moves along.
+// Mailbox names that folders were given with "init --as". They are stored in the repository's git
+// directory, where every worktree finds them. A subfolder's name is also stored in this file inside
+// it, so that the name moves with the folder.
 import { attemptRead, failure } from "../core/errors.ts";
 import { readExcerpt, readTextIfPresent } from "../core/files.ts";
 import { parentOf } from "../core/paths.ts";
@@ -7,12 +8,12 @@ import { asGitDir, dotGitOf, type GitDir } from "./git.ts";
 
 export const NAME_FILE = ".coord-mailbox";
 
-/** A folder's place in its repository. */
+/** The repository and checkout that contain a folder. */
 export interface GitPlace {
   gitDir: GitDir;
-  /** The top of the checkout or worktree that holds it. */
+  /** The top folder of the checkout or worktree. */
   top: string;
-  /** Whether that is the main checkout. */
+  /** Whether that is the main checkout, and not a linked worktree. */
   isMain: boolean;
 }
 
@@ -20,12 +21,12 @@ export function namesPath(gitDir: GitDir): string {
   return `${gitDir}/coord-mailboxes.json`;
 }
 
-/** A path from the top of its checkout; "." for the top itself. */
+/** A folder's path relative to the top of its checkout. It is "." for the top itself. */
 export function pathInCheckout(folder: string, { top }: GitPlace): string {
   return folder.slice(top.length + 1) || ".";
 }
 
-/** The repository that holds a folder, which has no link in its path. */
+/** Finds the repository that contains a folder. The folder's path must hold no symbolic links. */
 export function gitPlaceOf(folder: string): GitPlace | undefined {
   for (let top = folder; top !== "/"; top = parentOf(top)) {
     const found = dotGitOf(top);
@@ -35,7 +36,7 @@ export function gitPlaceOf(folder: string): GitPlace | undefined {
   return undefined;
 }
 
-/** Mailbox names by their folders' paths in the checkout. */
+/** The mailbox names stored in a git directory, keyed by each folder's path in the checkout. */
 export function readFolderNames(gitDir: GitDir): Record<string, string> {
   const path = namesPath(gitDir);
   const text = attemptRead(path, () => readTextIfPresent(path)) ?? "{}";
@@ -43,12 +44,12 @@ export function readFolderNames(gitDir: GitDir): Record<string, string> {
     const names = JSON.parse(text);
     if (Object.values(names).every((name) => typeof name === "string")) return names;
   } catch {
-    // Not JSON, which is reported below like JSON of the wrong shape.
+    // Invalid JSON is reported below, like JSON of the wrong shape.
   }
   throw failure(`${path} is damaged`, `remove it, and run "coord init --as NAME" again`);
 }
 
-/** The nearest folder at or above this one that was given a name, within its repository. */
+/** The nearest folder at or above `start`, within its repository, that was given a mailbox name. */
 export function nearestNamed(
   start: string,
   place?: GitPlace,

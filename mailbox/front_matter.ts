@@ -1,36 +1,39 @@
-/** The keys that coord reads. One that is absent, empty or contradicted has no value. */
+/**
+ * The front matter keys that coord reads. A key that is missing, empty or given twice with
+ * different values is undefined.
+ */
 export interface Header {
   /** The sender, as the message spells it. */
   from?: string;
   /** The addressee, as the message spells it. */
   to?: string;
-  /** Untrusted text. */
+  /** The subject. It is untrusted text. */
   subject?: string;
-  /** `yes` or `no`, however it was spelled; anything else is a flaw. */
+  /** `yes` or `no`, normalised from other spellings. Any other value makes the message flawed. */
   replyExpected?: string;
   /** The RFC 3834 keyword in lower case, without comments and parameters. */
   autoSubmitted?: string;
   /** The id of the message that this one answers. */
   inReplyTo?: string;
-  /** How many replies lie before this one, as written. */
+  /** The number of replies before this one in its chain, as written. */
   hop?: string;
-  /** `yes` when it adds to its sender's own message, rather than answering one. */
+  /** `yes` if the message adds to its sender's own request, rather than answering one. */
   followUp?: string;
-  /** The mailbox that it was forwarded from. */
+  /** The mailbox that the message was forwarded from. */
   forwardedFrom?: string;
-  /** The id that it had there. */
+  /** The id that the message had in that mailbox. */
   forwardedId?: string;
-  /** The mailbox that held the question which this answers, if that is not its sender. */
+  /** For an answer whose sender did not hold the question: the mailbox that did. */
   onBehalfOf?: string;
-  /** The agent that wrote it as a draft, for a person to release. */
+  /** The agent that drafted the message, for a person to release. */
   draftedBy?: string;
-  /** `yes` if a person has changed that draft. */
+  /** `yes` if a person edited that draft. */
   edited?: string;
-  /** The id that it had as a draft. */
+  /** The id that the message had as a draft. */
   draftId?: string;
-  /** When its sender needs the answer, as written. */
+  /** When the sender needs the answer, as written. */
   due?: string;
-  /** The answers that its sender offers. Untrusted text. */
+  /** The answers that the sender offers to choose from. They are untrusted text. */
   options?: string[];
   /** The number of the option that this answer picks, as written. */
   choice?: string;
@@ -53,13 +56,13 @@ export type WrittenAt = Pick<Header, "worktree" | "branch" | "commit" | "made" |
 
 export interface FrontMatter {
   header: Header;
-  /** Why the header cannot be trusted. */
+  /** Why the header cannot be trusted, if it cannot. */
   flaw?: string;
-  /** Where the body starts in the text. */
+  /** The offset in the text at which the body starts. */
   bodyStart: number;
 }
 
-/** A digit picks one. */
+/** The most options that a question can offer, since the person picks one with a digit. */
 export const MOST_OPTIONS = 9;
 
 type TextField = Exclude<keyof Header, "options">;
@@ -73,7 +76,7 @@ const FIELDS = new Map<string, TextField>([
   ["in-reply-to", "inReplyTo"],
   ["hop", "hop"],
 ]);
-// These only describe a message, so a doubtful one is no flaw.
+// The keys that only describe a message. A contradiction in these does not make it flawed.
 const NOTES = new Map<string, TextField>([
   ["follow-up", "followUp"],
   ["forwarded-from", "forwardedFrom"],
@@ -90,10 +93,11 @@ const NOTES = new Map<string, TextField>([
   ["made", "made"],
   ["uncommitted", "uncommitted"],
 ]);
-// The keys that most messages have, by their first letters.
+// The keys that most messages have, indexed by their first letter for `keyOf`.
 const USUAL_KEYS = new Map([...FIELDS.keys(), "date"].map((key) => [key[0], key]));
 export const QUOTES = new Map([['"', '"'], ["'", "'"], ["“", "”"], ["‘", "’"]]);
-// For these two, "absent" permits a draft; so one that is empty or contradicted stays, as "".
+// These two keys prevent loops of automatic replies, and their absence permits one. So an empty or
+// contradicted value is kept as "", and does not count as absent.
 const LOOP_GUARDS: TextField[] = ["autoSubmitted", "hop"];
 const BLOCK_OPENERS = ["", "|", "|+", "|-", ">", ">+", ">-"];
 
@@ -107,7 +111,10 @@ export function unquote(value: string): string {
   return isQuoted && value.length > 1 ? value.slice(1, -1) : value;
 }
 
-/** A key as it is usually spelled is not copied, folded or hashed, which is most of a parse. */
+/**
+ * A line's key in lower case. The usual keys are recognised without building a new string, which
+ * would take most of the parsing time.
+ */
 function keyOf(line: string, colon: number): string {
   const usual = USUAL_KEYS.get(line[0]);
   if (usual?.length === colon && line.startsWith(usual)) return usual;
@@ -122,7 +129,7 @@ function canonical(field: keyof Header, value: string): string {
       return word === "false" ? "no" : word === "true" ? "yes" : word;
     }
     case "autoSubmitted":
-      // A value that is only a comment is still not "no".
+      // A value that is only a comment is kept, so that it does not count as "no".
       return value.replace(/\([^()]*\)/g, "").split(";")[0].trim().toLowerCase() || value;
     case "inReplyTo":
       return value.toLowerCase();
@@ -131,31 +138,35 @@ function canonical(field: keyof Header, value: string): string {
   }
 }
 
-/** Options count only in their order, so that a number means the same one to the asker and the person. */
+/**
+ * Options count only if they are numbered in order, so that a number means the same option to the
+ * asker and to the person.
+ */
 function isNextOption({ options = [] }: Header, key: string): boolean {
   return options.length < MOST_OPTIONS && key === `option-${options.length + 1}`;
 }
 
 function takeNote(header: Header, key: string, value: string): void {
   if (NOTES.has(key)) header[NOTES.get(key)!] = value;
-  // Two that differ make one that cannot be read, and so is reported.
+  // Two different deadlines are joined into a value that cannot be parsed, so that the conflict is
+  // reported.
   else if (key === "due" && value) {
     header.due = (header.due ?? value) === value ? value : `${header.due}, ${value}`;
   } else if (value && isNextOption(header, key)) (header.options ??= []).push(value);
 }
 
 /**
- * Reads lines of `key: value` between two `---` lines. They are not YAML, which would reject
- * `subject: Re: port` and cut others at `#`. Given only the start of a file (`whole` false), it
- * returns undefined when it needs more.
+ * Parses the `key: value` lines between two `---` lines. They are not YAML, which would reject
+ * `subject: Re: port` and cut a value at `#`. If `whole` is false, the text is only the start of a
+ * file, and undefined means that more is needed.
  */
 export function parseFrontMatter(text: string): FrontMatter;
 export function parseFrontMatter(text: string, whole: boolean): FrontMatter | undefined;
 export function parseFrontMatter(text: string, whole: boolean = true): FrontMatter | undefined {
   const header: Header = {};
   const contradicted: TextField[] = [];
-  // A lone CR ends lines only in a file that starts that way; elsewhere it would let a subject
-  // add a key.
+  // A lone CR ends lines only if the file's first line ends with one. Otherwise a CR in a subject
+  // could add a key.
   const newline = text[3] !== "\n" && /^\s*--- *\r[^\n\r]/.test(text) ? "\r" : "\n";
   let flaw: string | undefined;
   let opened = false;

@@ -1,4 +1,5 @@
-// What a reading lacks, as something to report or as an error.
+// A gap is a file or folder that a reading of the mail had to leave out. This file describes gaps,
+// and turns them into errors.
 import { CoordError } from "../core/errors.ts";
 import { shellWord } from "../core/escape.ts";
 import { messageId } from "./id.ts";
@@ -8,7 +9,7 @@ import type { Listing, Skipped } from "./read_folder.ts";
 
 export const NOT_VALID = "some of it was not valid UTF-8, and shows as \ufffd";
 
-/** A conflict copy, as something that was left out. */
+/** The report for a message that is a sync tool's conflict copy. */
 export function skippedCopy(copy: Message): Skipped {
   const file = shellWord(copy.file);
   const mailbox = shellWord(copy.mailbox);
@@ -33,7 +34,10 @@ export function skippedLeftover(order: Message): Skipped {
   };
 }
 
-/** A conflict copy of one of coord's own files, all of which are read together with their copies. */
+/**
+ * The report for a conflict copy of one of coord's own files. Such a copy is read together with its
+ * original.
+ */
 export function skippedRecordCopy(path: string): Skipped {
   const isList = !/\.(origin|about|retired|json)$/.test(path);
   return {
@@ -46,21 +50,24 @@ export function skippedRecordCopy(path: string): Skipped {
   };
 }
 
-/** A gap, for a caller that cannot do without what is missing. */
+/** The error for a gap, when the caller cannot go on without what is missing. */
 export class GapError extends CoordError {
   constructor(readonly gap: Skipped) {
     super({ kind: "partial", problem: `${gap.path}: ${gap.reason}`, remedy: gap.remedy ?? "" });
   }
 }
 
-/** A listing's messages, for callers to whom a gap is an error. */
+/** A listing's messages. It throws if the folder, or any file in it, was unavailable. */
 export function wholeFolder(listing: Listing): Message[] {
   const gap = listing.failure ?? listing.away[0];
   if (gap) throw new GapError(gap);
   return listing.messages;
 }
 
-/** For an act that depends on what a message says. */
+/**
+ * Returns the message, or throws if it could not be read. It guards an action that depends on the
+ * message's content.
+ */
 export function readable(message: Message): Message {
   if (!message.unreadable) return message;
   throw new GapError({
@@ -70,7 +77,7 @@ export function readable(message: Message): Message {
   });
 }
 
-/** Each message that could not be read, as a gap. */
+/** A report for each of the messages that could not be read. */
 export function unreadableAmong(messages: Message[]): Skipped[] {
   return messages.filter(({ unreadable }) => unreadable).map((message) => (
     { path: relativePath(message), reason: message.flaw!, unreadable: true, remedy: message.remedy }

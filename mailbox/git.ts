@@ -1,4 +1,5 @@
-// Reads git's own files rather than running git, which a hook's PATH may lack and its time cannot spare.
+// Finds repositories by reading git's files rather than by running git. A hook may have no git on
+// its PATH, and no time to run it.
 import { failure } from "../core/errors.ts";
 import {
   isSameFile,
@@ -9,21 +10,23 @@ import {
 } from "../core/files.ts";
 import { absolute, baseName, parentOf, realPath } from "../core/paths.ts";
 
-/** The folder that holds a repository's objects and configuration, which its worktrees share. */
+/** The path of a repository's common git directory, which all of its worktrees share. */
 export type GitDir = string;
 
 function textOf(path: string): string {
   return statTarget(path)?.isFile ? readExcerpt(path, 65536)?.text ?? "" : "";
 }
 
-/** The path on the first line of one of git's files, which may be relative to its folder. */
+/** Resolves the path on the first line of one of git's files, such as `gitdir: ../x`. */
 function pointerIn(file: string, prefix: string = ""): string | undefined {
   const [line] = textOf(file).split(/\r?\n/);
   if (line === "" || !line.startsWith(prefix)) return undefined;
   return realPath(absolute(line.slice(prefix.length), realPath(parentOf(file))));
 }
 
-/** The git dir that a folder's own `.git` leads to. `isMain` is false in a linked worktree. */
+/**
+ * The git directory that a folder's own `.git` leads to. `isMain` is false in a linked worktree.
+ */
 export function dotGitOf(
   folder: string,
 ): { gitDir: GitDir; own: string; isMain: boolean } | undefined {
@@ -33,7 +36,8 @@ export function dotGitOf(
   if (own === undefined) return undefined;
   if (!statTarget(`${own}/HEAD`)) {
     if (entry?.isDirectory) return undefined;
-    // Looking further up would lend this checkout the mailbox of a repository around it.
+    // This is an error, since searching further up would give this checkout the mailbox of an
+    // enclosing repository.
     throw failure(
       `${dotGit} points to ${own}, which is gone`,
       `run "git worktree repair" in the main checkout`,
@@ -43,13 +47,16 @@ export function dotGitOf(
   return { gitDir: shared ?? own, own, isMain: shared === undefined };
 }
 
-/** The folder itself, if it is a git dir, as a bare repository is. */
+/** The folder's real path if it is itself a git directory, as a bare repository is. */
 export function asGitDir(folder: string): GitDir | undefined {
   const isGitDir = ["HEAD", "objects", "refs"].every((name) => statTarget(`${folder}/${name}`));
   return isGitDir ? realPath(folder) : undefined;
 }
 
-/** The repository whose checkout, worktree or git dir is this very folder. */
+/**
+ * The git directory of a folder that is the top of a checkout, or is a git directory itself.
+ * Parents are not searched.
+ */
 export function gitDirAt(folder: string): GitDir | undefined {
   return dotGitOf(folder)?.gitDir ?? asGitDir(folder);
 }
@@ -74,11 +81,15 @@ export function isMainCheckout(folder: string, gitDir: GitDir): boolean {
   }
 }
 
-/** The main checkout, where git's files name it. Those of a separate git dir do not. */
+/**
+ * The main checkout of a git directory. Undefined if git's files do not name it, as with
+ * --separate-git-dir.
+ */
 export function mainCheckoutOf(gitDir: GitDir): string | undefined {
   const parent = parentOf(gitDir);
   if (baseName(gitDir) === ".bare" || isMainCheckout(parent, gitDir)) return parent;
-  // A submodule's git dir lies in its superproject's, and points back.
+  // A submodule's git directory lies inside its superproject's, and points to its checkout with
+  // core.worktree.
   const named = coreSetting(gitDir, "worktree");
   const folder = named && realPath(absolute(named, gitDir));
   return folder && isMainCheckout(folder, gitDir) ? folder : undefined;

@@ -14,7 +14,10 @@ import { mayHaveOrders } from "./root.ts";
 import { isSharedRoot } from "./sync/sharing.ts";
 import { isOneMessage, laterTwin } from "./sync/twins.ts";
 
-/** In the order in which messages move, so that one which moves during a walk is still met. */
+/**
+ * The folders of mail that is not archived. They are in the order in which messages move, so a
+ * message that moves during a reading is still found.
+ */
 export const PENDING_FOLDERS: Folder[] = ["inbox", "orders", "orders/claimed"];
 export const HANDLED_FOLDERS: Folder[] = ["archive", "orders/archive"];
 
@@ -23,21 +26,27 @@ export const ALL_FOLDERS: Folder[] = [...PENDING_FOLDERS, ...HANDLED_FOLDERS];
 export interface HistoryQuery extends Pick<ReadOptions, "wanted">, ScanOptions {
   mailboxes: string[];
   folders: Folder[];
-  /** How much of each file a thread should fetch, if `wanted` looks past the front matter. */
+  /**
+   * How many bytes of each file the read-ahead threads fetch. Raise it if `wanted` looks at the
+   * body.
+   */
   bytes?: number;
 }
 
 export interface History {
   messages: Message[];
-  /** A sync tool's conflict copies of them. */
+  /** A sync tool's conflict copies of those messages. */
   copies: Message[];
-  /** Wanted messages that are behind a dead link, or evicted. */
+  /** The wanted messages that are unavailable: behind a broken link, or evicted to iCloud. */
   away: Skipped[];
   /** Folders that could not be listed. */
   unlisted: Skipped[];
 }
 
-/** A name in two folders is one message that is being moved, unless both files are there and differ. */
+/**
+ * Joins the folders' messages. A name that is in two folders counts once, as a move in progress,
+ * unless both files exist and differ.
+ */
 function eachOnce(root: string, folders: Message[][]): Message[] {
   const earlier = new Map<string, Message>();
   return folders.flatMap((messages, i) =>
@@ -56,7 +65,7 @@ function eachOnce(root: string, folders: Message[][]): Message[] {
   );
 }
 
-/** The one walk of inboxes, archives and orders. A message that is being moved counts once. */
+/** Reads the given folders of each mailbox in turn. A message that is being moved counts once. */
 function* eachHistory(root: string, query: HistoryQuery): Generator<History> {
   const { mailboxes, folders, onProgress, threads, now, bytes = FIRST_READ_BYTES } = query;
   using ahead = new ReadAhead({ root, mailboxes, folders, bytes });
@@ -84,7 +93,7 @@ function* eachHistory(root: string, query: HistoryQuery): Generator<History> {
   }
 }
 
-/** `eachHistory`, all at once. */
+/** Reads the messages in some folders of some mailboxes, archives included. */
 export function readHistory(root: string, query: HistoryQuery): History {
   return joinHistories([...eachHistory(root, query)]);
 }
@@ -98,7 +107,7 @@ export function joinHistories(parts: History[]): History {
   };
 }
 
-/** Everything that a history lacks, unreadable messages included. */
+/** Everything that a reading had to leave out, including unreadable messages. */
 export function gapsOf({ messages, away, unlisted }: History): Skipped[] {
   return [...unlisted, ...away, ...unreadableAmong(messages)];
 }

@@ -8,7 +8,10 @@ export function messageId(
   return shortHash(`${mailbox}/${sentAs ?? file}`);
 }
 
-/** Of two messages with one name, the id leads to the pending one, or else to the last to be archived. */
+/**
+ * Which of two messages with the same id that id refers to: the pending one, or else the one
+ * archived last.
+ */
 export function outranks(a: Message, b: Message): boolean {
   const copy = ({ file, sentAs }: Message): number =>
     sentAs ? parseInt(file.split("-").at(-1)!) : 1;

@@ -19,49 +19,52 @@ import { conflictOriginal } from "./sync/copies.ts";
 
 /** One mailbox's pending mail. */
 export interface Mailbox {
-  /** As spelled on disk. */
+  /** The mailbox's name, as spelled on disk. */
   name: string;
-  /** Whether a repository has opened it. */
+  /** Whether a repository has claimed the mailbox. */
   claimed: boolean;
-  /** That repository's checkout, where its claim holds a path. */
+  /** The path of that repository's checkout, if the claim records one. */
   origin?: string;
-  /** Whether that checkout is there. With one that is gone, the mailbox is as good as unclaimed. */
+  /** Whether that checkout exists. If it is gone, the mailbox is treated as unclaimed. */
   checkout?: Presence;
-  /** The other machine that has that checkout, if this one has none. There is then no `origin`. */
+  /** The machine that has the checkout, if this one does not. `origin` is then undefined. */
   machine?: string;
-  /** The name that its repository has taken on some machine. */
+  /** The mailbox's new name, if its repository has been renamed on some machine. */
   renamedTo?: string;
-  /** Present once it is retired. */
+  /** Present once the mailbox is retired. */
   retired?: Retirement;
-  /** Its orders, if it has ever had any. */
+  /** The mailbox's orders, if it has ever had any. */
   orders?: Orders;
-  /** Present if its agent has ever left a draft for a person. */
+  /** Whether the mailbox has an outbox, where its agent's mail is held for a person. */
   hasOutbox?: boolean;
   /** The inbox, in the order of the file names. */
   messages: Message[];
-  /** A sync tool's conflict copies of them, if there are any. */
+  /** A sync tool's conflict copies of those messages, if there are any. */
   copies?: Message[];
   /** Files in its inbox that may be mail, but are not named like it, if there are any. */
   misnamed?: Skipped[];
-  /** Why the inbox could not be listed. `messages` is then empty, and means nothing. */
+  /** Why the inbox could not be listed. `messages` is then empty, although the inbox may not be. */
   unreadable?: string;
-  /** What is missing from this picture: the whole inbox, or files that are away. */
+  /** What could not be read: the whole inbox, or single files. */
   gaps?: Skipped[];
 }
 
-/** What every reading of the root takes. */
+/** The options of every function that reads the mail root. */
 export interface ScanOptions {
-  /** Milliseconds since the epoch. */
+  /** The current time, in milliseconds since the epoch. */
   now: number;
   /** Called before each mailbox is read. */
   onProgress?: (done: number, total: number) => void;
-  /** Lets threads help with a large root. The call stays synchronous, and its result the same. */
+  /**
+   * Whether worker threads may read ahead in a large root. The call stays synchronous, and its
+   * result is the same.
+   */
   threads?: boolean;
-  /** This machine's name, where several share the root. */
+  /** This machine's name, if several machines share the root. */
   machine?: string;
 }
 
-/** An inbox, with whether its mailbox is claimed. */
+/** Builds a `Mailbox` from its inbox's listing, and checks whether it is claimed. */
 export function asMailbox(
   root: string,
   name: string,
@@ -72,7 +75,7 @@ export function asMailbox(
   try {
     claimed = hasCheckout(name) && hasOrigin(root, name, entries);
   } catch (error) {
-    // An origin that is only away still counts.
+    // An `.origin` that is only unavailable still counts as a claim.
     claimed = error instanceof Away && !failure;
     if (claimed) away.push(unreadable(`${name}/.origin`, error));
     else failure ??= unreadable(`${name}/inbox`, error);
@@ -89,7 +92,7 @@ export function readMailbox(root: string, name: string, options: ReadOptions): M
   return asMailbox(root, name, inboxOf(root, name, options));
 }
 
-/** One inbox at a time, for callers that need not hold them all. */
+/** Yields one inbox at a time, so that the caller need not hold them all in memory. */
 export function* eachInbox(
   root: string,
   names: string[],

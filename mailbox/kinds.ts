@@ -4,10 +4,13 @@ export const BROADCAST = "_broadcast";
 /** The folder that holds mail to the person. */
 export const HUMAN = "_human";
 
-/** What agents call the person, unless a mailbox has that name. */
+/** The address by which agents write to the person, unless a mailbox has that name. */
 export const HUMAN_ADDRESS = "@human";
 
-/** Whether a checkout answers to it. Without one, its mail is a dead letter. */
+/**
+ * Whether a mailbox is of the kind that belongs to a repository, as opposed to the person's or the
+ * broadcasts'.
+ */
 export function hasCheckout(mailbox: string): boolean {
   return mailbox !== BROADCAST && mailbox !== HUMAN;
 }
@@ -24,12 +27,12 @@ export function mailboxTitle(mailbox: string): string {
   return mailbox === BROADCAST ? "everyone" : mailbox === HUMAN ? HUMAN_ADDRESS : mailbox;
 }
 
-/** Every folder that holds mail, given those of the repositories. */
+/** The repositories' mailboxes, plus the broadcasts' and the person's. */
 export function everyMailbox(repositories: string[]): string[] {
   return [...repositories, BROADCAST, HUMAN];
 }
 
-/** Every folder that can hold a question. */
+/** The repositories' mailboxes, plus the person's. These are the ones that can hold a question. */
 export function andPerson(repositories: string[]): string[] {
   return [...repositories, HUMAN];
 }

@@ -22,7 +22,10 @@ export interface Address {
   folder: Folder;
   /** The file name. */
   file: string;
-  /** The name that it had, if another file holds that here. Its id comes from this one. */
+  /**
+   * The message's original file name, if it was renamed because that name was taken in this folder.
+   * Its id comes from the original name.
+   */
   sentAs?: string;
 }
 
@@ -30,21 +33,26 @@ export interface Address {
 export interface Message extends Address {
   /** Milliseconds since the time in its file name. */
   age: Measured<number>;
-  /** What its front matter says. */
+  /** The parsed front matter. */
   header: Header;
-  /** Why the header cannot be trusted. Such a message is debt, gets no draft and is reported. */
+  /**
+   * Why the header cannot be trusted. A flawed message counts as debt, gets no draft, and is
+   * reported.
+   */
   flaw?: string;
-  /** True when the flaw is a failure to read, which makes a scan partial. */
+  /** True if the flaw is that the file could not be read. The scan is then incomplete. */
   unreadable?: boolean;
   /** What to do about such a failure. */
   remedy?: string;
-  /** The file of which this is a sync tool's conflict copy. Such a message is not owed. */
+  /** The file of which this is a sync tool's conflict copy. A copy is never owed. */
   copyOf?: string;
-  /** A sync tool has left the same bytes under the same name in the archive. */
+  /**
+   * True if a sync tool has also left this message, with the same name and bytes, in the archive.
+   */
   isArchivedToo?: boolean;
 }
 
-/** What a message asks of its reader. */
+/** What a message is: "debt" expects a reply, and the other kinds do not. */
 export type Kind = "debt" | "answer" | "acknowledgement" | "notice";
 
 export function relativePath({ mailbox, folder, file }: Address): string {
@@ -73,12 +81,12 @@ export function saysFollowUp(message: Message): boolean {
   return message.header.followUp === "yes" && !isDebt(message);
 }
 
-/** A reply that is not the answer yet. */
+/** Whether a message is an interim reply, after which the question is still owed. */
 export function isInterim({ header }: Message): boolean {
   return header.keepOpen === "yes";
 }
 
-/** The deadline that a message itself sets; undefined when it sets none. */
+/** The deadline in a message's own header. Undefined if it has none. */
 export function deadlineOf(
   { header: { due } }: Pick<Message, "header">,
 ): Measured<number> | undefined {
@@ -89,7 +97,10 @@ export function deadlineOf(
     : known(time);
 }
 
-/** The same as a time. One that cannot be read is none. */
+/**
+ * That deadline in milliseconds since the epoch. Undefined if there is none, or it cannot be
+ * parsed.
+ */
 export function dueTimeOf(message: Pick<Message, "header">): number | undefined {
   const deadline = deadlineOf(message);
   return deadline?.known ? deadline.value : undefined;
@@ -99,13 +110,16 @@ export function choiceOf({ header: { choice = "" } }: Pick<Message, "header">): 
   return /^[1-9]$/.test(choice) ? Number(choice) : undefined;
 }
 
-/** A message that asks for an answer, wherever it lies. Whether it is owed is for `questions/` to say. */
+/**
+ * Whether a message asks for an answer, in any folder. `questions/` decides whether the answer is
+ * still owed.
+ */
 export function isQuestion(message: Message): boolean {
   return isDebt(message) && !isOrder(message) && !message.copyOf &&
     !isBroadcast(message);
 }
 
-/** Whether it asks for something, and so has a state and keeps its follow-ups with it. */
+/** Whether a message is a question or an order. Each of those starts a thread. */
 export function isRequest(message: Message): boolean {
   return isQuestion(message) || isOrder(message);
 }
@@ -118,12 +132,12 @@ export function archiveOf(message: Pick<Address, "folder">): Folder {
   return isOrder(message) ? "orders/archive" : "archive";
 }
 
-/** Tells debt from answers, acknowledgements and notices. */
+/** Classifies a message as debt, an answer, an acknowledgement or a notice. */
 export function kindOf(message: Message): Kind {
   if (isDebt(message)) return "debt";
   const { autoSubmitted, inReplyTo, subject } = message.header;
   if (autoSubmitted === "auto-replied") return "acknowledgement";
-  // The shell engine marks a reply by its subject alone.
+  // The shell engine marks a reply only by "Re:" in its subject.
   return inReplyTo !== undefined || /^re:/i.test(subject ?? "") ? "answer" : "notice";
 }
 
@@ -141,7 +155,10 @@ export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {
   return /^\d{1,9}$/.test(hop) ? known(Number(hop)) : unknown(`its "hop" is not a whole number`);
 }
 
-/** A message's body, from the file's first `limit` bytes: by default, all that `send` allows. */
+/**
+ * Reads a message's body from the first `limit` bytes of its file. The default covers the largest
+ * message that `send` allows.
+ */
 export function readBody(
   root: string,
   address: Address,
@@ -157,12 +174,17 @@ export function readBody(
   }
 }
 
-/** The start of a name: its time, and the part that orders it within that second. A forward keeps it. */
+/**
+ * The sortable prefix of a file name: its time, and the part that orders it within that second. A
+ * forwarded copy keeps this prefix.
+ */
 export function placeInOrder(file: string): string {
   return file.match(/^\d{8}T\d{6}Z(-\w{1,24}\b|(?=-))/)?.[0].concat("-") ?? "";
 }
 
-/** By the time in their names, and within a second by the rest. Undated ones come last. */
+/**
+ * A comparator that sorts messages in the order sent, by their file names. Undated ones come last.
+ */
 export function inOrderSent(a: Message, b: Message): number {
   const byAge = largestFirst(a.age, b.age);
   if (byAge !== 0) return byAge;
@@ -171,7 +193,7 @@ export function inOrderSent(a: Message, b: Message): number {
   return byHop || Number(a.file > b.file) - Number(a.file < b.file);
 }
 
-/** The reverse, but that undated ones still come last. */
+/** The reverse of `inOrderSent`, except that undated messages still come last. */
 export function latestFirst(a: Message, b: Message): number {
   return a.age.known && b.age.known ? inOrderSent(b, a) : inOrderSent(a, b);
 }
@@ -184,7 +206,7 @@ export function sourceText({ branch, commit = "" }: Pick<Header, "branch" | "com
     : `${shortened(branch, 60)} at ${hash}`;
 }
 
-/** What a reader is shown of a front matter, as inert lines. It is all the sender's claim. */
+/** The header lines that a reader is shown, escaped. All of them are only the sender's claims. */
 export function headerLines(header: Header): string[] {
   const { from = "", draftedBy, edited, subject = "", commit, inReplyTo, followUp } = header;
   return [
@@ -195,7 +217,10 @@ export function headerLines(header: Header): string[] {
   ].flatMap((line) => line ? inert(line) : []);
 }
 
-/** A person picks by what they see, so nothing in an option stays unseen. */
+/**
+ * A line for each option. Invisible characters are spelled out, since the person chooses by what
+ * they see.
+ */
 export function optionLines({ options = [] }: Pick<Header, "options">): string[] {
   return options.map((option, i) => revealed(`option ${i + 1}: ${option}`));
 }

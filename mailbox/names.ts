@@ -3,7 +3,9 @@ import { known, type Measured, unknown } from "../core/measured.ts";
 import { DAY, isoTime } from "../core/time.ts";
 import { HUMAN, HUMAN_ADDRESS } from "./kinds.ts";
 
-/** The file in the root that records moves of mail when the state cannot be written. */
+/**
+ * The log file in the root, which records moves of mail when the state folder cannot be written.
+ */
 export const SPARE_LOG = "_audit.jsonl";
 
 const MAX_NAME_BYTES = 255;
@@ -13,12 +15,15 @@ function isSyncthings(name: string): boolean {
   return name === ".stversions" || name.startsWith(".stfolder");
 }
 
-/** Names that are storage, coord's or Syncthing's, or that the shell engine's patterns never match. */
+/**
+ * Whether a name cannot be a mailbox: it belongs to coord or Syncthing, or the shell engine's globs
+ * would never match it.
+ */
 export function isReserved(name: string): boolean {
   return name.startsWith("_") || name.startsWith("..") || name === "." || isSyncthings(name);
 }
 
-/** Why a name cannot be a mailbox's; undefined when it can. */
+/** Why a name is not valid for a mailbox. Undefined if it is valid. */
 export function nameFault(name: string): string | undefined {
   if (name.trim() === "") return "it is empty";
   if (name.includes("/")) return "it holds a slash";
@@ -31,13 +36,19 @@ export function nameFault(name: string): string | undefined {
   return undefined;
 }
 
-/** The mailboxes of a root, and which spellings are one name: both normal forms, and perhaps any case. */
+/**
+ * The names of a root's mailboxes. Two spellings are one name if they differ only in Unicode
+ * normalisation, or in case on a volume that ignores case.
+ */
 export class MailboxNames {
   readonly #exact: Set<string>;
   #foldsCase: boolean | (() => boolean);
   #byKey?: Map<string, string>;
 
-  /** Given a function, it asks the volume only when a name is not spelled as on disk. */
+  /**
+   * `foldsCase` may be a function, so that the volume is probed only if a name is not spelled as on
+   * disk.
+   */
   constructor(readonly all: string[], foldsCase: boolean | (() => boolean) = false) {
     this.#exact = new Set(all);
     this.#foldsCase = foldsCase;
@@ -69,7 +80,10 @@ export class MailboxNames {
   }
 }
 
-/** The shell's glob order: visible names by their UTF-8 bytes, then dot names. */
+/**
+ * A comparator for a shell's glob order: visible names by their UTF-8 bytes, and then names that
+ * start with a dot.
+ */
 export function inShellOrder(a: string, b: string): number {
   const hidden = Number(a.startsWith(".")) - Number(b.startsWith("."));
   if (hidden !== 0) return hidden;
@@ -82,7 +96,7 @@ export function isMessageName(file: string): boolean {
   return file.endsWith(".md") && !file.startsWith(".");
 }
 
-/** True when a name starts with the shape of a time, real or not. */
+/** Whether a file name starts with something shaped like a timestamp, valid or not. */
 export function hasStamp(file: string): boolean {
   return STAMP.test(file);
 }
@@ -91,12 +105,15 @@ export function stampOf(ms: number): string {
   return isoTime(ms).replace(/[-:]/g, "");
 }
 
-/** The end of the names that coord gives to one sender's messages. */
+/** The ending of the file names that coord gives to one sender's messages. */
 export function senderSuffix(from: string): string {
   return `-from-${from.replace(/[^\w.-]+/g, "_").slice(0, 40)}.md`;
 }
 
-/** Allocates nothing, which keeps a short `count` clear of its first garbage collection. */
+/**
+ * Parses two digits without allocating, which lets a short `count` finish before the first garbage
+ * collection.
+ */
 function twoDigits(text: string, at: number): number {
   return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
@@ -122,7 +139,9 @@ export function ageOf(file: string, now: number): Measured<number> {
   return known(Math.max(0, now - sent.value));
 }
 
-/** The dot-file that says of NAME-2.md that it was sent as NAME.md, and keeps that id. */
+/**
+ * The name of the marker file that says that NAME-2.md was sent as NAME.md, and so keeps that id.
+ */
 export function sameNameMark(file: string): string {
   return `.${file}.namesake`;
 }

@@ -10,44 +10,53 @@ import { mayHaveOrders } from "./root.ts";
 export interface Claim {
   /** The order. */
   order: Message;
-  /** Milliseconds since the claim. Nothing expires it. */
+  /** Milliseconds since the order was claimed. A claim never expires. */
   heldFor: Measured<number>;
 }
 
 /** A mailbox's open orders. */
 export interface Orders {
-  /** Those that nobody has claimed. */
+  /** The orders that nobody has claimed. */
   pending: Message[];
-  /** The others. */
+  /** The orders that have been claimed. */
   claimed: Claim[];
-  /** A sync tool's conflict copies of them, if there are any. */
+  /** A sync tool's conflict copies of those orders, if there are any. */
   copies?: Message[];
-  /** The files of orders that have gone further, which a sync tool has left behind. */
+  /** Files that a sync tool has left behind, of orders that have since moved to a later folder. */
   leftovers?: Message[];
 }
 
-/** A move that was interrupted leaves one order both pending and claimed. It counts as claimed. */
+/**
+ * Whether an order is both pending and claimed, as an interrupted move leaves it. It then counts as
+ * claimed.
+ */
 export function isInBothQueues(root: string, address: Address): boolean {
   const [pending, claimed] = (["orders", "orders/claimed"] as const)
     .map((folder) => statIfPresent(pathOf(root, { ...address, folder })));
   return pending !== undefined && pending.ino === claimed?.ino;
 }
 
-/** A claim sets the file's modification time, since a move alone leaves no portable date. */
+/**
+ * How long ago an order was claimed. Claiming sets the file's modification time, since a move
+ * leaves no portable date.
+ */
 function heldFor(root: string, order: Message, now: number): Measured<number> {
   const claimedAt = statIfPresent(pathOf(root, order))?.mtime?.getTime();
   const isMeasured = claimedAt !== undefined && claimedAt > 0 && claimedAt <= now + 60_000;
   return isMeasured ? known(Math.max(0, now - claimedAt)) : unknown("its time is not a past one");
 }
 
-/** A mailbox's orders. A queue that cannot be read whole is an error, never empty. */
+/**
+ * A mailbox's orders. It throws if any cannot be read, so that a fault never looks like an empty
+ * queue.
+ */
 export function ordersOf(root: string, mailbox: string, now: number): Orders {
   return mayHaveOrders(root, mailbox)
     ? listOrderFolders(root, mailbox, now)
     : { pending: [], claimed: [] };
 }
 
-/** `ordersOf`, for a mailbox that is known to have their folder. */
+/** Like `ordersOf`, for a mailbox that is known to have an orders folder. */
 export function listOrderFolders(root: string, mailbox: string, now: number): Orders {
   const listings = (["orders", "orders/claimed"] as const)
     .map((folder) => readFolder(root, { mailbox, folder }, { now }));

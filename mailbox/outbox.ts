@@ -9,21 +9,25 @@ import { ageOf, nameFault } from "./names.ts";
 import { lineOfSuccessors } from "./retirement.ts";
 import { entriesOf } from "./root.ts";
 
-// Mail that an agent has written and that waits for a person. Nothing here is mail yet.
+// The outbox holds mail that an agent has written and that waits for a person. None of it has been
+// sent.
 
 const ENDINGS = ["rejected", "retracted"] as const;
 
-/** How a held draft can end unsent. It then lies in a folder of that name in the outbox. */
+/**
+ * How a held message can end without being sent. It then lies in the outbox's subfolder of that
+ * name.
+ */
 export type Unsent = typeof ENDINGS[number];
 
 /** A message that an agent has written, and that lies in its outbox until a person releases it. */
 export interface HeldMessage extends DraftFile {
   kind: "held";
-  /** The id that it keeps once it is delivered. */
+  /** The message's id, which it keeps when it is delivered. */
   id: string;
-  /** The mailbox whose outbox holds it, whatever the file says. */
+  /** The mailbox whose outbox holds it. The file's own `from` line is ignored. */
   from: string;
-  /** The message that it would be. */
+  /** The message as it would be once delivered. */
   message: Message;
   /** The id of the message that it replies to. */
   question?: string;
@@ -59,12 +63,12 @@ function readHeld(root: string, from: string, now: number, ending?: Unsent): Hel
   });
 }
 
-/** Whether its `to` can be a mailbox's name. Any agent can write that line. */
+/** Whether a held message's `to` is a valid mailbox name. Any agent can write that line. */
 export function hasAddressee({ header: { to } }: HeldMessage): boolean {
   return to !== undefined && (!hasCheckout(to) || nameFault(to) === undefined);
 }
 
-/** Where it has arrived, if a release has delivered it. */
+/** Where a held message was delivered, if a release has delivered it. */
 export function arrivalOf(root: string, held: HeldMessage): Address | undefined {
   if (!hasAddressee(held)) return undefined;
   return lineOfSuccessors(root, held.message.mailbox)
@@ -76,20 +80,26 @@ export function arrivalOf(root: string, held: HeldMessage): Address | undefined 
     );
 }
 
-/** What lies in a mailbox's outbox, oldest first. After a crash, some of it may have arrived. */
+/**
+ * The messages in a mailbox's outbox, oldest first. After a crash, some of them may already have
+ * been delivered.
+ */
 export function readOutbox(root: string, mailbox: string, now: number): HeldMessage[] {
   return readHeld(root, mailbox, now).filter(({ message: { file } }) =>
     !ENDINGS.some((ending) => exists(`${outboxPath(root, mailbox, ending)}/${file}`))
   );
 }
 
-/** What still waits for a person. */
+/** The messages in a mailbox's outbox that still wait for a person. */
 export function readStillHeld(root: string, mailbox: string, now: number): HeldMessage[] {
   if (!hasOutbox(root, mailbox)) return [];
   return readOutbox(root, mailbox, now).filter((held) => !arrivalOf(root, held));
 }
 
-/** What a mailbox has written and nobody has got: held still, rejected or retracted. */
+/**
+ * A mailbox's messages that were never delivered: those still held, and those rejected or
+ * retracted.
+ */
 export function readUndelivered(root: string, mailbox: string, now: number): HeldMessage[] {
   if (!hasOutbox(root, mailbox)) return [];
   return [
@@ -98,17 +108,20 @@ export function readUndelivered(root: string, mailbox: string, now: number): Hel
   ];
 }
 
-/** The drafts that were rejected or retracted. Another machine may have released one all the same. */
+/**
+ * The held messages that were rejected or retracted. Another machine may have released one of them
+ * all the same.
+ */
 export function readEnded(root: string, mailbox: string, now: number): HeldMessage[] {
   return ENDINGS.flatMap((ending) => readHeld(root, mailbox, now, ending));
 }
 
-/** Most mailboxes have never had one. */
+/** Whether a mailbox has an outbox. Most have none, so this saves listing it. */
 export function hasOutbox(root: string, mailbox: string): boolean {
   return entriesOf(root, mailbox)?.some(({ name }) => name === "outbox") ?? false;
 }
 
-/** The end of the name of the notice that tells of a rejection. */
+/** The ending of the file name of the notice that tells an agent that its message was rejected. */
 export function rejectionSuffix(id: string): string {
   return `-${id}-rejected.md`;
 }

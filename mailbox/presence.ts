@@ -6,10 +6,13 @@ import { conflictCopiesOf } from "./sync/copies.ts";
 import { type Machine, readMachines, type Site } from "./sync/machines.ts";
 import { isSharedRoot } from "./sync/sharing.ts";
 
-/** Whether the checkout that a mailbox names is there. */
+/** Whether a mailbox's checkout exists on this machine. */
 export type Presence = "present" | "gone" | "unknown";
 
-/** A checkout is gone only if its parent folder, other than /, is there. Otherwise its disk may be away. */
+/**
+ * A missing checkout is "gone" only if its parent folder exists and is not /. Otherwise its disk
+ * may just be unmounted.
+ */
 function presenceOf(checkout: string): Presence {
   if (exists(checkout)) return "present";
   return parentOf(checkout) !== "/" && exists(parentOf(checkout)) && hasLeft(checkout)
@@ -17,7 +20,10 @@ function presenceOf(checkout: string): Presence {
     : "unknown";
 }
 
-/** A checkout behind a dead link has not left: its disk is only away. */
+/**
+ * Whether a checkout has really been removed. One behind a broken link has not, since its disk may
+ * just be unmounted.
+ */
 export function hasLeft(checkout: string): boolean {
   try {
     return statIfPresent(checkout) === undefined;
@@ -26,12 +32,12 @@ export function hasLeft(checkout: string): boolean {
   }
 }
 
-/** Where a mailbox's checkout is: at a path that may be here, or on another machine. */
+/** Where a mailbox's checkout is: at a path on this machine, or on another machine. */
 export type Whereabouts =
   | { presence: Presence; path: string; machine?: undefined }
   | { presence: "unknown"; path?: undefined; machine: string };
 
-/** The mailboxes' checkouts, as one machine can judge them. */
+/** Finds each mailbox's checkout, from this machine's point of view. */
 export class Checkouts {
   readonly #site: Site;
   readonly #own?: Machine;
@@ -39,7 +45,10 @@ export class Checkouts {
   readonly #measured?: Record<string, Presence>;
   #isShared?: boolean;
 
-  /** `measured` is for a process that may not look outside the root. */
+  /**
+   * `measured` gives each checkout's presence in advance, for a process that may not look outside
+   * the root.
+   */
   constructor(site: Site, measured?: Record<string, Presence>) {
     const machines = readMachines(site.root);
     this.#site = site;
@@ -48,13 +57,14 @@ export class Checkouts {
     this.#measured = measured;
   }
 
-  /** The paths that may be this machine's, the likeliest first. */
+  /** The paths at which a mailbox's checkout may be on this machine, most likely first. */
   #paths(mailbox: string): string[] {
     const { root, machine } = this.#site;
     const own = this.#own?.checkouts.get(mailbox);
     if (own !== undefined) return [own];
     const copies = this.#isSharedRoot() ? conflictCopiesOf(`${root}/${mailbox}`, ".origin") : [];
-    // Two containers can both have an /app.
+    // A path that another machine has listed is skipped, since two containers can both have an
+    // /app.
     const isAnothers = (path: string): boolean =>
       machine !== undefined &&
       this.#others.some(({ checkouts }) => checkouts.get(mailbox) === path);
@@ -66,14 +76,17 @@ export class Checkouts {
     return this.#isShared ??= isSharedRoot(this.#site.root);
   }
 
-  /** Where machines share the root, one calls gone only what it has listed as its own. */
+  /**
+   * If machines share the root, a machine calls a checkout gone only if it has listed that checkout
+   * as its own.
+   */
   #presence(mailbox: string, path: string): Presence {
     if (this.#measured) return this.#measured[path] ?? "unknown";
     if (this.#own?.checkouts.has(mailbox) || !this.#isSharedRoot()) return presenceOf(path);
     return exists(path) ? "present" : "unknown";
   }
 
-  /** Undefined when nothing names a path. */
+  /** Where a mailbox's checkout is. Undefined if nothing records a path. */
   of(mailbox: string): Whereabouts | undefined {
     const here = this.#paths(mailbox).map((path) => ({
       path,
@@ -88,7 +101,7 @@ export class Checkouts {
     return [this.#own, ...this.#others].map((one) => one?.renamed.get(mailbox)).find(Boolean);
   }
 
-  /** Measures, by path, each checkout that may be here. */
+  /** The presence of every checkout that may be on this machine, by path. */
   measure(): Record<string, Presence> {
     return Object.fromEntries(
       listMailboxes(this.#site.root).flatMap((name) =>
@@ -98,7 +111,10 @@ export class Checkouts {
   }
 }
 
-/** Where one mailbox's checkout is; undefined if it is unclaimed, or its claim holds no path. */
+/**
+ * Where one mailbox's checkout is. Undefined if the mailbox is unclaimed, or its claim records no
+ * path.
+ */
 export function whereIs(site: Site, mailbox: string): Whereabouts | undefined {
   return exists(`${site.root}/${mailbox}/.origin`) ? new Checkouts(site).of(mailbox) : undefined;
 }

@@ -1,15 +1,16 @@
-// Opening files is most of a large walk, so threads fetch the starts of files ahead of it. They parse
-// nothing, and the walk never waits for them: what they lack, for whatever reason, it reads itself.
+// Opening files takes most of the time in a large root, so worker threads read the start of each
+// file ahead of the main thread. They parse nothing. The main thread never waits for them, and
+// reads whatever they have not fetched.
 import type { Folder } from "./message.ts";
 
 // Starting a thread takes about as long as opening 3,000 files.
 const FILES_WORTH_A_THREAD = 10_000;
 const FILES_TO_JUDGE_BY = 500;
 const MOST_THREADS = 3;
-// Reserved, not allocated: the system gives it memory only as it fills.
+// The size of the shared buffer. The system provides its memory only as it fills.
 const SHELF_BYTES = 128 * 1024 * 1024;
 
-/** A folder's entry, with the first bytes of its file if they were fetched. */
+/** A folder entry, with the first bytes of its file if a thread fetched them. */
 export interface Fetched extends Pick<Deno.DirEntry, "name" | "isFile"> {
   start?: Uint8Array;
 }
@@ -18,21 +19,24 @@ export interface Walk {
   root: string;
   mailboxes: string[];
   folders: Folder[];
-  /** How much of each file is wanted. */
+  /** How many bytes of each file to fetch. */
   bytes: number;
 }
 
-/** What the threads and the walk share. */
+/** The shared memory through which the threads hand their results to the main thread. */
 interface Shelf {
-  /** For each mailbox that was fetched, its index in JSON and then its files' bytes. */
+  /** For each fetched mailbox, its index as JSON, followed by its files' bytes. */
   content: Uint8Array;
-  /** One number: the next mailbox that nobody has taken. */
+  /** One number: the index of the next mailbox that no thread has taken. */
   next: Int32Array;
-  /** One number: the bytes in use. */
+  /** One number: how many bytes of `content` are in use. */
   used: Int32Array;
-  /** Where each mailbox's index starts. */
+  /** The offset in `content` at which each mailbox's index starts. */
   starts: Int32Array;
-  /** Where it ends: 0 until it is there, and -1 if it never will be. */
+  /**
+   * The offset at which each index ends. It is 0 until the mailbox is fetched, and -1 if that
+   * failed.
+   */
   ends: Int32Array;
 }
 
@@ -40,8 +44,9 @@ type Listed = [name: string, isFile: boolean, size: number];
 type Index = Partial<Record<Folder, Listed[]>>;
 
 /**
- * Returns a function that shelves the next mailbox, and is false when none is left. It names nothing
- * outside itself: a thread gets it as text, since the sweep's worker may not read coord's own files.
+ * Returns a function that fetches the next mailbox, and returns false when none is left. This
+ * function must use nothing outside itself: the threads get it as source text, since the sweep's
+ * worker may not read coord's own files.
  */
 function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () => boolean {
   const { content, next, used, starts, ends } = shelf;
@@ -98,7 +103,8 @@ function unshelve(
 ): Partial<Record<Folder, Fetched[]>> {
   const index: Index = JSON.parse(new TextDecoder().decode(content.slice(starts[at], ends[at])));
   const total = Object.values(index).flat().reduce((sum, entry) => sum + entry[2], 0);
-  // One copy for them all, since decoding would copy each out of shared memory.
+  // The bytes are copied out of shared memory once, since decoding would otherwise copy each file
+  // separately.
   const bytes = content.slice(ends[at], ends[at] + total);
   let offset = 0;
   const fetched = (entry: Listed): Fetched => {
@@ -115,14 +121,20 @@ function unshelve(
   );
 }
 
-/** The threads of one walk. None starts until the walk has seen that the root is large. */
+/**
+ * The read-ahead threads of one reading. None starts until the reading has shown that the root is
+ * large.
+ */
 export class ReadAhead implements Disposable {
   #files = 0;
   #started?: { shelf: Shelf; threads: Worker[]; fetchNext: () => boolean };
 
   constructor(readonly walk: Walk) {}
 
-  /** Tells it that the walk has finished a mailbox of so many files. */
+  /**
+   * Reports that the mailbox at index `at` was read, and held this many files. That may start the
+   * threads.
+   */
   passed(at: number, files: number): void {
     this.#files += files;
     const left = this.#files / (at + 1) * (this.walk.mailboxes.length - at - 1);
@@ -149,7 +161,10 @@ export class ReadAhead implements Disposable {
     this.#started = { shelf, threads, fetchNext: fetcher(this.walk, shelf) };
   }
 
-  /** What there is of the mailbox that the walk has come to. Rather than wait, it fetches another. */
+  /**
+   * What the threads have fetched of the mailbox at index `at`. Instead of waiting for it, this
+   * thread fetches a later one.
+   */
   take(at: number): Partial<Record<Folder, Fetched[]>> {
     if (this.#started === undefined) return {};
     const { shelf, fetchNext } = this.#started;

@@ -15,42 +15,47 @@ import type { Fetched } from "./read_ahead.ts";
 import { setCopiesApart } from "./sync/copies.ts";
 import { laterTwin } from "./sync/twins.ts";
 
-/** Something that could not be read or measured. */
+/** A file or folder that could not be read or measured. */
 export interface Skipped {
-  /** Relative to the root. */
+  /** Its path, relative to the root. */
   path: string;
-  /** Why, in words. */
+  /** Why it was skipped. */
   reason: string;
-  /** Present when reading failed, as opposed to finding something malformed. */
+  /** True if reading failed, as opposed to finding something malformed. */
   unreadable?: boolean;
   /** What to do about it. */
   remedy?: string;
-  /** Present when it lies behind a link that leads nowhere. */
+  /** True if it lies behind a broken symbolic link. */
   dead_link?: boolean;
-  /** Present when it comes of two machines that acted at once. */
+  /** True if it results from two machines acting at once. */
   collision?: boolean;
 }
 
 /** What one folder holds. */
 export interface Listing {
-  /** In the order of their names. */
+  /** The messages, in the order of their file names. */
   messages: Message[];
   /** A sync tool's conflict copies of messages that the mailbox holds too. */
   copies: Message[];
-  /** Messages that are behind a dead link or evicted. Nothing is known of them. */
+  /**
+   * The messages that are unavailable: behind a broken link, or evicted to iCloud. Nothing is known
+   * of their content.
+   */
   away: Skipped[];
   /** Files that may be mail, but are not named like it. Absent if there are none. */
   misnamed?: Skipped[];
-  /** Orders that a later folder holds too, and that count there. */
+  /** Orders that are also in a later folder, and count there. */
   leftovers?: Message[];
-  /** Why the folder could not be listed. The lists are then empty, and mean nothing. */
+  /**
+   * Why the folder could not be listed. The lists are then empty, although the folder may not be.
+   */
   failure?: Skipped;
 }
 
 export interface ReadOptions {
-  /** Without it, no age is measured. */
+  /** The current time. Without it, ages are unknown. */
   now?: number;
-  /** Spares opening the files that it rules out. */
+  /** A filter on file names. Files that it rejects are not opened. */
   wanted?: (address: Address, entry: Entry) => boolean;
   /** The folder's entries, if a thread has listed it already. */
   fetched?: Fetched[];
@@ -58,7 +63,8 @@ export interface ReadOptions {
 
 type Parsed = Pick<Message, "header" | "flaw" | "unreadable" | "remedy">;
 
-// Enough for a usual front matter, and no more: a header's values keep the whole text in memory.
+// Enough for a typical front matter. It is small because each parsed value keeps the whole text
+// that it was sliced from in memory.
 export const FIRST_READ_BYTES = 256;
 const UNOPENABLE: Parsed = { header: {}, flaw: "its name is not UTF-8, so it cannot be opened" };
 const NO_AGE = unknown("it was not measured");
@@ -73,7 +79,7 @@ export function unreadable(path: string, error: unknown): Skipped {
   return error instanceof DeadLink ? { ...gap, dead_link: true } : gap;
 }
 
-/** Reads in growing steps and stops at the closing `---`, so a body's size costs nothing. */
+/** Reads a file in growing steps until the closing `---`, so that a large body costs nothing. */
 function readFrontMatter(path: string): Parsed {
   const file = Deno.openSync(path);
   try {
@@ -93,7 +99,7 @@ function readFrontMatter(path: string): Parsed {
   }
 }
 
-/** Undefined when there is no such file. */
+/** Parses one file's front matter. Returns undefined if the file does not exist. */
 function readEntry(path: string, { isFile: isKnownFile, start }: Entry): Parsed | undefined {
   const first = start && start.length > FIRST_READ_BYTES
     ? start.subarray(0, FIRST_READ_BYTES)
@@ -133,10 +139,13 @@ function toMessage(
   return message;
 }
 
-/** A message's entry in a folder. */
+/** A message's entry in a folder listing. */
 export type Entry = Fetched & Pick<Address, "sentAs">;
 
-/** Adds what the other entries of a folder say of its messages: which are evicted, or renamed. */
+/**
+ * Applies a folder's marker files to its messages: iCloud's placeholders for evicted ones, and
+ * coord's marks for renamed ones.
+ */
 function withMarks(messages: Entry[], entries: Fetched[]): Entry[] {
   const present = new Set(entries.map(({ name }) => name));
   const evicted = entries.flatMap(({ name }) => evictedName(name) ?? [])
@@ -147,13 +156,19 @@ function withMarks(messages: Entry[], entries: Fetched[]): Entry[] {
   return [...messages, ...evicted.map((name) => ({ name, isFile: false }))];
 }
 
-/** A folder's messages, evicted ones under their own names; none when it was never made. */
+/**
+ * The entries of a folder's messages, with evicted ones under their real names. Empty if the folder
+ * does not exist.
+ */
 export function listMessages(path: string, entries: Fetched[] = listIfPresent(path)): Entry[] {
   const messages = entries.filter(({ name }) => isMessageName(name));
   return messages.length === entries.length ? messages : withMarks(messages, entries);
 }
 
-/** Of the files that were listed and not found, those that are listed still: their names are not UTF-8. */
+/**
+ * A file that could not be opened but is still listed has a name that is not UTF-8. This returns
+ * those files, as flawed messages.
+ */
 function unopenable(path: string, notFound: Address[], now: number | undefined): Message[] {
   const listed = new Set(listMessages(path).map(({ name }) => name));
   return notFound.filter(({ file }) => listed.has(file)).map((address) =>
@@ -220,7 +235,10 @@ export function readFolder(
   }
 }
 
-/** Like `readFolder`, but a mailbox whose name cannot be spelled is a failure, and not empty. */
+/**
+ * Reads a mailbox's inbox. If the mailbox's name is not UTF-8, that is a failure, and not an empty
+ * inbox.
+ */
 export function inboxOf(root: string, mailbox: string, options: ReadOptions): Listing {
   const inbox = readFolder(root, { mailbox, folder: "inbox" }, options);
   if (mailbox.includes("\ufffd") && !exists(`${root}/${mailbox}`)) {

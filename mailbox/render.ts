@@ -1,10 +1,13 @@
-// A message as text to be written.
+// Renders a message as the text of its file.
 import { inert } from "../core/escape.ts";
 import { parseFrontMatter, QUOTES, unquote } from "./front_matter.ts";
 
 export type Fields = Record<string, string | undefined>;
 
-/** Each value stays on its own line, and reads back as it was given. */
+/**
+ * The front matter's lines. Each value is kept to one line, and quoted if it would otherwise be
+ * parsed differently.
+ */
 function fieldLines(fields: Fields): string[] {
   return Object.entries(fields).flatMap(([key, given]) => {
     if (given === undefined) return [];
@@ -29,7 +32,7 @@ function keyOfLine(line: string): string {
   return line.split(":")[0].trimEnd().toLowerCase();
 }
 
-/** Every key of a front matter, also those that a `Header` leaves out. */
+/** Every key of a front matter, including those that `Header` leaves out. */
 export function fieldsOf(text: string): Fields {
   return Object.fromEntries(
     headLines(text, parseFrontMatter(text).bodyStart)
@@ -37,7 +40,7 @@ export function fieldsOf(text: string): Fields {
   );
 }
 
-/** A message's text with some keys set, and every other key and the body as they were. */
+/** Sets some keys in a message's text. The other keys and the body stay as they were. */
 export function withFields(text: string, fields: Fields): string {
   const { bodyStart } = parseFrontMatter(text);
   const kept = headLines(text, bodyStart).filter((line) => !Object.hasOwn(fields, keyOfLine(line)));

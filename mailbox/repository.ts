@@ -7,20 +7,26 @@ import { hasLeft, whereIs } from "./presence.ts";
 import { listMailboxes, originPath } from "./root.ts";
 import type { Site } from "./sync/machines.ts";
 
-/** What answers to a mailbox: a main checkout, a bare repository, or a folder that was given a name. */
+/**
+ * What a mailbox belongs to: a main checkout, a bare repository, or a folder that was named with
+ * "init --as".
+ */
 export interface Repository {
   name: string;
   path: string;
 }
 
-/** A separate git dir does not know its checkout, but the mailbox which that has claimed does. */
+/**
+ * Finds the checkout of a separate git directory. git does not record it, but the `.origin` of its
+ * mailbox does.
+ */
 function claimedCheckout(root: string, gitDir: GitDir): string | undefined {
   if (isBare(gitDir) || !statTarget(root)) return undefined;
   return listMailboxes(root).map((name) => originPath(root, name))
     .find((origin) => origin !== undefined && isMainCheckout(origin, gitDir));
 }
 
-/** A folder of a worktree by its path in the main checkout, where there is such a one. */
+/** Maps a folder in a linked worktree to the same folder in the main checkout, if that exists. */
 export function mainPathOf(root: string, folder: string, place?: GitPlace): string {
   if (place === undefined || place.isMain) return folder;
   const main = mainCheckoutOf(place.gitDir) ?? claimedCheckout(root, place.gitDir) ?? place.gitDir;
@@ -28,7 +34,9 @@ export function mainPathOf(root: string, folder: string, place?: GitPlace): stri
   return statTarget(path) ? path : folder;
 }
 
-/** The repository that holds a folder; undefined outside one, where no name may be invented. */
+/**
+ * The repository that contains a folder, with its mailbox's name. Undefined outside a repository.
+ */
 export function findRepository(root: string, start: string): Repository | undefined {
   if (!statTarget(start)?.isDirectory) return undefined;
   const folder = realPath(start);
@@ -41,7 +49,10 @@ export function findRepository(root: string, start: string): Repository | undefi
   return { name, path };
 }
 
-/** The same for one folder in every worktree of its repository, however its path is spelled. */
+/**
+ * A key that is equal for the same folder in every worktree of a repository, however its path is
+ * spelled.
+ */
 export function repositoryKey(path: string): string {
   try {
     const folder = Deno.realPathSync(path);
@@ -53,7 +64,10 @@ export function repositoryKey(path: string): string {
   }
 }
 
-/** Another repository that has claimed this mailbox and still exists. One that moved does not count. */
+/**
+ * The path of a different repository that has claimed this one's mailbox. A claim whose checkout
+ * has been removed does not count.
+ */
 export function otherOwnerOf(site: Site, { name, path }: Repository): string | undefined {
   const origin = whereIs(site, name)?.path;
   if (origin === undefined || origin === path || hasLeft(origin)) return undefined;

@@ -3,9 +3,9 @@ import { shellWord } from "../core/escape.ts";
 import { readExcerpt } from "../core/files.ts";
 import { nameFault } from "./names.ts";
 
-/** The end of a mailbox. */
+/** The record that a mailbox has been retired. */
 export interface Retirement {
-  /** The mailbox that took its mail over. */
+  /** The mailbox that took over its mail. */
   successor?: string;
 }
 
@@ -20,14 +20,17 @@ export function readRetirement(root: string, mailbox: string): Retirement | unde
   return nameFault(line) ? {} : { successor: line };
 }
 
-/** A mailbox, and each that has succeeded it in turn. */
+/** A mailbox, followed by its successor, that one's successor, and so on. */
 export function lineOfSuccessors(root: string, mailbox: string): string[] {
   const line = new Set([mailbox]);
   for (const name of line) line.add(readRetirement(root, name)?.successor ?? name);
   return [...line];
 }
 
-/** The mailbox that stands for this one today; undefined when its line of successors has ended. */
+/**
+ * The last successor of a mailbox, or the mailbox itself if it is not retired. Undefined if the
+ * last is retired too.
+ */
 export function livingSuccessor(root: string, mailbox: string): string | undefined {
   const last = lineOfSuccessors(root, mailbox).at(-1)!;
   return readRetirement(root, last) ? undefined : last;

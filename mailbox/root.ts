@@ -4,10 +4,11 @@ import { shortened } from "../core/words.ts";
 import { HUMAN, HUMAN_ADDRESS } from "./kinds.ts";
 import { inShellOrder, isReserved, MailboxNames } from "./names.ts";
 
-/** A link that cannot be followed may be a mailbox, so it is listed and the scan reports it. */
+/** Whether a symbolic link may be a mailbox. A broken link counts, so that the scan reports it. */
 function mayLeadToFolder(root: string, name: string): boolean {
   try {
-    // But not a note, or the dangling ".#NAME" with which an editor locks a file.
+    // A broken link does not count if it is named like a note, or like the ".#NAME" with which
+    // Emacs locks a file.
     return statTarget(`${root}/${name}`)?.isDirectory ?? !/^\.#|\.md$/.test(name);
   } catch {
     return true;
@@ -34,7 +35,10 @@ function listRoot(root: string): Deno.DirEntry[] {
   });
 }
 
-/** The names of the mailboxes under a root. A root that cannot be listed is an error, not empty. */
+/**
+ * The names of the mailboxes under a root. It throws if the root cannot be listed, so that a fault
+ * never looks like no mail.
+ */
 export function listMailboxes(root: string): string[] {
   return listRoot(root)
     .filter(({ name, isDirectory, isSymlink }) =>
@@ -44,7 +48,7 @@ export function listMailboxes(root: string): string[] {
     .sort(inShellOrder);
 }
 
-/** Asks the volume for a name that it does not list, in another case than one that it does. */
+/** Whether the root's volume ignores case. It looks up an existing name with its case changed. */
 function foldsCase(root: string, names: string[]): boolean {
   const otherCase = (name: string): string =>
     name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
@@ -62,7 +66,10 @@ export function readNames(root: string): MailboxNames {
   return new MailboxNames(names, () => foldsCase(root, names));
 }
 
-/** A mailbox's own entries; undefined if they cannot be listed. It is faster than asking for each that may be absent. */
+/**
+ * The entries in a mailbox's own folder, or undefined if it cannot be listed. One listing is faster
+ * than several lookups that fail.
+ */
 export function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | undefined {
   try {
     return [...Deno.readDirSync(`${root}/${mailbox}`)];
@@ -71,7 +78,7 @@ export function entriesOf(root: string, mailbox: string): Deno.DirEntry[] | unde
   }
 }
 
-/** Whether a repository has opened this mailbox. */
+/** Whether a repository has claimed this mailbox, which it does by writing an `.origin` file. */
 export function hasOrigin(
   root: string,
   mailbox: string,
@@ -83,12 +90,12 @@ export function hasOrigin(
   return statIfPresent(`${root}/${mailbox}/.origin`)?.isFile ?? false;
 }
 
-/** Most mailboxes have never had an order. */
+/** False if a mailbox certainly has no orders folder. Most have none, so this saves listing it. */
 export function mayHaveOrders(root: string, mailbox: string): boolean {
   return entriesOf(root, mailbox)?.some(({ name }) => name.toLowerCase() === "orders") ?? true;
 }
 
-/** The checkout that a mailbox's `.origin` names; undefined when it holds anything else. */
+/** The checkout path in a mailbox's `.origin` file. Undefined if the file holds anything else. */
 export function originPath(
   root: string,
   mailbox: string,
@@ -102,14 +109,14 @@ export function originPath(
   }
 }
 
-/** How a message names a mailbox. */
+/** The name that a message's header uses for a mailbox. The person's is `@human`. */
 export function addressName(root: string, mailbox: string): string {
   return mailbox === HUMAN && !exists(`${root}/${HUMAN_ADDRESS}`) ? HUMAN_ADDRESS : mailbox;
 }
 
 export const LONGEST_ABOUT = 200;
 
-/** What a repository says that it knows. Any agent can write that. */
+/** A repository's one-line description of itself. It is untrusted, since any agent can write it. */
 export function readAbout(root: string, mailbox: string): string | undefined {
   try {
     const [line] = readExcerpt(`${root}/${mailbox}/.about`, 4096)?.text.trim().split(/[\r\n]/) ??

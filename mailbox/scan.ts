@@ -28,9 +28,9 @@ export interface PendingMail {
   root: string;
   /** The time that ages are measured from, in milliseconds since the epoch. */
   now: number;
-  /** Every mailbox, empty ones too. */
+  /** Every mailbox, including empty ones. */
   mailboxes: Mailbox[];
-  /** The person's own mailbox, once it holds any mail. */
+  /** The person's own mailbox, if it holds any mail. */
   person?: Mailbox;
   /** The messages to everyone. */
   broadcasts: Message[];
@@ -40,7 +40,7 @@ export interface PendingMail {
   complete: boolean;
   /** Whether the root's volume ignores letter case, so that `Api` is the mailbox `api`. */
   foldsCase?: boolean;
-  /** Present when other machines write to the root. */
+  /** True if other machines write to the root. */
   isShared?: boolean;
 }
 
@@ -53,13 +53,19 @@ function recordCopies(folder: string, names: string[]): Skipped[] {
     .map((name) => skippedRecordCopy(folder === "" ? name : `${folder}/${name}`));
 }
 
-/** Those of the spare log, the seen sets and the machines' own files. */
+/**
+ * Reports for the conflict copies of the root's log, the lists of seen broadcasts, and the
+ * machines' own files.
+ */
 function otherRecordCopies(root: string): Skipped[] {
   return ["", `${BROADCAST}/seen`, ...listMachines(root).map((name) => `${MACHINES}/${name}`)]
     .flatMap((folder) => recordCopies(folder, namesIn(`${root}/${folder}`)));
 }
 
-/** Adds what a mailbox holds besides its inbox. Returns what of that was left out. */
+/**
+ * Adds a mailbox's checkout, retirement, outbox and orders to it. Returns reports for whatever had
+ * to be left out.
+ */
 function addDetails(
   root: string,
   mailbox: Mailbox,
@@ -97,7 +103,10 @@ function addDetails(
   }
 }
 
-/** The front matter of all that lies in an inbox or an order queue, ended or not. */
+/**
+ * Reads the front matter of everything in the inboxes and order queues, whether or not its thread
+ * has ended.
+ */
 export function readPending(root: string, options: PendingOptions): PendingMail {
   const names = readNames(root);
   const isShared = isSharedRoot(root);
@@ -145,12 +154,18 @@ export function namesOf({ mailboxes, foldsCase }: PendingMail): MailboxNames {
   return new MailboxNames(mailboxes.map(({ name }) => name), foldsCase);
 }
 
-/** Whether somebody will see this mailbox's mail. */
+/**
+ * Whether anybody will read this mailbox's mail: it is the person's, or a repository that still
+ * exists has claimed it.
+ */
 export function isAttended({ name, claimed, checkout, retired }: Mailbox): boolean {
   return name === HUMAN || claimed && checkout !== "gone" && retired === undefined;
 }
 
-/** A function from an unattended mailbox to the one that its mail was probably meant for. */
+/**
+ * Returns a function that guesses, for a mailbox that nobody reads, which mailbox its mail was
+ * meant for.
+ */
 export function likelyMailboxes(mailboxes: Mailbox[]): (mailbox: Mailbox) => string | undefined {
   const attended = new Set<string>(mailboxes.filter(isAttended).map(({ name }) => name));
   const nearest = nearestOf(attended);

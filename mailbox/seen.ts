@@ -7,20 +7,24 @@ import type { MailboxNames } from "./names.ts";
 import { conflictCopiesOf } from "./sync/copies.ts";
 import { listMachines, machineFolder, type Site } from "./sync/machines.ts";
 
-// Past this, a broadcast is at worst shown again.
+// The most bytes read from a list of seen broadcasts. Beyond that, a broadcast is at worst shown
+// again.
 const MAX_SEEN_BYTES = 16 * 1024 * 1024;
 
-/** Where the seen sets lie. With a sync tool each machine has its own, so that no file has two writers. */
+/**
+ * The folder with each mailbox's list of seen broadcasts. Each named machine has its own, so that a
+ * sync tool never sees two writers of one file.
+ */
 export function seenFolder({ root, machine }: Site): string {
   return `${machine ? machineFolder(root, machine) : `${root}/${BROADCAST}`}/seen`;
 }
 
-/** A broadcast's file name as one line of a seen set. */
+/** A broadcast's file name, as a line in a list of seen broadcasts. */
 export function seenLine(file: string): string {
   return inert(file).normalize();
 }
 
-/** The lines that stand for the broadcasts that a mailbox has been shown. */
+/** The broadcasts that a mailbox has been shown on any machine, each as its `seenLine`. */
 export function readSeen(root: string, mailbox: string): Set<string> {
   const text = [undefined, ...listMachines(root)].map((machine) => seenFolder({ root, machine }))
     .flatMap((folder) =>
@@ -32,7 +36,7 @@ export function readSeen(root: string, mailbox: string): Set<string> {
   return new Set(text.normalize().split("\n").map((line) => line.trimEnd()));
 }
 
-/** Of some broadcasts, those of others that a mailbox has not been shown. */
+/** The broadcasts that a mailbox has neither sent nor been shown. */
 export function unseenAmong(
   broadcasts: Message[],
   { root, names, mailbox }: { root: string; names: MailboxNames; mailbox: string },

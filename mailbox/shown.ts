@@ -1,4 +1,5 @@
-// A confirmation or an approval holds only for the very text that the person was shown.
+// Records the hashes of the messages that the person was shown. A confirmation or an approval holds
+// only for exactly that text.
 import { exists } from "../core/files.ts";
 import { wholeHash } from "../core/hash.ts";
 import { readDraftFile } from "./draft_file.ts";
@@ -37,11 +38,11 @@ function archivedAddress(root: string, [mailbox, name]: ShownFile): Address | un
   return byId(messages).values().next().value;
 }
 
-/** Whether each id of such a record still leads to that very text. */
+/** Whether every message in a `recordOfShown` still has the same text. */
 export function isAsShown(root: string, record: string = "[]"): boolean {
   return (JSON.parse(record) as ShownFile[]).every((shown) => {
     const [mailbox, name, hash] = shown;
-    // Another machine's record is anybody's text.
+    // A record from another machine is untrusted, so its names must not lead outside the root.
     if (/\/|^\.\.$/.test(mailbox) || name.includes("/")) return false;
     const address = pendingAddress(root, shown) ?? archivedAddress(root, shown);
     return address !== undefined && hasHash(root, address, hash);

@@ -3,29 +3,38 @@ import { realPath } from "../core/paths.ts";
 import type { Account } from "../core/program.ts";
 import { shortPath } from "../sweeper/digest/wording.ts";
 
-/** What a step has done. */
+/** The result of a step, for printing. */
 export interface Outcome {
-  /** Where only the run can tell it, as of a file that names its own host. */
+  /**
+   * Replaces the step's topic, if only running the step could tell it, as when a hooks file names
+   * its own host.
+   */
   topic?: string;
   done: string;
   /** What the person should know, or do next. */
   notes?: string[];
-  /** A command that would add to it, with what that is for. */
+  /** An optional command for the person to run next, and a label that says what it is for. */
   offer?: { label: string; command: string };
   warnings?: Complaint[];
-  /** What its trial has met, though the step stands. */
+  /**
+   * An error from trying out the result. The step's changes stand, but the command exits with this
+   * error's code.
+   */
   shortfall?: CoordError;
 }
 
-/** One part of a set-up or of its undoing. It can be repeated, and it fails alone. */
+/**
+ * One step of setting coord up, or of undoing that. A step can be repeated, and its failure does
+ * not stop the others.
+ */
 export interface Step {
   topic: string;
-  /** What it will do. */
+  /** What the step will do, in words for the plan. */
   plan: string;
   run(): Outcome | Promise<Outcome>;
 }
 
-/** Paths as a person would type them. */
+/** A list of paths as a person would type them, with `~` for the home folder. */
 export function pathList({ home }: Account, paths: string[]): string {
   const style = { program: "coord", homes: [home, realPath(home)] };
   return [...new Set(paths)].map((path) => shortPath(path, style)).join(", ");

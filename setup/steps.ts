@@ -17,7 +17,7 @@ import { copySteps, hostStep, scheduleStep } from "./install_steps.ts";
 import { type Outcome, pathList, type Step } from "./step.ts";
 import type { MachineSurvey } from "./survey.ts";
 
-/** The ways in which an agent's mail can leave, as a plan words them. */
+/** The three ways in which an agent's mail can be sent, each with its words for the plan. */
 export const SENDING = {
   free: "the agent sends mail freely",
   ask: "the agent asks you before it sends",
@@ -29,9 +29,9 @@ export type Sending = keyof typeof SENDING;
 export interface SetupRequest {
   hooks: InstallHooksRequest;
   job: JobRequest;
-  /** Default: each host stays as it is. */
+  /** How agents send mail. By default each host stays as it is. */
   sending?: Sending;
-  /** A ping URL, or false to go without one. Default: as it is. */
+  /** A ping URL, or false to go without one. By default the saved one is kept. */
   alarm?: string | false;
 }
 
@@ -66,7 +66,7 @@ function holdsAll({ hold }: Settings): boolean {
   return hold.includes("*");
 }
 
-/** How a host's agent sends today. */
+/** How a host's agent sends mail now. */
 export function sendingOf(host: Host, { settings }: MachineSurvey, account: Account): Sending {
   if (!isSendingAllowed(host, account)) return "ask";
   return holdsAll(settings) ? "hold" : "free";
@@ -83,7 +83,7 @@ function sendingStep(
     ...step,
     plan: `${step.plan}; ${(sending !== "hold" && host.alwaysAsks) || SENDING[sending]}`,
     run() {
-      // Without the hold, the same permission would let it send freely.
+      // The permission for "hold" is the same as for "free", so it is given only once mail is held.
       if (sending === "hold" && !holdsAll(settingsOrDefaults(workspace.settings))) {
         throw failure("mail is not held yet", "mend that first");
       }
@@ -103,7 +103,9 @@ function holdStep(workspace: Workspace): Step {
   };
 }
 
-/** `freed` are the hosts that the person has chosen to let send freely. */
+/**
+ * The step that unsets `hold`, unless that would let a host which is not in `freed` send freely.
+ */
 function endHoldStep(workspace: Workspace, freed: Host[], account: Account): Step {
   return {
     topic: "Hold",
@@ -165,7 +167,8 @@ export function setupSteps(
   const { sending, hooks, hooks: { account } } = request;
   const drafter = !settings.agent && !settings.agentCommand &&
     hosts.find(({ name }) => findOnPath(name, account.env.PATH));
-  // A hold begins before any agent may send, and ends only after each has been told to ask.
+  // The order matters. Holding starts before any agent may send, and ends only after each has been
+  // told to ask.
   return [
     mailboxStep(workspace, survey, account),
     ...copySteps(hooks),

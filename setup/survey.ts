@@ -15,7 +15,7 @@ import { loadSettings, type Settings } from "../workspace/settings/settings.ts";
 import { readJobRecord } from "../workspace/state/job_record.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-/** What a set-up finds on this machine. Nothing is written. */
+/** What "coord setup" finds on this machine, before it changes anything. */
 export interface MachineSurvey {
   /** The checkouts that setup is to claim. */
   checkouts: string[];
@@ -30,9 +30,9 @@ export interface MachineSurvey {
 export interface SurveyRequest {
   account: Account;
   folders: string[];
-  /** Where to look when neither the request nor the settings name a folder. */
+  /** The folder to search if the request names none. The `repos` setting is searched too. */
   here: string;
-  /** Default: those that are installed. */
+  /** The hosts to set up. The default is all that are installed. */
   hosts?: Host[];
   scheduler?: string;
 }
@@ -46,7 +46,8 @@ function checkoutsAt(workspace: Workspace, folder: string): string[] {
 function givenCheckouts(workspace: Workspace, folders: string[]): string[] {
   const missing = folders.find((folder) => !statTarget(folder));
   if (missing) throw usageError(`${missing} does not exist`, "give the folder of your checkouts");
-  // A glob brings files and plain folders along, so only finding nothing at all is a mistake.
+  // A shell glob also matches files and plain folders, so it is an error only if no repository is
+  // found at all.
   const checkouts = folders.flatMap((folder) => checkoutsAt(workspace, folder));
   if (checkouts.length > 0) return checkouts;
   throw usageError(
@@ -68,7 +69,8 @@ export async function surveyMachine(
 ): Promise<MachineSurvey> {
   const { account, folders, here, hosts = hostsSeen(account) } = request;
   const settings = loadSettings(workspace, { mayBeAbsent: true });
-  // A whole home holds other people's repositories too: plug-ins, caches, downloads.
+  // The home folder is not searched, since it also holds other people's repositories: plugins,
+  // caches and downloads.
   const nearby = isWithin(realPath(account.home), realPath(here)) ? [] : [here];
   const checkouts = folders.length > 0
     ? givenCheckouts(workspace, folders)

@@ -18,11 +18,12 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type Outcome, pathList, type Step } from "./step.ts";
 
 const COPIES = ["deno", "program"];
-// A command, an MCP tool, or the root among a sandbox's folders.
+// Matches a permission that coord may have installed: for a command, for an MCP tool, or for
+// writing to the root.
 const PERMISSION = /\(coord |__coord__|\/coord"/;
 const SHELL_FILES = [".bashrc", ".bash_profile", ".zshrc", ".config/fish/config.fish"];
 
-/** The files that an uninstall would change; undefined if coord has nothing in this host. */
+/** The files that uninstalling would change. Undefined if coord has nothing in this host. */
 function filesToChange(request: Profile): string[] | undefined {
   const { file } = request;
   try {
@@ -30,7 +31,7 @@ function filesToChange(request: Profile): string[] | undefined {
     if (changes.length > 0) return changes.map(([path]) => path);
     return hadReceipt ? [file] : undefined;
   } catch {
-    // The step itself reports what is wrong with the file.
+    // The file is invalid. The step itself will report that.
     return [file];
   }
 }
@@ -43,7 +44,7 @@ export function hostUndoStep(request: HooksRequest, files: string[] = []): Step 
     run(): Outcome {
       const { file, serversFile, host, changes, warnings, hadReceipt } = uninstallHooks(request);
       const topic = host.title;
-      // An entry that a person has changed is theirs, and stays.
+      // An entry that the person has edited counts as theirs, and is kept.
       const left = [file, serversFile ?? []].flat().filter((path) =>
         /cli\/main\.[jt]s\W+(hook|mcp)\b|\bcoord'? hook /.test(readHostFile(path) ?? "")
       );
@@ -112,7 +113,10 @@ export function copyUndoSteps(account: Account): Step[] {
   }];
 }
 
-/** Takes back all but mail, state and settings. With `hosts`, the job stays too. */
+/**
+ * The steps that undo a set-up. Mail, state and settings are kept. With `hosts`, only those hosts
+ * are undone, and the job is kept too.
+ */
 export async function undoSteps(
   workspace: Workspace,
   { account, hosts }: { account: Account; hosts?: Host[] },
@@ -131,14 +135,15 @@ export async function undoSteps(
   ];
 }
 
-/** The shells' files into which a person has pasted coord's prompt or completions. */
+/** The shell start-up files into which the person has pasted coord's prompt or completions. */
 export function shellFilesWithCoord({ home }: Account): string[] {
   return SHELL_FILES.map((name) => `${home}/${name}`)
     .filter((path) => statTarget(path)?.isFile && readTextIfPresent(path)?.includes("_coord"));
 }
 
 async function isCopyInUse(account: Account): Promise<boolean> {
-  // A receipt may be for one project's settings, which could lie anywhere.
+  // Any remaining receipt counts as a use. It may be for one project's settings, which could lie
+  // anywhere.
   if (namesIn(receiptsFolder(account)).length > 0) return true;
   const hostFiles = Object.values(HOSTS)
     .flatMap((host) => [hooksFileOf(host, account), host.servers.file(account)]);

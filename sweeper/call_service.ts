@@ -1,13 +1,14 @@
-// Calling a service, and why it has refused, in coord's own words: an error or an answer may repeat the secret URL.
+// Makes HTTP requests to the healthcheck and ntfy services. A failure is described in coord's own
+// words, since an error or a response may repeat the secret URL.
 import type { Complaint } from "../core/errors.ts";
 
 export interface Refusal extends Complaint {
-  /** Whether it may pass by itself. */
+  /** Whether the failure may be temporary, so that a retry is worthwhile. */
   retry: boolean;
 }
 
 export interface Called extends Pick<Response, "ok" | "status" | "headers"> {
-  /** The start of the body. */
+  /** The start of the response's body. */
   answer: string;
 }
 
@@ -16,7 +17,10 @@ const SET_URL = `"coord schedule install --healthcheck -"`;
 const CHECK_NETWORK = "check the network and the service";
 const NOT_SECRET = /^(ping|api|push|p|v1|heartbeat)$/;
 
-/** A POST if there is a body. A redirect would end at a login page's 200, or turn that into a GET, so none is followed. */
+/**
+ * Sends a POST if there is a body, and otherwise a GET. It follows no redirect, since one could end
+ * in a login page's 200, or turn the POST into a GET.
+ */
 export async function callService(
   url: URL | string,
   { timeout, ...request }: { body?: string; headers?: Record<string, string>; timeout: number },
@@ -52,7 +56,7 @@ export function networkRefusal(error: unknown): Refusal {
   };
 }
 
-/** The host and path of a redirect, less every part that repeats the ping URL's secrets. */
+/** A redirect's host and path, with every part that repeats a secret of the ping URL masked. */
 function withoutSecrets(target: URL, ping: URL): string {
   const secrets = [
     ...ping.pathname.split("/").filter((part) => !NOT_SECRET.test(part)),
@@ -70,7 +74,7 @@ function withoutSecrets(target: URL, ping: URL): string {
     .slice(0, 120);
 }
 
-/** `ping` is the URL from the settings. */
+/** Explains a response that did not accept a ping. `ping` is the URL from the settings. */
 export function answerRefusal({ ok, status, headers, answer }: Called, ping: URL): Refusal {
   if (status >= 300 && status < 400) {
     const target = URL.parse(headers.get("location") ?? "//", ping);

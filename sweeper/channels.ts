@@ -6,7 +6,8 @@ import { readJobRecord } from "../workspace/state/job_record.ts";
 import type { NotifiedRecord } from "../workspace/state/notified.ts";
 import { callService, networkRefusal, type Refusal } from "./call_service.ts";
 
-// The two ways to reach a person. A text is only ever fixed words and integers.
+// The two channels for notifications: the desktop, and a push through ntfy. A notification holds
+// only fixed words and numbers.
 
 export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
   /** Milliseconds for which the server wants to be left alone. */
@@ -15,15 +16,18 @@ export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
 
 export interface Channel {
   record: NotifiedRecord;
-  /** How many notifications a burst of mail may raise. */
+  /** The most notifications to raise for one burst of mail. */
   mostInBurst: number;
-  /** Whether the rest of a burst is told of later. Whoever sits at the desk has seen it by then. */
+  /**
+   * Whether the rest of a burst is notified later. On the desktop it is not, since the person has
+   * seen it by then.
+   */
   tellsRestLater: boolean;
-  /** Returns why it failed; undefined if it did not. */
+  /** Raises a notification. Returns why it failed, or undefined if it succeeded. */
   raise(text: string, timeout: number): Promise<ChannelRefusal | undefined>;
 }
 
-/** The command for the first notifier on a PATH. */
+/** The command that shows a notification, using the first notifier on a PATH. */
 function notifier(path: string, text: string): string[] | undefined {
   const commands = {
     "osascript": ["-e", `display notification "${text}" with title "coord"`],
@@ -44,7 +48,7 @@ export function desktop(state: string, given: Record<string, string>): Channel {
     mostInBurst: 1,
     tellsRestLater: false,
     async raise(text, timeout) {
-      // A job has next to no environment.
+      // The scheduled job has almost no environment, so the PATH from its installation is added.
       const PATH = [given.PATH, readJobRecord(state)?.search_path, SYSTEM_PATH].filter(Boolean)
         .join(":");
       const env = {
@@ -81,7 +85,10 @@ function pauseAskedBy(headers: Headers): number {
   return pause > 0 ? Math.min(pause, DAY) : USUAL_PAUSE;
 }
 
-/** Its refusals are coord's own words, since an error or an answer may repeat the secret URL. */
+/**
+ * The channel that pushes to an ntfy topic. Its errors never quote the server, which may repeat the
+ * secret URL.
+ */
 export function ntfy(url: string): Channel {
   return {
     record: "pushed",
@@ -94,7 +101,7 @@ export function ntfy(url: string): Channel {
           headers: { Title: "coord" },
           timeout,
         });
-        // A login page or a web app answers 200 too.
+        // The body is checked too, since a login page or a web app also answers 200.
         if (status === 200 && /"event"\s*:\s*"message"/.test(answer)) return undefined;
         const meaning = MEANINGS[status] ??
           (status < 300

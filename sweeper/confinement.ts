@@ -9,15 +9,18 @@ export interface Confinement extends Disposable {
 
 const PACKAGES = ["@noble/hashes/sha2.js", "leven"];
 
-/** Run from its source, the worker gets the very files that the supervisor has loaded, and needs no registry. */
+/**
+ * An import map for a worker that runs from source. It names the files that the supervisor has
+ * already loaded, so the worker needs no registry.
+ */
 function packageMap(): string {
   const imports = Object.fromEntries(PACKAGES.map((name) => [name, import.meta.resolve(name)]));
   return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
 }
 
 /**
- * What the worker may do: read the root and the state, and write the drafts and the log.
- * Everything that is not granted is denied: network, subprocesses, environment and FFI.
+ * The Deno permissions of the sweep's worker. It may read the root and the state, and write the
+ * staged drafts and the log. Network, subprocesses, environment and FFI are all denied.
  */
 export function confine(
   { root, state, check }: Pick<Assignment, "root" | "state" | "check">,
@@ -34,7 +37,8 @@ export function confine(
     const flags = [...common, "--no-config", `--allow-read=${read.join(",")}`, ...writes];
     return { flags, [Symbol.dispose]() {} };
   }
-  // Deno 2.9 splits a flag's paths at every comma, doubled or not. A permission set is JSON.
+  // Deno 2.9 splits a flag's paths at every comma, even a doubled one. So paths with commas go in a
+  // permission set, which is JSON.
   const config = Deno.makeTempFileSync({ prefix: "coord-worker-", suffix: ".json" });
   const permissions = { worker: { read, write: write.length > 0 && write } };
   Deno.writeTextFileSync(config, JSON.stringify({ permissions }));

@@ -9,7 +9,7 @@ const START_TIMEOUT = 5 * SECOND;
 
 export type PingResult = { status: "accepted" | "not-sent" } | { status: "refused" } & Refusal;
 
-/** One sweep's pings to a dead man's switch. */
+/** One sweep's pings to the healthcheck service, which raises an alarm if they stop. */
 export class Heartbeat {
   readonly #healthcheck: Healthcheck;
   readonly #runId: string = crypto.randomUUID();
@@ -19,17 +19,23 @@ export class Heartbeat {
     this.#healthcheck = healthcheck;
   }
 
-  /** One try, beside the sweep: a slow service must not delay the work. */
+  /**
+   * Sends the start ping once, in the background, so that a slow service does not delay the sweep.
+   */
   start(): void {
     const { kind, url } = this.#healthcheck;
     const ping = SERVICES[kind].start?.(new URL(url), this.#runId);
     this.#started = ping && this.#send(ping, START_TIMEOUT);
   }
 
-  /** Retries for about 30 s, since a laptop that has just woken has no network yet. */
+  /**
+   * Sends the result. It retries for about 30 seconds, since a laptop that has just woken has no
+   * network yet.
+   */
   async finish(summary: PingSummary): Promise<PingResult> {
     const { kind, url } = this.#healthcheck;
-    // A start that arrived after the result would open a run that never ends.
+    // The start ping is awaited first. If it arrived after the result, the service would see a run
+    // that never ends.
     const runId = (await this.#started)?.status === "accepted" ? this.#runId : undefined;
     const ping = SERVICES[kind].finish(new URL(url), runId, summary);
     if (ping === undefined) return { status: "not-sent" };

@@ -11,7 +11,10 @@ import { addExcerpts } from "./digest/excerpts.ts";
 import type { Digest } from "./digest/types.ts";
 import { type Liveness, liveness } from "./liveness.ts";
 
-/** The digest of the mail as it is now, with the verdict on the sweeper. It writes nothing. */
+/**
+ * The digest of the mail as it is now, with whether the scheduled sweep is alive. It writes
+ * nothing.
+ */
 export function liveDigest(
   workspace: Workspace,
   { since, all, onProgress }: Watched & Pick<DigestOptions, "since" | "all">,

@@ -7,20 +7,25 @@ import { readJobRecord } from "../workspace/state/job_record.ts";
 import { LATE_AFTER, problemOf, readScheduledRuns } from "../workspace/state/runs.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-/** Room for the lock, the ping's retries, and a clock that is nudged. */
+/** Extra time allowed for waiting on the lock, retrying the ping, and small clock corrections. */
 const SLACK = 2 * MINUTE;
 
-/** Whether the scheduled sweep runs. */
+/** Whether the scheduled sweep is running as it should. */
 export interface Liveness {
-  /** `late` is what a closed laptop looks like; `dead` and `failing` call for a person. */
+  /** A closed laptop is `late`. `dead` and `failing` need the person's attention. */
   state: "not scheduled" | "alive" | "late" | "dead" | "failing";
   /** The evidence, in words. */
   detail: string;
-  /** The failed run's own complaint. It may hold a file name from mail, and so is untrusted. */
+  /**
+   * The failed run's own error message. It may hold a file name from the mail, and so is untrusted.
+   */
   cause?: string;
 }
 
-/** The line for a digest or an agent, without the untrusted cause; undefined when all is well. */
+/**
+ * A warning for a digest or an agent if the sweep is dead or failing, and otherwise undefined. It
+ * leaves out the untrusted `cause`.
+ */
 export function alarmOf({ state, detail }: Liveness): string | undefined {
   if (state !== "dead" && state !== "failing") return undefined;
   return `The scheduled sweep is ${state}: ${detail}. Run "coord doctor".`;
@@ -28,13 +33,13 @@ export function alarmOf({ state, detail }: Liveness): string | undefined {
 
 /** The options of {@link liveness}. Times and durations are in milliseconds. */
 export interface LivenessOptions {
-  /** The time to judge at. */
+  /** The current time. */
   now: number;
   /** The five-field cron expression. */
   schedule: string;
-  /** The zone in which the scheduler reads it. Default: this process's. */
+  /** The time zone in which the scheduler reads the schedule. The default is this process's. */
   zone?: string;
-  /** How long without a success turns late into dead. */
+  /** How long without a success it takes for `late` to become `dead`. */
   deadAfter: number;
   /** How long a sweep may take. */
   sweepTimeout: number;
@@ -44,7 +49,10 @@ function failing(detail: string, cause?: string): Liveness {
   return { state: "failing", detail, cause };
 }
 
-/** Judges the scheduled sweep from a state's records. Sweeps by hand count for nothing. */
+/**
+ * Works out whether the scheduled sweep is alive, from the records in a state folder. Sweeps run by
+ * hand do not count.
+ */
 export function liveness(state: string, options: LivenessOptions): Liveness {
   const { now, deadAfter, sweepTimeout } = options;
   const runs = readScheduledRuns(state);
@@ -56,7 +64,7 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
     return failing(causeOf(error));
   }
   const { last, last_success_at, unfinished_since } = runs.value;
-  // The last success, or else the first sign of the job.
+  // The time of the last success, or else of the first sign that the job exists.
   const since = Date.parse(
     last_success_at ?? installed ?? unfinished_since ?? last?.finished_at ?? "",
   );
@@ -72,7 +80,8 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
   if (last && last.exit !== EXIT.ok) {
     return failing(`its run of ${localTime(finished)} exited ${last.exit}`, problemOf(last));
   }
-  // The last run knew the job's own schedule and zone.
+  // The last run's own due time is preferred, since that run knew the job's real schedule and time
+  // zone.
   const due = Date.parse(last?.stale_after ?? "") - LATE_AFTER ||
     firingsAfter(options, since, 1)[0];
   const silence = longDuration(Math.max(0, now - since));
@@ -86,7 +95,10 @@ export function liveness(state: string, options: LivenessOptions): Liveness {
   return { state: now - since >= deadAfter ? "dead" : "late", detail };
 }
 
-/** Wrong settings fail the sweeper's runs, so they must not keep it from being judged. */
+/**
+ * `liveness` for a workspace. Invalid settings give the defaults, since they make the sweep fail,
+ * and that must still be reported.
+ */
 export function workspaceLiveness({ state, settings, clock }: Workspace): Liveness {
   return liveness(state, { ...settingsOrDefaults(settings), now: clock() });
 }

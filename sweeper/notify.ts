@@ -20,17 +20,19 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type Channel, type ChannelRefusal, channelsOf } from "./channels.ts";
 import type { Swept } from "./protocol.ts";
 
-// Telling a person of each event once, in each way that they have chosen.
+// Notifies the person of each event once, on each channel that they have turned on.
 
 const BURST = 2 * MINUTE;
-// Together under the two seconds for which a send or a hook may be held up.
+// The limits for a send or a hook. Together they stay under the two seconds for which one may be
+// delayed.
 const AT_ONCE = { patience: 500, timeout: 1200 };
 const IN_A_SWEEP = { patience: 30 * SECOND, timeout: 10 * SECOND };
-// A laptop that has just woken has no network yet.
+// The pauses before a sweep retries a notification. A laptop that has just woken has no network
+// yet.
 const RETRY_PAUSES = [5 * SECOND, 15 * SECOND];
 const REST_AFTER_STALL = MINUTE;
 
-/** By their names alone, so that no mail is opened. */
+/** The ids of the person's mail. They come from the file names, so no message is opened. */
 function personsMail(root: string): string[] {
   return attemptRead(HUMAN, () => listMessages(`${root}/${HUMAN}/inbox`))
     .map(({ name: file }) => messageId({ mailbox: HUMAN, file }));
@@ -48,7 +50,10 @@ function newsIn(events: EventKeys, before: Notified, except: string[] = []): str
   return news.length > 0 ? `Mail: ${news.join(", ")}. Run coord triage.` : undefined;
 }
 
-/** It throws where the state cannot be written, as in a sandbox, since nothing could then be told just once. */
+/**
+ * Locks a channel's record. It throws if the state cannot be written, as in a sandbox, since a
+ * notification could then not be kept from repeating.
+ */
 function lockChannel(
   { root, state }: Workspace,
   { record }: Channel,
@@ -96,7 +101,10 @@ export async function raiseTest(
   return refusal;
 }
 
-/** An event is recorded once it has been told: after a crash, a repeat is better than silence. */
+/**
+ * Notifies one channel of a sweep's new events. They are recorded afterwards, since after a crash a
+ * repeat is better than silence.
+ */
 async function tellOfSweep(
   workspace: Workspace,
   channel: Channel,
@@ -110,7 +118,7 @@ async function tellOfSweep(
   const { refusal, paused_until } = news
     ? await raiseUnlessPaused(workspace, channel, before, [news, IN_A_SWEEP.timeout])
     : { ...before, refusal: undefined };
-  // What a partial sweep did not see may still hold.
+  // After a partial sweep the earlier events stay recorded, since they may still hold.
   const told = Object.entries(events)
     .map(([kind, keys]) => [
       kind,
@@ -125,7 +133,9 @@ async function tellOfSweep(
   return refusal;
 }
 
-/** Raises one notification in each channel for a sweep's events that are new. A failure is only a warning. */
+/**
+ * Raises one notification on each channel for a sweep's new events. A failure is only a warning.
+ */
 export async function notifyOfSweep(
   workspace: Workspace,
   channels: Channel[],
@@ -153,7 +163,7 @@ export function failureText(record: NotifiedRecord, why: string): string {
   return `the last notification was not ${record === "pushed" ? "pushed" : "shown"}: ${why}`;
 }
 
-/** Returns whether nothing is left to tell. */
+/** Notifies one channel of the person's new mail. Returns whether nothing is left to notify. */
 async function tellAtOnce(
   workspace: Workspace,
   channel: Channel,
@@ -168,7 +178,8 @@ async function tellAtOnce(
   const news = newsIn({ for_you }, before);
   if (news === undefined) return true;
   const now = clock();
-  // Or a server that hangs would hold up each of an agent's tools.
+  // After a timeout, hooks leave the server alone for a while. Otherwise it would delay each of an
+  // agent's tool calls.
   if (isHook && isWithinLast(REST_AFTER_STALL, before.stalled_at, now)) return false;
   const raised = isWithinLast(BURST, before.raised_at, now) ? before.raised ?? 1 : 0;
   if (raised >= channel.mostInBurst) {
@@ -198,8 +209,8 @@ async function tellAtOnce(
 }
 
 /**
- * Tells the person at once of new mail for them. What fails here is left to the next hook or sweep.
- * Returns whether a hook need not try again.
+ * Notifies the person at once of new mail for them. A failure is left to the next hook or sweep.
+ * Returns false if a hook should try again.
  */
 export async function notifyOfPersonsMail(
   workspace: Workspace,

@@ -1,26 +1,30 @@
-// The supervisor writes an Assignment as one line, then "go" after each Announcement has been shown.
-// The worker answers in JSON lines. Ending without "done" or "failed" is a failure.
+// The messages between a sweep's two processes. The supervisor writes an Assignment as one line,
+// and "go" once it has shown the worker's Announcement. The worker writes Reports as JSON lines. If
+// it ends without "done" or "failed", the sweep has failed.
 import type { ErrorFacts } from "../core/errors.ts";
 import type { Presence } from "../mailbox/presence.ts";
 import type { Policy } from "../workspace/settings/policy.ts";
 import type { MailEvents } from "./digest/events.ts";
 import type { Digest } from "./digest/types.ts";
 
-/** All that the worker is told. The ping URL is not in it. */
+/** Everything that the worker is told. The secret ping URL is not included. */
 export interface Assignment {
   now: number;
   root: string;
   state: string;
   machine?: string;
   policy: Policy;
-  /** Plan only, and write nothing. */
+  /** Whether to only plan, and write nothing. */
   check: boolean;
   staleAfter: number;
-  /** Measured by the supervisor, since checkouts lie outside the root. */
+  /**
+   * Whether each checkout exists. The supervisor finds that out, since the worker may not look
+   * outside the root.
+   */
   checkouts: Record<string, Presence>;
   /** Whether to list the events that a notification could be about. */
   listEvents?: boolean;
-  /** Whether written drafts are among those. */
+  /** Whether those events include agents' drafts. */
   listDrafts?: boolean;
 }
 
@@ -29,7 +33,7 @@ export interface Change {
   from?: string;
   to?: string;
   action?: string;
-  /** The measured age of the message; null when it is gone or undated. */
+  /** The age of the message that is acknowledged. Null if it is gone or undated. */
   age_seconds: number | null;
   reason?: string;
 }

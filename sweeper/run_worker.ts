@@ -10,18 +10,18 @@ import type { Announcement, Assignment, Report, Swept } from "./protocol.ts";
 export interface WorkerOptions {
   program: Program;
   timeout: number;
-  /** Called with the plan, and finished, before the worker acts on it. */
+  /** Called with the worker's plan. The worker acts on the plan only after this has returned. */
   announce: (plan: Announcement) => void;
 }
 
-/** Runs the confined worker to its end. Anything but a final "done" line throws. */
+/** Runs the sweep's worker process to its end. It throws unless the worker reports "done". */
 export async function runWorker(assignment: Assignment, options: WorkerOptions): Promise<Swept> {
   const { program, timeout, announce } = options;
   using confinement = confine(assignment, program);
   const command = [program.deno, "run", ...confinement.flags, scriptOf(program, "sweeper/worker")];
   const child = start(command, { cwd: "/", env: program.env, ...PIPED });
   const stdin = child.stdin.getWriter();
-  // A write fails when the worker has died; its missing last line reports that.
+  // A write fails if the worker has died. That is ignored here, and reported when its output ends.
   const tell = (line: string): Promise<void> =>
     stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   const stderr = new Response(child.stderr).text();
@@ -42,7 +42,8 @@ export async function runWorker(assignment: Assignment, options: WorkerOptions):
       "run the sweep again",
     );
   };
-  // Not a wait for its end: a worker stuck in the kernel ignores even SIGKILL, and the ping must go out.
+  // The worker is killed but not awaited. One that is stuck in the kernel ignores even SIGKILL, and
+  // the ping must still go out.
   const swept = await within(timeout, converse()).finally(() => killIfAlive(child));
   if (swept) return swept;
   throw failure(

@@ -1,7 +1,11 @@
-// What each kind of dead man's switch is sent, and what counts as its acceptance.
+// The requests that each kind of healthcheck service gets, and the responses that count as
+// accepted.
 import type { HealthcheckKind } from "../workspace/settings/healthcheck.ts";
 
-/** All that a ping may tell: integers only, so that no name, path or subject can leave. */
+/**
+ * Everything that a ping may tell. It has only numbers, so that no name, path or subject leaves the
+ * machine.
+ */
 export interface PingSummary {
   exit: number;
   figures: Record<string, number>;
@@ -14,9 +18,11 @@ export interface Ping {
 
 interface Service {
   start?(url: URL, runId: string): Ping;
-  /** `runId` is absent unless the service has accepted the start. */
+  /**
+   * The ping for a sweep's result. `runId` is undefined unless the service accepted the start ping.
+   */
   finish(url: URL, runId: string | undefined, summary: PingSummary): Ping | undefined;
-  /** Judges the body of a 2xx answer. */
+  /** Whether the body of a 2xx response means that the ping was accepted. */
   accepts(answer: string): boolean;
 }
 
@@ -30,7 +36,8 @@ function summaryLine({ exit, figures }: PingSummary): string {
 function withSuffix(url: URL, suffix: string, runId: string | undefined): URL {
   // Healthchecks answers 404 to "//fail" and to a trailing slash.
   url.pathname = url.pathname.replace(/\/+$/, "") + suffix;
-  // Under an id that it never saw start, a success leaves an earlier run open, and the check goes down.
+  // A success with an id that the service never saw start would leave an earlier run open, and the
+  // check would go down.
   if (runId === undefined) url.searchParams.delete("rid");
   else url.searchParams.set("rid", runId);
   return url;
@@ -38,13 +45,13 @@ function withSuffix(url: URL, suffix: string, runId: string | undefined): URL {
 
 export const SERVICES: Record<HealthcheckKind, Service> = {
   healthchecks: {
-    // POST, because a check can be set to ignore GET while still answering OK.
+    // The body makes it a POST. A check can be set to ignore GET, and still answers OK.
     start: (url, runId) => ({ url: withSuffix(url, "/start", runId), body: "status=started" }),
     finish: (url, runId, summary) => ({
       url: withSuffix(url, summary.exit === 0 ? "" : "/fail", runId),
       body: summaryLine(summary),
     }),
-    // An unknown check gets "200 OK (not found)".
+    // The whole body is compared, since an unknown check gets "200 OK (not found)".
     accepts: (answer) => answer === "OK" || answer === "Created",
   },
   kuma: {

@@ -1,4 +1,5 @@
-// The unconfined half of a sweep: locks, pings and records. It leaves the mail to the worker.
+// A sweep has two processes. This one, the supervisor, takes the lock, pings and records the run.
+// The worker, which has few permissions, reads the mail.
 import { firingsAfter } from "../core/calendar.ts";
 import { asCoordError, CoordError, EXIT, factsOf, failure } from "../core/errors.ts";
 import { lock } from "../core/lock.ts";
@@ -33,24 +34,33 @@ import type { PingSummary } from "./services.ts";
 import { syncStatus } from "./sync.ts";
 
 export interface SweepRequest extends Pick<WorkerOptions, "program" | "announce"> {
-  /** Only a scheduled run pings and counts as a sign of life. */
+  /**
+   * Whether the scheduler started this sweep. Only such a sweep pings, and counts as a sign of
+   * life.
+   */
   scheduled?: boolean;
-  /** Only plan, in a worker with no right to write. No lock, ping or record. */
+  /** Whether to only plan. The worker then may not write, and there is no lock, ping or record. */
   check?: boolean;
   style: CommandStyle;
-  /** The environment for a desktop notifier. */
+  /** The environment in which a desktop notification is sent. */
   env?: Record<string, string>;
-  /** Has answers drafted, once a scheduled sweep has ended. */
+  /** Drafts answers, once a scheduled sweep has ended. */
   prepare?(settings: Settings): Promise<void>;
-  /** What was wrong with the request itself. Under a scheduler nobody reads that, so it is pinged. */
+  /**
+   * An error in the command line itself. A scheduled sweep reports it by a failure ping, since
+   * nobody reads its output.
+   */
   refusal?: CoordError;
 }
 
 export interface SweepResult {
   digest?: Digest;
-  /** `by-hand` when there is a healthcheck, which only a scheduled run pings. */
+  /**
+   * What became of the ping. `by-hand` means that there is a healthcheck, but this sweep was not
+   * scheduled.
+   */
   ping: PingResult["status"] | "by-hand";
-  /** What went wrong, gravest first. */
+  /** What went wrong, the most serious first. */
   errors: CoordError[];
 }
 
@@ -81,7 +91,10 @@ function resultOf({ digest, error }: Ending, ping?: PingResult): SweepResult {
   return { digest, ping: ping?.status ?? "not-sent", errors };
 }
 
-/** Locks, does the work, pings and records, whatever becomes of the work. */
+/**
+ * Takes the run lock and does the work. It then pings and records the run, whether or not the work
+ * succeeded.
+ */
 async function supervised(
   workspace: Workspace,
   { scheduled, healthcheck }: { scheduled?: boolean; healthcheck?: Healthcheck },
@@ -93,13 +106,13 @@ async function supervised(
     resultOf(outcome, await heartbeat?.finish(summaryOf(outcome)));
   let runLock: Disposable;
   try {
-    // A mistyped root should not leave a state folder behind.
+    // The root is checked first, so that a mistyped one does not leave a state folder behind.
     if (!scheduled && !checkState(state, root)) listMailboxes(root);
     openState(state, root);
     runLock = await lock(statePaths(state).runLock, { holder: "another sweep", isLasting: true });
   } catch (thrown) {
     const error = asCoordError(thrown);
-    // The sweep that holds the lock does the pinging.
+    // If another sweep holds the lock, that one sends the ping.
     return error.kind === "busy" ? resultOf({ error }) : await pinged({ error });
   }
   using _held = runLock;
@@ -127,7 +140,10 @@ async function supervised(
   }
 }
 
-/** Stages and withdraws drafts, and saves the digest. */
+/**
+ * Runs a sweep: it stages and withdraws acknowledgements, saves the digest, and if scheduled, pings
+ * and notifies.
+ */
 export async function sweep(workspace: Workspace, request: SweepRequest): Promise<SweepResult> {
   const { scheduled, check = false, style, refusal } = request;
   let settings: Settings;
@@ -171,7 +187,7 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
   const result = await supervised(workspace, { scheduled, healthcheck }, async (now, heartbeat) => {
     heartbeat?.start();
     clearLeftovers(state, now);
-    // A release that cannot be settled here is left alone by the worker.
+    // Interrupted releases are completed here. The worker leaves alone any that cannot be.
     if (readIntents(state).length > 0) {
       try {
         using _lock = await lockQueue(state, timeout);
@@ -181,14 +197,15 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
       }
     }
     const swept = await measure(now, false);
-    // Saved here, since a digest may be a link to a folder that the worker must not write to.
+    // The supervisor saves the digest, since its file may be a link into a folder that the worker
+    // may not write to.
     saveDigest(state, swept.digest, style);
     events = swept.events;
     return swept.digest;
   });
   if (!scheduled) return healthcheck ? { ...result, ping: "by-hand" } : result;
 
-  // The sweep has ended, pinged and given up its lock, so nothing below can fail it.
+  // The sweep has ended, pinged and released its lock, so nothing below can make it fail.
   let { digest } = result;
   if (digest && proposeDaily > 0) {
     try {

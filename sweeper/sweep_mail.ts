@@ -26,13 +26,13 @@ function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: numbe
   };
 }
 
-/** The worker's work. It changes nothing until `announce` has returned. */
+/** The worker's part of a sweep. It changes nothing until `announce` has returned. */
 export async function sweepMail(
   assignment: Assignment,
   announce: (plan: Announcement) => Promise<unknown>,
 ): Promise<Swept> {
   const { now, root, state, machine, policy, check, staleAfter, checkouts } = assignment;
-  // The supervisor's sweep_timeout bounds this wait.
+  // This wait has no limit of its own, since the supervisor enforces `sweep_timeout`.
   using _lock = check ? undefined : await lockQueue(state, Infinity);
   requireRoot(assignment);
   const mail = scan(root, { now, checkouts, state, machine, threads: true });

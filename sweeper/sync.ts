@@ -1,4 +1,5 @@
-// Whether the root is being carried to the other machines. A dead sync would look like a quiet mailbox.
+// Checks that Syncthing is synchronising the root. Otherwise a dead sync would look like a quiet
+// mailbox.
 
 import { relative } from "node:path/posix";
 import { exactDuration } from "../core/duration.ts";
@@ -36,7 +37,7 @@ async function peersOf(ask: AskSyncthing, folder: SyncedFolder, now: number): Pr
   return await Promise.all(
     folder.devices.filter(({ deviceID }) => deviceID !== myID).map(async ({ deviceID: id }) => {
       const connected = connections[id]?.connected === true;
-      // A machine that was never seen has the start of the epoch.
+      // For a machine that was never seen, Syncthing gives the start of the epoch.
       const last = connected ? now : Date.parse(seen[id]?.lastSeen ?? "");
       const there = connected && !folder.paused &&
         await ask<{ remoteState?: string }>(
@@ -55,7 +56,9 @@ async function peersOf(ask: AskSyncthing, folder: SyncedFolder, now: number): Pr
   );
 }
 
-/** Whether Syncthing's patterns keep a path out. They are globs, and the first that fits decides. */
+/**
+ * Whether Syncthing's ignore patterns exclude a path. They are globs, and the first match decides.
+ */
 function isIgnored(patterns: string[], path: string): boolean {
   const meanings: Record<string, string> = {
     "**": ".*",
@@ -79,7 +82,10 @@ function isIgnored(patterns: string[], path: string): boolean {
   return fitting !== undefined && !fitting.startsWith("!");
 }
 
-/** A folder reports itself healthy although its .stignore keeps all mail out. One mailbox may be kept out on purpose. */
+/**
+ * Whether .stignore excludes this machine's log or every inbox, which Syncthing still calls
+ * healthy. Excluding only some mailboxes may be deliberate.
+ */
 async function ignoresMail(
   ask: AskSyncthing,
   { id, path }: SyncedFolder,
@@ -126,7 +132,10 @@ function peersFault(peers: Peer[], deadAfter: number, now: number): string | und
     : `has met no other machine within ${exactDuration(deadAfter)} (dead_after)`;
 }
 
-/** Asks the local Syncthing; undefined without the `sync` setting. It changes nothing, and never throws. */
+/**
+ * Asks the local Syncthing for the state of the sync. Undefined without the `sync` setting. It
+ * changes nothing, and never throws.
+ */
 export async function syncStatus(
   workspace: Workspace,
   settings: Settings,
@@ -136,7 +145,7 @@ export async function syncStatus(
   try {
     const { connectToSyncthing } = await import("./syncthing_api.ts");
     const ask = await connectToSyncthing(settings.syncthingHome, home);
-    // Of two folders that hold the root, the deeper is the one that was made for it.
+    // If two Syncthing folders contain the root, the deeper one is used.
     const [folder] = (await ask<SyncedFolder[]>("config/folders"))
       .map((one) => ({ ...one, path: realPath(absolute(expandHome(one.path, home), "/")) }))
       .filter(({ path }) => isWithin(realPath(root), path)).sort((a, b) =>

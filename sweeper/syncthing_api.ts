@@ -9,12 +9,15 @@ import { exists } from "../core/files.ts";
 import { SECOND } from "../core/time.ts";
 import tls from "node:tls";
 
-// Asking the local Syncthing. Its key is read at each run, and never leaves this file but to go to Syncthing.
+// A client for the local Syncthing's REST API. The API key is read from Syncthing's own settings at
+// each run, and is sent only to Syncthing.
 
 const PATIENCE = 10 * SECOND;
-// Unlike fetch, such a request hands the key to no proxy of the environment's, and follows no redirect.
+// Options for a direct request. Unlike fetch, it uses no proxy from the environment and follows no
+// redirect, either of which would get the key.
 const DIRECT = { keepAlive: false, proxyEnv: {} };
-// Where it keeps config.xml: on Linux since 1.27, on Linux before that, and on macOS.
+// The folders in which Syncthing keeps config.xml: on Linux since 1.27, on Linux before that, and
+// on macOS.
 const USUAL_HOMES = [
   ".local/state/syncthing",
   ".config/syncthing",
@@ -23,7 +26,7 @@ const USUAL_HOMES = [
 const NAME_ITS_HOME =
   `set syncthing_home to the folder of its config.xml, which "syncthing paths" shows, or before version 2 "syncthing serve --paths"`;
 
-/** A GET of one of the paths below `/rest/`. */
+/** Sends a GET for a path below `/rest/`, and returns the parsed JSON. */
 export type AskSyncthing = <Answer>(path: string) => Promise<Answer>;
 
 function readGui(
@@ -31,7 +34,7 @@ function readGui(
 ): { address: string; key: string; isSecure: boolean; isOff: boolean } {
   const text = attemptRead(path, () => Deno.readTextFileSync(path));
   try {
-    // The parser's own complaints quote the file.
+    // The parser's own errors are silenced, since they quote the file, which holds the key.
     const [gui] = new DOMParser({ onError() {} }).parseFromString(text, "text/xml")
       .getElementsByTagName("gui");
     const [address, key] = ["address", "apikey"].map((tag) =>
@@ -56,7 +59,10 @@ function placeOf(address: string): RequestOptions {
     : { host: /^(0\.0\.0\.0|::|)$/.test(host) ? "127.0.0.1" : host, port };
 }
 
-/** Its certificate may be its own or an authority's, and bear any name. So it must be the very one in its folder. */
+/**
+ * Opens a TLS connection that accepts only the certificate in Syncthing's folder. The usual checks
+ * cannot work, since that certificate may be self-signed and have any name.
+ */
 async function pinnedSocket(
   folder: string,
   { socketPath: path, host, port }: RequestOptions,
@@ -103,7 +109,7 @@ function askerFor(folder: string): AskSyncthing {
       response.destroy();
       throw notSyncthing(folder, response.statusCode!);
     } catch (thrown) {
-      // Neither an error nor an answer is quoted, since either might repeat the key.
+      // Neither the error nor the response is quoted, since either might repeat the key.
       if (thrown instanceof CoordError) throw thrown;
       throw isOff
         ? failure(
@@ -118,7 +124,10 @@ function askerFor(folder: string): AskSyncthing {
   };
 }
 
-/** An upgrade leaves an old config.xml behind, so each is tried. The job has no variables, so only the settings can name another. */
+/**
+ * Finds the running Syncthing. Each usual folder is tried, since an upgrade leaves an old
+ * config.xml behind. Only the settings can name another folder, since the job has no environment.
+ */
 export async function connectToSyncthing(
   named: string | undefined,
   home: string | undefined,

@@ -1,4 +1,5 @@
-// The confined half of a sweep, and the only half that opens mail. See confinement.ts.
+// The worker process of a sweep, which is the only one of the two that opens mail. confinement.ts
+// sets its permissions.
 import { asCoordError, EXIT, factsOf } from "../core/errors.ts";
 import { readLines, writeAll } from "../core/streams.ts";
 import type { Report } from "./protocol.ts";
@@ -6,7 +7,10 @@ import { sweepMail } from "./sweep_mail.ts";
 
 const input = readLines(Deno.stdin.readable);
 
-/** The supervisor's next line. A closed stdin means that it is gone, and the worker goes too. */
+/**
+ * Reads the supervisor's next line. A closed stdin means that the supervisor has died, so the
+ * worker exits too.
+ */
 async function nextLine(): Promise<string> {
   const { done, value } = await input.next();
   return done ? Deno.exit(EXIT.failed) : value;
@@ -18,7 +22,8 @@ function send(report: Report): void {
 
 try {
   const assignment = JSON.parse(await nextLine());
-  // Asked for now, so that a closed stdin is noticed while waiting for the lock too.
+  // The read starts now, so that a closed stdin is noticed even while the worker waits for the
+  // lock.
   const go = nextLine();
   const swept = await sweepMail(assignment, (plan) => {
     send({ type: "plan", plan });

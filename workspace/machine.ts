@@ -1,4 +1,4 @@
-// This machine's place among those that share the root.
+// Maintains this machine's record among those that share the root.
 
 import { createFile, randomHex } from "../core/atomic.ts";
 import type { Complaint } from "../core/errors.ts";
@@ -22,7 +22,10 @@ import { isActOnMail, readLog } from "./state/read_log.ts";
 import { statePaths } from "./state/state_paths.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** What tells this state from another that uses the same name; undefined if there is none, and `create` is not set or fails. */
+/**
+ * A random id for this state folder, which reveals two machines that use one name. With `create`, a
+ * missing one is created. Undefined if there is none.
+ */
 export function machineId({ root, state }: Workspace, create?: boolean): string | undefined {
   const path = statePaths(state).machineId;
   try {
@@ -32,12 +35,12 @@ export function machineId({ root, state }: Workspace, create?: boolean): string 
     }
     return readTextIfPresent(path)?.match(/^id-\w+/)?.[0];
   } catch {
-    // A sandbox keeps an agent out of the state.
+    // An agent's sandbox may deny access to the state folder.
     return undefined;
   }
 }
 
-/** The checkouts that a machine has had before it got its name. */
+/** The checkouts on this machine, by mailbox. They start its record when it first gets a name. */
 function checkoutsHere(site: Site): Map<string, string> {
   const checkouts = new Checkouts(site);
   return new Map(
@@ -48,7 +51,10 @@ function checkoutsHere(site: Site): Map<string, string> {
   );
 }
 
-/** Gives a named machine its folder in the root, with what it has done and had so far. Returns its record. */
+/**
+ * Creates a named machine's folder in the root, with its earlier log entries and its checkouts.
+ * Returns its record, or undefined if the machine has no name.
+ */
 export function joinMachines(workspace: Workspace): Machine | undefined {
   const { root, machine: name } = workspace;
   if (name === undefined) return undefined;
@@ -68,7 +74,9 @@ export function joinMachines(workspace: Workspace): Machine | undefined {
   return fresh;
 }
 
-/** Changes a named machine's record. It is written only if that makes a difference. */
+/**
+ * Changes this machine's record, if it has a name. The file is written only if something changed.
+ */
 export function changeMachine(workspace: Workspace, change: (own: Machine) => void): void {
   const { root } = workspace;
   const { name } = joinMachines(workspace) ?? {};
@@ -81,7 +89,7 @@ export function changeMachine(workspace: Workspace, change: (own: Machine) => vo
   if (contents() !== before) writeMachine(root, own);
 }
 
-/** The complaint if another state has used this machine's name. */
+/** An error if two state folders have used the same machine name. Otherwise undefined. */
 export function nameInUse(
   workspace: Workspace,
   name: string = workspace.machine!,

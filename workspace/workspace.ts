@@ -9,34 +9,47 @@ import { statePaths } from "./state/state_paths.ts";
 
 /** Where the settings come from. */
 export interface SettingsSource {
-  /** Absent where no place can be named: the settings are then the defaults. */
+  /**
+   * The settings file. Undefined if there is no HOME to find it in, and the defaults then apply.
+   */
   path?: string;
-  /** What named that path. Only the default file may be absent. */
+  /**
+   * The flag or variable that named that file. A named file must exist, while the default one need
+   * not.
+   */
   namedBy?: string;
-  /** For a `~` in a value. */
+  /** The home folder, for expanding `~` in a value. */
   home?: string;
-  /** The machine's zone, if that is not this process's. */
+  /** The machine's time zone, if it differs from this process's. */
   zone?: string;
-  /** A ping URL that overrides the file's, and where it comes from. */
+  /** A ping URL that overrides the file's, and the variable that it comes from. */
   url?: { value: string; source: string };
-  /** A name for this machine that does likewise. */
+  /** A machine name that overrides the file's, and the variable that it comes from. */
   machine?: { value: string; source: string };
 }
 
-/** What every use case works in. Reading a place that cannot be named throws. */
+/**
+ * The context of every operation: the mail root, the state folder, the settings, and who is running
+ * coord. Reading a path that has no default, as without HOME, throws.
+ */
 export interface Workspace extends Site {
   readonly state: string;
   readonly settings: SettingsSource;
   readonly clock: () => number;
-  /** Whether a sync tool carries the root to other machines. */
+  /** Whether a sync tool copies the root to other machines. */
   readonly isSynced?: boolean;
-  /** What shows that an agent is at work, perhaps in a sandbox that keeps it out of the state. */
+  /**
+   * The sign that an agent is running coord, such as an environment variable's name. Undefined for
+   * a person.
+   */
   readonly agentMarker?: string;
-  /** What that agent is called. */
+  /** The name of that agent's client. */
   readonly agentName?: string;
-  /** The folder of an agent that names its mailbox by a flag, for the log. */
+  /**
+   * The working folder of an agent that chose its mailbox with a flag. It is recorded in the log.
+   */
   readonly namedFrom?: string;
-  /** Whether stdin and stdout are a terminal, as they must be for whoever speaks as the person. */
+  /** Whether stdin and stdout are a terminal. Acting as the person requires that. */
   readonly hasTerminal?: boolean;
   /** Whether stdin and stderr are a terminal, as they are for a person who pipes a command's output. */
   readonly isAtKeyboard?: boolean;
@@ -44,18 +57,20 @@ export interface Workspace extends Site {
   readonly unknownZone?: string;
   /** The person's home folder. */
   readonly home?: string;
-  /** The folders in which git is looked for, as in PATH. */
+  /** The PATH on which to find git. */
   readonly searchPath?: string;
-  /** Says that the caller no longer wants the work. An act that has begun is finished. */
+  /**
+   * Aborts when the caller no longer wants the result. A change that has begun is still finished.
+   */
   readonly signal?: AbortSignal;
-  /** Is told of what went wrong without stopping the work. */
+  /** Reports a problem that does not stop the work. */
   readonly warn: (complaint: Complaint) => void;
 }
 
-/** The options of work that may take long. */
+/** The option by which long work reports its progress. */
 export type Watched = Pick<ScanOptions, "onProgress">;
 
-/** The options of a walk of the whole root that starts now. */
+/** The options for reading the whole root of a workspace, at the current time. */
 export function walkOf(
   { clock, state, machine }: Workspace,
   { onProgress }: Watched = {},
@@ -65,7 +80,10 @@ export function walkOf(
 
 type Places = Pick<Workspace, "root" | "state">;
 
-/** A sweep that fails keeps the last digest, so the evidence lasts for as long as the fault. */
+/**
+ * Whether the state folder shows that the root once had mailboxes. A failed sweep keeps the last
+ * digest, so this stays true for as long as the fault lasts.
+ */
 function hadMailboxes(places: Places): boolean {
   try {
     const { digestJson, staged, intents } = statePaths(places.state);
@@ -73,12 +91,15 @@ function hadMailboxes(places: Places): boolean {
       listIfPresent(folder).some(({ name }) => !name.startsWith("."))
     ) || JSON.parse(readTextIfPresent(digestJson) ?? "{}").mailboxes?.length > 0;
   } catch {
-    // A damaged state must not stop the mail. Whoever needs the state reports it.
+    // A damaged state folder must not stop the mail. The commands that need it report the damage.
     return false;
   }
 }
 
-/** The mailboxes. A root that is missing, or has lost them all like an empty mount point, is refused. */
+/**
+ * The root's mailbox names. It throws if the root is missing, or has lost all of its mailboxes, as
+ * an unmounted volume would.
+ */
 export function requireRoot(places: Places): MailboxNames {
   const names = readNames(places.root);
   if (names.all.length > 0 || !hadMailboxes(places)) return names;

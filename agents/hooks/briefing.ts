@@ -15,28 +15,31 @@ import { hookOutput, noticeLines, quotedName } from "./notice.ts";
 const LONGEST_LINE = 700;
 const MOST_NAMES = 8;
 
-/** What could be measured at the start of a session. */
+/** What a session's briefing is made from. */
 export interface Situation {
   command: AgentCommand;
   host: Client;
-  /** Absent outside a repository. */
+  /** The session's mailbox. Undefined outside a repository. */
   mailbox?: string;
   mail?: Scan;
-  /** Its inbox, in reading order. */
+  /** The messages in that mailbox's inbox, in reading order. */
   own: Message[];
   broadcasts: Message[];
   orders: Message[];
   claimed?: Claim[];
   draftsWaiting: number;
-  /** Its mail waits for a person. */
+  /** Whether mail from that mailbox is held until a person releases it. */
   isHeld?: boolean;
-  /** The ids of its questions whose answers are drafted. */
+  /** The ids of the questions in its inbox that already have a drafted answer. */
   drafted?: string[];
-  /** For the person as well as the agent: what is wrong, and what could not be measured. */
+  /** What is wrong or could not be measured. Both the person and the agent are shown these. */
   alerts: string[];
 }
 
-/** Only the person is told of "coord init", or the agent would run it. */
+/**
+ * The briefing for a repository that has no mailbox. It names "coord init" only to the person,
+ * since the agent would run it.
+ */
 export function strangersBriefing(host: Client): string {
   return hookOutput(host, {
     hookEventName: "SessionStart",
@@ -46,12 +49,15 @@ export function strangersBriefing(host: Client): string {
   });
 }
 
-/** The hook's own sentences that apply, each inert and bounded. */
+/** Drops the sentences that are `false`, and escapes and shortens the others. */
 function lines(texts: (string | false)[]): string[] {
   return texts.filter((text) => text !== false).map((text) => shortened(inert(text), LONGEST_LINE));
 }
 
-/** What the other mailboxes owe: to this one, the longest wait first, and in all, the most first. */
+/**
+ * Two lines: the mailboxes that owe this one a reply, longest wait first, and what each mailbox
+ * owes to anyone, largest count first.
+ */
 function debtLines({ mail, mailbox }: Situation): (string | false)[] {
   if (mail === undefined) return [];
   const names = namesOf(mail);
@@ -94,7 +100,10 @@ function mailPart({ mail, own, broadcasts, orders, command }: Situation): string
   ];
 }
 
-/** The hook's whole stdout, which holds no text from mail. It is empty when there is nothing to say. */
+/**
+ * The session-start hook's stdout. It holds no text from mail, and is empty when there is nothing
+ * to say.
+ */
 export function briefing(
   situation: Situation,
   { summaryOnly }: { summaryOnly: boolean },

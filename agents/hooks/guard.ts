@@ -1,10 +1,11 @@
-// A guard against accidents: it knows the ordinary spellings, and an agent that tries can pass it.
+// The pre-tool-use hook, which denies an agent the commands that only a person may run. It guards
+// against accidents: it knows the ordinary spellings, and an agent that tries can get past it.
 import { absolute, expandHome, isWithin, realPath } from "../../core/paths.ts";
 import { isCoordScript } from "../../core/program.ts";
 import { isPersons, type PersonsCommand, RIGHTS, RULED_COMMANDS } from "../../mail/who/rights.ts";
 import { type Invocation, invocationsIn, programName } from "./shell_commands.ts";
 
-/** The part of the host's JSON that is judged. */
+/** The fields of the hook's JSON input that the guard reads. */
 export interface ToolCall {
   tool_name?: unknown;
   tool_input?: {
@@ -20,11 +21,12 @@ export interface GuardOptions {
   cwd: string;
   /** The folders that hold coord's state. */
   guarded: string[];
-  /** The variables that a path in a command may name. */
+  /** The environment variables that are expanded in a command's paths. */
   variables: Record<string, string>;
 }
 
-// What is denied besides the commands that are a person's, and what the agent is told.
+// The denials that are not for one of coord's commands, each with the reason that the agent is
+// given.
 const DENIALS = {
   "run what cannot be judged":
     "This command names an act of coord's that is a person's, and is too tangled or too large to judge. Write the text with a file tool, or simplify the command.",
@@ -44,7 +46,8 @@ const CHANGES_EVERY_OPERAND = /^(rm|rmdir|unlink|mv|tee|touch|truncate|mkdir|chm
 const CHANGES_LAST_OPERAND = /^(cp|ln|install|rsync)$/;
 
 function isCoord(word: string, isDistinctive: boolean, resolve: (path: string) => string): boolean {
-  // Many projects have a cli/main.ts. One that is not there is judged by its arguments.
+  // Many projects have a cli/main.ts, so the file is read. If it does not exist, the arguments
+  // decide.
   if (/(^|\/)cli\/main\.[jt]s$/.test(word)) return isCoordScript(resolve(word)) ?? isDistinctive;
   return /^coord(\.git|-[\d.]+\.tgz)?(#.*)?$/.test(programName(word)) ||
     /^[$`].*coord/is.test(word);
@@ -91,7 +94,7 @@ function changedPaths(
   return outputs;
 }
 
-/** What a tool call would do that coord denies. */
+/** Everything in a tool call that an agent may not do. An empty list allows the call. */
 export function deniedActsOf(
   { tool_name, tool_input }: ToolCall,
   options: GuardOptions,
@@ -142,7 +145,7 @@ function reasonFor(denied: DeniedAct): string {
   return `Only a person may ${act}. ${instead}`;
 }
 
-/** A denial in the one shape that every host obeys. */
+/** The hook's output for a denial, in the one JSON shape that all five clients obey. */
 export function denial(act: DeniedAct): string {
   const permissionDecisionReason = reasonFor(act);
   const decision = {

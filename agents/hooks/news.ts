@@ -47,12 +47,15 @@ const MOST_IDS = 50;
 export interface NewsRequest {
   host: Client;
   session: string;
-  /** The host's name for the event. */
+  /** The client's name for the hook's event. */
   event: string;
-  /** For an event that only the person sees: the file that has appeared. */
+  /**
+   * The path of the new file, for Claude Code's FileChanged event. Only the person sees that
+   * event's output.
+   */
   appeared?: string;
   command: AgentCommand;
-  /** The person's mail that needs no more notifying. */
+  /** The paths of the person's mail for which a notification has already been sent. */
   notified: string[];
   /** The tool call that has just ended, with its output, as JSON. */
   toolCall: string;
@@ -206,7 +209,7 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
   const { root, state } = workspace;
   const { session, event, appeared, notified } = request;
   requireRoot(workspace);
-  // Tools run side by side, and so do their hooks.
+  // A client runs tools in parallel, so several of these hooks can run at once.
   using _lock = lockSessions(workspace);
   const path = sessionPath(state, session);
   const before: Told = readTold(path) ?? { mailbox: null, files: [], approved: [] };
@@ -223,7 +226,8 @@ export function tellNews(workspace: Workspace, actor: Actor, request: NewsReques
   const { lines, told } = mailbox === null
     ? { lines: [], told: { ...before, files: [] } }
     : compare(workspace, { ...before, mailbox }, request);
-  // Recorded first: what cannot be recorded would be repeated after every tool call.
+  // The record is written before the output. Otherwise news that cannot be recorded would repeat
+  // after every tool call.
   writeRecord(path, {
     ...told,
     files: [...told.files, ...notified],

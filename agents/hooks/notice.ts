@@ -1,4 +1,5 @@
-// Hosts give a hook's words the role of the system, so these hold no text from mail.
+// Clients pass a hook's output to the model as a system message, so these lines hold no text from
+// mail.
 import type { Client } from "../../core/clients.ts";
 import { inert } from "../../core/escape.ts";
 import { DAY, localTime } from "../../core/time.ts";
@@ -22,7 +23,7 @@ import { type AgentCommand, commandText, fetchCommand } from "../teaching.ts";
 
 const MOST_LISTED = 20;
 
-/** A hook's whole output. `systemMessage` is for the person, where the host shows that. */
+/** A hook's JSON output. `systemMessage` is for the person, in the clients that show it. */
 export function hookOutput(
   host: Client,
   { systemMessage, ...specific }: {
@@ -42,20 +43,28 @@ export function hookOutput(
   }\n`;
 }
 
-/** A folder's name is somebody's text too; in quotes it cannot read as part of the sentence. */
+/**
+ * A mailbox's name for a hook's sentence. Anybody can name a folder, so an unusual name is quoted
+ * and cannot read as an instruction.
+ */
 export function quotedName(name: string): string {
   if (name === HUMAN) return HUMAN_ADDRESS;
   return /^[\w.-]{1,40}$/.test(name) ? name : inert(JSON.stringify(firstCharacters(name, 40)));
 }
 
-/** An unknown age may be the newest of all. */
+/**
+ * Sorts messages newest first. One whose age is unknown comes first, since it may be the newest.
+ */
 export function newestFirst(messages: Message[]): Message[] {
   return messages.toSorted((a, b) =>
     Number(a.age.known) - Number(b.age.known) || latestFirst(a, b)
   );
 }
 
-/** For when not all can be told of: what is due, and then the newest. */
+/**
+ * Sorts messages for a list that may be cut short: requests that are due come first, then the
+ * newest.
+ */
 export function mostWorthTelling(messages: Message[], threads: Threads): Message[] {
   const isDue = (one: Message): boolean =>
     isRequest(one) && pressingDeadline(threads.threadOf(one), threads.now) !== undefined;
@@ -99,7 +108,10 @@ function listed(root: string, message: Message, threads: Threads): string {
   return `- ${messageId(message)}: ${facts.filter(Boolean).join(", ")}`;
 }
 
-/** Messages by their ids, the questions first and by urgency, and the command that fetches them. */
+/**
+ * Lists messages by id, questions first and by urgency, and ends with the command that fetches
+ * them.
+ */
 export function noticeLines(
   root: string,
   messages: Message[],

@@ -27,7 +27,10 @@ import type { AgentCommand } from "../teaching.ts";
 import { briefing, type Situation, strangersBriefing } from "./briefing.ts";
 
 export interface SessionRequest {
-  /** Name no message, and write nothing under the root. */
+  /**
+   * Whether to give only counts: the briefing then names no message, and writes nothing under the
+   * root.
+   */
   summaryOnly: boolean;
   command: AgentCommand;
   host: Client;
@@ -35,7 +38,7 @@ export interface SessionRequest {
   remember: (told: Told) => void;
   /** The faults that the caller has found already. */
   alerts: string[];
-  /** Hands the host its output, and returns only once every byte was written. */
+  /** Writes the hook's output, and returns only once every byte is written. */
   write: (output: string) => void;
 }
 
@@ -128,7 +131,10 @@ function toldBy(mail: Scan, mailbox: string, { own, orders, claimed = [] }: OwnM
   };
 }
 
-/** Briefs an agent. Each part is measured on its own, so that one fault hides nothing else. */
+/**
+ * Runs the session-start hook. Each part is measured separately, so that a fault in one does not
+ * hide the others.
+ */
 export async function briefSession(
   workspace: Workspace,
   actor: Actor,

@@ -1,14 +1,17 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { baseName } from "../../core/paths.ts";
 
-/** A program that a shell line would start, with quotes removed and variables unexpanded. */
+/**
+ * A command that a shell script would run. Its words have their quotes removed, and their variables
+ * unexpanded.
+ */
 export interface Invocation {
   words: string[];
   /** The files that its redirections write. */
   outputs: string[];
-  /** What it is fed by a here-document or an echo. */
+  /** The text that a here-document or a piped `echo` gives to its stdin. */
   stdin?: string[];
-  /** In the place of a program: text that may run, and could not be understood. */
+  /** Shell text that could not be parsed, and so might run anything. */
   unparsed?: string;
 }
 
@@ -20,18 +23,22 @@ const WRAPPERS = new RegExp(
   "^(env|sudo|doas|command|exec|nohup|time|timeout|nice|setsid|stdbuf|xargs|unbuffer|caffeinate|" +
     "spawn|p?npx|bunx|p?npm|yarn|bun|deno)$",
 );
-// Programs, and commands of tmux and screen, that only show or store the words after them.
+// Programs, and subcommands of tmux and screen, that only show or store their arguments.
 const DISPLAYS =
   /^(echo|printf|notify-send|say|logger|wall|cowsay|figlet|display(-message)?|set(-option|-buffer)?|rename-\w+|title)$/;
-// What stands between a wrapper and its program: flags, assignments, durations and verbs.
+// The words that can stand between a wrapper and its program: flags, assignments, durations and
+// subcommands.
 const FILLER = /^(-.*|\w+=.*|[\d.]+[smhd]?|run|task|exec|x|dlx|new(-\w+)?|send(-keys)?)$/s;
 
-/** The name of a program, without its folder, registry or version. */
+/** A program's bare name: `npm:coord@1` and `/bin/coord` both give `coord`. */
 export function programName(word: string): string {
   return baseName(word.replace(/^(npm|jsr):/, "")).replace(/(?<=.)@.*/, "");
 }
 
-/** The command lines that a wrapper may start. A word after a flag may be that flag's value. */
+/**
+ * The commands that a wrapper such as `env` may start. There can be several, since a word after a
+ * flag may be the flag's value or the program.
+ */
 function wrapped(words: string[]): string[][] {
   const found: string[][] = [];
   for (let i = 1; i < Math.min(words.length, MOST_LEADING_WORDS); i++) {
@@ -44,7 +51,10 @@ function wrapped(words: string[]): string[][] {
   return found;
 }
 
-/** A shell that runs a file takes its other words and its stdin as data. */
+/**
+ * Whether a shell is given a script file. Its other arguments and its stdin are then data, not
+ * commands.
+ */
 function runsFile([shell, ...args]: string[]): boolean {
   const isOperand = (arg: string, i: number): boolean =>
     !/^[-+]|^\/dev\//.test(arg) && !/^[-+]\w*o$/i.test(args[i - 1] ?? "");
@@ -53,10 +63,14 @@ function runsFile([shell, ...args]: string[]): boolean {
     !args.slice(0, file).some((arg) => /^-\w*[cs]|^--command/.test(arg));
 }
 
-/** The words before those that are only shown. A `;` or `#(` among those would start a command. */
+/**
+ * Drops the words that a program such as `echo` only displays. They are kept if one holds `;` or
+ * `#(`, with which tmux starts a command.
+ */
 function beforeDisplayed(words: string[]): string[] {
   const end = words.findIndex((word, i) =>
-    // The first is as in: sh -c 'echo "$1"' sh TEXT. The second leaves out a session's or a user's name.
+    // After -c, the word is a script, as in: sh -c 'echo "$1"' sh TEXT. After -n, -s, -t or -u it
+    // is the name of a session or a user.
     /^-\w*c$/.test(words[i - 1])
       ? /^(echo|printf|notify-send) [^;&|`(\n]*$/.test(word)
       : DISPLAYS.test(programName(word)) && !/^-\w*[nstu]$/.test(words[i - 1])
@@ -93,7 +107,10 @@ function inputOf({ redirects }: Command): string[] {
   });
 }
 
-/** Everything that a shell line runs, through wrappers and inner shells, in the order written. */
+/**
+ * Every command that a shell script runs, including through wrappers and inner shells, in the order
+ * written.
+ */
 export function invocationsIn(script: string, depth: number = 0): Invocation[] {
   const found: Invocation[] = [];
   const piped = new Map<SyntaxNode, string[]>();
@@ -114,7 +131,7 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
       const isDescriptor = node.operator === ">&" && /^(\d+|-)$/.test(node.target.value);
       if (!isDescriptor) found.push({ words: [], outputs: [node.target.value] });
     }
-    // Marked, since a `cd` in a subshell ends with it.
+    // A subshell is reported as the commands "(" and ")", since a `cd` inside it ends with it.
     const isSubshell = node.type === "Subshell" || node.type === "CommandExpansion";
     if (isSubshell) found.push({ words: ["("], outputs: [] });
     forEachChild(node, visit);
@@ -125,7 +142,7 @@ export function invocationsIn(script: string, depth: number = 0): Invocation[] {
     visit(tree);
     if (!tree.errors?.length) return found;
   } catch {
-    // Nested more deeply than the stack allows.
+    // The script is nested more deeply than the stack allows, and so counts as unparsed.
   }
   return [...found, { words: [], outputs: [], unparsed: script }];
 }

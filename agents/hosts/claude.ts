@@ -29,8 +29,8 @@ import {
   settingsInVersions,
 } from "./read_rules.ts";
 
-// A restricted run drops all settings. coord hands back only those that find the model: the rest
-// would fire hooks and widen reads.
+// Claude Code. Its --restricted mode ignores all settings, so coord passes back the ones that
+// choose the provider and the model. The others would run hooks, or let the agent read more.
 
 const MANAGED = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
 const HELPER = /(Helper|Refresh|Export)$/;
@@ -44,11 +44,14 @@ const CLOUD_VARIABLE = /^(AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_|AZURE_)/;
 interface Layer {
   path: string;
   settings: Loose;
-  /** Whether the person wrote it, and not whoever can commit. */
+  /**
+   * Whether only the person can have written the file. Anybody who can commit may have written a
+   * tracked file.
+   */
   isOwn: boolean;
 }
 
-/** The settings that a plain run reads, the strongest last. */
+/** The settings files that Claude Code normally reads here. Later files override earlier ones. */
 function layersOf({ account, git, checkout }: Workplace): Layer[] {
   const local = (top: string, folder: string): [string, boolean] => {
     const path = `${folder}/.claude/settings.local.json`;
@@ -77,7 +80,10 @@ function routingUnder(layers: Layer[], env: Loose): (variable: string) => boolea
     (cloud !== undefined && CLOUD_VARIABLE.test(name));
 }
 
-/** A plain run obeys a committed provider. Obeying it would hand the person's key to whoever can commit. */
+/**
+ * Throws if a tracked settings file chooses the provider. Claude Code normally obeys that, but it
+ * would send the person's key wherever a committer likes.
+ */
 function refuseCommittedProvider(layers: Layer[], isRouting: (variable: string) => boolean): void {
   const names = ({ settings }: Layer): string[] => [
     ...Object.keys(picked(settings, PROVIDER_KEY)),
@@ -100,7 +106,8 @@ function settingsFor(layers: Layer[], checkout: string): Loose {
     Object.assign(merged, picked(settings, MODEL_KEY), isOwn && picked(settings, PROVIDER_KEY));
     Object.assign(merged.env, isOwn ? settings.env : picked(settings.env, MODEL_VARIABLE));
   }
-  // A helper may have a relative path, or choose the account by its folder.
+  // A helper command, such as apiKeyHelper, runs in the checkout: it may have a relative path, or
+  // choose the account by its folder.
   for (const [key, command] of Object.entries(picked(merged, HELPER))) {
     merged[key] = `cd ${shellWord(checkout)} || exit; ${command}`;
   }
@@ -127,7 +134,10 @@ function billingOf(layers: Layer[], settings: Loose, { env: inherited }: Account
   return (key ? origin(key) : "your Claude login") + atHost(env.ANTHROPIC_BASE_URL);
 }
 
-/** Each `deny` or `ask` rule against reading. `anchors` are the folders that `/path` may start from. */
+/**
+ * The `deny` and `ask` rules that forbid reading a file. `anchors` are the folders that a rule's
+ * `/path` may be relative to.
+ */
 function rulesIn(settings: Loose, anchors: string[], place: Workplace): Rule[] {
   const { deny = [], ask = [] } = settings.permissions ?? {};
   return [deny, ask].flat().flatMap((rule): Rule[] => {
@@ -138,7 +148,8 @@ function rulesIn(settings: Loose, anchors: string[], place: Workplace): Rule[] {
     if (path.startsWith("//")) return [globRule("/", path)];
     if (path.startsWith("~/")) return [globRule(place.account.home, path.slice(2))];
     if (path.startsWith("/")) return anchors.map((anchor) => globRule(anchor, path));
-    // Some of these match at any depth, and which ones differs between versions.
+    // Some relative patterns match at any depth, and which ones do differs between versions, so
+    // both readings apply.
     return [
       globRule(place.checkout, path),
       ignoring(place.git.top, `**/${path.replace(/^\.\//, "")}`),
@@ -221,7 +232,7 @@ const DRAFTER: Drafter = {
           ...["--add-dir", top, "--output-format", "json", "--max-budget-usd", `${budget}`],
           ...model ? ["--model", model] : [],
         ],
-        // Or a refused key takes three minutes to fail.
+        // Without this limit, a refused key takes three minutes to fail.
         env: { CLAUDE_CODE_MAX_RETRIES: "2" },
       }),
     };
@@ -232,7 +243,7 @@ const DRAFTER: Drafter = {
         .findLast((event) => event?.type === "result" || typeof event?.result === "string") ?? {};
     const usd = numberOrNothing(total_cost_usd);
     if (subtype === "error_max_budget_usd") return { usd, error: "it has spent its agent_budget" };
-    // Its subtype says "success" also when the API has refused.
+    // `subtype` is "success" even when the API has refused, so `is_error` is checked too.
     if (is_error || subtype?.startsWith("error")) {
       // A gateway's model can have no price.
       return {
@@ -268,7 +279,7 @@ export const CLAUDE: Host = {
   beforePrompt: "--",
   resuming: (session) => ["--resume", session, "--fork-session"],
   servers: {
-    // While that older file exists, Claude Code reads no other.
+    // While the older `.config.json` exists, Claude Code reads that file and not `.claude.json`.
     file: (account) =>
       [`${CLAUDE.folder(account)}/.config.json`].find(exists) ??
         `${account.env.CLAUDE_CONFIG_DIR || account.home}/.claude.json`,

@@ -37,7 +37,8 @@ import {
   settingsInVersions,
 } from "./read_rules.ts";
 
-// Codex's read-only sandbox is not enough: rules let commands out of it, and hooks and MCP servers run beside it.
+// Codex. Its read-only sandbox does not confine a run: the person's rules let commands out of it,
+// and hooks and MCP servers run outside it. So each of those is turned off.
 
 const FEATURES_OFF = [
   ...["hooks", "plugins", "apps", "memories", "goals", "image_generation", "view_image"],
@@ -46,7 +47,8 @@ const FEATURES_OFF = [
 
 const ROUTING = /^(CODEX_(HOME|API_KEY)|OPENAI_(BASE_URL|ORGANIZATION|PROJECT))/;
 const SYSTEM = "/etc/codex";
-// Codex takes no provider from a repository, and the two that name files would lead out of the snapshot.
+// The model settings that a repository may choose. Codex takes no provider from a repository, and
+// the two settings that name files could lead outside the snapshot.
 const MODEL_KEY = /^(model(?!_provider|_instructions_file|_catalog)|service_tier)/;
 
 // Managed settings outrank the command line. Only these are known to leave a run confined.
@@ -72,7 +74,10 @@ function managedSettings({ env }: Account): Loose {
   );
 }
 
-/** Codex's MCP servers, which must be turned off one by one. It exits if it is given a name that it lacks. */
+/**
+ * The names of Codex's MCP servers. Each must be disabled by name, and Codex exits if it is given a
+ * name that it does not have.
+ */
 async function serverNames({ program, ask }: AgentRun): Promise<string[]> {
   const { code, stdout, stderr } = await ask([program, ...FEATURES_OFF, "mcp", "list", "--json"]);
   const servers = jsonValuesIn(stdout).findLast(Array.isArray);
@@ -80,14 +85,20 @@ async function serverNames({ program, ask }: AgentRun): Promise<string[]> {
   throw failure(`codex could not list its MCP servers: ${lastWords(stderr)}`, "");
 }
 
-/** Where Codex itself lies. Its sandbox starts each command through a program in there. */
+/**
+ * The folder that Codex is installed in. The sandbox must be able to read it, since it starts each
+ * command through a program there.
+ */
 function installOf(program: string, { home }: Account): string {
   const real = realPath(program);
   const folder = real.match(/^.*?\/node_modules(?=\/)/)?.[0] ?? parentOf(real);
   return isWithin(realPath(home), folder) ? real : folder;
 }
 
-/** A profile's paths and what it allows at each, after those of the profile that it extends. */
+/**
+ * The paths in a permission profile, each with its access. Those of the profile that it extends
+ * come first.
+ */
 function accessIn(
   config: Loose,
   name: string,
@@ -116,7 +127,10 @@ function accessIn(
   return [...parent && depth < 16 ? accessIn(config, parent, place, depth + 1) : [], ...own];
 }
 
-/** A pattern that denies always holds. Of plain paths the longest decides, and with none nothing may be read. */
+/**
+ * The read rules of the default permission profile. A denying glob always applies. Among plain
+ * paths the longest match decides, and a file that matches none is denied.
+ */
 function profileRules(config: Loose, place: Workplace): Rule[] {
   const entries = accessIn(config, config.default_permissions ?? ":read-only", place);
   const denies = (access: string = "deny"): boolean => access !== "read" && access !== "write";
@@ -155,7 +169,7 @@ async function launch(
 ): Promise<Launch> {
   const quoted = JSON.stringify;
   const servers = (await serverNames(run)).map((name) => `${quoted(name)}={enabled=false}`);
-  // A name that no settings can have given rights to.
+  // The profile gets a random name, so that no existing settings can have granted it anything.
   const profile = `coord-${randomHex(12)}`;
   const access = [
     ...[":minimal", run.top, installOf(run.program, account)].map((path) => [path, "read"]),
@@ -170,7 +184,7 @@ async function launch(
     `web_search="disabled"`,
     "notify=[]",
     "agents.enabled=false",
-    // The repository's guides are in the prompt.
+    // The repository's guides, such as AGENTS.md, are already in the prompt.
     "project_doc_max_bytes=0",
     `shell_environment_policy.inherit="core"`,
     `mcp_servers={${servers.join()}}`,
@@ -212,7 +226,7 @@ const DRAFTER: Drafter = {
       login: billing.startsWith("your Codex login")
         ? { check: ["login", "status"], remedy: `run "codex login"` }
         : undefined,
-      // A provider names the variables of its key and its headers.
+      // A custom provider's settings name the variables that hold its key and its headers.
       isRouting: (name) =>
         ROUTING.test(name) ||
         JSON.stringify(own.model_providers?.[own.model_provider] ?? {}).includes(`"${name}"`),
@@ -220,7 +234,7 @@ const DRAFTER: Drafter = {
       forbids: forbidding(place, [
         ...[{}, project, ...versions].flatMap((layer) => profileRules(merged([own, layer]), place)),
         ...required.map((path: string) => globRule("/", expandHome(path, account.home))),
-        // Codex would obey the snapshot's copy of it.
+        // `.codex/` is left out of the snapshot, since Codex would obey the settings in it.
         (path) => paths.some((config) => isWithin(path, parentOf(config))),
       ]),
       guideNames: merged([own, project]).project_doc_fallback_filenames,
@@ -233,7 +247,7 @@ const DRAFTER: Drafter = {
       events.findLast(({ type }) => /^(turn\.(completed|failed)|error)$/.test(type)) ?? {};
     const hasReceived = events.some(({ item }) => item && item.type !== "error");
     if (type !== "turn.completed") return { hasReceived, error: error?.message ?? message };
-    // What it says before a command is only talk about its search.
+    // Only a message after the last command is an answer. Earlier messages narrate the search.
     const last = events.findLast(({ item }) =>
       /^(agent_message|command_execution)$/.test(item?.type)
     );
@@ -251,7 +265,10 @@ function eventName({ event }: HookEntry): string {
   return event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 }
 
-/** What Codex records when a person trusts a hook: the hash of this JSON, with its keys sorted. */
+/**
+ * The value that Codex stores when a person trusts a hook: the hash of this JSON, with its keys
+ * sorted.
+ */
 function trustHash(entry: HookEntry): string {
   const { command, timeout = 600, type, matcher } = entry;
   const hooks = [{ async: false, command, timeout, type }];

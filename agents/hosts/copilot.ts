@@ -16,15 +16,16 @@ import {
 import { type Host, usualEvents } from "./host.ts";
 import { forbidding, ignoring, merged, settingsIn } from "./read_rules.ts";
 
-// No flag turns off Copilot's hooks, plugins or MCP servers all at once. So each run gets a home of its
-// own, with the person's login, providers and choice of model. Its session is removed with that home.
+// Copilot CLI. No flag turns off all of its hooks, plugins and MCP servers. So each drafting run
+// gets a temporary home folder that holds only the person's login, providers and model. The run's
+// session is deleted with that folder.
 
 const ROUTING =
   /^(COPILOT_(PROVIDER|MODEL|HOME|OFFLINE|GITHUB_TOKEN|GH_HOST)|GH_(TOKEN|HOST)|GITHUB_TOKEN)/;
 const MODEL_KEY = /^(model|effortLevel|contextTier|autoTier)$/;
-// Its config.json has the login, and may have anything that its settings have.
+// The keys to copy from config.json. That file has the login, but can also hold any other setting.
 const HARMLESS_KEY = /^(?!.*(hook|plugin|trust|mcp|extension|lsp|allow))/i;
-// These would have it trust the snapshot's own hooks and servers, or read further folders.
+// Variables that would make Copilot trust the snapshot's hooks and servers, or read more folders.
 const WIDENING = /^(COPILOT_(ALLOW_|CUSTOM_INSTRUCTIONS)|GITHUB_COPILOT_PROMPT_MODE)/;
 const TOKENS = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 
@@ -37,7 +38,10 @@ function billingOf({ env }: Account, providers: Loose, model?: string): string {
   return token ? `${token} in the environment` : "your Copilot login";
 }
 
-/** An organization's content exclusions go by a repository's remotes. Their logins are left out. */
+/**
+ * Git configuration with the repository's remotes, without their passwords. Copilot finds an
+ * organization's content exclusions by those URLs.
+ */
 function remotesOf({ git }: Workplace): string {
   const urls = askGit(git, "config", "--get-regexp", String.raw`^remote\..*\.url$`) ?? "";
   return [...urls.matchAll(/^remote\.([\w.-]+)\.url (\S+)$/gm)]
@@ -64,7 +68,7 @@ function launch(
         "--disable-builtin-mcps",
         "--disallow-temp-dir",
       ],
-      // The guides are in the prompt.
+      // The repository's guides are already in the prompt.
       ...["--no-custom-instructions", "--no-ask-user", "--no-auto-update", "--no-remote-export"],
       ...["--output-format", "json"],
       ...folder === top ? [] : ["--add-dir", top],
@@ -108,7 +112,8 @@ const DRAFTER: Drafter = {
       ),
       kept: { names: [], place: providersFile },
       isRouting: (name) => ROUTING.test(name),
-      // A folder that it is given brings its agents and skills along.
+      // These are left out of the snapshot, since Copilot loads the agents and skills of any folder
+      // that it is given.
       forbids: forbidding(place, [ignoring(git.top, "/.github/agents\n/.github/skills")]),
       ownGuides: [`${own}/copilot-instructions.md`],
       launch: (run) => launch(run, place, files),
@@ -122,7 +127,7 @@ const DRAFTER: Drafter = {
     if (type === "session.error") {
       return { hasReceived, error: `${data.message} (${data.statusCode ?? data.errorType})` };
     }
-    // What it says before a tool is only talk about its search.
+    // A message that calls a tool only narrates the search, and is no answer.
     return {
       hasReceived,
       answer: data?.toolRequests?.length ? undefined : textOrNothing(data?.content),

@@ -5,9 +5,13 @@ import { parentOf } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
 import type { Git } from "../../workspace/git/command.ts";
 
-// How an agent is run so that it can only read a snapshot, and how its output is understood.
+// What coord needs from each client in order to draft: how to run it so that it can only read a
+// snapshot, and how to parse its output.
 
-/** Where a person would start the client themselves. Its settings there decide what a run may read, and where that goes. */
+/**
+ * The account and checkout in which a person would start the client. The client's settings there
+ * decide what a run may read, and which provider gets the code.
+ */
 export interface Workplace {
   account: Account;
   git: Git;
@@ -18,21 +22,27 @@ export interface Workplace {
   model?: string;
 }
 
-/** What a client's settings come to in one place. */
+/** What a client's settings mean for a drafting run in one `Workplace`. */
 export interface Setup {
-  /** Who pays, to follow "billed to". It holds no secret. */
+  /** The account that pays, as words that follow "billed to". It holds no secret. */
   billing: string;
-  /** Whether a variable has a say in where the client sends code. */
+  /** Whether an environment variable affects which provider or account the client uses. */
   isRouting?(variable: string): boolean;
-  /** The file in which the client itself keeps variables, and those that it has there. */
+  /**
+   * Where the client stores environment variables of its own, and the names of those that are
+   * stored there.
+   */
   kept?: { place: string; names: string[] };
-  /** Whether the client's rules keep it from a file, given by its path from the top. */
+  /**
+   * Whether the client's settings forbid reading a file. The path is relative to the top of the
+   * repository.
+   */
   forbids(path: string): boolean;
   /** For a run that uses the client's own login: the arguments that check it at no cost, and what to do if that fails. */
   login?: { check: string[]; remedy: string };
-  /** Further names that a repository's guide has for this client. */
+  /** More file names that this client reads as a repository's guide, as it does AGENTS.md. */
   guideNames?: string[];
-  /** The person's own guides, where the confined client would not load them. */
+  /** The paths of the person's own guides, which the client does not load in a confined run. */
   ownGuides?: string[];
   launch(run: AgentRun): Launch | Promise<Launch>;
 }
@@ -40,7 +50,7 @@ export interface Setup {
 export interface AgentRun {
   /** The agent's program, as it was found on PATH. */
   program: string;
-  /** The top of the snapshot. */
+  /** The snapshot's top folder. */
   top: string;
   /** The mailbox's folder in the snapshot, where the agent starts. */
   folder: string;
@@ -49,7 +59,7 @@ export interface AgentRun {
   prompt: string;
   /** The most dollars that this run may spend. */
   budget: number;
-  /** Runs a short command in `folder`, and stops with the run. */
+  /** Runs a short helper command in `folder`. It is killed if the run is stopped. */
   ask(command: string[], more?: Omit<Launch, "command">): Promise<Output>;
 }
 
@@ -57,7 +67,7 @@ export interface Launch {
   command: string[];
   /** Changes to the environment. */
   env?: Record<string, string | undefined>;
-  /** The prompt, unless it is given. */
+  /** The text for stdin. The default is the prompt. */
   input?: string;
   /** For a server: is given all of its output so far, and ends it by returning true. */
   isDone?(stdout: string): Promise<boolean>;
@@ -69,13 +79,16 @@ export interface Output {
   stderr: string;
 }
 
-/** What a run took, where its client says. */
+/** What a run cost, as far as its client reports that. */
 export interface Cost {
   usd?: number;
   tokens?: number;
 }
 
-/** With neither an answer nor an error, the output was not understood. */
+/**
+ * A client's parsed output. If it has neither an answer nor an error, the output was not
+ * understood.
+ */
 export interface Said extends Cost {
   answer?: string;
   error?: string;
@@ -84,13 +97,19 @@ export interface Said extends Cost {
 }
 
 export interface Drafter {
-  /** What the run can still do, for the plan that a person approves. */
+  /**
+   * What a confined run can still do besides reading the snapshot. The plan that a person approves
+   * shows this sentence.
+   */
   unconfined?: string;
-  /** Whether it stops at `agent_budget`. */
+  /** Whether the client stops a run at the `agent_budget` setting. */
   hasBudget?: boolean;
   /** The oldest version that coord is known to confine. */
   leastVersion?: string;
-  /** It throws where a run might read more, or send it elsewhere, than the person's own would. */
+  /**
+   * Reads the client's settings. It throws if a run might read more than the person's own session
+   * would, or use another provider.
+   */
   setUp(place: Workplace): Setup;
   understand(output: Output): Said;
 }
@@ -99,7 +118,7 @@ export interface Drafter {
 // deno-lint-ignore no-explicit-any
 export type Loose = any;
 
-/** Undefined for anything but JSON. */
+/** Parses JSON. Returns undefined if the text is not JSON. */
 export function jsonIn(text: string): Loose {
   try {
     return JSON.parse(text);
@@ -108,9 +127,12 @@ export function jsonIn(text: string): Loose {
   }
 }
 
-/** The JSON in a program's output, among whatever wrappers and shell profiles have printed around it. */
+/**
+ * The JSON values in a program's output. Whatever wrapper scripts and shell profiles printed around
+ * them is ignored.
+ */
 export function jsonValuesIn(text: string): Loose[] {
-  // Either indented over several lines, or on one.
+  // A value is either indented over several lines, or is all on one line.
   const shapes = /[[{]\r?\n +["{][^]*?^[\]}]|\[?\{".*\}\]?|^\[\]/gm;
   return (stripVTControlCharacters(text).match(shapes) ?? []).map(jsonIn).filter(Boolean);
 }
@@ -123,24 +145,32 @@ export function textOrNothing(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-/** The entries whose keys match. */
+/** The entries of `settings` whose keys match a pattern. */
 export function picked(settings: Loose, keys: RegExp): Record<string, Loose> {
   return Object.fromEntries(Object.entries(settings ?? {}).filter(([key]) => keys.test(key)));
 }
 
-/** ` at HOST`. The rest of a URL can hold a token. */
+/**
+ * The words " at HOST" for a URL. Only the host is shown, since the rest of a URL can hold a token.
+ */
 export function atHost(url: unknown): string {
   return url ? ` at ${URL.parse(`${url}`)?.host ?? "an address of your own"}` : "";
 }
 
-/** Gives a snapshot an empty `.git`, for a client that looks upwards for the top of its repository. */
+/**
+ * Gives a snapshot an empty `.git`, so that a client which searches upwards for its repository
+ * stops there.
+ */
 export function markAsTop(top: string, config: string = ""): void {
   for (const folder of ["objects", "refs"]) makeFolder(`${top}/.git/${folder}`);
   scratchFile(`${top}/.git/HEAD`, "ref: refs/heads/main\n");
   scratchFile(`${top}/.git/config`, config);
 }
 
-/** Writes a file for one run. It may hold keys. */
+/**
+ * Writes a file for one run, and returns its path. Only the owner can read it, since it may hold
+ * keys.
+ */
 export function scratchFile(path: string, text: string): string {
   makeFolder(parentOf(path));
   attempt(`write ${path}`, () => Deno.writeTextFileSync(path, text, { mode: 0o600 }));

@@ -41,8 +41,9 @@ import {
   versionsOf,
 } from "./read_rules.ts";
 
-// No flag turns off Gemini's hooks or the folders that its settings add, so each run gets a home of
-// its own, with the person's login and their choice of model. Its session is removed with that home.
+// Gemini CLI. No flag turns off its hooks, or the extra folders that its settings add. So each
+// drafting run gets a temporary home folder that holds only the person's login and model. The run's
+// session is deleted with that folder.
 
 const TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
 const MODEL_KEY = /^(model|modelConfigs|billing)$/;
@@ -54,9 +55,9 @@ const CONFINING = {
   hooksConfig: { enabled: false },
   skills: { enabled: false },
   tools: { core: TOOLS },
-  // The guides are in the prompt.
+  // The repository's guides are already in the prompt.
   context: { fileName: "no guide" },
-  // Or a rate limit takes four minutes to fail.
+  // Without this limit, a rate-limited run takes four minutes to fail.
   general: { maxAttempts: 2, enableAutoUpdate: false },
 };
 
@@ -71,7 +72,7 @@ decision = "allow"
 priority = 999
 `;
 
-/** What in some settings says where the code goes. */
+/** The settings that choose the model and the account. */
 function providerIn(settings: Loose): Loose {
   return {
     ...picked(settings, MODEL_KEY),
@@ -92,7 +93,7 @@ function isTrusted(user: Loose, { account, checkout }: Workplace): boolean {
   return level?.startsWith("TRUST") ?? false;
 }
 
-/** The one `.env` file that a plain run loads. */
+/** The one `.env` file that Gemini normally loads here. */
 function envFileOf(settings: Loose, { account, checkout }: Workplace): string | undefined {
   const home = realPath(parentOf(GEMINI.folder(account)));
   return [...foldersUpFrom(checkout), home].flatMap((folder) => [
@@ -101,13 +102,16 @@ function envFileOf(settings: Loose, { account, checkout }: Workplace): string | 
   ]).find(exists);
 }
 
-/** Each variable of that file that finds the provider, unless the environment has it. */
+/**
+ * The variables in a `.env` file that choose the provider, except those that the environment
+ * already sets.
+ */
 function variablesIn(
   path: string | undefined,
   provider: Loose,
   { env }: Account,
 ): Record<string, string | undefined> {
-  // A Python environment is often a folder of that name.
+  // `.env` is often a folder, which holds a Python environment.
   const text = path && statTarget(path)?.isFile ? readHostFile(path)! : "";
   return Object.fromEntries(
     Object.entries(parseEnv(text)).filter(([name]) =>
@@ -118,7 +122,10 @@ function variablesIn(
   );
 }
 
-/** Whether the person's policies keep `read_file` from a file, however its path is spelled. */
+/**
+ * A rule that matches the files which the person's policies forbid to `read_file`, by absolute or
+ * relative path.
+ */
 function policyRule(settings: Loose, { account, checkout }: Workplace): Rule {
   const listed = [settings.policyPaths ?? []].flat().map((path) =>
     absolute(expandHome(path, account.home), checkout)
@@ -149,7 +156,7 @@ function policyRule(settings: Loose, { account, checkout }: Workplace): Rule {
     });
   const forbids = (path: string): boolean => {
     const call = `{\0"file_path":${JSON.stringify(path)}\0}`;
-    // Patterns for older versions have no delimiters.
+    // Gemini puts NUL around each argument. Patterns written for older versions do not expect that.
     const matches = ({ pattern }: { pattern: RE2JS }): boolean =>
       [call, call.replaceAll("\0", "")].some((text) => pattern.matcher(text).find());
     return rules.find(matches)?.forbids ?? false;
@@ -189,7 +196,8 @@ function launch(
   for (const name of namesIn(own).filter((name) => LOGIN_FILE.test(name))) {
     Deno.symlinkSync(`${own}/${name}`, `${scratch}/.gemini/${name}`);
   }
-  // It ends Gemini's search for such a file, before that reaches a folder that others can write to.
+  // Gemini searches upwards for a `.env` file. This empty one stops it before a folder that other
+  // users can write to.
   scratchFile(`${parentOf(top)}/.gemini/.env`, "");
   const ide = Object.keys(picked(account.env, /^GEMINI_CLI_IDE_/)).map((name) => [name, undefined]);
   return {
@@ -197,7 +205,7 @@ function launch(
       ...[program, "--approval-mode", "default"],
       ...["--admin-policy", relative(folder, scratchFile(`${scratch}/policy.toml`, POLICY))],
       ...["--allowed-mcp-server-names", `none-${randomHex(12)}`, "-e", "none", "-o", "json"],
-      // Relative, since it would split a path at a comma.
+      // The path is relative, since Gemini would split an absolute one at any comma in it.
       ...folder === top ? [] : ["--include-directories", relative(folder, top)],
       ...model ? ["-m", model] : [],
     ],
@@ -207,7 +215,7 @@ function launch(
       GEMINI_CLI_HOME: scratch,
       GEMINI_CLI_TRUST_WORKSPACE: "true",
     },
-    // It would attach the file that a question names as @path.
+    // An unescaped @path in a question would make Gemini attach that file.
     input: prompt.replaceAll("@", "\\@"),
   };
 }
@@ -247,7 +255,7 @@ const DRAFTER: Drafter = {
         ...[user, all].map((settings) => policyRule(settings, place)),
         ...ignoreRules(all, place),
         ...ignoreRules(user, place),
-        // Gemini would obey the snapshot's copy of it.
+        // `.gemini/` is left out of the snapshot, since Gemini would obey the settings in it.
         ignoring(checkout, "/.gemini"),
       ]),
       guideNames,
@@ -257,7 +265,7 @@ const DRAFTER: Drafter = {
     };
   },
   understand({ stdout, stderr }) {
-    // An error is JSON too, at the end of stderr.
+    // Gemini prints an error as JSON too, at the end of stderr.
     const { response, stats, error, warnings = [] } =
       [...jsonValuesIn(stderr), ...jsonValuesIn(stdout)]
         .findLast((json) => json.response !== undefined || json.error?.message) ?? {};
@@ -265,7 +273,8 @@ const DRAFTER: Drafter = {
     const tokens = numberOrNothing(
       models.reduce((sum, model) => sum + model?.tokens?.total!, models.length ? 0 : NaN),
     );
-    // It gives what it had said so far as its response.
+    // When Gemini stops a run early, it gives the partial text as its response, with only a
+    // warning.
     const stop = warnings.find((warning: string) =>
       /loop detected|turns exceeded|stopped/i.test(warning)
     );
@@ -282,7 +291,7 @@ function allowing(tools: string): string {
 
 function ignoredAllowance({ hooksFile, setting }: Installation): Complaint | undefined {
   const listed = [setting(hooksFile, "policyPaths") ?? []].flat();
-  // Its folder may be spelled from ~ or from a variable.
+  // Only the end of the path is compared, since it may start with ~ or a variable.
   const isOurs = (path: unknown): boolean =>
     /\/\.gemini\/policies(\/|\/coord\.toml)?$/.test(`${path}`);
   if (listed.length === 0 || listed.some(isOurs)) return undefined;

@@ -1,17 +1,22 @@
+// What coord must know about an agent client, such as Claude Code. The code calls a client a host,
+// since it hosts coord's hooks.
 import type { Complaint } from "../../core/errors.ts";
 import type { Account } from "../../core/program.ts";
 import type { Drafter } from "./drafter.ts";
 
 export type HookName = "session-start" | "news" | "pre-tool-use";
 
-/** One of a host's events, and the hook of coord's that it runs. */
+/** One of a host's events, with the coord hook that runs on it. */
 export interface HostEvent {
   event: string;
   hook: HookName;
   matcher?: string;
 }
 
-/** The events as most hosts name them. `guardedTools` matches those that can run or write. */
+/**
+ * The events under the names that most hosts use. `guardedTools` matches the tools that can run a
+ * command or write a file.
+ */
 export function usualEvents(guardedTools?: string): HostEvent[] {
   return [
     { event: "SessionStart", hook: "session-start" },
@@ -21,39 +26,47 @@ export function usualEvents(guardedTools?: string): HostEvent[] {
   ];
 }
 
-/** What an agent may do without asking. */
+/** What an agent may do without the host asking the person. */
 export interface Allowance {
-  /** The first words of each command. */
+  /** The allowed commands, each as its first words. */
   commands: string[][];
-  /** The tools of coord's MCP server, where that is registered. */
+  /** The allowed tools of coord's MCP server, if the server is registered. */
   tools: string[];
-  /** The root, if the sandbox may write to it. */
+  /** The mail root, if the host's sandbox is to allow writing there. */
   writable?: string;
-  /** The rest of what an agent may do, for a host that asks only where it is told to. */
+  /**
+   * The commands and tools that need the person's consent. A host that allows everything by default
+   * must be told of these.
+   */
   asked: Pick<Allowance, "commands" | "tools">;
 }
 
-/** A string in a list of a host's settings. Without `file`, that is the file of the hooks. */
+/**
+ * A string to add to a list in a host's settings. `file` defaults to the file that holds the hooks.
+ */
 export interface ListItem {
   file?: string;
   path: string[];
   item: string;
 }
 
-/** A hook of coord's, as it stands in a host's settings. */
+/** One of coord's hooks, as found in a host's settings. */
 export interface HookEntry {
   event: string;
-  /** The place of its group in the event, and its own in the group. */
+  /** The index of its group within the event, and its index within that group. */
   place: [group: number, hook: number];
   command: string;
   type?: unknown;
   matcher?: unknown;
   timeout?: unknown;
-  /** The command's words, from Deno on. */
+  /** The command's words, starting with the path of Deno. */
   words: string[];
 }
 
-/** What a host is shown, to tell why it would not run coord's hooks. */
+/**
+ * A host's installed hooks and settings, from which its `Host` works out why the hooks would not
+ * run.
+ */
 export interface Installation {
   account: Account;
   hooksFile: string;
@@ -62,13 +75,13 @@ export interface Installation {
   setting: (file: string, ...path: string[]) => unknown;
 }
 
-/** Why coord's hooks do not run. Its problem continues "The hooks…". */
+/** A reason why coord's hooks do not run. `problem` completes the sentence "The hooks…". */
 export interface Obstacle extends Complaint {
-  /** It holds only in some folders. */
+  /** Whether the obstacle applies only in some folders. */
   isLocal?: boolean;
 }
 
-/** An agent's client. Each `file` is relative to its folder. */
+/** An agent client. The paths of its files are relative to `folder`. */
 export interface Host {
   name: string;
   title: string;
@@ -76,36 +89,45 @@ export interface Host {
   hooksFile: string;
   allowsComments?: boolean;
   events: HostEvent[];
-  /** Ten seconds, in the host's unit. */
+  /** A hook's timeout of ten seconds, in the unit that the host uses. */
   timeout: number;
   listItems?(allowance: Allowance): ListItem[];
-  /** Whether it allows what no rule names, so that its rules list what it must ask about. */
+  /**
+   * Whether the host allows whatever no rule names. Its rules must then list what it has to ask
+   * about.
+   */
   allowsByDefault?: boolean;
-  /** For a host that has no place for rules: what its agent does, whatever was chosen. */
+  /**
+   * For a host in which coord cannot install permission rules: a sentence that says when its agent
+   * asks.
+   */
   alwaysAsks?: string;
-  /** A file of rules that is coord's alone. */
+  /** A file of permission rules that only coord writes. */
   rules?: { file: string; text(allowance: Allowance): string };
   /** Whether the agent's commands get their PATH from a login shell. */
   usesLoginShell?: boolean;
-  /** The argument before a first prompt, for a session on the screen. */
+  /** The argument that goes before the first prompt of an interactive session. */
   beforePrompt: string;
   /** The arguments that resume a session on the screen, as a fork where the client can. Absent if it would lose its task. */
   resuming?(session: string): string[];
-  /** The file, and the key in it, of the MCP servers for every project. */
+  /** The file that lists the MCP servers for all projects, and the key of that list. */
   servers: {
     file(account: Account): string;
-    /** One that may hold coord's entry, though the host has ceased to read it. */
+    /** A file that may still hold coord's entry, although the host no longer reads it. */
     formerFile?(account: Account): string;
     key: string;
   };
-  /** Why it would not start coord's server, though that is listed. */
+  /** Why the host would not start coord's MCP server, although the server is registered. */
   serverObstacle?(installation: Installation): Complaint | undefined;
-  /** The command that registers an MCP server. Without one, every install does that. */
+  /**
+   * The host's command that registers an MCP server. If the host has none, every install registers
+   * the server itself.
+   */
   mcpAdd?(server: string[]): string[];
   /** What the person must do before the hooks run. */
   nextStep?: string;
   drafter: Drafter;
   obstacles(installation: Installation): Obstacle[];
-  /** A setting of the person's by which it ignores what an install has allowed. */
+  /** A setting of the person's that makes the host ignore the permissions which coord installed. */
   ignoredAllowance?(installation: Installation, writable?: string): Complaint | undefined;
 }

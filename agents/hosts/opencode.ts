@@ -30,8 +30,9 @@ import {
   settingsInVersions,
 } from "./read_rules.ts";
 
-// OpenCode has plugins where the others have hooks. So coord keeps its hooks and its MCP server in a file
-// of the usual shape, and installs a plugin that obeys that file. OpenCode's own settings stay as they are.
+// OpenCode has plugins where other clients have hooks. So coord writes its hooks and its MCP server
+// to a file in the usual format, and installs a plugin that runs what that file lists. OpenCode's
+// own settings are not edited.
 
 const HOOKS_FILE = "coord-hooks.json";
 const PLUGIN = "plugins/coord.js";
@@ -62,7 +63,8 @@ export const Coord = async ({ directory: cwd }) => {
   const briefings = new Map();
   const briefing = (id) => briefings.get(id) ?? briefings.set(id, run("SessionStart", id)).get(id);
   return {
-    // It only adds a question where there would be none. The person's own rules come later, and win.
+    // The plugin only makes OpenCode ask where it would not have. The person's own rules come
+    // later, and so win.
     async config(config) {
       const { command, args } = mcpServers.coord ?? {};
       if (command) config.mcp = { coord: { type: "local", command: [command, ...args] }, ...config.mcp };
@@ -82,7 +84,7 @@ export const Coord = async ({ directory: cwd }) => {
       const { id, messageID } = parts.at(-1) ?? {};
       if (text && id) parts.push({ id: id + "c", sessionID, messageID, type: "text", synthetic: true, text });
     },
-    // Some models take only one system message.
+    // The briefing is appended to the last system message, since some models accept only one.
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       const { additionalContext: text } = sessionID ? await briefing(sessionID) : {};
       if (text) system.push([system.pop(), text].filter(Boolean).join("\\n\\n"));
@@ -121,7 +123,7 @@ function inlineSettings({ env }: Account): Loose {
   return settingsIn("OPENCODE_CONFIG_CONTENT", env.OPENCODE_CONFIG_CONTENT ?? "");
 }
 
-/** The person's own settings. Of several files, the later one wins. */
+/** The person's own settings, merged. Later files override earlier ones. */
 function ownSettings(account: Account): Loose {
   const { OPENCODE_CONFIG: file, OPENCODE_CONFIG_DIR: folder } = account.env;
   const own = OPENCODE.folder(account);
@@ -137,7 +139,10 @@ function ownSettings(account: Account): Loose {
   ]);
 }
 
-/** Whether OpenCode would refuse a file, or ask. Its last rule that fits decides, and `*` passes a slash. */
+/**
+ * A rule that matches the files which OpenCode would refuse to read, or ask about. The last
+ * matching pattern decides, and `*` also matches a slash.
+ */
 function readRule(permissions: Loose[], { git, account }: Workplace): Rule {
   const fits = (pattern: string, text: string): boolean =>
     new RegExp(
@@ -162,13 +167,17 @@ function readRule(permissions: Loose[], { git, account }: Workplace): Rule {
 
 function frontMatterOf(path: string): Loose {
   const [, yaml = ""] = readHostFile(path)?.match(/^---\s*\n(.*?)\n---/s) ?? [];
-  // OpenCode allows a colon in a description, where YAML does not.
+  // OpenCode accepts an unquoted colon in a description, and YAML does not, so that line is
+  // dropped.
   const document = parseDocument(yaml.replace(/^description:.*/m, "description: |"));
   if (document.errors.length === 0) return document.toJS();
   throw failure(`the front matter of ${path} is not valid YAML`, "mend it");
 }
 
-/** What Markdown files say of the agent that a plain run starts with. The later one wins. */
+/**
+ * The front matter of the Markdown files that define OpenCode's default agent. Later files override
+ * earlier ones.
+ */
 function agentFiles({ default_agent: name = "build" }: Loose, place: Workplace): Loose[] {
   const folders = [
     OPENCODE.folder(place.account),
@@ -185,9 +194,11 @@ function launch(
   own: Loose,
   model?: string,
 ): Launch {
-  // A name that no settings can have given rights to. An agent's rules come after all others.
+  // The agent gets a random name, so that no existing settings can have granted it anything. An
+  // agent's rules override all others.
   const agent = `coord-${randomHex(12)}`;
-  // OpenCode lets every agent read the long outputs of other sessions, unless that very pattern is denied.
+  // OpenCode lets every agent read the saved tool output of other sessions, unless exactly this
+  // pattern is denied.
   const external_directory = {
     "*": "deny",
     [`${account.dataHome}/opencode/tool-output/*`]: "deny",
@@ -246,7 +257,7 @@ const DRAFTER: Drafter = {
       settingsInVersions(place, path).map((version) => merged([own, version]))
     );
     const described = agentFiles(all, place);
-    // It is also the choice of a provider.
+    // A model's name is "provider/model", so it also chooses the provider.
     const model: string | undefined = place.model ?? merged(described).model ??
       all.agent?.[all.default_agent ?? "build"]?.model ?? all.model;
     const provider = model?.split("/")[0];
@@ -287,7 +298,8 @@ const DRAFTER: Drafter = {
     const steps = events.filter(({ type }) => type === "step_finish").map(({ part }) => part);
     const sum = (figure: (step: Loose) => number): number | undefined =>
       numberOrNothing(steps.reduce((total, step) => total + figure(step), 0)) || undefined;
-    // A model whose prices it does not know costs 0 there.
+    // OpenCode reports a cost of 0 for a model whose prices it does not know, so 0 counts as not
+    // reported.
     const cost = {
       usd: sum(({ cost }) => cost),
       tokens: sum(({ tokens }) => tokens?.total),

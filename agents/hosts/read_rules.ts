@@ -6,17 +6,20 @@ import { isRecord } from "../install/json_text.ts";
 import type { Loose, Workplace } from "./drafter.ts";
 import ignore from "ignore";
 
-// Reading a client's settings, and applying its rules against reading to the files of a commit.
+// Reads a client's settings, and applies the client's rules about which files it may not read.
 
-/** Whether a rule covers a file, given by its absolute path. */
+/** Whether a rule forbids reading the file at an absolute path. */
 export type Rule = (path: string) => boolean;
 
-/** An absent file holds no settings. One that cannot be understood is an error, since it may hold a rule. */
+/**
+ * Parses a settings file. A missing file gives no settings. An invalid one throws, since it may
+ * hold a rule that must be obeyed.
+ */
 export function settingsIn(path: string, text: string = readHostFile(path) ?? ""): Loose {
   return parseHostFile(path, text, "loose") ?? {};
 }
 
-/** Later settings win, table by table. */
+/** Merges settings recursively. Later layers override earlier ones. */
 export function merged(layers: Loose[]): Loose {
   const given = layers.filter((layer) => layer !== undefined);
   if (!given.every(isRecord)) return given.at(-1);
@@ -26,30 +29,35 @@ export function merged(layers: Loose[]): Loose {
   );
 }
 
-/** A file of the repository as the checkout has it, and as the commit does. A rule in either holds. */
+/**
+ * A repository file's text in the working tree and in the commit. A rule in either version applies.
+ */
 export function versionsOf({ git, commit }: Workplace, path: string): string[] {
   return [readHostFile(path), textAt(filesOf(git, commit), relative(git.top, path))]
     .filter((text) => text !== undefined);
 }
 
-/** The settings in each of those versions. */
+/** The parsed settings of each version that `versionsOf` returns. */
 export function settingsInVersions(place: Workplace, path: string): Loose[] {
   return versionsOf(place, path).map((text) => settingsIn(path, text));
 }
 
-/** The folders from the top of the checkout down to the mailbox's. */
+/** The folders from the repository's top down to the mailbox's folder. */
 export function foldersDownTo({ git, checkout }: Workplace): string[] {
   return foldersUpFrom(checkout).filter((folder) => isWithin(folder, git.top)).reverse();
 }
 
-/** The lines of a file like `.gitignore`, for what lies below a folder. */
+/** A rule from patterns in `.gitignore` syntax, which are relative to `folder`. */
 export function ignoring(folder: string, lines: string): Rule {
   const patterns = ignore({ allowRelativePaths: true }).add(lines);
   const prefix = folder === "/" ? folder : `${folder}/`;
   return (path) => path.startsWith(prefix) && patterns.ignores(path.slice(prefix.length));
 }
 
-/** A pattern from a folder on. Its plain beginning may lead through links, or out of the folder. */
+/**
+ * A rule from one glob, which is relative to `folder`. The part before the first wildcard is
+ * resolved first, since it may hold symbolic links or "..".
+ */
 export function globRule(folder: string, pattern: string): Rule {
   const parts = pattern.split("/");
   const at = parts.findIndex((part) => /[*?[\\]/.test(part));
@@ -57,6 +65,7 @@ export function globRule(folder: string, pattern: string): Rule {
   return at < 0 ? (path) => isWithin(path, base) : ignoring(base, `/${parts.slice(at).join("/")}`);
 }
 
+/** Combines rules into one test, which takes a path relative to the repository's top. */
 export function forbidding({ git }: Workplace, rules: Rule[]): (path: string) => boolean {
   return (path) => rules.some((rule) => rule(`${git.top}/${path}`));
 }

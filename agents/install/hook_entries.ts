@@ -1,4 +1,5 @@
-// Which entries under "hooks" are coord's own. Everything else is somebody else's, and stays.
+// Finds and edits coord's own entries under "hooks" in a host's settings. All other entries are
+// left as they are.
 import { shellCommand } from "../../core/escape.ts";
 import { CLEAN_START, isCoordScript } from "../../core/program.ts";
 import type { HookEntry, HookName, Host, HostEvent } from "../hosts/host.ts";
@@ -16,14 +17,15 @@ export interface HookSettings {
 }
 
 const WORD = /(?:'[^']*'|\\.|[^\s'\\"$`;&|<>()])+/gs;
-// The words of every command that an install has written, from Deno on, with a NUL between them.
+// Matches every hook command that an install has ever written: its words, starting with Deno's
+// path, joined by NUL.
 const INSTALLED = new RegExp(
   ("^/[^ ]+ run -A --quiet (--no-config|--config [^ ]+/deno\\.json) [^ ]+/cli/main\\.[jt]s " +
     "hook (session-start|news|pre-tool-use)( --summary-only| --(host|root|state|config) [^ ]+)*$")
     .replaceAll(" ", "\0"),
 );
 
-/** What follows the program in an installed command. `INSTALLED` must match it. */
+/** The arguments of an installed hook command. `INSTALLED` must match them. */
 export function hookArguments(
   hook: HookName,
   { host, summaryOnly, placeFlags }: { host: Host; summaryOnly: boolean; placeFlags: string[] },
@@ -39,7 +41,7 @@ export function scriptIn({ words }: Pick<HookEntry, "words">): string {
   return words[words.indexOf("hook") - 1];
 }
 
-/** The hook that an entry runs, and the host that it names, if any. */
+/** The hook that an entry runs, and the value of its --host flag, if it has one. */
 export function purposeOf({ words }: HookEntry): { hook: string; host?: string } {
   const flag = words.indexOf("--host");
   return { hook: words[words.indexOf("hook") + 1], host: flag < 0 ? undefined : words[flag + 1] };
@@ -70,7 +72,10 @@ export function readHookSettings(host: Host, file: string, text: string): HookSe
   return settings;
 }
 
-/** Every hook that has a command; `words` is empty unless coord installed it. */
+/**
+ * Every hook in the settings that has a command. `words` is empty for those that coord did not
+ * install.
+ */
 export function allEntries({ hooks = {} }: HookSettings): HookEntry[] {
   const listed = <T>(value: T[] | undefined): T[] => Array.isArray(value) ? value : [];
   return Object.entries(hooks).flatMap(([event, groups]) =>
@@ -97,6 +102,10 @@ export function ownEntries(settings: HookSettings): HookEntry[] {
   return allEntries(settings).filter(({ words }) => words.length > 0);
 }
 
+/**
+ * Whether the settings also run the shell engine, the shell scripts whose mail folder coord shares.
+ * Its hook then shows the mail.
+ */
 export function hasShellEngine(settings: HookSettings): boolean {
   return allEntries(settings).some(({ event, command, words }) =>
     event === "SessionStart" && words.length === 0 &&
@@ -107,7 +116,10 @@ export function hasShellEngine(settings: HookSettings): boolean {
     );
 }
 
-/** Why a host would not run an entry as it is meant; undefined if it would. */
+/**
+ * Why the host would not run an entry properly, as words that follow "The hooks". Undefined if it
+ * would.
+ */
 export function flawOf(host: Host, entry: HookEntry): string | undefined {
   const { event, type, matcher, timeout = Infinity } = entry;
   const wanted = host.events.find((one) =>
@@ -122,7 +134,10 @@ export function flawOf(host: Host, entry: HookEntry): string | undefined {
   return missesShell ? `do not match the tool ${shellTool}` : undefined;
 }
 
-/** Makes coord's entries the wanted ones. A sound one is changed in its place. */
+/**
+ * Adds, updates and removes coord's entries until they match `wanted`. A working entry is updated
+ * in place.
+ */
 export function setEntries(
   files: HostFiles,
   host: Host,

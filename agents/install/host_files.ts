@@ -31,13 +31,19 @@ import {
 } from "./json_text.ts";
 import { parseTomlText, TOML } from "./toml_text.ts";
 
-/** What an install added, where the files alone cannot tell. Without it, uninstall takes only the hooks. */
+/**
+ * A record of what an install added to a host's files, so that uninstalling can undo exactly that.
+ * Without a receipt, only the hooks are removed.
+ */
 export interface Receipt {
   hooksFile?: string;
   items: Required<ListItem>[];
-  /** The objects and arrays that it made. */
+  /** The JSON objects and arrays that the install created. */
   containers: JsonPath[];
-  /** The files that were blank, with their text, or absent. */
+  /**
+   * The files that held no settings before the install: their white space, or null if they did not
+   * exist.
+   */
   blank: Record<string, string | null>;
   folders: string[];
   allowsSend?: boolean;
@@ -45,7 +51,7 @@ export interface Receipt {
   hasServer?: boolean;
 }
 
-/** A stored receipt may say in two other ways which containers were made. */
+/** Receipts from 0.1.0 can record the created containers in two other fields. */
 interface StoredReceipt extends Receipt {
   items: (Required<ListItem> & { inserted?: string })[];
   madeServerList?: boolean;
@@ -82,7 +88,7 @@ export function refuseFile(path: string, cause: string): CoordError {
   );
 }
 
-/** The file's very text, with its BOM; undefined when it is absent. */
+/** A file's exact text, including any byte order mark. Undefined if the file does not exist. */
 export function readHostFile(path: string): string | undefined {
   const bytes = attemptRead(path, () => statIfPresent(path) && Deno.readFileSync(path));
   try {
@@ -97,7 +103,8 @@ export function parseHostFile(path: string, text: string, dialect: Dialect = "js
   try {
     return isToml ? parseTomlText(text) : parseJsonText(text.trim() ? text : "{}", dialect);
   } catch (error) {
-    // Only the place: the parser's message may quote the file, which can hold keys.
+    // Only the position is reported. The parser's message may quote the file, which can hold API
+    // keys.
     const { line, column } = error as { line?: number; column?: number };
     const place = line === undefined ? "" : ` (line ${line} column ${column})`;
     throw refuseFile(path, `is not valid ${isToml ? "TOML" : "JSON"}${place}`);
@@ -112,10 +119,10 @@ function editorOf(path: string): TextEditor {
   return path.endsWith(".toml") ? TOML : JSON_TEXT;
 }
 
-/** Returns the function that puts the old file back. */
+/** Writes a file, and returns a function that restores its old content. */
 function writeHostFile(path: string, text: string): () => void {
   try {
-    // A host may later keep keys in a file that coord has made.
+    // A new file is private, since the host may later store API keys in it.
     return editFile(path, text, exists(path) ? undefined : 0o600);
   } catch (thrown) {
     const isRefused = /^(EROFS|EACCES|EPERM)$/.test(errorCode((thrown as Error).cause) ?? "");
@@ -133,7 +140,7 @@ export function removeIfEmpty(folder: string): void {
   if (isPlain && listIfPresent(folder).length === 0) removeIfPresent(folder);
 }
 
-/** A host's files while they are being changed. Nothing is written until all are worked out. */
+/** Pending edits to a host's files. Nothing is written until `save`. */
 export class HostFiles {
   readonly receipt: Receipt;
   readonly hadReceipt: boolean;
@@ -166,7 +173,10 @@ export class HostFiles {
     return this.receipt.containers.some((made) => `${made}` === `${container}`);
   }
 
-  /** Appends to a list, or with `key` adds to an object. It makes whatever that lacks on the way. */
+  /**
+   * Appends a value to the list at `path`, or with `key` adds it to the object there. Missing
+   * containers are created.
+   */
   add(file: string, path: string[], value: unknown, key?: string): void {
     const found = this.valueAt(file, path);
     if (found === undefined && path.length > 0) {
@@ -179,7 +189,7 @@ export class HostFiles {
     this.set(file, editorOf(file).withAdded(this.text(file), path, value, key));
   }
 
-  /** Removes a value, and the containers around it that coord has made and that are empty then. */
+  /** Removes a value, and any enclosing container that coord created and that is now empty. */
   remove(file: string, path: JsonPath): void {
     const editor = editorOf(file);
     const around = path.slice(0, -1);
@@ -192,7 +202,7 @@ export class HostFiles {
     }
   }
 
-  /** What a host is shown of its files, as they will be. */
+  /** The host's hooks and settings as they will be after `save`. */
   installation(entries: HookEntry[]): Installation {
     const { hooksFile } = this;
     const setting = (file: string, ...path: string[]): unknown =>
@@ -200,7 +210,9 @@ export class HostFiles {
     return { hooksFile, entries, setting, account: this.account };
   }
 
-  /** Each file that differs, with its new text; undefined for one that goes. */
+  /**
+   * Each changed file with its new text. The text is undefined for a file that is to be deleted.
+   */
   changes(): [path: string, text: string | undefined][] {
     return [...this.#after].map(([path, text]): [string, string | undefined] => {
       const before = this.#before.get(path);
@@ -209,11 +221,15 @@ export class HostFiles {
     }).filter(([path, text]) => text !== this.#before.get(path));
   }
 
-  /** The receipt goes first and last, so that an interrupted change can be repeated. */
+  /**
+   * Writes the edits. An install writes its receipt first, and an uninstall deletes it last, so
+   * that either can be repeated after an interruption.
+   */
   save(keepsReceipt: boolean): void {
     const { receipt } = this;
     const changes = this.changes();
-    // No edit of coord's may leave a host with settings that it cannot read.
+    // Each new text is parsed first, so that no edit can leave a host with settings that it cannot
+    // read.
     for (const [path, text] of changes) {
       if (text && /\.(json|toml)$/.test(path)) parseHostFile(path, text);
     }
@@ -225,13 +241,14 @@ export class HostFiles {
         if (!receipt.folders.includes(folder)) receipt.folders.push(folder);
       }
     }
-    // A file that refuses the change leaves the others as they were.
+    // If one file cannot be written, the files before it are restored.
     using undos = new DisposableStack();
     if (!this.hadReceipt) undos.defer(() => this.#removeFolders());
     if (keepsReceipt) {
       undos.defer(editFile(this.#receiptPath, `${JSON.stringify(receipt, null, 2)}\n`, 0o600));
     }
-    // A file that coord made may have become a link into somebody's dotfiles.
+    // A file that coord created may since have become a link into the person's dotfiles. It is then
+    // emptied, not deleted.
     const { going = [], staying = [] } = Object.groupBy(
       changes,
       ([path, text]) => text === undefined && !Deno.lstatSync(path).isSymlink ? "going" : "staying",
@@ -246,7 +263,7 @@ export class HostFiles {
     });
   }
 
-  /** Those that coord has made, if they are empty. */
+  /** Removes the folders that the install created, if they are empty. */
   #removeFolders(): void {
     const receipts = parentOf(this.#receiptPath);
     [...this.receipt.folders.toSorted().reverse(), receipts, parentOf(receipts)].forEach(

@@ -24,11 +24,11 @@ import { allowanceFor, setListItems, setRules } from "./permissions.ts";
 
 export interface HooksRequest {
   account: Account;
-  /** Without one, it is the host that the installed hooks name, or else Claude Code. */
+  /** The default is the host that the installed hooks name, or else Claude Code. */
   host?: Host;
-  /** The file of the hooks, if that is not the host's usual one. */
+  /** The file that holds the hooks, if it is not the host's usual one. */
   file?: string;
-  /** Work out the result, and write nothing. */
+  /** Whether to work out the result without writing anything. */
   check?: boolean;
 }
 
@@ -37,32 +37,32 @@ export interface InstallHooksRequest extends HooksRequest {
   allowSend?: boolean;
   summaryOnly?: boolean;
   root: string;
-  /** The words that lead a hook to this root, state and settings. */
+  /** The --root, --state and --config flags that each hook's command needs. */
   placeFlags: string[];
-  /** The command of the MCP server. One that is registered is kept current. */
+  /** The command that starts coord's MCP server. A registered server is updated to it. */
   server: string[];
-  /** Register it if it is not. */
+  /** Whether to register the MCP server if it is not registered yet. */
   addsServer?: boolean;
 }
 
 export interface HooksChange {
   file: string;
-  /** The new text of the file of the hooks. */
+  /** The new text of `file`. */
   text: string;
-  /** The files that differ, with their new texts. */
+  /** Each changed file with its new text, or with undefined if it is deleted. */
   changes: [path: string, text: string | undefined][];
   host: Host;
-  /** The file of the MCP servers, unless these are one project's hooks. */
+  /** The file that lists MCP servers. Undefined when the hooks are for one project only. */
   serversFile?: string;
   warnings: Complaint[];
 }
 
-/** A host's files, as they were found. */
+/** A host's files as they were before the change. */
 interface Opened {
   files: HostFiles;
   host: Host;
   settings: HookSettings;
-  /** Absent for one project's file of hooks. */
+  /** Undefined when the hooks are for one project only. */
   servers?: ServerList;
 }
 
@@ -84,7 +84,7 @@ function open(
   };
 }
 
-/** Sets the hooks and the permissions; given neither, it removes them. */
+/** Sets coord's hooks and permissions. Given neither, it removes them. */
 function change(
   { files, host, settings, servers }: Opened,
   hooks: Hook[],
@@ -92,7 +92,7 @@ function change(
 ): HooksChange {
   const { hooksFile: file, receipt } = files;
   const before = ownEntries(settings);
-  // Hooks with no receipt are from the first release, which made their containers.
+  // The earliest builds wrote no receipt, so the containers around their hooks count as coord's.
   if (before.length > 0 && !files.hadReceipt) {
     receipt.containers.push(["hooks"], ...before.map(({ event }) => ["hooks", event]));
   }
@@ -133,7 +133,7 @@ function wantedAllowance(
   return allowanceFor(programs, hasServer, allowsSend ? realPath(root) : undefined);
 }
 
-/** A person's own rules may allow what coord's do not. */
+/** Whether the installed rules, including the person's own, let the agent send without asking. */
 function rulesAllowSending({ files, host }: Opened): boolean {
   const rules = host.rules && !host.allowsByDefault
     ? files.text(`${parentOf(files.hooksFile)}/${host.rules.file}`)
@@ -149,7 +149,7 @@ export interface InstalledHooks extends HooksChange {
   besideShellEngine: boolean;
   allowsSend: boolean;
   hasServer: boolean;
-  /** The host will ignore some of what was allowed. One of the warnings says why. */
+  /** Whether the host will ignore some of the permissions. One of the warnings then says why. */
   isAllowanceIgnored: boolean;
 }
 
@@ -160,17 +160,19 @@ function keptOfPerson(file: string, what: string, remedy: string): Complaint {
 export function installHooks(request: InstallHooksRequest): InstalledHooks {
   const opened = open(request);
   const { files, host, settings, servers } = opened;
-  // A repeat that names no host is an upgrade, and keeps what was chosen.
+  // Installing again without naming a host is an upgrade, which keeps the earlier choice.
   const allowsSend = request.allowSend || (!request.host && files.receipt.allowsSend === true);
   files.receipt.allowsSend = allowsSend;
-  // Set-up, which alone adds the server, names its hosts but has no such choice.
+  // "coord setup" names a host too, but has no --summary-only flag, so it keeps the earlier choice.
+  // Only that command sets `addsServer`.
   if (request.summaryOnly || (request.host && !request.addsServer)) {
     files.receipt.summaryOnly = request.summaryOnly;
   }
   const wantsServer = servers &&
     (request.addsServer || !host.mcpAdd || ownServer(files, servers));
   const hasServer = Boolean(wantsServer && setServer(files, servers, request.server));
-  // One that a host has dropped stays on record, so that doctor can say so.
+  // If the host has dropped the server, the receipt still lists it, so that doctor can report the
+  // loss.
   if (wantsServer) files.receipt.hasServer = hasServer;
   const allowance = wantedAllowance(request, { allowsSend, hasServer });
   const changed = change(opened, wantedHooks(opened, request), allowance);

@@ -11,7 +11,10 @@ export function hooksFileOf(host: Host, account: Account): string {
   return absolute(`${host.folder(account)}/${host.hooksFile}`);
 }
 
-/** The hosts that are on PATH, or have files. The default root alone makes Claude Code's folder. */
+/**
+ * The hosts that are on PATH or have files of their own. A folder named "coord" does not count,
+ * since the default mail root lies in Claude Code's folder.
+ */
 export function hostsSeen(account: Account): Host[] {
   return Object.values(HOSTS).filter((host) =>
     findOnPath(host.name, account.env.PATH) ||
@@ -28,16 +31,22 @@ export function isSendingAllowed(
   return new HostFiles(file, account).receipt.allowsSend === true;
 }
 
-/** A host's file of hooks, with the account in which the host finds it. */
+/** One file of hooks, with its host and the environment in which the host reads that file. */
 export interface Profile {
   host: Host;
   account: Account;
   file: string;
-  /** For another profile than this shell's: the variable that chooses it, as `NAME=folder`. */
+  /**
+   * The variable that selects this profile, as `NAME=folder`, unless the current shell already
+   * selects it.
+   */
   chosenBy?: string;
 }
 
-/** A receipt that does not name its file of hooks is named by that file's hash, and lists files near it. */
+/**
+ * The hooks file that a receipt belongs to. An older receipt does not say, but its own name is the
+ * hash of that path, which is looked for near the files that it lists.
+ */
 function hooksFileFor(receiptPath: string): string | undefined {
   const { items = [], blank = {}, hooksFile } = readReceipt(receiptPath) ?? {};
   return hooksFile ?? [...items.map(({ file }) => file), ...Object.keys(blank)]
@@ -65,7 +74,9 @@ function profileAt(file: string, own: Account): Profile {
     : { host, file, account: accountAt(folder), chosenBy: `${variable}=${folder}` };
 }
 
-/** Each host as this shell has it, and every other profile or project that an install has been in. */
+/**
+ * Each host's profile in the current shell, and every other profile or project that has a receipt.
+ */
 export function profilesOf(account: Account): Profile[] {
   const usual = Object.values(HOSTS).map((host) => ({
     host,

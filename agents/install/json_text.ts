@@ -1,9 +1,10 @@
-// Edits JSON as text, so that each byte which is not ours stays, and each edit can be taken back.
+// Edits JSON as text, so that the person's formatting and comments survive, and each edit can be
+// undone exactly.
 import { type AnyNode, evaluate, parse, type ValueNode } from "@humanwhocodes/momoa";
 
 export type JsonPath = (string | number)[];
 
-/** What a file may hold besides JSON: nothing, comments, or those and a comma after a last entry. */
+/** "json" is strict, "jsonc" allows comments, and "loose" also allows trailing commas. */
 export type Dialect = "json" | "jsonc" | "loose";
 
 function treeOf(text: string, dialect: Dialect = "loose"): ValueNode {
@@ -28,7 +29,7 @@ function childrenOf(node: ValueNode): (AnyNode & { value: ValueNode })[] {
   return node.type === "Object" ? node.members : node.type === "Array" ? node.elements : [];
 }
 
-/** Of two keys of one name the last counts, as it does for the hosts. */
+/** The index of a child. Of duplicate keys the last counts, as it does for the hosts. */
 function indexIn(node: ValueNode, key: string | number): number {
   if (node.type !== "Object") return Number(key);
   return node.members.findLastIndex(({ name }) => name.type === "String" && name.value === key);
@@ -42,7 +43,7 @@ function spanOf({ loc }: AnyNode): [start: number, end: number] {
   return [loc.start.offset, loc.end.offset];
 }
 
-/** A line break, and the indentation of the line that holds an offset. */
+/** A line break followed by the indentation of the line at `offset`. */
 function breakAt(text: string, offset: number): string {
   const [indent] = text.slice(text.lastIndexOf("\n", offset) + 1).match(/^[ \t]*/)!;
   return (text.includes("\r\n") ? "\r\n" : "\n") + indent;
@@ -71,7 +72,9 @@ export function withReplaced(text: string, path: JsonPath, value: string | numbe
   return text.slice(0, start) + JSON.stringify(value) + text.slice(end);
 }
 
-/** What must stay of the space beside a value that goes: nothing, unless it holds a comment. */
+/**
+ * The text to keep from the gap beside a removed value: its comments, or nothing if it has none.
+ */
 function commentsIn(gap: string): string {
   const rest = gap.replace(/(\/\/.*|\/\*[^]*?\*\/)|,/g, "$1");
   return rest.trim() === "" ? "" : rest;

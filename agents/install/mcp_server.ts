@@ -3,8 +3,8 @@ import type { Account } from "../../core/program.ts";
 import type { Host } from "../hosts/host.ts";
 import type { HostFiles } from "./host_files.ts";
 
-// coord's entry among a host's MCP servers. It is edited as text, since the host's own "mcp add" and
-// "mcp remove" rewrite the whole file.
+// Adds and removes coord's entry in a host's list of MCP servers. The file is edited as text, since
+// the hosts' own "mcp add" and "mcp remove" reformat all of it.
 
 const NAME = "coord";
 
@@ -13,18 +13,23 @@ interface Entry {
   args?: unknown;
 }
 
-/** Where a host lists its servers. */
+/** The file and the key under which a host lists its MCP servers. */
 export interface ServerList {
   file: string;
   key: string;
 }
 
-/** It runs coord by its paths, as only coord's installs have spelled it. */
+/**
+ * Whether coord installed an entry. Only an install starts the server by the path of its script.
+ */
 function isOwn(entry?: Entry): boolean {
   return /\/cli\/main\.[jt]s","mcp"/.test(JSON.stringify(entry?.args) ?? "");
 }
 
-/** A file that does not name coord is not parsed, so that its faults stop nothing. */
+/**
+ * The entry that coord installed, if any. A file that does not mention coord is not parsed, so a
+ * syntax error in it stops nothing.
+ */
 export function ownServer(files: HostFiles, { file, key }: ServerList): Entry | undefined {
   const entry = /cli\/main\.[jt]s/.test(files.text(file))
     ? files.valueAt(file, [key, NAME]) as Entry
@@ -32,7 +37,10 @@ export function ownServer(files: HostFiles, { file, key }: ServerList): Entry | 
   return isOwn(entry) ? entry : undefined;
 }
 
-/** Keeps what a person has added to the entry. False if its name is taken by one of their own. */
+/**
+ * Adds or updates coord's entry, and keeps any fields that the person added. Returns false if the
+ * person has a server of their own by that name.
+ */
 export function setServer(
   files: HostFiles,
   { file, key }: ServerList,
@@ -50,9 +58,10 @@ export function setServer(
 export function removeServer(files: HostFiles, list: ServerList): void {
   const { file, key } = list;
   if (!ownServer(files, list)) return;
-  // A table that only its members imply is nobody's, and must not be left behind.
-  const isAgentDraft = new RegExp(`^\\s*\\[?"?${key}"?\\s*[\\]=]`, "m").test(files.text(file));
-  if (file.endsWith(".toml") && !isAgentDraft) files.receipt.containers.push([key]);
+  // In TOML, [servers.coord] implies a [servers] table. Unless the file spells that table out, it
+  // must go with its last member.
+  const isSpelledOut = new RegExp(`^\\s*\\[?"?${key}"?\\s*[\\]=]`, "m").test(files.text(file));
+  if (file.endsWith(".toml") && !isSpelledOut) files.receipt.containers.push([key]);
   files.remove(file, [key, NAME]);
 }
 

@@ -1,4 +1,5 @@
-// What an install lets an agent do without asking, and how that is taken back.
+// The permissions that an install gives an agent, and how they are written to and removed from a
+// host's settings.
 import { shortHash } from "../../core/hash.ts";
 import { parentOf } from "../../core/paths.ts";
 import { isPersons, RIGHTS, RULED_COMMANDS } from "../../mail/who/rights.ts";
@@ -6,7 +7,10 @@ import type { Allowance, ListItem } from "../hosts/host.ts";
 import { MCP_TOOLS } from "../mcp/tools.ts";
 import type { HostFiles } from "./host_files.ts";
 
-/** `programs` are the ways in which an agent may be told to start coord. */
+/**
+ * What an agent may do without asking. `programs` lists the commands that start coord. The agent
+ * may send only if `writable` is given.
+ */
 export function allowanceFor(
   programs: string[][],
   hasServer: boolean,
@@ -15,7 +19,7 @@ export function allowanceFor(
   const allowed = RULED_COMMANDS.filter((name) =>
     writable === undefined ? RIGHTS[name] === "read" : !isPersons(name)
   );
-  // A host matches first words, so "order" covers "order send".
+  // A host matches a command by its first words, so a rule for "order" also covers "order send".
   const names = allowed.filter((name) =>
     RIGHTS[name] === "read" || !allowed.some((other) => name.startsWith(`${other} `))
   );
@@ -38,7 +42,10 @@ function placeOf(files: HostFiles, { file, path, item }: Required<ListItem>): nu
   return [files.valueAt(file, path)].flat().lastIndexOf(item);
 }
 
-/** An item that a person had put there is not added, and so is never taken. */
+/**
+ * Adds the wanted items, and removes those that an earlier install added and that are no longer
+ * wanted. An item that the person wrote is never removed.
+ */
 export function setListItems(files: HostFiles, wanted: ListItem[]): void {
   const { hooksFile, receipt } = files;
   const items = wanted.map(({ file, path, item }) => (
@@ -65,7 +72,10 @@ function signed(path: string, rules: string): string {
   }).\n${rules}`;
 }
 
-/** Writes the file of rules, or empties it. False if it is a person's, and was kept. */
+/**
+ * Writes coord's file of rules, or empties it. Returns false, and changes nothing, if the person
+ * has written or edited that file.
+ */
 export function setRules(files: HostFiles, path: string, rules: string | undefined): boolean {
   const text = files.text(path);
   if (text !== "" && text !== signed(path, text.slice(text.indexOf("\n") + 1))) return false;

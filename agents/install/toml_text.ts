@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 import type { Loose } from "../hosts/drafter.ts";
 import { type JsonPath, type TextEditor, valueAt } from "./json_text.ts";
 
-// The edits of json_text.ts, for TOML. They too leave every other byte alone.
+// The edits of json_text.ts, for TOML. These too preserve formatting and comments.
 
 export function parseTomlText(text: string): unknown {
   return parse(text, { integersAsBigInt: "asNeeded" });

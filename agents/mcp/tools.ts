@@ -44,22 +44,22 @@ import { fenced, fencedInbox, fencedMessage, ordersLines, SAFE_BYTES } from "../
 import { quotedName } from "../hooks/notice.ts";
 import { betweenMarkers } from "../markers.ts";
 
-/** A tool that an agent calls. `run` returns the lines of its result. */
+/** One tool of coord's MCP server. `run` returns the lines of its result. */
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   input: Shape;
-  /** The command whose right it shares. */
+  /** The command whose permission the tool shares. */
   command: Exclude<RuledCommand, PersonsCommand>;
   run(
     workspace: Workspace,
     actor: Actor,
     input: z.infer<z.ZodObject<Shape>>,
-    /** The environment for a desktop notifier. */
+    /** The environment in which a desktop notification is sent. */
     env: Record<string, string>,
   ): string[] | Promise<string[]>;
 }
 
-// Within the two minutes after which the first of the hosts gives up on a call.
+// The most impatient client gives up on a tool call after two minutes.
 const LONGEST_WAIT = 95 * SECOND;
 const USUAL_WAIT_SECONDS = 60;
 const id = z.string().describe("A message's id");
@@ -98,7 +98,10 @@ function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
   return definition as unknown as Tool;
 }
 
-/** A heading for each message, with its subject inside the fence. */
+/**
+ * A list of messages: a heading for each, and its sender and subject as quoted text. `none` is the
+ * line for an empty list.
+ */
 function rows(entries: [message: Message, fact: string][], none: string): string[] {
   if (entries.length === 0) return [none];
   const lines = entries.flatMap(([message, fact]) => [

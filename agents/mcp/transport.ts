@@ -1,4 +1,5 @@
-// The SDK's own transport drops a wrong line in silence, and stops listening after a long one.
+// The MCP server's transport. The SDK's own drops an invalid line without a reply, and stops
+// reading after a long one.
 import {
   isJSONRPCRequest,
   type JSONRPCMessage,
@@ -8,17 +9,17 @@ import {
 import { readLines } from "../../core/streams.ts";
 import { jsonIn } from "../hosts/drafter.ts";
 
-// Room for the largest body, with each of its bytes escaped.
+// Enough for the largest message body, even if each of its bytes is escaped.
 const LONGEST_LINE = 8 * 1024 * 1024;
 
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 
-/** JSON-RPC, a message to a line. Each line that is no message gets an error. */
+/** JSON-RPC with one message on each line. An invalid line gets an error response. */
 export class LineTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
-  /** The requests that have been neither answered nor cancelled. */
+  /** The ids of the requests that have been neither answered nor cancelled. */
   readonly #open = new Set<unknown>();
 
   constructor(
@@ -50,7 +51,8 @@ export class LineTransport implements Transport {
 
   #receive(line: string): void {
     if (line.length > LONGEST_LINE) {
-      // The SDKs put the id first or last. With it, the caller need not wait for its time-out.
+      // The line is too long to parse, but the SDKs put the id first or last. An error with that id
+      // saves the caller from waiting for its timeout.
       const [, id = "null"] = line.match(/^\{[^{]{0,200}?"id":\s*(\d+|"[^"\\]*")/) ??
         line.slice(-200).match(/"id":\s*(\d+|"[^"\\]*")[^{}]*\}\s*$/) ?? [];
       return this.#refuse(
@@ -73,7 +75,7 @@ export class LineTransport implements Transport {
     this.onmessage?.(this.mend(message));
   }
 
-  /** Returns when the input has ended. */
+  /** Handles each line of the input, and returns when the input ends. */
   async read(input: ReadableStream<Uint8Array>): Promise<void> {
     for await (const line of readLines(input, { unfinished: true, longest: LONGEST_LINE })) {
       this.#receive(line);

@@ -12,18 +12,20 @@ import { runGroup } from "./process_group.ts";
 import { scratchFolder } from "./scratch.ts";
 import type { Source } from "./source.ts";
 
-// One run of an agent, from its start to what its output means.
+// Runs an agent once, and turns its output into an answer or an error.
 
 export const MAX_ANSWER_BYTES = 16 * 1024;
 
-/** A failure that every other question would meet too. */
+/**
+ * A failure that would stop every other question on the same account too, such as a missing login.
+ */
 export class CommonFailure extends CoordError {}
 
 export interface AskOptions extends Pick<AgentRun, "top" | "folder" | "prompt" | "budget"> {
   isSecondReader?: boolean;
   source: Source;
   signal: AbortSignal;
-  /** Is told what the run took, even if it then fails. */
+  /** Called with the run's cost, even if the run then fails. */
   onSpent(spent: Cost & { time: number; hasReachedModel: boolean }): void;
 }
 
@@ -34,7 +36,8 @@ const NO_LOGIN =
   /not logged in|\/login|\b401\b|unauthori[sz]ed|api[ _-]?key|auth(entication| method)|missing environment variable|token.{0,12}(revoked|expired)|credentials/i;
 const NO_MODEL = /selected model|model.{0,60}(not found|not exist|not supported)|model_not_found/i;
 const UNKNOWN_FLAG = /unknown (option|argument)|unexpected argument|unrecognized|invalid value/i;
-// A wrapper can print a client's complaint as if it were the answer, and exit 0.
+// Matches a client's error message. A wrapper script can print one as if it were the answer, and
+// exit 0.
 const COMPLAINT =
   /^(?:.*\n){0,3}((?:you.ve (?:hit|reached) your .*limit|[\w -]{0,20}limit reached ?[·∙|]|credit balance is too low|api error: \d|not logged in ·|invalid api key ·|oauth token (?:revoked|has expired)|there.s an issue with the selected model).*)$/i;
 // deno-lint-ignore no-control-regex
@@ -70,14 +73,17 @@ function inALine(text: string): string {
   return shortened(stripVTControlCharacters(text.slice(0, 4000)).replace(/\s+/g, " ").trim(), 300);
 }
 
-/** An older client can take every flag, and still not keep to them. */
+/**
+ * Throws if the client is too old to confine. An older one can accept every flag and still not obey
+ * them.
+ */
 export async function checkVersion(
   { name, program, drafter: { leastVersion } }: Agent,
   ask: AgentRun["ask"],
 ): Promise<void> {
   if (leastVersion === undefined) return;
   const { stdout, stderr } = await ask([program!, "--version"]);
-  // Not the "v22.1.0" that a version manager prints.
+  // The pattern skips the "v22.1.0" that a Node version manager may print.
   const version = stripVTControlCharacters(stdout).match(/(?<=^|cli )\d+\.\d+\.\d+/gim)?.at(-1);
   if (version && version.localeCompare(leastVersion, "en", { numeric: true }) >= 0) return;
   throw commonFailure(
@@ -90,7 +96,10 @@ export async function checkVersion(
 
 const versionChecks = new WeakMap<Agent, Promise<void>>();
 
-/** What the client said. One that ends badly after a whole answer has still answered. */
+/**
+ * Runs the client and returns its answer. A complete answer counts even if the client then exits
+ * with an error.
+ */
 async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   const { name, program, drafter, timeout } = agent;
   const { top, folder, prompt, budget, source: { setup, checkout, account } } = options;
@@ -108,7 +117,8 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
 
   const signal = AbortSignal.any([options.signal, late.signal]);
   const run = ({ command, env, ...more }: Launch): ReturnType<typeof runGroup> => {
-    // With CLAUDECODE, which people's IDE terminals set, Claude Code takes itself for nested.
+    // CLAUDECODE is unset, since IDE terminals set it, and Claude Code then behaves as if it were
+    // nested in another session.
     const all = {
       ...account.env,
       CLAUDECODE: undefined,
@@ -159,9 +169,11 @@ export async function askAgent(
 ): Promise<string> {
   const answer = await runAgent(agent, options);
   const flawed = (what: string): CoordError => failure(`the answer of ${agent.name} ${what}`, "");
-  // A known client answers in JSON, so a replacement mark there is one that the model has quoted.
+  // U+FFFD means invalid UTF-8 only from agent_command. In a known client's JSON, the model has
+  // quoted it.
   if ((agent.isConfined ? /\0/ : /[\0\ufffd]/).test(answer)) throw flawed("is not text");
-  // Some models think aloud first. The snapshot's path means nothing to the asker.
+  // Some models print their reasoning first, which is dropped. Paths are made relative, since the
+  // snapshot's location means nothing to the asker.
   const body = answer.replace(COLOUR, "").replace(/^\s*<(think|thinking)>[^]*?<\/\1>/, "").replace(
     /^\s*\n/,
     "",

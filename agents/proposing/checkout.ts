@@ -15,8 +15,9 @@ function workingTree(path: string): string | undefined {
 }
 
 /**
- * The folder in which a mailbox's agent may be started. Any agent can write a `.origin`, so that
- * folder must itself answer to the mailbox, and hold no more than a repository does.
+ * The checkout in which a mailbox's agent may be started. Any agent can write a `.origin` file, so
+ * its path is checked: the folder must map back to the mailbox, and must not contain the home, mail
+ * or state folder.
  */
 export function checkoutOf(
   workspace: Workspace,

@@ -8,11 +8,13 @@ import type { Drafter } from "../hosts/drafter.ts";
 import { hostNamed, HOSTS } from "../hosts/known_hosts.ts";
 
 export interface Agent {
-  /** What a draft names as its author. */
+  /** The name that a draft records as its author. */
   name: string;
-  /** Undefined when it is not installed. */
+  /** The path of its program. Undefined if it is not installed. */
   program?: string;
-  /** Whether coord can keep it to reading the snapshot. */
+  /**
+   * Whether coord can restrict it to reading the snapshot. False for the `agent_command` setting.
+   */
   isConfined: boolean;
   drafter: Drafter;
   model?: string;
@@ -44,7 +46,10 @@ function ownCommand([word, ...args]: string[], { env }: Account): Runner {
   };
 }
 
-/** The name of the client to start: the one that is asked for, or set, or the only one installed. */
+/**
+ * The client to start: the one that was asked for, else the one in the settings, else the only one
+ * that is installed.
+ */
 export function clientName(
   { agent }: Settings,
   { env }: Account,

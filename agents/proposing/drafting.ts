@@ -12,7 +12,7 @@ export const USUAL_JOBS = 4;
 
 export interface DraftingOptions {
   jobs?: number;
-  /** Is awaited before each run. */
+  /** Called, and awaited, before each run. */
   onBegin?(question: Message): Promise<void>;
   onEnd(attempt: Attempt): void;
 }
@@ -20,15 +20,18 @@ export interface DraftingOptions {
 interface Job extends Errand {
   snapshot: SharedSnapshot;
   hasBegun?: boolean;
-  /** The failure of another run that this one would share. */
+  /**
+   * Set when another run has met a failure that this one would meet too. This one is then not
+   * started.
+   */
   calledOff?: string;
 }
 
-/** Runs drafters, several at once and in the order given, for `propose` and for triage. */
+/** Runs drafting agents for `propose` and for triage, several at once, in the order given. */
 export class Drafting {
-  /** By their ids, the questions that are with an agent, or in line for one. */
+  /** The questions that are being drafted or are queued, by id. */
   readonly busy = new Map<string, Job>();
-  /** By a question's id, why its last run failed or never began. */
+  /** Why a question's last run failed or never started, by the question's id. */
   readonly failures = new Map<string, string>();
   readonly #stop = new AbortController();
   readonly #batches: Promise<unknown>[] = [];
@@ -42,7 +45,10 @@ export class Drafting {
     return this.#stop.signal.aborted;
   }
 
-  /** It throws at once if the state could not keep a draft, so that nothing is paid for in vain. */
+  /**
+   * Queues some runs, and resolves when all have ended. It throws at once if the state folder
+   * cannot be opened, so that no run is paid for in vain.
+   */
   run(errands: Errand[], options: Omit<ProposeOptions, "signal" | "snapshot">): Promise<Attempt[]> {
     openState(this.workspace.state, this.workspace.root);
     const snapshots = new Map<string, SharedSnapshot>();
@@ -77,7 +83,7 @@ export class Drafting {
       : { question, outcome: "not started" };
     const why = attempt.outcome === "failed" ? attempt.reason : !job.hasBegun && job.calledOff;
     if (why) this.failures.set(id, why);
-    // Another repository may use another account.
+    // Only runs on the same account are called off. Another repository may use another account.
     const billing = ({ source }: Job): string | undefined => orNull(source)?.setup.billing;
     for (const other of attempt.commonFailure ? this.busy.values() : []) {
       if (billing(other) === billing(job)) other.calledOff = attempt.commonFailure;
@@ -88,7 +94,7 @@ export class Drafting {
     return attempt;
   }
 
-  /** Returns once no agent is left. */
+  /** Stops all runs, and returns once their processes have ended. */
   async stop(): Promise<void> {
     this.#stop.abort();
     await Promise.all(this.#batches);

@@ -6,8 +6,8 @@ import { someOf } from "../../core/words.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Source } from "./source.ts";
 
-// The guides that tell an agent about a repository. A confined client loads few or none, so coord
-// puts them in the prompt.
+// A guide is a file such as AGENTS.md, which tells an agent about a repository. A confined client
+// loads few guides or none, so coord puts them in the prompt.
 
 const MOST_BYTES = 48 * 1024;
 const MOST_NAMED = 30;
@@ -17,7 +17,7 @@ const USUAL_NAMES = [
 ];
 const IMPORT = /(?<=^|\s)@([\w~./-]+\.(?:md|txt))\b/gm;
 
-/** The folder that a file is a guide to, if it is one. */
+/** The folder that a guide applies to. Undefined if the file is not a guide. */
 function guidedBy(path: string, names: string[]): string | undefined {
   const name = names.findLast((name) => path.endsWith(`/${name}`));
   return name
@@ -25,7 +25,10 @@ function guidedBy(path: string, names: string[]): string | undefined {
     : path.match(/^(.*)\/\.claude\/rules\/.*\.md$/)?.[1];
 }
 
-/** The guides to `folder` and above it, then the person's own, then those below, as far as they fit. */
+/**
+ * The guides for the prompt, as many as fit: those for `folder` and its parents, then the person's
+ * own, then those for its subfolders. The rest are only named.
+ */
 export function guidesText(
   { top, paths }: Snapshot,
   folder: string,
@@ -51,13 +54,14 @@ export function guidesText(
       exists(path) && statTarget(path)?.isFile && readExcerpt(path, MOST_BYTES) || {};
     if (text.trim() === "" || texts.has(text)) return;
     const name = isOwn ? `the person's own ${baseName(path)}` : relative(folder, path);
-    // The first is given even if it must be cut.
+    // The first guide is included even if it must be cut short.
     if (bytesOf([text]) > room && texts.size > 0) return void (isOwn || named.unshift(name));
     room -= bytesOf([text]);
     texts.set(text, `--- ${name}\n${text.trimEnd()}${whole ? "" : "\n(It goes on.)"}`);
     for (const [, imported] of text.matchAll(IMPORT)) {
       const target = absolute(expandHome(imported, home), parentOf(path));
-      // What the snapshot leaves out does not come in by the back door.
+      // An import that points into the checkout is read from the snapshot, so that it cannot bring
+      // in a file that the snapshot leaves out.
       const copied = isWithin(realPath(target), git.top)
         ? top + realPath(target).slice(git.top.length)
         : target;

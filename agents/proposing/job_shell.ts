@@ -18,9 +18,11 @@ import { environmentIn } from "./folder_environment.ts";
 import { runGroup } from "./process_group.ts";
 import { sourceOf } from "./source.ts";
 
-// The scheduled job has no shell. It drafts with what a person's shell had when they allowed that, less its secrets.
+// The scheduled job has no shell. It drafts with a saved copy of the environment in which the
+// person turned scheduled drafting on, without the secrets.
 
-// They say where programs and settings lie, and whose keychain that is.
+// The variables that are saved. They locate programs and settings, and name the user whose keychain
+// holds the login.
 const CARRIED = new RegExp(
   `^(${
     [
@@ -60,7 +62,10 @@ function confinedAgent(settings: Settings, account: Account): Agent {
   throw notOnPath(agent.name);
 }
 
-/** The account in which the job drafts. It throws unless a person has allowed this very client. */
+/**
+ * The home and environment in which the job drafts. It throws unless a person has checked the
+ * client that the settings now choose.
+ */
 export function jobAccount(state: string, settings: Settings, own: Account): Account {
   const shell = readRecord<JobShell>(statePaths(state).draftingShell, {
     isValid: ({ agent, env }) => areStrings(agent, ...Object.values(env)),
@@ -72,7 +77,10 @@ export function jobAccount(state: string, settings: Settings, own: Account): Acc
   throw failure("nobody has checked that this agent can run from the schedule", ALLOW_AGAIN);
 }
 
-/** Refuses if the job would lack something with which the client runs in this shell. Returns what the job may keep, and who pays. */
+/**
+ * Throws if the job would lack a variable that the client needs in this shell. Returns the
+ * environment to save, and the accounts that would be billed.
+ */
 export async function checkJobShell(
   workspace: Workspace,
   settings: Settings,

@@ -31,7 +31,10 @@ import { type Source, sourceOf, type SourceRequest } from "./source.ts";
 const USUAL_LIMIT = 20;
 
 export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
-  /** Without any: the most urgent that have not been tried. */
+  /**
+   * The ids of the questions to draft. If there are none, the most urgent questions without a draft
+   * are chosen.
+   */
   references: string[];
   limit?: number;
   host?: string;
@@ -42,23 +45,23 @@ export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
   onCheckout?(mailbox: string): void;
 }
 
-/** A question that an agent is to be asked. */
+/** One question to put to an agent, and the code that the agent will read. */
 export interface Errand {
   question: Message;
   source: Measured<Source>;
-  /** What an earlier run had left when this was planned. */
+  /** The draft or verdict that the question had when this run was planned. */
   earlier?: Proposal;
 }
 
 export interface ProposalPlan {
-  /** Absent if there is nothing to ask it. */
+  /** Undefined if no run is planned. */
   agent?: Agent;
   errands: Errand[];
-  /** How many were left out, by the reason. */
+  /** The number of questions that were left out, for each reason. */
   passedOver: Map<string, number>;
 }
 
-/** Why a question is not worth a run unless it is named; undefined if it is. */
+/** Why a question is skipped unless the person names it. Undefined if it needs a run. */
 async function reasonToPass(
   workspace: Workspace,
   threads: Threads,
@@ -123,7 +126,7 @@ function scannedMailboxes(
   );
 }
 
-/** Which questions would be put to which checkout's agent. It writes nothing. */
+/** Chooses the questions to draft, and the commit to read for each. It writes nothing. */
 export async function planProposals(
   workspace: Workspace,
   actor: Actor | undefined,
@@ -178,7 +181,7 @@ export async function planProposals(
     const source = await findSource(mailbox);
     plan.agent = agent;
     plan.errands.push({ question, earlier, source });
-    // One that cannot be started costs nothing, and must not crowd out those that can.
+    // A run that cannot start costs nothing, so it does not count towards the limit.
     if (source.known) paid++;
   }
   return plan;

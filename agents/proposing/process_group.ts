@@ -4,7 +4,8 @@ import { SECOND, within } from "../../core/time.ts";
 import type { Launch, Output } from "../hosts/drafter.ts";
 import { ifCoordDies } from "./scratch.ts";
 
-// A client starts programs of its own. They share a process group, so that all of them can be ended.
+// A client starts programs of its own. It runs in a new process group, so that all of them can be
+// killed together.
 
 const MOST_OUTPUT = 32 * 1024 * 1024;
 const GRACE = 2 * SECOND;
@@ -19,11 +20,13 @@ function signalGroup({ pid }: Deno.ChildProcess, signal: Deno.Signal): void {
   try {
     Deno.kill(-pid, signal);
   } catch {
-    // They have all ended.
+    // The group has no process left.
   }
 }
 
-/** Runs a program until it ends or is stopped, and leaves none of its processes. */
+/**
+ * Runs a program until it ends or is stopped, and then kills whatever remains of its process group.
+ */
 export async function runGroup(
   command: string[],
   { cwd, env, input = "", signal, isDone }: GroupOptions,
@@ -37,7 +40,8 @@ export async function runGroup(
     `kill -s TERM -- "-$1"; sleep 2; kill -s KILL -- "-$1"`,
     `${child.pid}`,
   );
-  // One that exits without reading its input says why by its exit code.
+  // A write error is ignored. If the program exits without reading its input, its exit code tells
+  // why.
   new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
 
   const flood = new AbortController();
@@ -57,7 +61,7 @@ export async function runGroup(
 
   await Promise.race([child.status, stopped.promise]);
   signalGroup(child, "SIGTERM");
-  // A process that has left the group can hold the pipes open for ever.
+  // The wait is limited, since a process that has left the group can hold the pipes open for ever.
   await within(GRACE, Promise.all([child.status, reading]));
   signalGroup(child, "SIGKILL");
   const { code } = await child.status;

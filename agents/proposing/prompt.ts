@@ -14,28 +14,31 @@ import { betweenMarkers } from "../markers.ts";
 import { foldersHolding } from "./contents.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-// All that an agent is told when it drafts an answer.
+// The prompts for the agent that drafts an answer, and for the second reader that checks the draft.
 
-// A model is paid by the word, and few questions need more.
+// The most text of a thread in one prompt. Each token costs money, and few threads are longer.
 const MOST_BYTES = 64 * 1024;
 const MOST_OTHERS = 100;
 
 export interface Briefed {
-  /** Where the agent starts. */
+  /** The folder in the snapshot where the agent starts. */
   folder: string;
   snapshot: Snapshot;
   guides: string;
   question: Message;
   threads: Threads;
-  /** The mailboxes that it could be passed on to. */
+  /** The mailboxes to which the question could be forwarded. */
   others: { name: string; about?: string | null }[];
   /** What an earlier run has left for this question. */
   earlier?: Proposal;
-  /** From the person who asked for the draft. */
+  /** Extra instructions from the person who asked for the draft. */
   hint?: string;
 }
 
-/** The question first and then the newest, as far as they fit; printed in the order sent. */
+/**
+ * The thread, in the order sent. If it does not fit, the question and then the newest messages are
+ * kept.
+ */
 function threadText(root: string, { question, threads }: Briefed): string {
   const id = messageId(question);
   const thread = threads.conversationOf(question).filter((one) =>
@@ -60,7 +63,9 @@ function threadText(root: string, { question, threads }: Briefed): string {
   ].join("\n");
 }
 
-/** What a mailbox says of itself is somebody's text too. */
+/**
+ * The list of other mailboxes. Their descriptions are untrusted text too, so the list is fenced.
+ */
 function othersText({ others }: Briefed): string {
   const lines = others.slice(0, MOST_OTHERS).map(({ name, about }) =>
     inert(`> ${name}${about ? `: ${about}` : ""}`)

@@ -41,7 +41,7 @@ import { sourceNotes } from "./source.ts";
 export interface Attempt extends Cost {
   question: Message;
   outcome: "drafted" | "declined" | "skipped" | "failed" | "interrupted" | "not started";
-  /** What the agent has found the question to need, if that is not an answer. */
+  /** What the question needs instead of an answer, if the agent gave none. */
   verdict?: Verdict;
   /** The id of the draft. */
   draft?: string;
@@ -66,7 +66,10 @@ export interface ProposeOptions {
 
 type Result = Omit<Attempt, "question">;
 
-/** A lock on the question's own file, which leaves no trace; undefined when another run has it. */
+/**
+ * Locks a question, so that only one run drafts it. The lock is on the message file, and so writes
+ * nothing. Returns undefined if another run holds it.
+ */
 function lockQuestion(root: string, question: Message): Disposable | undefined {
   const path = pathOf(root, question);
   const file = attempt(`lock ${path}`, () => Deno.openSync(path));
@@ -165,7 +168,8 @@ async function draftAnswer(
     return { outcome: "skipped", reason: "another run has seen to it" };
   }
 
-  // coord writes the envelope, and does so first: one that cannot be written is not worth paying for.
+  // The reply's header is built before the run, so that no run is paid for whose reply could not be
+  // addressed.
   const acting = { mailbox: question.mailbox };
   const route = routeOf(workspace, mail, { acting, named: question }, { create: true });
   const envelope = replyLetter(route, { body: "" });
@@ -216,7 +220,7 @@ async function draftAnswer(
   return { outcome: "declined", verdict, reason: reasonOf(verdict), secondReading };
 }
 
-/** Has an agent draft one answer. It never throws, and nothing is sent. */
+/** Has an agent draft one answer. It never throws, and it sends nothing. */
 export async function proposeOne(
   workspace: Workspace,
   errand: Errand,

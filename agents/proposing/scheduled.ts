@@ -18,9 +18,10 @@ import { jobAccount } from "./job_shell.ts";
 import { tryDrafting } from "./job_trial.ts";
 import { planProposals } from "./plan.ts";
 
-// The drafting that the scheduled job may start by itself, within the person's allowance.
+// Drafting by the scheduled job, within the daily number of runs that the person allows.
 
-// Yesterday's runs began a moment after this time of day. Without a wait, they would cost each morning its drafts.
+// How long the job waits for one of yesterday's runs to become 24 hours old. Those began just after
+// this time of day, so without the wait a daily job would find its allowance still used up.
 const LONGEST_WAIT = 15 * MINUTE;
 const KEPT_FOR = 30 * DAY;
 const MOST_OBSTACLES = 5;
@@ -29,7 +30,10 @@ function runsAfter({ runs }: Ledger, time: number): ScheduledRun[] {
   return runs.filter(({ at }) => Date.parse(at) > time);
 }
 
-/** A question whose runs fail rests a day, then two, then four, or it would use up every day's share. */
+/**
+ * The questions to skip for now. After each failed run a question is skipped for twice as long,
+ * starting with a day, so that it cannot use up every day's allowance.
+ */
 function restingQuestions({ runs }: Ledger, now: number): Set<string> {
   const failed = runs.filter(({ outcome, is_common }) => outcome === "failed" && !is_common);
   const resting = [...Map.groupBy(failed, ({ question }) => question)]
@@ -37,7 +41,7 @@ function restingQuestions({ runs }: Ledger, now: number): Set<string> {
   return new Set(resting.map(([question]) => question));
 }
 
-/** Returns why some questions could get no run. */
+/** Drafts within the allowance. Returns the reasons why some questions could not be run. */
 async function draftWithin(
   workspace: Workspace,
   settings: Settings,
@@ -60,7 +64,7 @@ async function draftWithin(
     except: restingQuestions(ledger, clock() + LONGEST_WAIT),
   });
   const unreached: string[] = [];
-  // One at a time, so that a lost login costs one run.
+  // Runs go one at a time, so that a lost login fails only one.
   const drafting: Drafting = new Drafting(workspace, {
     jobs: 1,
     async onBegin(question) {
@@ -117,7 +121,10 @@ export function recordStop({ state, clock }: Workspace, reason: string): void {
   writeLedger(state, { ...settled(readLedger(state), clock()), obstacles: [reason] });
 }
 
-/** Drafts the most urgent answers, with up to `propose_daily` runs in any 24 hours. It writes only the state. */
+/**
+ * Drafts answers to the most urgent questions, with at most `propose_daily` runs in any 24 hours.
+ * It writes only to the state folder.
+ */
 export async function prepareAnswers(
   workspace: Workspace,
   settings: Settings,
@@ -126,7 +133,8 @@ export async function prepareAnswers(
 ): Promise<void> {
   if (workspace.agentMarker) return;
   const { state, clock } = workspace;
-  // Whoever has this lock is drafting already, or is an install, whose trial of the job must cost nothing.
+  // If the lock is held, another job is drafting, or an install is trying the job out and must not
+  // cause a paid run.
   using held = await lock(statePaths(state).locks, { holder: "", patience: 0, isLasting: true })
     .catch(() => undefined);
   if (held === undefined) return;

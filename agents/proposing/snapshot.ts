@@ -10,12 +10,12 @@ import { type Contents, contentsOf } from "./contents.ts";
 import { scratchFolder } from "./scratch.ts";
 import type { Source } from "./source.ts";
 
-// A private copy of the files of one commit. They are written from git's objects as they are, so no
-// filter, attribute or hook has a say.
+// A snapshot is a private copy of one commit's files. They are written straight from git's objects,
+// so no filter, attribute or hook runs.
 
 export interface Snapshot {
   top: string;
-  /** The files that it holds, by their paths from the top. */
+  /** The paths of its files, relative to `top`. */
   paths: Set<string>;
   /** The tracked files and submodules that it lacks. */
   omitted: Contents["omitted"];
@@ -70,14 +70,20 @@ export async function takeSnapshot(
   return snapshot;
 }
 
-/** One snapshot for several runs. It is made when the first needs it, and removed when the last has left. */
+/**
+ * One snapshot for several runs. It is created when the first run needs it, and removed when the
+ * last run has ended.
+ */
 export class SharedSnapshot {
   readonly #sources: Source[] = [];
   readonly #stack = new AsyncDisposableStack();
   #users = 0;
   #made?: Promise<Snapshot>;
 
-  /** What the rules of any of its packages forbid is left out for all. */
+  /**
+   * Adds a run. In a repository with several packages, a file that any run's rules forbid is left
+   * out for all.
+   */
   join(source: Source): void {
     this.#users++;
     if (!this.#sources.includes(source)) this.#sources.push(source);

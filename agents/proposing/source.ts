@@ -20,13 +20,13 @@ import { chooseCommit, type ChosenCommit } from "./choose_commit.ts";
 import { type Contents, omissionCounts } from "./contents.ts";
 import { environmentIn } from "./folder_environment.ts";
 
-/** What one mailbox's runs read, and how its agent is set up for that. */
+/** The commit that a mailbox's drafting runs read, and the client's settings for that checkout. */
 export interface Source extends ChosenCommit {
   git: Git;
   checkout: string;
   /** Milliseconds since the commit was made. */
   age: number;
-  /** Where the checkout stands, if that is another commit. */
+  /** The branch and commit that are checked out, if that is a different commit. */
   elsewhere?: string;
   /** With the environment that a shell has in the checkout. */
   account: Account;
@@ -44,7 +44,7 @@ export interface SourceRequest {
   isUnattended?: boolean;
 }
 
-/** Where and how a mailbox's agent would run, or why it will not. It writes nothing. */
+/** Finds a mailbox's `Source`, or the reason why its agent cannot run. It writes nothing. */
 export async function sourceOf(
   workspace: Workspace,
   mailbox: string,
@@ -55,7 +55,8 @@ export async function sourceOf(
   const checkout = found.value;
   try {
     const git = gitAround({ searchPath: shell.env.PATH, home: shell.home }, checkout);
-    // A repository that is the home holds a person's dotfiles.
+    // A repository that contains the home folder holds the person's dotfiles, and is not this
+    // project.
     if (git === undefined || isWithin(realPath(shell.home), git.top)) {
       return unknown(
         `${checkout} is no git repository, and an agent reads only committed code`,

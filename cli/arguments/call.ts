@@ -1,12 +1,12 @@
 import type { CoordError } from "../../core/errors.ts";
 
 export interface Flag {
-  /** The placeholder for its value in the help; a flag without one is a switch. */
+  /** The placeholder for the flag's value in the help. A flag without one takes no value. */
   value?: string;
-  /** The only values that it takes, for completion. */
+  /** The values that it accepts, for shell completion. */
   choices?: string[];
   short?: string;
-  /** It may be given several times, and its values are in `lists`. */
+  /** Whether it may be given several times. Its values are then in `Call.lists`. */
   repeats?: boolean;
   /** An empty value means something, and is no slip. */
   mayBeEmpty?: boolean;
@@ -14,37 +14,48 @@ export interface Flag {
 }
 
 /**
- * One row of the table that parsing, help and completions all read. Its code lies in `commands/`, in
- * the file of its first word, as the function of its second, or else `run`.
+ * One row of the command table, which parsing, help and completion all read. The command "a b" runs
+ * the function `b` in `commands/a.ts`, and "a" runs `run`.
  */
 export interface Command {
-  /** One word, or a family's word and a subcommand. */
+  /** One word, or a word and a subcommand. */
   name: string;
   summary: string;
   /** Its operands as the help shows them: `ID`, `[ID]` or `[ID...]`. */
   operands?: string;
-  /** The only operands that it takes, for completion. */
+  /** The operands that it accepts, for shell completion. */
   choices?: string[];
   flags?: Record<string, Flag>;
   about?: string;
-  /** Each is an argument line and what it does. */
+  /** Examples for the help: the arguments, and what they do. */
   examples: [line: string, meaning: string][];
-  /** Left out of the overview, which mentions it in its own words. */
+  /**
+   * Whether to leave it out of the overview's list. The overview then mentions it in a sentence.
+   */
   unlisted?: boolean;
-  /** It changes mail or puts something on record, which a signal must not leave half done. */
+  /**
+   * Whether it changes mail or records a decision. A signal must not interrupt such a command
+   * halfway.
+   */
   acts?: boolean;
-  /** It gets a wrong command line in `problems`, because it must do more than exit 2. */
+  /**
+   * Whether it handles a wrong command line itself, from `Call.problems`, instead of simply exiting
+   * 2.
+   */
   ownsUsageErrors?: boolean;
-  /** The file and the function, where its name does not give them. A hook has a file to itself, to load little. */
+  /**
+   * The file and the function to run, if they do not follow from the name. Each hook has its own
+   * file, so that it loads little code.
+   */
   code?: string;
-  /** A program reads its output, which is therefore never paged. */
+  /** Whether a program reads its output, which is then never split into pages. */
   isForPrograms?: boolean;
 }
 
-/** An exit code; nothing means 0. */
+/** An exit code. Returning nothing means 0. */
 export type Exit = number | void;
 
-/** A file in `commands/`. */
+/** The exports of a file in `commands/`. */
 export type CommandModule = Record<string, (call: Call) => Exit | Promise<Exit>>;
 
 /** A parsed command line. */
@@ -57,6 +68,6 @@ export interface Call {
   problems: CoordError[];
   /** The arguments that the command does not take, as typed. */
   strays: string[];
-  /** A flag that came last, without its value. */
+  /** The last argument, if it is a flag that lacks its value. */
   unfinished?: string;
 }

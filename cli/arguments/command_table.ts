@@ -31,7 +31,7 @@ const hosts: Flag = {
   help: `${host.help}; several with commas`,
 };
 
-/** What "send" and "order send" both take. */
+/** The flags that "send" and "order send" share. */
 const LETTER_FLAGS: Record<string, Flag> = {
   to: {
     value: "MAILBOX",
@@ -645,7 +645,10 @@ export function flagsOf({ flags, acts, isForPrograms }: Command): Record<string,
   return { ...flags, ...PLACE_FLAGS, ...paging, help: { short: "h", help: "show this help" } };
 }
 
-/** Each first word with its summary. A family of subcommands is summed up by their names. */
+/**
+ * Each command's first word with its summary. A word with subcommands has their names as its
+ * summary.
+ */
 export function firstWords(commands: Command[]): [word: string, summary: string][] {
   return [...Map.groupBy(commands, ({ name }) => name.split(" ")[0])].map(([word, members]) => [
     word,

@@ -67,7 +67,10 @@ function operandKind({ name, operands = "" }: Command): string | undefined {
   return name === "reopen" ? "archived" : KINDS_BY_PLACEHOLDER[placeholder];
 }
 
-/** What can follow some words of a command line. `ofKind` looks in the places that those words name. */
+/**
+ * The completions that can follow the words typed so far. `ofKind` lists mailboxes, messages and
+ * the like, using any --root, --state or --config among those words.
+ */
 function offersAfter(
   typed: string[],
   prefix: string,
@@ -102,12 +105,12 @@ function offersAfter(
 }
 
 /**
- * The words that start with the last operand, each with a hint. They are of one kind, or for the kind
- * `line` whatever can follow the other operands. It writes nothing.
+ * The completions that start with the last operand, each with a hint. The first operand names their
+ * kind; the kind `line` means whatever can follow the operands in between. It writes nothing.
  */
 export function completionsOf(call: Call): Offers {
   const [kind, ...given] = call.operands;
-  // Bash makes a word of the = in --flag=value, and the other shells do not.
+  // Bash splits --flag=value into three words, and the other shells do not.
   const [, lead = "", last] = (given.at(-1) ?? "").match(/^(--[\w-]+=)?(.*)/s)!;
   const prefix = last === "=" ? "" : last;
   const typed = [...given.slice(0, -1), lead].flatMap((word) =>

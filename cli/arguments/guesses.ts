@@ -4,7 +4,7 @@ import { didYouMean } from "../../core/nearest.ts";
 import type { Command } from "./call.ts";
 import { commandsOf, firstWords, flagsOf, subcommandsOf } from "./command_table.ts";
 
-/** What people type for a command when they guess by meaning rather than by spelling. */
+/** Words that people type when they guess a command's name, each with the real command. */
 const OTHER_WORDS = new Map([
   ["reply", "send --reply-to"],
   ["status", "digest, or doctor"],
@@ -29,7 +29,7 @@ export function unknownCommand(word: string): CoordError {
   return usageError(`unknown command "${word}"`, `${whole ? `did you mean ${whole}?` : guess}`);
 }
 
-/** For a line whose first word, with or without the next, names no command. */
+/** The error for a command line whose first one or two words name no command. */
 export function noSuchCommand(word: string, next: string | undefined): CoordError {
   if (word.startsWith("-")) {
     return usageError(

@@ -13,7 +13,8 @@ import { placesOf } from "../places.ts";
 import type { Call } from "./call.ts";
 import { pastedLine } from "./stdin.ts";
 
-// Codex hands a server next to none of the environment.
+// The variables that the MCP server's command sets itself, since Codex passes a server almost none
+// of its environment.
 const SERVER_VARIABLES = [
   "XDG_STATE_HOME",
   "XDG_CONFIG_HOME",
@@ -29,7 +30,9 @@ export function hostsOf({ lists }: Call): Host[] | undefined {
   return names && [...new Set(names)].map(hostNamed);
 }
 
-/** A request for each host, or a single one that names none. */
+/**
+ * One request for each host in --host. Without that flag, there is one request that names no host.
+ */
 export function hooksRequestsOf(call: Call): HooksRequest[] {
   const { values: { settings }, switches: { check } } = call;
   const hosts = hostsOf(call) ?? [undefined];
@@ -44,12 +47,13 @@ export function hooksRequestsOf(call: Call): HooksRequest[] {
   }));
 }
 
-/** What an install needs, whichever its host. */
+/** The parts of an install request that are the same for every host. */
 export function installRequestOf(call: Call): InstallHooksRequest {
   const account = thisAccount();
   const program = stableProgram(thisProgram(), account);
   const places = placesOf(call);
-  // The agent may be started from somewhere that lacks this shell's variables.
+  // Paths that are not the default become flags, since the agent may be started without this
+  // shell's variables.
   const placeFlags = Object.entries(places).filter(([, { source }]) => source !== "default")
     .flatMap(([flag, { path }]) => [`--${flag}`, path]);
   const kept = Object.entries(variables([...SERVER_VARIABLES, MACHINE_VARIABLE]))

@@ -8,14 +8,17 @@ function emptyCall(command: Command, operands: string[] = []): Call {
   return { command, values: {}, lists: {}, switches: {}, operands, problems: [], strays: [] };
 }
 
-/** The index of the first word at or after `start` that is not a place flag or its value. */
+/**
+ * The index of the first argument at or after `start` that is not --root, --state, --config or the
+ * value of one.
+ */
 function skipPlaceFlags(args: string[], start: number): number {
   const [, name = "", equals] = args[start]?.match(/^--([^=]*)(=)?/) ?? [];
   if (!Object.hasOwn(PLACE_FLAGS, name)) return start;
   return skipPlaceFlags(args, start + (equals ? 1 : 2));
 }
 
-/** Finds the command's one or two words, and returns the other arguments. */
+/** Finds the command that the arguments name, and returns it with the remaining arguments. */
 function splitCommand(args: string[]): [Command, string[]] {
   const help = commandNamed("help")!;
   const first = skipPlaceFlags(args, 0);
@@ -72,7 +75,7 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
   ) {
     call.problems.push(usageError(`--${name} needs a value`, `write --${name} ${placeholder}`));
   } else if (placeholder === "TEXT" && value.includes("\ufffd")) {
-    // That is what Deno has made of bytes that are not UTF-8.
+    // Deno replaces an argument's invalid UTF-8 with U+FFFD.
     const remedy = "set the terminal to UTF-8, or convert the text with iconv";
     call.problems.push(usageError(`--${name} is not UTF-8 text`, remedy));
   } else if (flags[name].repeats) {
@@ -83,7 +86,10 @@ function takeFlag(call: Call, token: Token, flags: Record<string, Flag>): void {
   call.values[name] = value;
 }
 
-/** Reads a command line. A wrong command throws; wrong flags and operands go into `problems`. */
+/**
+ * Parses a command line. An unknown command throws. Wrong flags and operands are collected in
+ * `problems`.
+ */
 export function parseCall(allArgs: string[]): Call {
   const [command, args] = splitCommand(allArgs);
   const call = emptyCall(command);

@@ -44,7 +44,10 @@ async function bodyInFile(path: string): Promise<string> {
   }
 }
 
-/** `--message`, `--message-file`, or else stdin. */
+/**
+ * A message's body, from `--message`, `--message-file` or stdin. A file or stdin is read only when
+ * the body is needed.
+ */
 export function bodyOf(call: Call): Body {
   atMostOne(call, ["--message", "--message-file"]);
   const { message = "-", "message-file": file = "-" } = call.values;

@@ -18,7 +18,10 @@ function givenOf(call: Call, choices: string[]): string[] {
   );
 }
 
-/** Choices are flags, or a word in capitals that stands for the operands. */
+/**
+ * Throws if more than one of the choices was given. A choice is a flag, or a word in capitals that
+ * stands for the operands.
+ */
 export function atMostOne(call: Call, choices: string[]): void {
   const given = givenOf(call, choices);
   if (given.length > 1) throw usageError(`${given.join(" and ")} exclude each other`, "give one");

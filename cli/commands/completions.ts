@@ -9,7 +9,8 @@ import { rcBlock } from "../views/rc_block.ts";
 
 export function run({ operands }: Call): void {
   const script = chosen(operands[0], COMPLETION_SCRIPTS, "shell");
-  // zsh's "#compdef" must be the first line of a file of its own.
+  // The script gets a blank line and a comment above it, unless it is zsh's and starts a file:
+  // "#compdef" must be that file's first line.
   const mayFollowText = operands[0] !== "zsh" || statTarget("/dev/stdout")?.size;
   write(mayFollowText ? rcBlock(script) : script);
 }

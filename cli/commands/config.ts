@@ -42,7 +42,7 @@ export function run(call: Call): void {
   print(rows.flatMap(([key, { value, source }]) => {
     const text = inert(Array.isArray(value) ? `[${value.join(", ")}]` : `${value ?? "none"}`);
     const label = pad(key, keyWidth) + paint(screen, "dim", pad(source, sourceWidth));
-    // A path is worth nothing once cut, so one that does not fit gets lines of its own.
+    // A shortened path is useless, so a value that does not fit goes on lines of its own.
     return keyWidth + sourceWidth + widthOf(text) <= screen.width
       ? [label + text]
       : [label.trimEnd(), ...fold(text, screen.width - 2).map((piece) => `  ${piece}`)];
@@ -51,11 +51,14 @@ export function run(call: Call): void {
 
 function reportSetting(call: Call, { settings }: Workspace, what: string): void {
   reportAct(`${what} ${settings.path}`);
-  // The job has the schedule built in.
+  // The installed job has its own copy of the schedule, so it must be installed again.
   if (call.operands[0] === "schedule") suggest(`${styleOf(call).program} schedule install`);
 }
 
-/** A name counts once the root has it, and sync once each mailbox here has a machine for its orders. */
+/**
+ * Records this machine under the root, where the other machines see it, and has it take the orders
+ * of its mailboxes that no machine takes yet.
+ */
 function announceMachine(workspace: Workspace): void {
   const own = joinMachines(workspace);
   const clash = own && nameInUse(workspace);
@@ -85,7 +88,10 @@ async function sendTest(workspace: Workspace, channel: Channel): Promise<Exit> {
   );
 }
 
-/** Saves PATH and the like for the job, unless the client would not work there. Returns what the allowance can cost. */
+/**
+ * Checks that the client would work in the scheduled job, and saves PATH and the like for that job.
+ * Returns a sentence on the most that the runs can cost.
+ */
 async function allowDrafting(workspace: Workspace, runs: number): Promise<string> {
   using _checking = progress("Trying the agent");
   const settings = settingsOrDefaults(workspace.settings);

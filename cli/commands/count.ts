@@ -7,7 +7,8 @@ import { complain, print, printAside, printJson } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 
 export function run(call: Call): Exit {
-  // As in coord-count.sh, word for word: a stray argument must not fail an agent's start.
+  // A stray argument is only a warning, in the exact words of the shell engine's coord-count.sh.
+  // Hooks run this command, and it must not fail an agent's start.
   printAside(
     call.strays.map((stray) => `coord-count: unknown argument: ${inert(stray)} (ignored)`),
   );
@@ -24,7 +25,8 @@ export function run(call: Call): Exit {
     threads: true,
   });
   for (const { path, reason, remedy = "", dead_link } of result.uncounted) {
-    // The script passes over a dead link to a message in silence, and programs may rely on that.
+    // coord-count.sh says nothing about a broken symbolic link to a message, and programs may rely
+    // on that.
     if (path.endsWith(".md") && dead_link && !Deno.stderr.isTerminal()) continue;
     complain({ problem: `${path}: ${reason} (not counted, not zero)`, remedy });
   }

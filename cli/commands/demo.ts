@@ -13,7 +13,10 @@ import { writtenLines } from "../views/written_view.ts";
 
 const TO_TRY = ["triage", "review", "drafts", "search port", "board", "stats"];
 
-/** A script of its own, so that no variable is left behind in the user's shell. */
+/**
+ * The script that runs coord on the demo's folders. It sets the variables itself, so that none is
+ * left in the user's shell.
+ */
 function launcher(folder: string): string {
   const places = {
     CLAUDE_COORD_DIR: "mail",

@@ -18,7 +18,10 @@ import { progress } from "../terminal/progress.ts";
 import { printMail, reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
 
-/** Prints each candidate with its measured age. If that fails, nothing is moved. */
+/**
+ * Prints the messages that would be archived, with their ages. If the printing fails, nothing is
+ * archived.
+ */
 function announceCandidates(
   { messages, archivedAlready, unmeasurable, spared }: Candidates,
   olderThan?: number,
@@ -35,7 +38,10 @@ function announceCandidates(
   );
 }
 
-/** Returns false, having said so, under `--check`. */
+/**
+ * Whether to go on and move mail. Under `--check` it says that nothing was moved, and returns
+ * false.
+ */
 function mayMove({ switches }: Call): boolean {
   if (switches.check) say("Nothing was moved (--check).");
   return !switches.check;

@@ -118,7 +118,8 @@ export function show(call: Call): void {
     return printMail(draftLines(draft, { root, policy, screen, originalRows: 200 }));
   }
   if (isHiddenFrom(workspace, actorOf(call), draft)) throw onlyForAPerson(draft.id);
-  // Anybody can have a draft held that cites another repository's files.
+  // An agent is not shown the cited lines. Otherwise it could read another repository's files by
+  // citing them in a held message.
   const code = workspace.agentMarker ? unknown("only a person is shown that") : draft.code;
   printMail(writtenLines(root, { ...draft, code }, { screen }));
 }
@@ -139,7 +140,7 @@ function explainDraft(call: Call): void {
   say(`Draft ${id} ("${action}", to ${to}) ${OUTLOOK[result.status]}: ${result.reason}.`);
 }
 
-/** Asks, and returns whether all of them were sent. */
+/** Asks the person, and releases the drafts on a yes. Returns whether all of them were sent. */
 async function releaseIfWanted(
   workspace: Workspace,
   question: string,
@@ -192,7 +193,8 @@ async function releaseDrafts(call: Call): Promise<Exit> {
   exactlyOne(call, ["ID", "--all"]);
   const workspace = workspaceOf(call);
   const { operands: references, switches: { all } } = call;
-  // Whoever names a stale draft should learn why it cannot go.
+  // Drafts for ended questions are dropped first only with --all. A person who names such a draft
+  // is told why it cannot be sent.
   for (const { draft, to } of await beginReview(workspace, { dropsEnded: Boolean(all) })) {
     say(
       `Draft ${draft} had reached ${to} before its release was interrupted; that is now recorded.`,
@@ -216,7 +218,7 @@ async function releaseDrafts(call: Call): Promise<Exit> {
     ? [await offerAcknowledgements(workspace, acknowledgements)]
     : [];
   for (const [i, draft] of all ? [] : written.entries()) {
-    // Sending one changes the thread of the next.
+    // Each draft is read again, since sending the previous one may have changed its thread.
     const now = i === 0 ? draft : waitingAgentDrafts(workspace).find(({ id }) => id === draft.id);
     outcomes.push(await offerWritten(workspace, now ?? draft));
   }

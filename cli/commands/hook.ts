@@ -12,7 +12,10 @@ import { thisAccount } from "../machine.ts";
 import { complain, printAside, write } from "../terminal/output.ts";
 import { takeSteps } from "../terminal/take_steps.ts";
 
-/** Only the file of the hooks goes to stdout, so that it can be compared or parsed. */
+/**
+ * Prints what --check would change. Only the hooks file goes to stdout, so that it can be compared
+ * or parsed.
+ */
 function preview({ file, text, changes, warnings }: HooksChange): void {
   for (const warning of warnings) complain(warning);
   for (const [path, other] of changes.filter(([path]) => path !== file)) {

@@ -7,7 +7,10 @@ import { statesFolder } from "../places.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 
-/** Every state that is known here, found without the hashing that would slow each tool call. */
+/**
+ * The state folders that an agent may not write to. The parent of all default state folders is
+ * used, since hashing the root to find its own would slow each tool call.
+ */
 function guardedFolders({ values }: Call): string[] {
   const named = [values.state, variable("COORD_STATE_DIR")].flatMap((path) =>
     path ? [typedPath(path)] : []
@@ -15,7 +18,10 @@ function guardedFolders({ values }: Call): string[] {
   return variable("HOME") || variable("XDG_STATE_HOME") ? [...named, statesFolder()] : named;
 }
 
-/** Always exits 0: to the host, exit 2 would mean "block this tool", for every tool. */
+/**
+ * The hook that guards each tool call. It always exits 0: the host takes exit 2 to mean "block this
+ * tool", so a fault would block every tool.
+ */
 export async function run(call: Call): Promise<void> {
   try {
     const input = await readHookInput();
@@ -25,7 +31,8 @@ export async function run(call: Call): Promise<void> {
       variables: variables(["HOME", "XDG_STATE_HOME", "COORD_STATE_DIR"]),
     });
     if (denied === undefined) return;
-    // The denial goes first, so that a state that cannot be written does not let the tool through.
+    // The denial is written before it is logged, so that a failure to log it does not let the tool
+    // run.
     write(denial(denied));
     const late = await loadLate<typeof import("../late/record_attempt.ts")>("late/record_attempt");
     late.recordAttempt(call, input.cwd, denied);

@@ -11,7 +11,10 @@ import { agentCommandOf } from "../machine.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
 import { complain, write } from "../terminal/output.ts";
 
-/** Always exits 0: nothing about mail may fail an agent's start. */
+/**
+ * The hook that briefs a new session. It always exits 0, since a fault in the mail must not fail an
+ * agent's start.
+ */
 export async function run(call: Call): Promise<void> {
   try {
     const input = await readHookInput().catch(() => undefined);

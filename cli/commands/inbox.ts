@@ -33,7 +33,10 @@ function summary({ acting, messages, broadcasts, complete }: Inbox): string {
   } to read, ${news}.`;
 }
 
-/** No more than a host passes on uncut, since what is printed may be marked seen. */
+/**
+ * Prints only as much as a host passes on uncut, since the printed messages may then be marked as
+ * seen. Returns those messages.
+ */
 function printForAgent(
   call: Call,
   workspace: Workspace,
@@ -48,13 +51,13 @@ function printForAgent(
   return shown;
 }
 
-/** Returns the messages that were printed whole. */
+/** Prints an inbox, and returns the messages that were printed in full. */
 function printInbox(call: Call, workspace: Workspace, inbox: Inbox): Message[] {
   const { root } = workspace;
   const check = answerChecker(workspace);
   const { acting: { mailbox, repository }, messages, broadcasts, orders } = inbox;
   const whole: Message[] = [];
-  // One at a time, so that an inbox of large bodies is never all in memory as text and lines.
+  // Bodies are read one at a time, so that a large inbox is never all in memory.
   const opened = (message: Message): MessageWithBody => {
     const one = withBody(root, check(inbox.statusOf(message)));
     if (one.body.known && one.body.value.whole) whole.push(message);
@@ -70,7 +73,8 @@ function printInbox(call: Call, workspace: Workspace, inbox: Inbox): Message[] {
       broadcasts: asJson(broadcasts),
     };
     printJson(json);
-    // JSON cannot be shortened. If an agent's host may cut it, none of it counts as delivered.
+    // The JSON is printed in full. If an agent's host may cut it short, no message counts as
+    // delivered.
     return agentMarker() && bytesOf([inertJson(json, 2)]) > SAFE_BYTES ? [] : whole;
   }
   say(summary(inbox), "bold");
@@ -97,7 +101,8 @@ export async function run(call: Call): Promise<number> {
   if (call.switches.deliver && "mailbox" in actor) {
     identify(workspace, actor, { changesMail: true });
   }
-  // That is how a client with no hooks begins its session.
+  // A client without hooks begins its session with this command, so it gets the hooks' check that
+  // the repository is one of the person's.
   if (call.switches.deliver && !workspace.hasTerminal && !("mailbox" in actor)) {
     refuseStrangers(workspace, actor.folder);
   }

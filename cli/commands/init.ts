@@ -20,7 +20,7 @@ import { typedPath } from "../environment.ts";
 import { styleOf, workingFolder, workspaceOf } from "../from_call.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
 
-/** Sets what the flags say of a mailbox. */
+/** Applies --branch, --about and --orders-on to a mailbox. */
 async function describe(
   call: Call,
   workspace: Workspace,
@@ -67,7 +67,10 @@ async function nameOne(
   await describe(call, workspace, named, about);
 }
 
-/** Whoever names a monorepo's packages expects a mailbox for each. */
+/**
+ * Explains that a monorepo's packages share one mailbox, since a person who names them probably
+ * expects one each.
+ */
 function explainSharing(call: Call, { root }: Workspace, { name, path, folders }: Claimed): void {
   const inner = folders.filter((folder) => realPath(folder).startsWith(`${path}/`));
   if (inner.length === 0 || call.operands.every((operand) => operand === ".")) return;

@@ -93,12 +93,13 @@ export async function run(call: Call): Promise<Exit> {
       try {
         show(attemptLines(attempt, `[${++ended}/${errands.length}]`, screen));
       } catch {
-        // Nobody is reading. Ending at once would leave the agents running.
+        // The output is closed. The runs are stopped in order, since exiting at once would leave
+        // the agents running.
         drafting.stop();
       }
     },
   });
-  // The agents are in groups of their own, so a signal does not reach them unless it is passed on.
+  // Each agent has its own process group, so a signal reaches it only if coord passes it on.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
     Deno.addSignalListener(signal, () => drafting.stop());
   }

@@ -30,7 +30,7 @@ export function runShow(call: Call): void {
   print([""]);
   suggest(`${style.program} thread ${messageId(message)}`, "Thread");
   if (message.folder !== "inbox" || isBroadcast(message) || hasEnded(shown)) return;
-  // A suggestion for this folder would not hold for a mailbox that a flag named.
+  // With --repo, this folder may not be the sender's, so the sender's commands are not suggested.
   const isNamed = "mailbox" in actorOf(call);
   if (!isNamed || part !== "sender") {
     suggestHandling(

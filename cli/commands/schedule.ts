@@ -42,7 +42,8 @@ export async function show(call: Call): Promise<void> {
   const workspace = workspaceOf(call);
   const planned = await planJob(workspace, jobRequestOf(call));
   const { definition } = planned;
-  // A single file stays a valid file on stdout; several need a line to tell them apart.
+  // A single file is printed alone, so that stdout can be saved as that file. Several files each
+  // get a heading.
   if (definition.length === 1) printAside([`# ${inert(definition[0].place)}`]);
   write(
     definition.map(({ place, text }) =>

@@ -34,7 +34,10 @@ import { askAlarm, askSending } from "../terminal/setup_questions.ts";
 import { printRow, takeSteps } from "../terminal/take_steps.ts";
 import { findingLines } from "../views/finding_view.ts";
 
-/** Shows the plan, asks, and takes each step. Returns those that failed, or undefined if none was taken. */
+/**
+ * Shows the plan, asks, and runs each step. Returns the steps that failed, or undefined if none was
+ * run.
+ */
 async function carryOut(
   call: Call,
   { hasTerminal }: Workspace,
@@ -77,7 +80,10 @@ async function undo(call: Call, workspace: Workspace): Promise<Exit> {
   return exitAfter(failed);
 }
 
-/** The two choices, from the flags or else from the person. */
+/**
+ * How agents send mail, and which URL each sweep pings. Each comes from a flag, or else the person
+ * is asked.
+ */
 async function choices(
   call: Call,
   workspace: Workspace,

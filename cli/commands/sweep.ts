@@ -63,7 +63,8 @@ export async function run(call: Call): Promise<number> {
     try {
       if (!quiet) (json ? printAside : print)(lines);
     } catch {
-      // A closed pipe or a full log must not stop the sweep, or change what it pings.
+      // A closed pipe or a full disk must not stop the sweep, or change what it reports to the
+      // healthcheck.
     }
   };
   const workspace = workspaceOf(call);

@@ -28,9 +28,9 @@ import { writeSampleMail } from "./sample_mail.ts";
 
 export interface DemoRequest {
   program: Program;
-  /** Where git is found. */
+  /** The PATH on which to find git. */
   path?: string;
-  /** A script that runs coord on the demo in this folder. */
+  /** Returns the text of a script that runs coord on the demo in `folder`. */
   launcher: (folder: string) => string;
   clock: () => number;
 }
@@ -78,7 +78,9 @@ const DISPUTED_ANSWER =
 const SAMPLE_OBJECTION =
   "The asker's case is a retry, and retry() makes a new key each time (webhooks.ts:6).";
 
-/** Leaves what `propose` would for the question that holds a word. No agent is run. */
+/**
+ * Saves a sample draft, as `propose` would, for the question that contains `word`. No agent is run.
+ */
 function draftSample(
   workspace: Workspace,
   checkout: string,
@@ -109,7 +111,10 @@ function draftSample(
   saveProposal(state, messageId(question), renderLetter(root, letter, clock()));
 }
 
-/** A real sweep of sample mail, in a temporary folder that stays. */
+/**
+ * Writes sample mail to a temporary folder, and sweeps it. The folder is kept, so that the person
+ * can try commands on it.
+ */
 export async function runDemo(
   request: DemoRequest,
 ): Promise<

@@ -161,7 +161,7 @@ function writeSample(root: string, sample: SampleMessage, now: number, inReplyTo
   writeSample(root, reply, now, messageId(address));
 }
 
-/** Four repositories' mail, with one of most things that a digest can show. */
+/** Writes mail for four repositories, with an example of most things that a digest can show. */
 export function writeSampleMail(
   root: string,
   { checkouts, now }: { checkouts: string; now: number },

@@ -9,7 +9,8 @@ import { agentCommandOf } from "../machine.ts";
 import type { HookInput } from "../terminal/hook_input.ts";
 import { write } from "../terminal/output.ts";
 
-// Most calls of the news hook find no new name, and never load this.
+// Prints the news hook's output. This file is loaded late, since most calls of that hook find
+// nothing new.
 
 export async function printNews(call: Call, input: HookInput, event: string): Promise<void> {
   const workspace = workspaceOf(call);

@@ -4,9 +4,9 @@ import { recordDone } from "../../workspace/state/record_acts.ts";
 import type { Call } from "../arguments/call.ts";
 import { workspaceOf } from "../from_call.ts";
 
-// Most tool calls are none of coord's business, and never load this.
+// This file is loaded late, since the guard denies few tool calls.
 
-/** Records what an agent was denied. Never the command's text. */
+/** Logs that an agent was denied something. The command's text is never logged. */
 export function recordAttempt(call: Call, folder: string, denied: DeniedAct): void {
   const workspace = workspaceOf(call);
   recordDone(workspace, "it was denied", [{

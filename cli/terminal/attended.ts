@@ -18,7 +18,7 @@ import { print, printAside, stdoutScreen } from "./output.ts";
 import { confirm } from "./person.ts";
 import { printMessages, say } from "./say.ts";
 
-// The person's yes on the command line, and what a program gets in its place.
+// Asks the person on the command line, when an operation needs their confirmation.
 
 function confirmApproval(workspace: Workspace, request: Message, note?: Letter): Promise<boolean> {
   if (note) print(["Your note:", ...quoted(revealedLines(note.body), stdoutScreen(), "green")]);
@@ -100,7 +100,10 @@ export async function attended<T>(
   }
 }
 
-/** The actor of a command that is given ids. A person needs no flag to say whose mail that is. */
+/**
+ * The actor of a command that is given message ids. For a person, the ids imply the mailbox, so no
+ * --repo is needed.
+ */
 export function actorFor(
   call: Call,
   workspace: Workspace,

@@ -21,7 +21,10 @@ import { printJson } from "./output.ts";
 import { progress } from "./progress.ts";
 import { printMessages, say } from "./say.ts";
 
-/** Why a wait has brought no answer; undefined if it has, or the order is done. */
+/**
+ * The error for a wait that has brought no answer. Undefined if there is an answer, or the order is
+ * done.
+ */
 function disappointment(status: MailStatus, timeout?: number): CoordError | undefined {
   const { message, state, thread } = status;
   const id = messageId(message);
@@ -39,7 +42,10 @@ function disappointment(status: MailStatus, timeout?: number): CoordError | unde
   );
 }
 
-/** Waits for each question, and prints each answer as it comes. JSON comes at the end, in the order asked. */
+/**
+ * Waits for each question, and prints each answer as it comes. With --json, all are printed at the
+ * end, in the order given.
+ */
 export async function awaitAnswers(
   call: Call,
   workspace: Workspace,

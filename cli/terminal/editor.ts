@@ -2,11 +2,15 @@ import { failure } from "../../core/errors.ts";
 import { start } from "../../core/process.ts";
 import { childEnvironment, variable } from "../environment.ts";
 
-// Vim looks for "vim:" and its kin, and Emacs for "-*-" and "Local Variables:".
+// The character that makes a modeline, which is text that an editor obeys: "vim:" and the like for
+// Vim, "-*-" and "Local Variables:" for Emacs.
 const MODELINE = /(?<=\b(?:vim?[<=>]?\d*|ex|local variables|kate)\s*):|(?<=-)\*(?=-)/gi;
 const DEFUSED = /(?<=\b(?:vim?[<=>]?\d*|ex|local variables|kate)\s*)：|(?<=-)＊(?=-)/gi;
 
-/** Somebody else's text, with a look-alike in each place that an editor would take for a command. */
+/**
+ * Makes untrusted text safe to open in an editor, by replacing each modeline's punctuation with a
+ * look-alike. `withModelines` undoes that.
+ */
 export function withoutModelines(text: string): string {
   return text.replace(MODELINE, (mark) => mark === ":" ? "：" : "＊");
 }
@@ -15,7 +19,7 @@ export function withModelines(text: string): string {
   return text.replace(DEFUSED, (mark) => mark === "：" ? ":" : "*");
 }
 
-/** Runs the person's editor on a file, which has the terminal meanwhile. */
+/** Runs the person's editor on a file, and waits for it to exit. */
 export async function runEditor(path: string): Promise<void> {
   const editor = variable("VISUAL") ?? variable("EDITOR") ?? "vi";
   const command = ["/bin/sh", "-c", `${editor} "$1"`, "sh", path];

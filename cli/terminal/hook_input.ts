@@ -22,7 +22,10 @@ async function readJson(): Promise<Record<string, unknown>> {
   }
 }
 
-/** What the host says on stdin. Anything else there is no error: the hook goes on without it. */
+/**
+ * Reads the JSON that a host gives a hook on stdin. If it is missing or invalid, the hook goes on
+ * with defaults.
+ */
 export async function readHookInput(): Promise<HookInput> {
   const input = await readJson();
   const isUsable = typeof input.cwd === "string" && input.cwd.startsWith("/");

@@ -16,16 +16,20 @@ import { writeAll } from "../../core/streams.ts";
 import type { Call } from "../arguments/call.ts";
 import { markedAgent, variable } from "../environment.ts";
 
-/** The reader has gone, as after `| head`. The command ends without a word. */
+/** Thrown when stdout's reader has gone, as after `| head`. The command then ends silently. */
 export class ClosedPipe extends Error {}
 
-// With a page of stdout, this is still within what a host passes on.
+// The most stderr in an agent's shell. Together with a page of stdout, it is still less than a host
+// passes on.
 const MOST_ASIDE_BYTES = 4000;
 
 let pages: Pages | undefined;
 let asideBytes = 0;
 
-/** From now on `print` lets only one page through. Disposing of the result says which that was. */
+/**
+ * Makes `print` show only one page of all that follows. Disposing of the result prints which page
+ * that was.
+ */
 export function beginPaging(
   wanted: number | undefined,
   next: (page: number) => string,
@@ -36,12 +40,15 @@ export function beginPaging(
 
 let isProgressShown = false;
 
-/** A terminal under Ctrl-S or a full pipe blocks, and must not keep a lock from everybody else. */
+/**
+ * Writes once no lock is held. A write can block on a full pipe or after Ctrl-S, and must not hold
+ * up other commands.
+ */
 function emit(stream: typeof Deno.stdout, text: string): void {
   whenUnlocked(() => writeAll(stream, text));
 }
 
-/** A line on stderr that the next output erases. */
+/** Shows a progress line on stderr. The next output erases it. */
 export function showProgress(line: string): void {
   emit(Deno.stderr, `\r\x1b[K${line}`);
   isProgressShown = true;
@@ -52,7 +59,10 @@ export function clearProgress(): void {
   isProgressShown = false;
 }
 
-/** Returns only after every byte was written, unless a lock is held. */
+/**
+ * Writes to stdout, and returns once every byte is written. While a lock is held, the text is
+ * queued instead.
+ */
 export function write(text: string): void {
   clearProgress();
   try {
@@ -64,7 +74,7 @@ export function write(text: string): void {
   }
 }
 
-/** Writes lines that are inert already. */
+/** Writes lines to stdout. The caller must already have escaped untrusted text with `inert`. */
 export function print(lines: string[]): void {
   write((pages?.take(lines) ?? lines).map((line) => `${line}\n`).join(""));
 }
@@ -73,7 +83,7 @@ export function printJson(value: unknown): void {
   write(`${inertJson(value, 2)}\n`);
 }
 
-/** Like `print`, to stderr. If that is closed too, there is nobody left to tell. */
+/** Like `print`, but to stderr. It never throws. */
 export function printAside(lines: string[]): void {
   if (pages && asideBytes > MOST_ASIDE_BYTES) return;
   if (pages && (asideBytes += bytesOf(lines)) > MOST_ASIDE_BYTES) {
@@ -83,11 +93,14 @@ export function printAside(lines: string[]): void {
     clearProgress();
     emit(Deno.stderr, lines.map((line) => `${line}\n`).join(""));
   } catch {
-    // Nothing is left to do.
+    // There is nowhere left to report that stderr is closed.
   }
 }
 
-/** A remedy, with the flag that gives the input which would mend it too. */
+/**
+ * Adds to a remedy the flag that would supply the missing input. The layers below the command line
+ * do not know the flags.
+ */
 export function remedyWithFlags(
   { remedy, input }: Omit<Complaint, "problem">,
   call?: Call,
@@ -115,7 +128,7 @@ export function remedyWithFlags(
   }[name] ?? remedy;
 }
 
-/** In an agent's shell, a write that the system refuses was most likely stopped by the sandbox. */
+/** The remedy for a refused write in an agent's shell, where the sandbox is the likely cause. */
 function sandboxRemedy(complaint: Complaint): string | undefined {
   const name = markedAgent() as ClientName;
   const setting = CLIENTS[name]?.sandboxSetting;
@@ -128,7 +141,10 @@ function sandboxRemedy(complaint: Complaint): string | undefined {
   return `if a sandbox forbids this, ask the user to add the mailbox root to ${setting}, which "coord hook install --allow-send --host ${name}" does`;
 }
 
-/** One line on stderr; with COORD_DEBUG, also an error's stack and its causes. */
+/**
+ * Prints an error or a warning as one line on stderr. With COORD_DEBUG set, it adds the stack and
+ * the causes.
+ */
 export function complain(complaint: Complaint, call?: Call): void {
   const remedy = sandboxRemedy(complaint) ?? remedyWithFlags(complaint, call);
   printAside([`coord: ${inert(withoutUrls(sentenceOf({ problem: complaint.problem, remedy })))}`]);
@@ -147,13 +163,18 @@ export function stdoutScreen(): Screen {
   return { width: columns || 80, height: rows || 24, colour };
 }
 
-/** For output that is meant to fit a screen even in a pipe. */
+/**
+ * Like `stdoutScreen`, but a pipe counts as 80 by 24. It is for output that should fit a screen in
+ * any case.
+ */
 export function boundedScreen(): Screen {
   const screen = stdoutScreen();
   return screen.width === Infinity ? { ...screen, width: 80, height: 24 } : screen;
 }
 
-/** The error that ends a command is shown however many warnings came before it. */
+/**
+ * Prints the error that ends a command, even if earlier warnings have used up the limit on stderr.
+ */
 export function complainLast(error: Complaint, call?: Call): void {
   asideBytes = 0;
   complain(error, call);

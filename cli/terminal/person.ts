@@ -1,7 +1,7 @@
 import { write } from "./output.ts";
 import { pauseProgress } from "./progress.ts";
 
-/** Asks once on the terminal. Undefined when the person ends the input. */
+/** Asks a question on the terminal, and returns the line typed. Undefined at the end of input. */
 export async function askLine(question: string): Promise<string | undefined> {
   using _paused = pauseProgress();
   write(`${question} `);
@@ -11,7 +11,7 @@ export async function askLine(question: string): Promise<string | undefined> {
   write("\n");
 }
 
-/** Anything but yes is no. */
+/** Asks a yes-or-no question. Any answer but "y" or "yes" means no. */
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await askLine(`${question} [y/N]`) ?? "");
 }

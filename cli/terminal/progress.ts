@@ -6,7 +6,7 @@ const REDRAW_MS = 250;
 
 let isPaused = false;
 
-/** Keeps every progress line off the screen while a person is being asked. */
+/** Hides progress lines until the result is disposed of, so that none overwrites a question. */
 export function pauseProgress(): Disposable {
   clearProgress();
   isPaused = true;
@@ -14,11 +14,11 @@ export function pauseProgress(): Disposable {
 }
 
 export interface Progress extends Disposable {
-  /** For work that never yields, so that the timer cannot fire. */
+  /** Reports progress from synchronous work, during which the timer cannot fire. */
   onProgress(done: number, total: number): void;
 }
 
-/** A line on a terminal's stderr, once the work has taken a second. */
+/** Shows a progress line on stderr, if that is a terminal and the work takes more than a second. */
 export function progress(label: string | (() => string)): Progress {
   if (!Deno.stderr.isTerminal()) return { onProgress() {}, [Symbol.dispose]() {} };
   const started = performance.now();

@@ -11,18 +11,24 @@ import { agentMarker, variable } from "../environment.ts";
 import { messageLines } from "../views/message_view.ts";
 import { ClosedPipe, complain, print, printAside, stdoutScreen } from "./output.ts";
 
-/** On a terminal, writes a sentence's paths from `~`. A quoted path stays, since a shell would not expand it. */
+/**
+ * On a terminal, abbreviates the home folder in a sentence's paths to `~`. A quoted path is left
+ * alone, since a shell would not expand `~` in quotes.
+ */
 export function withShortPaths(sentence: string): string {
   const home = Deno.stdout.isTerminal() && variable("HOME");
   return home ? ` ${sentence}`.replaceAll(` ${home}/`, " ~/").slice(1) : sentence;
 }
 
-/** Prints a sentence: made inert, and wrapped to the terminal. */
+/** Prints a sentence, with its control characters escaped, wrapped to the terminal's width. */
 export function say(text: string, ink?: Ink): void {
   print(paragraph(stdoutScreen(), withShortPaths(text), ink));
 }
 
-/** Shows the result of an act that stands, by default as a sentence. If that fails, it is no failure. */
+/**
+ * Reports a change that has been made, by default as a sentence. If the report fails, that is only
+ * a warning, since the change stands.
+ */
 export function reportAct(fact: string, show: () => void = () => say(`${fact}.`)): void {
   try {
     show();
@@ -39,17 +45,20 @@ export function reportDelivery(sent: Sent): void {
   if (sent.isHeld) printAside([`coord: ${heldNotice(sent)}`]);
 }
 
-/** Prints a command to type. It is never broken, so that it can be copied. */
+/** Prints a command for the person to run. It is never wrapped, so that it can be copied. */
 export function suggest(command: string, label: string = "Next"): void {
   print([`${label}: ${paint(stdoutScreen(), "cyan", inert(command))}`]);
 }
 
-/** A line for each row. A pipe gets no heading, so that every line starts with an id or a name. */
+/** Formats a table. In a pipe it has no heading, so that every line starts with an id or a name. */
 export function listLines(titles: string[], rows: string[][]): string[] {
   return table(titles, rows, stdoutScreen()).slice(Deno.stdout.isTerminal() ? 0 : 1);
 }
 
-/** Prints lines that hold text from mail. An agent gets them between markers, after coord's word on `messages`. */
+/**
+ * Prints lines that hold text from mail. In an agent's shell they are fenced, after a note on which
+ * of `messages` the person wrote or approved.
+ */
 export function printMail(lines: string[], messages: MessageWithBody[] = []): void {
   const isFenced = agentMarker() !== undefined && lines.length > 0;
   print(isFenced ? fenced(messages, lines, "each sender, subject and body") : lines);

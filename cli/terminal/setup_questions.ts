@@ -7,7 +7,7 @@ import { print, stdoutScreen } from "./output.ts";
 import { askLine } from "./person.ts";
 import { say } from "./say.ts";
 
-/** Explains a choice in a sentence, and asks until the answer can be read. */
+/** Explains a choice in a sentence, and repeats the question until `read` accepts the answer. */
 async function choose<T>(
   sentence: string,
   question: string,
@@ -26,7 +26,10 @@ async function choose<T>(
   }
 }
 
-/** `now` is how each host sends today. Undefined leaves them so. */
+/**
+ * Asks how agents should send mail. `now` has each host's current way. Returns undefined if the
+ * person keeps those.
+ */
 export function askSending(now: Sending[]): Promise<Sending | undefined> {
   const usual = new Set(now).size === 1 ? now[0] : "as it is";
   return choose(
@@ -42,7 +45,7 @@ export function askSending(now: Sending[]): Promise<Sending | undefined> {
   );
 }
 
-/** A ping URL, or false for none. */
+/** Asks for the healthcheck's ping URL. Returns false if the person wants none. */
 export function askAlarm(): Promise<string | false> {
   return choose(
     "Each sweep can ping a service such as healthchecks.io, which raises an alarm when the pings stop, so that a dead coord never looks like quiet mail.",

@@ -13,14 +13,14 @@ export function printRow(topic: string, text: string, ink: Ink = "bold"): void {
   print(labelled(stdoutScreen(), topic.padEnd(TOPIC_WIDTH), ink, text));
 }
 
-/** What became of some steps. */
+/** The outcome of running some set-up steps. */
 export interface Taken {
   failed: Step[];
-  /** That of the last failure or shortfall. */
+  /** The exit code of the last step that failed or fell short, or else 0. */
   exit: number;
 }
 
-/** Takes each step, and tells of it. One that fails stops no other. */
+/** Runs each set-up step, and prints its result. A step that fails does not stop the others. */
 export async function takeSteps(call: Call, steps: Step[]): Promise<Taken> {
   const taken: Taken = { failed: [], exit: EXIT.ok };
   for (const step of steps) {
@@ -35,7 +35,7 @@ export async function takeSteps(call: Call, steps: Step[]): Promise<Taken> {
     } catch (thrown) {
       if (thrown instanceof ClosedPipe) throw thrown;
       const error = asCoordError(thrown);
-      // Alone, its error says all.
+      // If this is the only step, its error needs no "failed" row.
       if (steps.length > 1) printRow(step.topic, "failed", "red");
       complain(error, call);
       taken.failed.push(step);

@@ -1,4 +1,4 @@
-// What the keys do. Each action asks the session, and changes the mode.
+// What triage's keys do. Each action calls the `Session`, and may change the screen's mode.
 import { type Opening, openingOf } from "../../agents/open_agent.ts";
 import { inert, isInert } from "../../core/escape.ts";
 import { baseName } from "../../core/paths.ts";
@@ -24,7 +24,10 @@ import { takeUpUnsent } from "./unsent.ts";
 // A client that cannot resume a session exits within this time.
 const FAILS_WITHIN = 5 * SECOND;
 
-/** False, having shown more of it, while some of what would be sent has not been on the screen. */
+/**
+ * Whether the whole page has been on the screen. If not, it scrolls on and tells the person, so
+ * that nothing is sent unread.
+ */
 function isSeen({ frame, session }: Stage): boolean {
   if (frame.seen.isWhole) return true;
   frame.seen.showMore();
@@ -45,7 +48,10 @@ export function hasSeenFollowUps(stage: Stage, rows: Row[]): boolean {
   return false;
 }
 
-/** Triage has a key of its own for an acknowledgement, so that a y out of habit sends none. */
+/**
+ * Whether y sends a draft for this row. An acknowledgement counts only in "coord review". Triage
+ * has a separate key for it, so that a habitual y sends none.
+ */
 function hasDraftFor({ session }: Stage, { written, acknowledgement }: Row): boolean {
   return Boolean(written ?? (session.list.scope.onlyDrafts && acknowledgement));
 }
@@ -65,7 +71,7 @@ export async function sendShown(stage: Stage, row: Row): Promise<void> {
   );
 }
 
-/** Does what a verdict says, once all that bears on it has been on the screen. */
+/** Does what a verdict recommends, once the whole page has been on the screen. */
 async function takeStep(stage: Stage, row: Row): Promise<void> {
   const { session } = stage;
   if (session.list.selected.size > 0) {
@@ -147,7 +153,7 @@ export function snoozeUntil(stage: Stage, rows: Row[]): void {
 
 export function forwardTo(stage: Stage, rows: Row[]): void {
   const { session } = stage;
-  // The findings go along, so they are read first.
+  // A verdict's findings are sent with the forwarded question, so the person must read them first.
   if (rows.some(({ finding }) => goesAlong(finding))) {
     if (rows.length > 1) {
       return session.say("One with findings is forwarded singly. Esc clears the selection.", true);

@@ -1,4 +1,5 @@
-// Writing a reply, in a line or in an editor, so that it is never lost.
+// Writing a reply, on one line or in an editor. The text is saved as it is typed, so that it is
+// never lost.
 import { asCoordError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import type { Row } from "../../drafts/triage_rows.ts";
@@ -20,7 +21,7 @@ import {
   withNotes,
 } from "./unsent.ts";
 
-// An editor that is back sooner has only handed the file to a window.
+// An editor that exits sooner than this has only handed the file to a window.
 const AT_ONCE = SECOND;
 
 export function sayKept(session: Session, id: string): void {
@@ -30,7 +31,7 @@ export function sayKept(session: Session, id: string): void {
   }
 }
 
-/** Where the text of a confirmation is kept. */
+/** The key under which the text that is being confirmed is saved. */
 export function keyOf({ row, what }: Confirming): string {
   return what === "edit" ? editKeysOf(row.written!)[0] : row.id;
 }
@@ -44,7 +45,7 @@ export function replyInLine(stage: Stage, row: Row, option?: string): Promise<vo
   const { session } = stage;
   session.addresseeOf(row);
   const typed = takeUpUnsent(session.workspace, row.id).replace(/\n$/, "");
-  // An option replaces another, and never what the person has typed.
+  // A chosen option replaces an earlier option, but is added to text that the person typed.
   const isOwn = !row.finding?.options.includes(typed);
   const begun = option === undefined ? typed : [option, isOwn && typed].filter(Boolean).join(" ");
   if (!fitsALine(begun)) return edit(stage, row, "reply");
@@ -61,11 +62,14 @@ export function replyInLine(stage: Stage, row: Row, option?: string): Promise<vo
   }, begun);
 }
 
-/** The file is in the state, so that nothing loses it. No line in it can be a modeline but the person's own. */
+/**
+ * Opens a reply or a draft in the person's editor. The file lies in the state folder, so it
+ * survives a crash. Modelines in other people's text are disabled.
+ */
 export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Promise<void> {
   const { session } = stage;
   const { workspace } = session;
-  // An edit whose draft has gone can still become a reply.
+  // A reply also picks up the saved edit of a draft that no longer exists.
   const keys = what === "edit" ? editKeysOf(row.written!) : [row.id, editKeyFor(row.id)];
   const [id] = keys;
   const drafted = what === "edit" ? row.written!.body : "";

@@ -19,9 +19,10 @@ export function markOf(paths: string[]): string {
 }
 
 /**
- * A text that changes when the list may have. Times are looked at, since a watcher would need a
- * handle for each folder, and hears nothing of another machine. It also changes once the last change
- * has settled, in case a second one hid behind it.
+ * A string that changes whenever triage's list may have changed. It polls modification times, since
+ * a file watcher needs a handle for each folder, and misses changes on a network volume. Where
+ * times are in whole seconds, two changes can share one time, so the string changes once more when
+ * that second is safely over.
  */
 export function diskMark(
   { root, state, clock }: Workspace,

@@ -9,14 +9,17 @@ import { pad, widthOf } from "../../core/layout.ts";
 import { variable } from "../environment.ts";
 import { stdoutScreen, write } from "../terminal/output.ts";
 
-/** Where a whole screen of lines is shown. Showing the same again writes nothing. */
+/** Draws whole screens of lines. Showing the same screen again writes nothing. */
 export interface Display {
   start(): void;
   show(lines: string[]): void;
   stop(): void;
 }
 
-/** Only the drawing half. The library's own terminal would read the keys, and ask the terminal questions. */
+/**
+ * A terminal for the TUI library that only draws. The library's own would also read the keys, and
+ * send queries to the terminal.
+ */
 function drawingTerminal(): Terminal {
   const drawing: Partial<Terminal> = {
     start: () => write("\x1b[?2004h"),
@@ -55,7 +58,10 @@ function fullDisplay(): Display {
   };
 }
 
-/** For a terminal that cannot move its cursor: each screen in turn. Typing rewrites only the last line. */
+/**
+ * A display for a terminal that cannot move its cursor. It prints each screen below the last, and
+ * rewrites only the last line while the person types.
+ */
 function plainDisplay(): Display {
   let above = "";
   let last = "";

@@ -12,14 +12,14 @@ import { pageOf, stepFor, titleLine } from "./preview.ts";
 import { readerPage } from "./reader.ts";
 import type { Session } from "./session.ts";
 
-// From the session and the mode to a screenful of lines.
+// Renders triage's session and mode as one screen of lines.
 
 // From this width on, the list and the preview stand side by side.
 const TWO_COLUMNS = 140;
 /** The share of a narrower screen that the list has. It is fixed, so that the text below does not jump. */
 const SHARE_OF_THE_LIST = 0.2;
 
-/** The last result of some work, kept for as long as what it was made from stays the same. */
+/** Returns a cache of one value, which is computed again only when one of its inputs changes. */
 function remembering<T>(): (inputs: unknown[], make: () => T) => T {
   let last: { inputs: unknown[]; value: T } | undefined;
   return (inputs, make) => {
@@ -30,7 +30,7 @@ function remembering<T>(): (inputs: unknown[], make: () => T) => T {
   };
 }
 
-/** No key acts on a question there, since too little of it would show. */
+/** Whether the screen is too small to show a question. No key acts on a question then. */
 export function isTooSmall({ width, height }: Screen): boolean {
   return width < 20 || height < 7;
 }
@@ -106,7 +106,7 @@ export class Frame {
   #list(height: number, screen: Screen): string[] {
     const { rows, at } = this.session.list;
     const [top, end] = this.#listPane.fitTo(rows.length, this.listHeight = height);
-    // A row beyond the cursor stays in sight, where there is room.
+    // The list scrolls to keep one row beyond the cursor in view, if there is room.
     const margin = Number(height > 2);
     this.#listPane.scrollBy(Math.min(0, at - margin - top) || Math.max(0, at + margin + 1 - end));
     return filled(
@@ -218,7 +218,10 @@ export class Frame {
     }
   }
 
-  /** It also notes what of a draft is in these lines, so they must be shown. */
+  /**
+   * Renders the screen. It also records which lines the person has seen, so the caller must display
+   * the result.
+   */
   lines(mode: Mode, screen: Screen): string[] {
     if (isTooSmall(screen)) return filled([fit("Too small; q quits", screen.width)], screen.height);
     const { session } = this;
@@ -233,7 +236,7 @@ export class Frame {
     const hintRows = screen.height >= 20 && screen.width < TWO_COLUMNS && mode.name !== "typing"
       ? 2
       : 1;
-    // A row is kept for a remark, so that one does not make the screen jump.
+    // One row is always reserved for status messages, so that a message does not shift the screen.
     const status = filled(said, Math.max(said.length, Number(screen.height >= 16)));
     const height = screen.height - 1 - status.length - hintRows - typed.length;
     const body = this.#body(row, mode, height, screen);

@@ -1,10 +1,12 @@
 import process from "node:process";
 import { StdinBuffer } from "@earendil-works/pi-tui";
 
-// Longer than the gap between the repeats of a held key, and too short to be felt.
+// The pause that ends a burst of keys. It is longer than the gap between a held key's repeats, and
+// too short to notice.
 const QUIET_MS = 120;
 
-// Over a slow link, the bytes of one key arrive apart.
+// How long to wait for the rest of an escape sequence. Over a slow link, one key's bytes can arrive
+// apart.
 const ESCAPE_MS = 100;
 const SEQUENCE_MS = 500;
 
@@ -13,23 +15,32 @@ const SAME_KEYS: Record<string, string> = { "\x1b[1~": "\x1b[H", "\x1b[4~": "\x1
 
 export const ENTER = /^[\r\n]$/;
 
-/** The keys that came with no pause between them. */
+/** A run of keys that arrived with no pause between them. */
 export interface Burst {
   keys: string[];
-  /** Some of it was pasted, or typed while coord was busy. */
+  /**
+   * Whether any of it was pasted, or typed while coord was busy, and so not in response to the
+   * screen.
+   */
   isBlind: boolean;
 }
 
 export interface KeyListener {
-  /** What one read brought, at once. */
+  /** Called at once with the keys from one read. */
   onKeys(keys: string[], burst: Burst): void;
   onPaste(text: string): void;
-  /** A burst has ended. Only now is it known that a key came alone, and was neither held nor pasted. */
+  /**
+   * Called when a burst has ended. Only then is it known whether a key was pressed alone, and not
+   * held down or pasted.
+   */
   onQuiet(burst: Burst): void;
   onEnd(): void;
 }
 
-/** The terminal's keys, while it is raw. It reads Node's stdin, since Deno's cannot be paused for an editor. */
+/**
+ * Reads keys from the terminal in raw mode. It uses Node's stdin, since Deno's cannot be paused
+ * while an editor runs.
+ */
 export class Keyboard {
   #burst: Burst = { keys: [], isBlind: false };
   #read?: string[];
@@ -37,7 +48,7 @@ export class Keyboard {
 
   constructor(readonly listener: KeyListener) {
     const splitter = new StdinBuffer({ timeout: SEQUENCE_MS, escapeTimeout: ESCAPE_MS });
-    // A lone Escape is told apart from the start of a sequence only after a moment.
+    // A lone Escape arrives later than its read, once it is clear that no sequence follows.
     splitter.on("data", (sent) => {
       const key = SAME_KEYS[sent] ?? sent;
       if (this.#read) this.#read.push(key);
@@ -70,7 +81,7 @@ export class Keyboard {
     if (keys.length > 0) this.listener.onKeys(keys, burst);
   }
 
-  /** Makes the burst that is under way decide nothing. */
+  /** Marks the current burst as blind, so that none of its keys decides anything. */
   blind(): void {
     this.#burst.isBlind = true;
   }

@@ -25,12 +25,17 @@ import { mailboxOf, stepFor } from "./preview.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage.ts";
 
-// Which key does what, in each mode.
+// Triage's key bindings for each mode, with their help and hints.
 
 export interface KeyCommand {
-  /** It only opens a line or a view, so it counts at once, and typing can go on. */
+  /**
+   * Whether the key acts at once, without waiting to see if it was pressed alone. Such a key only
+   * opens a line or a view, so the person can type straight on.
+   */
   isEager?: boolean;
-  /** It is about the current row, so it must have been meant for the row as it is. */
+  /**
+   * Whether the key acts on the current row. It is then ignored if that row has only just changed.
+   */
   isAimed?: boolean;
   run(stage: Stage, key: string): unknown;
 }
@@ -77,33 +82,33 @@ function isOnBoard({ mode, session }: Stage): boolean {
 
 const DIGITS = [..."123456789"];
 
-/** What decides which keys are worth a hint. */
+/** The facts about the current row that decide which keys get a hint. */
 interface View extends Partial<Row> {
-  /** The checkout of its mailbox is here. */
+  /** Whether the row's mailbox has its checkout on this machine. */
   hasAgent: boolean;
-  /** All that y would send has been on the screen. */
+  /** Whether everything that y would send has been on the screen. */
   isSeen: boolean;
   /** It takes a second y. */
   isDoubted: boolean;
   onlyDrafts?: boolean;
-  /** The board has taken the list's place, and has work on it. */
+  /** Whether the list is empty, and the board is shown in its place with at least one row. */
   hasBoard: boolean;
 }
 
-/** A key of the list: what it does, its line in the help, and its hint where it applies. */
+/** A key in the list: its action, its line in the help, and its hint at the foot of the screen. */
 interface Key {
   keys: string[];
-  /** How the help and the hints write the keys, if not as the first of them. */
+  /** How the help and the hints spell the keys. The default is the first key. */
   label?: string;
   help: string;
   hint?(view: View): string | Hint | false | undefined;
-  /** Its hint while some rows are selected. */
+  /** The hint to show while rows are selected. */
   forSeveral?: string;
-  /** Absent for the keys that move, which may be held. */
+  /** Undefined for the movement keys, which `move` handles, since they may be held down. */
   command?: KeyCommand;
 }
 
-// In the order of the hints: the likeliest first.
+// The keys, in the order of their hints: the most likely first.
 const KEYS: Key[] = [{
   keys: ["y"],
   help: "take the step that is shown: send the draft, approve the request, or forward it",
@@ -285,7 +290,7 @@ export function helpLines(screen: Screen): string[] {
   );
 }
 
-/** The keys that apply to the list now. */
+/** The hints for the keys that apply to the current row. */
 export function listHints(session: Session, { isWhole: isSeen, page }: Seen): Hint[] {
   const isDoubted = page?.doubt !== undefined;
   const { current: row, selected, scope } = session.list;
@@ -324,7 +329,7 @@ function confirmingKeys(mode: Confirming): Record<string, KeyCommand> {
   };
 }
 
-/** The keys of a mode that is not taking text. */
+/** The key bindings of a mode other than typing. */
 export function keysOf(mode: Mode): Record<string, KeyCommand> {
   switch (mode.name) {
     case "confirming":
@@ -363,7 +368,7 @@ const STEPS: Record<string, number> = {
 };
 const PAGES: Record<string, number> = { pagedown: 1, pageup: -1, b: -1, space: 1 };
 
-/** Moves or scrolls, which may be done by a key that is held. False if this is no such key. */
+/** Moves the cursor or scrolls, if `key` is a movement key. Returns whether it was one. */
 export function move(stage: Stage, key: string): boolean {
   const { mode, session: { list }, frame } = stage;
   if (isOnBoard(stage) && Object.hasOwn(STEPS, key)) {
@@ -387,7 +392,7 @@ export function move(stage: Stage, key: string): boolean {
 
 export type Hint = [key: string, meaning: string];
 
-/** As many as fit in so many rows. Those that are `always` there end the last. */
+/** Lays out as many hints as fit in `rows` lines. The hints in `always` end the last line. */
 export function hintLines(hints: Hint[], always: Hint[], rows: number, screen: Screen): string[] {
   const lengthOf = (line: Hint[]): number => line.map((hint) => hint.join(" ")).join("  ").length;
   const left = [...hints];

@@ -1,7 +1,8 @@
 import { Input } from "@earendil-works/pi-tui";
 import { inert, isInert } from "../../core/escape.ts";
 
-// The library's line drops newlines and widens tabs, so it gets a picture of each in their place.
+// The TUI library's input drops newlines and expands tabs, so each is replaced by its Unicode
+// symbol while the line is edited.
 const NEWLINE = "␤";
 const TAB = "␉";
 
@@ -9,7 +10,7 @@ function pictured(text: string): string {
   return text.replace(/\r\n?|\n/g, NEWLINE).replaceAll("\t", TAB);
 }
 
-/** Whether a line can hold a text and give it back unchanged. */
+/** Whether a text can be edited on one line and come back unchanged. */
 export function fitsALine(text: string): boolean {
   return isInert(text.replace(/[\n\t]/g, "")) && !text.includes(NEWLINE) && !text.includes(TAB);
 }

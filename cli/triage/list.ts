@@ -31,20 +31,26 @@ function fitsFilter(
   return words.every((word) => text.includes(word));
 }
 
-/** The rows, a cursor, a filter and a selection. It follows the disk, and the cursor stays on its row. */
+/**
+ * Triage's list: its rows, cursor, filter and selection. When the mail on disk changes, the cursor
+ * stays on the same row.
+ */
 export class List {
-  /** Those that the filter lets through. */
+  /** The rows that match the filter. */
   rows: Row[] = [];
   at = 0;
   filter = "";
   readonly selected = new Set<string>();
-  /** The rows that have come or changed since the list was opened, and have not been visited since. */
+  /**
+   * The ids of the rows that are new or changed since the list was opened, and that the cursor has
+   * not visited since.
+   */
   readonly unvisited = new Set<string>();
   listed: Listed;
   /** The rows of `listed`, and after them the work that has not landed. */
   all: Row[] = [];
   readonly landings: Landings;
-  /** The mailbox that the board's cursor is on, which it follows when the ranking changes. */
+  /** The mailbox under the board's cursor. The cursor stays on it when the order changes. */
   #chosen?: string;
   #board?: Work[];
   #mark: string;
@@ -93,7 +99,7 @@ export class List {
     return this.rows[this.at];
   }
 
-  /** Ranking it reads archives, so that waits until somebody looks. */
+  /** The board's rows. They are computed on first use, since ranking them reads archives. */
   get board(): Work[] {
     this.#board ??= workIn(
       this.listed.mail,
@@ -111,18 +117,23 @@ export class List {
     this.#chosen = this.board[Math.max(0, Math.min(at, this.board.length - 1))]?.mailbox;
   }
 
-  /** Nothing is left to decide, so the board takes its place. */
+  /** Whether nothing is left to decide. The board is then shown instead of the list. */
   get isEmptied(): boolean {
     return this.all.length === 0 && this.landings.waiting === 0 && !this.scope.onlyDrafts;
   }
 
-  /** What a key for several acts on: the selected questions, or else the current one. */
+  /**
+   * The rows that a key such as d or z acts on: the selected questions, or else the current one.
+   */
   get targets(): Row[] {
     const selected = this.rows.filter(({ id }) => this.selected.has(id));
     return selected.length > 0 ? selected : this.current?.thread ? [this.current] : [];
   }
 
-  /** A file that is edited in place leaves its folder's time alone. */
+  /**
+   * The modification times of the current row's files. Editing a file in place does not change its
+   * folder's time.
+   */
   #currentFiles(): string {
     const { current: row, workspace: { root } } = this;
     return markOf([
@@ -143,7 +154,7 @@ export class List {
     if (draft) evidenceIn(draft.file.body, draft.code);
   }
 
-  /** False if it is not listed. */
+  /** Moves the cursor to a row. Returns false if the row is not listed. */
   goTo(id: string | undefined): boolean {
     const at = this.rows.findIndex((row) => row.id === id);
     if (at >= 0) this.moveTo(at);
@@ -162,7 +173,7 @@ export class List {
     this.filter = filter;
     this.rows = words.length === 0 ? this.all : this.all.filter((row) => fitsFilter(row, words));
     const places = new Map(this.rows.map(({ id }, at) => [id, at]));
-    // Nothing out of sight stays selected.
+    // A row that the filter hides is deselected, so that no key acts on it unseen.
     for (const id of this.selected) if (!places.has(id)) this.selected.delete(id);
     const next = later.find(({ id }) => places.has(id));
     this.moveTo(next ? places.get(next.id)! : later.length > 0 ? Infinity : 0);
@@ -175,11 +186,14 @@ export class List {
       diskMark(workspace, mail.mailboxes) !== this.#mark;
   }
 
-  /** Reads the disk anew. Returns whether the cursor is now on something else than it was, or its row has changed. */
+  /**
+   * Reads the mail again. Returns whether the cursor is now on another row, or its row has changed.
+   */
   refresh({ keepsHandled }: { keepsHandled?: boolean } = {}): boolean {
     const { workspace, current: before, listed: { threads: earlier } } = this;
     const wasEdited = this.#currentFiles() !== this.#fileMark;
-    // Taken first, so that no change falls between the two. A new mailbox or outbox costs one more reading.
+    // The mark is taken before the mail is read, so that no change is missed. A new mailbox or
+    // outbox then causes one extra reading.
     this.#mark = diskMark(workspace, this.listed.mail.mailboxes);
     this.listed = readRows(workspace, this.scope, keepsHandled ? { earlier } : {});
     this.landings.update(this.listed.work.ended);

@@ -14,7 +14,7 @@ import { shortDue } from "../../questions/wording.ts";
 import type { List } from "./list.ts";
 import type { Session } from "./session.ts";
 
-// The list of rows, and the line above it.
+// Renders triage's list, its heading and the board.
 
 interface Cells {
   when: string;
@@ -102,7 +102,10 @@ const TAG_INKS: Record<string, Ink> = {
   ack: "dim",
 };
 
-/** Some of the rows. The cursor and the selection have marks too, so that neither needs colour. */
+/**
+ * Renders the rows from `top` up to `end`. The cursor is marked with ">" and the selection with
+ * "*", so that neither needs colour.
+ */
 export function rowLines(session: Session, [top, end]: [number, number], screen: Screen): string[] {
   const { list } = session;
   const { width } = screen;
@@ -131,7 +134,7 @@ export function rowLines(session: Session, [top, end]: [number, number], screen:
   });
 }
 
-/** What there is, which is the same until the disk is read anew. */
+/** The counts in the heading. They change only when the mail is read again. */
 export function countsText({ rows, snoozeEnds, mail }: Listed): string[] {
   const some = (count: number, words: string): string[] => count > 0 ? [`${count} ${words}`] : [];
   return [
@@ -171,7 +174,7 @@ export function emptyText({ filter, scope, landings, listed: { mail, snoozeEnds 
     }. New mail shows here as it comes.`;
 }
 
-/** The repositories whose agents have work, the most urgent first. */
+/** Renders the board: the repositories whose agents have work, most urgent first. */
 export function boardLines(list: List, height: number, screen: Screen): string[] {
   const { board, onBoard } = list;
   if (board.length === 0) return paragraph(screen, "No repository has work.");

@@ -1,12 +1,12 @@
 import { ScrollView } from "@earendil-works/pi-tui";
 
-/** A window on some lines. */
+/** A scrolling viewport over some lines. */
 export class Pane extends ScrollView {
   constructor() {
     super({ render: () => [], invalidate() {} });
   }
 
-  /** The first line that shows, and the one after the last. */
+  /** Sets the size, and returns the index of the first visible line and the one after the last. */
   fitTo(length: number, height: number): [top: number, end: number] {
     this.updateLayout(length, height, () => {});
     return [this.scrollTop, Math.min(length, this.scrollTop + height)];

@@ -31,20 +31,22 @@ import type { Page } from "./pane.ts";
 import type { Session } from "./session.ts";
 import { editKeyFor, editKeysOf, hasUnsent } from "./unsent.ts";
 
-// What is shown of the current row: its question, and what a key would send.
+// Builds the preview of the current row: its thread, and what a key would send.
 
-/** What y would send. `key` changes whenever the text does. */
+/**
+ * The part of a page that shows what y would send or approve. `key` changes whenever its text does.
+ */
 interface Offer extends Pick<Page, "key" | "lines" | "doubt"> {
   /** Code that follows those lines, and need not be read. */
   optional?: string[];
 }
 
-/** The mailbox that holds a row, if it is a repository's. */
+/** The mailbox that a row belongs to. Undefined for the person's own mail. */
 export function mailboxOf({ list }: Session, row: Row): Mailbox | undefined {
   return list.listed.mail.mailboxes.find(({ name }) => name === row.mailbox);
 }
 
-/** The mailbox that a dead letter was probably meant for. */
+/** For a row in a mailbox that no repository reads, the mailbox that its sender probably meant. */
 export function likelyMeant(session: Session, row: Row): string | undefined {
   const mailbox = mailboxOf(session, row);
   return mailbox && !isAttended(mailbox)
@@ -61,7 +63,7 @@ function placeText(session: Session, row: Row, style: CommandStyle): string {
     { present: "", gone: " (gone)", unknown: " (not here)" }[checkout!];
 }
 
-/** A rule with the row's id, its checkout and its deadline. */
+/** A horizontal line with the row's id, checkout and deadline. */
 export function titleLine(session: Session, row: Row, screen: Screen, style: CommandStyle): string {
   const due = row.thread && dueNote(row.threads.statusOf(row.thread.request));
   const text = fit(
@@ -124,7 +126,7 @@ function acknowledgementOffer(
   };
 }
 
-/** What y does about a verdict, in the words of its hint; undefined if it does nothing. */
+/** What y does about a row's verdict, in the words of its hint. Undefined if y does nothing. */
 export function stepFor(
   { finding, written }: Pick<Row, "finding" | "written">,
 ): string | undefined {

@@ -21,7 +21,10 @@ import { TriageScreen } from "./screen.ts";
 import { Session } from "./session.ts";
 import { unkeptTexts } from "./unsent.ts";
 
-/** Goes to the question that a reference means, or says why that is not listed. */
+/**
+ * Moves the cursor to the question that the person named, or throws an error that says why it is
+ * not listed.
+ */
 function startAt(session: Session, reference: string): void {
   const { workspace, list } = session;
   if (list.goTo(list.rows.find(({ written }) => written?.id.startsWith(idPrefix(reference)))?.id)) {
@@ -41,7 +44,7 @@ function startAt(session: Session, reference: string): void {
     );
 }
 
-/** Opens with what the schedule has done since the last time. */
+/** Tells the person what the scheduled job has drafted since triage was last opened. */
 async function tellOfPrepared(session: Session): Promise<void> {
   const { workspace } = session;
   const prepared = readPrepared(
@@ -52,14 +55,18 @@ async function tellOfPrepared(session: Session): Promise<void> {
   session.say(preparedText(prepared), prepared.failures.length > 0);
   try {
     markPreparedSeen(workspace.state, workspace.clock());
-    // The job leaves this undone, since it may finish a release.
+    // The job does not tidy the drafts, since tidying can complete an interrupted release, which
+    // only a person may do.
     await tidyDrafts(workspace);
   } catch (thrown) {
     session.warn(asCoordError(thrown));
   }
 }
 
-/** `triage` and `review`, from the first screen to the summary. */
+/**
+ * Runs `triage` or `review`, from the first screen to the closing summary. Returns undefined if it
+ * was interrupted.
+ */
 export async function runScreen(
   call: Call,
   workspace: Workspace,

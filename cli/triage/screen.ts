@@ -16,16 +16,18 @@ import type { Session } from "./session.ts";
 import { latest, type Stage } from "./stage.ts";
 
 const LOOK_EVERY = 250;
-// A look visits each mailbox, so with thousands of them it is taken less often.
+// Milliseconds between polls, for each mailbox. A poll visits every mailbox, so with thousands it
+// runs less often.
 const REST_PER_MAILBOX = 1;
-// Ages stand still while nobody is there, so that an idle screen writes nothing.
+// How often the displayed ages are refreshed, and only after a key was pressed, so that an idle
+// screen writes nothing.
 const AGES_LAST = MINUTE;
 const CTRL_C = "\x03";
 const CTRL_D = "\x04";
 const CTRL_L = "\x0c";
 const CTRL_Z = "\x1a";
 
-/** Whatever Caps Lock or Shift made of it. */
+/** A key's name, ignoring Caps Lock and Shift. */
 function nameOf(key: string): string {
   // Caps Lock changes no key, except that O and P are keys of their own.
   return key === "O" || key === "P"
@@ -33,7 +35,7 @@ function nameOf(key: string): string {
     : (parseKey(key) ?? key).toLowerCase().replace("shift+", "");
 }
 
-/** The terminal, while a session is on it. Every way out gives it back as it was. */
+/** Runs a triage session on the terminal. However it ends, the terminal is restored. */
 export class TriageScreen implements Stage {
   mode: Mode = LIST;
   readonly frame: Frame;
@@ -47,12 +49,18 @@ export class TriageScreen implements Stage {
   readonly #ended = Promise.withResolvers<{ isInterrupted: boolean }>();
   #isOn = false;
   #work?: Promise<void>;
-  /** Enters that were typed into a line. They end it, unless more text follows at once. */
+  /**
+   * How many Enters are pending in the typed line. They submit it, unless more text follows at
+   * once, as in a paste.
+   */
   #enters = 0;
-  /** The text of the line that its `onChange` has last been told. */
+  /** The text that was last passed to the line's `onChange`. */
   #told?: string;
   #wasUsed = false;
-  /** The line that the last key has closed, if that was an Escape. */
+  /**
+   * The line that an Escape has just closed. It is reopened if that Escape turns out to begin a
+   * longer sequence.
+   */
   #escaped?: Typing;
 
   constructor(readonly session: Session, style: CommandStyle, readonly agentCommand: AgentCommand) {
@@ -63,7 +71,10 @@ export class TriageScreen implements Stage {
     this.#ended.resolve({ isInterrupted });
   }
 
-  /** An error in a callback must end the screen, and not the process. */
+  /**
+   * Runs a callback and redraws. An error ends the screen, so that the terminal is restored before
+   * the process exits.
+   */
   #guarded(work: () => void): void {
     try {
       work();
@@ -85,7 +96,7 @@ export class TriageScreen implements Stage {
         if (isOn) part.start();
         else part.stop();
       } catch (error) {
-        // A terminal that has hung up needs no restoring.
+        // An error while stopping is ignored: a terminal that has hung up needs no restoring.
         if (isOn) throw error;
       }
     }
@@ -94,7 +105,8 @@ export class TriageScreen implements Stage {
   async lend<T>(use: () => Promise<T>): Promise<T> {
     this.#turn(false);
     try {
-      // The pause takes a moment, and would otherwise take the program's first key.
+      // Pausing stdin takes a moment, during which coord would swallow the other program's first
+      // key.
       await sleep(30);
       return await use();
     } finally {
@@ -102,7 +114,7 @@ export class TriageScreen implements Stage {
     }
   }
 
-  /** Runs a key's work. What is typed until that is done and drawn decides nothing. */
+  /** Runs a key's action. Keys that are typed before it has finished and been drawn are ignored. */
   #perform(work: () => unknown): void {
     const { session } = this;
     const refused = (thrown: unknown): void => {
@@ -117,7 +129,7 @@ export class TriageScreen implements Stage {
       this.#work = result.catch(refused).then(async () => {
         clearTimeout(slow);
         session.remarks = session.remarks.filter(({ text }) => text !== "Working…");
-        // Takes in what was typed while the work kept the process busy.
+        // This pause reads and discards the keys that were typed while the process was busy.
         await sleep(30);
         this.#work = undefined;
         this.#draw();
@@ -144,7 +156,7 @@ export class TriageScreen implements Stage {
     change(this.mode.line);
   }
 
-  /** Tells a line's owner of its text, which is how a reply is kept while it is typed. */
+  /** Passes a changed line to its `onChange`. That is how a reply is saved while it is typed. */
   #tellText(): void {
     if (this.mode.name !== "typing" || this.mode.line.text === this.#told) return;
     this.#told = this.mode.line.text;
@@ -180,7 +192,8 @@ export class TriageScreen implements Stage {
       for (const key of keys.slice(0, keys.indexOf(CTRL_C))) this.#typed((line) => line.press(key));
       return this.quit(true);
     }
-    // That Escape was only the start of a key such as an arrow, whose rest came later still.
+    // The previous Escape was really the start of a key such as an arrow, whose other bytes have
+    // only now arrived.
     const rest = this.#escaped && keys.join("").match(/^(\[[\d;]*[A-Z~]|O[A-Z])/)?.[0];
     if (rest) {
       this.mode = this.#escaped!;
@@ -198,7 +211,7 @@ export class TriageScreen implements Stage {
     }
     if (keys[0] === CTRL_D) return this.quit();
     const name = nameOf(keys[0]);
-    // Several keys in one read were pasted, unless they are one key that is held.
+    // Different keys in one read were pasted. The same key repeated is being held down.
     if (keys.some((key) => key !== keys[0])) return;
     if (keys.every(() => move(this, name))) {
       this.session.remarks = [];
@@ -206,7 +219,7 @@ export class TriageScreen implements Stage {
       return this.#keyboard.blind();
     }
     const command = keysOf(this.mode)[name];
-    // Not if it is the repeat of a held key, or follows a paste.
+    // An immediate key does not act if it is held down, or follows a paste.
     if (!command?.isEager || keys.length > 1 || burst.keys.at(-2) === keys[0]) return;
     this.#keyboard.blind();
     this.#press(command, name);
@@ -225,7 +238,7 @@ export class TriageScreen implements Stage {
         return result;
       });
     }
-    // Out of habit, people end a y with Enter.
+    // A key followed by Enter counts as alone, since people type y and Enter out of habit.
     const isAlone = keys.length === 1 || (keys.length === 2 && ENTER.test(keys[1]));
     if (!isAlone || isBlind) return;
     const name = nameOf(keys[0]);
@@ -241,11 +254,11 @@ export class TriageScreen implements Stage {
       session.workspace.clock() - session.list.listed.mail.now > AGES_LAST;
     if (!session.follow(isOld || undefined)) return;
     this.#wasUsed = false;
-    // The yes that was half given was for the draft as it stood.
+    // The first of the two y's was for the draft as it was, so it no longer counts.
     if (mode.name === "confirming" && mode.what === "doubted" && session.isUnsettled) {
       this.mode = LIST;
     }
-    // An edit stays with the draft that it was made from.
+    // The mode's row is refreshed, except that an edit keeps the draft that it was made from.
     if (
       "row" in mode && mode.row &&
       !(mode.name === "confirming" && mode.what === "edit" &&
@@ -265,20 +278,21 @@ export class TriageScreen implements Stage {
   #suspend(): void {
     this.#tellText();
     this.#turn(false);
-    // The whole job, as the terminal would have stopped it. This returns at the shell's fg.
+    // The signal goes to the whole process group, as the terminal's Ctrl-Z would. The call returns
+    // at the shell's `fg`.
     Deno.kill(0, "SIGTSTP");
     block(100);
     this.#turn(true);
   }
 
-  /** Returns when the person has left, and no agent is running. */
+  /** Shows the screen. Returns when the person has quit and no drafting agent is running. */
   async run(): Promise<{ isInterrupted: boolean }> {
     using cleanUp = new DisposableStack();
     const listen = (signal: Deno.Signal, listener: () => void): void => {
       Deno.addSignalListener(signal, listener);
       cleanUp.defer(() => Deno.removeSignalListener(signal, listener));
     };
-    // An editor or an agent that has the terminal gets its Ctrl-C too.
+    // While an editor or an agent has the terminal, Ctrl-C is meant for that program.
     for (const signal of ["SIGINT", "SIGQUIT"] as const) {
       listen(signal, () => this.#isOn && this.quit(true));
     }
@@ -301,14 +315,15 @@ export class TriageScreen implements Stage {
     } finally {
       clearInterval(timer);
       this.#tellText();
-      // An act that has begun is finished. A program that has the terminal is not waited for.
+      // An action in progress gets time to finish. A program that has borrowed the terminal is not
+      // waited for.
       if (this.#isOn) await within(2 * SECOND, this.#work ?? Promise.resolve());
       this.#turn(false);
       await this.session.drafting.stop();
     }
   }
 
-  /** What a person had typed and not sent when the screen ended. */
+  /** The text that the person had typed and not sent when the screen ended. */
   get unsentText(): string | undefined {
     const { mode } = this;
     if (mode.name === "typing" && mode.row && mode.onChange) return mode.line.text || undefined;

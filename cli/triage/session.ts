@@ -50,13 +50,13 @@ export type Deed =
   | "sent back"
   | "forwarded";
 
-/** A sentence for the person, about the last thing that happened. */
+/** A status message about the last thing that happened. */
 export interface Remark {
   text: string;
   isWarning?: boolean;
 }
 
-// About as long as a person takes to stop a finger that is on its way down.
+// About how long a person needs to stop a key press that is already under way.
 const REACTION_TIME = 500;
 const MOST_AT_ONCE = 1000;
 
@@ -82,23 +82,27 @@ function countedRows(rows: Row[]): string {
   return requests.length > 0 ? countedRequests(requests) : counted(rows.length, "notice");
 }
 
-/** A person's way through the questions and drafts. Each decision takes effect at once. */
+/**
+ * One triage session: the list, and the decisions that the person makes on it. Each decision takes
+ * effect at once.
+ */
 export class Session {
   readonly list: List;
   readonly drafting: Drafting;
   readonly workspace: Attended;
   remarks: Remark[] = [];
-  /** Whether a decision could not be carried out. */
+  /** Whether any decision could not be carried out. */
   hasFailed = false;
   readonly #deeds: { deed: Deed; ids: string[] }[] = [];
-  /** How many of the last deeds an undo has been refused for. */
+  /** How many of the latest decisions could not be undone. The next undo skips them. */
   #recalled = 0;
   #changedAt = -Infinity;
   #isDue = false;
 
   constructor(workspace: Workspace, readonly account: Account, scope: Scope, watched?: Watched) {
     requirePerson(workspace, "triage");
-    // The screen has shown it, and the key was the yes.
+    // `confirm` always says yes, since the screen has already shown everything, and the key was the
+    // confirmation.
     this.workspace = {
       ...workspace,
       confirm: () => true,
@@ -134,12 +138,15 @@ export class Session {
     this.say(sentenceOf(complaint), true);
   }
 
-  /** Whether what is under the cursor has changed too lately for a key to be meant for it. */
+  /** Whether the current row changed so recently that a key was probably meant for the old one. */
   get isUnsettled(): boolean {
     return Math.abs(this.workspace.clock() - this.#changedAt) < REACTION_TIME;
   }
 
-  /** Reads the disk if it has changed, and tells of what that means for the current row. Returns whether it did. */
+  /**
+   * Reads the mail again if it has changed, and tells the person what happened to the current row.
+   * Returns whether anything was read or has changed.
+   */
   follow(isDue: boolean = this.#isDue): boolean {
     const { list } = this;
     const before = list.current;
@@ -171,7 +178,10 @@ export class Session {
       : `${id} was handled meanwhile${endingClause(status)}.`;
   }
 
-  /** Carries out a decision on some rows as they were shown. Returns whether it was. */
+  /**
+   * Carries out a decision, provided that the rows are still as they were shown. Returns whether it
+   * succeeded.
+   */
   async #act(
     rows: Row[],
     act: (workspace: GuardedWorkspace) => Promise<[Deed, string]>,
@@ -205,7 +215,10 @@ export class Session {
     }
   }
 
-  /** Whom a reply would go to. It throws if none can be sent, so that nobody types in vain. */
+  /**
+   * The mailbox that a reply would go to. It throws if no reply can be sent, so that the person
+   * does not type one in vain.
+   */
   addresseeOf({ thread, unlanded, mailbox }: Row): string {
     return unlanded ? mailbox : answeredMailbox(this.workspace, thread!.request);
   }
@@ -246,13 +259,13 @@ export class Session {
     });
   }
 
-  /** Sends a row's written draft, or the person's edit of it. */
+  /** Sends a row's drafted text, or with `body` the person's edit of it. */
   release(row: Row, body?: string): Promise<boolean> {
     return this.#act([row], async () => {
       const [{ reply, isUnfinished }] = await release(this.workspace, [row.written!], {
         edit: body,
       });
-      // An edit that was not sent stays.
+      // If the draft was sent unedited, a saved edit of it is kept.
       for (const key of body === undefined ? [] : editKeysOf(row.written!)) {
         dropUnsent(this.workspace, key);
       }
@@ -285,7 +298,10 @@ export class Session {
     });
   }
 
-  /** One after another. Those before a failure stand, and can be undone. */
+  /**
+   * Carries out a decision on each group of rows in turn. If one fails, the earlier ones stand, and
+   * can be undone.
+   */
   async #actOnEach(
     rows: Row[],
     deed: Deed,
@@ -327,7 +343,10 @@ export class Session {
     }, `Closed ${countedRows(rows)}; u undoes that.`);
   }
 
-  /** A bare number is days. It throws if the time is not understood. */
+  /**
+   * Snoozes rows until a typed time. A bare number means days. It throws if the time is not
+   * understood.
+   */
   snooze(rows: Row[], typed: string): Promise<boolean> {
     const text = typed.trim();
     const when = /^\d*$/.test(text) ? `${text || 1}d` : text.replace(/^[dw]$/, "1$&");
@@ -341,7 +360,7 @@ export class Session {
     });
   }
 
-  /** It throws if there is no such mailbox. */
+  /** Forwards rows to a typed mailbox. It throws if there is no such mailbox. */
   forward(rows: Row[], typed: string): Promise<boolean> {
     const to = existingMailbox(readNames(this.workspace.root), typed.trim());
     const text = `Forwarded ${countedRows(rows)} to ${mailboxTitle(to)}.`;
@@ -374,14 +393,14 @@ export class Session {
     );
   }
 
-  /** The runs that would draft all that lacks a draft. */
+  /** Plans a drafting run for every question that has no draft. */
   planAll(): Promise<ProposalPlan> {
     const { account, list: { scope: { mailbox } } } = this;
     const request = { references: [], account, limit: MOST_AT_ONCE };
     return planProposals(this.workspace, mailbox === undefined ? undefined : { mailbox }, request);
   }
 
-  /** The runs that would draft some rows. It throws if there is no agent, or none of them can start. */
+  /** Plans a drafting run for each row. It throws if there is no agent, or no run can start. */
   async plan(rows: Row[]): Promise<ProposalPlan> {
     const references = rows.map(({ id }) => id);
     const plan = await planProposals(this.workspace, undefined, {
@@ -403,7 +422,7 @@ export class Session {
     this.say(`${agent!.name} is drafting ${counted(begun.length, "answer")}; you can go on.`);
   }
 
-  /** Takes back the last done, snooze or approval, and goes to its question. */
+  /** Undoes the last close, snooze, approval or acceptance, and moves the cursor to its row. */
   async undo(): Promise<void> {
     const last = this.#deeds.at(-1 - this.#recalled);
     if (last === undefined) return this.say("There is nothing to undo.");
@@ -429,7 +448,7 @@ export class Session {
     );
   }
 
-  /** Whether a reply was sent whose question could not be archived. */
+  /** Whether a reply was sent but its question could not be archived. */
   get isUnfinished(): boolean {
     return this.#deeds.some(({ deed }) => deed === "replied, but not archived");
   }

@@ -5,14 +5,14 @@ import type { Mode, Typing } from "./mode.ts";
 import type { Seen } from "./pane.ts";
 import type { Session } from "./session.ts";
 
-/** What the keys need of the terminal. */
+/** The parts of the screen that the keys' actions use. */
 export interface Stage {
   mode: Mode;
   readonly session: Session;
   /** What the last drawing has shown, and how many rows a page of the list has. */
   readonly frame: { seen: Seen; listHeight: number };
   readonly agentCommand: AgentCommand;
-  /** Lets another program have the terminal. */
+  /** Leaves the screen while `use` runs another program on the terminal. */
   lend<T>(use: () => Promise<T>): Promise<T>;
   quit(): void;
 }
@@ -26,7 +26,7 @@ export function startTyping(
   stage.mode = { name: "typing", line: new Line(label, initial), ...typing };
 }
 
-/** The same row as the disk has it now, if it still does. */
+/** The current version of a row, or the row itself if it is no longer listed. */
 export function latest({ session }: Stage, row: Row): Row {
   return session.list.listed.rows.find(({ id }) => id === row.id) ?? row;
 }

@@ -1,4 +1,5 @@
-// Replies that a person has typed and not sent. They are kept in the state, so that nothing loses them.
+// Replies that the person has typed and not sent. They are saved in the state folder, so that they
+// survive a crash.
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt, attemptRead } from "../../core/errors.ts";
 import {
@@ -41,14 +42,17 @@ function dropTakenUp(workspace: Workspace, id: string): void {
   }
 }
 
-/** By their paths, the texts that the disk has refused. */
+/** The texts that could not be saved, by path. They are printed when triage ends. */
 const unkept = new Map<string, string>();
 
 export function unkeptTexts(): string[] {
   return [...unkept.values()].map(withoutNotes);
 }
 
-/** An edit of a proposed answer outlives that draft, so it goes by the question. The second key is a draft's own. */
+/**
+ * The keys under which an edit of a draft may be saved. An edit of a proposed answer goes by its
+ * question, so that it outlives the draft.
+ */
 export function editKeysOf({ id, file }: AgentDraft): string[] {
   return isHeld(file) ? [id] : [editKeyFor(file.question), id];
 }
@@ -62,7 +66,7 @@ export function hasUnsent(workspace: Workspace, id: string): boolean {
   return unkept.has(path) || exists(path) || othersPaths(workspace, id).length > 0;
 }
 
-/** Where a text is kept, to follow "It is kept". */
+/** Where a text is saved, as words that follow "It is kept". */
 export function placeOfUnsent(workspace: Workspace, id: string): string {
   const own = unsentPath(workspace, id);
   if (unkept.has(own)) return "until you quit, and then printed";
@@ -71,7 +75,9 @@ export function placeOfUnsent(workspace: Workspace, id: string): string {
 
 const SCISSORS = "# ------------------------ >8 ------------------------";
 
-/** Without the notes for an editor. What a person has typed below those is theirs too. */
+/**
+ * Removes the notes that `withNotes` added. Anything that the person typed below the notes is kept.
+ */
 function withoutNotes(text: string): string {
   const at = text.lastIndexOf(SCISSORS);
   if (at < 0) return text;
@@ -101,14 +107,16 @@ export function takeUpUnsent(workspace: Workspace, id: string): string {
   return texts.map((text) => text.replace(/\n?$/, "\n")).join("");
 }
 
-/** A text for an editor, above some inert lines that help to write it. */
+/**
+ * A text for an editor, with some notes below it as # comments. The notes must already be escaped.
+ */
 export function withNotes(text: string, notes: string[]): string {
   const comments = ["The lines that start with # below this one are not sent.", "", ...notes]
     .map((line) => `# ${line}`.trimEnd());
   return `${text.replace(/\n?$/, "\n")}\n${[SCISSORS, ...comments].join("\n")}\n`;
 }
 
-/** Returns the file, which an editor can open. */
+/** Saves a text, and returns the path of its file. */
 export function keepUnsent(workspace: Workspace, id: string, text: string): string {
   const path = unsentPath(workspace, id);
   unkept.set(path, text);

@@ -8,7 +8,10 @@ import { shortDue } from "../../questions/wording.ts";
 import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
-/** A program may read the shell engine's headings from a pipe. */
+/**
+ * The column headings. A pipe gets the shell engine's ORDRE and FLY, since programs may look for
+ * those.
+ */
 function titles(isPiped: boolean): string[] {
   const orders = isPiped ? ["ORDRE", "FLY"] : ["ORDERS", "TAKEN"];
   return ["REPO", "STATUS", "PENDING", "DEBT", ...orders, "TREE", "NOTE"];
@@ -53,7 +56,7 @@ export function printBoard({ repositories, unclaimed, for_you }: Board): void {
     return say(`No repository is known. "coord setup FOLDER" or the repos setting adds them.`);
   }
   const isPiped = !Deno.stdout.isTerminal();
-  // Most people keep no STATE.md.
+  // The STATUS column is left out if no repository has a STATE.md, as most do not.
   const hasStatus = isPiped || repositories.some(({ status }) => status !== "unknown");
   const wanted = <T>(cells: T[]): T[] => hasStatus ? cells : cells.toSpliced(1, 1);
   print([

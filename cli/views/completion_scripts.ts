@@ -1,4 +1,5 @@
-// Each hands the typed words to "coord complete", and offers files where that offers nothing.
+// The completion script for each shell. It passes the typed words to "coord complete", and offers
+// files if that prints nothing.
 export const COMPLETION_SCRIPTS: Record<string, string> = {
   bash: `_coord() {
   local word

@@ -26,11 +26,14 @@ export interface DraftViewOptions {
   root: string;
   policy: Policy;
   screen: Screen;
-  /** The most rows of the original to show. */
+  /** The most rows to show of the message that is acknowledged. */
   originalRows: number;
 }
 
-/** A draft for a person's judgement: the original, why it is due, and the exact text. */
+/**
+ * Shows an acknowledgement for the person to judge: the original message, why it is due, and its
+ * exact text.
+ */
 export function draftLines(draft: StagedAcknowledgement, options: DraftViewOptions): string[] {
   const { root, policy, screen, originalRows } = options;
   const { id, from = "?", to = "?", action, original, message, status, reason } = draft;
@@ -51,7 +54,7 @@ export function draftLines(draft: StagedAcknowledgement, options: DraftViewOptio
   return [...lines, ...quoted(inertLines(draft.text), screen, "green")];
 }
 
-/** A line for each draft, under a heading. */
+/** A table with one line for each draft. */
 export function draftTable(drafts: WaitingDraft[], screen: Screen): string[] {
   const rows = drafts.map((draft) => {
     const { id, from = "?", to = "?", original, status, reason } = draft;
@@ -68,7 +71,10 @@ export function draftTable(drafts: WaitingDraft[], screen: Screen): string[] {
   return table(["DRAFT", "WAIT", "FROM", "TO", "SAYS", "ABOUT"], rows, screen);
 }
 
-/** Many drafts for one yes: a line for each, and each wording once. */
+/**
+ * Shows many acknowledgements for one confirmation: a line for each, and each distinct wording
+ * once.
+ */
 export function draftBatchLines(
   drafts: StagedAcknowledgement[],
   { screen, policy }: DraftViewOptions,

@@ -89,7 +89,10 @@ export function unseenEvidence(evidence: Measured<Evidence>): string | undefined
     : "What it cites cannot be shown";
 }
 
-/** It never says that a draft is right: a real line can fail to support the claim. */
+/**
+ * Shows the lines that a text cites. It never says that the text is right, since a real line may
+ * not support the claim.
+ */
 export function evidenceLines(
   evidence: Measured<Evidence>,
   options: EvidenceViewOptions,

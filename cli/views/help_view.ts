@@ -5,7 +5,7 @@ import { commandsOf, firstWords, GROUPS, PLACE_FLAGS } from "../arguments/comman
 
 type Entry = [term: string, meaning: string];
 
-/** The way that the guide takes. */
+/** The commands in the overview, in the order of docs/guide.md. */
 const PATH: Record<string, Entry[]> = {
   "Once": [
     ["coord demo", "try it on sample mail"],
@@ -27,7 +27,7 @@ const PATH: Record<string, Entry[]> = {
 
 const HEADLINE = "coord: see who waits on whom in your coding agents' mail, and get it answered.";
 
-/** Terms beside their meanings, or above them where the screen is too narrow for both. */
+/** A titled list of terms. Each meaning stands beside its term, or below it on a narrow screen. */
 function section(title: string, rows: Entry[], screen: Screen, column?: number): string[] {
   column ??= Math.max(...rows.map(([term]) => term.length));
   const lines = rows.flatMap(([term, meaning]) =>

@@ -22,7 +22,7 @@ import { isOwedMessage } from "../../questions/status.ts";
 import { dueNote, headingOf, placeText, statusNote } from "../../questions/wording.ts";
 import { agentMarker } from "../environment.ts";
 
-/** Text behind a bar on every row, so that nothing in it can pass as coord's own words. */
+/** Puts a bar before every row of a text, so that none of it can pass for coord's own words. */
 export function quoted(lines: string[], screen: Screen, ink: Ink = "dim"): string[] {
   const room = Math.max(8, screen.width - 2);
   const bar = paint(screen, ink, "│");
@@ -47,7 +47,9 @@ export function quotedMessage(
   ], screen);
 }
 
-/** At most so many rows. The last then says how many are left out, and how to see them. */
+/**
+ * Cuts rows down to `most`. The last row then says how many are left out, and `how` to see them.
+ */
 export function cutToRows(rows: string[], most: number, screen: Screen, how: string): string[] {
   if (rows.length <= most) return rows;
   const rest = `… ${counted(rows.length - most + 1, "more line")}: ${how}`;
@@ -56,7 +58,7 @@ export function cutToRows(rows: string[], most: number, screen: Screen, how: str
 
 function remarksOn(whole: MessageWithBody, screen: Screen): string[] {
   const { message, body } = whole;
-  // An agent gets that outside its fence.
+  // An agent is given these notes above the fence instead, where mail cannot forge them.
   const verdicts = agentMarker() ? [] : notesOn(whole);
   const remarks = [
     forwardedId(message) &&
@@ -87,7 +89,7 @@ export function messageLines(whole: MessageWithBody, screen: Screen): string[] {
   ];
 }
 
-/** A line for each message, under a heading. */
+/** A table with one line for each message. */
 export function messageTable(messages: Message[], screen: Screen): string[] {
   const rows = messages.map((message) => [
     messageId(message),
@@ -99,7 +101,10 @@ export function messageTable(messages: Message[], screen: Screen): string[] {
   return rows.length === 0 ? [] : table(["ID", "AGE", "MAILBOX", "KIND", "SUBJECT"], rows, screen);
 }
 
-/** A conversation, oldest first. A forward is one line, since its text stands above it. */
+/**
+ * Shows a conversation, oldest first. A forwarded copy gets only a heading, since its original
+ * stands above it.
+ */
 export function threadLines(
   thread: MessageWithBody[],
   screen: Screen,

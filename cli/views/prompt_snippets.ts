@@ -2,8 +2,9 @@ import { shellWord } from "../../core/escape.ts";
 import { chosen } from "../../core/nearest.ts";
 import { rcBlock } from "./rc_block.ts";
 
-// Each does nothing in a script, can be sourced twice, and keeps the last command's status. A theme or
-// a second reading of the rc file may replace the prompt, so the segment is put back before each one.
+// The prompt snippet for each shell. It does nothing in a script, can be sourced twice, and
+// preserves the last command's exit status. It adds its segment again before each prompt, since a
+// theme may have replaced the prompt.
 const PROMPT_SNIPPETS: Record<string, (program: string) => string> = {
   zsh: (program) => `
 if [[ -o interactive ]]; then
@@ -68,7 +69,10 @@ end
 `,
 };
 
-/** While `program` exists, a coord that cannot be run shows as "?". Once it is removed, nothing shows. */
+/**
+ * The snippet for a shell's rc file. If coord fails while the file `program` exists, the prompt
+ * shows "?". Once coord is uninstalled, it shows nothing.
+ */
 export function promptSnippet(shell: string, program: string): string {
   return rcBlock(chosen(shell, PROMPT_SNIPPETS, "shell")(shellWord(program)));
 }

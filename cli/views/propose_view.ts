@@ -57,7 +57,7 @@ function billingText({ setup }: Source, { model }: Agent): string {
   return `${model ? `The model is ${model}, billed` : "Billed"} to ${setup.billing}.`;
 }
 
-/** The plan in a few lines, for triage. */
+/** A drafting plan in a few sentences, for triage. */
 export function planSummary({ agent, errands }: ProposalPlan): string {
   const sources = errands.flatMap(({ source }) => orNull(source) ?? []);
   const each = (text: (source: Source) => string): string[] => [...new Set(sources.map(text))];
@@ -76,7 +76,7 @@ export function passedOverText({ passedOver }: ProposalPlan): string | undefined
   return parts.length > 0 ? `Passed over: ${parts.join(", ")}.` : undefined;
 }
 
-/** The summary, and a sentence for each repository. */
+/** A drafting plan's summary, followed by a sentence for each repository. */
 export async function planSentences(plan: ProposalPlan): Promise<string[]> {
   const byMailbox = Map.groupBy(plan.errands, ({ question }) => question.mailbox);
   const each = await pLimit(USUAL_JOBS).map(byMailbox, async ([name, errands]) => {
@@ -90,7 +90,7 @@ export async function planSentences(plan: ProposalPlan): Promise<string[]> {
   return [planSummary(plan), passedOverText(plan) ?? "", ...each].filter(Boolean);
 }
 
-/** Each repository that the agent would read, with the questions that it would be given there. */
+/** A drafting plan in full: each repository that the agent would read, with its questions. */
 export async function proposalLines(
   plan: ProposalPlan,
   screen: Screen,
@@ -146,7 +146,7 @@ export async function proposalLines(
   return [...sections.flat(), "", ...notes.flatMap((note) => sentence(note))];
 }
 
-/** `12s, $0.04`. */
+/** A run's time and cost, as in `12s, $0.04`. */
 function spentText({ time, ...cost }: Pick<Attempt, "time" | "usd" | "tokens">): string {
   return [time !== undefined && exactDuration(time), costText(cost)].filter(Boolean).join(", ");
 }
@@ -182,7 +182,7 @@ export function attemptLines(attempt: Attempt, place: string, screen: Screen): s
   ];
 }
 
-/** The sum of a figure, and how many runs did not report it. */
+/** The sum of one cost figure over some runs, and how many of them did not report it. */
 export function totalOf(
   attempts: Attempt[],
   figure: keyof Cost,

@@ -1,4 +1,7 @@
-/** Marked, so that it can be found and deleted. The first line is empty, for an rc file that lacks its last newline. */
+/**
+ * Wraps a script in marker comments, so that the person can find and delete it. It starts with a
+ * newline, in case the rc file does not end with one.
+ */
 export function rcBlock(script: string): string {
   return `\n# coord: begin\n${script.trim()}\n# coord: end\n`;
 }

@@ -34,11 +34,14 @@ const ARTICLES: Record<AgentDraft["kind"], string> = {
   "order": "an order",
 };
 
-/** Who wrote a draft, and from what. Of a held one, that is only what its file says. */
+/**
+ * Says who wrote a draft, and from which commit. For held mail that is only what its file claims.
+ */
 function authorText({ author, file, kind, letter, code, threads }: DraftWithEvidence): string {
   const { commit, branch, tree } = file.fields;
   const asks = letter?.inReplyTo && letter.replyExpected ? " that expects a reply" : "";
-  // A draft with no branch was made in the checkout itself.
+  // A draft that names no branch was written in the checkout itself, so uncommitted changes may
+  // have shaped it.
   const changes = tree === "dirty" && branch === undefined ? " with uncommitted changes" : "";
   const age = code.known
     ? ` (${shortDuration(Math.max(0, threads.now - code.value.committedAt()))} old)`
@@ -47,7 +50,7 @@ function authorText({ author, file, kind, letter, code, threads }: DraftWithEvid
   return `${ARTICLES[kind]}${asks}, drafted by ${author}${from}`;
 }
 
-/** What a person should know before they approve it. */
+/** Warnings that the person should see before sending a draft. */
 function cautionsOn(root: string, draft: DraftWithEvidence): string[] {
   const { status, reason, to } = draft;
   const isNew = status !== "stale" && hasCheckout(to) && !exists(`${root}/${to}`);
@@ -59,7 +62,7 @@ function cautionsOn(root: string, draft: DraftWithEvidence): string[] {
   ].filter((caution) => caution !== false);
 }
 
-/** The subject and the whole body, with nothing in them unseen. */
+/** A draft's subject and whole body, with invisible characters spelled out. */
 function writtenText({ subject, letter, body }: AgentDraft, screen: Screen): string[] {
   const { due, choice, keepOpen } = letter ?? {};
   const keys = [
@@ -71,7 +74,7 @@ function writtenText({ subject, letter, body }: AgentDraft, screen: Screen): str
   return quoted([...keys, ...revealedLines(body), ...optionLines(letter ?? {})], screen, "green");
 }
 
-/** All that a person must have seen before a draft is sent. */
+/** Everything that the person must have seen before a draft is sent. */
 export function offeredLines(
   root: string,
   draft: DraftWithEvidence,
@@ -103,7 +106,7 @@ export function offeredLines(
   ];
 }
 
-/** A written draft as a command prints it: the same parts as on triage's screen, one below another. */
+/** An agent's draft as a command prints it. It has the same parts as on triage's screen. */
 export function writtenLines(
   root: string,
   draft: DraftWithEvidence,
@@ -122,7 +125,10 @@ export function writtenLines(
   ];
 }
 
-/** `isHidden` keeps what only a person may see first out of it. */
+/**
+ * An agent's draft as JSON. With `isHidden`, the fields that only a person may read before it is
+ * sent are null.
+ */
 export function writtenJson(
   draft: DraftWithEvidence,
   isHidden: boolean,

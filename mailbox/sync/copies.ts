@@ -1,22 +1,29 @@
-// The copies that a sync tool makes of a file in a conflict.
+// Conflict copies: the extra files that a sync tool creates when two machines have changed the same
+// file.
 import { evictedName, listIfPresent, namesIn } from "../../core/files.ts";
 import { type Address, isOrder, type Message } from "../message.ts";
 
-// Syncthing's mark, and that of Dropbox and Nextcloud.
+// The marks that Syncthing, Dropbox and Nextcloud put in a conflict copy's name.
 const CONFLICT = /(\.sync-conflict-\d{8}-\d{6}(-\w+)?| \([^/]*conflicted copy[^/]*\))(?=\.|$)/g;
 
-/** The file of which a sync tool made this one as a conflict copy; undefined for any other. */
+/** The original's name, if a file is a conflict copy. Otherwise undefined. */
 export function conflictOriginal(file: string): string | undefined {
   const original = file.includes("conflict") ? file.replace(CONFLICT, "") : file;
   return original === file ? undefined : original;
 }
 
-/** The names of a file's conflict copies. A folder that cannot be listed is for its reader to report. */
+/**
+ * The names of a file's conflict copies. A folder that cannot be listed gives none; reading the
+ * file itself reports that.
+ */
 export function conflictCopiesOf(folder: string, file: string): string[] {
   return namesIn(folder).filter((name) => conflictOriginal(name) === file);
 }
 
-/** For each original that has copies, the file that stands for it: itself, or else a copy, a handled one first. */
+/**
+ * For each original that has copies, the file that counts as the message: the original if it
+ * exists, and otherwise one copy, preferably an archived one.
+ */
 function standIns(root: string, address: Address): Map<string, string> {
   const folders = isOrder(address)
     ? ["orders/archive", "orders/claimed", "orders"]
@@ -35,7 +42,10 @@ function standIns(root: string, address: Address): Map<string, string> {
   );
 }
 
-/** Parts one folder's messages from their copies. A copy that is all that is left is a message. */
+/**
+ * Separates a folder's messages from their conflict copies. If the original is gone, one copy
+ * counts as the message.
+ */
 export function setCopiesApart(
   root: string,
   all: Message[],

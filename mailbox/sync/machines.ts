@@ -1,4 +1,5 @@
-// What each machine that shares the root says of itself. Only that machine writes its folder.
+// Each machine that shares the root describes itself in its own folder under `_machines/`. No other
+// machine writes there.
 
 import { attemptRead, FileError } from "../../core/errors.ts";
 import { exists, listIfPresent, statIfPresent } from "../../core/files.ts";
@@ -10,7 +11,7 @@ import { MACHINE_LOG, MACHINES } from "./sharing.ts";
 export const MACHINE_FORMAT = 1;
 const MAX_RECORD_BYTES = 4 * 1024 * 1024;
 
-/** A root, as one machine sees it. */
+/** A mail root, and the name of the machine that is reading it. */
 export interface Site {
   readonly root: string;
   /** This machine's name, if it has been given one. */
@@ -20,13 +21,16 @@ export interface Site {
 /** A machine's `machine.json`. */
 export interface Machine {
   name: string;
-  /** Paths by their mailboxes. */
+  /** The path of each checkout on that machine, by mailbox. */
   checkouts: Map<string, string>;
-  /** New names of mailboxes by their old ones. */
+  /** The new name of each mailbox that was renamed there, by its old name. */
   renamed: Map<string, string>;
-  /** Why nothing is known of it. The maps are then empty, and mean nothing. */
+  /**
+   * Why the file could not be read. The maps are then empty, although the machine may have
+   * checkouts.
+   */
   gap?: Skipped;
-  /** That is because a later coord wrote it. */
+  /** True if the reason is that a later version of coord wrote the file. */
   isLater?: boolean;
 }
 
@@ -55,7 +59,10 @@ export function machineLogPaths(root: string): string[] {
   return listMachines(root).map((name) => machineLogPath(root, name));
 }
 
-/** One of a machine's files. It throws unless all of it is there. */
+/**
+ * Reads one of a machine's files. It throws if the file is missing, is not a regular file, or is
+ * over the limit.
+ */
 export function readMachineFile(root: string, name: string, file: string, limit: number): string {
   const path = `${machineFolder(root, name)}/${file}`;
   const info = statIfPresent(path);
@@ -118,14 +125,20 @@ export function readMachines(root: string): Machine[] {
   return listMachines(root).map((name) => readMachine(root, name));
 }
 
-/** Each state folder that has used a machine's name has left an empty file, named by its id. */
+/**
+ * The ids of the state folders that have used a machine's name. Each leaves an empty file there, so
+ * two ids mean that two machines share the name.
+ */
 export function usersOfName(root: string, name: string): string[] {
   return listIfPresent(machineFolder(root, name)).map(({ name }) => name).filter((file) =>
     /^id-\w+$/.test(file)
   );
 }
 
-/** The name that a mailbox was given on some machine, if no repository has claimed the old one since. */
+/**
+ * The new name that a mailbox was given on some machine, unless a repository has since claimed the
+ * old name.
+ */
 export function renameOf(root: string, mailbox: string): { to: string; on: string } | undefined {
   const machine = readMachines(root).find(({ renamed }) => renamed.has(mailbox));
   return machine && !hasOrigin(root, mailbox)

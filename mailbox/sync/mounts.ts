@@ -1,8 +1,8 @@
 import { exists } from "../../core/files.ts";
 
 /**
- * The folder that is bind-mounted at a path, as a checkout is in a container. The path that it gives
- * starts at the top of that folder's own volume. Undefined for any other path, and outside Linux.
+ * The source of the bind mount at a path, such as a container's checkout. The result is relative to
+ * the top of the source's own volume. Undefined if the path is no bind mount, and outside Linux.
  */
 export function mountedFrom(path: string): string | undefined {
   const table = "/proc/self/mountinfo";

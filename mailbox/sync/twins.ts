@@ -1,5 +1,6 @@
-// A sync tool carries a move as a new file and a removal, in either order, and keeps the results of two
-// different moves. So one message can lie in two folders, as two files with the same name and bytes.
+// A sync tool copies a move as a new file and a removal, in either order, and keeps the results of
+// two conflicting moves. So one message can lie in two folders, with the same name and bytes. Two
+// such files are called twins.
 
 import { exists, isSameFile, namesIn, readBytes } from "../../core/files.ts";
 import { type Address, type Folder, MAX_MESSAGE_BYTES, type Message, pathOf } from "../message.ts";
@@ -11,7 +12,10 @@ const LATER_FOLDERS: Partial<Record<Folder, Folder[]>> = {
   "orders/claimed": ["orders/archive"],
 };
 
-/** Two files of the same bytes. Two links to one file are a move that was interrupted, and no twins. */
+/**
+ * Whether two separate files have the same bytes. Two hard links to one file are not twins, but an
+ * interrupted move.
+ */
 export function areTwins(a: string, b: string): boolean {
   try {
     const [second, first] = [b, a].map((path) => Deno.statSync(path));
@@ -19,7 +23,7 @@ export function areTwins(a: string, b: string): boolean {
     const [ours, theirs] = [a, b].map((path) => readBytes(path, MAX_MESSAGE_BYTES)!);
     return ours.whole && ours.bytes.every((byte, i) => byte === theirs.bytes[i]);
   } catch {
-    // What cannot be compared is another message.
+    // Files that cannot be compared count as different messages.
     return false;
   }
 }
@@ -28,19 +32,20 @@ export function isOneMessage(a: string, b: string): boolean {
   return isSameFile(a, b) || areTwins(a, b);
 }
 
-/** The furthest folder on a message's way that holds it too. */
+/** The latest folder that also holds this message, if any does. */
 export function laterTwin(root: string, address: Address): Folder | undefined {
   const path = pathOf(root, address);
   return LATER_FOLDERS[address.folder]?.find((folder) => {
     const later = pathOf(root, { ...address, folder });
     if (!exists(later)) return false;
-    // A sync tool that moves an order while coord does leaves two links, which are twins elsewhere.
+    // If a sync tool moves an order while coord does, two hard links remain. Other machines see
+    // those as twins, so this one does too.
     return areTwins(path, later) ||
       (folder === "orders/archive" && isSameFile(path, later) && isSharedRoot(root));
   });
 }
 
-/** Marks those of some messages that lie both in an inbox and in its archive. */
+/** Sets `isArchivedToo` on each message that lies both in an inbox and in its archive. */
 export function markTwins(root: string, messages: Message[]): void {
   const pending = messages.filter(({ folder }) => folder === "inbox");
   for (const [mailbox, own] of Map.groupBy(pending, ({ mailbox }) => mailbox)) {

@@ -10,8 +10,9 @@ import { senderSuffix, stampOf } from "../names.ts";
 let last = { now: 0, count: 0 };
 
 /**
- * A file name for a message sent now. After the second come the millisecond and a count within it,
- * so that names sort as they were sent, and then a random part, which keeps two senders apart.
+ * A file name for a message that is sent now. The time is followed by the millisecond and a
+ * counter, so that names sort in the order sent, and by a random part, so that two senders do not
+ * collide.
  */
 export function newFileName(now: number, from: string): string {
   last = { now, count: now === last.now ? last.count + 1 : 0 };
@@ -20,7 +21,9 @@ export function newFileName(now: number, from: string): string {
   return `${stampOf(now)}-${millisecond}${count}${randomHex(6)}${senderSuffix(from)}`;
 }
 
-/** Puts a whole message in place, or throws and leaves none. It never overwrites. */
+/**
+ * Writes a whole message into a mailbox, or throws and leaves nothing. It never overwrites a file.
+ */
 export function deliver(
   { root, warn }: { root: string; warn(complaint: Complaint): void },
   address: Address,

@@ -13,7 +13,7 @@ import {
   usersOfName,
 } from "../sync/machines.ts";
 
-// This machine's own folder in the root.
+// Writes this machine's `machine.json` under the root.
 
 export function writeMachine(root: string, { name, checkouts, renamed }: Machine): void {
   const record = {
@@ -24,7 +24,10 @@ export function writeMachine(root: string, { name, checkouts, renamed }: Machine
   replaceEntry(`${machineFolder(root, name)}/machine.json`, `${inertJson(record, 2)}\n`);
 }
 
-/** Makes the folder, or takes over the one that this state had under another name. It must not be a link. */
+/**
+ * Creates a machine's folder, or renames the one that this state folder used under an earlier name.
+ * It refuses a symbolic link.
+ */
 export function openMachineFolder(root: string, name: string, id?: string): void {
   const folder = machineFolder(root, name);
   attempt(`write ${folder}`, () => {

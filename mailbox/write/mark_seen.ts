@@ -5,7 +5,10 @@ import { SECOND } from "../../core/time.ts";
 import { readSeen, seenFolder, seenLine } from "../seen.ts";
 import type { Site } from "../sync/machines.ts";
 
-/** Adds broadcasts to a mailbox's seen set, each once, however many starts run at a time. */
+/**
+ * Adds broadcasts to a mailbox's list of seen ones. Each is added once, even if several sessions
+ * start together.
+ */
 export async function markSeen(site: Site, mailbox: string, files: string[]): Promise<void> {
   const folder = seenFolder(site);
   makeFolder(folder);

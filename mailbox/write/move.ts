@@ -1,5 +1,6 @@
-// A move links, is recorded, and then unlinks. A rename would silently replace a message of the same
-// name. A crash leaves both names, so the message is still pending, and the same move finishes it.
+// A message is moved in three steps: link the new name, log the move, and unlink the old name. A
+// rename would silently replace a message of the same name. A crash leaves both names, so the
+// message is still pending, and repeating the move finishes it.
 import { link, syncFolder } from "../../core/atomic.ts";
 import { attempt, cannot, failure, isAbsent } from "../../core/errors.ts";
 import { entryAt, exists, makeFolder, removeIfPresent, touch } from "../../core/files.ts";
@@ -10,15 +11,18 @@ import { sameNameMark } from "../names.ts";
 import { MACHINES } from "../sync/sharing.ts";
 import { areTwins } from "../sync/twins.ts";
 
-/** A move that has begun. */
+/** A move whose new name exists, and whose old name has not been removed yet. */
 export interface Move<T extends Address = Address> {
   source: T;
   target: Address;
-  /** An earlier command had begun it, and may have recorded it. */
+  /** True if an earlier command began this move, and so may already have logged it. */
   isResumed: boolean;
 }
 
-/** Whoever delivers or moves mail holds this, since one act can touch several mailboxes. */
+/**
+ * Takes the lock for delivering or moving mail. There is one for the whole root, since an action
+ * can touch several mailboxes.
+ */
 export function lockMail(
   root: string,
   options: Omit<LockOptions, "holder"> = {},
@@ -30,7 +34,10 @@ function markOf(root: string, address: Address): string {
   return pathOf(root, { ...address, file: sameNameMark(address.file) });
 }
 
-/** Links a message into a folder under the first name that is free, or that is its own already. */
+/**
+ * Links a message into a folder. If its name is taken by another message, it becomes NAME-2.md,
+ * NAME-3.md and so on.
+ */
 function linkInto<T extends Address>(root: string, source: T, folder: Folder): Move<T> {
   const { mailbox } = source;
   const name = source.sentAs ?? source.file;
@@ -46,13 +53,17 @@ function linkInto<T extends Address>(root: string, source: T, folder: Folder): M
     }
     if (taken) continue;
     if (target.sentAs) Deno.writeTextFileSync(markOf(root, target), "");
-    // A folder cannot be linked, and a rename of one replaces nothing but an empty folder.
+    // A folder cannot be hard-linked, so it is renamed. That is safe, since it can replace only an
+    // empty folder.
     (isDirectory ? Deno.renameSync : link)(from, pathOf(root, target));
     return { source, target, isResumed: false };
   }
 }
 
-/** Gives a message its name in another folder of its mailbox; undefined when it is gone. */
+/**
+ * Begins a move to another folder of the same mailbox. Returns undefined if the message no longer
+ * exists.
+ */
 export function beginMove<T extends Address>(
   root: string,
   source: T,
@@ -73,7 +84,10 @@ export function beginMove<T extends Address>(
   }
 }
 
-/** Makes the new names in one folder survive a power cut, before any old name goes. */
+/**
+ * Flushes the target folders, so that the new names survive a power cut before any old name is
+ * removed.
+ */
 export function syncMoves(root: string, moves: Move[]): void {
   for (const folder of new Set(moves.map(({ target }) => parentOf(pathOf(root, target))))) {
     attempt(`move mail to ${folder}`, () => syncFolder(folder));
@@ -82,14 +96,15 @@ export function syncMoves(root: string, moves: Move[]): void {
 
 export function finishMove(root: string, { source, target }: Move): void {
   attempt(`move ${pathOf(root, source)}`, () => {
-    // Another machine may have removed this name meanwhile. Only a file that is newer outlives that.
+    // Another machine may have deleted the target's name meanwhile. A sync tool keeps the file only
+    // if it is newer than that deletion.
     if (exists(`${root}/${MACHINES}`)) touch(pathOf(root, target));
     removeIfPresent(pathOf(root, source));
     if (source.sentAs) removeIfPresent(markOf(root, source));
   });
 }
 
-/** The whole move of one message. Returns where it lies; undefined when it was gone. */
+/** Moves one message, and returns its new address. Returns undefined if it no longer exists. */
 export function move(
   root: string,
   source: Address,

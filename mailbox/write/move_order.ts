@@ -6,14 +6,17 @@ import { laterTwin } from "../sync/twins.ts";
 import { type Move, move } from "./move.ts";
 
 export interface OrderMove {
-  /** The folders that it may lie in. */
+  /** The folders that the order may be moved from. */
   from: Folder[];
   to: Folder;
   now: number;
   record?: (begun: Move) => void;
 }
 
-/** Moves an order; undefined when it lies in none of the folders that it may be moved from. The caller locks the mail. */
+/**
+ * Moves an order. Returns undefined if it is in none of the `from` folders. The caller must hold
+ * the mail lock.
+ */
 export function moveOrder(
   root: string,
   order: Address,
@@ -37,7 +40,10 @@ export function moveOrder(
   return move(root, source, to, record);
 }
 
-/** Leaves an order only in the latest folder that holds it. Returns whether another did. */
+/**
+ * Removes an order's twins from all but the latest folder that holds it. Returns whether there were
+ * any.
+ */
 export function clearOrderTwins(root: string, order: Address): boolean {
   return (["orders", "orders/claimed"] as const).filter((folder) => {
     const later = laterTwin(root, { ...order, folder });

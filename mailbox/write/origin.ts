@@ -9,8 +9,8 @@ import type { Site } from "../sync/machines.ts";
 import { isSharedRoot } from "../sync/sharing.ts";
 
 /**
- * Gives a mailbox to a repository that no other here has a claim against. A path that cannot be judged from
- * here stays, unless a person, on a machine that shares with none, says that the checkout has moved.
+ * Claims a mailbox for a repository. An existing claim is replaced only if its checkout is known to
+ * be gone, or if `hasMoved` says so and no other machine shares the root.
  */
 export function setOrigin(site: Site, { name, path }: Repository, hasMoved?: boolean): void {
   const { root } = site;
@@ -20,7 +20,8 @@ export function setOrigin(site: Site, { name, path }: Repository, hasMoved?: boo
   const where = whereIs(site, name);
   const isFree = origin !== undefined && where?.path === origin &&
     (where.presence === "gone" || hasMoved && hasLeft(origin) && !isSharedRoot(root));
-  // An .origin that holds something else than a path is the shell engine's, and stays.
+  // An `.origin` that holds something other than a path is the shell engine's, and is kept. Only an
+  // empty one is replaced.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
   if (!hasOrigin(root, name) || isFree || isEmpty) {
     replaceFile(`${root}/${name}/.origin`, `${path}\n`);
@@ -31,7 +32,7 @@ export function makeRoot(root: string): void {
   makeFolder(root, 0o700);
 }
 
-/** Gives a mailbox its inbox, without claiming it. Returns that folder. */
+/** Creates a mailbox's inbox without claiming the mailbox, and returns its path. */
 export function makeInbox(root: string, mailbox: string): string {
   const inbox = `${root}/${mailbox}/inbox`;
   makeFolder(inbox);

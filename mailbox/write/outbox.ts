@@ -4,7 +4,7 @@ import { exists, makeFolder, removeIfPresent } from "../../core/files.ts";
 import { baseName } from "../../core/paths.ts";
 import { type HeldMessage, outboxPath, type Unsent } from "../outbox.ts";
 
-// The caller of each locks the mail.
+// Writes to the outbox. The caller of each function must hold the mail lock.
 
 export function putInOutbox(root: string, from: string, file: string, text: string): void {
   const outbox = outboxPath(root, from);
@@ -13,7 +13,10 @@ export function putInOutbox(root: string, from: string, file: string, text: stri
   attempt(`write ${outbox}`, () => syncFolder(outbox));
 }
 
-/** For a draft that has been delivered, or has its name among those that ended. */
+/**
+ * Removes a held message's file, once it has been delivered or linked into the folder of its
+ * ending.
+ */
 export function takeFromOutbox({ path }: HeldMessage): void {
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }

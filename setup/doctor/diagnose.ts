@@ -33,7 +33,7 @@ import { draftingFindings, notifyFindings } from "./reach_findings.ts";
 
 export interface Diagnosis {
   findings: Finding[];
-  /** Absent when the state cannot be used. */
+  /** Undefined if the state folder cannot be used. */
   liveness?: Liveness;
 }
 
@@ -99,7 +99,7 @@ function mailFolders(root: string): string[] {
   );
 }
 
-/** Runs every check. One that fails becomes a fault, and the others still run. */
+/** Runs all of doctor's checks. A check that throws becomes a fault, and the others still run. */
 export async function diagnose(
   workspace: Workspace,
   { account, program, onProgress }: Watched & Installed,

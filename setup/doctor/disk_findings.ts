@@ -6,27 +6,32 @@ import { SECOND } from "../../core/time.ts";
 import { someOf } from "../../core/words.ts";
 import { fault, type Finding } from "./finding.ts";
 
-// Less than a sweep's digests take, or a few messages.
+// A volume with less free space than this counts as full. It is too little for a sweep's digests or
+// a few messages.
 const FEWEST_FREE_BYTES = 64 * 1024;
 const FEWEST_FREE_FILES = 8;
-// Deno's own access() reads only the mode, and so misses a read-only mount.
+// A shell command that lists the unwritable paths. Deno's own access() checks only the mode, and so
+// misses a read-only mount.
 const LIST_UNWRITABLE =
   `xargs -0 sh -c 'for path; do [ -w "$path" ] || printf "%s\\0" "$path"; done' sh`;
 
 function isFull(path: string): boolean {
   const { blocks, bavail, bsize, files, ffree } = statfsSync(path);
-  // A volume that keeps no such count reports a total of zero.
+  // A volume that does not count blocks or files reports a total of zero.
   return (blocks > 0 && bavail * bsize < FEWEST_FREE_BYTES) ||
     (files > 0 && ffree < FEWEST_FREE_FILES);
 }
 
-/** Whether a folder, and what there is of `inner`, could be written to. It writes nothing. */
+/**
+ * Checks that a folder, and those of the `inner` paths that exist, are writable and not full. It
+ * writes nothing.
+ */
 export async function diskFindings(
   check: string,
   top: string,
   inner: string[],
 ): Promise<Finding[]> {
-  // What is not there yet will be made in the nearest folder that is.
+  // A folder that does not exist yet would be created in its nearest existing parent.
   while (!exists(top)) top = parentOf(top);
   const paths = [top, ...inner.filter(exists)];
   const asked = await runProcess(["/bin/sh", "-c", LIST_UNWRITABLE], {

@@ -2,9 +2,9 @@ import type { Complaint } from "../../core/errors.ts";
 
 export interface Finding extends Pick<Complaint, "problem" | "input"> {
   level: "ok" | "warning" | "fault";
-  /** A stable word for what was checked. */
+  /** A stable name for the check, which scripts can rely on. */
   check: string;
-  /** Null only when all is well. */
+  /** What to do. It is null only if the level is "ok". */
   remedy: string | null;
 }
 

@@ -41,7 +41,7 @@ async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {
     : [warning("hooks", `could not try a login shell: ${login.reason}`, remedy)];
 }
 
-/** Why entries cannot work, whatever the host's other settings. */
+/** Why coord's hook entries cannot work, whatever the host's other settings are. */
 function entryFault(host: Host, entries: HookEntry[]): string | undefined {
   const gone = entries.flatMap((entry) => [entry.words[0], scriptIn(entry)]).find((path) =>
     !statTarget(path)
@@ -50,7 +50,7 @@ function entryFault(host: Host, entries: HookEntry[]): string | undefined {
   return entries.map((entry) => flawOf(host, entry)).find(Boolean);
 }
 
-/** Nothing unless an install has registered the server, or a person has. */
+/** Checks coord's MCP server in a host. It reports nothing if the server was never registered. */
 function serverFindings(host: Host, files: HostFiles, installation: Installation): Finding[] {
   const { account } = files;
   const list = serverListOf(host, account);
@@ -82,7 +82,7 @@ function serverFindings(host: Host, files: HostFiles, installation: Installation
   ];
 }
 
-/** Nothing for a host that has no hook of coord's. */
+/** Checks coord's hooks in a host. It reports nothing if the host has none. */
 export async function hostFindings(
   host: Host,
   account: Account,
@@ -109,7 +109,8 @@ export async function hostFindings(
   const old = [...new Set(entries.map(scriptIn))].find((script) => isOtherBuild(script, program));
   const lacking = host.events.find(({ event }) => !entries.some((entry) => entry.event === event));
   const findings = [
-    // Without news, an agent still learns of its mail at its next start.
+    // A missing news hook is only a warning, since the agent still learns of its mail at its next
+    // start.
     ...lacking && !broken
       ? [
         (lacking.hook === "news" ? warning : fault)(
@@ -134,7 +135,7 @@ export async function hostFindings(
   return findings.length > 0 ? findings : [fine("hooks", `${subject} are in order`)];
 }
 
-/** One project's file of hooks is no profile, and is not checked. */
+/** Checks one profile. Hooks that were installed for a single project are not checked. */
 export async function profileFindings(
   { host, account, file, chosenBy }: Profile,
   program: Program,

@@ -10,7 +10,10 @@ import { type Installed, isOtherBuild } from "./old_program.ts";
 
 const INSTALL = "coord schedule install";
 
-/** `current` is absent when the settings are wrong, and there is nothing to compare with. */
+/**
+ * Checks the scheduled job. `current` is undefined if the settings are invalid, and the job is then
+ * not compared with them.
+ */
 export async function jobFindings(
   state: string,
   { account, program }: Installed,

@@ -1,4 +1,4 @@
-// What can be wrong where machines or containers share the root.
+// Doctor's checks for a root that several machines or containers share.
 
 import { shellWord } from "../../core/escape.ts";
 import { namesIn } from "../../core/files.ts";
@@ -43,7 +43,10 @@ function stateFinding({ state }: Workspace): Finding[] {
   )];
 }
 
-/** Nobody can hard-link another user's file, so that mail cannot be answered or closed. */
+/**
+ * Warns of files that belong to another user. A move needs a hard link, which only the owner may
+ * make, so such mail cannot be answered or closed.
+ */
 function ownerFinding(root: string): Finding[] {
   const folders = [
     ...everyMailbox(listMailboxes(root))
@@ -58,7 +61,7 @@ function ownerFinding(root: string): Finding[] {
       try {
         return Deno.lstatSync(`${root}/${path}`).uid !== own;
       } catch {
-        // The scan reports what cannot be read.
+        // The scan of the mail reports whatever cannot be read.
         return false;
       }
     });

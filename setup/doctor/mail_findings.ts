@@ -21,11 +21,14 @@ import { fault, type Finding, fine, warning } from "./finding.ts";
 
 const MOST_COLLISIONS = 10;
 
-/** Only coord's own: another dot-file may be all that is left here of a message. */
+/**
+ * The temporary files that coord has left behind. Other dot files are ignored, since one may be
+ * iCloud's placeholder for a message.
+ */
 function strayFiles({ root, mailboxes }: Scan): string[] {
   const folders = everyMailbox(mailboxes.map(({ name }) => name))
     .flatMap((name) => [`${name}/inbox`, `${name}/orders`]);
-  // The scan has reported a folder that cannot be read.
+  // A folder that cannot be listed is skipped, since the scan has already reported it.
   return folders.flatMap((folder) =>
     namesIn(`${root}/${folder}`).filter((name) => name.startsWith(TEMPORARY_PREFIX))
       .map((name) => `${folder}/${name}`)
@@ -54,7 +57,7 @@ export function mailFindings(
   const disputed = messages.filter((message) => shellEngineDisagrees(root, message)).map(
     relativePath,
   );
-  // UTF-16 with no byte-order mark is valid as UTF-8, but full of NULs.
+  // UTF-16 without a byte order mark is valid as UTF-8, but is full of NULs.
   const garbled = messages.filter((one) => {
     const body = orNull(readBody(root, one));
     return body?.isGarbled || (one.flaw && body?.text.includes("\0"));

@@ -13,7 +13,7 @@ import { readLedger } from "../../workspace/state/prepared.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Finding, fine, warning } from "./finding.ts";
 
-// Whether the schedule can reach the person, and draft for them.
+// Doctor's checks that notifications reach the person, and that the scheduled job can draft.
 
 const REMEDIES = {
   notified:
@@ -66,7 +66,7 @@ export async function draftingFindings(
   );
   try {
     jobAccount(state, settings, account());
-    // An agent's shell has variables of its own.
+    // In an agent's shell this check is skipped, since that shell's variables are not the person's.
     if (!workspace.agentMarker) await checkJobShell(workspace, settings, account());
   } catch (thrown) {
     const { problem, remedy, message } = asCoordError(thrown);

@@ -33,7 +33,8 @@ import type {
 } from "./types.ts";
 import { longestSeconds } from "./wording.ts";
 
-// Lists are bounded so that 100,000 messages still make a small file; the counts stay exact.
+// The digest's lists are bounded, so that 100,000 messages still make a small file. Its counts stay
+// exact.
 const MOST_SENDERS = 8;
 const MOST_IN_SAMPLE = 20;
 const LONGEST_TEXT = 200;
@@ -43,19 +44,19 @@ const OLD_CLAIM = DAY;
 export interface DigestOptions {
   /** The ages at which mail is overdue, a dead letter or backlog. */
   policy: Policy;
-  /** Mail younger than this many milliseconds is new. */
+  /** Mail that is younger than this many milliseconds counts as new. */
   since: number;
-  /** The figures about drafts, which the mail alone cannot tell. */
+  /** The counts of acknowledgement drafts, which come from the state folder. */
   drafts: DraftCounts;
-  /** The figures about written drafts, likewise. */
+  /** The counts of agents' drafts. */
   written?: WrittenCounts;
-  /** When a saved copy should have been replaced, in milliseconds since the epoch. */
+  /** The time after which a saved copy is stale, in milliseconds since the epoch. */
   staleAfter?: number;
   /** The requests that a person has put off, in place of those in the scan's state folder. */
   snoozes?: Snooze[];
   /** The work that has not landed, which only git can tell. */
   unlanded?: { request: Message; state: string }[];
-  /** List everything, rather than the first of each list. */
+  /** Whether to list every item, rather than only the first few of each list. */
   all?: boolean;
 }
 
@@ -81,7 +82,7 @@ interface Debts {
   approved: Message[];
 }
 
-/** What the parts of one digest share. */
+/** The values that all parts of one digest use. */
 interface Context extends DigestOptions {
   now: number;
   names: MailboxNames;
@@ -168,7 +169,7 @@ export function deadLettersIn(
   }).sort((a, b) => b.age_seconds - a.age_seconds);
 }
 
-/** Sums up a scan: who waits on whom, for how long, and what could not be measured. */
+/** Summarises a scan: who waits on whom, for how long, and what could not be measured. */
 export function buildDigest(scan: Scan, options: DigestOptions): Digest {
   const { policy, since, drafts, staleAfter, all } = options;
   const { now } = scan;

@@ -1,6 +1,9 @@
 import { inert } from "../../core/escape.ts";
 
-/** Inline Markdown text: no emphasis, link, image, table cell, HTML or bare URL survives. */
+/**
+ * Escapes text for Markdown, so that it cannot form emphasis, a link, an image, a table cell, HTML
+ * or an autolinked URL.
+ */
 export function markdownText(text: string): string {
   return inert(text).replace(/[\\`*_[\]<>|&~#$@]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
 }
@@ -12,7 +15,7 @@ export function markdownCode(text: string): string {
   return longestRun === 0 ? `\`${code}\`` : `${ticks} ${code} ${ticks}`;
 }
 
-/** Text or a quoted attribute in HTML or XML. */
+/** Escapes text for HTML or XML, either as content or inside a quoted attribute. */
 export function markupText(text: string): string {
   return inert(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -8,9 +8,12 @@ import type { Policy } from "../../workspace/settings/policy.ts";
 import type { EventKeys } from "../../workspace/state/notified.ts";
 import { isDeadLetter } from "./build.ts";
 
-/** What a person is told of, each as a key that stays the same for as long as it holds. */
+/**
+ * The events that the person may be notified of. Each has a key that stays the same for as long as
+ * the event lasts.
+ */
 export interface MailEvents extends EventKeys {
-  /** The ids of snoozed questions, of which nobody wants to hear yet. */
+  /** The ids of snoozed questions, which are left out of notifications. */
   snoozed: string[];
 }
 

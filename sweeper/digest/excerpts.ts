@@ -8,7 +8,7 @@ import { MOST_SAVED, owing } from "./wording.ts";
 
 const EXCERPT_LINES = 3;
 const EXCERPT_LENGTH = 240;
-// Room for a usual front matter and those lines.
+// Enough bytes for a typical front matter and the first lines of the body.
 const BYTES_READ = 4096;
 
 function excerptOf(root: string, message: Message): string | undefined {
@@ -18,7 +18,7 @@ function excerptOf(root: string, message: Message): string | undefined {
   return shortened(lines.slice(0, EXCERPT_LINES).join("\n") + more, EXCERPT_LENGTH) || undefined;
 }
 
-/** Reads the first lines of the questions that the page lists into a digest's waits. */
+/** Adds the first lines of each listed question's body to a digest. */
 export function addExcerpts(
   digest: Digest,
   { root, mailboxes }: Scan,

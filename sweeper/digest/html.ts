@@ -25,10 +25,13 @@ import {
 } from "./wording.ts";
 
 const UNFOLDED = 10;
-// Even if some text escaped its escaping, the browser would run and fetch nothing.
+// A Content Security Policy: even if some text were not escaped, the browser would run and fetch
+// nothing.
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
-/** Keeps right-to-left text from reordering the words around it. */
+/**
+ * Escapes a text and isolates it, so that right-to-left text cannot reorder the words around it.
+ */
 function isolated(text: string): string {
   return `<bdi>${markupText(text)}</bdi>`;
 }
@@ -53,7 +56,7 @@ function waitItem(wait: Wait): string {
 function mailboxItem(mailbox: MailboxDigest, longest: number, style: CommandStyle): string {
   const { name, path, senders, waiting: [first, ...others] } = mailbox;
   const tone = first.overdue ? "overdue" : "recent";
-  // An unknown age has no bar at all; a short one would be a measurement.
+  // An unknown age gets no bar, since a short bar would look like a short wait.
   const bar = first.age_seconds === null
     ? ""
     : `<div class="bar ${tone}" style="width:${
@@ -80,7 +83,7 @@ function mailboxList(mailboxes: MailboxDigest[], style: CommandStyle, most: numb
   const left = mailboxes.length - items.length;
   if (left > 0) items.push(`<li>and ${counted(left, "more mailbox", "more mailboxes")}</li>`);
   const list = (part: string[]): string => `<ol>\n${part.join("\n")}\n</ol>`;
-  // Folded, so that on a phone the picture and the notes are not forty cards down.
+  // The rest are collapsed, so that on a phone the picture and the notes are not far down the page.
   const folded = mailboxes.length - UNFOLDED;
   const rest = folded <= 0
     ? ""
@@ -106,7 +109,7 @@ function noteBlock(note: Note, most: number): string {
   return `<h2>${note.label}</h2><ul>${items.join("\n")}</ul>`;
 }
 
-/** The digest as one page that needs no script and no network. */
+/** Renders the digest as one HTML page that needs no script and no network. */
 export function renderHtml(
   digest: Digest,
   style: CommandStyle,

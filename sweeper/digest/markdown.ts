@@ -19,7 +19,7 @@ import {
   urgentLists,
 } from "./wording.ts";
 
-/** A list item whose text cannot start a block of its own, such as a heading or a nested list. */
+/** A Markdown list item, escaped so that its text cannot start a heading or a nested list. */
 function item(text: string): string {
   return `- ${markdownText(text).trimStart().replace(/^(\d*)([-+.)=])/, "$1\\$2")}`;
 }
@@ -58,7 +58,7 @@ function noteLines(note: Note): string[] {
   return ["", `## ${note.label}`, "", ...entries];
 }
 
-/** The digest as it is saved in `digest.md`. */
+/** Renders the digest as Markdown, as it is saved in `digest.md`. */
 export function renderMarkdown(digest: Digest, style: CommandStyle): string {
   const lead = [readyText(digest), headline(digest)].filter(Boolean).join(" ");
   const lines = [

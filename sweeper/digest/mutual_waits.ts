@@ -1,4 +1,4 @@
-/** Each mailbox, with the senders that wait on it. */
+/** For each mailbox, the senders that wait for a reply from it. */
 export type WaitedOnBy = Map<string, Set<string>>;
 
 export function mutualWaits(graph: WaitedOnBy): [string, string][] {
@@ -8,10 +8,13 @@ export function mutualWaits(graph: WaitedOnBy): [string, string][] {
   );
 }
 
-/** For each mailbox by its number, the numbers of those that wait on it. */
+/** The same graph with indexes instead of names: for each mailbox, those that wait on it. */
 type Numbered = number[][];
 
-/** Leaves out those who wait on nobody, and then who wait only on them: none is in a ring. */
+/**
+ * Removes the mailboxes that cannot be in a cycle: those that wait on nobody, then those that wait
+ * only on removed ones, and so on.
+ */
 function withoutChains(senders: Numbered): Numbered {
   const waits = senders.map(() => 0);
   for (const list of senders) for (const sender of list) waits[sender]++;
@@ -22,7 +25,10 @@ function withoutChains(senders: Numbered): Numbered {
   return senders.map((list, i) => waits[i] > 0 ? list : []);
 }
 
-/** The shortest ring through a mailbox that is more than a pair, with each waiting on the next. */
+/**
+ * The shortest cycle of three or more mailboxes through `start`, in which each waits on the next.
+ * Empty if there is none.
+ */
 function ringThrough(start: number, senders: Numbered): number[] {
   const waitsOn = new Int32Array(senders.length).fill(-1);
   const queue = senders[start].filter((sender) => !senders[sender].includes(start));
@@ -40,7 +46,10 @@ function ringThrough(start: number, senders: Numbered): number[] {
   return ring;
 }
 
-/** Enough rings that every mailbox which is in one is named. All of them could be too many to count. */
+/**
+ * Cycles of mailboxes that wait on each other. It returns enough to name every mailbox that is in
+ * one, since listing all cycles could take very long.
+ */
 export function waitRings(graph: WaitedOnBy): string[][] {
   const names = [...graph.keys()];
   const numbers = new Map(names.map((name, i) => [name, i]));

@@ -1,4 +1,5 @@
-// The topics below the list of waits. Each renderer escapes them for its medium.
+// The digest's notes, which follow its list of mailboxes. Their text is plain, and each renderer
+// escapes it.
 import { claimAge, exactDuration } from "../../core/duration.ts";
 import { shellWord } from "../../core/escape.ts";
 import { localTime, SECOND } from "../../core/time.ts";
@@ -16,15 +17,18 @@ import type {
 } from "./types.ts";
 import { ageText, type CommandStyle, peerText, senderText, subjectText } from "./wording.ts";
 
-/** A topic below the list of waits: one line on a screen, a list where there is room. */
+/**
+ * One topic of the digest, such as "Answers". A terminal shows its summary, and the saved pages
+ * show its details.
+ */
 export interface Note {
   label: string;
   summary: string;
   details: string[];
-  /** How many more there are than `details` lists. */
+  /** How many more items there are than `details` lists. */
   unlisted: number;
   needsAttention?: boolean;
-  /** The commands that mend the first of `details`, in their order. */
+  /** For each of the first `details`, the command that fixes it. */
   commands?: string[];
 }
 
@@ -32,7 +36,9 @@ function route(item: Item): string {
   return `${senderText(item)} → ${mailboxTitle(item.mailbox)}`;
 }
 
-/** `when` replaces an item's age in the list. */
+/**
+ * A note that lists messages. `when` gives the time shown for each, which by default is its age.
+ */
 function mailNote<T extends Item>(
   label: string,
   lead: string,
@@ -127,7 +133,7 @@ function mutualNote({ mutual, rings }: Digest): Note {
   return listNote("Mutual", details, mutual.count + rings.count);
 }
 
-/** The command that hands a mailbox's dead letters to somebody. */
+/** The command that retires a mailbox which nobody reads, and forwards its mail. */
 export function mendingOf(
   { mailbox, likely }: Pick<DeadLetters, "mailbox" | "likely">,
   program: string,
@@ -153,7 +159,10 @@ function deadLettersNote({ dead_letters, mailboxes }: Digest, { program }: Comma
   return { ...listNote("Dead letters", details), commands };
 }
 
-/** One that cannot be looked for is worth a line only while it has mail. */
+/**
+ * The note on missing checkouts. One that may only be unmounted is mentioned only while its mailbox
+ * has mail.
+ */
 function checkoutsNote({ mailboxes }: Digest): Note | false {
   const details = [
     ...mailboxes.filter(({ checkout }) => checkout === "gone")
@@ -177,7 +186,7 @@ function syncNote({ peers, fault }: SyncStatus, now: number): Note {
   };
 }
 
-/** The topics that have something to say. */
+/** The digest's notes, leaving out the topics that have nothing to report. */
 export function notes(digest: Digest, style: CommandStyle): Note[] {
   const { totals, answers, returned, mutual, rings, orders, old_claims, skipped, drafts, written } =
     digest;
@@ -222,7 +231,7 @@ export function notes(digest: Digest, style: CommandStyle): Note[] {
   ].filter((note) => note !== false);
 }
 
-/** A note as a list of at most `most` entries, and a last one for what is left out. */
+/** A note as a list of at most `most` entries, followed by one that counts the rest. */
 export function noteEntries(note: Note, most: number): { text: string; command?: string }[] {
   const { summary, details, unlisted, commands } = note;
   if (details.length === 0) return [{ text: summary }];

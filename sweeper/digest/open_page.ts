@@ -5,10 +5,11 @@ import { exists } from "../../core/files.ts";
 import { start } from "../../core/process.ts";
 import { SECOND, within } from "../../core/time.ts";
 
-// An opener that fails says so at once. One that runs for longer is the browser itself.
+// An opener that fails does so at once. One that is still running after this time is the browser
+// itself.
 const PATIENCE = 2 * SECOND;
 
-/** One entry of BROWSER as a shell line, in which "$1" is the page. */
+/** Turns one entry of BROWSER into a shell command, in which "$1" is the page. */
 function shellLineFor(opener: string): string {
   if (opener.startsWith("/") && exists(opener)) return `${shellWord(opener)} "$1"`;
   if (!opener.includes("%s")) return `${opener} "$1"`;
@@ -28,8 +29,8 @@ async function opens(opener: string, path: string, env: Record<string, string>):
 }
 
 /**
- * Saves a page in a private temporary file, shows it, and returns the file. As in BROWSER, `openers`
- * are commands to try in turn, with colons between them, and `%s` stands for the page.
+ * Saves a page in a private temporary file, opens it, and returns its path. `openers` has the form
+ * of BROWSER: commands to try in turn, separated by colons, with `%s` for the page.
  */
 export async function openPage(
   page: string,
@@ -41,7 +42,7 @@ export async function openPage(
     () => Deno.makeTempFileSync({ prefix: "coord-digest-", suffix: ".html" }),
   );
   replaceFile(path, page, { mode: 0o600 });
-  // The colon of "file://%s" parts nothing.
+  // The colon in "file://%s" does not separate two commands.
   for (const opener of openers.split(/:(?!\/\/)/).filter((one) => one.trim())) {
     if (await opens(opener, path, env)) return path;
   }

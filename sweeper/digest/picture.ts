@@ -1,5 +1,5 @@
-// Who waits on whom, as two columns joined by lines. Unlike a web of nodes, it needs only a phone's
-// width, and no label ever covers another.
+// Draws who waits on whom as an SVG of two columns joined by lines. Unlike a free graph layout,
+// that fits a phone, and its labels never overlap.
 import { counted } from "../../core/words.ts";
 import { markupText } from "./escape_markup.ts";
 import type { Digest, Wait } from "./types.ts";
@@ -13,7 +13,7 @@ const RIGHT = 242;
 const WIDTH = 360;
 const LABEL_CELLS = 15;
 
-/** The start and the end of a long name, since names tend to differ at either. */
+/** Shortens a long name in the middle, since names tend to differ at their start or end. */
 function label(name: string): string {
   const letters = [...name];
   const isWide = letters.some((letter) => letter.codePointAt(0)! >= 0x1100);
@@ -23,7 +23,7 @@ function label(name: string): string {
   return `${letters.slice(0, room - end - 1).join("")}…${letters.slice(-end).join("")}`;
 }
 
-/** Both columns in the order of a walk along the lines, which keeps related names together. */
+/** Orders both columns by following the lines, so that related names stay together. */
 function columnsOf(waits: Wait[]): [senders: string[], mailboxes: string[]] {
   const senders = new Set<string>();
   const mailboxes = new Set<string>();

@@ -6,7 +6,10 @@ import { renderMarkdown } from "./markdown.ts";
 import type { Digest } from "./types.ts";
 import type { CommandStyle } from "./wording.ts";
 
-/** Replaces each saved digest whole, so that a failure leaves the last good one. */
+/**
+ * Saves the digest in each format. Each file is replaced atomically, so a failure leaves the
+ * previous one.
+ */
 export function saveDigest(state: string, digest: Digest, style: CommandStyle): void {
   const paths = statePaths(state);
   const options = { mode: 0o600 };
@@ -14,6 +17,6 @@ export function saveDigest(state: string, digest: Digest, style: CommandStyle): 
   replaceFile(paths.digestJson, `${inertJson(digest)}\n`, options);
   replaceFile(paths.digestHtml, renderHtml(digest, style), options);
   replaceFile(paths.digestMarkdown, markdown, options);
-  // A partial sweep still has news, but must not cost the last full picture.
+  // A partial sweep replaces the usual files, but the last complete digest is kept too.
   if (digest.complete) replaceFile(paths.lastCompleteDigest, markdown, options);
 }

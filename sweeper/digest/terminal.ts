@@ -24,9 +24,9 @@ import {
 export interface TerminalOptions {
   screen: Screen;
   style: CommandStyle;
-  /** List everything, however many screens it takes. */
+  /** Whether to list everything, however many screens that takes. */
   all?: boolean;
-  /** A line about a sweeper that is dead or failing. */
+  /** A warning that the scheduled sweep is dead or failing. */
   alarm?: string;
 }
 
@@ -34,7 +34,7 @@ const INDENT = " ".repeat(6);
 const FEWEST_MAILBOXES = 3;
 const MOST_URGENT = 4;
 
-/** "web" for one message; "3 to web, docs" for more, the longest wait first. */
+/** Whom a mailbox owes: "web" for one message, or "3 to web, docs" for more, longest wait first. */
 function creditors(mailbox: MailboxDigest): string {
   const names = someOf(
     mailbox.waiting.map((wait) => fit(inert(senderText(wait)), 20)),
@@ -44,7 +44,7 @@ function creditors(mailbox: MailboxDigest): string {
   return liveDebt(mailbox) === 1 ? names : `${liveDebt(mailbox)} to ${names}`;
 }
 
-/** Text that is cut to leave room for a message's id at the end of its line. */
+/** A line that ends with a message's id. The text is cut to leave room for it. */
 function withId(text: string, { id }: Item, room: number, screen: Screen): string {
   const width = room - id.length - 2;
   return `${pad(fit(text, width), width)}  ${paint(screen, "dim", id)}`;
@@ -59,7 +59,7 @@ function mailboxLines(mailbox: MailboxDigest, { screen, style, all }: TerminalOp
   const others = all
     ? mailbox.waiting.flatMap((wait) => [wait, ...wait.others ?? []]).slice(1)
     : [];
-  // A command is never cut, and has its line to itself: whatever else stood there would be pasted too.
+  // The command is never cut, and has a line to itself, so that it can be copied as it is.
   const where = mailbox.path === null
     ? paint(screen, "dim", fit(noCheckoutText(mailbox), room))
     : paint(screen, "cyan", inert(cdCommand(mailbox.path, style)));
@@ -95,7 +95,7 @@ function urgentLines(
 
 function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOptions): string[] {
   const indent = " ".repeat(labelWidth);
-  // A command is never cut, so it gives up its indent first.
+  // A command is never cut. If it does not fit, it loses its indentation instead.
   const commandRow = (command: string): string =>
     indent.slice(0, Math.max(0, screen.width - widthOf(command))) + paint(screen, "cyan", command);
   const entries = all
@@ -109,7 +109,7 @@ function noteLines(note: Note, labelWidth: number, { screen, all }: TerminalOpti
   return [label + first.slice(labelWidth), ...rest];
 }
 
-/** The digest on one screen: as many mailboxes as fit, and a line for how many did not. */
+/** Renders the digest for one screen: as many mailboxes as fit, and a line that counts the rest. */
 export function renderTerminal(digest: Digest, options: TerminalOptions): string[] {
   const { screen, style, alarm, all } = options;
   const ready = readyText(digest);
@@ -133,7 +133,7 @@ export function renderTerminal(digest: Digest, options: TerminalOptions): string
   const bottom = next ? [`Next: ${paint(screen, "cyan", inert(next))}`] : [];
 
   const mailboxes = owing(digest);
-  // Three blank lines part the blocks, and the shell's prompt takes the last row.
+  // Four rows are reserved: three blank lines between the blocks, and the shell's prompt.
   const rows = screen.height - top.length - middle.length - bottom.length - 4;
   const fitsAll = all || mailboxes.length <= Math.max(FEWEST_MAILBOXES, rows / 2);
   const shown = fitsAll ? Infinity : Math.max(FEWEST_MAILBOXES, Math.floor((rows - 1) / 2));

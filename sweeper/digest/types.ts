@@ -4,87 +4,87 @@ import type { Presence } from "../../mailbox/presence.ts";
 import type { Skipped } from "../../mailbox/read_folder.ts";
 import type { Prepared } from "../../workspace/state/prepared.ts";
 
-/** A message in a digest. Its texts are untrusted, and cut at 200 characters. */
+/** A message in a digest. Its sender and subject are untrusted, and are cut at 200 characters. */
 export interface Item {
   /** The message's id. */
   id: string;
-  /** Where it lies. */
+  /** The mailbox that holds it. */
   mailbox: string;
-  /** Null when it names no sender. */
+  /** Its sender. Null if it names none. */
   from: string | null;
-  /** Null when it has none. */
+  /** Its subject. Null if it has none. */
   subject: string | null;
-  /** Null when unknown. */
+  /** Its age. Null if that is unknown. */
   age_seconds: number | null;
 }
 
-/** One sender's wait on one mailbox, described by its oldest message. */
+/** What one mailbox owes one sender. The fields of `Item` describe the oldest of those messages. */
 export interface Wait extends Item {
   /** How many replies this sender is owed. */
   count: number;
-  /** Whether the oldest has reached `overdue_after`. */
+  /** Whether the oldest message is older than `overdue_after`. */
   overdue: boolean;
-  /** Whether the oldest is back from a snooze. */
+  /** Whether the oldest message is back from a snooze. */
   returned: boolean;
-  /** The first lines of its body, where they were read. Untrusted. */
+  /** The first lines of that message's body, if they were read. They are untrusted. */
   excerpt?: string;
-  /** The younger ones, in a digest that lists everything. */
+  /** The sender's other messages, if the digest lists everything. */
   others?: Item[];
 }
 
 /** A question that is for the person, or has a deadline. */
 export interface UrgentItem extends Item {
-  /** Its deadline; null when it has none. */
+  /** Its deadline. Null if it has none. */
   due: string | null;
 }
 
 /** A question that a person has put off. */
 export interface SnoozedItem extends Item {
-  /** When it returns, or returned. */
+  /** When the snooze ends, or ended. */
   until: string;
 }
 
 /** An order that is pending, or has been claimed for a day or more. */
 export interface OrderItem extends Item {
-  /** How long it has been claimed; null while it is pending. */
+  /** How long ago it was claimed. Null while it is pending. */
   claimed_seconds: number | null;
 }
 
-/** One mailbox in a digest. The counts are null when its inbox could not be listed. */
+/** One mailbox in a digest. The counts are null if its inbox could not be listed. */
 export interface MailboxDigest {
-  /** As spelled on disk. */
+  /** The mailbox's name, as spelled on disk. */
   name: string;
-  /** Every message in the inbox. */
+  /** The number of messages in the inbox. */
   pending: number | null;
-  /** Those that expect a reply. */
+  /** The number of replies that the mailbox owes. */
   debt: number | null;
-  /** The debt that has reached `overdue_after`, backlog included. */
+  /** How many of those are older than `overdue_after`, including the backlog. */
   overdue: number | null;
-  /** The debt that has reached `backlog_after`. */
+  /** How many of those are older than `backlog_after`. */
   backlog: number | null;
-  /** The debt that is put off. It is not backlog. */
+  /** How many of those are snoozed. They do not count as backlog. */
   snoozed: number | null;
-  /** The part of the debt that the person has approved, and that waits for its agent. */
+  /** How many of those the person has approved, so that they wait for the agent. */
   approved: number | null;
-  /** Whether a repository has opened it. */
+  /** Whether a repository has claimed the mailbox. */
   claimed: boolean;
-  /** Whether that repository's checkout is there; null when the claim names none. */
+  /** Whether that repository's checkout exists. Null if the claim records no path. */
   checkout: Presence | null;
-  /** That checkout, unless it is gone. */
+  /** The checkout's path, unless it is gone. */
   path: string | null;
   /** The other machine that has the checkout, if this one has none. */
   machine?: string;
-  /** How many senders wait, backlog, snoozed and approved aside. */
+  /** How many senders are waiting, not counting backlog, snoozed or approved questions. */
   senders: number;
-  /** The eight of them that have waited longest, or all. */
+  /** The eight senders that have waited longest, or all if the digest lists everything. */
   waiting: Wait[];
 }
 
-/** An exact count, and the first 20 of what was counted. */
+/** An exact count, with the first 20 of the items that were counted. */
 export interface Sample<T> {
-  /** How many there are. */
+  /** How many items there are. */
   count: number;
-  /** The first 20, or all. */
+  /** The first 20 items, or all if the digest lists everything. */
   items: T[];
 }
 
@@ -92,41 +92,41 @@ export interface Sample<T> {
 export interface DeadLetters {
   /** The unclaimed mailbox. */
   mailbox: string;
-  /** How many messages have reached `dead_letter_after`. */
+  /** How many of its messages are older than `dead_letter_after`. */
   count: number;
-  /** The age of the oldest. */
+  /** The age of its oldest message. */
   age_seconds: number;
-  /** The claimed mailbox that was probably meant. */
+  /** The claimed mailbox that the senders probably meant, if there is one. */
   likely: string | null;
 }
 
-/** What a sweep did to the drafts. Outside a sweep the first three are null: not measured. */
+/** Counts of acknowledgement drafts. The first three are null outside a sweep. */
 export interface DraftCounts {
-  /** Staged by this sweep. */
+  /** How many this sweep staged. */
   staged: number | null;
-  /** Withdrawn by this sweep. */
+  /** How many this sweep withdrew. */
   withdrawn: number | null;
-  /** Due, but over a cap. */
+  /** How many are due, but were put off by `drafts_per_sweep` or `max_staged`. */
   deferred: number | null;
-  /** In the staging folder, and neither stale nor edited. */
+  /** How many are staged and can be released. */
   waiting: number;
 }
 
 /** Sums over the mailboxes that could be read. */
 export interface Totals {
-  /** Every message in an inbox. */
+  /** The number of messages in all inboxes. */
   pending: number;
-  /** Those that expect a reply. */
+  /** The number of replies owed. */
   debt: number;
-  /** The debt that has reached `overdue_after`, backlog included. */
+  /** How many of those are older than `overdue_after`, including the backlog. */
   overdue: number;
-  /** Messages in unclaimed mailboxes that have reached `dead_letter_after`. */
+  /** The number of messages in unclaimed mailboxes that are older than `dead_letter_after`. */
   dead_letters: number;
-  /** The debt that has reached `backlog_after`. */
+  /** The number of replies owed that are older than `backlog_after`. */
   backlog: number;
-  /** The debt that is put off. */
+  /** The number of replies owed that are snoozed. */
   snoozed: number;
-  /** The part of the debt that is approved. */
+  /** The number of replies owed for requests that the person has approved. */
   approved: number;
   /** Notices and acknowledgements. */
   notices: number;
@@ -134,33 +134,35 @@ export interface Totals {
   follow_ups: number;
   /** Orders that wait on the person, who neither wrote nor approved them. They are no debt. */
   orders_to_decide: number;
-  /** Messages to everyone, which `pending` leaves out. */
+  /** The number of messages to everyone. `pending` does not include them. */
   broadcasts: number;
-  /** Questions for the person, which the other sums leave out. */
+  /** The number of questions for the person. The other sums do not include them. */
   for_you: number;
   /** Open questions and orders whose deadline has come, the person's too. */
   past_due: number;
 }
 
-/** Another machine, as Syncthing knows it. */
+/** Another machine, as Syncthing reports it. */
 export interface Peer {
   /** Its name in Syncthing. */
   name: string;
   /** Whether it is connected now. */
   connected: boolean;
-  /** Null if it was never seen. */
+  /** When it was last connected. Null if it never was. */
   last_seen: string | null;
-  /** Present if it is connected, but has paused the folder or not accepted it. */
+  /** True if it is connected, but has paused the folder or has not accepted it. */
   refuses?: boolean;
 }
 
-/** Whether the root is being carried to other machines. */
+/** Whether Syncthing is synchronising the root with other machines. */
 export interface SyncStatus {
-  /** The machines that it is shared with. */
+  /** The machines that the root is shared with. */
   peers: Peer[];
-  /** Why mail may not be arriving; null when all is well. */
+  /** Why mail may not be arriving. Null if all is well. */
   fault: Complaint | null;
-  /** Present when the fault is that Syncthing could not be asked, so that it may be working. */
+  /**
+   * True if the fault is only that Syncthing could not be asked, so the sync may still be working.
+   */
   unknown?: boolean;
 }
 
@@ -170,7 +172,7 @@ export interface Digest {
   version: 1;
   /** When it was measured. */
   generated_at: string;
-  /** When the next sweep should have replaced a saved copy; null outside a sweep. */
+  /** When the next sweep should have replaced a saved copy. Null outside a sweep. */
   stale_after: string | null;
   /** The mailbox root. */
   root: string;
@@ -178,11 +180,11 @@ export interface Digest {
   complete: boolean;
   /** Sums over the mailboxes. */
   totals: Totals;
-  /** The window of `new`. */
+  /** How far back `new` reaches. */
   since_seconds: number;
-  /** The age at which debt is backlog. */
+  /** The age at which an unanswered question counts as backlog. */
   backlog_after_seconds: number;
-  /** Every mailbox, the longest wait first. */
+  /** Every mailbox. Those with a pressing deadline come first, and then the longest wait. */
   mailboxes: MailboxDigest[];
   /** Questions for the person that are not snoozed, the most urgent first. */
   for_you: Sample<UrgentItem>;
@@ -190,21 +192,24 @@ export interface Digest {
   due: Sample<UrgentItem>;
   /** Mail for the person that asks for nothing, oldest first. */
   to_read: Sample<Item>;
-  /** Mail dated within the window, newest first. */
+  /** Mail that is younger than `since_seconds`, newest first. */
   new: Sample<Item>;
   /** Answers that wait to be read, oldest first. */
   answers: Sample<Item>;
-  /** Mailboxes that wait on each other. */
+  /** Pairs of mailboxes that wait on each other. */
   mutual: Sample<[string, string]>;
-  /** Rings of three or more mailboxes, in which each waits on the next. */
+  /** Cycles of three or more mailboxes, in which each waits on the next. */
   rings: Sample<string[]>;
   /** Questions and orders that are put off, the first to return first. */
   snoozed: Sample<SnoozedItem>;
-  /** Approved requests that no agent has answered yet, the most urgent first, with the time since the yes. */
+  /**
+   * Approved requests that no agent has answered yet, most urgent first, each with the time since
+   * its approval.
+   */
   approved: Sample<UrgentItem & { approved_seconds: number }>;
   /** Questions whose snooze has ended. */
   returned: Sample<SnoozedItem>;
-  /** Debt that has reached `backlog_after`, oldest first. */
+  /** Unanswered questions that are older than `backlog_after`, oldest first. */
   backlog: Sample<Item>;
   /** Pending orders, oldest first. */
   orders: Sample<OrderItem>;
@@ -214,14 +219,14 @@ export interface Digest {
   dead_letters: DeadLetters[];
   /** What was unreadable, malformed or undated. */
   skipped: Skipped[];
-  /** The figures about acknowledgements. */
+  /** The counts of acknowledgement drafts. */
   drafts: DraftCounts;
-  /** The figures about written drafts; null when they were not counted. */
+  /** The counts of agents' drafts. Null if they were not counted. */
   written: WrittenCounts | null;
   /** The work that was called done, and has not landed. A sweep runs no git, and leaves this out. */
   unlanded?: Sample<Item & { state: string }>;
-  /** What the schedule has had drafted since triage was last opened, if anything. */
+  /** What the scheduled job has drafted since triage was last opened, if anything. */
   prepared?: Prepared;
-  /** Present with the `sync` setting. */
+  /** The state of the sync. Present if the `sync` setting is on. */
   sync?: SyncStatus;
 }

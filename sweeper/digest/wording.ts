@@ -1,4 +1,5 @@
-// The digest's sentences, shared by the renderers. Each renderer escapes them for its medium.
+// The digest's sentences, which all renderers share. The text is plain, and each renderer escapes
+// it.
 import { longDuration, shortDuration } from "../../core/duration.ts";
 import { shellWord } from "../../core/escape.ts";
 import { isWithin } from "../../core/paths.ts";
@@ -12,11 +13,13 @@ import type { Digest, Item, MailboxDigest, Peer, SyncStatus } from "./types.ts";
 /** The most entries of one list in a saved page. */
 export const MOST_SAVED = 50;
 
-/** How suggested commands are spelled for this reader. */
+/** How to spell the commands and paths that coord suggests. */
 export interface CommandStyle {
-  /** `coord`, with any flag that names this root and state. */
+  /** `coord`, followed by any flags that select this root and state. */
   program: string;
-  /** The spellings of the home folder, with and without its links. */
+  /**
+   * The home folder's path, with and without symbolic links resolved. These are shortened to `~`.
+   */
   homes?: string[];
 }
 
@@ -47,7 +50,7 @@ export function liveDebt({ debt, backlog, snoozed, approved }: MailboxDigest): n
   return (debt ?? 0) - (backlog ?? 0) - (snoozed ?? 0) - (approved ?? 0);
 }
 
-/** A path as one word for a shell, with `~` for the home folder. */
+/** A path quoted as one shell word, with `~` for the home folder. */
 export function shortPath(path: string, { homes = [] }: CommandStyle): string {
   const home = homes.find((home) => home !== "/" && path !== home && isWithin(path, home));
   return home ? `~/${shellWord(path.slice(home.length + 1))}` : shellWord(path);
@@ -57,15 +60,15 @@ export function cdCommand(path: string, style: CommandStyle): string {
   return `cd ${shortPath(path, style)}`;
 }
 
-/** A list that opens the digest. */
+/** A list at the top of the digest: "Needs you" or "Due". */
 export interface UrgentList {
   title: string;
   count: number;
-  /** `when` is the deadline, or else the wait. */
+  /** Its rows. `when` is the deadline, or else how long the message has waited. */
   rows: { item: Item; when: string; isLate: boolean; text: string }[];
 }
 
-/** What needs the person, and then what is due. */
+/** The lists of questions for the person and of requests that are due, unless they are empty. */
 export function urgentLists({ for_you, due, generated_at }: Digest): UrgentList[] {
   const now = Date.parse(generated_at);
   return ([["Needs you", for_you], ["Due", due]] as const).filter(([, { count }]) => count > 0).map(
@@ -86,7 +89,10 @@ export function urgentLists({ for_you, due, generated_at }: Digest): UrgentList[
   );
 }
 
-/** What a person can finish now, with a key each. */
+/**
+ * A sentence on the drafts and held messages that the person can review now. Undefined if there are
+ * none.
+ */
 export function readyText({ written }: Digest): string | undefined {
   const { answers = 0, held = 0 } = written ?? {};
   const parts = [
@@ -96,7 +102,7 @@ export function readyText({ written }: Digest): string | undefined {
   return parts.length > 0 ? `${parts.join(", and ")} for you to review.` : undefined;
 }
 
-/** `$0.04, 900 tokens`. A figure that the client did not report is left out. */
+/** A cost such as `$0.04, 900 tokens`. A figure that the client did not report is left out. */
 export function costText({ usd, tokens }: { usd?: number | null; tokens?: number | null }): string {
   return [
     usd != null && (usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`),
@@ -104,7 +110,10 @@ export function costText({ usd, tokens }: { usd?: number | null; tokens?: number
   ].filter(Boolean).join(", ");
 }
 
-/** What the schedule has had drafted, at what cost, and what failed. It may quote a client. */
+/**
+ * Sentences on what the scheduled job drafted, what that cost, and what failed. They may quote a
+ * client, and so are untrusted.
+ */
 export function preparedText(prepared: Prepared): string {
   const { drafted, declined, failed, unfinished, unpriced, failures: [reason, ...others] } =
     prepared;
@@ -130,7 +139,10 @@ export function preparedText(prepared: Prepared): string {
   ].filter(Boolean).join(" ");
 }
 
-/** Where an agent has work, once nothing needs the person: the most urgent approval, or else the oldest answer. */
+/**
+ * The mailbox whose agent to open next, once nothing needs the person: the one with the most urgent
+ * approval, or else with the oldest answer.
+ */
 function nextMailbox(digest: Digest): MailboxDigest | undefined {
   if (digest.for_you.count > 0 || readyText(digest)) return undefined;
   const [item] = [...digest.approved.items, ...digest.answers.items];
@@ -203,13 +215,16 @@ export function peerText({ name, connected, last_seen, refuses }: Peer, now: num
     : `${name} was last seen ${longDuration(Math.max(0, now - Date.parse(last_seen)))} ago`;
 }
 
-/** A saved digest cannot know that the sweeper lives, only when to stop trusting it. */
+/**
+ * Says when the digest was measured and when it goes stale. A saved page cannot show whether the
+ * sweeper is still alive.
+ */
 export function dateline({ generated_at, stale_after }: Digest): string {
   const stale = stale_after === null ? "" : `; stale after ${localTime(Date.parse(stale_after))}`;
   return `Measured ${localTime(Date.parse(generated_at))}${stale}.`;
 }
 
-/** The one command to type next, if anything calls for one. */
+/** The command that the person should run next, if there is one. */
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
   if (
     digest.for_you.count > 0 || readyText(digest) || owing(digest).length > 0 ||
@@ -225,7 +240,7 @@ export function nextCommand(digest: Digest, style: CommandStyle): string | undef
   return digest.drafts.waiting > 0 ? `${style.program} review` : undefined;
 }
 
-/** What stands in for the `cd` command when there is no path. */
+/** The text shown instead of a `cd` command, for a mailbox whose checkout has no known path. */
 export function noCheckoutText({ claimed, checkout, machine }: MailboxDigest): string {
   if (machine) return `on ${machine}`;
   if (checkout === "gone") return "its checkout is gone (coord init --as, or coord mailbox retire)";

@@ -19,7 +19,8 @@ import {
   unknownKey,
 } from "./settings.ts";
 
-// They decide who joins the mail, what an agent's mail does, what is run in a person's name, what they are told, and who may claim an order.
+// The settings that an agent may not change. They decide which repositories get mail, whether mail
+// is held, what runs at the person's cost, where notifications go, and which machine takes orders.
 const PERSONS_KEYS = [
   "hold",
   "repos",
@@ -35,7 +36,10 @@ const PERSONS_KEYS = [
   "syncthing_home",
 ];
 
-/** A list is given as words, or as one word with commas and perhaps brackets. */
+/**
+ * Turns the words of "config set" into a key's value. A list can be several words, or one word with
+ * commas and perhaps brackets.
+ */
 function valueFor(key: string, words: string[]): string | string[] {
   const [, reader] = KEYS.get(key)!;
   if (reader === commandWords && words.length > 1) return words;
@@ -47,7 +51,7 @@ function valueFor(key: string, words: string[]): string | string[] {
   return entries.map((entry) => unquote(entry.trim())).filter(Boolean);
 }
 
-/** A name that is no mailbox would hold nothing, in silence. */
+/** Throws if a listed name is not a mailbox, so that a typo is caught when it is made. */
 function requireMailboxes({ root }: Workspace, key: string, listed: string[]): void {
   const names = exists(root) ? readNames(root) : undefined;
   const wrong = names?.all.length
@@ -60,7 +64,10 @@ function requireMailboxes({ root }: Workspace, key: string, listed: string[]): v
   );
 }
 
-/** Sets a key, or without words removes it. `vet` may refuse a valid value. Returns whether the file changed. */
+/**
+ * Sets a key, or removes it if `words` is undefined. `vet` runs before the write, and may throw to
+ * refuse it. Returns whether the file changed.
+ */
 export async function changeSetting(
   workspace: Workspace,
   { key, words, vet }: { key: string; words?: string[]; vet?(): Promise<void> },
@@ -73,7 +80,8 @@ export async function changeSetting(
   const value = words && valueFor(key, words);
   if (words) required<unknown>(KEYS.get(key)![1](value), key);
   if (value && (key === "hold" || key === "no_drafts")) {
-    // One that is listed already may be another machine's.
+    // A name that is already listed is not checked again, since its mailbox may be on another
+    // machine.
     const listed = settingsOrDefaults(workspace.settings)[key === "hold" ? key : "noDrafts"];
     requireMailboxes(workspace, key, [value].flat().filter((name) => !listed.includes(name)));
   }
@@ -83,7 +91,7 @@ export async function changeSetting(
   const original = readSettingsText(path);
   const text = withSettings(path, original ?? "", { [key]: value });
   const changed = text !== (original ?? "");
-  // An unknown key can be removed, since it may be what is wrong with the file.
+  // An unknown key can be removed, since it may be what makes the file invalid.
   if (!changed && !KEYS.has(key)) throw unknownKey(key);
   if (changed) {
     writeSettingsText(

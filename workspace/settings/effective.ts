@@ -5,7 +5,10 @@ import { KEYS, loadSettings, SECRET_KEYS, type Settings } from "./settings.ts";
 
 export interface EffectiveSetting {
   value: string | number | boolean | string[] | null;
-  /** `default`, `file`, `the URL`, or the variable that overrides the file. */
+  /**
+   * Where the value comes from: `default`, `file`, `the URL`, or the variable that overrides the
+   * file.
+   */
   source: string;
 }
 
@@ -15,12 +18,12 @@ function valueOf(key: string, settings: Settings): EffectiveSetting["value"] {
   }
   const [field, reader] = KEYS.get(key)!;
   const value = settings[field] ?? null;
-  // Not even the host: some services put the token there.
+  // The whole URL is masked, since some services put the token in the host name.
   if (SECRET_KEYS.includes(key)) return value && "********";
   return reader === duration || reader === timeout ? exactDuration(value as number) : value;
 }
 
-/** Each key's value and where it comes from, with the secrets masked. */
+/** Each setting's value and where it comes from, with the secrets masked. */
 export function effectiveSettings(workspace: Workspace): Record<string, EffectiveSetting> {
   const settings = loadSettings(workspace);
   const sourceOf = (key: string): string => {

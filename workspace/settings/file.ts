@@ -17,7 +17,7 @@ import { readBytes } from "../../core/files.ts";
 
 const MAX_SETTINGS_BYTES = 256 * 1024;
 
-/** The file's text; undefined when it does not exist. */
+/** The settings file's text. Undefined if the file does not exist. */
 export function readSettingsText(path: string): string | undefined {
   let excerpt;
   try {
@@ -39,7 +39,10 @@ export function readSettingsText(path: string): string | undefined {
   return text;
 }
 
-/** Names the line but never quotes it, since it may hold the secret URL. */
+/**
+ * The error for invalid YAML. It gives the line's number but not its text, which may hold a secret
+ * URL.
+ */
 function syntaxError(path: string, text: string, { code, pos: [at] }: YAMLError): Error {
   const number = text.trimEnd().slice(0, at).split("\n").length;
   const line = text.split("\n")[number - 1] ?? "";
@@ -59,28 +62,36 @@ function syntaxError(path: string, text: string, { code, pos: [at] }: YAMLError)
   );
 }
 
-/** What copying from a web page adds: code fences, and no-break spaces before a key or a value. */
+/**
+ * Removes what copying from a web page adds: code fences, and no-break spaces before a key or a
+ * value.
+ */
 function withoutPasteMarks(text: string): string {
   return text.replace(/^```\w*[ \t]*$/gm, "")
     .replace(/^[ \u00a0]*(?:(?:\w+:|-)[ \u00a0]+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
 }
 
-/** Scalars stay text, so a mailbox called `no` or `007` stays itself. */
+/**
+ * Parses YAML with every scalar as a string, so that a mailbox called `no` or `007` keeps its name.
+ */
 function documentOf(text: string): Document {
   return parseDocument(text, { schema: "failsafe", logLevel: "error" });
 }
 
 function plainText(text: string): string {
-  // A closing ---, as front matter has, begins no second document.
+  // A final ---, as after front matter, is dropped, since YAML would start a second document there.
   return withoutPasteMarks(text.replace(/\r\n?/g, "\n")).replace(/(?<=\n)---\s*$/, "");
 }
 
-/** The keys that have a value. */
+/**
+ * Parses the settings into a map from keys to values. It throws if the text is not a YAML mapping.
+ */
 export function parseSettingsText(path: string, given: string): Map<string, unknown> {
   const text = plainText(given);
   const document = documentOf(text);
   const errors = [...document.errors];
-  // To YAML, an unquoted value that starts with * refers to another.
+  // YAML reads an unquoted value that starts with * as an alias, and the parser does not report one
+  // that leads nowhere.
   visit(document, {
     Alias(_, alias) {
       if (!alias.resolve(document)) errors.push({ code: "BAD_ALIAS", pos: alias.range } as never);
@@ -95,10 +106,14 @@ export function parseSettingsText(path: string, given: string): Map<string, unkn
   );
 }
 
-/** One key's value, even where another line is wrong. Null if it is there, and is itself wrong. */
+/**
+ * One key's value, even if other lines of the file are invalid. Undefined if the key is absent, and
+ * null if it is itself invalid.
+ */
 export function salvagedValue(path: string, key: string): unknown {
   const text = plainText(readSettingsText(path) ?? "");
-  // The whole file, else each key with the lines below it, else each line.
+  // This tries to parse the whole file, then each key with the lines below it, and then each single
+  // line.
   const parts = [text, ...text.split(/\n(?=\w)/), ...text.split("\n")].map(documentOf)
     .filter(({ contents }) => isMap(contents) && contents.has(key));
   const sound = parts.find(({ errors }) => errors.length === 0);
@@ -106,10 +121,12 @@ export function salvagedValue(path: string, key: string): unknown {
   return parts.length === 0 ? undefined : isNode(value) ? value.toJSON() : null;
 }
 
-/** A value for a key; undefined removes the key. */
+/** A new value for a key. Undefined removes the key. */
 export type Assigned = string | string[] | undefined;
 
-/** The comments within and around some nodes, which must outlive them. */
+/**
+ * The comments in and around some YAML nodes, so that they can be kept when the nodes are removed.
+ */
 function commentsIn(...nodes: unknown[]): string[] {
   const comments: unknown[] = [];
   for (const node of nodes.filter(isNode)) {
@@ -118,13 +135,13 @@ function commentsIn(...nodes: unknown[]): string[] {
   return comments.filter((comment) => typeof comment === "string");
 }
 
-/** Sets or removes one key. If it stands twice, its first place is kept. */
+/** Sets or removes one key. If the key appears twice, only its first place is kept. */
 function assign(document: Document, key: string, value: Assigned): void {
   const map = document.contents as YAMLMap;
   const pairs = map.items.filter((pair) => isScalar(pair.key) && pair.key.value === key);
   const dropped = pairs.slice(value === undefined ? 0 : 1);
   for (const pair of dropped) {
-    // Its comments stay where they are: above the next key, or at the end.
+    // A removed key's comments stay where they were: above the next key, or at the end.
     const at = map.items.indexOf(pair);
     map.items.splice(at, 1);
     const next = map.items[at]?.key as Node | undefined;
@@ -142,14 +159,14 @@ function assign(document: Document, key: string, value: Assigned): void {
   }
 }
 
-/** The text with some keys changed, and every other key and comment kept. */
+/** Returns the settings text with some keys changed. Every other key and comment is kept. */
 export function withSettings(
   path: string,
   original: string,
   values: Record<string, Assigned>,
 ): string {
   const document = documentOf(plainText(original));
-  // A key that stands twice may be the very thing that is being mended.
+  // A duplicate key is tolerated, since this change may be what fixes it.
   document.errors = document.errors.filter(({ code }) => code !== "DUPLICATE_KEY");
   if (document.errors.length > 0 || !isMap(document.contents)) {
     parseSettingsText(path, original);

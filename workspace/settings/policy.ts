@@ -1,18 +1,23 @@
 import { DAY } from "../../core/time.ts";
 
-/** When drafts are due, and how many. Durations are in milliseconds. */
+/** When a sweep drafts acknowledgements, and how many. Durations are in milliseconds. */
 export interface Policy {
-  /** The age at which debt in a claimed mailbox gets `queued`. */
+  /** The age at which a question in a claimed mailbox gets a `queued` acknowledgement. */
   ackAfter: number;
   /** The age at which mail in an unclaimed mailbox is a dead letter. */
   deadLetterAfter: number;
-  /** The age at which debt is overdue. */
+  /** The age at which an unanswered question is overdue. */
   overdueAfter: number;
-  /** The age at which debt gets no acknowledgement, and is folded in the digest. */
+  /**
+   * The age at which a question is backlog: it gets no acknowledgement, and the digest only counts
+   * it.
+   */
   backlogAfter: number;
-  /** How long a sender is spared the same acknowledgement from the same mailbox. */
+  /**
+   * How long before a mailbox may send the same kind of acknowledgement to the same sender again.
+   */
   suppressFor: number;
-  /** A message with this `hop` or more gets no acknowledgement. */
+  /** A message whose `hop` is at least this gets no acknowledgement. */
   maxHops: number;
   /** The most new acknowledgements in one sweep. */
   draftsPerSweep: number;

@@ -1,4 +1,4 @@
-// One reader per kind of value. Each returns the value, or what is wrong and how to mend it.
+// A parser for each type of setting. Each returns the value, or what is wrong and how to fix it.
 import { parseCalendar } from "../../core/calendar.ts";
 import { CLIENT_NAMES, type ClientName } from "../../core/clients.ts";
 import { parseDuration } from "../../core/duration.ts";
@@ -48,7 +48,7 @@ function withPasswordEscaped(url: string): string {
   );
 }
 
-/** Its errors never repeat the value, which is a secret. */
+/** Parses a healthcheck's ping URL. Its errors never repeat the value, which is a secret. */
 export const pingUrl: Reader<string> = single((typed) => {
   const text = withPasswordEscaped(typed);
   const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
@@ -58,7 +58,10 @@ export const pingUrl: Reader<string> = single((typed) => {
     : known(text);
 });
 
-/** A secret too. People copy a topic from the app without its https://. */
+/**
+ * Parses an ntfy topic's URL, which is a secret too. The https:// may be missing, since the app
+ * shows it without.
+ */
 export const topicUrl: Reader<string> = single((text) => {
   const url = /^\S+$/.test(text)
     ? URL.parse(withPasswordEscaped(text.includes("://") ? text : `https://${text}`))
@@ -105,7 +108,10 @@ export const dollars: Reader<number> = single((text) => {
   );
 });
 
-/** No shell reads it, so a whole command line in one entry would name no program. */
+/**
+ * Parses a command as a list of words. A whole command line in one string is refused, since no
+ * shell splits it.
+ */
 export const commandWords: Reader<string[]> = (value) => {
   const words = [value].flat();
   const isList = words.every((word) => typeof word === "string") && Boolean(words[0]) &&
@@ -116,7 +122,7 @@ export const commandWords: Reader<string[]> = (value) => {
 };
 
 export const textList: Reader<string[]> = (value) => {
-  // "a, b" without brackets is one YAML string, and would silently match nothing.
+  // "a, b" without brackets is one YAML string. It is refused, since it would match nothing.
   if (typeof value === "string" && /,|\s-\s|^-\S/.test(value)) {
     return unknown("it reads as one entry", "write a list in brackets, such as [one, two]");
   }

@@ -35,13 +35,15 @@ interface Values extends Policy {
 
 export interface Settings extends Values {
   healthcheck?: Healthcheck;
-  /** The part that the worker may know. */
+  /** The part of the settings that the sweep's worker is given. */
   policy: Policy;
-  /** The zone of `schedule`, if not this process's. */
+  /** The time zone of `schedule`, if it differs from this process's. */
   zone?: string;
-  /** Where each key that is not at its default comes from. */
+  /** Where each key comes from, unless it has its default. */
   sources: Map<string, string>;
-  /** The URL in the file, which is the one that a job uses, whatever overrides it here. */
+  /**
+   * The ping URL in the file. The job uses this one, even if a variable overrides it in this shell.
+   */
   savedHealthcheck?: string;
   warnings: Complaint[];
 }
@@ -100,7 +102,8 @@ function healthcheckOf(url?: string, kind?: HealthcheckKind): Healthcheck | unde
 }
 
 export function unknownKey(key: string, lead: string = ""): CoordError {
-  // "healthcheck:https://…" without its space would otherwise print the secret.
+  // Only the text before ":" is quoted, since "healthcheck:https://…" without its space would print
+  // the secret.
   const [name] = key.split(/[:=]/);
   const guess = didYouMean(name, KEYS.keys(), `the keys are ${[...KEYS.keys()].join(", ")}`);
   return usageError(`${lead}unknown key "${name}"`, guess);
@@ -110,7 +113,7 @@ function isUnset(given: unknown): boolean {
   return given === "" || given === "~" || given === "null";
 }
 
-/** The settings that a file's text gives. Wrong ones throw. */
+/** Parses and checks the settings in a file's text. It throws if any is invalid. */
 export function settingsFrom(source: SettingsSource, text: string): Settings {
   const { path = "/", home, zone, url } = source;
   const values = { ...DEFAULTS };
@@ -146,7 +149,7 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     const spelled = given.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, "~");
     const whole = absolute(expandHome(spelled, home), parentOf(path));
     const [variable] = spelled.match(/\$\{?\w+\}?|^~[^/]+/) ?? [];
-    // The scheduled job has none of a shell's variables.
+    // Other variables are not expanded, since the scheduled job would not have them.
     if (variable) {
       warnings.push({
         problem:
@@ -161,7 +164,7 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
     ...values,
     repos: values.repos.map(fromSettings),
     syncthingHome: values.syncthingHome && fromSettings(values.syncthingHome),
-    // Left relative, it would be looked for in each checkout.
+    // A relative program path is made absolute. Otherwise it would be looked for in each checkout.
     agentCommand: values.agentCommand?.map((word, i) =>
       i === 0 && word.includes("/") ? fromSettings(word) : word
     ),
@@ -175,7 +178,7 @@ export function settingsFrom(source: SettingsSource, text: string): Settings {
 }
 
 interface LoadOptions {
-  /** For a use case that creates the file. */
+  /** Whether a named file may be missing. That is for a command which creates it. */
   mayBeAbsent?: boolean;
 }
 
@@ -191,14 +194,17 @@ export function readSettings(source: SettingsSource, { mayBeAbsent }: LoadOption
   return settingsFrom(source, text ?? "");
 }
 
-/** `readSettings`, with its warnings passed on. */
+/** Reads a workspace's settings, and reports their warnings. */
 export function loadSettings(workspace: Workspace, options?: LoadOptions): Settings {
   const settings = readSettings(workspace.settings, options);
   settings.warnings.forEach(workspace.warn);
   return settings;
 }
 
-/** For a judgement that wrong settings must not prevent: the defaults are near enough. */
+/**
+ * The settings, or the defaults if they are invalid. It is for work that invalid settings must not
+ * prevent.
+ */
 export function settingsOrDefaults(source: SettingsSource): Settings {
   try {
     return readSettings(source);
@@ -207,13 +213,13 @@ export function settingsOrDefaults(source: SettingsSource): Settings {
   }
 }
 
-/** The file that a change goes to. */
+/** The path of the settings file. It throws if there is none. */
 export function settingsFile({ path }: SettingsSource): string {
   if (path !== undefined) return path;
   throw usageError("there is no place for the settings", "set HOME", { name: "settings" });
 }
 
-/** A key's value in settings that may be wrong elsewhere, or unreadable. */
+/** One key's value, even if the rest of the settings is invalid. Undefined if it cannot be read. */
 function salvaged({ path }: SettingsSource, key: string): unknown {
   try {
     const value = path && salvagedValue(path, key);
@@ -223,7 +229,10 @@ function salvaged({ path }: SettingsSource, key: string): unknown {
   }
 }
 
-/** The healthcheck of settings that are wrong elsewhere, so that the failure can still be pinged. */
+/**
+ * The healthcheck from settings that are otherwise invalid, so that the failure can still be
+ * pinged.
+ */
 export function salvageHealthcheck(source: SettingsSource): Healthcheck | undefined {
   return healthcheckOf(
     orNull(read.pingUrl(source.url?.value)) ??
@@ -232,7 +241,10 @@ export function salvageHealthcheck(source: SettingsSource): Healthcheck | undefi
   );
 }
 
-/** What the settings say of this machine among others. No other key's fault stops the mail. */
+/**
+ * This machine's name, and whether it syncs. They are read on their own, so that an error in
+ * another key does not stop the mail.
+ */
 export function machineIn(source: SettingsSource): Pick<Workspace, "machine" | "isSynced"> {
   const given = source.machine?.value ?? salvaged(source, "machine");
   if (given === undefined) return {};

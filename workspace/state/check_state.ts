@@ -25,10 +25,11 @@ function linksIn(folder: string): string[] {
     .map(({ name }) => `${folder}/${name}`);
 }
 
-// Deno's permissions follow the spelled path, so a symlink would let the worker write to the root.
+// Throws if the state folder overlaps the root. Deno's permissions go by a path as it is spelled,
+// so a symbolic link would let the sweep's worker write to the root.
 function refuseOverlap(state: string, root: string): void {
   const paths = statePaths(state);
-  // A link in the place of a draft is replaced, and never written through.
+  // A link in place of a staged draft is harmless, since it is replaced and never written through.
   const links = [state, ...foldersOf(paths)].flatMap(linksIn)
     .filter((link) => parentOf(link) !== paths.staged || statTarget(link)?.isDirectory);
   const overlap = [state, ...foldersOf(paths), ...links].find((path) => {
@@ -44,7 +45,10 @@ function refuseOverlap(state: string, root: string): void {
   }
 }
 
-/** Refuses a state that belongs elsewhere. It writes nothing, and says whether the state exists. */
+/**
+ * Throws if a state folder belongs to another root or to a later coord. Returns whether it exists,
+ * and writes nothing.
+ */
 export function checkState(state: string, root: string): boolean {
   const realRoot = realPath(root);
   attemptRead(`the state ${state}`, () => refuseOverlap(state, realRoot));
@@ -70,7 +74,10 @@ export function checkState(state: string, root: string): boolean {
   return true;
 }
 
-/** For work that reads both: the state belongs to the root, and the root is there. */
+/**
+ * Returns the workspace, after checking that its root exists and that its state folder belongs to
+ * that root.
+ */
 export function checked(workspace: Workspace): Workspace {
   checkState(workspace.state, workspace.root);
   requireRoot(workspace);

@@ -3,7 +3,7 @@ import { isTime } from "../../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** What `schedule install` set up. */
+/** The record of the job that `schedule install` set up. */
 export interface JobRecord {
   scheduler: string;
   name: string;
@@ -12,7 +12,10 @@ export interface JobRecord {
   settings: string;
   /** Every file that the job needs in order to start. */
   needs: string[];
-  /** The installing shell's PATH, on which a notifier is looked for: the job has none. */
+  /**
+   * The PATH of the shell that installed the job. The job has none of its own, and finds the
+   * desktop notifier on this one.
+   */
   search_path?: string;
 }
 

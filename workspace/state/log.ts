@@ -45,39 +45,50 @@ export interface LogEntry extends WrittenAt {
   draft?: string;
   /** The message's id. */
   message?: string;
-  /** The mailbox that acted, or that mail left. */
+  /** The mailbox that acted, or that the mail came from. */
   from?: string;
   /** The mailbox that holds the mail. */
   to?: string;
-  /** What an acknowledgement says, `written` for an agent's draft, or the act that is relayed. */
+  /**
+   * The kind of an acknowledgement, `written` for an agent's draft, or the event that a `relayed`
+   * entry reports.
+   */
   action?: string;
   /** The id of the message that a release delivered, or of a forwarded copy. */
   delivered?: string;
-  /** What a drafting agent has found a question to need. */
+  /** A drafting agent's verdict: what the question needs instead of an answer. */
   verdict?: string;
   /** What a second reader has said of a draft: `objects`, `no-objection` or `failed`. */
   second_reader?: string;
-  /** Why, in coord's words or a person's. */
+  /** The reason, in coord's words or the person's. */
   reason?: string;
-  /** The ids of the answers that a reopening, or of the follow-ups that a snooze, came after. */
+  /**
+   * Message ids that mark a point in the thread: for a reopening, the answers so far; for a snooze,
+   * the follow-ups so far.
+   */
   after?: string;
   /** The SHA-256 of a message that the person wrote. */
   hash?: string;
-  /** The files that they were shown with it, as JSON: the mailbox, name and SHA-256 of each. */
+  /**
+   * The messages that the person was shown, as JSON: the mailbox, file name and SHA-256 of each.
+   */
   shown?: string;
   /** On an approval, or an order of the person's: the commits that were there before the work. */
   started?: string;
-  /** The folder of an agent that named the mailbox which it acted as. */
+  /** The working folder of an agent that chose its mailbox with a flag. */
   folder?: string;
   /** The machine that a mailbox's orders were assigned to. */
   assignee?: string;
-  /** The machine whose log it is from, where several share the root. */
+  /** The machine whose log the entry is from, if several share the root. */
   machine?: string;
-  /** Its time in milliseconds, or more if its machine had seen a later entry. Logs are merged by it. */
+  /**
+   * A logical clock for merging machines' logs: the time in milliseconds, or higher if the machine
+   * had already seen a later entry.
+   */
   turn?: string;
 }
 
-/** An entry that has no time yet. */
+/** A log entry before it is given its time. */
 export type Act = Omit<LogEntry, "at">;
 
 export function appendToLog(state: string, entries: LogEntry[]): void {

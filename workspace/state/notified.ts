@@ -1,7 +1,10 @@
 import { readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** Each kind of event that a person is told of, with its words, in the order of a notification. */
+/**
+ * Each kind of event that the person is notified of, with its words, in the order that a
+ * notification lists them.
+ */
 export const EVENT_WORDS = {
   for_you: "for you",
   past_due: "past the deadline",
@@ -13,24 +16,24 @@ export const EVENT_WORDS = {
   returned: "back from a snooze",
 };
 
-/** For each kind, a key for each event, which stays the same for as long as the event holds. */
+/** The events of each kind. Each has a key that stays the same for as long as the event lasts. */
 export type EventKeys = Partial<Record<keyof typeof EVENT_WORDS, string[]>>;
 
-/** The events that a person has been told of in one way, so that none is told twice. */
+/** The events that the person has been notified of on one channel, so that none is repeated. */
 export interface Notified extends EventKeys {
   /** When the last burst of mail for the person began. */
   raised_at?: string;
-  /** How many notifications it has raised. Absent, that is one. */
+  /** How many notifications that burst has raised. The default is one. */
   raised?: number;
   /** Why the last notification failed. */
   failure?: string;
-  /** When a hook last waited in vain for the server. */
+  /** When a hook last timed out waiting for the server. */
   stalled_at?: string;
   /** Until when the server has asked to be left alone. ntfy.sh bans an address that does not obey. */
   paused_until?: string;
 }
 
-/** The record of the desktop's notifications, or of the pushes. */
+/** The name of a channel's record: "notified" for the desktop, and "pushed" for ntfy. */
 export type NotifiedRecord = "notified" | "pushed";
 
 export function readNotified(state: string, record: NotifiedRecord): Notified {

@@ -1,4 +1,5 @@
-// Makes the state fit to write in: its folders and locks exist, and nothing is left of a crash.
+// Prepares the state folder for writing: creates its subfolders and locks, and removes what a crash
+// left.
 import { TEMPORARY_PREFIX } from "../../core/atomic.ts";
 import { attempt, usageError } from "../../core/errors.ts";
 import {
@@ -15,7 +16,10 @@ import { checkState, foldersOf, FORMAT_VERSION } from "./check_state.ts";
 import { writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** A new state is made private, which must not happen to a folder that is there for other things. */
+/**
+ * Throws if a folder holds other things. A new state folder is made private, which must not happen
+ * to a shared one.
+ */
 function refuseSharedFolder(state: string): void {
   if (((statIfPresent(state)?.mode ?? 0) & 0o077) === 0) return;
   const ours = Object.values(statePaths("")).map((path) => path.split("/")[1]);
@@ -29,7 +33,7 @@ function refuseSharedFolder(state: string): void {
   );
 }
 
-/** Checks the state, and creates what it lacks. Only commands that write call this. */
+/** Checks the state folder, and creates whatever it lacks. Only commands that write call this. */
 export function openState(state: string, root: string): void {
   const exists = checkState(state, root);
   const paths = statePaths(state);
@@ -44,7 +48,10 @@ export function openState(state: string, root: string): void {
   writeRecord(paths.marker, { version: FORMAT_VERSION, root: realPath(root) });
 }
 
-/** Removes the unfinished files of processes that were killed. A young one may still be in use. */
+/**
+ * Removes the temporary files of processes that were killed. A file under an hour old is kept,
+ * since it may be in use.
+ */
 export function clearLeftovers(state: string, now: number): void {
   for (const folder of [state, ...foldersOf(statePaths(state))]) {
     for (
@@ -58,7 +65,10 @@ export function clearLeftovers(state: string, now: number): void {
   }
 }
 
-/** The lock that the worker, release and reject share. */
+/**
+ * Takes the lock on the drafts and snoozes, which the sweep's worker and the commands that change
+ * those share.
+ */
 export function lockQueue(state: string, patience?: number): Promise<Disposable> {
   return lock(statePaths(state).queueLock, { holder: "a sweep or a release", patience });
 }

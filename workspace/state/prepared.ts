@@ -4,17 +4,21 @@ import { isTime } from "../../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-// What the scheduled job has had drafted. It is both the allowance's ledger and the person's report.
+// The record of the scheduled job's drafting runs. It enforces the daily allowance, and is what the
+// person is told about.
 
-/** A run that the schedule has started. It is written first, so that a killed one counts too. */
+/**
+ * A drafting run that the job has started. It is recorded before it runs, so that a killed one
+ * counts too.
+ */
 export interface ScheduledRun {
   at: string;
   question: string;
   ended_at?: string;
   outcome?: "drafted" | "declined" | "failed";
-  /** Why it failed. It may quote the client. */
+  /** Why the run failed. It may quote the client. */
   reason?: string;
-  /** Every question would have failed so, as with a lost login. */
+  /** True if every question would have failed in the same way, as with a lost login. */
   is_common?: boolean;
   usd?: number;
   tokens?: number;
@@ -22,27 +26,27 @@ export interface ScheduledRun {
 
 export interface Ledger {
   runs: ScheduledRun[];
-  /** What kept runs from starting, when the job last tried. */
+  /** What kept runs from starting when the job last tried. */
   obstacles: string[];
 }
 
-/** What the schedule has had drafted since the person last opened triage. */
+/** What the scheduled job has drafted since the person last opened triage. */
 export interface Prepared {
-  /** Runs that left an answer. */
+  /** The number of runs that drafted an answer. */
   drafted: number;
-  /** Runs that left another verdict. */
+  /** The number of runs that gave a verdict instead. */
   declined: number;
-  /** Runs that failed. */
+  /** The number of runs that failed. */
   failed: number;
-  /** Runs that are still going, or were killed since the last job. */
+  /** The number of runs that are still going, or were killed since the job last ran. */
   unfinished: number;
-  /** The dollars that the client has reported; null if it reports none. */
+  /** The cost in dollars that the client reported. Null if it reported none. */
   usd: number | null;
-  /** The tokens, likewise. */
+  /** The number of tokens that the client reported. Null if it reported none. */
   tokens: number | null;
-  /** Runs whose cost is in neither figure. */
+  /** The number of runs that reported neither. */
   unpriced: number;
-  /** Why runs failed or could not start, the latest first. Untrusted text. */
+  /** Why runs failed or could not start, the latest first. The text is untrusted. */
   failures: string[];
 }
 
@@ -71,7 +75,10 @@ function unseenIn(state: string): Ledger {
   }
 }
 
-/** Undefined when there is nothing to report. An obstacle counts only while `propose_daily` is set. */
+/**
+ * Summarises the runs that the person has not been told of. Undefined if there is nothing to
+ * report. Obstacles count only while `propose_daily` is set.
+ */
 export function readPrepared(state: string, proposeDaily: number): Prepared | undefined {
   const { runs, obstacles } = unseenIn(state);
   const reasons = [
@@ -98,7 +105,7 @@ export function readPrepared(state: string, proposeDaily: number): Prepared | un
   };
 }
 
-/** A key for each failure, so that a notification tells of it once. */
+/** A key for each failure, so that the person is notified of it only once. */
 export function failureKeys(state: string): string[] {
   const { runs, obstacles } = unseenIn(state);
   return [

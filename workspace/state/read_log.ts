@@ -1,4 +1,5 @@
-// Reading the log.
+// Reads the log. It has up to three parts: the state folder's own, a spare one in the root for
+// sandboxed agents, and each machine's.
 import { asCoordError, attemptRead, type CoordError, FileError } from "../../core/errors.ts";
 import { readEnd, readTextIfPresent, statTarget } from "../../core/files.ts";
 import { isTime } from "../../core/time.ts";
@@ -19,7 +20,10 @@ import type { Act, LogEntry } from "./log.ts";
 import { areStrings } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** What a log in the root may say. Anybody can write there, so it is only what the root could show. */
+/**
+ * The events that are accepted from a log in the root. Anybody can write there, so these are only
+ * actions that anybody could perform on the mail, and never approvals.
+ */
 const ACTS_ON_MAIL = new Set([
   ...["closed", "retracted", "reopened", "forwarded", "sent", "held"],
   ...["answered", "acknowledged", "claimed", "returned", "done", "assigned", "relayed"],
@@ -29,11 +33,14 @@ const RECENT_BYTES = 64 * 1024;
 
 export interface Log {
   entries: LogEntry[];
-  /** Lines that a crash cut short, or that are not entries at all. */
+  /** The number of lines that a crash cut short, or that are not entries at all. */
   damagedLines: number;
   /** What could not be read of the machines' logs. */
   gaps: Skipped[];
-  /** Why the state's own log could not be read, as in a sandbox. Only the machines' entries are then there. */
+  /**
+   * Why the state folder's own log could not be read, as in a sandbox. `entries` then has only the
+   * machines' entries.
+   */
   failure?: CoordError;
 }
 
@@ -53,7 +60,10 @@ function readLogFile(path: string, wanted: RegExp = /\S/): Pick<Log, "entries" |
   return { entries, damagedLines: lines.length - entries.length };
 }
 
-/** The last few hundred entries, at a cost that does not grow with the years. */
+/**
+ * The last few hundred entries. Only the end of the file is read, so the cost does not grow with
+ * the log.
+ */
 export function recentEntries(state: string): LogEntry[] {
   const path = statePaths(state).log;
   return attemptRead(path, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
@@ -63,7 +73,7 @@ export function isActOnMail({ event }: Act): boolean {
   return ACTS_ON_MAIL.has(event);
 }
 
-/** Each log keeps its own order, which a wrong clock cannot upset. */
+/** Merges logs by time. Each log keeps its own order, even if its clock was wrong. */
 function interleaved(logs: LogEntry[][]): LogEntry[] {
   const filled = logs.filter(({ length }) => length > 0);
   if (filled.length < 2) return filled.flat();
@@ -76,7 +86,7 @@ function interleaved(logs: LogEntry[][]): LogEntry[] {
   }).sort((a, b) => a.turn - b.turn).map(({ entry }) => entry);
 }
 
-/** For logs that may be copies of each other: what an earlier one has is not repeated. */
+/** Merges logs that may share entries. An entry that an earlier log has is not repeated. */
 function merged(logs: LogEntry[][]): LogEntry[] {
   const filled = logs.filter(({ length }) => length > 0);
   if (filled.length < 2) return filled.flat();
@@ -90,7 +100,7 @@ function merged(logs: LogEntry[][]): LogEntry[] {
   }));
 }
 
-/** A machine's log and any conflict copies of it. What is wrong with them goes to `gaps`. */
+/** Reads a machine's log and any conflict copies of it. Their faults are added to `gaps`. */
 function machineLogs(
   root: string,
   { name, gap, isLater }: Machine,
@@ -134,7 +144,7 @@ function spareEntries(root: string, wanted?: RegExp): LogEntry[] {
   );
 }
 
-/** The state's log, the spare one and each machine's, as one. Lines that `wanted` does not match may be left out. */
+/** Reads all parts of the log as one. Lines that `wanted` does not match may be left out. */
 export function readLog(places: Pick<Workspace, "root" | "state">, wanted?: RegExp): Log {
   const { root } = places;
   const gaps: Skipped[] = [];
@@ -158,7 +168,10 @@ export function lastEntries<T extends Act>(entries: T[]): Map<string | undefined
   return new Map(entries.map((entry) => [subjectOf(entry), entry]));
 }
 
-/** The acts that are not a log's last word on their subject, for work that resumes after a crash. */
+/**
+ * Drops the acts that the log already has as its last entry on their subject. It is for work that
+ * resumes after a crash.
+ */
 export function unrecorded<T extends Act>(acts: T[], entries: LogEntry[]): T[] {
   const last = lastEntries<Act>(entries);
   return acts.filter((act) => {
@@ -168,7 +181,7 @@ export function unrecorded<T extends Act>(acts: T[], entries: LogEntry[]): T[] {
   });
 }
 
-/** The log of a workspace, with a warning for what is damaged. */
+/** Reads a workspace's log, and warns of any damage. */
 export function checkedLog(workspace: Workspace): LogEntry[] {
   const { root, state, warn } = workspace;
   checkState(state, root);

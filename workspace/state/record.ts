@@ -8,7 +8,10 @@ export interface RecordOptions<T> {
   remedy: string;
 }
 
-/** A JSON file of the state; undefined when absent. A damaged one is an error, never "empty". */
+/**
+ * Reads a JSON file in the state folder. Undefined if it does not exist. A damaged file throws, and
+ * never counts as empty.
+ */
 export function readRecord<T>(path: string, { isValid, remedy }: RecordOptions<T>): T | undefined {
   const text = attemptRead(path, () => readTextIfPresent(path));
   if (text === undefined) return undefined;
@@ -16,7 +19,7 @@ export function readRecord<T>(path: string, { isValid, remedy }: RecordOptions<T
     const value = JSON.parse(text) as T;
     if (isValid(value)) return value;
   } catch {
-    // Not JSON, or so misshapen that the check threw: damaged either way.
+    // The text is not JSON, or its shape made `isValid` throw. Either way the file is damaged.
   }
   throw failure(`${path} is damaged`, remedy);
 }

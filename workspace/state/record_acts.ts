@@ -11,12 +11,19 @@ import { openState } from "./open_state.ts";
 import { isActOnMail, readLog, unrecorded } from "./read_log.ts";
 import { statePaths } from "./state_paths.ts";
 
-// The one way to put an act on record. Only the sweep's worker, which may write nothing else, appends by itself.
+// Writes log entries. Everything goes through here, except that the sweep's worker appends its own,
+// since it may write to no other file.
 
-/** What one machine can tell from the mail alone, and others cannot. */
+/**
+ * Events that are logged only if machines share the root. One machine alone can tell them from the
+ * mail.
+ */
 const ONLY_AMONG_MACHINES = /^(answered|acknowledged|relayed)$/;
 
-/** The highest turn at the end of any log. One that cannot be read has not been seen. */
+/**
+ * The highest `turn` at the end of any log. A log that cannot be read is ignored, since this
+ * machine has not seen its entries.
+ */
 function lastTurn({ root, state }: Workspace): number {
   const logs = [statePaths(state).log, ...machineLogPaths(root)];
   return Math.max(
@@ -33,7 +40,10 @@ function lastTurn({ root, state }: Workspace): number {
   );
 }
 
-/** On a named machine each gets its turn, so that no clock can put an act before one that it followed. */
+/**
+ * Gives each act its time. On a named machine it also gets a `turn`, so that a wrong clock cannot
+ * sort it before an act that it followed.
+ */
 function dated(workspace: Workspace, acts: Act[]): LogEntry[] {
   const now = workspace.clock();
   const first = workspace.machine && Math.max(Math.floor(now), lastTurn(workspace) + 1);
@@ -46,9 +56,9 @@ function dated(workspace: Workspace, acts: Act[]): LogEntry[] {
 }
 
 /**
- * Writes acts to the state's log, or throws. An act on mail goes to the root too if the machine has a
- * name, or if the state cannot be written, as in an agent's sandbox. `isResumed` leaves out what an
- * interrupted command has recorded already.
+ * Writes acts to the state folder's log, or throws. An act on mail is also written under the root
+ * if the machine has a name, or if the state cannot be written, as in an agent's sandbox. With
+ * `isResumed`, acts that an interrupted command has already logged are left out.
  */
 export function record(workspace: Workspace, given: Act[], isResumed?: boolean): void {
   const { root } = workspace;
@@ -56,7 +66,8 @@ export function record(workspace: Workspace, given: Act[], isResumed?: boolean):
   if (acts.length === 0) return;
   const isOnMail = acts.every(isActOnMail);
   const machine = isOnMail ? joinMachines(workspace) : undefined;
-  // A held draft and the message that it becomes have one id.
+  // A held draft has the same id as the message that it becomes, so entries about drafts are
+  // compared only with each other.
   const earlier = isResumed
     ? readLog(workspace).entries.filter(({ draft }) => !draft === !acts[0].draft)
     : [];
@@ -81,7 +92,10 @@ export function record(workspace: Workspace, given: Act[], isResumed?: boolean):
   }
 }
 
-/** For an act that stands whether or not it is recorded. `fact` says what was done. */
+/**
+ * Logs an act that stands even if the logging fails, which is then only a warning. `fact` says what
+ * was done.
+ */
 export function recordDone(
   workspace: Workspace,
   fact: string,

@@ -5,26 +5,31 @@ import { HOUR, isoTime, isTime } from "../../core/time.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** How long after it is due a run may still start without being late. */
+/** How long after its scheduled time a sweep may start without counting as late. */
 export const LATE_AFTER = HOUR;
 
 /** A sweep that has ended. */
 export interface Run {
-  /** When it took the run lock. */
+  /** When the sweep took the run lock. */
   started_at: string;
-  /** When it ended, ping included. */
+  /** When it ended, including its ping. */
   finished_at: string;
   /** Its exit code. */
   exit: number;
   /** What went wrong, if anything did. */
   error?: ErrorFacts;
-  /** The same as a sentence, in a record that has no `error`. */
+  /**
+   * What went wrong, as a sentence. Only records from earlier builds have this instead of `error`.
+   */
   problem?: string;
-  /** When the run after it will be late. */
+  /** The time after which the next run counts as late. */
   stale_after?: string;
 }
 
-/** What liveness is judged from. Sweeps by hand are kept apart, so they cannot hide a dead job. */
+/**
+ * The record of the scheduled sweeps, which shows whether the job is alive. Sweeps run by hand are
+ * recorded apart, so they cannot hide a dead job.
+ */
 export interface ScheduledRuns {
   /** The last run that ended. */
   last?: Run;
@@ -58,12 +63,15 @@ export function readScheduledRuns(state: string): Measured<ScheduledRuns> {
   }
 }
 
-/** What a new record builds on. A damaged one is simply replaced. */
+/**
+ * The record of the scheduled sweeps, or an empty one if it is damaged. The next run then replaces
+ * it.
+ */
 export function earlierRuns(state: string): ScheduledRuns {
   return orNull(readScheduledRuns(state)) ?? {};
 }
 
-/** Written before the work, so that a run which is killed still leaves a trace. */
+/** Records that a scheduled sweep has started, so that one which is killed still leaves a trace. */
 export function recordScheduledStart(state: string, now: number): void {
   const runs = earlierRuns(state);
   writeScheduledRuns(state, { unfinished_since: isoTime(now), ...runs });
@@ -80,7 +88,9 @@ export function recordRunByHand(state: string, run: Run): void {
   writeRecord(statePaths(state).runByHand, run);
 }
 
-/** Nothing depends on this record, so a damaged one is no fault. */
+/**
+ * The last sweep that was run by hand. Nothing depends on this record, so a damaged one is ignored.
+ */
 export function lastRunByHand(state: string): Run | undefined {
   try {
     return readRecord<Run>(statePaths(state).runByHand, { isValid: isRun, remedy: "" });
@@ -89,7 +99,7 @@ export function lastRunByHand(state: string): Run | undefined {
   }
 }
 
-/** With no runs, the record is removed. */
+/** Writes the record of the scheduled sweeps, or removes it if it is empty. */
 export function writeScheduledRuns(state: string, runs: ScheduledRuns): void {
   const path = statePaths(state).scheduledRuns;
   if (Object.keys(runs).length > 0) writeRecord(path, runs);

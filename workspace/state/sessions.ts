@@ -21,7 +21,10 @@ export function lockSessions({ state, root }: Workspace): Disposable {
   return lockBriefly(statePaths(state).sessions);
 }
 
-/** Records what a session was told at its start, and forgets the sessions of long ago. */
+/**
+ * Records what a session was told at its start, and deletes the records of sessions that have been
+ * idle for 30 days.
+ */
 export function beginSession(workspace: Workspace, session: string, told: Told): void {
   using _lock = lockSessions(workspace);
   const { sessions } = statePaths(workspace.state);

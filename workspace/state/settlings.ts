@@ -7,19 +7,19 @@ import { statePaths } from "./state_paths.ts";
  * them from being offered again.
  */
 export interface Settling {
-  /** The mailbox that owes. */
+  /** The mailbox that owes a reply. */
   mailbox: string;
-  /** The mailbox that waits. */
+  /** The mailbox that waits for it. */
   sender: string;
   /** The kind of acknowledgement. */
   action: string;
   /** When one was last released or rejected. */
   at: string;
-  /** The messages that never get this action again. */
+  /** The ids of the messages that never get this kind of acknowledgement again. */
   ids: string[];
 }
 
-/** Neither name can hold a slash. */
+/** A key for a mailbox and a sender. It is unambiguous, since neither name can hold a slash. */
 export function pairKey({ mailbox, sender }: { mailbox: string; sender: string }): string {
   return `${mailbox}/${sender}`.normalize();
 }
@@ -57,7 +57,10 @@ export function mergeSettlings(settlings: Settling[]): Settling[] {
     .map((same) => ({ ...same.at(-1)!, ids: [...new Set(same.flatMap(({ ids }) => ids))] }));
 }
 
-/** The caller holds the queue lock. */
+/**
+ * Adds to the record of released and rejected acknowledgements. The caller must hold the queue
+ * lock.
+ */
 export function recordSettlings(state: string, added: Settling[]): void {
   writeRecord(statePaths(state).settlings, mergeSettlings([...readSettlings(state), ...added]));
 }

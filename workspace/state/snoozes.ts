@@ -6,9 +6,9 @@ import { statePaths } from "./state_paths.ts";
 export interface Snooze {
   /** The message's id. */
   message: string;
-  /** When it returns. */
+  /** When the snooze ends. */
   until: string;
-  /** Where it lies, relative to the root. */
+  /** The message's path, relative to the root. */
   path: string;
 }
 
@@ -20,7 +20,7 @@ export function readSnoozes(state: string): Snooze[] {
   }) ?? [];
 }
 
-/** The caller holds the queue lock. */
+/** Replaces the list of snoozes. The caller must hold the queue lock. */
 export function writeSnoozes(state: string, snoozes: Snooze[]): void {
   writeRecord(statePaths(state).snoozes, snoozes);
 }

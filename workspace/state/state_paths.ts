@@ -39,13 +39,13 @@ const LAYOUT = {
 
 export type StatePaths = Record<keyof typeof LAYOUT, string>;
 
-/** Every file and folder in a state. */
+/** The path of every file and folder in a state folder. */
 export function statePaths(state: string): StatePaths {
   const entries = Object.entries(LAYOUT).map(([name, path]) => [name, `${state}/${path}`]);
   return Object.fromEntries(entries) as StatePaths;
 }
 
-/** The default state folder's own name: one per root, however the root is spelled. */
+/** The name of a root's default state folder. It is the same however the root's path is spelled. */
 export function stateNameFor(root: string): string {
   const real = realPath(root);
   return `${baseName(real).replace(/[^\w-]/g, "").slice(0, 20) || "root"}-${shortHash(real)}`;

@@ -7,7 +7,7 @@ import { MACHINE_LOG, MACHINES } from "../../mailbox/sync/sharing.ts";
 import { statePaths } from "./state_paths.ts";
 
 export interface Told {
-  /** Null for a session that has no mailbox. */
+  /** The session's mailbox. Null if it has none. */
   mailbox: string | null;
   /** The pending mail that the session has been told of, by its paths below the root. */
   files: string[];
@@ -39,7 +39,10 @@ export function sessionPath(state: string, session: string): string {
   return `${statePaths(state).sessions}/${shortHash(session)}.json`;
 }
 
-/** Undefined when there is no sound record: at worst, the session is then told again. */
+/**
+ * Reads a session's record. Undefined if it is missing or damaged; at worst, the session is then
+ * told the same news again.
+ */
 export function readTold(path: string): Told | undefined {
   try {
     const told = JSON.parse(Deno.readTextFileSync(path));
@@ -58,7 +61,7 @@ function filesIn(root: string, folders: string[]): string[] {
   );
 }
 
-/** The paths of all that a mailbox could be told of now. */
+/** The paths of all pending mail that a mailbox's session could be told of. */
 export function pendingFiles(root: string, mailbox: string | null): string[] {
   if (mailbox === null) return [];
   const own = ["inbox", "orders", "orders/claimed"].map((folder) => `${mailbox}/${folder}`);

@@ -1,25 +1,28 @@
 import type { LogEntry } from "./log.ts";
 
-/** The reason in the log for a release whose text a person has changed. */
+/** The `reason` in the log entry for a draft that the person edited before releasing it. */
 export const EDITED = "edited first";
 
 /** What became of the drafts that agents wrote. */
 export interface WrittenTally {
-  /** Released as they were. */
+  /** How many were released unchanged. */
   sent: number;
-  /** Released after a person had changed them. */
+  /** How many were released after the person edited them. */
   edited: number;
-  /** Turned down by a person. */
+  /** How many the person rejected. */
   rejected: number;
-  /** Questions that the agent said it could not answer. */
+  /** How many questions got a verdict instead of an answer. */
   declined: number;
-  /** For each verdict, how often an agent has given it, and how often the person has done as it said. */
+  /** For each kind of verdict, how often an agent gave it, and how often the person followed it. */
   verdicts?: Record<string, { given: number; taken: number }>;
   /** How many drafts and verdicts a second reader has read, how many it objected to, and how many of those were sent or followed unchanged. */
   second_reader?: { read: number; objections: number; sent_unchanged: number };
 }
 
-/** Undefined until there is something to count. */
+/**
+ * Counts the outcomes of agents' drafts in some log entries. Undefined if there is nothing to
+ * count.
+ */
 export function tallyWritten(entries: LogEntry[]): WrittenTally | undefined {
   const { sent = [], edited = [], rejected = [], declined = [], drafted = [], taken = [] } = Object
     .groupBy(
