@@ -20,7 +20,7 @@ import type { Orders } from "../mailbox/order_queue.ts";
 import type { MailStatus } from "../questions/status.ts";
 import { headingOf } from "../questions/wording.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { mostWorthTelling, newestFirst } from "./hooks/notice.ts";
+import { byImportance, newestFirst } from "./hooks/notice.ts";
 import { betweenMarkers } from "./markers.ts";
 
 export interface Fenced {
@@ -118,7 +118,7 @@ export function fencedInbox(
 ): Fenced {
   const check = answerChecker(workspace);
   const { broadcasts = [], statusOf } = inbox;
-  const messages = mostWorthTelling([...inbox.messages, ...broadcasts], inbox.threads)
+  const messages = byImportance([...inbox.messages, ...broadcasts], inbox.threads)
     .sort((a, b) => Number(isClearedByReading(b)) - Number(isClearedByReading(a)));
   const shown = new Map<Message, { whole: MessageWithBody; lines: string[] }>();
   const blankIds = messages.slice(0, MOST_IDS).map(() => "0".repeat(HASH_DIGITS));

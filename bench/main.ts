@@ -1,6 +1,6 @@
 // `deno task bench [PART...]`: coord against baselines in the same run, on generated roots.
 import { causeOf } from "../core/errors.ts";
-import { chosen } from "../core/nearest.ts";
+import { chooseByName } from "../core/nearest.ts";
 import { archives } from "./archives.ts";
 import { BASELINES } from "./baselines.ts";
 import { COSTS } from "./costs.ts";
@@ -25,7 +25,7 @@ const PARTS: Record<string, () => Promise<void>> = {
 
 try {
   const names = Deno.args.length > 0 ? Deno.args : Object.keys(PARTS);
-  for (const run of names.map((name) => chosen(name, PARTS, "part"))) await run();
+  for (const run of names.map((name) => chooseByName(name, PARTS, "part"))) await run();
 } catch (error) {
   console.error(causeOf(error));
   Deno.exitCode = 2;

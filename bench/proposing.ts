@@ -1,4 +1,4 @@
-import { USUAL_JOBS } from "../agents/proposing/drafting.ts";
+import { DEFAULT_JOBS } from "../agents/proposing/drafting.ts";
 import { exists, makeFolder, removeIfPresent } from "../core/files.ts";
 import { medians, peakMegabytes, timeOnce } from "./measure.ts";
 import { atMost, verdict } from "./report.ts";
@@ -133,7 +133,12 @@ export async function proposing(): Promise<void> {
   const settings = `${SCRATCH}/proposing.yaml`;
   Deno.writeTextFileSync(settings, `agent_command: [sh, -c, "${agent}"]\n`);
   const prepare = (): void => removeIfPresent(stateOf(root), { recursive: true });
-  const ideal = program(root, "sh", "-c", Array(2 * QUESTIONS / USUAL_JOBS).fill(agent).join("; "));
+  const ideal = program(
+    root,
+    "sh",
+    "-c",
+    Array(2 * QUESTIONS / DEFAULT_JOBS).fill(agent).join("; "),
+  );
   const times = await medians(1, [{
     ...asInstalled(root, `propose --all --yes --config ${settings}`),
     prepare,

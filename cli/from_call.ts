@@ -18,10 +18,10 @@ import {
   URL_VARIABLE,
   variable,
 } from "./environment.ts";
-import { type Given, type Place, PLACES } from "./places.ts";
-import { complain } from "./terminal/output.ts";
+import { type FlagValues, type Place, PLACES } from "./places.ts";
+import { printComplaint } from "./terminal/output.ts";
 
-function settingsSource(call: Given): SettingsSource {
+function settingsSource(call: FlagValues): SettingsSource {
   const hasPlace = call.values.config || ["COORD_CONFIG", "XDG_CONFIG_HOME", "HOME"].some(variable);
   const { path, source = "default" }: Partial<Place> = hasPlace ? PLACES.config(call) : {};
   const override = (source: string): SettingsSource["url"] =>
@@ -69,7 +69,7 @@ export function workspaceOf(call: Call): Workspace {
     },
     home: variable("HOME"),
     searchPath: variable("PATH"),
-    warn: (complaint) => complain(complaint, call),
+    warn: (complaint) => printComplaint(complaint, call),
   };
 }
 
@@ -84,7 +84,7 @@ export function workingFolder(): string {
 /**
  * Who a command acts as: the mailbox in --repo or --from, or else the repository around `folder`.
  */
-export function actorOf({ values: { repo, from } }: Given, folder?: string): Actor {
+export function actorOf({ values: { repo, from } }: FlagValues, folder?: string): Actor {
   if (repo !== undefined && from !== undefined && repo !== from) {
     throw usageError("--repo and --from name different mailboxes", "give one");
   }
@@ -96,7 +96,7 @@ export function actorOf({ values: { repo, from } }: Given, folder?: string): Act
 }
 
 /** The actor in `--repo`, for a command that works without one. Undefined if the flag is absent. */
-export function givenActor({ values: { repo } }: Given): Actor | undefined {
+export function givenActor({ values: { repo } }: FlagValues): Actor | undefined {
   return repo === undefined ? undefined : actorOf({ values: { repo } });
 }
 
@@ -104,7 +104,7 @@ export function givenActor({ values: { repo } }: Given): Actor | undefined {
  * The --root, --state and --config flags that a suggested command needs in order to use the same
  * places as this one.
  */
-export function placeFlags(call: Given): string[] {
+export function placeFlags(call: FlagValues): string[] {
   return Object.entries(PLACES).flatMap(([flag, placeOf]) => {
     const given = call.values[flag];
     if (given === undefined) return [];
@@ -123,7 +123,7 @@ export function wrapperProgram(): string | undefined {
   return launcher && shellWord(launcher);
 }
 
-export function styleOf(call: Given): CommandStyle {
+export function styleOf(call: FlagValues): CommandStyle {
   const home = variable("HOME");
   return {
     program: `${wrapperProgram() ?? "coord"} ${shellCommand(placeFlags(call))}`.trimEnd(),

@@ -6,7 +6,13 @@ import { parseCall } from "./arguments/parse.ts";
 import { agentMarker, nameZoneFile } from "./environment.ts";
 import { loadLate } from "./load_late.ts";
 import { processHolding } from "./lock_holder.ts";
-import { beginPaging, ClosedPipe, complain, complainLast, printAside } from "./terminal/output.ts";
+import {
+  beginPaging,
+  ClosedPipe,
+  printComplaint,
+  printFinalError,
+  printToStderr,
+} from "./terminal/output.ts";
 
 export type { CommandModules } from "./registry.ts";
 
@@ -21,7 +27,7 @@ function deferSignals(): void {
     Deno.addSignalListener(signal, function end(): void {
       Deno.removeSignalListener(signal, end);
       giveUpLocks();
-      printAside(["coord: interrupted; what was done stands, and nothing is half done"]);
+      printToStderr(["coord: interrupted; what was done stands, and nothing is half done"]);
       // The process dies of the signal itself, so that a shell loop around it stops too.
       Deno.kill(Deno.pid, signal);
       // The signal is delivered on another thread. This thread blocks, so that no new change begins
@@ -82,12 +88,12 @@ try {
   // Triage reads Ctrl-Z as a key, and handles it only between two actions.
   if (command.name !== "triage" && command.name !== "review") {
     lockEvents.beforeTaking = deferStops;
-    lockEvents.onLongWait = (problem) => complain({ problem, remedy: "" });
+    lockEvents.onLongWait = (problem) => printComplaint({ problem, remedy: "" });
   }
   Deno.exit(await paged(call, run) ?? EXIT.ok);
 } catch (thrown) {
   if (thrown instanceof ClosedPipe) Deno.exit(EXIT.closedPipe);
   const error = asCoordError(thrown);
-  complainLast(error, call);
+  printFinalError(error, call);
   Deno.exit(error.exitCode);
 }

@@ -34,18 +34,18 @@ export function statesFolder(): string {
   return `${xdgFolder("XDG_STATE_HOME", ".local/state")}/coord`;
 }
 
-export type Given = Pick<Call, "values">;
+export type FlagValues = Pick<Call, "values">;
 
 export const PLACES = {
   root: rootPlace,
-  state: (call: Given): Place =>
+  state: (call: FlagValues): Place =>
     place(
       call,
       "state",
       "COORD_STATE_DIR",
       () => `${statesFolder()}/${stateNameFor(rootPlace(call).path)}`,
     ),
-  config: (call: Given): Place =>
+  config: (call: FlagValues): Place =>
     place(
       call,
       "config",
@@ -54,6 +54,6 @@ export const PLACES = {
     ),
 };
 
-export function placesOf(call: Given): Record<keyof typeof PLACES, Place> {
+export function placesOf(call: FlagValues): Record<keyof typeof PLACES, Place> {
   return { root: PLACES.root(call), state: PLACES.state(call), config: PLACES.config(call) };
 }

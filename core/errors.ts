@@ -116,9 +116,9 @@ export class FileError extends Error {
  * A file exists but is not available now: it lies behind a broken symbolic link, or was evicted to
  * iCloud.
  */
-export class Away extends FileError {}
+export class UnavailableFile extends FileError {}
 
-export class DeadLink extends Away {}
+export class DeadLink extends UnavailableFile {}
 
 /** The system's message for an error, without its number or the name of the system call. */
 export function causeOf(error: unknown): string {
@@ -192,7 +192,7 @@ export function asCoordError(error: unknown): CoordError {
  * An error for a step that failed after the main change was made. It reads "FACT, but PROBLEM".
  * `next` says how to finish the work.
  */
-export function despite(fact: string, thrown: unknown, next?: string): CoordError {
+export function failureAfter(fact: string, thrown: unknown, next?: string): CoordError {
   const { problem, remedy, cause } = asCoordError(thrown);
   return new CoordError({
     kind: "failed",

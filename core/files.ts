@@ -1,5 +1,5 @@
 import { decodeText, decodeValidText } from "./decode.ts";
-import { attempt, Away, DeadLink, errorCode, FileError, isAbsent } from "./errors.ts";
+import { attempt, DeadLink, errorCode, FileError, isAbsent, UnavailableFile } from "./errors.ts";
 import { baseName, parentOf } from "./paths.ts";
 
 function unlessAbsent<T>(operation: () => T): T | undefined {
@@ -45,7 +45,7 @@ export function statIfPresent(path: string): Deno.FileInfo | undefined {
   const target = lookUp(path, path);
   if (target !== undefined || !isEvicted(path)) return target;
   const remedy = `download it in the Finder, and mark its folder "Keep Downloaded"`;
-  throw new Away("it was evicted to iCloud", remedy);
+  throw new UnavailableFile("it was evicted to iCloud", remedy);
 }
 
 function isEvicted(path: string): boolean {

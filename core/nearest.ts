@@ -38,7 +38,7 @@ export function didYouMean(word: string, candidates: Iterable<string>, fallback:
 /**
  * The entry for a typed word. If there is none, it throws an error that suggests the nearest word.
  */
-export function chosen<T>(word: string, choices: Record<string, T>, what: string): T {
+export function chooseByName<T>(word: string, choices: Record<string, T>, what: string): T {
   if (Object.hasOwn(choices, word)) return choices[word];
   const names = Object.keys(choices);
   throw usageError(

@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.ts";
 import { actingIn } from "../mail/who/actor.ts";
 import { eachInbox } from "../mailbox/inboxes.ts";
-import { andPerson, HUMAN } from "../mailbox/kinds.ts";
+import { HUMAN, withPersonsMailbox } from "../mailbox/kinds.ts";
 import { isDebt } from "../mailbox/message.ts";
 import { isReserved } from "../mailbox/names.ts";
 import { requireRoot, type Workspace } from "../workspace/workspace.ts";
@@ -16,7 +16,7 @@ export function totalDebt(workspace: Workspace, mailbox?: string): number | unde
   }
   try {
     const names = requireRoot(workspace);
-    const chosen = andPerson(names.all).filter((name) =>
+    const chosen = withPersonsMailbox(names.all).filter((name) =>
       mailbox === undefined || names.same(name, mailbox)
     );
     if (mailbox !== undefined && chosen.length === 0) return undefined;

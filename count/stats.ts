@@ -2,7 +2,7 @@ import { ageSeconds } from "../core/duration.ts";
 import { DAY, isoTime, WEEK } from "../core/time.ts";
 import { gapsOf, readHistory } from "../mailbox/history.ts";
 import type { ScanOptions } from "../mailbox/inboxes.ts";
-import { andPerson } from "../mailbox/kinds.ts";
+import { withPersonsMailbox } from "../mailbox/kinds.ts";
 import { kindOf, type Message } from "../mailbox/message.ts";
 import { sentAt } from "../mailbox/names.ts";
 import type { Skipped } from "../mailbox/read_folder.ts";
@@ -13,7 +13,12 @@ import { Threads } from "../questions/threads.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { readLog } from "../workspace/state/read_log.ts";
 import { tallyWritten, type WrittenTally } from "../workspace/state/written_tally.ts";
-import { walkOf, warnOfGaps, type Watched, type Workspace } from "../workspace/workspace.ts";
+import {
+  type ProgressOptions,
+  scanOptionsOf,
+  warnOfGaps,
+  type Workspace,
+} from "../workspace/workspace.ts";
 
 const WEEKS_SHOWN = 12;
 // The time of the first Monday after the epoch, which was a Thursday.
@@ -117,7 +122,7 @@ export function stats(root: string, options: StatsOptions): Stats {
   const names = readNames(root);
   const walked = readHistory(root, {
     ...options,
-    mailboxes: andPerson(names.all),
+    mailboxes: withPersonsMailbox(names.all),
     folders: ["inbox", "archive"],
   });
   const own = state === undefined ? undefined : readLog({ root, state }, /"written"/);
@@ -163,8 +168,8 @@ export function stats(root: string, options: StatsOptions): Stats {
 }
 
 /** `stats` for a workspace. It also warns of whatever could not be read. */
-export function workspaceStats(workspace: Workspace, watched?: Watched): Stats {
-  const figures = stats(checked(workspace).root, walkOf(workspace, watched));
+export function workspaceStats(workspace: Workspace, watched?: ProgressOptions): Stats {
+  const figures = stats(checked(workspace).root, scanOptionsOf(workspace, watched));
   warnOfGaps(workspace, figures.skipped);
   return figures;
 }

@@ -10,7 +10,7 @@ import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { lockQueue, openState } from "../workspace/state/open_state.ts";
-import { requireRoot, walkOf, type Workspace } from "../workspace/workspace.ts";
+import { requireRoot, scanOptionsOf, type Workspace } from "../workspace/workspace.ts";
 import {
   recoverReleases,
   rejectAcknowledgement,
@@ -93,7 +93,7 @@ async function decide<T>(
   const carryOut = (draft: WaitingDraft): T => {
     if (isAgentDraft(draft)) return decision.written(locked.mail, draft);
     queue ??= examineQueue(
-      scan(root, walkOf(workspace)),
+      scan(root, scanOptionsOf(workspace)),
       readQueue(state),
       loadSettings(workspace).policy,
     );

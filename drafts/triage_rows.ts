@@ -19,7 +19,7 @@ import { Threads } from "../questions/threads.ts";
 import { inOrderOfUrgency } from "../questions/urgency.ts";
 import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
-import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts";
+import { type ProgressOptions, scanOptionsOf, type Workspace } from "../workspace/workspace.ts";
 import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
 import { examineQueue } from "./acknowledgements/plan.ts";
 import { readQueue } from "./acknowledgements/queue.ts";
@@ -75,7 +75,7 @@ export interface Listed {
   heldIds: Set<string>;
 }
 
-export interface RowsRequest extends Watched {
+export interface RowsRequest extends ProgressOptions {
   /** A reading of a moment ago, whose archived mail is reused, so that no archive is read again. */
   earlier?: Threads;
 }
@@ -166,7 +166,7 @@ export function readRows(
 ): Listed {
   const { policy } = loadSettings(workspace);
   const { root, state } = checked(workspace);
-  const mail = scan(root, walkOf(workspace, watched));
+  const mail = scan(root, scanOptionsOf(workspace, watched));
   const queue = readQueue(state);
   const proposals = readProposals(state);
   const senders = mail.mailboxes.filter(({ hasOutbox }) => hasOutbox).map(({ name }) => name);

@@ -6,7 +6,7 @@ import { scan } from "../questions/from_inboxes.ts";
 import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { readLog } from "../workspace/state/read_log.ts";
-import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts";
+import { type ProgressOptions, scanOptionsOf, type Workspace } from "../workspace/workspace.ts";
 import type { StagedAcknowledgement } from "./acknowledgements/examine.ts";
 import { examineQueue } from "./acknowledgements/plan.ts";
 import { readQueue } from "./acknowledgements/queue.ts";
@@ -15,7 +15,7 @@ import { type DraftWithEvidence, waitingAgentDrafts } from "./written/examine.ts
 /** A draft of either kind, compared with the mail as it is now. */
 export type WaitingDraft = DraftWithEvidence | StagedAcknowledgement;
 
-export interface WaitingRequest extends Watched {
+export interface WaitingRequest extends ProgressOptions {
   /** Ids of drafts or of their messages. Without any, all drafts. */
   references?: string[];
 }
@@ -62,7 +62,7 @@ export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}
   const { root, state } = checked(workspace);
   const queue = readQueue(state);
   const staged = queue.staged.length > 0
-    ? examineQueue(scan(root, walkOf(workspace, request)), queue, policy).drafts
+    ? examineQueue(scan(root, scanOptionsOf(workspace, request)), queue, policy).drafts
     : [];
   const age = ({ original }: StagedAcknowledgement): number =>
     original?.age.known ? original.age.value : -1;

@@ -4,7 +4,13 @@ import { usageError } from "../core/errors.ts";
 import { shellCommand } from "../core/escape.ts";
 import type { Account } from "../core/program.ts";
 import { type Job, JOB_PREFIX } from "./job.ts";
-import { ask, type Definition, type Scheduler, tell, toolFailure } from "./scheduler.ts";
+import {
+  type Definition,
+  requireSchedulerCommand,
+  runSchedulerCommand,
+  type Scheduler,
+  toolFailure,
+} from "./scheduler.ts";
 
 // Debian's cron refuses a longer command, and macOS's cuts it silently.
 const MAX_COMMAND_BYTES = 998;
@@ -46,7 +52,7 @@ export function cron(account: Account): Scheduler {
    */
   async function readTable(): Promise<string[]> {
     const command = ["crontab", "-l"];
-    const result = await ask(account, command);
+    const result = await runSchedulerCommand(account, command);
     if (result.code === 0) {
       return Buffer.from(result.stdout).toString("latin1").replace(HEADER, "").match(
         /[^\n]*\n|[^\n]+/g,
@@ -80,7 +86,7 @@ export function cron(account: Account): Scheduler {
       const end = others.findLastIndex((line) => line.endsWith("\n")) + 1;
       const after = others.toSpliced(position === -1 ? end : position, 0, ...ours).join("");
       if (after !== before.join("")) {
-        await tell(account, ["crontab", "-"], Buffer.from(after, "latin1"));
+        await requireSchedulerCommand(account, ["crontab", "-"], Buffer.from(after, "latin1"));
       }
     },
   };

@@ -26,7 +26,7 @@ import { alarmAdvice } from "./advice.ts";
 import { type JobRequest, planJob, type PlannedJob } from "./plan_job.ts";
 import type { Definition, Scheduler } from "./scheduler.ts";
 import { schedulerNamed } from "./schedulers.ts";
-import { lingers } from "./systemd.ts";
+import { isLingering } from "./systemd.ts";
 
 export interface InstallRequest extends JobRequest {
   /** Asks for a new ping URL. It is called only once everything else has been checked. */
@@ -191,7 +191,7 @@ export async function installJob(
   return {
     ...planned,
     complaint,
-    needsLinger: kind === "systemd" && !await lingers(request.account),
+    needsLinger: kind === "systemd" && !await isLingering(request.account),
     advice: service
       ? alarmAdvice(service, { ...settings, calendar, now: workspace.clock() })
       : undefined,

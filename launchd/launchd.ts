@@ -4,9 +4,9 @@ import { failure, usageError } from "../core/errors.ts";
 import type { Account } from "../core/program.ts";
 import { sleep } from "../core/time.ts";
 import {
-  ask,
   readFiles,
   readJobFiles,
+  runSchedulerCommand,
   type Scheduler,
   toolFailure,
   writeFiles,
@@ -59,12 +59,12 @@ export function launchd(account: Account): Scheduler {
   const folder = `${account.home}/Library/LaunchAgents`;
   const plistPath = (name: string): string => `${folder}/${name}.plist`;
   const isLoaded = async (name: string): Promise<boolean> =>
-    (await ask(account, ["launchctl", "print", `${domain}/${name}`])).code === 0;
+    (await runSchedulerCommand(account, ["launchctl", "print", `${domain}/${name}`])).code === 0;
 
   async function unload(name: string): Promise<void> {
     if (!await isLoaded(name)) return;
     const command = ["launchctl", "bootout", `${domain}/${name}`];
-    const result = await ask(account, command);
+    const result = await runSchedulerCommand(account, command);
     // bootout returns before the job is gone, and may report an error although it succeeds.
     for (let tries = 0; tries < TRIES; tries++) {
       if (result.code === NOT_LOADED || !await isLoaded(name)) return;
@@ -75,10 +75,10 @@ export function launchd(account: Account): Scheduler {
 
   async function load(name: string): Promise<void> {
     // A label that was once disabled stays so across reboots, and makes bootstrap fail.
-    await ask(account, ["launchctl", "enable", `${domain}/${name}`]);
+    await runSchedulerCommand(account, ["launchctl", "enable", `${domain}/${name}`]);
     const command = ["launchctl", "bootstrap", domain, plistPath(name)];
     for (let tries = 1;; tries++) {
-      const result = await ask(account, command);
+      const result = await runSchedulerCommand(account, command);
       if (result.code === 0) return;
       if (result.code === NO_GRAPHICAL_LOGIN) {
         throw failure(

@@ -29,7 +29,7 @@ export interface Scheduler {
  * Runs a scheduler's command, and returns its result whatever its exit code. LC_ALL=C makes its
  * messages recognisable.
  */
-export async function ask(
+export async function runSchedulerCommand(
   account: Account,
   command: string[],
   input?: Uint8Array,
@@ -48,8 +48,12 @@ export function toolFailure(command: string[], { code, stderr }: Finished): Coor
 }
 
 /** Like `runSchedulerCommand`, but it throws if the command fails. */
-export async function tell(account: Account, command: string[], input?: Uint8Array): Promise<void> {
-  const result = await ask(account, command, input);
+export async function requireSchedulerCommand(
+  account: Account,
+  command: string[],
+  input?: Uint8Array,
+): Promise<void> {
+  const result = await runSchedulerCommand(account, command, input);
   if (result.code !== 0) throw toolFailure(command, result);
 }
 

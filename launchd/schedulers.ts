@@ -1,4 +1,4 @@
-import { chosen } from "../core/nearest.ts";
+import { chooseByName } from "../core/nearest.ts";
 import type { Account } from "../core/program.ts";
 import { cron } from "./cron.ts";
 import { launchd } from "./launchd.ts";
@@ -8,7 +8,7 @@ import { hasUserManager, systemd } from "./systemd.ts";
 const SCHEDULERS = { launchd, cron, systemd };
 
 export async function schedulerNamed(name: string, account: Account): Promise<Scheduler> {
-  return await chosen(name, SCHEDULERS, "scheduler")(account);
+  return await chooseByName(name, SCHEDULERS, "scheduler")(account);
 }
 
 export async function defaultScheduler(account: Account): Promise<string> {

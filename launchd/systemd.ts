@@ -1,6 +1,13 @@
 import { type Calendar, spellValues } from "../core/calendar.ts";
 import type { Account } from "../core/program.ts";
-import { ask, readFiles, readJobFiles, type Scheduler, tell, writeFiles } from "./scheduler.ts";
+import {
+  readFiles,
+  readJobFiles,
+  requireSchedulerCommand,
+  runSchedulerCommand,
+  type Scheduler,
+  writeFiles,
+} from "./scheduler.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const SYSTEMCTL = ["systemctl", "--user"];
@@ -32,7 +39,9 @@ function execWord(word: string): string {
  * answers.
  */
 async function managerEnvironment(account: Account): Promise<string | undefined> {
-  const result = await ask(account, [...SYSTEMCTL, "show-environment"]).catch(() => undefined);
+  const result = await runSchedulerCommand(account, [...SYSTEMCTL, "show-environment"]).catch(() =>
+    undefined
+  );
   return result?.code === 0 ? new TextDecoder().decode(result.stdout) : undefined;
 }
 
@@ -54,9 +63,9 @@ async function unitFolder(account: Account): Promise<string> {
  * Whether systemd runs the user's timers while they are logged out. It is also false if that cannot
  * be determined.
  */
-export async function lingers(account: Account): Promise<boolean> {
+export async function isLingering(account: Account): Promise<boolean> {
   const command = ["loginctl", "show-user", String(account.uid), "--property=Linger"];
-  const result = await ask(account, command).catch(() => undefined);
+  const result = await runSchedulerCommand(account, command).catch(() => undefined);
   return new TextDecoder().decode(result?.stdout).includes("Linger=yes");
 }
 
@@ -65,7 +74,7 @@ export async function systemd(account: Account): Promise<Scheduler> {
   const unitPaths = (name: string): string[] =>
     ["service", "timer"].map((kind) => `${folder}/${name}.${kind}`);
   const holds = async (question: string, name: string): Promise<boolean> =>
-    (await ask(account, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
+    (await runSchedulerCommand(account, [...SYSTEMCTL, question, `${name}.timer`])).code === 0;
 
   return {
     render({ name, calendar, command }) {
@@ -105,13 +114,13 @@ export async function systemd(account: Account): Promise<Scheduler> {
         definition.length === 0 &&
         (await holds("is-active", name) || await holds("is-enabled", name))
       ) {
-        await tell(account, [...SYSTEMCTL, "disable", "--now", timer]);
+        await requireSchedulerCommand(account, [...SYSTEMCTL, "disable", "--now", timer]);
       }
       writeFiles(unitPaths(name), definition);
-      await tell(account, [...SYSTEMCTL, "daemon-reload"]);
+      await requireSchedulerCommand(account, [...SYSTEMCTL, "daemon-reload"]);
       if (definition.length === 0) return;
-      await tell(account, [...SYSTEMCTL, "enable", timer]);
-      await tell(account, [...SYSTEMCTL, "restart", timer]);
+      await requireSchedulerCommand(account, [...SYSTEMCTL, "enable", timer]);
+      await requireSchedulerCommand(account, [...SYSTEMCTL, "restart", timer]);
     },
   };
 }

@@ -13,7 +13,7 @@ import {
   requestTrial,
 } from "../workspace/state/trial.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { tell } from "./scheduler.ts";
+import { requireSchedulerCommand } from "./scheduler.ts";
 
 /** If launchd has the job, has it try drafting. Returns what is missing, or undefined if nothing was tried. */
 export async function tryDraftingInLaunchd(
@@ -25,7 +25,11 @@ export async function tryDraftingInLaunchd(
   const asked = clock();
   requestTrial(state, asked);
   try {
-    await tell(account, ["launchctl", "kickstart", `gui/${account.uid}/${job.name}`]);
+    await requireSchedulerCommand(account, [
+      "launchctl",
+      "kickstart",
+      `gui/${account.uid}/${job.name}`,
+    ]);
     while (isTrialRequested(state, clock())) await sleep(200);
   } finally {
     endTrial(state);

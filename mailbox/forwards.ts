@@ -1,6 +1,6 @@
 import { type History, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
-import { andPerson } from "./kinds.ts";
+import { withPersonsMailbox } from "./kinds.ts";
 import { type Address, type Folder, type Message, placeInOrder } from "./message.ts";
 import type { MailboxNames } from "./names.ts";
 
@@ -30,7 +30,7 @@ export function readForwards(
 ): History {
   return readHistory(root, {
     now,
-    mailboxes: andPerson(names.all),
+    mailboxes: withPersonsMailbox(names.all),
     folders,
     wanted: ({ file, sentAs = file }) => sentAs.endsWith("-forwarded.md"),
   });

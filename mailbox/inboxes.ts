@@ -1,6 +1,6 @@
-import { Away } from "../core/errors.ts";
+import { UnavailableFile } from "../core/errors.ts";
 import { NOT_VALID, skippedCopy, unreadableAmong } from "./gaps.ts";
-import { hasCheckout } from "./kinds.ts";
+import { isRepositoryMailbox } from "./kinds.ts";
 import { deadlineOf, hopOf, type Message, relativePath } from "./message.ts";
 import type { Orders } from "./order_queue.ts";
 import type { Presence } from "./presence.ts";
@@ -73,10 +73,10 @@ export function asMailbox(
 ): Mailbox {
   let claimed = false;
   try {
-    claimed = hasCheckout(name) && hasOrigin(root, name, entries);
+    claimed = isRepositoryMailbox(name) && hasOrigin(root, name, entries);
   } catch (error) {
     // An `.origin` that is only unavailable still counts as a claim.
-    claimed = error instanceof Away && !failure;
+    claimed = error instanceof UnavailableFile && !failure;
     if (claimed) away.push(unreadable(`${name}/.origin`, error));
     else failure ??= unreadable(`${name}/inbox`, error);
   }

@@ -11,7 +11,7 @@ export const HUMAN_ADDRESS = "@human";
  * Whether a mailbox is of the kind that belongs to a repository, as opposed to the person's or the
  * broadcasts'.
  */
-export function hasCheckout(mailbox: string): boolean {
+export function isRepositoryMailbox(mailbox: string): boolean {
   return mailbox !== BROADCAST && mailbox !== HUMAN;
 }
 
@@ -33,6 +33,6 @@ export function everyMailbox(repositories: string[]): string[] {
 }
 
 /** The repositories' mailboxes, plus the person's. These are the ones that can hold a question. */
-export function andPerson(repositories: string[]): string[] {
+export function withPersonsMailbox(repositories: string[]): string[] {
   return [...repositories, HUMAN];
 }

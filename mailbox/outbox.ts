@@ -3,7 +3,7 @@ import { exists, statIfPresent } from "../core/files.ts";
 import { type DraftFile, draftNames, readDraftFile } from "./draft_file.ts";
 import { ALL_FOLDERS, readHistory } from "./history.ts";
 import { messageId } from "./id.ts";
-import { hasCheckout } from "./kinds.ts";
+import { isRepositoryMailbox } from "./kinds.ts";
 import { type Address, type Message, pathOf } from "./message.ts";
 import { ageOf, nameFault } from "./names.ts";
 import { lineOfSuccessors } from "./retirement.ts";
@@ -65,7 +65,7 @@ function readHeld(root: string, from: string, now: number, ending?: Unsent): Hel
 
 /** Whether a held message's `to` is a valid mailbox name. Any agent can write that line. */
 export function hasAddressee({ header: { to } }: HeldMessage): boolean {
-  return to !== undefined && (!hasCheckout(to) || nameFault(to) === undefined);
+  return to !== undefined && (!isRepositoryMailbox(to) || nameFault(to) === undefined);
 }
 
 /** Where a held message was delivered, if a release has delivered it. */

@@ -15,7 +15,7 @@ export type Presence = "present" | "gone" | "unknown";
  */
 function presenceOf(checkout: string): Presence {
   if (exists(checkout)) return "present";
-  return parentOf(checkout) !== "/" && exists(parentOf(checkout)) && hasLeft(checkout)
+  return parentOf(checkout) !== "/" && exists(parentOf(checkout)) && isRemoved(checkout)
     ? "gone"
     : "unknown";
 }
@@ -24,7 +24,7 @@ function presenceOf(checkout: string): Presence {
  * Whether a checkout has really been removed. One behind a broken link has not, since its disk may
  * just be unmounted.
  */
-export function hasLeft(checkout: string): boolean {
+export function isRemoved(checkout: string): boolean {
   try {
     return statIfPresent(checkout) === undefined;
   } catch {

@@ -24,7 +24,7 @@ export interface Walk {
 }
 
 /** The shared memory through which the threads hand their results to the main thread. */
-interface Shelf {
+interface SharedBuffers {
   /** For each fetched mailbox, its index as JSON, followed by its files' bytes. */
   content: Uint8Array;
   /** One number: the index of the next mailbox that no thread has taken. */
@@ -48,8 +48,8 @@ type Index = Partial<Record<Folder, Listed[]>>;
  * function must use nothing outside itself: the threads get it as source text, since the sweep's
  * worker may not read coord's own files.
  */
-function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () => boolean {
-  const { content, next, used, starts, ends } = shelf;
+function fetcher({ root, mailboxes, folders, bytes }: Walk, shared: SharedBuffers): () => boolean {
+  const { content, next, used, starts, ends } = shared;
   const buffer = new Uint8Array(content.length / 16);
   const start = new Uint8Array(bytes);
   let filled = 0;
@@ -65,7 +65,7 @@ function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () =>
       file.close();
     }
   };
-  const shelve = (at: number): number => {
+  const fetchMailbox = (at: number): number => {
     const mailbox = `${root}/${mailboxes[at]}`;
     const index: Index = {};
     const present = [...Deno.readDirSync(mailbox)].map(({ name }) => name);
@@ -89,7 +89,7 @@ function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () =>
     const at = Atomics.add(next, 0, 1);
     if (at >= mailboxes.length) return false;
     try {
-      Atomics.store(ends, at, shelve(at));
+      Atomics.store(ends, at, fetchMailbox(at));
     } catch {
       Atomics.store(ends, at, -1);
     }
@@ -97,8 +97,8 @@ function fetcher({ root, mailboxes, folders, bytes }: Walk, shelf: Shelf): () =>
   };
 }
 
-function unshelve(
-  { content, starts, ends }: Shelf,
+function readFetched(
+  { content, starts, ends }: SharedBuffers,
   at: number,
 ): Partial<Record<Folder, Fetched[]>> {
   const index: Index = JSON.parse(new TextDecoder().decode(content.slice(starts[at], ends[at])));
@@ -127,7 +127,7 @@ function unshelve(
  */
 export class ReadAhead implements Disposable {
   #files = 0;
-  #started?: { shelf: Shelf; threads: Worker[]; fetchNext: () => boolean };
+  #started?: { shared: SharedBuffers; threads: Worker[]; fetchNext: () => boolean };
 
   constructor(readonly walk: Walk) {}
 
@@ -146,7 +146,7 @@ export class ReadAhead implements Disposable {
   #start(length: number, next: number): void {
     const integers = (count: number): Int32Array =>
       new Int32Array(new SharedArrayBuffer(4 * count));
-    const shelf = {
+    const shared = {
       content: new Uint8Array(new SharedArrayBuffer(SHELF_BYTES)),
       next: integers(1).fill(next),
       used: integers(1),
@@ -157,8 +157,8 @@ export class ReadAhead implements Disposable {
       `onmessage = ({ data }) => { for (const next = (${fetcher})(...data); next();); }`;
     const url = `data:text/javascript,${encodeURIComponent(program)}`;
     const threads = Array.from({ length }, () => new Worker(url, { type: "module" }));
-    for (const thread of threads) thread.postMessage([this.walk, shelf]);
-    this.#started = { shelf, threads, fetchNext: fetcher(this.walk, shelf) };
+    for (const thread of threads) thread.postMessage([this.walk, shared]);
+    this.#started = { shared, threads, fetchNext: fetcher(this.walk, shared) };
   }
 
   /**
@@ -167,10 +167,10 @@ export class ReadAhead implements Disposable {
    */
   take(at: number): Partial<Record<Folder, Fetched[]>> {
     if (this.#started === undefined) return {};
-    const { shelf, fetchNext } = this.#started;
-    const end = (): number => Atomics.load(shelf.ends, at);
+    const { shared, fetchNext } = this.#started;
+    const end = (): number => Atomics.load(shared.ends, at);
     while (end() === 0 && fetchNext());
-    return end() > 0 ? unshelve(shelf, at) : {};
+    return end() > 0 ? readFetched(shared, at) : {};
   }
 
   [Symbol.dispose](): void {

@@ -1,5 +1,12 @@
 import { decodeText } from "../core/decode.ts";
-import { Away, causeOf, DeadLink, FileError, isAbsent, remedyOf } from "../core/errors.ts";
+import {
+  causeOf,
+  DeadLink,
+  FileError,
+  isAbsent,
+  remedyOf,
+  UnavailableFile,
+} from "../core/errors.ts";
 import { evictedName, exists, listIfPresent, statIfPresent } from "../core/files.ts";
 import { unknown } from "../core/measured.ts";
 import { parseFrontMatter } from "./front_matter.ts";
@@ -112,7 +119,7 @@ function readEntry(path: string, { isFile: isKnownFile, start }: Entry): Parsed 
     // Opening a FIFO would block until somebody writes to it.
     return isFile ? readFrontMatter(path) : { header: {}, flaw: "it is not a regular file" };
   } catch (error) {
-    if (error instanceof Away) throw error;
+    if (error instanceof UnavailableFile) throw error;
     if (isAbsent(error)) return undefined;
     const { reason, remedy } = unreadable(path, error);
     return { header: {}, flaw: reason, unreadable: true, remedy };

@@ -3,7 +3,7 @@ import { statTarget } from "../core/files.ts";
 import { baseName, realPath } from "../core/paths.ts";
 import { type GitPlace, gitPlaceOf, nearestNamed, pathInCheckout } from "./folder_names.ts";
 import { type GitDir, isBare, isMainCheckout, mainCheckoutOf } from "./git.ts";
-import { hasLeft, whereIs } from "./presence.ts";
+import { isRemoved, whereIs } from "./presence.ts";
 import { listMailboxes, originPath } from "./root.ts";
 import type { Site } from "./sync/machines.ts";
 
@@ -70,7 +70,7 @@ export function repositoryKey(path: string): string {
  */
 export function otherOwnerOf(site: Site, { name, path }: Repository): string | undefined {
   const origin = whereIs(site, name)?.path;
-  if (origin === undefined || origin === path || hasLeft(origin)) return undefined;
+  if (origin === undefined || origin === path || isRemoved(origin)) return undefined;
   return repositoryKey(origin) === repositoryKey(path) ? undefined : origin;
 }
 

@@ -7,7 +7,7 @@ export interface Refusal extends Complaint {
   retry: boolean;
 }
 
-export interface Called extends Pick<Response, "ok" | "status" | "headers"> {
+export interface ServiceResponse extends Pick<Response, "ok" | "status" | "headers"> {
   /** The start of the response's body. */
   answer: string;
 }
@@ -24,7 +24,7 @@ const NOT_SECRET = /^(ping|api|push|p|v1|heartbeat)$/;
 export async function callService(
   url: URL | string,
   { timeout, ...request }: { body?: string; headers?: Record<string, string>; timeout: number },
-): Promise<Called> {
+): Promise<ServiceResponse> {
   const method = request.body === undefined ? "GET" : "POST";
   const signal = AbortSignal.timeout(timeout);
   const { ok, status, headers, body } = await fetch(url, {
@@ -75,7 +75,10 @@ function withoutSecrets(target: URL, ping: URL): string {
 }
 
 /** Explains a response that did not accept a ping. `ping` is the URL from the settings. */
-export function answerRefusal({ ok, status, headers, answer }: Called, ping: URL): Refusal {
+export function answerRefusal(
+  { ok, status, headers, answer }: ServiceResponse,
+  ping: URL,
+): Refusal {
   if (status >= 300 && status < 400) {
     const target = URL.parse(headers.get("location") ?? "//", ping);
     const where = target

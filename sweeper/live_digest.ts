@@ -5,7 +5,7 @@ import { loadSettings } from "../workspace/settings/settings.ts";
 import { checked } from "../workspace/state/check_state.ts";
 import { readPrepared } from "../workspace/state/prepared.ts";
 import { readSnoozes } from "../workspace/state/snoozes.ts";
-import { walkOf, type Watched, type Workspace } from "../workspace/workspace.ts";
+import { type ProgressOptions, scanOptionsOf, type Workspace } from "../workspace/workspace.ts";
 import { buildDigest, type DigestOptions } from "./digest/build.ts";
 import { addExcerpts } from "./digest/excerpts.ts";
 import type { Digest } from "./digest/types.ts";
@@ -17,11 +17,11 @@ import { type Liveness, liveness } from "./liveness.ts";
  */
 export function liveDigest(
   workspace: Workspace,
-  { since, all, onProgress }: Watched & Pick<DigestOptions, "since" | "all">,
+  { since, all, onProgress }: ProgressOptions & Pick<DigestOptions, "since" | "all">,
 ): Digest & { sweeper: Liveness } {
   const settings = loadSettings(workspace);
   const { root, state } = checked(workspace);
-  const mail = scan(root, walkOf(workspace, { onProgress }));
+  const mail = scan(root, scanOptionsOf(workspace, { onProgress }));
   const waiting = countStaged(mail, state, settings.policy);
   const drafts = { staged: null, withdrawn: null, deferred: null, waiting };
   const snoozes = readSnoozes(state);

@@ -18,7 +18,7 @@ import { openState } from "../workspace/state/open_state.ts";
 import { statePaths } from "../workspace/state/state_paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Channel, type ChannelRefusal, channelsOf } from "./channels.ts";
-import type { Swept } from "./protocol.ts";
+import type { WorkerResult } from "./protocol.ts";
 
 // Notifies the person of each event once, on each channel that they have turned on.
 
@@ -108,7 +108,7 @@ export async function raiseTest(
 async function tellOfSweep(
   workspace: Workspace,
   channel: Channel,
-  { events: { snoozed, ...found }, digest }: Required<Swept>,
+  { events: { snoozed, ...found }, digest }: Required<WorkerResult>,
 ): Promise<Awaited<ReturnType<Channel["raise"]>>> {
   const { root, state } = workspace;
   using _lock = await lockChannel(workspace, channel, IN_A_SWEEP.patience);
@@ -139,7 +139,7 @@ async function tellOfSweep(
 export async function notifyOfSweep(
   workspace: Workspace,
   channels: Channel[],
-  swept: Required<Swept>,
+  swept: Required<WorkerResult>,
 ): Promise<void> {
   await Promise.all(
     channels.map(async (channel) => {

@@ -45,12 +45,12 @@ export interface Announcement {
   unmeasurable: number;
 }
 
-export interface Swept {
+export interface WorkerResult {
   digest: Digest;
   events?: MailEvents;
 }
 
 export type Report =
   | { type: "plan"; plan: Announcement }
-  | { type: "done" } & Swept
+  | { type: "done" } & WorkerResult
   | { type: "failed"; error: ErrorFacts };

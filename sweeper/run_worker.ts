@@ -5,7 +5,7 @@ import { type Program, scriptOf } from "../core/program.ts";
 import { readLines } from "../core/streams.ts";
 import { within } from "../core/time.ts";
 import { confine } from "./confinement.ts";
-import type { Announcement, Assignment, Report, Swept } from "./protocol.ts";
+import type { Announcement, Assignment, Report, WorkerResult } from "./protocol.ts";
 
 export interface WorkerOptions {
   program: Program;
@@ -15,7 +15,10 @@ export interface WorkerOptions {
 }
 
 /** Runs the sweep's worker process to its end. It throws unless the worker reports "done". */
-export async function runWorker(assignment: Assignment, options: WorkerOptions): Promise<Swept> {
+export async function runWorker(
+  assignment: Assignment,
+  options: WorkerOptions,
+): Promise<WorkerResult> {
   const { program, timeout, announce } = options;
   using confinement = confine(assignment, program);
   const command = [program.deno, "run", ...confinement.flags, scriptOf(program, "sweeper/worker")];
@@ -25,7 +28,7 @@ export async function runWorker(assignment: Assignment, options: WorkerOptions):
   const tell = (line: string): Promise<void> =>
     stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   const stderr = new Response(child.stderr).text();
-  const converse = async (): Promise<Swept> => {
+  const converse = async (): Promise<WorkerResult> => {
     await tell(JSON.stringify(assignment));
     for await (const line of readLines(child.stdout)) {
       const report = JSON.parse(line) as Report;

@@ -28,7 +28,7 @@ import type { Digest } from "./digest/types.ts";
 import { type CommandStyle, syncFaultText } from "./digest/wording.ts";
 import { Heartbeat, type PingResult } from "./heartbeat.ts";
 import { notifyOfSweep } from "./notify.ts";
-import type { Swept } from "./protocol.ts";
+import type { WorkerResult } from "./protocol.ts";
 import { runWorker, type WorkerOptions } from "./run_worker.ts";
 import type { PingSummary } from "./services.ts";
 import { syncStatus } from "./sync.ts";
@@ -162,7 +162,7 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
     now: number,
     check: boolean,
     announce = request.announce,
-  ): Promise<Swept> => {
+  ): Promise<WorkerResult> => {
     const assignment = {
       ...{ now, root, state, machine, policy, check },
       staleAfter: firingsAfter(settings, now, 1)[0] + LATE_AFTER,
@@ -183,7 +183,7 @@ export async function sweep(workspace: Workspace, request: SweepRequest): Promis
     checkState(state, root);
     return resultOf(outcomeOf((await measure(workspace.clock(), true)).digest));
   }
-  let events: Swept["events"];
+  let events: WorkerResult["events"];
   const result = await supervised(workspace, { scheduled, healthcheck }, async (now, heartbeat) => {
     heartbeat?.start();
     clearLeftovers(state, now);

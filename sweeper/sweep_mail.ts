@@ -11,7 +11,7 @@ import { requireRoot } from "../workspace/workspace.ts";
 import { buildDigest } from "./digest/build.ts";
 import { eventsIn } from "./digest/events.ts";
 import { addExcerpts } from "./digest/excerpts.ts";
-import type { Announcement, Assignment, Swept } from "./protocol.ts";
+import type { Announcement, Assignment, WorkerResult } from "./protocol.ts";
 
 function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: number): Announcement {
   return {
@@ -30,7 +30,7 @@ function announcementOf({ stage, withdraw, deferred }: Plan, unmeasurable: numbe
 export async function sweepMail(
   assignment: Assignment,
   announce: (plan: Announcement) => Promise<unknown>,
-): Promise<Swept> {
+): Promise<WorkerResult> {
   const { now, root, state, machine, policy, check, staleAfter, checkouts } = assignment;
   // This wait has no limit of its own, since the supervisor enforces `sweep_timeout`.
   using _lock = check ? undefined : await lockQueue(state, Infinity);

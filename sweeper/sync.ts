@@ -7,7 +7,7 @@ import { asCoordError } from "../core/errors.ts";
 import { absolute, expandHome, isWithin, realPath } from "../core/paths.ts";
 import { DAY, isoTime } from "../core/time.ts";
 import { counted, shortened } from "../core/words.ts";
-import { andPerson } from "../mailbox/kinds.ts";
+import { withPersonsMailbox } from "../mailbox/kinds.ts";
 import { stampOf } from "../mailbox/names.ts";
 import { listMailboxes } from "../mailbox/root.ts";
 import type { Site } from "../mailbox/sync/machines.ts";
@@ -97,7 +97,9 @@ async function ignoresMail(
   const ignores = (file: string): boolean =>
     isIgnored(expanded ?? [], relative(path, `${realPath(root)}/${file}`));
   return ignores(`${MACHINES}/${machine}/${MACHINE_LOG}`) ||
-    andPerson(listMailboxes(root)).every((name) => ignores(`${name}/inbox/${stampOf(0)}-a.md`));
+    withPersonsMailbox(listMailboxes(root)).every((name) =>
+      ignores(`${name}/inbox/${stampOf(0)}-a.md`)
+    );
 }
 
 async function folderFault(

@@ -111,7 +111,7 @@ Deno.test("--all lists all: every sender, question, new message and answer", asy
 Deno.test("a ring is a deadlock, and a chain or a row of pairs is no ring", () => {
   const ringsOf = (waits) => {
     const graph = new Map([..."abcdef"].map((name) => [name, new Set()]));
-    for (const [waiter, owing] of waits.split(" ")) graph.get(owing).add(waiter);
+    for (const [waiter, owingMailboxes] of waits.split(" ")) graph.get(owingMailboxes).add(waiter);
     return waitRings(graph).map((ring) => ring.join(""));
   };
   const cases = {

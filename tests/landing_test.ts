@@ -13,7 +13,7 @@ import { messageId } from "../mailbox/id.ts";
 import { threadsOf } from "../questions/from_history.ts";
 import { scan } from "../questions/from_inboxes.ts";
 import { liveDigest } from "../sweeper/live_digest.ts";
-import { walkOf } from "../workspace/workspace.ts";
+import { scanOptionsOf } from "../workspace/workspace.ts";
 import { AGENT, inPerson } from "./support/person.ts";
 import { answering } from "./support/terminal.ts";
 import { approvedRequest, asAgentIn, inRepository, workWorld } from "./support/work.ts";
@@ -320,7 +320,7 @@ Deno.test("asking about work, and showing its diff, runs no filter, driver or ho
   Deno.utimeSync(`${api}/a`, 1, 1);
   await done(world, api, id);
   const { workspace } = world;
-  const [work] = unlandedWork(workspace, scan(world.root, walkOf(workspace)), DAY);
+  const [work] = unlandedWork(workspace, scan(world.root, scanOptionsOf(workspace)), DAY);
   const screen = { width: 80, height: 24, colour: false };
   const text = [...landingLines(workspace, work, screen), ...workDiffLines(workspace, work, screen)]
     .join("\n");

@@ -68,12 +68,12 @@ export interface Workspace extends Site {
 }
 
 /** The option by which long work reports its progress. */
-export type Watched = Pick<ScanOptions, "onProgress">;
+export type ProgressOptions = Pick<ScanOptions, "onProgress">;
 
 /** The options for reading the whole root of a workspace, at the current time. */
-export function walkOf(
+export function scanOptionsOf(
   { clock, state, machine }: Workspace,
-  { onProgress }: Watched = {},
+  { onProgress }: ProgressOptions = {},
 ): ScanOptions & { state: string } {
   return { now: clock(), onProgress, threads: true, state, machine };
 }

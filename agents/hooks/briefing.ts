@@ -16,7 +16,7 @@ const LONGEST_LINE = 700;
 const MOST_NAMES = 8;
 
 /** What a session's briefing is made from. */
-export interface Situation {
+export interface BriefingFacts {
   command: AgentCommand;
   host: Client;
   /** The session's mailbox. Undefined outside a repository. */
@@ -40,7 +40,7 @@ export interface Situation {
  * The briefing for a repository that has no mailbox. It names "coord init" only to the person,
  * since the agent would run it.
  */
-export function strangersBriefing(host: Client): string {
+export function noMailboxBriefing(host: Client): string {
   return hookOutput(host, {
     hookEventName: "SessionStart",
     additionalContext: "coord: this session has no mailbox.",
@@ -58,7 +58,7 @@ function lines(texts: (string | false)[]): string[] {
  * Two lines: the mailboxes that owe this one a reply, longest wait first, and what each mailbox
  * owes to anyone, largest count first.
  */
-function debtLines({ mail, mailbox }: Situation): (string | false)[] {
+function debtLines({ mail, mailbox }: BriefingFacts): (string | false)[] {
   if (mail === undefined) return [];
   const names = namesOf(mail);
   const others = inboxesIn(mail).filter(({ name }) => name !== mailbox).map(
@@ -83,7 +83,7 @@ function debtLines({ mail, mailbox }: Situation): (string | false)[] {
   ];
 }
 
-function greeting({ mailbox, mail, host, command }: Situation): string[] {
+function greeting({ mailbox, mail, host, command }: BriefingFacts): string[] {
   if (mailbox === undefined) return mail ? ["coord: this session has no mailbox."] : [];
   const name = `coord: this repository's mailbox is ${quotedName(mailbox)}.`;
   const caution =
@@ -91,7 +91,7 @@ function greeting({ mailbox, mail, host, command }: Situation): string[] {
   return [`${name} ${caution}`, ...sendingLesson(command, host)];
 }
 
-function mailPart({ mail, own, broadcasts, orders, command }: Situation): string[] {
+function mailPart({ mail, own, broadcasts, orders, command }: BriefingFacts): string[] {
   const all = [...own, ...broadcasts, ...orders];
   if (mail === undefined || all.length === 0) return [];
   return [
@@ -105,31 +105,31 @@ function mailPart({ mail, own, broadcasts, orders, command }: Situation): string
  * to say.
  */
 export function briefing(
-  situation: Situation,
+  facts: BriefingFacts,
   { summaryOnly }: { summaryOnly: boolean },
 ): string {
-  const { host, mailbox, mail, own, orders, draftsWaiting, drafted = [] } = situation;
+  const { host, mailbox, mail, own, orders, draftsWaiting, drafted = [] } = facts;
   const debt = own.filter(isDebt).length;
   const forPerson = lines([
     draftsWaiting > 0 &&
     `${counted(draftsWaiting, "draft waits", "drafts wait")} for a person to run "coord review".`,
-    ...situation.alerts.slice(0, 4),
+    ...facts.alerts.slice(0, 4),
   ]);
-  const head = summaryOnly ? [] : greeting(situation);
+  const head = summaryOnly ? [] : greeting(facts);
   const tail = lines([
     debt > 0 && `This mailbox owes ${counted(debt, "reply", "replies")}.`,
     drafted.length > 0 &&
     `An answer is already drafted for ${
       someOf(drafted, MOST_NAMES)
     }, and waits for a person. Do not answer again unless the user asks.`,
-    situation.isHeld === true &&
+    facts.isHeld === true &&
     "Mail that you send is held until a person releases it. Send it once, and go on.",
     orders.length > 0 && summaryOnly &&
     `It has ${counted(orders.length, "pending order")}: coord order list`,
-    ...ordersLines({ pending: [], claimed: situation.claimed ?? [] }, ""),
-    ...debtLines(situation),
+    ...ordersLines({ pending: [], claimed: facts.claimed ?? [] }, ""),
+    ...debtLines(facts),
   ]).concat(forPerson);
-  const context = [...head, ...summaryOnly ? [] : mailPart(situation), ...tail].join("\n");
+  const context = [...head, ...summaryOnly ? [] : mailPart(facts), ...tail].join("\n");
   const watches = mail && mailbox !== undefined && host.watchesFiles;
   if (context === "") return "";
   return hookOutput(host, {

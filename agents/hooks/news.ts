@@ -12,7 +12,7 @@ import {
   readHistory,
 } from "../../mailbox/history.ts";
 import { byId, messageId } from "../../mailbox/id.ts";
-import { andPerson, HUMAN } from "../../mailbox/kinds.ts";
+import { HUMAN, withPersonsMailbox } from "../../mailbox/kinds.ts";
 import {
   type Address,
   type Folder,
@@ -115,7 +115,7 @@ function messagesEndedBy({ root, clock }: Workspace, entries: LogEntry[]): Messa
   const { all } = readNames(root);
   return readHistory(root, {
     now: clock(),
-    mailboxes: andPerson(all).filter((name) => entries.some(({ to }) => to === name)),
+    mailboxes: withPersonsMailbox(all).filter((name) => entries.some(({ to }) => to === name)),
     folders: HANDLED_FOLDERS,
     wanted: (address) => ids.has(messageId(address)),
   }).messages;

@@ -65,7 +65,7 @@ export function newestFirst(messages: Message[]): Message[] {
  * Sorts messages for a list that may be cut short: requests that are due come first, then the
  * newest.
  */
-export function mostWorthTelling(messages: Message[], threads: Threads): Message[] {
+export function byImportance(messages: Message[], threads: Threads): Message[] {
   const isDue = (one: Message): boolean =>
     isRequest(one) && pressingDeadline(threads.threadOf(one), threads.now) !== undefined;
   const { due = [], other = [] } = Object.groupBy(messages, (one) => isDue(one) ? "due" : "other");
@@ -118,7 +118,7 @@ export function noticeLines(
   threads: Threads,
   command: AgentCommand,
 ): string[] {
-  const told = mostWorthTelling(messages, threads).slice(0, MOST_LISTED);
+  const told = byImportance(messages, threads).slice(0, MOST_LISTED);
   const ordered = new Set([...told.filter(isQuestion).sort(inOrderOfUrgency(threads)), ...told]);
   const left = messages.length - MOST_LISTED;
   return [

@@ -22,9 +22,9 @@ import { holdsAny } from "../../workspace/settings/hold.ts";
 import { settingsOrDefaults } from "../../workspace/settings/settings.ts";
 import { checkState } from "../../workspace/state/check_state.ts";
 import { logStamp, type Told } from "../../workspace/state/told.ts";
-import { requireRoot, walkOf, type Workspace } from "../../workspace/workspace.ts";
+import { requireRoot, scanOptionsOf, type Workspace } from "../../workspace/workspace.ts";
 import type { AgentCommand } from "../teaching.ts";
-import { briefing, type Situation, strangersBriefing } from "./briefing.ts";
+import { briefing, type BriefingFacts, noMailboxBriefing } from "./briefing.ts";
 
 export interface SessionRequest {
   /**
@@ -85,7 +85,10 @@ function unseenBroadcastsIn(mail: Scan, mailbox: string): Message[] {
   return unseenAmong(mail.broadcasts, { root: mail.root, names: namesOf(mail), mailbox });
 }
 
-type OwnMail = Pick<Situation, "own" | "orders" | "claimed" | "broadcasts" | "drafted" | "isHeld">;
+type OwnMail = Pick<
+  BriefingFacts,
+  "own" | "orders" | "claimed" | "broadcasts" | "drafted" | "isHeld"
+>;
 
 /** What waits in the session's own mailbox. */
 function measureOwnMail(
@@ -159,7 +162,7 @@ export async function briefSession(
   );
   const mayBeStranger = acting && !acting.doubt &&
     measure("place this repository", () => isStranger(workspace, acting)) !== false;
-  if (mayBeStranger) return write(strangersBriefing(host));
+  if (mayBeStranger) return write(noMailboxBriefing(host));
 
   const mailbox = acting?.otherOwner || acting?.doubt ? undefined : acting?.mailbox;
   // Taken before the scan, so that no change falls between the two.
@@ -167,21 +170,21 @@ export async function briefSession(
   const mail = names &&
     measure(
       "measure the mail",
-      () => scan(workspace.root, { ...walkOf(workspace), threads: false }),
+      () => scan(workspace.root, { ...scanOptionsOf(workspace), threads: false }),
     );
   const draftsWaiting =
     mail && hasState && measure("count the drafts", () => countDrafts(workspace, mail)) || 0;
   alerts.push(...mailAlerts(mail, acting));
-  const situation = { command, host, mailbox, mail, draftsWaiting, alerts };
+  const facts = { command, host, mailbox, mail, draftsWaiting, alerts };
   if (!mail || !acting || mailbox === undefined) {
-    return write(briefing({ ...situation, own: [], broadcasts: [], orders: [] }, request));
+    return write(briefing({ ...facts, own: [], broadcasts: [], orders: [] }, request));
   }
 
   const ownMail = measureOwnMail(workspace, mail, { mailbox, hasState, measure });
   measure("watch for new mail", () => remember({ ...toldBy(mail, mailbox, ownMail), stamp }));
   const show = (openFailure?: CoordError): Message[] => {
     if (openFailure) alerts.push(alertFor("open this repository's mailbox", openFailure));
-    write(briefing({ ...situation, ...ownMail }, request));
+    write(briefing({ ...facts, ...ownMail }, request));
     return [];
   };
   if (summaryOnly) show();

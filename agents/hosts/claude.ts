@@ -8,22 +8,22 @@ import { mainCheckoutOf } from "../../mailbox/git.ts";
 import { listedFiles } from "../../workspace/git/command.ts";
 import {
   type AgentRun,
-  atHost,
+  atHostText,
+  type ClientContext,
   type Drafter,
   jsonValuesIn,
-  type Loose,
   numberOrNothing,
-  picked,
+  pickKeys,
   scratchFile,
   textOrNothing,
-  type Workplace,
+  type UncheckedJson,
 } from "./drafter.ts";
 import { type Host, usualEvents } from "./host.ts";
 import {
+  combineRules,
   foldersDownTo,
-  forbidding,
+  gitignoreRule,
   globRule,
-  ignoring,
   type Rule,
   settingsIn,
   settingsInVersions,
@@ -43,7 +43,7 @@ const CLOUD_VARIABLE = /^(AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_|AZURE_)/;
 
 interface Layer {
   path: string;
-  settings: Loose;
+  settings: UncheckedJson;
   /**
    * Whether only the person can have written the file. Anybody who can commit may have written a
    * tracked file.
@@ -52,7 +52,7 @@ interface Layer {
 }
 
 /** The settings files that Claude Code normally reads here. Later files override earlier ones. */
-function layersOf({ account, git, checkout }: Workplace): Layer[] {
+function layersOf({ account, git, checkout }: ClientContext): Layer[] {
   const local = (top: string, folder: string): [string, boolean] => {
     const path = `${folder}/.claude/settings.local.json`;
     return [path, !exists(path) || !listedFiles(git, "--", relative(top, path)).length];
@@ -67,13 +67,13 @@ function layersOf({ account, git, checkout }: Workplace): Layer[] {
   return [...files].map(([path, isOwn]) => ({ path, isOwn, settings: settingsIn(path) }));
 }
 
-function cloudIn(env: Loose): string | undefined {
+function cloudIn(env: UncheckedJson): string | undefined {
   return Object.keys(env).find((name) =>
     name.startsWith("CLAUDE_CODE_USE_") && ROUTING.test(name) && !/^(0|false|)$/i.test(env[name])
   );
 }
 
-function routingUnder(layers: Layer[], env: Loose): (variable: string) => boolean {
+function routingUnder(layers: Layer[], env: UncheckedJson): (variable: string) => boolean {
   const cloud = cloudIn(Object.assign({}, env, ...layers.map(({ settings }) => settings.env)));
   return (name) =>
     ROUTING.test(name) || /_proxy$/i.test(name) ||
@@ -86,7 +86,7 @@ function routingUnder(layers: Layer[], env: Loose): (variable: string) => boolea
  */
 function refuseCommittedProvider(layers: Layer[], isRouting: (variable: string) => boolean): void {
   const names = ({ settings }: Layer): string[] => [
-    ...Object.keys(picked(settings, PROVIDER_KEY)),
+    ...Object.keys(pickKeys(settings, PROVIDER_KEY)),
     ...Object.keys(settings.env ?? {}).filter(isRouting),
   ];
   for (const [i, layer] of layers.entries()) {
@@ -100,21 +100,21 @@ function refuseCommittedProvider(layers: Layer[], isRouting: (variable: string) 
   }
 }
 
-function settingsFor(layers: Layer[], checkout: string): Loose {
-  const merged: Loose = { env: {} };
+function settingsFor(layers: Layer[], checkout: string): UncheckedJson {
+  const merged: UncheckedJson = { env: {} };
   for (const { settings, isOwn } of layers) {
-    Object.assign(merged, picked(settings, MODEL_KEY), isOwn && picked(settings, PROVIDER_KEY));
-    Object.assign(merged.env, isOwn ? settings.env : picked(settings.env, MODEL_VARIABLE));
+    Object.assign(merged, pickKeys(settings, MODEL_KEY), isOwn && pickKeys(settings, PROVIDER_KEY));
+    Object.assign(merged.env, isOwn ? settings.env : pickKeys(settings.env, MODEL_VARIABLE));
   }
   // A helper command, such as apiKeyHelper, runs in the checkout: it may have a relative path, or
   // choose the account by its folder.
-  for (const [key, command] of Object.entries(picked(merged, HELPER))) {
+  for (const [key, command] of Object.entries(pickKeys(merged, HELPER))) {
     merged[key] = `cd ${shellWord(checkout)} || exit; ${command}`;
   }
   return { ...merged, disableAllHooks: true, verbose: false };
 }
 
-function billingOf(layers: Layer[], settings: Loose, { env: inherited }: Account): string {
+function billingOf(layers: Layer[], settings: UncheckedJson, { env: inherited }: Account): string {
   const env = { ...inherited, ...settings.env };
   const origin = (name: string): string => {
     const layer = layers.findLast(({ settings }) =>
@@ -131,14 +131,14 @@ function billingOf(layers: Layer[], settings: Loose, { env: inherited }: Account
     "CLAUDE_CODE_OAUTH_TOKEN",
   ]
     .find((name) => env[name] || settings[name]);
-  return (key ? origin(key) : "your Claude login") + atHost(env.ANTHROPIC_BASE_URL);
+  return (key ? origin(key) : "your Claude login") + atHostText(env.ANTHROPIC_BASE_URL);
 }
 
 /**
  * The `deny` and `ask` rules that forbid reading a file. `anchors` are the folders that a rule's
  * `/path` may be relative to.
  */
-function rulesIn(settings: Loose, anchors: string[], place: Workplace): Rule[] {
+function rulesIn(settings: UncheckedJson, anchors: string[], place: ClientContext): Rule[] {
   const { deny = [], ask = [] } = settings.permissions ?? {};
   return [deny, ask].flat().flatMap((rule): Rule[] => {
     const [isRead, pattern = "**"] = `${rule}`.trim().match(/^(?:Read|\*)(?:\((.+)\)|\(\))?$/s) ??
@@ -152,12 +152,12 @@ function rulesIn(settings: Loose, anchors: string[], place: Workplace): Rule[] {
     // both readings apply.
     return [
       globRule(place.checkout, path),
-      ignoring(place.git.top, `**/${path.replace(/^\.\//, "")}`),
+      gitignoreRule(place.git.top, `**/${path.replace(/^\.\//, "")}`),
     ];
   });
 }
 
-function readRules(place: Workplace, [user, ...others]: Layer[]): Rule[] {
+function readRules(place: ClientContext, [user, ...others]: Layer[]): Rule[] {
   const folders = foldersDownTo(place);
   const managed = MANAGED.flatMap((folder) => [
     `${folder}/managed-settings.json`,
@@ -182,7 +182,7 @@ function filesBelow(folder: string, ending: string): string[] {
   );
 }
 
-function ownGuides(place: Workplace): string[] {
+function ownGuides(place: ClientContext): string[] {
   const own = CLAUDE.folder(place.account);
   const above = foldersUpFrom(parentOf(place.git.top)).reverse();
   return [
@@ -216,7 +216,7 @@ const DRAFTER: Drafter = {
         : undefined,
       isRouting,
       kept: { place: `"env" in ${layers[0].path}`, names: Object.keys(settings.env) },
-      forbids: forbidding(place, readRules(place, layers)),
+      forbids: combineRules(place, readRules(place, layers)),
       ownGuides: ownGuides(place),
       launch: ({ program, top, scratch, budget }: AgentRun) => ({
         command: [
@@ -237,7 +237,7 @@ const DRAFTER: Drafter = {
       }),
     };
   },
-  understand({ stdout }) {
+  parseOutput({ stdout }) {
     const { is_error, result, errors, subtype, stop_reason, total_cost_usd, usage } =
       jsonValuesIn(stdout).flat()
         .findLast((event) => event?.type === "result" || typeof event?.result === "string") ?? {};

@@ -10,15 +10,15 @@ import { mainCheckoutOf } from "../../mailbox/git.ts";
 import { readHostFile } from "../install/host_files.ts";
 import {
   type AgentRun,
-  atHost,
+  atHostText,
+  type ClientContext,
   type Drafter,
   jsonValuesIn,
   type Launch,
-  type Loose,
   numberOrNothing,
-  picked,
+  pickKeys,
   textOrNothing,
-  type Workplace,
+  type UncheckedJson,
 } from "./drafter.ts";
 import {
   type HookEntry,
@@ -28,10 +28,10 @@ import {
   usualEvents,
 } from "./host.ts";
 import {
+  combineRules,
   foldersDownTo,
-  forbidding,
   globRule,
-  merged,
+  mergeSettings,
   type Rule,
   settingsIn,
   settingsInVersions,
@@ -57,7 +57,7 @@ const HARMLESS_KEY =
 const MAC_PREFERENCES = "/Library/Managed Preferences";
 
 /** The settings that an administrator has made. It throws if they might undo a run's confinement. */
-function managedSettings({ env }: Account): Loose {
+function managedSettings({ env }: Account): UncheckedJson {
   const path = `${SYSTEM}/managed_config.toml`;
   const settings = settingsIn(path);
   const key = Object.keys(settings).find((key) => !HARMLESS_KEY.test(key));
@@ -100,9 +100,9 @@ function installOf(program: string, { home }: Account): string {
  * come first.
  */
 function accessIn(
-  config: Loose,
+  config: UncheckedJson,
   name: string,
-  place: Workplace,
+  place: ClientContext,
   depth: number = 0,
 ): [path: string, access: string][] {
   if (name.startsWith(":")) return [["/", "read"]];
@@ -115,7 +115,7 @@ function accessIn(
       ? []
       : [expandHome(key, place.account.home)];
   };
-  const own = Object.entries<Loose>(filesystem).flatMap(([key, value]) =>
+  const own = Object.entries<UncheckedJson>(filesystem).flatMap(([key, value]) =>
     meant(key).flatMap((base) =>
       Object.entries<string>(typeof value === "string" ? { ".": value } : value)
         .map(([below, access]): [string, string] => [
@@ -131,7 +131,7 @@ function accessIn(
  * The read rules of the default permission profile. A denying glob always applies. Among plain
  * paths the longest match decides, and a file that matches none is denied.
  */
-function profileRules(config: Loose, place: Workplace): Rule[] {
+function profileRules(config: UncheckedJson, place: ClientContext): Rule[] {
   const entries = accessIn(config, config.default_permissions ?? ":read-only", place);
   const denies = (access: string = "deny"): boolean => access !== "read" && access !== "write";
   const byLength = entries.toSorted(([a], [b]) => a.length - b.length);
@@ -144,18 +144,22 @@ function profileRules(config: Loose, place: Workplace): Rule[] {
 }
 
 function billingOf(
-  { model_provider: name = "openai", ...config }: Loose,
+  { model_provider: name = "openai", ...config }: UncheckedJson,
   { env }: Account,
 ): string {
   const { env_key: key, base_url: url } = config.model_providers?.[name] ?? {};
-  if (name !== "openai") return `${key ?? "your account"} for the provider ${name}${atHost(url)}`;
+  if (name !== "openai") {
+    return `${key ?? "your account"} for the provider ${name}${atHostText(url)}`;
+  }
   return (env.CODEX_API_KEY ? "CODEX_API_KEY in the environment" : "your Codex login") +
-    atHost(config.openai_base_url ?? env.OPENAI_BASE_URL);
+    atHostText(config.openai_base_url ?? env.OPENAI_BASE_URL);
 }
 
-function isTrusted({ projects = {} }: Loose, { git, checkout }: Workplace): boolean {
+function isTrusted({ projects = {} }: UncheckedJson, { git, checkout }: ClientContext): boolean {
   const levels = new Map(
-    Object.entries<Loose>(projects).map(([path, one]) => [realPath(path), one?.trust_level]),
+    Object.entries<UncheckedJson>(projects).map((
+      [path, one],
+    ) => [realPath(path), one?.trust_level]),
   );
   return [checkout, git.top, mainCheckoutOf(git.gitDir) ?? git.top].map((folder) =>
     levels.get(folder)
@@ -164,7 +168,7 @@ function isTrusted({ projects = {} }: Loose, { git, checkout }: Workplace): bool
 
 async function launch(
   run: AgentRun,
-  { account, model }: Workplace,
+  { account, model }: ClientContext,
   chosen: Record<string, unknown>,
 ): Promise<Launch> {
   const quoted = JSON.stringify;
@@ -210,12 +214,14 @@ const DRAFTER: Drafter = {
   leastVersion: "0.150.0",
   setUp(place) {
     const { account } = place;
-    const own = merged([
+    const own = mergeSettings([
       ...[SYSTEM, CODEX.folder(account)].map((folder) => settingsIn(`${folder}/config.toml`)),
       managedSettings(account),
     ]);
     const paths = foldersDownTo(place).map((folder) => `${folder}/.codex/config.toml`);
-    const project = merged(isTrusted(own, place) ? paths.map((path) => settingsIn(path)) : []);
+    const project = mergeSettings(
+      isTrusted(own, place) ? paths.map((path) => settingsIn(path)) : [],
+    );
     const versions = paths.flatMap((path) => settingsInVersions(place, path));
     const required = settingsIn(`${SYSTEM}/requirements.toml`).permissions?.filesystem?.deny_read ??
       [];
@@ -231,17 +237,19 @@ const DRAFTER: Drafter = {
         ROUTING.test(name) ||
         JSON.stringify(own.model_providers?.[own.model_provider] ?? {}).includes(`"${name}"`),
       kept: { place: envFile, names: Object.keys(parseEnv(readHostFile(envFile) ?? "")) },
-      forbids: forbidding(place, [
-        ...[{}, project, ...versions].flatMap((layer) => profileRules(merged([own, layer]), place)),
+      forbids: combineRules(place, [
+        ...[{}, project, ...versions].flatMap((layer) =>
+          profileRules(mergeSettings([own, layer]), place)
+        ),
         ...required.map((path: string) => globRule("/", expandHome(path, account.home))),
         // `.codex/` is left out of the snapshot, since Codex would obey the settings in it.
         (path) => paths.some((config) => isWithin(path, parentOf(config))),
       ]),
-      guideNames: merged([own, project]).project_doc_fallback_filenames,
-      launch: (run) => launch(run, place, picked(project, MODEL_KEY)),
+      guideNames: mergeSettings([own, project]).project_doc_fallback_filenames,
+      launch: (run) => launch(run, place, pickKeys(project, MODEL_KEY)),
     };
   },
-  understand({ stdout }) {
+  parseOutput({ stdout }) {
     const events = jsonValuesIn(stdout);
     const { type, usage, error, message } =
       events.findLast(({ type }) => /^(turn\.(completed|failed)|error)$/.test(type)) ?? {};

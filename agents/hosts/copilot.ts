@@ -1,20 +1,20 @@
 import type { Account } from "../../core/program.ts";
 import { askGit } from "../../workspace/git/command.ts";
 import {
+  addEmptyGitDir,
   type AgentRun,
-  atHost,
+  atHostText,
+  type ClientContext,
   type Drafter,
   jsonValuesIn,
   type Launch,
-  type Loose,
-  markAsTop,
-  picked,
+  pickKeys,
   scratchFile,
   textOrNothing,
-  type Workplace,
+  type UncheckedJson,
 } from "./drafter.ts";
 import { type Host, usualEvents } from "./host.ts";
-import { forbidding, ignoring, merged, settingsIn } from "./read_rules.ts";
+import { combineRules, gitignoreRule, mergeSettings, settingsIn } from "./read_rules.ts";
 
 // Copilot CLI. No flag turns off all of its hooks, plugins and MCP servers. So each drafting run
 // gets a temporary home folder that holds only the person's login, providers and model. The run's
@@ -29,11 +29,11 @@ const HARMLESS_KEY = /^(?!.*(hook|plugin|trust|mcp|extension|lsp|allow))/i;
 const WIDENING = /^(COPILOT_(ALLOW_|CUSTOM_INSTRUCTIONS)|GITHUB_COPILOT_PROMPT_MODE)/;
 const TOKENS = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 
-function billingOf({ env }: Account, providers: Loose, model?: string): string {
+function billingOf({ env }: Account, providers: UncheckedJson, model?: string): string {
   const name = model?.split("/")[0];
-  const url = providers.providers?.find?.((one: Loose) => one.name === name)?.baseUrl ??
+  const url = providers.providers?.find?.((one: UncheckedJson) => one.name === name)?.baseUrl ??
     env.COPILOT_PROVIDER_BASE_URL;
-  if (url) return `your own provider${atHost(url)}`;
+  if (url) return `your own provider${atHostText(url)}`;
   const token = TOKENS.find((name) => env[name]);
   return token ? `${token} in the environment` : "your Copilot login";
 }
@@ -42,7 +42,7 @@ function billingOf({ env }: Account, providers: Loose, model?: string): string {
  * Git configuration with the repository's remotes, without their passwords. Copilot finds an
  * organization's content exclusions by those URLs.
  */
-function remotesOf({ git }: Workplace): string {
+function remotesOf({ git }: ClientContext): string {
   const urls = askGit(git, "config", "--get-regexp", String.raw`^remote\..*\.url$`) ?? "";
   return [...urls.matchAll(/^remote\.([\w.-]+)\.url (\S+)$/gm)]
     .map(([, name, url]) =>
@@ -52,14 +52,14 @@ function remotesOf({ git }: Workplace): string {
 
 function launch(
   { program, top, folder, scratch }: AgentRun,
-  place: Workplace,
-  files: Record<string, Loose>,
+  place: ClientContext,
+  files: Record<string, UncheckedJson>,
 ): Launch {
   const { account, model } = place;
   for (const [name, value] of Object.entries(files)) {
     scratchFile(`${scratch}/${name}.json`, JSON.stringify(value));
   }
-  markAsTop(top, remotesOf(place));
+  addEmptyGitDir(top, remotesOf(place));
   return {
     command: [
       ...[
@@ -76,7 +76,7 @@ function launch(
     ],
     env: {
       ...Object.fromEntries(
-        Object.keys(picked(account.env, WIDENING)).map((name) => [name, undefined]),
+        Object.keys(pickKeys(account.env, WIDENING)).map((name) => [name, undefined]),
       ),
       COPILOT_HOME: scratch,
       COPILOT_PROVIDERS_CONFIG: undefined,
@@ -94,14 +94,14 @@ const DRAFTER: Drafter = {
       settingsIn(`${git.top}/.github/copilot/${name}.json`)
     );
     const settings = {
-      ...picked(user, /^proxy/),
-      ...picked(merged([config, user, ...project]), MODEL_KEY),
+      ...pickKeys(user, /^proxy/),
+      ...pickKeys(mergeSettings([config, user, ...project]), MODEL_KEY),
     };
     const providersFile = account.env.COPILOT_PROVIDERS_CONFIG || `${own}/providers.json`;
     const providers = settingsIn(providersFile);
     const files = {
       settings: { ...settings, disableAllHooks: true, ide: { autoConnect: false } },
-      config: picked(config, HARMLESS_KEY),
+      config: pickKeys(config, HARMLESS_KEY),
       ...providers.providers && { providers },
     };
     return {
@@ -114,12 +114,12 @@ const DRAFTER: Drafter = {
       isRouting: (name) => ROUTING.test(name),
       // These are left out of the snapshot, since Copilot loads the agents and skills of any folder
       // that it is given.
-      forbids: forbidding(place, [ignoring(git.top, "/.github/agents\n/.github/skills")]),
+      forbids: combineRules(place, [gitignoreRule(git.top, "/.github/agents\n/.github/skills")]),
       ownGuides: [`${own}/copilot-instructions.md`],
       launch: (run) => launch(run, place, files),
     };
   },
-  understand({ stdout }) {
+  parseOutput({ stdout }) {
     const events = jsonValuesIn(stdout);
     const { type, data } =
       events.findLast(({ type }) => /^(assistant\.message|session\.error)$/.test(type)) ?? {};

@@ -12,7 +12,7 @@ import type { Git } from "../../workspace/git/command.ts";
  * The account and checkout in which a person would start the client. The client's settings there
  * decide what a run may read, and which provider gets the code.
  */
-export interface Workplace {
+export interface ClientContext {
   account: Account;
   git: Git;
   /** The mailbox's folder: the top of the checkout, or a package in it. */
@@ -22,8 +22,8 @@ export interface Workplace {
   model?: string;
 }
 
-/** What a client's settings mean for a drafting run in one `Workplace`. */
-export interface Setup {
+/** What a client's settings mean for a drafting run in one `ClientContext`. */
+export interface ClientSetup {
   /** The account that pays, as words that follow "billed to". It holds no secret. */
   billing: string;
   /** Whether an environment variable affects which provider or account the client uses. */
@@ -89,7 +89,7 @@ export interface Cost {
  * A client's parsed output. If it has neither an answer nor an error, the output was not
  * understood.
  */
-export interface Said extends Cost {
+export interface ParsedOutput extends Cost {
   answer?: string;
   error?: string;
   /** Whether the output holds anything from a model. Absent for a client that prints nothing until it ends. */
@@ -110,16 +110,16 @@ export interface Drafter {
    * Reads the client's settings. It throws if a run might read more than the person's own session
    * would, or use another provider.
    */
-  setUp(place: Workplace): Setup;
-  understand(output: Output): Said;
+  setUp(place: ClientContext): ClientSetup;
+  parseOutput(output: Output): ParsedOutput;
 }
 
 // The clients' settings and output, whose shape is theirs to change.
 // deno-lint-ignore no-explicit-any
-export type Loose = any;
+export type UncheckedJson = any;
 
 /** Parses JSON. Returns undefined if the text is not JSON. */
-export function jsonIn(text: string): Loose {
+export function jsonIn(text: string): UncheckedJson {
   try {
     return JSON.parse(text);
   } catch {
@@ -131,7 +131,7 @@ export function jsonIn(text: string): Loose {
  * The JSON values in a program's output. Whatever wrapper scripts and shell profiles printed around
  * them is ignored.
  */
-export function jsonValuesIn(text: string): Loose[] {
+export function jsonValuesIn(text: string): UncheckedJson[] {
   // A value is either indented over several lines, or is all on one line.
   const shapes = /[[{]\r?\n +["{][^]*?^[\]}]|\[?\{".*\}\]?|^\[\]/gm;
   return (stripVTControlCharacters(text).match(shapes) ?? []).map(jsonIn).filter(Boolean);
@@ -146,14 +146,14 @@ export function textOrNothing(value: unknown): string | undefined {
 }
 
 /** The entries of `settings` whose keys match a pattern. */
-export function picked(settings: Loose, keys: RegExp): Record<string, Loose> {
+export function pickKeys(settings: UncheckedJson, keys: RegExp): Record<string, UncheckedJson> {
   return Object.fromEntries(Object.entries(settings ?? {}).filter(([key]) => keys.test(key)));
 }
 
 /**
  * The words " at HOST" for a URL. Only the host is shown, since the rest of a URL can hold a token.
  */
-export function atHost(url: unknown): string {
+export function atHostText(url: unknown): string {
   return url ? ` at ${URL.parse(`${url}`)?.host ?? "an address of your own"}` : "";
 }
 
@@ -161,7 +161,7 @@ export function atHost(url: unknown): string {
  * Gives a snapshot an empty `.git`, so that a client which searches upwards for its repository
  * stops there.
  */
-export function markAsTop(top: string, config: string = ""): void {
+export function addEmptyGitDir(top: string, config: string = ""): void {
   for (const folder of ["objects", "refs"]) makeFolder(`${top}/.git/${folder}`);
   scratchFile(`${top}/.git/HEAD`, "ref: refs/heads/main\n");
   scratchFile(`${top}/.git/config`, config);

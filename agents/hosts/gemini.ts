@@ -19,23 +19,23 @@ import { listedFiles } from "../../workspace/git/command.ts";
 import { readHostFile } from "../install/host_files.ts";
 import {
   type AgentRun,
-  atHost,
+  atHostText,
+  type ClientContext,
   type Drafter,
   jsonValuesIn,
   type Launch,
-  type Loose,
   numberOrNothing,
-  picked,
+  pickKeys,
   scratchFile,
   textOrNothing,
-  type Workplace,
+  type UncheckedJson,
 } from "./drafter.ts";
 import type { Host, Installation, Obstacle } from "./host.ts";
 import {
+  combineRules,
   foldersDownTo,
-  forbidding,
-  ignoring,
-  merged,
+  gitignoreRule,
+  mergeSettings,
   type Rule,
   settingsIn,
   versionsOf,
@@ -73,14 +73,14 @@ priority = 999
 `;
 
 /** The settings that choose the model and the account. */
-function providerIn(settings: Loose): Loose {
+function providerIn(settings: UncheckedJson): UncheckedJson {
   return {
-    ...picked(settings, MODEL_KEY),
+    ...pickKeys(settings, MODEL_KEY),
     ...settings.security?.auth && { security: { auth: settings.security.auth } },
   };
 }
 
-function isTrusted(user: Loose, { account, checkout }: Workplace): boolean {
+function isTrusted(user: UncheckedJson, { account, checkout }: ClientContext): boolean {
   const { GEMINI_CLI_TRUST_WORKSPACE: forced, GEMINI_CLI_TRUSTED_FOLDERS_PATH: file } = account.env;
   if (forced) return forced === "true";
   if (user.security?.folderTrust?.enabled === false) return true;
@@ -94,7 +94,10 @@ function isTrusted(user: Loose, { account, checkout }: Workplace): boolean {
 }
 
 /** The one `.env` file that Gemini normally loads here. */
-function envFileOf(settings: Loose, { account, checkout }: Workplace): string | undefined {
+function envFileOf(
+  settings: UncheckedJson,
+  { account, checkout }: ClientContext,
+): string | undefined {
   const home = realPath(parentOf(GEMINI.folder(account)));
   return [...foldersUpFrom(checkout), home].flatMap((folder) => [
     `${folder}/.gemini/.env`,
@@ -108,7 +111,7 @@ function envFileOf(settings: Loose, { account, checkout }: Workplace): string | 
  */
 function variablesIn(
   path: string | undefined,
-  provider: Loose,
+  provider: UncheckedJson,
   { env }: Account,
 ): Record<string, string | undefined> {
   // `.env` is often a folder, which holds a Python environment.
@@ -126,7 +129,7 @@ function variablesIn(
  * A rule that matches the files which the person's policies forbid to `read_file`, by absolute or
  * relative path.
  */
-function policyRule(settings: Loose, { account, checkout }: Workplace): Rule {
+function policyRule(settings: UncheckedJson, { account, checkout }: ClientContext): Rule {
   const listed = [settings.policyPaths ?? []].flat().map((path) =>
     absolute(expandHome(path, account.home), checkout)
   );
@@ -135,7 +138,9 @@ function policyRule(settings: Loose, { account, checkout }: Workplace): Rule {
       path.endsWith(".toml") ? [path] : namesIn(path).map((name) => `${path}/${name}`)
     )
     .filter((path) => path.endsWith(".toml"))
-    .flatMap((path) => (settingsIn(path).rule ?? []).map((rule: Loose) => ({ ...rule, path })))
+    .flatMap((path) =>
+      (settingsIn(path).rule ?? []).map((rule: UncheckedJson) => ({ ...rule, path }))
+    )
     .filter(({ toolName = "*", mcpName, subagent, modes }) =>
       [toolName].flat().some((name) => name === "read_file" || name === "*") && !mcpName &&
       !subagent &&
@@ -166,7 +171,7 @@ function policyRule(settings: Loose, { account, checkout }: Workplace): Rule {
     : () => false;
 }
 
-function ignoreRules(settings: Loose, place: Workplace): Rule[] {
+function ignoreRules(settings: UncheckedJson, place: ClientContext): Rule[] {
   const { git, commit } = place;
   const { respectGitIgnore, customIgnoreFilePaths = [] } = settings.context?.fileFiltering ?? {};
   const tracked = respectGitIgnore === false
@@ -179,15 +184,15 @@ function ignoreRules(settings: Loose, place: Workplace): Rule[] {
       [".geminiignore", ...customIgnoreFilePaths].flatMap((file) =>
         versionsOf(place, absolute(file, folder))
       )
-        .map((text) => ignoring(folder, text))
+        .map((text) => gitignoreRule(folder, text))
     ),
   ];
 }
 
 function launch(
   run: AgentRun,
-  { account, model }: Workplace,
-  settings: Loose,
+  { account, model }: ClientContext,
+  settings: UncheckedJson,
   variables: Launch["env"],
 ): Launch {
   const { program, top, folder, scratch, prompt } = run;
@@ -199,7 +204,9 @@ function launch(
   // Gemini searches upwards for a `.env` file. This empty one stops it before a folder that other
   // users can write to.
   scratchFile(`${parentOf(top)}/.gemini/.env`, "");
-  const ide = Object.keys(picked(account.env, /^GEMINI_CLI_IDE_/)).map((name) => [name, undefined]);
+  const ide = Object.keys(pickKeys(account.env, /^GEMINI_CLI_IDE_/)).map((
+    name,
+  ) => [name, undefined]);
   return {
     command: [
       ...[program, "--approval-mode", "default"],
@@ -227,7 +234,7 @@ const DRAFTER: Drafter = {
     const own = GEMINI.folder(account);
     const user = settingsIn(`${own}/settings.json`);
     const project = settingsIn(`${checkout}/.gemini/settings.json`);
-    const all = merged([user, project]);
+    const all = mergeSettings([user, project]);
     const provider = providerIn(all);
     const envFile = envFileOf(all, place);
     const variables = variablesIn(envFile, provider, account);
@@ -248,23 +255,23 @@ const DRAFTER: Drafter = {
     const guideNames = [all.context?.fileName ?? "GEMINI.md"].flat();
     return {
       billing: (method === "gemini-api-key" ? `GEMINI_API_KEY${origin}` : `your ${method} login`) +
-        atHost(env.GOOGLE_GEMINI_BASE_URL),
+        atHostText(env.GOOGLE_GEMINI_BASE_URL),
       isRouting: (name) => ROUTING.test(name),
       kept: { place: `${own}/.env`, names: Object.keys(variables) },
-      forbids: forbidding(place, [
+      forbids: combineRules(place, [
         ...[user, all].map((settings) => policyRule(settings, place)),
         ...ignoreRules(all, place),
         ...ignoreRules(user, place),
         // `.gemini/` is left out of the snapshot, since Gemini would obey the settings in it.
-        ignoring(checkout, "/.gemini"),
+        gitignoreRule(checkout, "/.gemini"),
       ]),
       guideNames,
       ownGuides: guideNames.map((name) => `${own}/${name}`),
       launch: (run) =>
-        launch(run, place, { ...picked(user, /^(privacy|telemetry)$/), ...provider }, variables),
+        launch(run, place, { ...pickKeys(user, /^(privacy|telemetry)$/), ...provider }, variables),
     };
   },
-  understand({ stdout, stderr }) {
+  parseOutput({ stdout, stderr }) {
     // Gemini prints an error as JSON too, at the end of stderr.
     const { response, stats, error, warnings = [] } =
       [...jsonValuesIn(stderr), ...jsonValuesIn(stdout)]

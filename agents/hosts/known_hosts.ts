@@ -1,5 +1,5 @@
 import type { ClientName } from "../../core/clients.ts";
-import { chosen } from "../../core/nearest.ts";
+import { chooseByName } from "../../core/nearest.ts";
 import { CLAUDE } from "./claude.ts";
 import { CODEX } from "./codex.ts";
 import { COPILOT } from "./copilot.ts";
@@ -16,5 +16,5 @@ export const HOSTS: Record<string, Host> = {
 } satisfies Record<ClientName, Host>;
 
 export function hostNamed(name: string): Host {
-  return chosen(name, HOSTS, "host");
+  return chooseByName(name, HOSTS, "host");
 }

@@ -7,24 +7,24 @@ import { expandHome, parentOf } from "../../core/paths.ts";
 import type { Account } from "../../core/program.ts";
 import { readHostFile } from "../install/host_files.ts";
 import {
+  addEmptyGitDir,
   type AgentRun,
-  atHost,
+  atHostText,
+  type ClientContext,
   type Drafter,
   jsonIn,
   jsonValuesIn,
   type Launch,
-  type Loose,
-  markAsTop,
   numberOrNothing,
-  picked,
-  type Workplace,
+  pickKeys,
+  type UncheckedJson,
 } from "./drafter.ts";
 import { type Allowance, type Host, usualEvents } from "./host.ts";
 import { refusePluginLogin } from "./opencode_login.ts";
 import {
+  combineRules,
   foldersDownTo,
-  forbidding,
-  merged,
+  mergeSettings,
   type Rule,
   settingsIn,
   settingsInVersions,
@@ -119,12 +119,12 @@ function filesIn(folders: string[]): string[] {
   return folders.flatMap((folder) => [`${folder}/opencode.json`, `${folder}/opencode.jsonc`]);
 }
 
-function inlineSettings({ env }: Account): Loose {
+function inlineSettings({ env }: Account): UncheckedJson {
   return settingsIn("OPENCODE_CONFIG_CONTENT", env.OPENCODE_CONFIG_CONTENT ?? "");
 }
 
 /** The person's own settings, merged. Later files override earlier ones. */
-function ownSettings(account: Account): Loose {
+function ownSettings(account: Account): UncheckedJson {
   const { OPENCODE_CONFIG: file, OPENCODE_CONFIG_DIR: folder } = account.env;
   const own = OPENCODE.folder(account);
   const paths = [
@@ -133,7 +133,7 @@ function ownSettings(account: Account): Loose {
     file,
     ...filesIn([`${account.home}/.opencode`, ...folder ? [folder] : []]),
   ];
-  return merged([
+  return mergeSettings([
     ...paths.filter(Boolean).map((path) => settingsIn(path)),
     inlineSettings(account),
   ]);
@@ -143,7 +143,7 @@ function ownSettings(account: Account): Loose {
  * A rule that matches the files which OpenCode would refuse to read, or ask about. The last
  * matching pattern decides, and `*` also matches a slash.
  */
-function readRule(permissions: Loose[], { git, account }: Workplace): Rule {
+function readRule(permissions: UncheckedJson[], { git, account }: ClientContext): Rule {
   const fits = (pattern: string, text: string): boolean =>
     new RegExp(
       `^${
@@ -151,7 +151,7 @@ function readRule(permissions: Loose[], { git, account }: Workplace): Rule {
       }$`,
       "s",
     ).test(text);
-  const entries = (rules: Loose): [string, Loose][] =>
+  const entries = (rules: UncheckedJson): [string, UncheckedJson][] =>
     Object.entries(typeof rules === "string" ? { "*": rules } : rules ?? {});
   const rules = permissions.flatMap(entries).filter(([tool]) => fits(tool, "read"))
     .flatMap(([, rules]) => entries(rules));
@@ -165,7 +165,7 @@ function readRule(permissions: Loose[], { git, account }: Workplace): Rule {
   };
 }
 
-function frontMatterOf(path: string): Loose {
+function frontMatterOf(path: string): UncheckedJson {
   const [, yaml = ""] = readHostFile(path)?.match(/^---\s*\n(.*?)\n---/s) ?? [];
   // OpenCode accepts an unquoted colon in a description, and YAML does not, so that line is
   // dropped.
@@ -178,7 +178,10 @@ function frontMatterOf(path: string): Loose {
  * The front matter of the Markdown files that define OpenCode's default agent. Later files override
  * earlier ones.
  */
-function agentFiles({ default_agent: name = "build" }: Loose, place: Workplace): Loose[] {
+function agentFiles(
+  { default_agent: name = "build" }: UncheckedJson,
+  place: ClientContext,
+): UncheckedJson[] {
   const folders = [
     OPENCODE.folder(place.account),
     ...foldersDownTo(place).map((folder) => `${folder}/.opencode`),
@@ -190,8 +193,8 @@ function agentFiles({ default_agent: name = "build" }: Loose, place: Workplace):
 
 function launch(
   { program, top }: AgentRun,
-  { account }: Workplace,
-  own: Loose,
+  { account }: ClientContext,
+  own: UncheckedJson,
   model?: string,
 ): Launch {
   // The agent gets a random name, so that no existing settings can have granted it anything. An
@@ -215,7 +218,7 @@ function launch(
     mcp: Object.fromEntries(Object.keys(own.mcp ?? {}).map((name) => [name, { enabled: false }])),
     ...{ lsp: false, formatter: false, snapshot: false, autoupdate: false, share: "disabled" },
   };
-  markAsTop(top);
+  addEmptyGitDir(top);
   return {
     command: [
       program,
@@ -230,7 +233,7 @@ function launch(
       ...model ? ["--model", model] : [],
     ],
     env: {
-      OPENCODE_CONFIG_CONTENT: JSON.stringify(merged([inlineSettings(account), confining])),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(mergeSettings([inlineSettings(account), confining])),
       OPENCODE_DISABLE_PROJECT_CONFIG: "1",
       OPENCODE_AUTO_SHARE: undefined,
     },
@@ -245,20 +248,20 @@ const DRAFTER: Drafter = {
     const folders = foldersDownTo(place);
     const paths = filesIn([...folders, ...folders.map((folder) => `${folder}/.opencode`)]);
     const project = paths.map((path) => settingsIn(path));
-    const routed = paths.find((_, i) => Object.keys(picked(project[i], PROVIDER_KEY)).length > 0);
+    const routed = paths.find((_, i) => Object.keys(pickKeys(project[i], PROVIDER_KEY)).length > 0);
     if (routed) {
       throw failure(
         `${routed} sets a provider, and a run that can only read takes none from a repository`,
         "move that to your own opencode.json, or use another agent",
       );
     }
-    const all = merged([own, ...project]);
+    const all = mergeSettings([own, ...project]);
     const versions = paths.flatMap((path) =>
-      settingsInVersions(place, path).map((version) => merged([own, version]))
+      settingsInVersions(place, path).map((version) => mergeSettings([own, version]))
     );
     const described = agentFiles(all, place);
     // A model's name is "provider/model", so it also chooses the provider.
-    const model: string | undefined = place.model ?? merged(described).model ??
+    const model: string | undefined = place.model ?? mergeSettings(described).model ??
       all.agent?.[all.default_agent ?? "build"]?.model ?? all.model;
     const provider = model?.split("/")[0];
     const { options } = own.provider?.[provider ?? ""] ?? {};
@@ -269,12 +272,12 @@ const DRAFTER: Drafter = {
     let loginCheck: Promise<void> | undefined;
     return {
       billing: provider
-        ? `your account with the provider ${provider}${atHost(options?.baseURL)}`
+        ? `your account with the provider ${provider}${atHostText(options?.baseURL)}`
         : "the provider that OpenCode has used last",
       isRouting: (name) =>
         ROUTING.test(name) || key.test(name) || CLOUD_VARIABLES[provider ?? ""]?.test(name) ||
         JSON.stringify(provider ? options ?? {} : own.provider ?? {}).includes(`{env:${name}}`),
-      forbids: forbidding(
+      forbids: combineRules(
         place,
         [own, all, ...versions].map(({ permission, agent, default_agent = "build" }) =>
           readRule([
@@ -293,10 +296,10 @@ const DRAFTER: Drafter = {
       },
     };
   },
-  understand({ stdout }) {
+  parseOutput({ stdout }) {
     const events = jsonValuesIn(stdout);
     const steps = events.filter(({ type }) => type === "step_finish").map(({ part }) => part);
-    const sum = (figure: (step: Loose) => number): number | undefined =>
+    const sum = (figure: (step: UncheckedJson) => number): number | undefined =>
       numberOrNothing(steps.reduce((total, step) => total + figure(step), 0)) || undefined;
     // OpenCode reports a cost of 0 for a model whose prices it does not know, so 0 counts as not
     // reported.

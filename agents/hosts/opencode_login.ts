@@ -4,15 +4,18 @@
 import { randomHex } from "../../core/atomic.ts";
 import { failure } from "../../core/errors.ts";
 import { lastWords } from "../../core/words.ts";
-import type { AgentRun, Loose } from "./drafter.ts";
+import type { AgentRun, UncheckedJson } from "./drafter.ts";
 
 // The repository's own settings and plugins stay out of these questions.
 const ENV = { OPENCODE_DISABLE_PROJECT_CONFIG: "1" };
 
 /** OpenCode's ways to log in, by provider. Only its server reports them. */
-async function loginMethods({ program, ask }: AgentRun, ...flags: string[]): Promise<Loose> {
+async function loginMethods(
+  { program, ask }: AgentRun,
+  ...flags: string[]
+): Promise<UncheckedJson> {
   const password = randomHex(32);
-  let methods: Loose;
+  let methods: UncheckedJson;
   const { stderr } = await ask([program, "serve", "--hostname=127.0.0.1", "--port=0", ...flags], {
     env: { ...ENV, OPENCODE_SERVER_USERNAME: "coord", OPENCODE_SERVER_PASSWORD: password },
     async isDone(stdout) {

@@ -120,7 +120,7 @@ export function hasShellEngine(settings: HookSettings): boolean {
  * Why the host would not run an entry properly, as words that follow "The hooks". Undefined if it
  * would.
  */
-export function flawOf(host: Host, entry: HookEntry): string | undefined {
+export function entryFlaw(host: Host, entry: HookEntry): string | undefined {
   const { event, type, matcher, timeout = Infinity } = entry;
   const wanted = host.events.find((one) =>
     one.event === event && one.hook === purposeOf(entry).hook
@@ -148,7 +148,7 @@ export function setEntries(
   const pathTo = ({ event, place: [i, j] }: HookEntry): JsonPath => ["hooks", event, i, "hooks", j];
   const entries = ownEntries(settings());
   const kept = wanted.map(({ event }) =>
-    entries.find((entry) => entry.event === event && !flawOf(host, entry))
+    entries.find((entry) => entry.event === event && !entryFlaw(host, entry))
   );
   for (const [i, { event, matcher, command }] of wanted.entries()) {
     const entry = kept[i];

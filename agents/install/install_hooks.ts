@@ -58,7 +58,7 @@ export interface HooksChange {
 }
 
 /** A host's files as they were before the change. */
-interface Opened {
+interface OpenedHost {
   files: HostFiles;
   host: Host;
   settings: HookSettings;
@@ -70,7 +70,7 @@ type Hook = HostEvent & { command: string };
 
 function open(
   { account, host, file = hooksFileOf(host ?? CLAUDE, account) }: HooksRequest,
-): Opened {
+): OpenedHost {
   const files = new HostFiles(file, account);
   const settings = readHookSettings(host ?? CLAUDE, file, files.text(file));
   host ??= ownEntries(settings).map((entry) => HOSTS[purposeOf(entry).host ?? ""]).find(Boolean) ??
@@ -86,7 +86,7 @@ function open(
 
 /** Sets coord's hooks and permissions. Given neither, it removes them. */
 function change(
-  { files, host, settings, servers }: Opened,
+  { files, host, settings, servers }: OpenedHost,
   hooks: Hook[],
   allowance?: Allowance,
 ): HooksChange {
@@ -112,7 +112,7 @@ function change(
   return { file, text: files.text(file), changes, host, serversFile: servers?.file, warnings };
 }
 
-function wantedHooks({ files, host, settings }: Opened, request: InstallHooksRequest): Hook[] {
+function wantedHooks({ files, host, settings }: OpenedHost, request: InstallHooksRequest): Hook[] {
   const omitsMail = hasShellEngine(settings) || files.receipt.summaryOnly === true;
   return host.events.map((event) => {
     const args = hookArguments(event.hook, { ...request, host, summaryOnly: omitsMail });
@@ -134,7 +134,7 @@ function wantedAllowance(
 }
 
 /** Whether the installed rules, including the person's own, let the agent send without asking. */
-function rulesAllowSending({ files, host }: Opened): boolean {
+function rulesAllowSending({ files, host }: OpenedHost): boolean {
   const rules = host.rules && !host.allowsByDefault
     ? files.text(`${parentOf(files.hooksFile)}/${host.rules.file}`)
     : "";

@@ -1,6 +1,6 @@
 import { parse as parseForPatch, patch } from "@decimalturn/toml-patch";
 import { parse } from "smol-toml";
-import type { Loose } from "../hosts/drafter.ts";
+import type { UncheckedJson } from "../hosts/drafter.ts";
 import { type JsonPath, type TextEditor, valueAt } from "./json_text.ts";
 
 // The edits of json_text.ts, for TOML. These too preserve formatting and comments.
@@ -9,7 +9,7 @@ export function parseTomlText(text: string): unknown {
   return parse(text, { integersAsBigInt: "asNeeded" });
 }
 
-function edited(text: string, path: JsonPath, change: (container: Loose) => void): string {
+function edited(text: string, path: JsonPath, change: (container: UncheckedJson) => void): string {
   const settings = parseForPatch(text);
   change(valueAt(settings, path));
   const result = patch(text, settings, {

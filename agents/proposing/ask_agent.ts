@@ -142,7 +142,7 @@ async function runAgent(agent: Agent, options: AskOptions): Promise<string> {
   const output = await run({ input: prompt, ...launch });
   const { code, stdout, stderr, stoppedBy } = output;
   // A client that prints nothing until it ends may have spent money before it was stopped.
-  const { answer, error, usd, tokens, hasReceived = stoppedBy !== undefined } = drafter.understand(
+  const { answer, error, usd, tokens, hasReceived = stoppedBy !== undefined } = drafter.parseOutput(
     output,
   );
   const hasReachedModel = Boolean(usd || tokens || answer || hasReceived);

@@ -4,7 +4,7 @@ import { known, type Measured, unknown } from "../../core/measured.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
 import { actingIn } from "../../mail/who/actor.ts";
 import { gitDirAt, isBare, worktreesOf } from "../../mailbox/git.ts";
-import { hasCheckout } from "../../mailbox/kinds.ts";
+import { isRepositoryMailbox } from "../../mailbox/kinds.ts";
 import { goneRemedy, whereIs } from "../../mailbox/presence.ts";
 import { readNames } from "../../mailbox/root.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -24,7 +24,7 @@ export function checkoutOf(
   mailbox: string,
   home: string,
 ): Measured<string> {
-  if (!hasCheckout(mailbox)) {
+  if (!isRepositoryMailbox(mailbox)) {
     return unknown("only you can answer it", `see "coord triage"`);
   }
   const { root, state } = workspace;

@@ -41,7 +41,7 @@ function ownCommand([word, ...args]: string[], { env }: Account): Runner {
         forbids: () => false,
         launch: ({ program }) => ({ command: [program, ...args] }),
       }),
-      understand: ({ code, stdout }) => code === 0 ? { answer: stdout } : {},
+      parseOutput: ({ code, stdout }) => code === 0 ? { answer: stdout } : {},
     },
   };
 }

@@ -4,11 +4,11 @@ import { messageId } from "../../mailbox/id.ts";
 import type { Message } from "../../mailbox/message.ts";
 import { openState } from "../../workspace/state/open_state.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Errand } from "./plan.ts";
+import type { PlannedRun } from "./plan.ts";
 import { type Attempt, proposeOne, type ProposeOptions } from "./propose.ts";
 import { SharedSnapshot } from "./snapshot.ts";
 
-export const USUAL_JOBS = 4;
+export const DEFAULT_JOBS = 4;
 
 export interface DraftingOptions {
   jobs?: number;
@@ -17,7 +17,7 @@ export interface DraftingOptions {
   onEnd(attempt: Attempt): void;
 }
 
-interface Job extends Errand {
+interface Job extends PlannedRun {
   snapshot: SharedSnapshot;
   hasBegun?: boolean;
   /**
@@ -38,7 +38,7 @@ export class Drafting {
   readonly #limit: LimitFunction;
 
   constructor(readonly workspace: Workspace, readonly options: DraftingOptions) {
-    this.#limit = pLimit(options.jobs ?? USUAL_JOBS);
+    this.#limit = pLimit(options.jobs ?? DEFAULT_JOBS);
   }
 
   get isStopped(): boolean {
@@ -49,16 +49,19 @@ export class Drafting {
    * Queues some runs, and resolves when all have ended. It throws at once if the state folder
    * cannot be opened, so that no run is paid for in vain.
    */
-  run(errands: Errand[], options: Omit<ProposeOptions, "signal" | "snapshot">): Promise<Attempt[]> {
+  run(
+    runs: PlannedRun[],
+    options: Omit<ProposeOptions, "signal" | "snapshot">,
+  ): Promise<Attempt[]> {
     openState(this.workspace.state, this.workspace.root);
     const snapshots = new Map<string, SharedSnapshot>();
-    const jobs = errands.map((errand): Job => {
-      const source = orNull(errand.source);
+    const jobs = runs.map((planned): Job => {
+      const source = orNull(planned.source);
       const key = `${source?.git.top} ${source?.commit}`;
       const snapshot = snapshots.get(key) ?? new SharedSnapshot();
       snapshots.set(key, snapshot);
       if (source) snapshot.join(source);
-      return { ...errand, snapshot };
+      return { ...planned, snapshot };
     });
     for (const job of jobs) {
       this.busy.set(messageId(job.question), job);

@@ -9,7 +9,7 @@ import { openState } from "../../workspace/state/open_state.ts";
 import { areStrings, readRecord, writeRecord } from "../../workspace/state/record.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { picked } from "../hosts/drafter.ts";
+import { pickKeys } from "../hosts/drafter.ts";
 import { checkVersion } from "./ask_agent.ts";
 import { folderCheckOf, saveFolderCheck } from "./checked_folders.ts";
 import { checkoutOf } from "./checkout.ts";
@@ -86,7 +86,7 @@ export async function checkJobShell(
   settings: Settings,
   shell: Account,
 ): Promise<JobShell & { bills: string[] }> {
-  const env = picked(shell.env, CARRIED);
+  const env = pickKeys(shell.env, CARRIED);
   const account = { ...shell, env: { ...env, HOME: shell.home } };
   const agent = confinedAgent(settings, account);
   const signal = AbortSignal.timeout(agent.timeout);

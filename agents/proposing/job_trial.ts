@@ -8,7 +8,7 @@ import { whereIs } from "../../mailbox/presence.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import type { Settings } from "../../workspace/settings/settings.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Setup } from "../hosts/drafter.ts";
+import type { ClientSetup } from "../hosts/drafter.ts";
 import { chooseAgent } from "./choose_agent.ts";
 import { jobAccount } from "./job_shell.ts";
 import { runGroup } from "./process_group.ts";
@@ -24,7 +24,7 @@ export async function tryDrafting(
   const account = jobAccount(workspace.state, settings, own);
   const agent = chooseAgent(settings, account);
   const obstacles: string[] = [];
-  let login: Setup["login"];
+  let login: ClientSetup["login"];
   for (const mailbox of listMailboxes(workspace.root)) {
     const { path, presence } = whereIs(workspace, mailbox) ?? {};
     if (presence !== "present") continue;

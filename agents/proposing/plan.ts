@@ -24,13 +24,18 @@ import type { Threads } from "../../questions/threads.ts";
 import { inOrderOfUrgency } from "../../questions/urgency.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
-import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import {
+  type ProgressOptions,
+  scanOptionsOf,
+  warnOfGaps,
+  type Workspace,
+} from "../../workspace/workspace.ts";
 import { type Agent, chooseAgent } from "./choose_agent.ts";
 import { type Source, sourceOf, type SourceRequest } from "./source.ts";
 
 const USUAL_LIMIT = 20;
 
-export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
+export interface PlanRequest extends ProgressOptions, Omit<SourceRequest, "agent"> {
   /**
    * The ids of the questions to draft. If there are none, the most urgent questions without a draft
    * are chosen.
@@ -46,7 +51,7 @@ export interface PlanRequest extends Watched, Omit<SourceRequest, "agent"> {
 }
 
 /** One question to put to an agent, and the code that the agent will read. */
-export interface Errand {
+export interface PlannedRun {
   question: Message;
   source: Measured<Source>;
   /** The draft or verdict that the question had when this run was planned. */
@@ -56,7 +61,7 @@ export interface Errand {
 export interface ProposalPlan {
   /** Undefined if no run is planned. */
   agent?: Agent;
-  errands: Errand[];
+  runs: PlannedRun[];
   /** The number of questions that were left out, for each reason. */
   passedOver: Map<string, number>;
 }
@@ -65,7 +70,7 @@ export interface ProposalPlan {
 async function reasonToPass(
   workspace: Workspace,
   threads: Threads,
-  { question, earlier, holder }: Omit<Errand, "source"> & { holder: Mailbox },
+  { question, earlier, holder }: Omit<PlannedRun, "source"> & { holder: Mailbox },
   check: (file: AgentDraftFile) => DraftChecks,
   findSource: () => Promise<Measured<Source>>,
 ): Promise<string | undefined> {
@@ -116,10 +121,10 @@ function namedQuestions(
 function scannedMailboxes(
   workspace: Workspace,
   actor: Actor | undefined,
-  watched: Watched,
+  watched: ProgressOptions,
 ): Map<string, Mailbox> {
   const own = actor && identify(workspace, actor).mailbox;
-  const { mailboxes, skipped } = scan(workspace.root, walkOf(workspace, watched));
+  const { mailboxes, skipped } = scan(workspace.root, scanOptionsOf(workspace, watched));
   warnOfGaps(workspace, skipped.filter(({ unreadable }) => unreadable));
   return new Map(
     mailboxes.filter(({ name }) => (own ?? name) === name).map((one) => [one.name, one]),
@@ -148,7 +153,7 @@ export async function planProposals(
   const { threads } = readAround(root, isNamed ? [] : owed, circumstancesOf(workspace));
   const { limit = isNamed ? Infinity : USUAL_LIMIT } = request;
 
-  const plan: ProposalPlan = { errands: [], passedOver: new Map() };
+  const plan: ProposalPlan = { runs: [], passedOver: new Map() };
   let agent: Agent | undefined;
   const findSource = async (mailbox: string): Promise<Measured<Source>> => {
     agent ??= chooseAgent(loadSettings(workspace), account, request);
@@ -180,7 +185,7 @@ export async function planProposals(
     }
     const source = await findSource(mailbox);
     plan.agent = agent;
-    plan.errands.push({ question, earlier, source });
+    plan.runs.push({ question, earlier, source });
     // A run that cannot start costs nothing, so it does not count towards the limit.
     if (source.known) paid++;
   }

@@ -33,7 +33,7 @@ import { askAgent, type AskOptions, CommonFailure, commonFailure } from "./ask_a
 import { saveFolderCheck } from "./checked_folders.ts";
 import type { Agent } from "./choose_agent.ts";
 import { guidesText } from "./guides.ts";
-import type { Errand } from "./plan.ts";
+import type { PlannedRun } from "./plan.ts";
 import { draftingPrompt, secondReaderPrompt } from "./prompt.ts";
 import type { SharedSnapshot, Snapshot } from "./snapshot.ts";
 import { sourceNotes } from "./source.ts";
@@ -143,19 +143,19 @@ async function readAgain(
 
 async function draftAnswer(
   workspace: Workspace,
-  errand: Errand,
+  planned: PlannedRun,
   options: ProposeOptions,
   spent: Partial<Result>,
 ): Promise<Result> {
   const { root, state } = workspace;
   const { agent, hint, signal } = options;
-  const id = messageId(errand.question);
-  if (!errand.source.known) throw failure(errand.source.reason, errand.source.remedy ?? "");
-  const source = errand.source.value;
+  const id = messageId(planned.question);
+  if (!planned.source.known) throw failure(planned.source.reason, planned.source.remedy ?? "");
+  const source = planned.source.value;
 
-  const mail = readAround(root, [errand.question], circumstancesOf(workspace));
+  const mail = readAround(root, [planned.question], circumstancesOf(workspace));
   const { threads } = mail;
-  const status = threads.statusOf(errand.question);
+  const status = threads.statusOf(planned.question);
   const { message: question, thread } = status;
   if (!thread || !isOwed(thread)) {
     return { outcome: "skipped", reason: `it was handled meanwhile${endingClause(status)}` };
@@ -164,7 +164,7 @@ async function draftAnswer(
   using lock = lockQuestion(root, question);
   if (lock === undefined) return { outcome: "skipped", reason: "another run is drafting it" };
   const latest = proposalFor(state, id);
-  if (latest && latest.id !== errand.earlier?.id) {
+  if (latest && latest.id !== planned.earlier?.id) {
     return { outcome: "skipped", reason: "another run has seen to it" };
   }
 
@@ -185,16 +185,16 @@ async function draftAnswer(
     name !== question.mailbox && !isSender(workspace, name, question, threads.names) &&
     exists(`${root}/${name}/.origin`) && !readRetirement(root, name)
   ).map((name) => ({ name, about: readAbout(root, name) }));
-  const briefed = { folder, snapshot, guides, question, threads, others, hint, earlier: latest };
+  const input = { folder, snapshot, guides, question, threads, others, hint, earlier: latest };
   const run: AskOptions = {
     ...{ top, folder, signal, source },
-    prompt: draftingPrompt(root, briefed),
+    prompt: draftingPrompt(root, input),
     budget: agent.budget,
     onSpent: (cost) => addCost(spent, cost),
   };
   const body = await askAgent(agent, run);
   const secondReading = agent.hasSecondReader
-    ? await readAgain(agent, { ...run, prompt: secondReaderPrompt(root, briefed, body) }, spent)
+    ? await readAgain(agent, { ...run, prompt: secondReaderPrompt(root, input, body) }, spent)
     : undefined;
   const draft = randomHex(HASH_DIGITS);
   const notes = {
@@ -223,14 +223,14 @@ async function draftAnswer(
 /** Has an agent draft one answer. It never throws, and it sends nothing. */
 export async function proposeOne(
   workspace: Workspace,
-  errand: Errand,
+  planned: PlannedRun,
   options: ProposeOptions,
 ): Promise<Attempt> {
-  const { question } = errand;
+  const { question } = planned;
   const spent: Partial<Result> = {};
   try {
     refuseAgents(workspace, "propose");
-    return { ...await draftAnswer(workspace, errand, options, spent), ...spent, question };
+    return { ...await draftAnswer(workspace, planned, options, spent), ...spent, question };
   } catch (thrown) {
     if (thrown === options.signal.reason) return { ...spent, question, outcome: "interrupted" };
     const reason = asCoordError(thrown).message;

@@ -55,7 +55,7 @@ async function draftWithin(
   const today = runsAfter(ledger, clock() - DAY + LONGEST_WAIT);
   const limit = proposeDaily - today.length;
   if (limit <= 0) return ledger.obstacles;
-  const { agent, errands } = await planProposals(workspace, undefined, {
+  const { agent, runs } = await planProposals(workspace, undefined, {
     references: [],
     account,
     limit,
@@ -96,8 +96,8 @@ async function draftWithin(
       if (settingsOrDefaults(workspace.settings).proposeDaily < proposeDaily) drafting.stop();
     },
   });
-  if (agent) await drafting.run(errands.filter(({ source }) => source.known), { agent });
-  const unstarted = errands.flatMap(({ source }) =>
+  if (agent) await drafting.run(runs.filter(({ source }) => source.known), { agent });
+  const unstarted = runs.flatMap(({ source }) =>
     source.known ? [] : [sentenceOf({ problem: source.reason, remedy: source.remedy ?? "" })]
   );
   return [...unreached, ...unstarted];

@@ -12,7 +12,7 @@ import { commitTime, type Git, gitAround } from "../../workspace/git/command.ts"
 import { headOf } from "../../workspace/git/head.ts";
 import { readBranches } from "../../workspace/state/branches.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Setup } from "../hosts/drafter.ts";
+import type { ClientSetup } from "../hosts/drafter.ts";
 import { type FolderCheck, folderCheckOf, requireCheckedFolder } from "./checked_folders.ts";
 import { checkoutOf } from "./checkout.ts";
 import type { Agent } from "./choose_agent.ts";
@@ -32,7 +32,7 @@ export interface Source extends ChosenCommit {
   account: Account;
   /** What asking for that environment has found out, for the scheduled job. */
   folderCheck?: FolderCheck;
-  setup: Setup;
+  setup: ClientSetup;
 }
 
 export interface SourceRequest {

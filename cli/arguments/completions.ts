@@ -1,11 +1,11 @@
 import { isInert } from "../../core/escape.ts";
-import { chosen } from "../../core/nearest.ts";
+import { chooseByName } from "../../core/nearest.ts";
 import { shortened } from "../../core/words.ts";
 import { listStaged } from "../../drafts/acknowledgements/staging.ts";
 import { agentDraftFiles } from "../../drafts/written/examine.ts";
 import { ALL_FOLDERS, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { andPerson, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
+import { HUMAN_ADDRESS, withPersonsMailbox } from "../../mailbox/kinds.ts";
 import type { Folder } from "../../mailbox/message.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { KEYS } from "../../workspace/settings/settings.ts";
@@ -29,7 +29,7 @@ function messagesIn(workspace: Workspace, folders: Folder[], prefix: string): Of
   let room = MOST_OFFERED;
   const { messages } = readHistory(workspace.root, {
     now: workspace.clock(),
-    mailboxes: andPerson(listMailboxes(workspace.root)),
+    mailboxes: withPersonsMailbox(listMailboxes(workspace.root)),
     folders,
     wanted: (address) => room > 0 && messageId(address).startsWith(prefix) && room-- > 0,
   });
@@ -117,7 +117,7 @@ export function completionsOf(call: Call): Offers {
     word.match(/^(--[\w-]+)=(.*)/s)?.slice(1) ?? word
   ).filter((word) => word !== "" && word !== "=");
   const ofKind = (kind: string | undefined, places: Call["values"]): Offers =>
-    kind ? chosen(kind, KINDS, "kind")(workspaceOf({ ...call, values: places }), prefix) : [];
+    kind ? chooseByName(kind, KINDS, "kind")(workspaceOf({ ...call, values: places }), prefix) : [];
   return (kind === "line" ? offersAfter(typed, prefix, ofKind) : ofKind(kind, call.values))
     .filter(([word]) => word.startsWith(prefix) && isInert(word))
     .map(([word, hint]) => [lead + word, hint]);

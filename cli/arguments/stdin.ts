@@ -4,7 +4,7 @@ import { readAll, readLines } from "../../core/streams.ts";
 import { type Body, bodyTooLarge } from "../../mail/send/letter.ts";
 import { MAX_BODY_BYTES } from "../../mailbox/message.ts";
 import { typedPath } from "../environment.ts";
-import { printAside } from "../terminal/output.ts";
+import { printToStderr } from "../terminal/output.ts";
 import { pauseProgress } from "../terminal/progress.ts";
 import type { Call } from "./call.ts";
 import { atMostOne } from "./values.ts";
@@ -26,12 +26,12 @@ async function readBodyFrom(source: Parameters<typeof readAll>[0]): Promise<stri
 
 async function bodyOnStdin(): Promise<string> {
   if (Deno.stdin.isTerminal()) {
-    printAside(["Type the message, and end it with Ctrl-D:"]);
+    printToStderr(["Type the message, and end it with Ctrl-D:"]);
     return await readBodyFrom(Deno.stdin);
   }
   const late = AbortSignal.timeout(PATIENCE_MS);
   late.onabort = () =>
-    printAside(["coord: waiting for the body on stdin; close it, or give --message TEXT"]);
+    printToStderr(["coord: waiting for the body on stdin; close it, or give --message TEXT"]);
   return await readBodyFrom(Deno.stdin).finally(() => late.onabort = null);
 }
 
@@ -58,6 +58,6 @@ export function bodyOf(call: Call): Body {
 /** A line from stdin, for a value that should stay out of the shell's history. */
 export async function pastedLine(what: string): Promise<string> {
   using _paused = pauseProgress();
-  if (Deno.stdin.isTerminal()) printAside([`Paste ${what}, and press Enter:`]);
+  if (Deno.stdin.isTerminal()) printToStderr([`Paste ${what}, and press Enter:`]);
   return (await readLines(Deno.stdin.readable, { unfinished: true }).next()).value ?? "";
 }

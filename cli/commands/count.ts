@@ -3,17 +3,17 @@ import { inert } from "../../core/escape.ts";
 import { count } from "../../count/count.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { rootPlace } from "../places.ts";
-import { complain, print, printAside, printJson } from "../terminal/output.ts";
+import { print, printComplaint, printJson, printToStderr } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 
 export function run(call: Call): Exit {
   // A stray argument is only a warning, in the exact words of the shell engine's coord-count.sh.
   // Hooks run this command, and it must not fail an agent's start.
-  printAside(
+  printToStderr(
     call.strays.map((stray) => `coord-count: unknown argument: ${inert(stray)} (ignored)`),
   );
   if (call.unfinished) {
-    printAside([`coord-count: ${call.unfinished} requires a value`]);
+    printToStderr([`coord-count: ${call.unfinished} requires a value`]);
     return EXIT.usage;
   }
   const root = rootPlace(call).path;
@@ -28,7 +28,7 @@ export function run(call: Call): Exit {
     // coord-count.sh says nothing about a broken symbolic link to a message, and programs may rely
     // on that.
     if (path.endsWith(".md") && dead_link && !Deno.stderr.isTerminal()) continue;
-    complain({ problem: `${path}: ${reason} (not counted, not zero)`, remedy });
+    printComplaint({ problem: `${path}: ${reason} (not counted, not zero)`, remedy });
   }
   if (call.switches.json) return printJson({ version: 1, root, ...result });
   print(

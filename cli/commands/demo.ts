@@ -9,7 +9,7 @@ import { thisProgram } from "../machine.ts";
 import { boundedScreen, print } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 import { threadLines } from "../views/message_view.ts";
-import { writtenLines } from "../views/written_view.ts";
+import { agentDraftLines } from "../views/agent_draft_view.ts";
 
 const TO_TRY = ["triage", "review", "drafts", "search port", "board", "stats"];
 
@@ -45,7 +45,7 @@ export async function run(): Promise<void> {
     "",
   ]);
   say(`Two answers as "coord propose" leaves them. These are samples; no agent was run:`, "bold");
-  for (const draft of drafts) print([...writtenLines(`${folder}/mail`, draft, { screen }), ""]);
+  for (const draft of drafts) print([...agentDraftLines(`${folder}/mail`, draft, { screen }), ""]);
   say("That was a real sweep of sample mail. The demo has a coord of its own; try:");
   print(TO_TRY.map((words) => `  ${paint(screen, "cyan", inert(`${style.program} ${words}`))}`));
   say(`Nothing outside ${folder} was touched. Remove it when you are done.`);

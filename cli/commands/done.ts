@@ -11,7 +11,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { atMostOne, durationFlag, exactlyOne } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
-import { actorFor, attended } from "../terminal/attended.ts";
+import { actorFor, withConfirmation } from "../terminal/confirmation.ts";
 import { stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { progress } from "../terminal/progress.ts";
@@ -106,7 +106,10 @@ export async function run(call: Call): Promise<number> {
     },
   };
   const { actor } = actorFor(call, workspace, call.operands);
-  const closed = await attended(workspace, (workspace) => closeMail(workspace, actor, request));
+  const closed = await withConfirmation(
+    workspace,
+    (workspace) => closeMail(workspace, actor, request),
+  );
   if (!isDeclined) return reportClosed(closed);
   say("Nothing was archived.");
   return EXIT.failed;

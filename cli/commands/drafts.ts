@@ -29,7 +29,7 @@ import { printMail, reportAct, say, suggest } from "../terminal/say.ts";
 import { draftBatchLines, draftLines, draftTable, NO_DRAFTS } from "../views/draft_view.ts";
 import { exchangeLines } from "../views/exchange_view.ts";
 import { verdictCodeLines, verdictLines } from "../views/verdict_view.ts";
-import { doubtAbout, writtenJson, writtenLines } from "../views/written_view.ts";
+import { agentDraftJson, agentDraftLines, doubtAbout } from "../views/agent_draft_view.ts";
 
 function acknowledgementJson(state: string, draft: StagedAcknowledgement): Record<string, unknown> {
   const { id, from, to, action, message, original, status, reason } = draft;
@@ -55,7 +55,7 @@ export function list(call: Call): void {
     return printJson(
       drafts.map((draft) =>
         isAgentDraft(draft)
-          ? writtenJson(draft, isHidden(draft))
+          ? agentDraftJson(draft, isHidden(draft))
           : acknowledgementJson(workspace.state, draft)
       ),
     );
@@ -121,7 +121,7 @@ export function show(call: Call): void {
   // An agent is not shown the cited lines. Otherwise it could read another repository's files by
   // citing them in a held message.
   const code = workspace.agentMarker ? unknown("only a person is shown that") : draft.code;
-  printMail(writtenLines(root, { ...draft, code }, { screen }));
+  printMail(agentDraftLines(root, { ...draft, code }, { screen }));
 }
 
 const OUTLOOK = {
@@ -181,9 +181,9 @@ async function offerAcknowledgements(
     ready.length === drafts.length;
 }
 
-async function offerWritten(workspace: Workspace, draft: DraftWithEvidence): Promise<boolean> {
+async function offerAgentDraft(workspace: Workspace, draft: DraftWithEvidence): Promise<boolean> {
   const more = `coord drafts show ${draft.id}`;
-  print(writtenLines(workspace.root, draft, { screen: stdoutScreen(), more }));
+  print(agentDraftLines(workspace.root, draft, { screen: stdoutScreen(), more }));
   const doubt = doubtAbout(draft)?.replace(/^\w/, (first) => first.toLowerCase());
   const question = doubt ? `Send it, though ${doubt}?` : "Send it?";
   return draft.status !== "stale" && await releaseIfWanted(workspace, question, [draft]);
@@ -220,7 +220,7 @@ async function releaseDrafts(call: Call): Promise<Exit> {
   for (const [i, draft] of all ? [] : written.entries()) {
     // Each draft is read again, since sending the previous one may have changed its thread.
     const now = i === 0 ? draft : waitingAgentDrafts(workspace).find(({ id }) => id === draft.id);
-    outcomes.push(await offerWritten(workspace, now ?? draft));
+    outcomes.push(await offerAgentDraft(workspace, now ?? draft));
   }
   return outcomes.every(Boolean) ? EXIT.ok : EXIT.failed;
 }

@@ -21,7 +21,7 @@ import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { childEnvironment } from "../environment.ts";
 import { actorOf, givenActor, workspaceOf } from "../from_call.ts";
-import { attended } from "../terminal/attended.ts";
+import { withConfirmation } from "../terminal/confirmation.ts";
 import { stdoutScreen } from "../terminal/output.ts";
 import { printMail, reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
@@ -38,7 +38,7 @@ export async function runApprove(call: Call): Promise<void> {
         : "It was not approved",
     );
   }
-  const question = await attended(
+  const question = await withConfirmation(
     workspace,
     (workspace) => approve(workspace, actor, { reference, note }),
   );
@@ -57,7 +57,7 @@ export async function runForward(call: Call): Promise<void> {
   refuseAgents(workspace, "forward");
   const found = findingsOn(workspace, resolveMessage(workspace, reference, actor));
   const request = { reference, to, note, findings: findingsToPass(found) };
-  const { original, copy, wasDelivered } = await attended(
+  const { original, copy, wasDelivered } = await withConfirmation(
     workspace,
     (workspace) => forward(workspace, actor, request),
     found,

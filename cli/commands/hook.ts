@@ -9,7 +9,7 @@ import { copyUndoSteps, hostUndoStep } from "../../setup/undo.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { hooksRequestsOf, installRequestOf } from "../arguments/install_requests.ts";
 import { thisAccount } from "../machine.ts";
-import { complain, printAside, write } from "../terminal/output.ts";
+import { printComplaint, printToStderr, write } from "../terminal/output.ts";
 import { takeSteps } from "../terminal/take_steps.ts";
 
 /**
@@ -17,11 +17,11 @@ import { takeSteps } from "../terminal/take_steps.ts";
  * or parsed.
  */
 function preview({ file, text, changes, warnings }: HooksChange): void {
-  for (const warning of warnings) complain(warning);
+  for (const warning of warnings) printComplaint(warning);
   for (const [path, other] of changes.filter(([path]) => path !== file)) {
-    printAside([`${inert(path)} would ${other === undefined ? "be removed" : "change"} too.`]);
+    printToStderr([`${inert(path)} would ${other === undefined ? "be removed" : "change"} too.`]);
   }
-  printAside([`Nothing was written (--check). ${inert(file)} would hold:`]);
+  printToStderr([`Nothing was written (--check). ${inert(file)} would hold:`]);
   write(text);
 }
 

@@ -4,7 +4,7 @@ import type { Call } from "../arguments/call.ts";
 import { loadLate } from "../load_late.ts";
 import { PLACES } from "../places.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
-import { complain } from "../terminal/output.ts";
+import { printComplaint } from "../terminal/output.ts";
 
 /**
  * The hook that tells a running session of new mail. It always exits 0, since a fault in the mail
@@ -26,6 +26,6 @@ export async function run(call: Call): Promise<void> {
     const { printNews } = await loadLate<typeof import("../late/news.ts")>("late/news");
     await printNews(call, input, event);
   } catch (thrown) {
-    complain(asCoordError(thrown));
+    printComplaint(asCoordError(thrown));
   }
 }

@@ -5,7 +5,7 @@ import { typedPath, variable, variables } from "../environment.ts";
 import { loadLate } from "../load_late.ts";
 import { statesFolder } from "../places.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
-import { complain, write } from "../terminal/output.ts";
+import { printComplaint, write } from "../terminal/output.ts";
 
 /**
  * The state folders that an agent may not write to. The parent of all default state folders is
@@ -37,6 +37,6 @@ export async function run(call: Call): Promise<void> {
     const late = await loadLate<typeof import("../late/record_attempt.ts")>("late/record_attempt");
     late.recordAttempt(call, input.cwd, denied);
   } catch (thrown) {
-    complain(asCoordError(thrown));
+    printComplaint(asCoordError(thrown));
   }
 }

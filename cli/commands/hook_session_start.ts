@@ -9,7 +9,7 @@ import { childEnvironment } from "../environment.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
 import { agentCommandOf } from "../machine.ts";
 import { readHookInput } from "../terminal/hook_input.ts";
-import { complain, write } from "../terminal/output.ts";
+import { printComplaint, write } from "../terminal/output.ts";
 
 /**
  * The hook that briefs a new session. It always exits 0, since a fault in the mail must not fail an
@@ -39,6 +39,6 @@ export async function run(call: Call): Promise<void> {
       await notifyOfPersonsMail(workspace, childEnvironment(), true);
     }
   } catch (thrown) {
-    complain(asCoordError(thrown));
+    printComplaint(asCoordError(thrown));
   }
 }

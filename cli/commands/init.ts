@@ -11,7 +11,7 @@ import { refuseOthersMailbox } from "../../mail/who/identify.ts";
 import type { Repository } from "../../mailbox/repository.ts";
 import { hasOrigin } from "../../mailbox/root.ts";
 import { setAbout } from "../../mailbox/write/origin.ts";
-import { mendingOf } from "../../sweeper/digest/notes.ts";
+import { retireCommandFor } from "../../sweeper/digest/notes.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call, Exit } from "../arguments/call.ts";
@@ -62,7 +62,7 @@ async function nameOne(
     if (named.joinsHold) say(`Its mail is still held: hold now lists ${named.name} too.`);
     if (named.former === undefined) return;
     say(`It was ${named.former}, which no repository has now.`);
-    suggest(mendingOf({ mailbox: named.former, likely: named.name }, styleOf(call).program));
+    suggest(retireCommandFor({ mailbox: named.former, likely: named.name }, styleOf(call).program));
   });
   await describe(call, workspace, named, about);
 }

@@ -5,7 +5,7 @@ import { retire } from "../../mail/mailboxes/retire.ts";
 import { shortPath } from "../../sweeper/digest/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
-import { print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
+import { print, printJson, printToStderr, stdoutScreen } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines, printMail, reportAct, say } from "../terminal/say.ts";
 import { messageTable } from "../views/message_view.ts";
@@ -16,7 +16,7 @@ export function list(call: Call): Exit {
   const style = styleOf(call);
   if (call.switches.json) printJson(entries);
   else if (entries.length === 0) {
-    printAside([`There is no mailbox. "coord init" in a repository makes one.`]);
+    printToStderr([`There is no mailbox. "coord init" in a repository makes one.`]);
   } else {
     const hasAbout = entries.some(({ about }) => about);
     (hasAbout ? printMail : print)(listLines(

@@ -12,8 +12,8 @@ import { bodyOf } from "../arguments/stdin.ts";
 import { dueFlag } from "../arguments/times.ts";
 import { atMostOne, exactlyOne } from "../arguments/values.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
-import { attended } from "../terminal/attended.ts";
-import { printAside, printJson, stdoutScreen } from "../terminal/output.ts";
+import { withConfirmation } from "../terminal/confirmation.ts";
+import { printJson, printToStderr, stdoutScreen } from "../terminal/output.ts";
 import { printMail, printMessages, reportAct, reportDelivery, say } from "../terminal/say.ts";
 
 export async function send(call: Call): Promise<void> {
@@ -31,8 +31,8 @@ export async function send(call: Call): Promise<void> {
     body: bodyOf(call),
     kind: "order" as const,
   };
-  await attended(workspace, (workspace) => sendToAll(workspace, actorOf(call), request));
-  if (due !== undefined) printAside([`coord: due ${dayAndTime(due)}`]);
+  await withConfirmation(workspace, (workspace) => sendToAll(workspace, actorOf(call), request));
+  if (due !== undefined) printToStderr([`coord: due ${dayAndTime(due)}`]);
 }
 
 export function list(call: Call): void {
@@ -83,13 +83,13 @@ export async function claim(call: Call): Promise<void> {
 
 export async function done(call: Call): Promise<void> {
   const tell = call.values.message === undefined ? undefined : await textOfBody(bodyOf(call));
-  const order = await attended(
+  const order = await withConfirmation(
     workspaceOf(call),
     (workspace) =>
       advanceOrder(workspace, actorOf(call), { reference: call.operands[0], step: "done", tell }),
   );
   reportAct(`Order ${messageId(order)} is done`);
-  if (order.held) printAside([`coord: the message ${heldNotice(order.held)}`]);
+  if (order.held) printToStderr([`coord: the message ${heldNotice(order.held)}`]);
 }
 
 async function giveBack(call: Call): Promise<void> {

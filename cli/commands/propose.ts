@@ -13,7 +13,7 @@ import type { Call, Exit } from "../arguments/call.ts";
 import { atMostOne, countFlag, exactlyOne } from "../arguments/values.ts";
 import { givenActor, styleOf, workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
-import { print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
+import { print, printJson, printToStderr, stdoutScreen } from "../terminal/output.ts";
 import { confirm } from "../terminal/person.ts";
 import { progress } from "../terminal/progress.ts";
 import { suggest } from "../terminal/say.ts";
@@ -52,20 +52,20 @@ export async function run(call: Call): Promise<Exit> {
   const workspace = workspaceOf(call);
   const account = thisAccount();
   const screen = stdoutScreen();
-  const show = json ? printAside : print;
+  const show = json ? printToStderr : print;
   const tell = (text: string, ink?: Ink): void => show(paragraph(screen, text, ink));
 
   const plan = await planProposals(workspace, givenActor(call), {
     references: call.operands,
     ...{ limit, account, host, model, ref },
   });
-  const { agent, errands } = plan;
+  const { agent, runs } = plan;
   const report = (attempts: Attempt[] = []): void => {
     if (!json) return;
     printJson({
       version: 1,
       agent: agent?.name ?? null,
-      questions: errands.map((errand, i) => attemptJson(errand, attempts[i])),
+      questions: runs.map((planned, i) => attemptJson(planned, attempts[i])),
       passed_over: Object.fromEntries(plan.passedOver),
       usd: totalOf(attempts, "usd").sum ?? null,
       tokens: totalOf(attempts, "tokens").sum ?? null,
@@ -80,7 +80,7 @@ export async function run(call: Call): Promise<Exit> {
     tell("Nothing was run (--check).");
     return report();
   }
-  if (!await isApproved(call, workspace, errands.filter(({ source }) => source.known).length)) {
+  if (!await isApproved(call, workspace, runs.filter(({ source }) => source.known).length)) {
     tell("Nothing was run.");
     return EXIT.failed;
   }
@@ -91,7 +91,7 @@ export async function run(call: Call): Promise<Exit> {
     jobs,
     onEnd(attempt) {
       try {
-        show(attemptLines(attempt, `[${++ended}/${errands.length}]`, screen));
+        show(attemptLines(attempt, `[${++ended}/${runs.length}]`, screen));
       } catch {
         // The output is closed. The runs are stopped in order, since exiting at once would leave
         // the agents running.
@@ -108,7 +108,7 @@ export async function run(call: Call): Promise<Exit> {
     return `Drafting for ${someOf(running.map(({ question }) => question.mailbox), 4)}`;
   });
   await tidyDrafts(workspace);
-  const attempts = await drafting.run(errands, { agent, hint });
+  const attempts = await drafting.run(runs, { agent, hint });
 
   tell(totalText(attempts, performance.now() - started), "bold");
   const shared = attempts.find(({ commonFailure }) => commonFailure);

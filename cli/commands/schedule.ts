@@ -12,7 +12,7 @@ import { givenUrl, jobRequestOf } from "../arguments/install_requests.ts";
 import { atMostOne } from "../arguments/values.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { thisAccount } from "../machine.ts";
-import { printAside, write } from "../terminal/output.ts";
+import { printToStderr, write } from "../terminal/output.ts";
 import { say, suggest } from "../terminal/say.ts";
 import { takeSteps } from "../terminal/take_steps.ts";
 
@@ -44,14 +44,14 @@ export async function show(call: Call): Promise<void> {
   const { definition } = planned;
   // A single file is printed alone, so that stdout can be saved as that file. Several files each
   // get a heading.
-  if (definition.length === 1) printAside([`# ${inert(definition[0].place)}`]);
+  if (definition.length === 1) printToStderr([`# ${inert(definition[0].place)}`]);
   write(
     definition.map(({ place, text }) =>
       definition.length === 1 ? text : `# ${inert(place)}\n${text}`
     )
       .join("\n"),
   );
-  printAside([
+  printToStderr([
     `Next runs: ${planned.nextRuns.map(localTime).join(", ")}.`,
     AFTER_SLEEP[planned.kind],
   ]);

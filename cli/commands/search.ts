@@ -8,7 +8,7 @@ import { placeText } from "../../questions/wording.ts";
 import type { Call, Exit } from "../arguments/call.ts";
 import { sinceFlag } from "../arguments/times.ts";
 import { givenActor, workspaceOf } from "../from_call.ts";
-import { printAside, printJson } from "../terminal/output.ts";
+import { printJson, printToStderr } from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 import { listLines, printMail } from "../terminal/say.ts";
 
@@ -26,7 +26,7 @@ export function run(call: Call): Exit {
   const { statuses, skipped } = searchMail(workspace, givenActor(call), { ...reading, ...query });
   const { root } = workspace;
   if (call.switches.json) printJson(statuses.map((one) => messageJson(root, withBody(root, one))));
-  else if (statuses.length === 0) printAside(["No message matches."]);
+  else if (statuses.length === 0) printToStderr(["No message matches."]);
   else {
     const rows = statuses.map((status) => {
       const one = status.message;

@@ -13,9 +13,9 @@ import { dueFlag } from "../arguments/times.ts";
 import { atMostOne, durationFlag, exactlyOne, needs } from "../arguments/values.ts";
 import { childEnvironment } from "../environment.ts";
 import { actorOf, workspaceOf } from "../from_call.ts";
-import { actorFor, attended } from "../terminal/attended.ts";
+import { actorFor, withConfirmation } from "../terminal/confirmation.ts";
 import { awaitAnswers } from "../terminal/await_answers.ts";
-import { printAside } from "../terminal/output.ts";
+import { printToStderr } from "../terminal/output.ts";
 import { reportDelivery } from "../terminal/say.ts";
 
 function remarkOn({ outcome, original, previous }: Replied): Complaint | undefined {
@@ -73,7 +73,10 @@ async function sendReply(
     choice,
     inPerson: inPerson && !switches.draft,
   };
-  const replied = await attended(workspace, (workspace) => reply(workspace, actor, request));
+  const replied = await withConfirmation(
+    workspace,
+    (workspace) => reply(workspace, actor, request),
+  );
   reportDelivery(replied.reply);
   const remark = !replied.isUnfinished && remarkOn(replied);
   if (remark) workspace.warn(remark);
@@ -90,7 +93,7 @@ export async function run(call: Call): Promise<Exit> {
     : await sendReply(call, workspace, reference, asking);
   const sent = replied
     ? [replied.reply]
-    : await attended(workspace, (workspace) =>
+    : await withConfirmation(workspace, (workspace) =>
       sendToAll(workspace, actorOf(call), {
         ...asking,
         to: call.lists.to ?? [],
@@ -101,7 +104,7 @@ export async function run(call: Call): Promise<Exit> {
         draft: switches.draft,
         onSent: reportDelivery,
       }));
-  if (asking.due !== undefined) printAside([`coord: due ${dayAndTime(asking.due)}`]);
+  if (asking.due !== undefined) printToStderr([`coord: due ${dayAndTime(asking.due)}`]);
   await notifyOfSent(workspace, sent, childEnvironment());
   if (replied?.isUnfinished) return EXIT.failed;
   if (switches.wait) return await awaitAnswers(call, workspace, sent.map(messageId));

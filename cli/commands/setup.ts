@@ -1,7 +1,7 @@
 import { CLIENT_NAMES } from "../../core/clients.ts";
 import { failure, usageError } from "../../core/errors.ts";
 import { exists } from "../../core/files.ts";
-import { chosen } from "../../core/nearest.ts";
+import { chooseByName } from "../../core/nearest.ts";
 import { counted } from "../../core/words.ts";
 import { diagnose } from "../../setup/doctor/diagnose.ts";
 import { pathList, type Step } from "../../setup/step.ts";
@@ -91,7 +91,7 @@ async function choices(
 ): Promise<Pick<SetupRequest, "sending" | "alarm">> {
   const { values, switches } = call;
   const mayAsk = workspace.hasTerminal && !switches.yes && !switches.check;
-  if (values.sending) chosen(values.sending, SENDING, "way of sending");
+  if (values.sending) chooseByName(values.sending, SENDING, "way of sending");
   let sending = values.sending as Sending | undefined;
   let alarm = switches["no-healthcheck"] ? false as const : await givenUrl(call);
   if (mayAsk && sending === undefined && survey.hosts.length > 0) {

@@ -14,7 +14,13 @@ import { childEnvironment, variable } from "../environment.ts";
 import { styleOf, workspaceOf } from "../from_call.ts";
 import { loadLate } from "../load_late.ts";
 import { thisProgram } from "../machine.ts";
-import { boundedScreen, print, printAside, printJson, stdoutScreen } from "../terminal/output.ts";
+import {
+  boundedScreen,
+  print,
+  printJson,
+  printToStderr,
+  stdoutScreen,
+} from "../terminal/output.ts";
 import { progress } from "../terminal/progress.ts";
 
 /** The variable that makes a scheduled sweep the process in which the job drafts. */
@@ -61,7 +67,7 @@ export async function run(call: Call): Promise<number> {
   const { check = false, json, quiet, scheduled } = call.switches;
   const tell = (lines: string[]): void => {
     try {
-      if (!quiet) (json ? printAside : print)(lines);
+      if (!quiet) (json ? printToStderr : print)(lines);
     } catch {
       // A closed pipe or a full disk must not stop the sweep, or change what it reports to the
       // healthcheck.

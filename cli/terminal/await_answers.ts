@@ -25,7 +25,7 @@ import { printMessages, say } from "./say.ts";
  * The error for a wait that has brought no answer. Undefined if there is an answer, or the order is
  * done.
  */
-function disappointment(status: MailStatus, timeout?: number): CoordError | undefined {
+function unansweredError(status: MailStatus, timeout?: number): CoordError | undefined {
   const { message, state, thread } = status;
   const id = messageId(message);
   if (state === "rejected") {
@@ -64,7 +64,7 @@ export async function awaitAnswers(
     const guessed = answer?.guessed;
     const check = answerChecker(workspace);
     const shown = answer && withBody(root, check(answer));
-    const error = disappointment(status, timeout);
+    const error = unansweredError(status, timeout);
     if (shown && !json) {
       if (!isSingle) say(`${mailboxTitle(message.mailbox)}, on ${messageId(message)}:`, "bold");
       for (const line of answerNotes(status, later)) say(line, "yellow");

@@ -84,7 +84,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Like `print`, but to stderr. It never throws. */
-export function printAside(lines: string[]): void {
+export function printToStderr(lines: string[]): void {
   if (pages && asideBytes > MOST_ASIDE_BYTES) return;
   if (pages && (asideBytes += bytesOf(lines)) > MOST_ASIDE_BYTES) {
     lines = [...lines, "coord: any further warnings are left out"];
@@ -145,13 +145,15 @@ function sandboxRemedy(complaint: Complaint): string | undefined {
  * Prints an error or a warning as one line on stderr. With COORD_DEBUG set, it adds the stack and
  * the causes.
  */
-export function complain(complaint: Complaint, call?: Call): void {
+export function printComplaint(complaint: Complaint, call?: Call): void {
   const remedy = sandboxRemedy(complaint) ?? remedyWithFlags(complaint, call);
-  printAside([`coord: ${inert(withoutUrls(sentenceOf({ problem: complaint.problem, remedy })))}`]);
+  printToStderr([
+    `coord: ${inert(withoutUrls(sentenceOf({ problem: complaint.problem, remedy })))}`,
+  ]);
   if (variable("COORD_DEBUG") === undefined) return;
   let error: unknown = complaint;
   for (let lead = ""; error instanceof Error; error = error.cause, lead = "Caused by ") {
-    printAside(inertLines(lead + withoutUrls(error.stack ?? error.message)));
+    printToStderr(inertLines(lead + withoutUrls(error.stack ?? error.message)));
   }
 }
 
@@ -175,7 +177,7 @@ export function boundedScreen(): Screen {
 /**
  * Prints the error that ends a command, even if earlier warnings have used up the limit on stderr.
  */
-export function complainLast(error: Complaint, call?: Call): void {
+export function printFinalError(error: Complaint, call?: Call): void {
   asideBytes = 0;
-  complain(error, call);
+  printComplaint(error, call);
 }

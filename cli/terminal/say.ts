@@ -1,5 +1,5 @@
 import { fenced } from "../../agents/fence.ts";
-import { despite } from "../../core/errors.ts";
+import { failureAfter } from "../../core/errors.ts";
 import { inert } from "../../core/escape.ts";
 import { paragraph } from "../../core/layout.ts";
 import { type Ink, paint } from "../../core/screen.ts";
@@ -9,7 +9,7 @@ import { heldNotice, type Sent } from "../../mail/send/sent.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { agentMarker, variable } from "../environment.ts";
 import { messageLines } from "../views/message_view.ts";
-import { ClosedPipe, complain, print, printAside, stdoutScreen } from "./output.ts";
+import { ClosedPipe, print, printComplaint, printToStderr, stdoutScreen } from "./output.ts";
 
 /**
  * On a terminal, abbreviates the home folder in a sentence's paths to `~`. A quoted path is left
@@ -34,7 +34,7 @@ export function reportAct(fact: string, show: () => void = () => say(`${fact}.`)
     show();
   } catch (thrown) {
     if (thrown instanceof ClosedPipe) throw thrown;
-    complain(despite(fact, thrown));
+    printComplaint(failureAfter(fact, thrown));
   }
 }
 
@@ -42,7 +42,7 @@ export function reportAct(fact: string, show: () => void = () => say(`${fact}.`)
 export function reportDelivery(sent: Sent): void {
   const id = messageId(sent);
   reportAct(`${id} was ${sent.isHeld ? "held" : "delivered"}`, () => print([id]));
-  if (sent.isHeld) printAside([`coord: ${heldNotice(sent)}`]);
+  if (sent.isHeld) printToStderr([`coord: ${heldNotice(sent)}`]);
 }
 
 /** Prints a command for the person to run. It is never wrapped, so that it can be copied. */

@@ -18,7 +18,7 @@ import { passedOverText, planSentences, planSummary } from "../views/propose_vie
 import { keep, keyOf, replyInLine, sayKept } from "./compose.ts";
 import { type Confirming, LIST } from "./mode.ts";
 import { likelyMeant, stepFor, threadKeyOf } from "./preview.ts";
-import { type Stage, startTyping } from "./stage.ts";
+import { type ScreenControls, startTyping } from "./screen_controls.ts";
 import { takeUpUnsent } from "./unsent.ts";
 
 // A client that cannot resume a session exits within this time.
@@ -28,7 +28,7 @@ const FAILS_WITHIN = 5 * SECOND;
  * Whether the whole page has been on the screen. If not, it scrolls on and tells the person, so
  * that nothing is sent unread.
  */
-function isSeen({ frame, session }: Stage): boolean {
+function isSeen({ frame, session }: ScreenControls): boolean {
   if (frame.seen.isWhole) return true;
   frame.seen.showMore();
   session.say("Nothing is done yet, since there was more to read.");
@@ -36,8 +36,8 @@ function isSeen({ frame, session }: Stage): boolean {
 }
 
 /** False, having shown more of it, while a thread with a follow-up among some rows has not been on the screen. */
-export function hasSeenFollowUps(stage: Stage, rows: Row[]): boolean {
-  const { session, frame } = stage;
+export function hasSeenFollowUps(ui: ScreenControls, rows: Row[]): boolean {
+  const { session, frame } = ui;
   const row = rows.find((row) =>
     row.thread?.lastFollowUp && !frame.seen.hasThread(threadKeyOf(session.workspace, row))
   );
@@ -52,19 +52,19 @@ export function hasSeenFollowUps(stage: Stage, rows: Row[]): boolean {
  * Whether y sends a draft for this row. An acknowledgement counts only in "coord review". Triage
  * has a separate key for it, so that a habitual y sends none.
  */
-function hasDraftFor({ session }: Stage, { written, acknowledgement }: Row): boolean {
+function hasDraftFor({ session }: ScreenControls, { written, acknowledgement }: Row): boolean {
   return Boolean(written ?? (session.list.scope.onlyDrafts && acknowledgement));
 }
 
-export async function sendShown(stage: Stage, row: Row): Promise<void> {
-  if (hasDraftFor(stage, row)) return await sendDraft(stage, row);
-  if (stepFor(row)) return await takeStep(stage, row);
-  if (!isSeen(stage)) return;
+export async function sendShown(ui: ScreenControls, row: Row): Promise<void> {
+  if (hasDraftFor(ui, row)) return await sendDraft(ui, row);
+  if (stepFor(row)) return await takeStep(ui, row);
+  if (!isSeen(ui)) return;
   if (row.unlanded) {
-    return stage.session.say("There is nothing to send; r sends it back, and d accepts it.");
+    return ui.session.say("There is nothing to send; r sends it back, and d accepts it.");
   }
-  if (row.notice) return stage.session.say("It is a notice; d archives it.");
-  stage.session.say(
+  if (row.notice) return ui.session.say("It is a notice; d archives it.");
+  ui.session.say(
     `There is no draft to send; r replies${
       row.acknowledgement ? ", and a sends the acknowledgement" : ""
     }.`,
@@ -72,50 +72,50 @@ export async function sendShown(stage: Stage, row: Row): Promise<void> {
 }
 
 /** Does what a verdict recommends, once the whole page has been on the screen. */
-async function takeStep(stage: Stage, row: Row): Promise<void> {
-  const { session } = stage;
+async function takeStep(ui: ScreenControls, row: Row): Promise<void> {
+  const { session } = ui;
   if (session.list.selected.size > 0) {
     return session.say("y is for one question. Esc clears the selection.", true);
   }
-  if (isSeen(stage)) await actUnlessDoubted(stage, row);
+  if (isSeen(ui)) await actUnlessDoubted(ui, row);
 }
 
 /** Sends a row's draft, or else does what its verdict says. */
-function act({ session }: Stage, row: Row): Promise<boolean> {
+function act({ session }: ScreenControls, row: Row): Promise<boolean> {
   if (row.written) return session.release(row);
   if (!stepFor(row)) return session.acknowledge(row);
   return row.finding!.to ? session.forward([row], row.finding!.to) : session.approve([row]);
 }
 
 /** `act`, unless the page has a reason to ask for a second y. */
-async function actUnlessDoubted(stage: Stage, row: Row): Promise<void> {
-  const { doubt } = stage.frame.seen.page!;
+async function actUnlessDoubted(ui: ScreenControls, row: Row): Promise<void> {
+  const { doubt } = ui.frame.seen.page!;
   if (doubt && row.written?.status !== "stale") {
-    stage.mode = { name: "confirming", row, what: "doubted", body: "" };
-    return stage.session.say(`${doubt}. ${row.written ? "Send it" : "Follow it"} anyway?`, true);
+    ui.mode = { name: "confirming", row, what: "doubted", body: "" };
+    return ui.session.say(`${doubt}. ${row.written ? "Send it" : "Follow it"} anyway?`, true);
   }
-  stage.mode = LIST;
-  await act(stage, row);
+  ui.mode = LIST;
+  await act(ui, row);
 }
 
-async function sendDraft(stage: Stage, row: Row): Promise<void> {
-  const { session } = stage;
+async function sendDraft(ui: ScreenControls, row: Row): Promise<void> {
+  const { session } = ui;
   if (session.list.selected.size > 0) {
     return session.say("A draft is sent singly. Esc clears the selection.", true);
   }
-  if (isSeen(stage)) await actUnlessDoubted(stage, row);
+  if (isSeen(ui)) await actUnlessDoubted(ui, row);
 }
 
 export async function sendConfirmed(
-  stage: Stage,
+  ui: ScreenControls,
   mode: Confirming,
 ): Promise<void> {
   const { row, what, body, choice } = mode;
-  const { session } = stage;
-  if (!isSeen(stage)) return;
-  stage.mode = LIST;
+  const { session } = ui;
+  if (!isSeen(ui)) return;
+  ui.mode = LIST;
   if (what === "approval") return void await session.approve(mode.rows ?? [row]);
-  if (what === "doubted") return void await act(stage, row);
+  if (what === "doubted") return void await act(ui, row);
   const isSent =
     await (what === "edit"
       ? session.release(row, body)
@@ -125,12 +125,12 @@ export async function sendConfirmed(
   if (!isSent && choice === undefined) sayKept(session, keyOf(mode));
 }
 
-export function rejectShown(stage: Stage, row: Row): unknown {
-  const { session } = stage;
+export function rejectShown(ui: ScreenControls, row: Row): unknown {
+  const { session } = ui;
   if (!row.written && !row.acknowledgement) return session.say("There is no draft to reject.");
   if (!row.written || !isHeld(row.written.file)) return session.reject(row);
   const key = `${row.written.id}-reason`;
-  startTyping(stage, "Reason, for its agent: ", {
+  startTyping(ui, "Reason, for its agent: ", {
     row,
     verb: "reject",
     onChange: (text) => keep(session, key, text),
@@ -138,21 +138,21 @@ export function rejectShown(stage: Stage, row: Row): unknown {
   }, takeUpUnsent(session.workspace, key).trimEnd());
 }
 
-export function acknowledge(stage: Stage, row: Row): unknown {
-  if (!row.acknowledgement) return stage.session.say("No acknowledgement is shown for it.");
-  return sendDraft(stage, row);
+export function acknowledge(ui: ScreenControls, row: Row): unknown {
+  if (!row.acknowledgement) return ui.session.say("No acknowledgement is shown for it.");
+  return sendDraft(ui, row);
 }
 
-export function snoozeUntil(stage: Stage, rows: Row[]): void {
-  startTyping(stage, "Snooze until (3d, fri) [1d]: ", {
+export function snoozeUntil(ui: ScreenControls, rows: Row[]): void {
+  startTyping(ui, "Snooze until (3d, fri) [1d]: ", {
     row: rows[0],
     verb: "snooze",
-    submit: (text) => stage.session.snooze(rows, text),
+    submit: (text) => ui.session.snooze(rows, text),
   });
 }
 
-export function forwardTo(stage: Stage, rows: Row[]): void {
-  const { session } = stage;
+export function forwardTo(ui: ScreenControls, rows: Row[]): void {
+  const { session } = ui;
   // A verdict's findings are sent with the forwarded question, so the person must read them first.
   if (rows.some(({ finding }) => goesAlong(finding))) {
     if (rows.length > 1) {
@@ -162,7 +162,7 @@ export function forwardTo(stage: Stage, rows: Row[]): void {
       session.list.goTo(rows[0].id);
       return session.say("Its findings go along. Read them, and press f again.");
     }
-    if (!isSeen(stage)) return;
+    if (!isSeen(ui)) return;
   }
   const likely = rows[0].finding?.to ?? likelyMeant(session, rows[0]);
   const words = [
@@ -170,7 +170,7 @@ export function forwardTo(stage: Stage, rows: Row[]): void {
       .filter(isInert),
     HUMAN_ADDRESS,
   ];
-  startTyping(stage, likely ? `Forward to [${inert(likely)}]: ` : "Forward to: ", {
+  startTyping(ui, likely ? `Forward to [${inert(likely)}]: ` : "Forward to: ", {
     row: rows[0],
     verb: "forward",
     words,
@@ -178,58 +178,58 @@ export function forwardTo(stage: Stage, rows: Row[]): void {
   });
 }
 
-export async function propose(stage: Stage, rows: Row[]): Promise<void> {
-  const { session } = stage;
+export async function propose(ui: ScreenControls, rows: Row[]): Promise<void> {
+  const { session } = ui;
   const plan = await session.plan(rows);
   session.say(planSummary(plan));
-  startTyping(stage, "Hint, if any (Enter runs it): ", {
+  startTyping(ui, "Hint, if any (Enter runs it): ", {
     row: rows[0],
     verb: "propose",
     submit: (hint) => session.propose(plan, hint),
   });
 }
 
-export async function proposeAll(stage: Stage): Promise<void> {
-  const plan = await stage.session.planAll();
-  const errands = plan.errands.filter(({ question }) =>
-    !stage.session.drafting.busy.has(messageId(question))
+export async function proposeAll(ui: ScreenControls): Promise<void> {
+  const plan = await ui.session.planAll();
+  const runs = plan.runs.filter(({ question }) =>
+    !ui.session.drafting.busy.has(messageId(question))
   );
-  if (errands.length === 0) {
-    return stage.session.say(`No answer needs drafting. ${passedOverText(plan) ?? ""}`);
+  if (runs.length === 0) {
+    return ui.session.say(`No answer needs drafting. ${passedOverText(plan) ?? ""}`);
   }
-  const left = { ...plan, errands };
+  const left = { ...plan, runs };
   const sentences = await planSentences(left);
-  stage.mode = { name: "planning", plan: left, sentences };
+  ui.mode = { name: "planning", plan: left, sentences };
 }
 
 /** Runs an agent on this terminal, or under tmux in a window of its own. Returns its exit code, unless it is still running. */
 async function runAgent(
-  stage: Stage,
+  ui: ScreenControls,
   mailbox: string,
   opening: Opening,
 ): Promise<{ code?: number; isAtOnce: boolean }> {
   if (await isInTmuxPane()) return { code: await openWindow(mailbox, opening), isAtOnce: true };
   const { command, cwd, env } = opening;
   const started = performance.now();
-  const { code } = await stage.lend(() => start(command, { cwd, env }).status);
-  stage.session.follow(true);
+  const { code } = await ui.lendTerminal(() => start(command, { cwd, env }).status);
+  ui.session.follow(true);
   return { code, isAtOnce: performance.now() - started < FAILS_WITHIN };
 }
 
 export async function openAgent(
-  stage: Stage,
+  ui: ScreenControls,
   about: Message | Work,
   isNew: boolean,
 ): Promise<void> {
-  const { session } = stage;
+  const { session } = ui;
   const opening = await openingOf(session.workspace, session.account, {
     about,
     isNew,
-    command: stage.agentCommand,
+    command: ui.agentCommand,
   });
-  const { code, isAtOnce } = await runAgent(stage, about.mailbox, opening);
+  const { code, isAtOnce } = await runAgent(ui, about.mailbox, opening);
   // The client no longer has that session.
-  if (code && isAtOnce && opening.isResumed) return await openAgent(stage, about, true);
+  if (code && isAtOnce && opening.isResumed) return await openAgent(ui, about, true);
   if (code === undefined) session.say(`The agent of ${about.mailbox} has a window of its own.`);
   else if (code !== 0 || (isAtOnce && await isInTmuxPane())) {
     session.say(
@@ -241,23 +241,23 @@ export async function openAgent(
   }
 }
 
-export function quit(stage: Stage): void {
-  const { session } = stage;
+export function quit(ui: ScreenControls): void {
+  const { session } = ui;
   const { size } = session.drafting.busy;
-  if (size === 0) return stage.quit();
+  if (size === 0) return ui.quit();
   session.say(
     `${counted(size, "answer is", "answers are")} still being drafted. Quit, and lose ${
       size > 1 ? "them" : "it"
     }?`,
     true,
   );
-  stage.mode = { name: "quitting" };
+  ui.mode = { name: "quitting" };
 }
 
-export function filter(stage: Stage): void {
-  const { list } = stage.session;
+export function filter(ui: ScreenControls): void {
+  const { list } = ui.session;
   const onChange = (text: string): void => list.setFilter(text);
-  startTyping(stage, "Filter: ", {
+  startTyping(ui, "Filter: ", {
     verb: "keep",
     submit: onChange,
     onChange,
@@ -265,12 +265,12 @@ export function filter(stage: Stage): void {
   }, list.filter);
 }
 
-export function choose(stage: Stage, row: Row, choice: number): unknown {
+export function choose(ui: ScreenControls, row: Row, choice: number): unknown {
   const { options } = row.thread?.request.header ?? {};
   const suggested = options || row.written ? undefined : row.finding?.options[choice - 1];
-  if (suggested) return replyInLine(stage, row, inert(suggested));
+  if (suggested) return replyInLine(ui, row, inert(suggested));
   if (options?.[choice - 1] === undefined) {
-    return stage.session.say(`It has no option ${choice}.`);
+    return ui.session.say(`It has no option ${choice}.`);
   }
-  stage.mode = { name: "confirming", row, what: "reply", body: "", choice };
+  ui.mode = { name: "confirming", row, what: "reply", body: "", choice };
 }

@@ -8,7 +8,7 @@ import { fitsALine } from "./line.ts";
 import { type Confirming, LIST } from "./mode.ts";
 import { editorNotes } from "./reader.ts";
 import type { Session } from "./session.ts";
-import { latest, type Stage, startTyping } from "./stage.ts";
+import { latest, type ScreenControls, startTyping } from "./screen_controls.ts";
 import {
   dropUnsent,
   editKeyFor,
@@ -41,22 +41,22 @@ export function keep({ workspace }: Session, id: string, text: string): void {
   else keepUnsent(workspace, id, text.replace(/\n?$/, "\n"));
 }
 
-export function replyInLine(stage: Stage, row: Row, option?: string): Promise<void> | void {
-  const { session } = stage;
+export function replyInLine(ui: ScreenControls, row: Row, option?: string): Promise<void> | void {
+  const { session } = ui;
   session.addresseeOf(row);
   const typed = takeUpUnsent(session.workspace, row.id).replace(/\n$/, "");
   // A chosen option replaces an earlier option, but is added to text that the person typed.
   const isOwn = !row.finding?.options.includes(typed);
   const begun = option === undefined ? typed : [option, isOwn && typed].filter(Boolean).join(" ");
-  if (!fitsALine(begun)) return edit(stage, row, "reply");
-  startTyping(stage, "Reply: ", {
+  if (!fitsALine(begun)) return edit(ui, row, "reply");
+  startTyping(ui, "Reply: ", {
     row,
     verb: "see it",
     onChange: (text) => keep(session, row.id, text),
     onEscape: () => sayKept(session, row.id),
     submit(body) {
       if (body.trim() !== "") {
-        stage.mode = { name: "confirming", row: latest(stage, row), what: "reply", body };
+        ui.mode = { name: "confirming", row: latest(ui, row), what: "reply", body };
       }
     },
   }, begun);
@@ -66,8 +66,8 @@ export function replyInLine(stage: Stage, row: Row, option?: string): Promise<vo
  * Opens a reply or a draft in the person's editor. The file lies in the state folder, so it
  * survives a crash. Modelines in other people's text are disabled.
  */
-export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Promise<void> {
-  const { session } = stage;
+export async function edit(ui: ScreenControls, row: Row, what: "reply" | "edit"): Promise<void> {
+  const { session } = ui;
   const { workspace } = session;
   // A reply also picks up the saved edit of a draft that no longer exists.
   const keys = what === "edit" ? editKeysOf(row.written!) : [row.id, editKeyFor(row.id)];
@@ -79,9 +79,9 @@ export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Prom
   const notes = editorNotes(session, row);
   const path = keepUnsent(workspace, id, withNotes(before, notes.map(withoutModelines)));
   const started = performance.now();
-  stage.mode = LIST;
+  ui.mode = LIST;
   try {
-    await stage.lend(() => runEditor(path));
+    await ui.lendTerminal(() => runEditor(path));
   } catch (thrown) {
     session.warn(asCoordError(thrown));
     return sayKept(session, id);
@@ -97,8 +97,8 @@ export async function edit(stage: Stage, row: Row, what: "reply" | "edit"): Prom
   if (text.trim() === "") return session.say("The text is empty, so there is nothing to send.");
   session.follow();
   if (what === "reply") {
-    stage.mode = { name: "confirming", row: latest(stage, row), what, body: text };
+    ui.mode = { name: "confirming", row: latest(ui, row), what, body: text };
     return;
   }
-  stage.mode = { name: "confirming", row, what, body: withModelines(text) };
+  ui.mode = { name: "confirming", row, what, body: withModelines(text) };
 }

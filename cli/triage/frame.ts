@@ -20,7 +20,7 @@ const TWO_COLUMNS = 140;
 const SHARE_OF_THE_LIST = 0.2;
 
 /** Returns a cache of one value, which is computed again only when one of its inputs changes. */
-function remembering<T>(): (inputs: unknown[], make: () => T) => T {
+function lastValueCache<T>(): (inputs: unknown[], make: () => T) => T {
   let last: { inputs: unknown[]; value: T } | undefined;
   return (inputs, make) => {
     if (!last || inputs.some((input, i) => input !== last!.inputs[i])) {
@@ -59,8 +59,8 @@ function windowOn(
 export class Frame {
   readonly seen = new Seen();
   readonly #listPane = new Pane();
-  readonly #counts = remembering<string[]>();
-  readonly #page = remembering<Page>();
+  readonly #counts = lastValueCache<string[]>();
+  readonly #page = lastValueCache<Page>();
   /** How many rows a page of the list has. */
   listHeight = 1;
 

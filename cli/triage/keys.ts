@@ -23,7 +23,7 @@ import { type Confirming, isTyped, LIST, type Mode } from "./mode.ts";
 import { Pane, type Seen } from "./pane.ts";
 import { mailboxOf, stepFor } from "./preview.ts";
 import type { Session } from "./session.ts";
-import type { Stage } from "./stage.ts";
+import type { ScreenControls } from "./screen_controls.ts";
 
 // Triage's key bindings for each mode, with their help and hints.
 
@@ -32,51 +32,54 @@ export interface KeyCommand {
    * Whether the key acts at once, without waiting to see if it was pressed alone. Such a key only
    * opens a line or a view, so the person can type straight on.
    */
-  isEager?: boolean;
+  isImmediate?: boolean;
   /**
    * Whether the key acts on the current row. It is then ignored if that row has only just changed.
    */
-  isAimed?: boolean;
-  run(stage: Stage, key: string): unknown;
+  isForRow?: boolean;
+  run(ui: ScreenControls, key: string): unknown;
 }
 
-type RowAct = (stage: Stage, row: Row, key: string) => unknown;
+type RowAct = (ui: ScreenControls, row: Row, key: string) => unknown;
 
-function onRow(run: RowAct, isEager?: boolean): KeyCommand {
+function onRow(run: RowAct, isImmediate?: boolean): KeyCommand {
   return {
-    isEager,
-    isAimed: true,
-    run: (stage, key) => stage.session.list.current && run(stage, stage.session.list.current, key),
+    isImmediate,
+    isForRow: true,
+    run: (ui, key) => ui.session.list.current && run(ui, ui.session.list.current, key),
   };
 }
 
-function onQuestion(run: RowAct, isEager?: boolean): KeyCommand {
+function onQuestion(run: RowAct, isImmediate?: boolean): KeyCommand {
   return onRow(
-    (stage, row, key) =>
-      row.thread ? run(stage, row, key) : stage.session.say(
+    (ui, row, key) =>
+      row.thread ? run(ui, row, key) : ui.session.say(
         `This is no question.${
           row.notice ? ` To reply, run "coord send --reply-to ${row.id}".` : ""
         }`,
       ),
-    isEager,
+    isImmediate,
   );
 }
 
-function onTargets(run: (stage: Stage, rows: Row[]) => unknown, isEager?: boolean): KeyCommand {
-  return onRow((stage) => {
-    const { targets } = stage.session.list;
-    stage.mode = LIST;
-    return targets.length > 0 ? run(stage, targets) : stage.session.say("This is no question.");
-  }, isEager);
+function onTargets(
+  run: (ui: ScreenControls, rows: Row[]) => unknown,
+  isImmediate?: boolean,
+): KeyCommand {
+  return onRow((ui) => {
+    const { targets } = ui.session.list;
+    ui.mode = LIST;
+    return targets.length > 0 ? run(ui, targets) : ui.session.say("This is no question.");
+  }, isImmediate);
 }
 
-const back: KeyCommand = { isEager: true, run: (stage) => stage.mode = LIST };
-const replyToQuestion = onQuestion((stage, row) => replyInLine(stage, row));
-const closeQuestions = onTargets((stage, rows) =>
-  hasSeenFollowUps(stage, rows) && stage.session.close(rows)
+const back: KeyCommand = { isImmediate: true, run: (ui) => ui.mode = LIST };
+const replyToQuestion = onQuestion((ui, row) => replyInLine(ui, row));
+const closeQuestions = onTargets((ui, rows) =>
+  hasSeenFollowUps(ui, rows) && ui.session.close(rows)
 );
 
-function isOnBoard({ mode, session }: Stage): boolean {
+function isOnBoard({ mode, session }: ScreenControls): boolean {
   return mode.name === "board" || (mode.name === "list" && session.list.isEmptied);
 }
 
@@ -133,13 +136,13 @@ const KEYS: Key[] = [{
     const { length } = thread?.request.header.options ?? finding?.options ?? [];
     return length > 0 && [length === 1 ? "1" : `1-${length}`, "choose"];
   },
-  command: onQuestion((stage, row, key) => choose(stage, row, Number(key)), true),
+  command: onQuestion((ui, row, key) => choose(ui, row, Number(key)), true),
 }, {
   keys: ["r"],
   help: "reply in a line, or send work back with your words; you see it, and y sends it",
   hint: ({ thread, unlanded }) => unlanded ? "send back" : thread && "reply",
   command: onRow(
-    (stage, row, key) => row.unlanded ? replyInLine(stage, row) : replyToQuestion.run(stage, key),
+    (ui, row, key) => row.unlanded ? replyInLine(ui, row) : replyToQuestion.run(ui, key),
     true,
   ),
 }, {
@@ -147,10 +150,10 @@ const KEYS: Key[] = [{
   help: "reply in your editor, or edit the drafted answer",
   hint: ({ thread, written }) =>
     written ? written.status !== "stale" && "edit" : thread && "editor",
-  command: onRow((stage, row) =>
+  command: onRow((ui, row) =>
     row.written && row.written.status !== "stale"
-      ? edit(stage, row, "edit")
-      : (row.thread ?? row.unlanded) && edit(stage, row, "reply")
+      ? edit(ui, row, "edit")
+      : (row.thread ?? row.unlanded) && edit(ui, row, "reply")
   ),
 }, {
   keys: ["x"],
@@ -163,8 +166,7 @@ const KEYS: Key[] = [{
   hint: (view) => view.thread && view.mailbox !== HUMAN && stepFor(view) !== "approve" && "approve",
   forSeveral: "approve",
   command: onTargets(
-    (stage, rows) =>
-      stage.mode = { name: "confirming", row: rows[0], rows, what: "approval", body: "" },
+    (ui, rows) => ui.mode = { name: "confirming", row: rows[0], rows, what: "approval", body: "" },
     true,
   ),
 }, {
@@ -185,12 +187,12 @@ const KEYS: Key[] = [{
   help: "close it: archive it without an answer, or accept work as it is",
   hint: ({ thread, notice, unlanded }) => unlanded ? "accept" : (thread ?? notice) && "close",
   forSeveral: "close",
-  command: onRow((stage, row, key) =>
-    row.thread || stage.session.list.selected.size > 0 || !(row.notice ?? row.unlanded)
-      ? closeQuestions.run(stage, key)
+  command: onRow((ui, row, key) =>
+    row.thread || ui.session.list.selected.size > 0 || !(row.notice ?? row.unlanded)
+      ? closeQuestions.run(ui, key)
       : row.unlanded
-      ? stage.session.accept(row)
-      : stage.session.close([row])
+      ? ui.session.accept(row)
+      : ui.session.close([row])
   ),
 }, {
   keys: ["z"],
@@ -209,9 +211,9 @@ const KEYS: Key[] = [{
   help: "read each cited file or the diff, and the whole thread; Enter starts at the thread",
   hint: ({ id, unlanded }) => unlanded?.landing.base ? "diff" : id && "read",
   command: {
-    isEager: true,
-    run: (stage, key) =>
-      stage.session.list.current && (stage.mode = { name: "reading", startsAtCode: key === "v" }),
+    isImmediate: true,
+    run: (ui, key) =>
+      ui.session.list.current && (ui.mode = { name: "reading", startsAtCode: key === "v" }),
   },
 }, {
   keys: ["o", "O"],
@@ -219,16 +221,16 @@ const KEYS: Key[] = [{
   help: "open the repository's agent, in the session that was waiting; O opens a new session",
   hint: ({ hasAgent, hasBoard }) => hasBoard ? "open its agent" : hasAgent && "open",
   command: {
-    isAimed: true,
-    run(stage, key) {
-      const { list } = stage.session;
+    isForRow: true,
+    run(ui, key) {
+      const { list } = ui.session;
       const { thread, unlanded } = list.current ?? {};
-      const about = isOnBoard(stage)
+      const about = isOnBoard(ui)
         ? list.board[list.onBoard]
         : unlanded
         ? onlyUnlanded(unlanded.thread)
         : thread?.request;
-      return about && openAgent(stage, about, key === "O");
+      return about && openAgent(ui, about, key === "O");
     },
   },
 }, {
@@ -236,7 +238,7 @@ const KEYS: Key[] = [{
   label: "Tab",
   help: "show the board: where agents have approved work, orders or answers",
   hint: ({ id }) => id && "board",
-  command: { isEager: true, run: (stage) => stage.mode = { name: "board" } },
+  command: { isImmediate: true, run: (ui) => ui.mode = { name: "board" } },
 }, {
   keys: ["u"],
   help: "undo the last close, snooze, approval or acceptance",
@@ -246,7 +248,7 @@ const KEYS: Key[] = [{
   keys: ["/"],
   help: "filter by names and subject",
   hint: ({ id }) => id && "filter",
-  command: { isEager: true, run: filter },
+  command: { isImmediate: true, run: filter },
 }, {
   keys: ["space"],
   help: "select, for w, d, z, f and p",
@@ -258,7 +260,7 @@ const KEYS: Key[] = [{
   help: "clear the selection, or else the filter",
   forSeveral: "clear",
   command: {
-    isEager: true,
+    isImmediate: true,
     run: ({ session: { list } }) =>
       list.selected.size > 0 ? list.selected.clear() : list.setFilter(""),
   },
@@ -277,7 +279,7 @@ const KEYS: Key[] = [{
 }, {
   keys: ["?"],
   help: "list the keys",
-  command: { isEager: true, run: (stage) => stage.mode = { name: "help", pane: new Pane() } },
+  command: { isImmediate: true, run: (ui) => ui.mode = { name: "help", pane: new Pane() } },
 }, { keys: ["q"], help: "quit", command: { run: quit } }];
 
 const LIST_KEYS = Object.fromEntries(
@@ -308,21 +310,21 @@ export function listHints(session: Session, { isWhole: isSeen, page }: Seen): Hi
 function confirmingKeys(mode: Confirming): Record<string, KeyCommand> {
   const { row, choice } = mode;
   const leave: KeyCommand = {
-    run(stage) {
-      stage.mode = LIST;
-      if (isTyped(mode)) sayKept(stage.session, keyOf(mode));
+    run(ui) {
+      ui.mode = LIST;
+      if (isTyped(mode)) sayKept(ui.session, keyOf(mode));
     },
   };
   return {
     ...choice !== undefined &&
       Object.fromEntries(
         DIGITS.map((n) => [n, {
-          isEager: true,
-          run: (stage: Stage) => choose(stage, row, Number(n)),
+          isImmediate: true,
+          run: (ui: ScreenControls) => choose(ui, row, Number(n)),
         }]),
       ),
-    ...isTyped(mode) && { e: { run: (stage: Stage) => edit(stage, row, mode.what) } },
-    y: { isAimed: true, run: (stage) => sendConfirmed(stage, mode) },
+    ...isTyped(mode) && { e: { run: (ui: ScreenControls) => edit(ui, row, mode.what) } },
+    y: { isForRow: true, run: (ui) => sendConfirmed(ui, mode) },
     n: leave,
     q: leave,
     escape: leave,
@@ -335,20 +337,23 @@ export function keysOf(mode: Mode): Record<string, KeyCommand> {
     case "confirming":
       return confirmingKeys(mode);
     case "planning": {
-      const run = (stage: Stage): void => {
-        stage.mode = LIST;
-        stage.session.propose(mode.plan, "");
+      const run = (ui: ScreenControls): void => {
+        ui.mode = LIST;
+        ui.session.propose(mode.plan, "");
       };
       return { y: { run }, n: back, q: back, escape: back };
     }
     case "board":
       return { o: LIST_KEYS.o, O: LIST_KEYS.o, q: LIST_KEYS.q, tab: back, escape: back };
     case "quitting":
-      return { y: { run: (stage) => stage.quit() }, n: back, escape: back };
+      return { y: { run: (ui) => ui.quit() }, n: back, escape: back };
     case "help":
       return { "q": back, "?": back, "escape": back, "enter": back };
     case "reading": {
-      const tab: KeyCommand = { isEager: true, run: ({ frame }) => frame.seen.showNextLandmark() };
+      const tab: KeyCommand = {
+        isImmediate: true,
+        run: ({ frame }) => frame.seen.showNextLandmark(),
+      };
       return { ...LIST_KEYS, tab, q: back, v: back, escape: back, enter: back };
     }
     default:
@@ -369,9 +374,9 @@ const STEPS: Record<string, number> = {
 const PAGES: Record<string, number> = { pagedown: 1, pageup: -1, b: -1, space: 1 };
 
 /** Moves the cursor or scrolls, if `key` is a movement key. Returns whether it was one. */
-export function move(stage: Stage, key: string): boolean {
-  const { mode, session: { list }, frame } = stage;
-  if (isOnBoard(stage) && Object.hasOwn(STEPS, key)) {
+export function move(ui: ScreenControls, key: string): boolean {
+  const { mode, session: { list }, frame } = ui;
+  if (isOnBoard(ui) && Object.hasOwn(STEPS, key)) {
     list.onBoard += STEPS[key];
     return true;
   }

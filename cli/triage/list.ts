@@ -16,7 +16,7 @@ import { isPending, pathOf } from "../../mailbox/message.ts";
 import { listMailboxes } from "../../mailbox/root.ts";
 import { changedSince } from "../../questions/changes.ts";
 import { checked } from "../../workspace/state/check_state.ts";
-import type { Watched, Workspace } from "../../workspace/workspace.ts";
+import type { ProgressOptions, Workspace } from "../../workspace/workspace.ts";
 import { diskMark, markOf } from "./disk_mark.ts";
 import { Landings } from "./landings.ts";
 
@@ -56,7 +56,7 @@ export class List {
   #mark: string;
   #fileMark = "";
 
-  constructor(readonly workspace: Workspace, public scope: Scope, watched?: Watched) {
+  constructor(readonly workspace: Workspace, public scope: Scope, watched?: ProgressOptions) {
     this.#mark = diskMark(
       workspace,
       listMailboxes(checked(workspace).root).map((name) => ({ name })),

@@ -24,7 +24,7 @@ import { exchangeLines } from "../views/exchange_view.ts";
 import { landingLines } from "../views/landing_view.ts";
 import { quoted } from "../views/message_view.ts";
 import { verdictCodeLines, verdictLines } from "../views/verdict_view.ts";
-import { DISPUTED, doubtAbout, offeredLines } from "../views/written_view.ts";
+import { DISPUTED, doubtAbout, offeredLines } from "../views/agent_draft_view.ts";
 import { markOf } from "./disk_mark.ts";
 import type { Confirming } from "./mode.ts";
 import type { Page } from "./pane.ts";

@@ -14,7 +14,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Call } from "../arguments/call.ts";
 import { givenActor, styleOf } from "../from_call.ts";
 import { agentCommandOf, thisAccount } from "../machine.ts";
-import { printAside } from "../terminal/output.ts";
+import { printToStderr } from "../terminal/output.ts";
 import { pauseProgress, progress } from "../terminal/progress.ts";
 import { say } from "../terminal/say.ts";
 import { TriageScreen } from "./screen.ts";
@@ -91,12 +91,12 @@ export async function runScreen(
     const unkept = unkeptTexts();
     const { unsentText } = screen;
     if (unkept.length > 0) {
-      printAside([
+      printToStderr([
         "coord: this was not sent, and could not be saved:",
         ...unkept.flatMap(inertLines),
       ]);
     } else if (unsentText) {
-      printAside([
+      printToStderr([
         "coord: this was not sent, and is offered again with its question:",
         ...inertLines(unsentText),
       ]);

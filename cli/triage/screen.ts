@@ -13,7 +13,7 @@ import { type KeyCommand, keysOf, move } from "./keys.ts";
 import type { Line } from "./line.ts";
 import { LIST, type Mode, type Typing } from "./mode.ts";
 import type { Session } from "./session.ts";
-import { latest, type Stage } from "./stage.ts";
+import { latest, type ScreenControls } from "./screen_controls.ts";
 
 const LOOK_EVERY = 250;
 // Milliseconds between polls, for each mailbox. A poll visits every mailbox, so with thousands it
@@ -36,7 +36,7 @@ function nameOf(key: string): string {
 }
 
 /** Runs a triage session on the terminal. However it ends, the terminal is restored. */
-export class TriageScreen implements Stage {
+export class TriageScreen implements ScreenControls {
   mode: Mode = LIST;
   readonly frame: Frame;
   readonly #display = openDisplay();
@@ -102,7 +102,7 @@ export class TriageScreen implements Stage {
     }
   }
 
-  async lend<T>(use: () => Promise<T>): Promise<T> {
+  async lendTerminal<T>(use: () => Promise<T>): Promise<T> {
     this.#turn(false);
     try {
       // Pausing stdin takes a moment, during which coord would swallow the other program's first
@@ -141,9 +141,9 @@ export class TriageScreen implements Stage {
 
   #press(command: KeyCommand, key: string): void {
     const { session } = this;
-    if (command.isAimed && isTooSmall(stdoutScreen())) return;
-    if (command.isAimed) this.#follow();
-    if (command.isAimed && session.isUnsettled) {
+    if (command.isForRow && isTooSmall(stdoutScreen())) return;
+    if (command.isForRow) this.#follow();
+    if (command.isForRow && session.isUnsettled) {
       return session.say("Your key was not taken; look, and press it again.", true);
     }
     this.#told = undefined;
@@ -220,7 +220,7 @@ export class TriageScreen implements Stage {
     }
     const command = keysOf(this.mode)[name];
     // An immediate key does not act if it is held down, or follows a paste.
-    if (!command?.isEager || keys.length > 1 || burst.keys.at(-2) === keys[0]) return;
+    if (!command?.isImmediate || keys.length > 1 || burst.keys.at(-2) === keys[0]) return;
     this.#keyboard.blind();
     this.#press(command, name);
   }

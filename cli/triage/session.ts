@@ -1,6 +1,12 @@
 import { Drafting } from "../../agents/proposing/drafting.ts";
 import { planProposals, type ProposalPlan } from "../../agents/proposing/plan.ts";
-import { asCoordError, type Complaint, despite, failure, sentenceOf } from "../../core/errors.ts";
+import {
+  asCoordError,
+  type Complaint,
+  failure,
+  failureAfter,
+  sentenceOf,
+} from "../../core/errors.ts";
 import { required } from "../../core/measured.ts";
 import { parseSnooze } from "../../core/moment.ts";
 import type { Account } from "../../core/program.ts";
@@ -32,12 +38,12 @@ import { hasEnded } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { countedRequests, endingClause } from "../../questions/wording.ts";
 import { notifyOfSent } from "../../sweeper/notify.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import { type ProgressOptions, warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import { attemptText } from "../views/propose_view.ts";
 import { List } from "./list.ts";
 import { dropUnsent, editKeyFor, editKeysOf } from "./unsent.ts";
 
-export type Deed =
+export type Outcome =
   | "replied"
   | "replied, but not archived"
   | "released"
@@ -93,13 +99,18 @@ export class Session {
   remarks: Remark[] = [];
   /** Whether any decision could not be carried out. */
   hasFailed = false;
-  readonly #deeds: { deed: Deed; ids: string[] }[] = [];
+  readonly #decisions: { outcome: Outcome; ids: string[] }[] = [];
   /** How many of the latest decisions could not be undone. The next undo skips them. */
-  #recalled = 0;
+  #notUndoable = 0;
   #changedAt = -Infinity;
   #isDue = false;
 
-  constructor(workspace: Workspace, readonly account: Account, scope: Scope, watched?: Watched) {
+  constructor(
+    workspace: Workspace,
+    readonly account: Account,
+    scope: Scope,
+    watched?: ProgressOptions,
+  ) {
     requirePerson(workspace, "triage");
     // `confirm` always says yes, since the screen has already shown everything, and the key was the
     // confirmation.
@@ -161,7 +172,7 @@ export class Session {
         this.say("This has just changed.", true);
       }
     } catch (thrown) {
-      this.warn(despite("the list is as it was", thrown));
+      this.warn(failureAfter("the list is as it was", thrown));
     }
     return true;
   }
@@ -184,17 +195,17 @@ export class Session {
    */
   async #act(
     rows: Row[],
-    act: (workspace: GuardedWorkspace) => Promise<[Deed, string]>,
+    act: (workspace: GuardedWorkspace) => Promise<[Outcome, string]>,
   ): Promise<boolean> {
     const shown = { threads: rows[0].threads, heldIds: this.list.listed.heldIds };
     const beforeAct: GuardedWorkspace["beforeAct"] = (now, messages) =>
       requireAsShown(this.workspace, shown, now, messages);
     const ids = rows.map(({ id }) => id);
     try {
-      const [deed, text] = await act({ ...this.workspace, beforeAct });
+      const [outcome, text] = await act({ ...this.workspace, beforeAct });
       this.remarks.unshift({ text });
-      this.#deeds.push({ deed, ids });
-      this.#recalled = 0;
+      this.#decisions.push({ outcome, ids });
+      this.#notUndoable = 0;
       for (const id of ids) this.list.selected.delete(id);
     } catch (thrown) {
       this.hasFailed = true;
@@ -304,7 +315,7 @@ export class Session {
    */
   async #actOnEach(
     rows: Row[],
-    deed: Deed,
+    outcome: Outcome,
     groups: Row[][],
     act: (workspace: GuardedWorkspace, group: Row[]) => Promise<unknown>,
     text: string,
@@ -315,9 +326,14 @@ export class Session {
         await act(workspace, group);
         done.push(...group);
       }
-      return [deed, text];
+      return [outcome, text];
     });
-    if (!isDone && done.length > 0) this.#deeds.push({ deed, ids: done.map(({ id }) => id) });
+    if (!isDone && done.length > 0) {
+      this.#decisions.push({
+        outcome,
+        ids: done.map(({ id }) => id),
+      });
+    }
     return isDone;
   }
 
@@ -407,56 +423,58 @@ export class Session {
       references,
       account: this.account,
     });
-    const [{ source }] = plan.errands;
-    if (!plan.errands.some(({ source }) => source.known)) {
+    const [{ source }] = plan.runs;
+    if (!plan.runs.some(({ source }) => source.known)) {
       required(source, "no agent can be started");
     }
     return plan;
   }
 
-  propose({ agent, errands }: ProposalPlan, hint: string): void {
+  propose({ agent, runs }: ProposalPlan, hint: string): void {
     const { drafting, list } = this;
-    const begun = errands.filter(({ question }) => !drafting.busy.has(messageId(question)));
+    const begun = runs.filter(({ question }) => !drafting.busy.has(messageId(question)));
     drafting.run(begun, { agent: agent!, hint: hint.trim() || undefined });
-    for (const { question } of errands) list.selected.delete(messageId(question));
+    for (const { question } of runs) list.selected.delete(messageId(question));
     this.say(`${agent!.name} is drafting ${counted(begun.length, "answer")}; you can go on.`);
   }
 
   /** Undoes the last close, snooze, approval or acceptance, and moves the cursor to its row. */
   async undo(): Promise<void> {
-    const last = this.#deeds.at(-1 - this.#recalled);
+    const last = this.#decisions.at(-1 - this.#notUndoable);
     if (last === undefined) return this.say("There is nothing to undo.");
-    const { deed, ids: references } = last;
+    const { outcome, ids: references } = last;
     try {
-      if (deed === "closed") await reopen(this.workspace, undefined, references);
-      else if (deed === "snoozed") await snooze(this.workspace, undefined, { references });
-      else if (deed === "accepted") await acceptWork(this.workspace, references[0], false);
-      else if (deed === "approved") {
+      if (outcome === "closed") await reopen(this.workspace, undefined, references);
+      else if (outcome === "snoozed") await snooze(this.workspace, undefined, { references });
+      else if (outcome === "accepted") await acceptWork(this.workspace, references[0], false);
+      else if (outcome === "approved") {
         for (const reference of references) await unapprove(this.workspace, undefined, reference);
-      } else if (deed === "rejected") throw failure("a rejection cannot be undone", "");
+      } else if (outcome === "rejected") throw failure("a rejection cannot be undone", "");
       else throw failure("sent mail cannot be recalled", "");
     } catch (thrown) {
-      this.#recalled++;
+      this.#notUndoable++;
       const { problem } = asCoordError(thrown);
       return this.warn({ problem, remedy: "another u undoes what came before it" });
     }
-    this.#deeds.splice(-1 - this.#recalled, 1);
+    this.#decisions.splice(-1 - this.#notUndoable, 1);
     this.#showOwnAct();
     this.list.goTo(references[0]);
     this.say(
-      `Undone: ${someOf(references, 2)} ${references.length > 1 ? "are" : "is"} no longer ${deed}.`,
+      `Undone: ${someOf(references, 2)} ${
+        references.length > 1 ? "are" : "is"
+      } no longer ${outcome}.`,
     );
   }
 
   /** Whether a reply was sent but its question could not be archived. */
   get isUnfinished(): boolean {
-    return this.#deeds.some(({ deed }) => deed === "replied, but not archived");
+    return this.#decisions.some(({ outcome }) => outcome === "replied, but not archived");
   }
 
   summary(): string {
-    const counts = [...Map.groupBy(this.#deeds, ({ deed }) => deed)].map(([deed, all]) =>
-      `${all.flatMap(({ ids }) => ids).length} ${deed}`
-    );
+    const counts = [...Map.groupBy(this.#decisions, ({ outcome }) => outcome)].map((
+      [outcome, all],
+    ) => `${all.flatMap(({ ids }) => ids).length} ${outcome}`);
     const { scope, all: rows } = this.list;
     const left = scope.onlyDrafts ? counted(rows.length, "draft") : rows.length;
     return `${[...counts, `${left} left`].join(", ")}.`;

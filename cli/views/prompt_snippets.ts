@@ -1,5 +1,5 @@
 import { shellWord } from "../../core/escape.ts";
-import { chosen } from "../../core/nearest.ts";
+import { chooseByName } from "../../core/nearest.ts";
 import { rcBlock } from "./rc_block.ts";
 
 // The prompt snippet for each shell. It does nothing in a script, can be sourced twice, and
@@ -74,5 +74,5 @@ end
  * shows "?". Once coord is uninstalled, it shows nothing.
  */
 export function promptSnippet(shell: string, program: string): string {
-  return rcBlock(chosen(shell, PROMPT_SNIPPETS, "shell")(shellWord(program)));
+  return rcBlock(chooseByName(shell, PROMPT_SNIPPETS, "shell")(shellWord(program)));
 }

@@ -2,8 +2,8 @@ import pLimit from "p-limit";
 import type { Cost } from "../../agents/hosts/drafter.ts";
 import type { Agent } from "../../agents/proposing/choose_agent.ts";
 import { contentsOf } from "../../agents/proposing/contents.ts";
-import { USUAL_JOBS } from "../../agents/proposing/drafting.ts";
-import type { Errand, ProposalPlan } from "../../agents/proposing/plan.ts";
+import { DEFAULT_JOBS } from "../../agents/proposing/drafting.ts";
+import type { PlannedRun, ProposalPlan } from "../../agents/proposing/plan.ts";
 import type { Attempt } from "../../agents/proposing/propose.ts";
 import { type Source, sourceNotes } from "../../agents/proposing/source.ts";
 import { exactDuration, shortAge, shortDuration } from "../../core/duration.ts";
@@ -58,8 +58,8 @@ function billingText({ setup }: Source, { model }: Agent): string {
 }
 
 /** A drafting plan in a few sentences, for triage. */
-export function planSummary({ agent, errands }: ProposalPlan): string {
-  const sources = errands.flatMap(({ source }) => orNull(source) ?? []);
+export function planSummary({ agent, runs }: ProposalPlan): string {
+  const sources = runs.flatMap(({ source }) => orNull(source) ?? []);
   const each = (text: (source: Source) => string): string[] => [...new Set(sources.map(text))];
   return [
     `${counted(sources.length, "question")} at your cost, on ${
@@ -78,12 +78,12 @@ export function passedOverText({ passedOver }: ProposalPlan): string | undefined
 
 /** A drafting plan's summary, followed by a sentence for each repository. */
 export async function planSentences(plan: ProposalPlan): Promise<string[]> {
-  const byMailbox = Map.groupBy(plan.errands, ({ question }) => question.mailbox);
-  const each = await pLimit(USUAL_JOBS).map(byMailbox, async ([name, errands]) => {
-    const [{ source }] = errands;
+  const byMailbox = Map.groupBy(plan.runs, ({ question }) => question.mailbox);
+  const each = await pLimit(DEFAULT_JOBS).map(byMailbox, async ([name, runs]) => {
+    const [{ source }] = runs;
     if (!source.known) return `${name}: no run, since ${source.reason}`;
     const unread = await unreadIn(source.value) ?? "";
-    return `${name}: ${counted(errands.length, "question")}, on ${
+    return `${name}: ${counted(runs.length, "question")}, on ${
       commitText(source.value)
     }. ${unread}`;
   });
@@ -100,7 +100,7 @@ export async function proposalLines(
   const sentence = (text?: string, ink?: Ink): string[] =>
     text ? paragraph(screen, withShortPaths(text), ink) : [];
   const bills = new Set(
-    plan.errands.flatMap(({ source }) => source.known ? billingText(source.value, agent) : []),
+    plan.runs.flatMap(({ source }) => source.known ? billingText(source.value, agent) : []),
   );
   const heading = async (mailbox: string, source: Measured<Source>): Promise<string[]> => {
     if (!source.known) {
@@ -121,11 +121,11 @@ export async function proposalLines(
       ...bills.size > 1 ? sentence(billingText(value, agent)) : [],
     ];
   };
-  const byMailbox = Map.groupBy(plan.errands, ({ question }) => question.mailbox);
-  const sections = await pLimit(USUAL_JOBS).map(byMailbox, async ([mailbox, errands]) => {
+  const byMailbox = Map.groupBy(plan.runs, ({ question }) => question.mailbox);
+  const sections = await pLimit(DEFAULT_JOBS).map(byMailbox, async ([mailbox, runs]) => {
     return [
-      ...await heading(mailbox, errands[0].source),
-      ...errands.map(({ question, earlier }) => {
+      ...await heading(mailbox, runs[0].source),
+      ...runs.map(({ question, earlier }) => {
         const { from = "?", subject = "" } = question.header;
         const again = earlier
           ? `(${earlier.outcome ? `was ${earlier.outcome}` : "replaces its draft"}) `
@@ -208,7 +208,7 @@ export function totalText(attempts: Attempt[], time: number): string {
 }
 
 export function attemptJson(
-  { question, source }: Errand,
+  { question, source }: PlannedRun,
   attempt?: Attempt,
 ): Record<string, unknown> {
   return {

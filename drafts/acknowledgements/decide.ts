@@ -1,7 +1,7 @@
 // Releasing and rejecting an acknowledgement. Before it delivers the file, a release records the
 // file's name in an `Intent`. After a crash, the next sweep looks for that name to learn whether
 // the acknowledgement arrived.
-import { attempt, despite, failure } from "../../core/errors.ts";
+import { attempt, failure, failureAfter } from "../../core/errors.ts";
 import { removeIfPresent } from "../../core/files.ts";
 import { messageId } from "../../mailbox/id.ts";
 import type { Address } from "../../mailbox/message.ts";
@@ -101,7 +101,7 @@ export function releaseAcknowledgement(
   try {
     finishRelease(workspace, intent);
   } catch (error) {
-    throw despite(`draft ${id} was delivered`, error, "the next sweep records it");
+    throw failureAfter(`draft ${id} was delivered`, error, "the next sweep records it");
   }
   return address;
 }

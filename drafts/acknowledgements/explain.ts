@@ -5,7 +5,7 @@ import { type Scan, scan } from "../../questions/from_inboxes.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import { checked } from "../../workspace/state/check_state.ts";
-import { walkOf, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import { type ProgressOptions, scanOptionsOf, type Workspace } from "../../workspace/workspace.ts";
 import { type AcknowledgementDraft, Acknowledgements } from "./due.ts";
 import { planDrafts } from "./plan.ts";
 import { type Queue, readQueue } from "./queue.ts";
@@ -34,12 +34,12 @@ export function whyDue(action: Action, age: number, policy: Policy): string {
 export function explain(
   workspace: Workspace,
   reference: string,
-  watched?: Watched,
+  watched?: ProgressOptions,
 ): Explanation & { message: Message } {
   const { policy } = loadSettings(workspace);
   const { root, state } = checked(workspace);
   const message = resolveMessage(workspace, reference);
-  const mail = scan(root, walkOf(workspace, watched));
+  const mail = scan(root, scanOptionsOf(workspace, watched));
   return { message, ...explanationOf(message, mail, readQueue(state), policy) };
 }
 

@@ -1,5 +1,5 @@
 // Releasing and rejecting a draft that an agent wrote.
-import { type CoordError, despite, failure } from "../../core/errors.ts";
+import { type CoordError, failure, failureAfter } from "../../core/errors.ts";
 import type { LockedMail } from "../../mail/handle/lock_threads.ts";
 import { archivesOriginal, deliverReply, type Replied } from "../../mail/send/deliver_reply.ts";
 import { post } from "../../mail/send/letter.ts";
@@ -137,7 +137,7 @@ export function releaseAgentDraft(
   try {
     finishRelease(workspace, draft, arrival);
   } catch (error) {
-    throw despite(
+    throw failureAfter(
       `draft ${id} was delivered as ${messageId(arrival)}`,
       error,
       "the next review records it",
@@ -180,7 +180,7 @@ function rejectHeld(
     endUnsent(workspace.root, file, "rejected");
     takeFromOutbox(file);
   } catch (error) {
-    throw despite(fact, error, `"coord drafts reject ${id}" takes it off the list`);
+    throw failureAfter(fact, error, `"coord drafts reject ${id}" takes it off the list`);
   }
 }
 

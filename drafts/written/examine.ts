@@ -10,7 +10,7 @@ import type { Actor } from "../../mail/who/actor.ts";
 import { maySeeHeld } from "../../mail/who/identify.ts";
 import { findMessages } from "../../mailbox/find.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { BROADCAST, hasCheckout, HUMAN, isBroadcast } from "../../mailbox/kinds.ts";
+import { BROADCAST, HUMAN, isBroadcast, isRepositoryMailbox } from "../../mailbox/kinds.ts";
 import {
   type Address,
   choiceOf,
@@ -152,7 +152,7 @@ function letterOf(
   const held = file as HeldMessage;
   if (!hasAddressee(held) || !subject) throw failure("it lacks an addressee or a subject", "");
   const { mailbox } = held.message;
-  const to = hasCheckout(mailbox)
+  const to = isRepositoryMailbox(mailbox)
     ? addresseeOf(workspace, livingSuccessor(workspace.root, mailbox) ?? mailbox, true)
     : mailbox;
   const takesQuestions = to !== BROADCAST;

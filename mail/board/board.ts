@@ -17,7 +17,12 @@ import { scan, threadsIn } from "../../questions/from_inboxes.ts";
 import { DEFAULT_POLICY } from "../../workspace/settings/policy.ts";
 import { loadSettings } from "../../workspace/settings/settings.ts";
 import type { Snooze } from "../../workspace/state/snoozes.ts";
-import { requireRoot, walkOf, warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
+import {
+  requireRoot,
+  scanOptionsOf,
+  warnOfGaps,
+  type Workspace,
+} from "../../workspace/workspace.ts";
 import { unlandedWork } from "../landing/ended_work.ts";
 import { type Checkout, findCheckouts } from "./checkouts.ts";
 import { readStatus, type Status } from "./status.ts";
@@ -211,7 +216,7 @@ export async function workspaceBoard(
 ): Promise<Board> {
   const { repos, backlogAfter } = loadSettings(workspace);
   requireRoot(workspace);
-  const walk = walkOf(workspace, options);
+  const walk = scanOptionsOf(workspace, options);
   const result = await board(workspace.root, { ...options, ...walk, repos, backlogAfter });
   warnOfGaps(
     workspace,

@@ -22,7 +22,12 @@ import { circumstancesOf, readAround, statusesOf } from "../../questions/from_hi
 import type { MailStatus } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { readLog } from "../../workspace/state/read_log.ts";
-import { requireRoot, walkOf, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import {
+  type ProgressOptions,
+  requireRoot,
+  scanOptionsOf,
+  type Workspace,
+} from "../../workspace/workspace.ts";
 import { pendingIn } from "../read/inbox.ts";
 import type { Actor } from "../who/actor.ts";
 import { type Unseen, unseenIn } from "../who/follow_ups.ts";
@@ -151,7 +156,7 @@ function isIdleIn(
 function chosenBy(
   workspace: Workspace,
   actor: Actor,
-  { closing, onProgress }: Watched & { closing: Closing },
+  { closing, onProgress }: ProgressOptions & { closing: Closing },
 ): Chosen {
   if ("references" in closing) return named(workspace, actor, closing.references);
   const own = (): string => identify(workspace, actor, { changesMail: true }).mailbox;
@@ -160,7 +165,7 @@ function chosenBy(
     return { ...NOTHING_CHOSEN, messages: [...messages, ...copies], gaps: away };
   }
   const { root } = workspace;
-  const walk = walkOf(workspace, { onProgress });
+  const walk = scanOptionsOf(workspace, { onProgress });
   requireRoot(workspace);
   const mailboxes = "tidy" in closing || closing.everywhere
     ? readPending(root, walk).mailboxes
@@ -175,7 +180,7 @@ function chosenBy(
 export function candidatesOf(
   workspace: Workspace,
   actor: Actor,
-  request: Watched & { closing: Closing },
+  request: ProgressOptions & { closing: Closing },
 ): Candidates {
   const { closing } = request;
   const chosen = chosenBy(workspace, actor, request);

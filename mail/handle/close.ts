@@ -15,7 +15,7 @@ import { statusesOf } from "../../questions/from_history.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import type { Act } from "../../workspace/state/log.ts";
 import { record } from "../../workspace/state/record_acts.ts";
-import { warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import { type ProgressOptions, warnOfGaps, type Workspace } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
 import { askAboutThreads, type Attended, canAsk } from "../who/consent.ts";
 import { refuseHeldFollowUp, refuseUnseen } from "../who/follow_ups.ts";
@@ -25,7 +25,7 @@ import { inBatches, type LockedMail, lockThreads } from "./lock_threads.ts";
 
 const BATCH = 50;
 
-export interface CloseRequest extends Watched {
+export interface CloseRequest extends ProgressOptions {
   closing: Closing;
   /** Is called with the candidates before anything moves. If it returns false, nothing does. */
   agrees?: (candidates: Candidates) => boolean | Promise<boolean>;

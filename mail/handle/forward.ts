@@ -1,4 +1,4 @@
-import { despite, usageError } from "../../core/errors.ts";
+import { failureAfter, usageError } from "../../core/errors.ts";
 import { forwardedName } from "../../mailbox/forwards.ts";
 import { GapError } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -144,7 +144,11 @@ export async function forward(
   try {
     for (const letter of letters) post(workspace, letter);
   } catch (error) {
-    throw despite(`${id} was forwarded to ${mailboxTitle(to)}`, error, "your message was not sent");
+    throw failureAfter(
+      `${id} was forwarded to ${mailboxTitle(to)}`,
+      error,
+      "your message was not sent",
+    );
   }
   if (thread && (thread.isAuthorised || hasApproval(thread))) {
     const remedy = `"coord approve ${messageId(forwarded.copy)}" approves it there`;

@@ -1,5 +1,5 @@
 // How every act on a thread begins: lock the mail, read it anew, and finish what a crash has left.
-import { type CoordError, despite, failure } from "../../core/errors.ts";
+import { type CoordError, failure, failureAfter } from "../../core/errors.ts";
 import { letSignalsIn, SECOND, sleep } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Folder, isPending, type Message } from "../../mailbox/message.ts";
@@ -38,7 +38,7 @@ function finish(workspace: Workspace, threads: Threads, status: MailStatus): voi
   try {
     archiveWithFollowUps(workspace, threads, message);
   } catch (error) {
-    throw despite(`${messageId(message)} was ${howItEnded(status)}`, error);
+    throw failureAfter(`${messageId(message)} was ${howItEnded(status)}`, error);
   }
 }
 

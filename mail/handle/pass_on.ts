@@ -1,6 +1,6 @@
 import { decodeText } from "../../core/decode.ts";
 import { encodeLike } from "../../core/encode_like.ts";
-import { attempt, despite, failure } from "../../core/errors.ts";
+import { attempt, failure, failureAfter } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
 import { readBytes } from "../../core/files.ts";
 import { orNull } from "../../core/measured.ts";
@@ -99,7 +99,7 @@ export function passOn(
     }
   } catch (error) {
     if (followedUp) throw error;
-    throw despite(
+    throw failureAfter(
       `${id} was delivered to ${act.to} as ${act.delivered}`,
       error,
       `"coord forward ${id} --to ${

@@ -3,10 +3,10 @@ import { isDebt } from "../../mailbox/message.ts";
 import { readAbout } from "../../mailbox/root.ts";
 import { scan } from "../../questions/from_inboxes.ts";
 import {
+  type ProgressOptions,
   requireRoot,
-  walkOf,
+  scanOptionsOf,
   warnOfGaps,
-  type Watched,
   type Workspace,
 } from "../../workspace/workspace.ts";
 
@@ -38,10 +38,13 @@ function stateOf(
 /** Every mailbox, with its checkout and its counts. */
 export function listMailboxEntries(
   workspace: Workspace,
-  { onProgress }: Watched = {},
+  { onProgress }: ProgressOptions = {},
 ): { entries: MailboxEntry[]; complete: boolean } {
   requireRoot(workspace);
-  const { mailboxes, skipped, complete } = scan(workspace.root, walkOf(workspace, { onProgress }));
+  const { mailboxes, skipped, complete } = scan(
+    workspace.root,
+    scanOptionsOf(workspace, { onProgress }),
+  );
   warnOfGaps(workspace, skipped.filter(({ unreadable }) => unreadable));
   const entries = mailboxes.map((mailbox) => ({
     name: mailbox.name,

@@ -1,4 +1,4 @@
-import { despite, usageError } from "../../core/errors.ts";
+import { failureAfter, usageError } from "../../core/errors.ts";
 import { shellWord } from "../../core/escape.ts";
 import { counted } from "../../core/words.ts";
 import { GapError } from "../../mailbox/gaps.ts";
@@ -120,7 +120,7 @@ export async function retire(
     if (retired.forwarded.length > 0) warnIfUnattended(workspace, successor, "forwarded");
     return retired;
   } catch (error) {
-    throw despite(
+    throw failureAfter(
       `${mailbox} is retired`,
       error,
       `"coord mailbox retire ${shellWord(mailbox)}" forwards what is left`,

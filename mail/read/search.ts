@@ -5,7 +5,7 @@ import { didYouMean } from "../../core/nearest.ts";
 import { parseFrontMatter } from "../../mailbox/front_matter.ts";
 import { ALL_FOLDERS, gapsOf, PENDING_FOLDERS, readHistory } from "../../mailbox/history.ts";
 import type { ScanOptions } from "../../mailbox/inboxes.ts";
-import { everyMailbox, hasCheckout } from "../../mailbox/kinds.ts";
+import { everyMailbox, isRepositoryMailbox } from "../../mailbox/kinds.ts";
 import {
   isQuestion,
   latestFirst,
@@ -21,10 +21,10 @@ import { readAround, statusesOf } from "../../questions/from_history.ts";
 import { readRecorded } from "../../questions/recorded.ts";
 import { isOwedMessage, type MailStatus } from "../../questions/status.ts";
 import {
+  type ProgressOptions,
   requireRoot,
-  walkOf,
+  scanOptionsOf,
   warnOfGaps,
-  type Watched,
   type Workspace,
 } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
@@ -144,12 +144,12 @@ export function search(root: string, options: SearchQuery & ScanOptions): Found 
 export function searchMail(
   workspace: Workspace,
   actor: Actor | undefined,
-  query: SearchQuery & Watched,
+  query: SearchQuery & ProgressOptions,
 ): { statuses: MailStatus[]; skipped: Skipped[] } {
   const names = requireRoot(workspace);
-  if (query.to !== undefined && hasCheckout(query.to)) existingMailbox(names, query.to);
+  if (query.to !== undefined && isRepositoryMailbox(query.to)) existingMailbox(names, query.to);
   const involving = actor && identify(workspace, actor).mailbox;
-  const found = search(workspace.root, { ...query, ...walkOf(workspace, query), involving });
+  const found = search(workspace.root, { ...query, ...scanOptionsOf(workspace, query), involving });
   // A sender need not have a mailbox, so an unknown name gets a warning only if nothing was found.
   if (
     query.from !== undefined && found.messages.length === 0 && names.find(query.from) === undefined

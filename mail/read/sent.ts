@@ -8,7 +8,12 @@ import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
 import { needsGuess } from "../../questions/guess.ts";
 import { isAwaited, type MailStatus, statusOfHeld } from "../../questions/status.ts";
 import { earlierAnswers } from "../../questions/wording.ts";
-import { walkOf, warnOfGaps, type Watched, type Workspace } from "../../workspace/workspace.ts";
+import {
+  type ProgressOptions,
+  scanOptionsOf,
+  warnOfGaps,
+  type Workspace,
+} from "../../workspace/workspace.ts";
 import { landingJson } from "../landing/landing.ts";
 import type { Actor } from "../who/actor.ts";
 import { agentsRepository, identify, isSender, maySeeHeld } from "../who/identify.ts";
@@ -20,12 +25,12 @@ import { agentsRepository, identify, isSender, maySeeHeld } from "../who/identif
 export function listSent(
   workspace: Workspace,
   actor: Actor,
-  { all, onProgress }: Watched & { all?: boolean } = {},
+  { all, onProgress }: ProgressOptions & { all?: boolean } = {},
 ): { mailbox: string; statuses: MailStatus[]; complete: boolean } {
   const { mailbox } = identify(workspace, actor);
   const { root } = workspace;
   const { threads, gaps: skipped } = readAllMail(root, {
-    ...walkOf(workspace, { onProgress }),
+    ...scanOptionsOf(workspace, { onProgress }),
     ...circumstancesOf(workspace),
   });
   warnOfGaps(workspace, skipped);

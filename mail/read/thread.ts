@@ -7,10 +7,10 @@ import type { Circumstances } from "../../questions/events.ts";
 import { circumstancesOf, readAllMail } from "../../questions/from_history.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import {
+  type ProgressOptions,
   requireRoot,
-  walkOf,
+  scanOptionsOf,
   warnOfGaps,
-  type Watched,
   type Workspace,
 } from "../../workspace/workspace.ts";
 import type { Actor } from "../who/actor.ts";
@@ -71,10 +71,10 @@ export function thread(root: string, reference: string, options: ScanOptions): C
 export function showThread(
   workspace: Workspace,
   actor: Actor,
-  { reference, onProgress }: Watched & { reference: string },
+  { reference, onProgress }: ProgressOptions & { reference: string },
 ): ConversationStatuses {
   requireRoot(workspace);
-  const options = { ...walkOf(workspace, { onProgress }), ...circumstancesOf(workspace) };
+  const options = { ...scanOptionsOf(workspace, { onProgress }), ...circumstancesOf(workspace) };
   const found = threadAround(
     workspace.root,
     reference,

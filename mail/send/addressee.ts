@@ -1,5 +1,5 @@
 import { shellWord } from "../../core/escape.ts";
-import { hasCheckout, HUMAN_ADDRESS } from "../../mailbox/kinds.ts";
+import { HUMAN_ADDRESS, isRepositoryMailbox } from "../../mailbox/kinds.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
 import { goneRemedy, whereIs } from "../../mailbox/presence.ts";
 import { livingSuccessor, readRetirement, retiredError } from "../../mailbox/retirement.ts";
@@ -43,7 +43,7 @@ function isSurelyUnclaimed(root: string, mailbox: string): boolean {
 /** Warns when mail has gone to a mailbox that nobody is likely to open. It never throws. */
 export function warnIfUnattended(workspace: Workspace, to: string, done: string): void {
   const { root, warn } = workspace;
-  if (!hasCheckout(to)) return;
+  if (!isRepositoryMailbox(to)) return;
   const where = whereIs(workspace, to);
   if (where?.presence === "gone") {
     warn({

@@ -1,5 +1,5 @@
 // Delivering a reply once, however often it is tried.
-import { despite, failure } from "../../core/errors.ts";
+import { failure, failureAfter } from "../../core/errors.ts";
 import { orNull } from "../../core/measured.ts";
 import { isoTime } from "../../core/time.ts";
 import { forwardedId } from "../../mailbox/forwards.ts";
@@ -117,7 +117,7 @@ export function archiveReplied(
     return true;
   } catch (error) {
     const next = `"coord done ${messageId(original)}" archives the original`;
-    workspace.warn(despite(`the reply was delivered as ${messageId(reply)}`, error, next));
+    workspace.warn(failureAfter(`the reply was delivered as ${messageId(reply)}`, error, next));
     return false;
   }
 }

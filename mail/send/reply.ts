@@ -1,4 +1,4 @@
-import { despite, failure, usageError } from "../../core/errors.ts";
+import { failure, failureAfter, usageError } from "../../core/errors.ts";
 import { shortened } from "../../core/words.ts";
 import { readable } from "../../mailbox/gaps.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -157,7 +157,7 @@ function tellSpokenFor(workspace: Workspace, letter: Letter, reply: Address, typ
   try {
     postNotice(workspace, from, { subject: "Auto: the person has answered for you", body });
   } catch (error) {
-    workspace.warn(despite(`the reply was delivered as ${messageId(reply)}`, error));
+    workspace.warn(failureAfter(`the reply was delivered as ${messageId(reply)}`, error));
   }
 }
 

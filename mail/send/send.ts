@@ -1,4 +1,4 @@
-import { CoordError, despite, usageError } from "../../core/errors.ts";
+import { CoordError, failureAfter, usageError } from "../../core/errors.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { BROADCAST, HUMAN, mailboxTitle } from "../../mailbox/kinds.ts";
 import { livingSuccessor, retiredError } from "../../mailbox/retirement.ts";
@@ -66,7 +66,7 @@ function partlySent(sent: Sent[], left: string[], error: unknown): CoordError {
     ", ",
   );
   const names = left.map(mailboxTitle);
-  const { problem, remedy, cause } = despite(
+  const { problem, remedy, cause } = failureAfter(
     have,
     error,
     `to finish, send it again to ${names.join(", ")} alone`,

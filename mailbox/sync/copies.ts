@@ -24,7 +24,7 @@ export function conflictCopiesOf(folder: string, file: string): string[] {
  * For each original that has copies, the file that counts as the message: the original if it
  * exists, and otherwise one copy, preferably an archived one.
  */
-function standIns(root: string, address: Address): Map<string, string> {
+function representatives(root: string, address: Address): Map<string, string> {
   const folders = isOrder(address)
     ? ["orders/archive", "orders/claimed", "orders"]
     : ["archive", "inbox"];
@@ -51,7 +51,7 @@ export function setCopiesApart(
   all: Message[],
 ): { messages: Message[]; copies: Message[] } {
   if (!all.some(({ file }) => conflictOriginal(file))) return { messages: all, copies: [] };
-  const files = standIns(root, all[0]);
+  const files = representatives(root, all[0]);
   for (const message of all) {
     const file = files.get(conflictOriginal(message.file) ?? "");
     if (file && file !== message.file) message.copyOf = file;

@@ -1,5 +1,5 @@
 import { createFile, randomHex, syncFolder } from "../../core/atomic.ts";
-import { attempt, type Complaint, despite } from "../../core/errors.ts";
+import { attempt, type Complaint, failureAfter } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { parentOf } from "../../core/paths.ts";
 import { SECOND } from "../../core/time.ts";
@@ -35,6 +35,6 @@ export function deliver(
   try {
     attempt(`make it survive a power cut`, () => syncFolder(parentOf(path)));
   } catch (error) {
-    warn(despite(`${messageId(address)} was delivered`, error));
+    warn(failureAfter(`${messageId(address)} was delivered`, error));
   }
 }

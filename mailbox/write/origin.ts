@@ -1,7 +1,7 @@
 import { replaceFile } from "../../core/atomic.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent, statIfPresent } from "../../core/files.ts";
-import { hasLeft, whereIs } from "../presence.ts";
+import { isRemoved, whereIs } from "../presence.ts";
 import type { Repository } from "../repository.ts";
 import { type Retirement, retirementPath } from "../retirement.ts";
 import { hasOrigin, originPath } from "../root.ts";
@@ -19,7 +19,7 @@ export function setOrigin(site: Site, { name, path }: Repository, hasMoved?: boo
   if (origin === path) return;
   const where = whereIs(site, name);
   const isFree = origin !== undefined && where?.path === origin &&
-    (where.presence === "gone" || hasMoved && hasLeft(origin) && !isSharedRoot(root));
+    (where.presence === "gone" || hasMoved && isRemoved(origin) && !isSharedRoot(root));
   // An `.origin` that holds something other than a path is the shell engine's, and is kept. Only an
   // empty one is replaced.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;

@@ -16,14 +16,14 @@ import { earlierRuns, lastRunByHand, problemOf } from "../../workspace/state/run
 import { isAhead } from "../../workspace/state/settlings.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import {
+  type ProgressOptions,
   requireRoot,
+  scanOptionsOf,
   type SettingsSource,
-  walkOf,
-  type Watched,
   type Workspace,
 } from "../../workspace/workspace.ts";
 import { diskFindings } from "./disk_findings.ts";
-import { fault, type Finding, fine, warning } from "./finding.ts";
+import { fault, type Finding, okFinding, warning } from "./finding.ts";
 import { profileFindings } from "./host_findings.ts";
 import { jobFindings, livenessFinding } from "./job_findings.ts";
 import { machineFindings, syncFindings } from "./machine_findings.ts";
@@ -40,7 +40,10 @@ export interface Diagnosis {
 function settingsFindings({ path = "", url }: SettingsSource, settings: Settings): Finding[] {
   const file = statTarget(path);
   const findings = [
-    fine("settings", file ? `the settings in ${path} are valid` : "the settings are the defaults"),
+    okFinding(
+      "settings",
+      file ? `the settings in ${path} are valid` : "the settings are the defaults",
+    ),
     ...settings.warnings.map(({ problem, remedy }) => warning("settings", problem, remedy)),
   ];
   if (settings.savedHealthcheck === undefined) {
@@ -56,7 +59,7 @@ function settingsFindings({ path = "", url }: SettingsSource, settings: Settings
   return [
     ...findings,
     isPrivate
-      ? fine("healthcheck", `a healthcheck is set (${settings.healthcheck!.kind})`)
+      ? okFinding("healthcheck", `a healthcheck is set (${settings.healthcheck!.kind})`)
       : warning("healthcheck", "others can read the ping URL", `chmod 600 ${shellWord(path)}`),
   ];
 }
@@ -102,7 +105,7 @@ function mailFolders(root: string): string[] {
 /** Runs all of doctor's checks. A check that throws becomes a fault, and the others still run. */
 export async function diagnose(
   workspace: Workspace,
-  { account, program, onProgress }: Watched & Installed,
+  { account, program, onProgress }: ProgressOptions & Installed,
 ): Promise<Diagnosis> {
   const findings: Finding[] = [];
   const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
@@ -122,7 +125,7 @@ export async function diagnose(
     const { root } = workspace;
     requireRoot(workspace);
     const mail = mailFindings(root, {
-      ...walkOf(workspace, { onProgress }),
+      ...scanOptionsOf(workspace, { onProgress }),
       policy: settings?.policy ?? DEFAULT_POLICY,
       hold: settings?.hold ?? [],
     });

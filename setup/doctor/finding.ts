@@ -8,7 +8,7 @@ export interface Finding extends Pick<Complaint, "problem" | "input"> {
   remedy: string | null;
 }
 
-export function fine(check: string, fact: string): Finding {
+export function okFinding(check: string, fact: string): Finding {
   return { level: "ok", check, problem: fact, remedy: null };
 }
 

@@ -1,6 +1,6 @@
 import type { HookEntry, Host, Installation } from "../../agents/hosts/host.ts";
 import {
-  flawOf,
+  entryFlaw,
   ownEntries,
   readHookSettings,
   scriptIn,
@@ -14,7 +14,7 @@ import { parentOf, realPath } from "../../core/paths.ts";
 import { runProcess } from "../../core/process.ts";
 import type { Account, Program } from "../../core/program.ts";
 import { SECOND } from "../../core/time.ts";
-import { fault, type Finding, fine, warning } from "./finding.ts";
+import { fault, type Finding, okFinding, warning } from "./finding.ts";
 import { isOtherBuild } from "./old_program.ts";
 
 async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {
@@ -47,7 +47,7 @@ function entryFault(host: Host, entries: HookEntry[]): string | undefined {
     !statTarget(path)
   );
   if (gone) return `point at ${gone}, which is not there`;
-  return entries.map((entry) => flawOf(host, entry)).find(Boolean);
+  return entries.map((entry) => entryFlaw(host, entry)).find(Boolean);
 }
 
 /** Checks coord's MCP server in a host. It reports nothing if the server was never registered. */
@@ -132,7 +132,7 @@ export async function hostFindings(
     ...serverFindings(host, files, installation),
     ...await shellFinding(host, account),
   ];
-  return findings.length > 0 ? findings : [fine("hooks", `${subject} are in order`)];
+  return findings.length > 0 ? findings : [okFinding("hooks", `${subject} are in order`)];
 }
 
 /** Checks one profile. Hooks that were installed for a single project are not checked. */

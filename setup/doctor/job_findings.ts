@@ -1,11 +1,11 @@
 import { shellWord } from "../../core/escape.ts";
 import { statTarget } from "../../core/files.ts";
 import { schedulerNamed } from "../../launchd/schedulers.ts";
-import { lingers } from "../../launchd/systemd.ts";
+import { isLingering } from "../../launchd/systemd.ts";
 import type { Liveness } from "../../sweeper/liveness.ts";
 import { readJobRecord } from "../../workspace/state/job_record.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
-import { fault, type Finding, fine, warning } from "./finding.ts";
+import { fault, type Finding, okFinding, warning } from "./finding.ts";
 import { type Installed, isOtherBuild } from "./old_program.ts";
 
 const INSTALL = "coord schedule install";
@@ -26,7 +26,7 @@ export async function jobFindings(
   const isLoaded = (await scheduler.read(name)).length > 0 && await scheduler.isLoaded(name);
   const findings = [
     isLoaded
-      ? fine("job", `${kind} has the job ${name}, for "${schedule}"`)
+      ? okFinding("job", `${kind} has the job ${name}, for "${schedule}"`)
       : fault("job", `the job ${name} is not loaded in ${kind}`, INSTALL),
     ...needs.filter((path) => !statTarget(path))
       .map((path) => fault("job", `the job points at ${path}, which does not exist`, INSTALL)),
@@ -42,7 +42,7 @@ export async function jobFindings(
   if (script && isOtherBuild(script, program)) {
     findings.push(fault("job", `the job runs another version of coord, ${script}`, "coord setup"));
   }
-  if (kind === "systemd" && !await lingers(account())) {
+  if (kind === "systemd" && !await isLingering(account())) {
     findings.push(
       warning("linger", "the timer stops while you are logged out", "loginctl enable-linger"),
     );
@@ -56,7 +56,7 @@ export function livenessFinding({ state, detail, cause }: Liveness, folder: stri
   const log = statePaths(folder).jobLog;
   switch (state) {
     case "alive":
-      return fine("liveness", problem);
+      return okFinding("liveness", problem);
     case "not scheduled":
       return warning("liveness", detail, INSTALL);
     case "late":

@@ -12,7 +12,7 @@ import type { SyncStatus } from "../../sweeper/digest/types.ts";
 import { peerText, syncFaultText } from "../../sweeper/digest/wording.ts";
 import { nameInUse } from "../../workspace/machine.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { fault, type Finding, fine, warning } from "./finding.ts";
+import { fault, type Finding, okFinding, warning } from "./finding.ts";
 
 function settingsFinding({ root, machine, isSynced }: Workspace): Finding[] {
   const name = machine ? "" : `"coord config set machine NAME", and then `;
@@ -89,7 +89,7 @@ export function machineFindings(workspace: Workspace): Finding[] {
   return [
     ...machine
       ? [
-        fine(
+        okFinding(
           "machine",
           `this machine is ${machine}, among ${someOf([...new Set([...machines, machine])], 8)}`,
         ),
@@ -105,6 +105,6 @@ export function machineFindings(workspace: Workspace): Finding[] {
 export function syncFindings(sync: SyncStatus | undefined, now: number): Finding[] {
   return [
     ...sync?.fault ? [fault("sync", syncFaultText(sync), sync.fault.remedy)] : [],
-    ...(sync?.peers ?? []).map((peer) => fine("sync", peerText(peer, now))),
+    ...(sync?.peers ?? []).map((peer) => okFinding("sync", peerText(peer, now))),
   ];
 }

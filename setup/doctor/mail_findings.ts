@@ -15,9 +15,9 @@ import { isAttended, namesOf } from "../../mailbox/scan.ts";
 import { conflictOriginal } from "../../mailbox/sync/copies.ts";
 import { type Scan, scan } from "../../questions/from_inboxes.ts";
 import { deadLettersIn } from "../../sweeper/digest/build.ts";
-import { mendingOf } from "../../sweeper/digest/notes.ts";
+import { retireCommandFor } from "../../sweeper/digest/notes.ts";
 import type { Settings } from "../../workspace/settings/settings.ts";
-import { fault, type Finding, fine, warning } from "./finding.ts";
+import { fault, type Finding, okFinding, warning } from "./finding.ts";
 
 const MOST_COLLISIONS = 10;
 
@@ -70,7 +70,10 @@ export function mailFindings(
   const mailboxes = counted(mail.mailboxes.length, "mailbox", "mailboxes");
   return [
     mail.complete &&
-    fine("root", `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`),
+    okFinding(
+      "root",
+      `${root} has ${mailboxes} and ${counted(messages.length, "pending message")}`,
+    ),
     ...[...Map.groupBy(unreadable, ({ remedy }) => remedy!)]
       .map(([remedy, items]) => fault("root", `cannot read ${listed(items)}`, remedy)),
     malformed.length > 0 && warning(
@@ -109,7 +112,8 @@ export function mailFindings(
             `waited up to ${counted(Math.floor(age_seconds * 1000 / DAY), "day")}`,
           (likely === null
             ? `run "coord init --as ${shellWord(mailbox)}" in its repository, or`
-            : `if ${likely} was meant, run`) + ` "${mendingOf({ mailbox, likely }, "coord")}"`,
+            : `if ${likely} was meant, run`) +
+            ` "${retireCommandFor({ mailbox, likely }, "coord")}"`,
         )
       ),
     ...mail.mailboxes.filter(({ checkout }) => checkout === "gone").map(({ name, origin }) =>

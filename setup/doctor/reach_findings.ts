@@ -11,7 +11,7 @@ import type { Settings } from "../../workspace/settings/settings.ts";
 import { readNotified } from "../../workspace/state/notified.ts";
 import { readLedger } from "../../workspace/state/prepared.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Finding, fine, warning } from "./finding.ts";
+import { type Finding, okFinding, warning } from "./finding.ts";
 
 // Doctor's checks that notifications reach the person, and that the scheduled job can draft.
 
@@ -40,7 +40,7 @@ export function notifyFindings(
         : REMEDIES[record];
       if (failure) return [warning("notify", failureText(record, failure), remedy)];
       return record === "pushed"
-        ? [fine("notify", "notifications are pushed to an ntfy topic")]
+        ? [okFinding("notify", "notifications are pushed to an ntfy topic")]
         : [];
     }),
   ];
@@ -73,7 +73,7 @@ export async function draftingFindings(
     if (!failures.has(message)) findings.push(warning("drafting", problem, remedy));
   }
   return findings.length > 0 ? findings : [
-    fine(
+    okFinding(
       "drafting",
       `the schedule has used ${today.length} of its ${counted(proposeDaily, "run")} in 24 hours`,
     ),

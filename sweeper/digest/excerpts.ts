@@ -4,7 +4,7 @@ import { messageId } from "../../mailbox/id.ts";
 import { type Message, readBody } from "../../mailbox/message.ts";
 import type { Scan } from "../../questions/from_inboxes.ts";
 import type { Digest } from "./types.ts";
-import { MOST_SAVED, owing } from "./wording.ts";
+import { MOST_SAVED, owingMailboxes } from "./wording.ts";
 
 const EXCERPT_LINES = 3;
 const EXCERPT_LENGTH = 240;
@@ -25,7 +25,7 @@ export function addExcerpts(
   most: number = MOST_SAVED,
 ): void {
   const inboxes = new Map(mailboxes.map(({ name, messages }) => [name, messages]));
-  for (const { name, waiting } of owing(digest).slice(0, most)) {
+  for (const { name, waiting } of owingMailboxes(digest).slice(0, most)) {
     const byId = new Map(inboxes.get(name)!.map((message) => [messageId(message), message]));
     for (const wait of waiting) wait.excerpt = excerptOf(root, byId.get(wait.id)!);
   }

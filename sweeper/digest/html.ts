@@ -15,7 +15,7 @@ import {
   MOST_SAVED,
   nextCommand,
   noCheckoutText,
-  owing,
+  owingMailboxes,
   preparedText,
   readyText,
   senderText,
@@ -116,7 +116,7 @@ export function renderHtml(
   { alarm, all }: { alarm?: string; all?: boolean } = {},
 ): string {
   const most = all ? Infinity : MOST_SAVED;
-  const mailboxes = owing(digest);
+  const mailboxes = owingMailboxes(digest);
   const topics = notes(digest, style);
   const next = nextCommand(digest, style);
   const ready = readyText(digest);

@@ -10,7 +10,7 @@ import {
   headline,
   MOST_SAVED,
   nextCommand,
-  owing,
+  owingMailboxes,
   preparedText,
   readyText,
   senderText,
@@ -72,7 +72,7 @@ export function renderMarkdown(digest: Digest, style: CommandStyle): string {
   ];
   const next = nextCommand(digest, style);
   if (next) lines.push("", `Next: ${markdownCode(next)}`);
-  const mailboxes = owing(digest);
+  const mailboxes = owingMailboxes(digest);
   if (mailboxes.length > 0) lines.push("", "## Open first", "");
   lines.push(...mailboxes.slice(0, MOST_SAVED).flatMap((one) => mailboxLines(one, style)));
   const left = mailboxes.length - MOST_SAVED;

@@ -134,7 +134,7 @@ function mutualNote({ mutual, rings }: Digest): Note {
 }
 
 /** The command that retires a mailbox which nobody reads, and forwards its mail. */
-export function mendingOf(
+export function retireCommandFor(
   { mailbox, likely }: Pick<DeadLetters, "mailbox" | "likely">,
   program: string,
 ): string {
@@ -155,7 +155,7 @@ function deadLettersNote({ dead_letters, mailboxes }: Digest, { program }: Comma
     }` +
     (likely === null ? "" : `; meant for ${likely}?`)
   );
-  const commands = dead_letters.map((dead) => mendingOf(dead, program));
+  const commands = dead_letters.map((dead) => retireCommandFor(dead, program));
   return { ...listNote("Dead letters", details), commands };
 }
 

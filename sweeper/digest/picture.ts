@@ -3,7 +3,7 @@
 import { counted } from "../../core/words.ts";
 import { markupText } from "./escape_markup.ts";
 import type { Digest, Wait } from "./types.ts";
-import { ageText, owing, senderText } from "./wording.ts";
+import { ageText, owingMailboxes, senderText } from "./wording.ts";
 
 const MOST_LINES = 40;
 const ROW = 22;
@@ -41,7 +41,7 @@ function columnsOf(waits: Wait[]): [senders: string[], mailboxes: string[]] {
 }
 
 export function waitsPicture(digest: Digest): string {
-  const mailboxes = owing(digest);
+  const mailboxes = owingMailboxes(digest);
   const waits = mailboxes.flatMap(({ waiting }) => waiting)
     .sort((a, b) => (b.age_seconds ?? -1) - (a.age_seconds ?? -1)).slice(0, MOST_LINES);
   const [left, right] = columnsOf(waits);

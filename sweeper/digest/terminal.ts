@@ -12,7 +12,7 @@ import {
   liveDebt,
   nextCommand,
   noCheckoutText,
-  owing,
+  owingMailboxes,
   preparedText,
   readyText,
   senderText,
@@ -132,7 +132,7 @@ export function renderTerminal(digest: Digest, options: TerminalOptions): string
   const next = nextCommand(digest, style);
   const bottom = next ? [`Next: ${paint(screen, "cyan", inert(next))}`] : [];
 
-  const mailboxes = owing(digest);
+  const mailboxes = owingMailboxes(digest);
   // Four rows are reserved: three blank lines between the blocks, and the shell's prompt.
   const rows = screen.height - top.length - middle.length - bottom.length - 4;
   const fitsAll = all || mailboxes.length <= Math.max(FEWEST_MAILBOXES, rows / 2);

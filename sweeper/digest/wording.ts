@@ -35,7 +35,7 @@ export function subjectText({ subject }: Item): string {
   return subject ?? "(no subject)";
 }
 
-export function owing({ mailboxes }: Digest): MailboxDigest[] {
+export function owingMailboxes({ mailboxes }: Digest): MailboxDigest[] {
   return mailboxes.filter(({ waiting }) => waiting.length > 0);
 }
 
@@ -151,7 +151,7 @@ function nextMailbox(digest: Digest): MailboxDigest | undefined {
 
 function mailHeadline(digest: Digest): string {
   const { totals, complete, answers } = digest;
-  const mailboxes = owing(digest);
+  const mailboxes = owingMailboxes(digest);
   if (mailboxes.length === 0) {
     if (!complete) return "Incomplete: some mail could not be read, so debt may be hidden.";
     if (totals.orders_to_decide > 0) {
@@ -227,7 +227,7 @@ export function dateline({ generated_at, stale_after }: Digest): string {
 /** The command that the person should run next, if there is one. */
 export function nextCommand(digest: Digest, style: CommandStyle): string | undefined {
   if (
-    digest.for_you.count > 0 || readyText(digest) || owing(digest).length > 0 ||
+    digest.for_you.count > 0 || readyText(digest) || owingMailboxes(digest).length > 0 ||
     digest.totals.orders_to_decide > 0 || digest.unlanded?.count
   ) {
     return `${style.program} triage`;

@@ -371,7 +371,7 @@ Deno.test("hooks and servers start from a deleted folder, and with another progr
 });
 
 Deno.test("an install does not promise what the host will ignore, and doctor says so too", async () => {
-  const ignoring = {
+  const gitignoreRule = {
     codex: [
       ".codex/config.toml",
       'default_permissions = "mine"\n',
@@ -383,7 +383,7 @@ Deno.test("an install does not promise what the host will ignore, and doctor say
       /policies\/coord\.toml" to that list/,
     ],
   };
-  for (const [host, [file, text, remedy]] of Object.entries(ignoring)) {
+  for (const [host, [file, text, remedy]] of Object.entries(gitignoreRule)) {
     using world = await machine({ [file]: text });
     const { out, err } = await world.run(`hook install --host ${host} --allow-send`);
     assert.match(err, remedy);

@@ -74,7 +74,7 @@ export function isActOnMail({ event }: Act): boolean {
 }
 
 /** Merges logs by time. Each log keeps its own order, even if its clock was wrong. */
-function interleaved(logs: LogEntry[][]): LogEntry[] {
+function interleaveLogs(logs: LogEntry[][]): LogEntry[] {
   const filled = logs.filter(({ length }) => length > 0);
   if (filled.length < 2) return filled.flat();
   return filled.flatMap((entries) => {
@@ -87,13 +87,13 @@ function interleaved(logs: LogEntry[][]): LogEntry[] {
 }
 
 /** Merges logs that may share entries. An entry that an earlier log has is not repeated. */
-function merged(logs: LogEntry[][]): LogEntry[] {
+function mergeLogs(logs: LogEntry[][]): LogEntry[] {
   const filled = logs.filter(({ length }) => length > 0);
   if (filled.length < 2) return filled.flat();
   const keyOf = ({ at, turn = at, event, message, draft }: LogEntry): string =>
     `${turn} ${event} ${message ?? draft}`;
   const had = new Set<string>();
-  return interleaved(filled.map((entries) => {
+  return interleaveLogs(filled.map((entries) => {
     const fresh = entries.filter((entry) => !had.has(keyOf(entry)));
     for (const entry of fresh) had.add(keyOf(entry));
     return fresh;
@@ -137,7 +137,7 @@ function machineLogs(
 
 function spareEntries(root: string, wanted?: RegExp): LogEntry[] {
   const copies = isSharedRoot(root) ? conflictCopiesOf(root, SPARE_LOG) : [];
-  return merged(
+  return mergeLogs(
     [SPARE_LOG, ...copies].map((file) => `${root}/${file}`)
       .filter((path) => attemptRead(path, () => statTarget(path))?.isFile)
       .map((path) => readLogFile(path, wanted).entries.filter(isActOnMail)),
@@ -150,10 +150,10 @@ export function readLog(places: Pick<Workspace, "root" | "state">, wanted?: RegE
   const gaps: Skipped[] = [];
   let entries: LogEntry[] = [];
   try {
-    entries = merged(readMachines(root).flatMap((one) => machineLogs(root, one, gaps)));
+    entries = mergeLogs(readMachines(root).flatMap((one) => machineLogs(root, one, gaps)));
     const log = readLogFile(statePaths(places.state).log, wanted);
-    const own = interleaved([log.entries, spareEntries(root, wanted)]);
-    return { ...log, entries: merged([entries, own]), gaps };
+    const own = interleaveLogs([log.entries, spareEntries(root, wanted)]);
+    return { ...log, entries: mergeLogs([entries, own]), gaps };
   } catch (thrown) {
     return { entries, damagedLines: 0, gaps, failure: asCoordError(thrown) };
   }

@@ -14,7 +14,7 @@ import { actorOf } from "../from_call.ts";
 import { objectionLines } from "../views/evidence_view.ts";
 import { quoted } from "../views/message_view.ts";
 import { verdictCodeLines } from "../views/verdict_view.ts";
-import { print, printAside, stdoutScreen } from "./output.ts";
+import { print, printToStderr, stdoutScreen } from "./output.ts";
 import { confirm } from "./person.ts";
 import { printMessages, say } from "./say.ts";
 
@@ -86,7 +86,7 @@ function confirmShown(
  * Runs a use case that may ask the person. If it is refused for a follow-up, that is printed.
  * `found` is the verdict whose findings it may send, so that their evidence is shown too.
  */
-export async function attended<T>(
+export async function withConfirmation<T>(
   workspace: Workspace,
   useCase: (workspace: Attended) => Promise<T>,
   found?: Findings,
@@ -115,6 +115,6 @@ export function actorFor(
     ? impliedHolder(workspace, actor, references, mayFollowUp)
     : undefined;
   if (mailbox === undefined) return { actor, inPerson: false };
-  printAside([`coord: acting as ${inert(mailboxTitle(mailbox))}`]);
+  printToStderr([`coord: acting as ${inert(mailboxTitle(mailbox))}`]);
   return { actor: { mailbox }, inPerson: true };
 }

@@ -9,7 +9,7 @@ import { evidenceIn, NO_SUCH_FILE } from "../../drafts/code/evidence.ts";
 import { type AgentDraft, type DraftWithEvidence, isHeld } from "../../drafts/written/examine.ts";
 import { objectionOf } from "../../drafts/written/second_reading.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { hasCheckout, mailboxTitle } from "../../mailbox/kinds.ts";
+import { isRepositoryMailbox, mailboxTitle } from "../../mailbox/kinds.ts";
 import { optionLines, sourceText } from "../../mailbox/message.ts";
 import type { HeldMessage } from "../../mailbox/outbox.ts";
 import {
@@ -53,7 +53,7 @@ function authorText({ author, file, kind, letter, code, threads }: DraftWithEvid
 /** Warnings that the person should see before sending a draft. */
 function cautionsOn(root: string, draft: DraftWithEvidence): string[] {
   const { status, reason, to } = draft;
-  const isNew = status !== "stale" && hasCheckout(to) && !exists(`${root}/${to}`);
+  const isNew = status !== "stale" && isRepositoryMailbox(to) && !exists(`${root}/${to}`);
   return [
     status === "stale" && `It cannot be sent: ${reason}.`,
     status === "outdated" && `It is outdated: ${reason}.`,
@@ -107,7 +107,7 @@ export function offeredLines(
 }
 
 /** An agent's draft as a command prints it. It has the same parts as on triage's screen. */
-export function writtenLines(
+export function agentDraftLines(
   root: string,
   draft: DraftWithEvidence,
   options: EvidenceViewOptions,
@@ -129,7 +129,7 @@ export function writtenLines(
  * An agent's draft as JSON. With `isHidden`, the fields that only a person may read before it is
  * sent are null.
  */
-export function writtenJson(
+export function agentDraftJson(
   draft: DraftWithEvidence,
   isHidden: boolean,
 ): Record<string, unknown> {
