@@ -3,7 +3,7 @@
 import { orNull } from "../core/measured.ts";
 import { landingFinder } from "../mail/landing/landing.ts";
 import { type Message, readBody } from "../mailbox/message.ts";
-import { MailboxNames } from "../mailbox/names.ts";
+import type { MailboxNames } from "../mailbox/names.ts";
 import { whereIs } from "../mailbox/presence.ts";
 import { readNames } from "../mailbox/root.ts";
 import type { Landing, MailStatus } from "../questions/status.ts";

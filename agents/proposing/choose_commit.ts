@@ -1,7 +1,7 @@
 // The commit that a drafting run reads. Where the usual choice is in doubt, the person must name a branch.
 
 import { longDuration } from "../../core/duration.ts";
-import { CoordError, failure } from "../../core/errors.ts";
+import { type CoordError, failure } from "../../core/errors.ts";
 import { shellCommand } from "../../core/escape.ts";
 import { DAY } from "../../core/time.ts";
 import { mailboxBranch, mostCompleteTip, namedTip, type Tip } from "../../workspace/git/branch.ts";

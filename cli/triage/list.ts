@@ -150,7 +150,8 @@ export class List {
 
   /** Reads the files that the next row cites, so that moving there need not wait for git. */
   readAhead(): void {
-    const { written, finding: draft = written } = this.rows[this.at + 1] ?? {};
+    const next = this.rows[this.at + 1];
+    const draft = next?.finding ?? next?.written;
     if (draft) evidenceIn(draft.file.body, draft.code);
   }
 

@@ -7,7 +7,7 @@ import { messagesIn } from "../../mailbox/scan.ts";
 import { readAround } from "../../questions/from_history.ts";
 import type { Scan } from "../../questions/from_inboxes.ts";
 import { isOpen, type Thread } from "../../questions/thread.ts";
-import { Threads } from "../../questions/threads.ts";
+import type { Threads } from "../../questions/threads.ts";
 import { byUrgency, type Urgency, urgencyOf } from "../../questions/urgency.ts";
 
 /** What waits for a repository's agent. */

@@ -9,7 +9,7 @@ import { readAround } from "../../questions/from_history.ts";
 import { circumstancesIn, type Scan } from "../../questions/from_inboxes.ts";
 import type { Landing } from "../../questions/status.ts";
 import type { Thread } from "../../questions/thread.ts";
-import { Threads } from "../../questions/threads.ts";
+import type { Threads } from "../../questions/threads.ts";
 import type { GitPlaces } from "../../workspace/git/command.ts";
 import { landingFinder } from "./landing.ts";
 

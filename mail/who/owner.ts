@@ -1,6 +1,6 @@
 // Work has one owner: the worktree whose agent has claimed it.
 
-import { CoordError, failure } from "../../core/errors.ts";
+import { type CoordError, failure } from "../../core/errors.ts";
 import { inertJson } from "../../core/escape.ts";
 import { exists } from "../../core/files.ts";
 import { baseName } from "../../core/paths.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { proposingWorld, scriptAgent } from "../support/proposing.ts";
 import { hasTmux, Tmux } from "../support/tmux.ts";
-import { DAY, HOUR, read, sleep, until, World, write } from "../support/world.ts";
+import { DAY, HOUR, read, until, World, write } from "../support/world.ts";
 
 const current = (subject) => new RegExp(`^>.*${subject}\\b`, "m");
 const KINDS = ["LOOKUP", "CHANGE", "LOOKUP", "DECIDE", "LOOKUP", "ASTRAY"];
@@ -61,7 +61,6 @@ Deno.test(
       /drafting/,
     );
     await tmux.sees(/\(1\/30\) +14 drafted/);
-    await sleep(600);
 
     const keys = {
       LOOKUP: [/y send/, "y"],
@@ -69,20 +68,16 @@ Deno.test(
       DECIDE: [/2: Drop it/, "2", /Reply: Drop it/, "Enter", /your reply/, "y"],
     };
     for (const [i, { kind }] of asked.entries()) {
-      await tmux.press(
-        current(`${kind}-${i}`),
-        ...keys[kind] ?? [/y forward to ops/, "y", /Forwarded/],
-      );
+      const [hint, ...steps] = keys[kind] ?? [/y forward to ops/, "y", /Forwarded/];
+      await tmux.press(current(`${kind}-${i}`), hint);
+      await tmux.insist(...steps);
     }
     await tmux.sees(/\/6\)/);
     await tmux.insist("P", /6 questions/, "y", /6 drafted/);
-    await sleep(600);
     await tmux.press("Home");
     for (let left = 6; left > 0; left--) {
-      await tmux.press(
-        new RegExp(`\\(1/${left}\\)[^]*y send`),
-        "y",
-      );
+      await tmux.sees(new RegExp(`\\(1/${left}\\)[^]*y send`));
+      await tmux.insist("y");
     }
 
     await tmux.sees(/Nothing needs a decision[^]*^> web +1 answer\n.*approved/m);

@@ -188,10 +188,9 @@ test("a correction shows by itself, v scrolls to the end, and a long draft is se
 
   await proposeHere(world, world.asked[0], `${"drafted\n".repeat(18)}THE END`);
   await tmux.sees(/y read on/);
-  await sleep(600);
   const pages = [];
   while (!/^y send/m.test(pages.at(-1) ?? "")) {
-    await tmux.press("y");
+    await tmux.insist("y");
     pages.push(await tmux.screen());
     assert.ok(pages.length < 20, pages.at(-1));
   }
@@ -260,9 +259,8 @@ test("no typed text is lost: to another answer, to an editor that fails or retur
     1,
   ]);
 
-  await sleep(600);
   write(editor, "#!/bin/sh\n");
-  await tmux.press("e", /editor returned at once/, "r", /Reply:/, "Nearly there");
+  await tmux.insist("e", /editor returned at once/, "r", /Reply:/, "Nearly there");
   await until("the text on disk", () => unsent(second) === "Nearly there\n");
 });
 

@@ -34,12 +34,11 @@ Deno.test(
 
     await using tmux = await Tmux.open(world, "coord triage", { columns: 100, rows: 30 });
     let keys = 0;
-    /** Waits for the screen to show something and to settle, and then presses keys. */
+    /** Waits for the screen to show something, and then presses keys. */
     const act = async (shown, ...steps) => {
       await tmux.sees(shown);
-      await sleep(700);
       keys += steps.filter((step) => typeof step === "string").length;
-      await tmux.press(...steps);
+      await tmux.insist(...steps);
     };
     const approveNext = (to) => act(new RegExp(`^>.*Limit-in-${to}`, "m"), "w", /y approve/, "y");
     const leads = async (name) => {
@@ -47,7 +46,7 @@ Deno.test(
       assert.equal(repositories.find(({ urgency }) => urgency === 1).name, name);
     };
     const opened = async (key) => {
-      await tmux.press(key);
+      await tmux.insist(key);
       await until(
         "the agent",
         () => existsSync(`${world.home}/opened`) && read(`${world.home}/opened`),
@@ -122,7 +121,6 @@ Deno.test(
     await tmux.sees(/has landed[^]*/);
     await tmux.sees(/^. express +1 approved, 2 answers\n. shop .*waits for express/m);
     await leads("express");
-    await sleep(700);
     await tmux.press("Home");
     assert.match(
       await opened("o"),

@@ -144,6 +144,9 @@ Deno.test("after an install without scripts coord names the remedy, and then sta
     env: { NODE_OPTIONS: "-r dotenv/config" },
   });
   assert.match(out, /^coord \d/);
+  remove(copy);
+  await assertWorks(world, [coord]);
+  await assertIsWhole(world);
 });
 
 Deno.test("pnpm's coord finds Deno, and its job outlives pnpm's store", async () => {

@@ -69,7 +69,9 @@ for (const [name, client, approves] of CASES) {
       await sleep(1000);
       await tmux.press(name === "claude" ? "/exit" : "/quit");
       await sleep(500);
-      await tmux.press("Enter", /Nothing needs a decision[^]*> web +1 answer/, "q", /0 left/);
+      await tmux.press("Enter");
+      if (approves) await tmux.sees(/nothing was committed for it/).then(() => tmux.insist("d"));
+      await tmux.press(/Nothing needs a decision[^]*> web +1 answer/, "q", /0 left/);
 
       await tmux.sees(/The result is saved/);
       const { requests } = JSON.parse(read(`${file}.result`));
