@@ -354,7 +354,7 @@ export const GEMINI: Host = {
   },
   drafter: DRAFTER,
   beforePrompt: "-i",
-  resuming: (session) => ["--resume", session],
+  // It has no `resuming`: a resumed session drops its first prompt if a hook added text to that.
   servers: { file: (account) => `${GEMINI.folder(account)}/settings.json`, key: "mcpServers" },
   serverObstacle({ hooksFile, setting }) {
     const lists = (key: string): boolean =>

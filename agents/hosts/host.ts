@@ -108,7 +108,10 @@ export interface Host {
   usesLoginShell?: boolean;
   /** The argument that goes before the first prompt of an interactive session. */
   beforePrompt: string;
-  /** The arguments that resume a session on the screen, as a fork where the client can. Absent if it would lose its task. */
+  /**
+   * The arguments that resume a session interactively, as a fork if the client can. Undefined if a
+   * resumed session would lack its first task, or the new prompt.
+   */
   resuming?(session: string): string[];
   /** The file that lists the MCP servers for all projects, and the key of that list. */
   servers: {

@@ -335,7 +335,7 @@ export const OPENCODE: Host = {
   rules: { file: PLUGIN, text: pluginText },
   drafter: DRAFTER,
   beforePrompt: "--prompt",
-  resuming: (session) => ["--session", session, "--fork"],
+  // It has no `resuming`: on the screen, OpenCode ignores --prompt when it resumes a session.
   servers: { file: (account) => `${OPENCODE.folder(account)}/${HOOKS_FILE}`, key: "mcpServers" },
   serverObstacle: ({ account }) =>
     ownSettings(account).mcp?.coord?.enabled === false

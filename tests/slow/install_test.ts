@@ -6,7 +6,6 @@ import { closedPort, service } from "../support/service.ts";
 import {
   assertRefused,
   CHECKOUT,
-  DENO_DIR,
   list,
   MINUTE,
   read,

@@ -108,12 +108,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
         rows: 50,
       },
     );
-    await tmux.press(
-      /^> api +1 answer/m,
-      "o",
-      ...name === "codex" ? [/Use existing model/, "2"] : [],
-      /Finished\./,
-    );
+    await tmux.press(/^> api +1 answer/m, "o", /Finished\./);
     await sleep(1000);
     await tmux.press(name === "claude" ? "/exit" : "/quit");
     await sleep(500);
