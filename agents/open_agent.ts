@@ -68,7 +68,7 @@ function promptFor(about: Message | Work, command: AgentCommand, isResumed: bool
 export interface Opening {
   command: string[];
   cwd: string;
-  /** It goes on with an earlier session. */
+  /** Whether the command resumes an earlier session. */
   isResumed: boolean;
   /** What a shell has in that folder. */
   env: Record<string, string>;
@@ -102,7 +102,8 @@ export async function openingOf(
     throw failure(`${name} was not found`, "install it, or choose another agent");
   }
   const isResumed = resuming !== undefined;
-  // With CLAUDECODE, which people's IDE terminals set, Claude Code takes itself for nested.
+  // CLAUDECODE is unset, since IDE terminals set it, and Claude Code then behaves as if it were
+  // nested in another session.
   const { CLAUDECODE: _nested, ...env } = (await environmentIn(cwd, account.env)).env;
   return {
     isResumed,

@@ -3,7 +3,7 @@ import { usageError } from "../core/errors.ts";
 import { absolute, expandHome, realPath } from "../core/paths.ts";
 
 /**
- * An environment variable's value. An empty one counts as unset, as it does for the shell engine.
+ * An environment variable's value. An empty one counts as unset, as it does for the older shell scripts.
  */
 export function variable(name: string): string | undefined {
   return Deno.env.get(name) || undefined;

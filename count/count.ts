@@ -53,7 +53,7 @@ export function count(root: string, { now, exclude, ...walk }: CountOptions): Co
   const counted = names.all.filter((name) => !names.same(name, exclude));
   for (const mailbox of eachMailbox(root, counted, walk)) {
     const { name, claimed, copies, gaps = [] } = mailbox;
-    // The shell engine's coord-count.sh counts a sync tool's conflict copy like any other file, so
+    // The older coord-count.sh counts a sync tool's conflict copy like any other file, so
     // this does too.
     const messages = copies ? mailbox.messages.concat(copies).sort(byName) : mailbox.messages;
     result.uncounted.push(...gaps);

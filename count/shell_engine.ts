@@ -2,7 +2,7 @@ import { readBytes } from "../core/files.ts";
 import { isDebt, MAX_FRONT_MATTER_BYTES, type Message, pathOf } from "../mailbox/message.ts";
 
 /**
- * Whether the shell engine's coord-count.sh counts a file as debt. That script knows only one exact
+ * Whether the older coord-count.sh counts a file as debt. That script knows only one exact
  * spelling of the header.
  */
 function scriptSeesDebt(bytes: Uint8Array): boolean {

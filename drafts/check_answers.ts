@@ -1,4 +1,5 @@
-// What git shows about an answer that was sent: whether its work has landed, and whether the files that it names have changed.
+// Asks git about an answer that was sent: whether its work has landed, and whether the files that
+// it mentions have changed.
 
 import { orNull } from "../core/measured.ts";
 import { landingFinder } from "../mail/landing/landing.ts";

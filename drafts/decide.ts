@@ -32,8 +32,6 @@ import {
 } from "./written/examine.ts";
 import { readProposals } from "./written/proposals.ts";
 
-// A person's yes or no to any kind of draft, and the end of what a crash has left of one.
-
 export const LONGEST_REASON = 1000;
 
 export type Released = Pick<Replied, "reply" | "isUnfinished">;

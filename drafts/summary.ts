@@ -11,13 +11,13 @@ import { readQueue } from "./acknowledgements/queue.ts";
 import { listStaged } from "./acknowledgements/staging.ts";
 import { type Proposal, readProposals } from "./written/proposals.ts";
 
-/** The written drafts that a person can finish now. */
+/** Counts of the agents' drafts that the person can act on now. */
 export interface WrittenCounts {
   /** Drafted answers to questions that are owed. */
   answers: number;
   /** Other mail that agents have left for a person. */
   held: number;
-  /** Questions that `propose` could be given, and has not been. */
+  /** The questions that have no draft yet, and that `propose` could draft. */
   undrafted: number;
 }
 
@@ -39,7 +39,10 @@ export function countStaged(mail: Scan, state: string, policy: Policy): number {
   return examineQueue(mail, readQueue(state), policy).drafts.filter(stillWaits).length;
 }
 
-/** What `propose` has kept for the questions that are owed and not approved. It reads no archive. */
+/**
+ * The drafts and verdicts of `propose` for the questions that are owed and not approved. It reads
+ * no archive.
+ */
 export function standingProposals(mail: Scan, state: string): Proposal[] {
   const proposed = readProposals(state);
   if (proposed.length === 0) return [];
@@ -53,7 +56,7 @@ export function standingProposals(mail: Scan, state: string): Proposal[] {
   );
 }
 
-/** The ids of the written drafts that wait, and of the verdicts that do. */
+/** The ids of the agents' drafts and verdicts that wait for the person. */
 export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged", string[]> {
   const { ready = [], declined = [] } = Object.groupBy(
     standingProposals(mail, state),
@@ -63,7 +66,7 @@ export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged"
   return { ready: [...ready, ...held].map(({ id }) => id), judged: declined.map(({ id }) => id) };
 }
 
-/** Counts from the pending mail alone, since a sweep reads no archive. */
+/** Counts the agents' drafts. It uses only the pending mail, since a sweep reads no archive. */
 export function countWritten(mail: Scan, state: string): WrittenCounts {
   const proposed = Map.groupBy(standingProposals(mail, state), ({ header }) => header.from);
   const { threadOf } = threadsIn(mail);

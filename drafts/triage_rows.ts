@@ -69,7 +69,7 @@ export interface Listed {
   threads: Threads;
   /** The work that was called done lately. It gets a row once git has shown that it has not landed. */
   work: { threads: Threads; ended: Thread[] };
-  /** When each of the requests that are left out as snoozed returns. */
+  /** The time at which each snoozed request returns. Those requests have no row. */
   snoozeEnds: number[];
   /** The ids of all held messages. */
   heldIds: Set<string>;
@@ -120,7 +120,8 @@ function addAgentDrafts(rows: Rows, drafts: DraftWithEvidence[], threads: Thread
     const { id, original, kind, from: mailbox } = written;
     const row = original && kind === "answer" ? rows.get(messageId(original)) : undefined;
     if (row && !row.written) row.written = written;
-    // An agent waits for a decision on a held message. A proposal lapses with its question.
+    // A held message always gets a row, since its agent waits for a decision. A drafted answer gets
+    // none once its question has ended.
     else if (isHeld(written.file)) rows.set(id, { id, mailbox, written, threads });
   }
 }

@@ -29,7 +29,7 @@ import { schedulerNamed } from "./schedulers.ts";
 import { isLingering } from "./systemd.ts";
 
 export interface InstallRequest extends JobRequest {
-  /** Asks for a new ping URL. It is called only once everything else has been checked. */
+  /** Asks for a new ping URL. It is called only once the job has been planned without error. */
   newUrl?: () => Promise<string | undefined>;
   /**
    * Whether to install without a healthcheck, although nothing would then notice if the job died.
@@ -49,7 +49,7 @@ export interface InstalledJob extends PlannedJob {
 type Undo = () => void | Promise<void>;
 
 /**
- * The errors after which the job is kept. Their cause is in the mail or at the healthcheck service,
+ * The trial run's errors that do not show the job to be broken. Their cause is in the mail or at the healthcheck service,
  * or is temporary.
  */
 const HARMLESS: ErrorFacts["kind"][] = ["partial", "pingRefused", "busy"];
@@ -174,8 +174,8 @@ async function putInPlace(
 }
 
 /**
- * Saves the settings, installs the job and runs it once. If that fails, it restores everything and
- * throws.
+ * Saves the settings, installs the job and runs it once. If the job does not work, it restores the settings
+ * and the earlier job, and throws.
  */
 export async function installJob(
   workspace: Workspace,

@@ -137,7 +137,7 @@ export function kindOf(message: Message): Kind {
   if (isDebt(message)) return "debt";
   const { autoSubmitted, inReplyTo, subject } = message.header;
   if (autoSubmitted === "auto-replied") return "acknowledgement";
-  // The shell engine marks a reply only by "Re:" in its subject.
+  // The older shell scripts mark a reply only by "Re:" in its subject.
   return inReplyTo !== undefined || /^re:/i.test(subject ?? "") ? "answer" : "notice";
 }
 

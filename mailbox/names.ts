@@ -16,7 +16,7 @@ function isSyncthings(name: string): boolean {
 }
 
 /**
- * Whether a name cannot be a mailbox: it belongs to coord or Syncthing, or the shell engine's globs
+ * Whether a name cannot be a mailbox: it belongs to coord or Syncthing, or the older scripts' globs
  * would never match it.
  */
 export function isReserved(name: string): boolean {

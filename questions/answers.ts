@@ -19,7 +19,7 @@ export function holdersReplies(request: Message, mail: Conversations): Message[]
   const originals = mail.withOriginals(request);
   const isFromHolder = ({ header: { from, onBehalfOf = from } }: Message): boolean =>
     originals.some(({ mailbox }) => mail.names.same(onBehalfOf, mailbox));
-  // coord's answers name the request itself. Another program's may name a follow-up.
+  // coord's answers reply to the request itself. Another program's may reply to a follow-up.
   const answerable = reach(originals, (one) => mail.repliesTo(one).filter(saysFollowUp));
   // A subject is weak evidence, so it counts only once somebody has archived the request.
   const guesses = isPending(request) ? [] : originals.flatMap((one) => mail.guessedRepliesTo(one));
@@ -35,7 +35,8 @@ export function holdersReplies(request: Message, mail: Conversations): Message[]
 export function answersTo(request: Message, mail: Conversations, log: Events): Message[] {
   // Otherwise an agent could end a question to the person by answering in their name.
   const needsConfirming = isForPerson(request) && isPending(request);
-  // Requests with one file name share an id. Each has had one answer, and the latest has the rest.
+  // Requests with the same file name share an id. Each earlier one is taken to have had one answer,
+  // and the latest gets the rest.
   const replies = holdersReplies(request, mail).slice(mail.countEarlierNamesakes(request))
     .filter((one) => !needsConfirming || log.confirmationOf(one));
   if (replies.length === 0) return replies;

@@ -8,7 +8,9 @@ import type { Threads } from "./threads.ts";
 const MOST_IN_FINGERPRINT = 200;
 const MOST_LATER = 5;
 
-/** The last messages of a conversation, each under a word that changes if the message is retracted. */
+/**
+ * The last messages of a conversation, each with a token that changes if the message is retracted.
+ */
 function fingerprintWords(threads: Threads, message: Message): Map<string, Message> {
   return new Map(
     threads.linkedTo([message]).filter((one) => !isAutomatic(one))
@@ -17,7 +19,10 @@ function fingerprintWords(threads: Threads, message: Message): Map<string, Messa
   );
 }
 
-/** A text that changes when a message joins a conversation, or is retracted. Acknowledgements do not count. */
+/**
+ * A string that changes when a message joins a conversation, or is retracted. Acknowledgements do
+ * not count.
+ */
 export function threadFingerprint(threads: Threads, message: Message): string {
   return [...fingerprintWords(threads, message).keys()].join(" ");
 }

@@ -10,7 +10,10 @@ export function namedId(message: Message): string | undefined {
   return forwardedId(message) ?? message.header.inReplyTo;
 }
 
-/** Some messages, and all that `next` leads to from them. Forged ids can make a circle, which ends. */
+/**
+ * Some messages, and everything that `next` leads to from them. It is safe against cycles, which
+ * forged ids can make.
+ */
 export function reach(
   start: Message[],
   next: (message: Message) => (Message | undefined)[],
@@ -46,7 +49,8 @@ export class Conversations {
   constructor(readonly messages: Message[], readonly names: MailboxNames) {
     this.#replies = groupedBy(messages, ({ header }) => header.inReplyTo);
     this.#copies = groupedBy(messages, forwardedId);
-    // Two machines that are apart can each forward a message. Both must take the same copy for the first.
+    // Two machines that are not syncing can each forward a message. The copies are sorted, so that
+    // both agree on which is first.
     for (const copies of this.#copies.values()) {
       copies.sort((a, b) => a.mailbox < b.mailbox ? -1 : 1);
     }
@@ -82,7 +86,7 @@ export class Conversations {
     return this.#replies.get(header.inReplyTo) ?? [];
   }
 
-  /** The message that this one replies to, then the one that that replies to, and so on. */
+  /** A message's ancestors: its parent, its parent's parent, and so on. */
   *ancestorsOf(message: Message): Generator<Message> {
     const met = new Set([message]);
     for (const one of met) {
@@ -121,7 +125,7 @@ export class Conversations {
     ];
   }
 
-  /** The forwarded copy that names this message's id. */
+  /** The forwarded copy whose header refers to this message's id. */
   forwardOf(message: Message): Message | undefined {
     return this.#under(this.#copies, message)[0];
   }
@@ -139,7 +143,10 @@ export class Conversations {
       : message;
   }
 
-  /** Like `latest`, for a message that two machines have each forwarded while they were apart. */
+  /**
+   * Like `latest`, but it returns each copy if two machines forwarded the message while they were
+   * not syncing.
+   */
   everyLatest(message: Message): Message[] {
     const ends = reach([message], (one) => this.#under(this.#copies, one))
       .filter((one) => !this.forwardOf(one));
@@ -156,7 +163,10 @@ export class Conversations {
     return this.#archived.size > 0 && this.#archived.get(sentPath(message)) || [];
   }
 
-  /** The shell engine can use a file name twice, and so an id. This counts the archived messages that had it first. */
+  /**
+   * Counts the archived messages that had this file name, and so this id, first. The older shell
+   * scripts that share the mail folder can use a name twice.
+   */
   countEarlierNamesakes(message: Message): number {
     return this.#archivedAs(message).filter((other) =>
       isPending(message) || outranks(message, other)
@@ -167,12 +177,18 @@ export class Conversations {
     return outranks(this.find(this.idOf(message)) ?? message, message);
   }
 
-  /** False for a pending message if an archived one had its name, since what names the id may mean that one. */
+  /**
+   * Whether references to this message's id surely mean this message. False if it is pending and an
+   * archived message has the same id.
+   */
   ownsItsId(message: Message): boolean {
     return !isPending(message) || this.countEarlierNamesakes(message) === 0;
   }
 
-  /** Some messages, and every message that replies and forwards link them with, up or down. */
+  /**
+   * Some messages, and every message that is connected to them by replies or forwards, in either
+   * direction.
+   */
   linkedTo(messages: Message[]): Message[] {
     return reach(
       messages.map((one) => this.current(one)),
@@ -187,7 +203,8 @@ export class Conversations {
     const ordered: Message[] = [];
     const place = (one?: Message): void => {
       if (one === undefined || !left.delete(one)) return;
-      // A clock may be behind, and the shell engine's names within one second are in no order.
+      // A parent is placed first whatever its time. A clock may be behind, and names from the older
+      // shell scripts are unordered within one second.
       place(this.#parentOf(one));
       ordered.push(one);
     };

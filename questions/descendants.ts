@@ -27,7 +27,8 @@ export function descendantsOf(
     names.same(header.from, request.header.from);
   const isAddedToRequest = (one: Message): boolean =>
     !isAutomatic(one) && (isFromAsker(one) || isHolder(one.mailbox)) &&
-    // A mailbox can ask itself, and findings are sent in an earlier holder's name.
+    // The header decides when the names cannot: a mailbox can ask itself, and findings are sent in
+    // an earlier holder's name.
     (one.header.followUp === "yes" || !isHolder(one.header.from));
 
   const members = new Set(originals);
@@ -42,7 +43,8 @@ export function descendantsOf(
       else if (isAddedToRequest(reply)) followUps.add(reply);
     }
   }
-  // An answer that only its subject ties to the request is no reply by id.
+  // An answer that is linked only by its subject was not reached through `in-reply-to`, so it is
+  // added here.
   for (const answer of answers) members.add(answer);
   return { messages: mail.inOrder(members), followUps: [...followUps].sort(inOrderSent) };
 }

@@ -26,8 +26,8 @@ const INCIDENTAL = new Set([
 /** Of some messages in the order sent, those that came after a log entry. */
 export function sentAfter({ at, after }: LogEntry, messages: Message[]): Message[] {
   if (after !== undefined) return messages.filter((one) => !after.includes(messageId(one)));
-  // An entry without that list has only its time, in whole seconds. Within that second, only the first
-  // message can have come before it.
+  // An entry without an `after` list has only its time, in whole seconds. Within that second, only
+  // the first message counts as earlier.
   return messages.filter(({ file }, i) =>
     (orNull(sentAt(file)) ?? 0) >= Date.parse(at) + Number(i === 0)
   );
@@ -41,13 +41,15 @@ export function idList(messages: Message[]): string {
 /** An index of the log and the snoozes. */
 export class Events {
   readonly now: number;
-  /** False where the log is out of reach, as in a sandbox. */
+  /** False if the log cannot be read, as in a sandbox. */
   readonly isReadable: boolean;
   /** False if some of another machine's log could not be read. */
   readonly isWhole: boolean;
   readonly #mail: Conversations;
   readonly #entries: Map<string | undefined, LogEntry[]>;
-  /** By mailbox and file name, which stay the same when an order is claimed. */
+  /**
+   * The end of each snooze, by mailbox and file name, which stay the same when an order is claimed.
+   */
   readonly #snoozeEnds: Map<string, number>;
   readonly #hasHash: Recorded["hasHash"];
 
@@ -112,7 +114,9 @@ export class Events {
     return this.#entriesOn(order).findLast(({ event }) => event === "done");
   }
 
-  /** The entry by which the person said yes to a message of their own. The file may have changed since. */
+  /**
+   * The log entry that confirms that the person wrote a message. The file may have changed since.
+   */
   confirmationOf(message: Message): LogEntry | undefined {
     return this.#entriesOn(message).findLast(({ event }) => event === "confirmed");
   }
@@ -137,7 +141,8 @@ export class Events {
     const entries = this.#entriesOn(request).filter(({ event, machine }) =>
       !machine && (event.endsWith("approved") || (event === "confirmed" && isOrder(request)))
     );
-    // An approval that has merely lapsed keeps the list of what was shown.
+    // An entry without `shown` means that the person took the approval back. One that only lapsed
+    // still has that list.
     const takenBack = entries.findLastIndex(({ shown }) => shown === undefined);
     return entries.filter(({ event }, i) => i > takenBack || event === "confirmed");
   }

@@ -5,7 +5,10 @@ import type { Threads } from "./threads.ts";
 // A chain of questions, each in reply to the last, can be of any length.
 const MOST_EARLIER_THREADS = 5;
 
-/** Acknowledgements say nothing, and the text of a forwarded original stands in its copy. */
+/**
+ * Acknowledgements are left out as empty, and a forwarded original because its copy has the same
+ * text.
+ */
 function isWorthReading(threads: Threads, message: Message): boolean {
   return !isAutomatic(message) && !threads.forwardOf(message);
 }

@@ -82,7 +82,7 @@ export function readAround(
     now,
     names,
     folders,
-    // What a reply replies to can be of any age.
+    // If a message is a reply, the whole archive is read, since its parent can be of any age.
     wanted: seeds.some(({ header }) => header.inReplyTo) ? undefined : notOlderThan(seeds, now),
     forwardedTo: (one) => copiesOf(one).map(({ mailbox }) => mailbox),
   });

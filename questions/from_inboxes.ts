@@ -56,7 +56,8 @@ function needingArchives(root: string, threads: Threads, { log = [] }: Circumsta
     successors.getOrInsertComputed(from, () => answerMailboxes(root, names.find(from)).at(-1));
   const links = new Set(
     [...replies.values()].flat().filter(hasArchivedParent).map((reply) =>
-      // This may be a question back, or else the asker's answer to one.
+      // A reply that is a question may be a question back. Any other may be the asker's answer to
+      // one.
       isQuestion(reply) ? reply.mailbox : `${senderOf(reply)}/${reply.mailbox}`
     ),
   );
@@ -98,7 +99,8 @@ export function readFromPending(
 
   const wanted = notOlderThan(deeper, now);
   const around = gather(root, deeper, { names, now, folders: ALL_FOLDERS, wanted });
-  // What ended a suspect may be about an archived message of the same name, and so the same id.
+  // A log entry that seems to end one of these may be about an archived message with the same name,
+  // and so the same id.
   const files = new Set(suspects.map(({ file }) => file));
   const namesakes = readHistory(root, {
     now,

@@ -1,10 +1,8 @@
-// Replies that the shell engine writes have no in-reply-to, so only their subjects can link them to
-// a question.
+// The older shell scripts that share the mail folder write replies without in-reply-to, so only
+// their subjects can link them to a question.
 import { largestFirst } from "../core/measured.ts";
 import { inOrderSent, isAutomatic, type Message } from "../mailbox/message.ts";
 import type { MailboxNames } from "../mailbox/names.ts";
-
-// The shell engine's replies name no message, so only their subjects tie them to one.
 
 const REPLY_PREFIX = /^(\s*re\s*:)+/i;
 

@@ -12,14 +12,20 @@ import { readSnoozes, type Snooze } from "../workspace/state/snoozes.ts";
 const USUAL_EVENTS =
   "closed|retracted|reopened|snoozed|confirmed|(un)?approved|claimed|returned|done|(un)?accepted";
 const EVENTS = new RegExp(`"(${USUAL_EVENTS})"`);
-/** Only a named machine records most of the further ones. */
+/**
+ * The events to read if machines share the root. Most of the extra ones are logged only by a
+ * machine that has a name.
+ */
 const EVENTS_OF_MACHINES = new RegExp(
   `"(${USUAL_EVENTS}|relayed|answered|forwarded|acknowledged)"`,
 );
 
 /** What is on record about threads. */
 export interface Recorded {
-  /** Absent where the log cannot be read. Nothing then shows that an answer was not set aside, so a pending question stays owed. */
+  /**
+   * The log's entries. Undefined if it cannot be read; a pending question then stays owed, since it
+   * may have been reopened.
+   */
   log?: LogEntry[];
   /** What could not be read of other machines' logs. */
   logGaps?: Skipped[];

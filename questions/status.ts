@@ -44,15 +44,18 @@ export interface MailStatus {
   answered?: Thread;
   /** For work, and for the answer to it: what git shows of its commits. Only a view that asks git has this. */
   landing?: Landing;
-  /** For an answer: the files that it names, and that have changed since. Likewise. */
+  /**
+   * For an answer: the files that it mentions, and that have changed since. Only a view that asks
+   * git has this.
+   */
   changedFiles?: string[];
   /** True when only its `Re:` subject ties it to an earlier message. */
   guessed?: boolean;
   /** For an answer in an inbox: the question that it answers, which its reader may have forgotten. */
   asked?: { id: string; text: string };
-  /** The log entry by which the person said yes to this message as their own. */
+  /** The log entry that confirms that the person wrote this message. */
   confirmation?: LogEntry;
-  /** It names the person as its sender, which anybody can. */
+  /** Whether its `from` is the person. Anybody can write that. */
   claimsPerson?: boolean;
   /** It counts as archived, and a sync tool has left it in the inbox too. */
   isLeftover?: boolean;

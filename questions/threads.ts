@@ -49,7 +49,10 @@ export class Threads {
     return this.#mail.latest(this.#mail.current(message));
   }
 
-  /** Like `latest`, for a message that two machines have each forwarded while they were apart. */
+  /**
+   * Like `latest`, but it returns each copy if two machines forwarded the message while they were
+   * not syncing.
+   */
   everyLatest(message: Message): Message[] {
     return this.#mail.everyLatest(this.#mail.current(message));
   }
@@ -59,7 +62,7 @@ export class Threads {
     return this.#mail.withOriginals(this.#mail.current(message));
   }
 
-  /** The forwarded copy that names a message's id. */
+  /** The forwarded copy whose header refers to a message's id. */
   forwardOf(message: Message): Message | undefined {
     return this.#mail.forwardOf(message);
   }
@@ -86,7 +89,8 @@ export class Threads {
   threadOf = (given: Message): Thread => {
     const [mail, log] = [this.#mail, this.#log];
     const request = this.latest(given);
-    // A large root has 100,000 of these, which are not worth keeping in memory.
+    // A question to which nothing has happened is not cached, since a large root can have 100,000
+    // of them.
     const isUntouched = request.folder === "inbox" && !request.header.due &&
       !forwardedId(request) &&
       !request.isArchivedToo && mail.repliesTo(request).length === 0 && !log.concern(request);
@@ -137,7 +141,10 @@ export class Threads {
   isAnswer = (message: Message): boolean =>
     kindOf(message) === "answer" && !saysFollowUp(message) && !this.isFollowUp(message);
 
-  /** For moving files: the follow-ups to this very copy of a request, also retracted and forwarded ones. */
+  /**
+   * All follow-ups to this particular copy of a request, including retracted and forwarded ones. It
+   * is for moving their files.
+   */
   everyFollowUpOf(given: Message): Message[] {
     const request = this.#mail.current(given);
     if (!isRequest(request)) return [];

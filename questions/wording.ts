@@ -1,4 +1,5 @@
-// A status in coord's own words. They hold ids and times, and nothing that a sender chose.
+// Describes a message's status in words. These hold only ids and times, and no text that a sender
+// chose.
 import { shortAge, shortDuration } from "../core/duration.ts";
 import { localTime } from "../core/time.ts";
 import { counted, shortened, someOf } from "../core/words.ts";
@@ -19,7 +20,7 @@ export function answerText(answer: Message): string {
   return `${messageId(answer)}${needsGuess(answer) ? " (a guess)" : ""}`;
 }
 
-/** Continues "It was…", for a request that has ended. */
+/** Words that complete "It was…", for a request that has ended. */
 export function endingText({ state, thread, copy }: MailStatus): string {
   if (copy) return `forwarded as ${messageId(copy)}`;
   if (state === "answered" && thread?.answer) return `answered by ${answerText(thread.answer)}`;
@@ -50,7 +51,7 @@ export function statusNote(status: MailStatus): string | undefined {
   ].filter(Boolean).join(", ") || undefined;
 }
 
-/** Tells an asker that the thread waits on them; empty if it does not. */
+/** A clause that tells an asker that the thread waits on them. Empty if it does not. */
 export function askedBackClause({ thread }: MailStatus): string {
   return thread?.questionBack ? `, and needs your answer to ${messageId(thread.questionBack)}` : "";
 }
@@ -75,7 +76,7 @@ export function answerNotes({ thread }: MailStatus, later: MailStatus[]): string
   return notes.filter((note) => note !== false);
 }
 
-/** Follows the id of the answer in a list. */
+/** A clause on the earlier answers, to follow the latest answer's id in a list. */
 export function earlierClause({ thread }: MailStatus): string {
   const { length } = earlierAnswers(thread);
   return length > 0 ? ` (after ${length} earlier)` : "";
@@ -112,14 +113,17 @@ export function headingOf(status: MailStatus): string {
   ].filter(Boolean).join(", ");
 }
 
-/** Ends a sentence about a message that was not pending; empty if there is no more to say. */
+/**
+ * A clause that says how a message ended, for the end of a sentence. Empty if there is nothing to
+ * add.
+ */
 export function endingClause(status: MailStatus): string {
   return hasEnded(status) || status.retracted || status.copy
     ? `: it was ${howItEnded(status)}`
     : "";
 }
 
-/** One word for a table. */
+/** A message's state or folder in one word, for a table. */
 export function placeText(status: MailStatus): string {
   const { thread, message, retracted } = status;
   if (retracted) return "retracted";
@@ -137,7 +141,7 @@ export function countedRequests(requests: Message[]): string {
   );
 }
 
-/** Continues "The work…". It names no branch, since a branch's name is somebody's text. */
+/** Words that complete "The work…". They hold no branch name, since that is untrusted text. */
 export function landingText({ state, isUncommitted }: Landing): string {
   return {
     "no-commit": isUncommitted
@@ -149,7 +153,10 @@ export function landingText({ state, isUncommitted }: Landing): string {
   }[state];
 }
 
-/** The branch, commit, size and tag of some work, as far as they are known. This is somebody's text. */
+/**
+ * The branch, commit, size and tag of some work, as far as they are known. The result is untrusted
+ * text.
+ */
 export function landingDetails({ branch, commit, files, tag }: Landing): string {
   return [
     commit && sourceText({ branch, commit }),
@@ -158,7 +165,7 @@ export function landingDetails({ branch, commit, files, tag }: Landing): string 
   ].filter(Boolean).join(", ");
 }
 
-/** Follows a request's state in a list. */
+/** A clause on whether the work has landed, to follow a request's state in a list. */
 export function landingClause({ landing }: MailStatus): string {
   return landing ? `, ${landing.state === "unknown" ? "landing unknown" : landing.state}` : "";
 }

@@ -19,7 +19,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 export interface MachineSurvey {
   /** The checkouts that setup is to claim. */
   checkouts: string[];
-  /** Those, and the ones that have a mailbox already. */
+  /** The number of those checkouts, plus the ones that already have a mailbox. */
   total: number;
   hosts: Host[];
   settings: Settings;

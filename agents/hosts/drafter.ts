@@ -69,7 +69,7 @@ export interface Launch {
   env?: Record<string, string | undefined>;
   /** The text for stdin. The default is the prompt. */
   input?: string;
-  /** For a server: is given all of its output so far, and ends it by returning true. */
+  /** For a server: called with all of its stdout so far. Returning true stops the server. */
   isDone?(stdout: string): Promise<boolean>;
 }
 

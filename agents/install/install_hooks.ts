@@ -146,6 +146,7 @@ function rulesAllowSending({ files, host }: OpenedHost): boolean {
 }
 
 export interface InstalledHooks extends HooksChange {
+  /** Whether the older shell scripts also have a hook here. That shows the mail, so coord's gives only counts. */
   besideShellEngine: boolean;
   allowsSend: boolean;
   hasServer: boolean;

@@ -28,7 +28,7 @@ export interface Source extends ChosenCommit {
   age: number;
   /** The branch and commit that are checked out, if that is a different commit. */
   elsewhere?: string;
-  /** With the environment that a shell has in the checkout. */
+  /** The person's account, with the environment that a shell has in the checkout. */
   account: Account;
   /** What asking for that environment has found out, for the scheduled job. */
   folderCheck?: FolderCheck;
@@ -40,7 +40,7 @@ export interface SourceRequest {
   account: Account;
   /** What to read in place of the mailbox's branch. */
   ref?: string;
-  /** For the scheduled job, which must not run direnv or mise. */
+  /** True for the scheduled job, which must not run direnv or mise. */
   isUnattended?: boolean;
 }
 

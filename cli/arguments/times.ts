@@ -1,9 +1,11 @@
+// The flags that take a time. They are apart from values.ts because parsing a time loads a large
+// library, which most commands do not need.
 import { required } from "../../core/measured.ts";
 import { parseDeadline, parseSince } from "../../core/moment.ts";
 import { unknownZone } from "../environment.ts";
 import type { Call } from "./call.ts";
 
-/** How many milliseconds back `--since` reaches. It is apart from the other values, since it loads a library. */
+/** How many milliseconds back `--since` reaches. */
 export function sinceFlag({ values: { since } }: Call): number | undefined {
   return since === undefined
     ? undefined

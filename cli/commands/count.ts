@@ -7,7 +7,7 @@ import { print, printComplaint, printJson, printToStderr } from "../terminal/out
 import { progress } from "../terminal/progress.ts";
 
 export function run(call: Call): Exit {
-  // A stray argument is only a warning, in the exact words of the shell engine's coord-count.sh.
+  // A stray argument is only a warning, in the exact words of the older coord-count.sh.
   // Hooks run this command, and it must not fail an agent's start.
   printToStderr(
     call.strays.map((stray) => `coord-count: unknown argument: ${inert(stray)} (ignored)`),

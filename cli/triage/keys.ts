@@ -91,7 +91,7 @@ interface View extends Partial<Row> {
   hasAgent: boolean;
   /** Whether everything that y would send has been on the screen. */
   isSeen: boolean;
-  /** It takes a second y. */
+  /** Whether sending takes a second y. */
   isDoubted: boolean;
   onlyDrafts?: boolean;
   /** Whether the list is empty, and the board is shown in its place with at least one row. */

@@ -19,7 +19,10 @@ function foldersBelow(folder: string): string[] {
   return [folder, ...inner.flatMap(({ name }) => foldersBelow(`${folder}/${name}`))];
 }
 
-/** A text that changes when a branch moves. git replaces a ref's file, which changes its folder's time. */
+/**
+ * A string that changes when any branch moves. git replaces a ref's file, which changes its
+ * folder's time.
+ */
 function refsMark(workspace: Workspace, mailbox: string): string {
   const { gitDir } = gitOfMailbox(workspace, mailbox) ?? {};
   if (gitDir === undefined) return "";

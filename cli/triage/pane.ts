@@ -15,7 +15,10 @@ export class Pane extends ScrollView {
 
 /** A row as it is shown: its thread, and below that whatever a key would send or approve. */
 export interface Page {
-  /** It changes whenever the text does, but not when the text is laid out anew. */
+  /**
+   * Identifies the page's content. It changes whenever the text does, but not when the text is laid
+   * out anew.
+   */
   key: string;
   lines: string[];
   /** Like `key`, for the thread alone. */
@@ -26,7 +29,7 @@ export interface Page {
   required: { start: number; end: number };
   /** The thread is shown for an approval, and must be read even if it has been before. */
   isApproving?: boolean;
-  /** Why it takes a second y, as a sentence without its end. */
+  /** Why acting on the page takes a second y, as a sentence without its full stop. */
   doubt?: string;
   /** The lines that Tab jumps to in the reader: the question, and each citation in its whole file. */
   landmarks?: number[];

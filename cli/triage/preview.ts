@@ -219,7 +219,10 @@ function offerOf(workspace: Workspace, row: Row, options: PageOptions): Offer | 
   };
 }
 
-/** A text that changes when a message joins a row's thread, or a file of it is edited. */
+/**
+ * A string that changes when a message joins a row's thread, or one of the thread's files is
+ * edited.
+ */
 export function threadKeyOf({ root }: Workspace, row: Row): string {
   const messages = threadMessagesOf(row);
   return `${row.id} ${messages.map(messageId)} ${markOf(messages.map((one) => pathOf(root, one)))}`;

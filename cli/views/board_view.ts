@@ -9,7 +9,7 @@ import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
 /**
- * The column headings. A pipe gets the shell engine's ORDRE and FLY, since programs may look for
+ * The column headings. A pipe gets the older shell scripts' ORDRE and FLY, since programs may look for
  * those.
  */
 function titles(isPiped: boolean): string[] {

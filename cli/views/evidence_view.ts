@@ -66,7 +66,10 @@ function quoteLines(quote: Quote, options: EvidenceViewOptions): string[] {
   ];
 }
 
-/** What some limits leave out of the evidence, as a sentence without its end; undefined if nothing. */
+/**
+ * Says what the limits leave out of the evidence, as a sentence without its full stop. Undefined if
+ * they leave out nothing.
+ */
 function omissionFrom(
   { quotes, isCut }: Evidence,
   { lines, characters }: Limits,
@@ -82,7 +85,7 @@ function omissionFrom(
   return isLong ? "It cites a line that is too long to be shown here" : undefined;
 }
 
-/** Why a person cannot have seen all that a text cites before their key; undefined if they can. */
+/** Why the screen cannot show all that a draft cites. Undefined if it can. */
 export function unseenEvidence(evidence: Measured<Evidence>): string | undefined {
   return evidence.known
     ? omissionFrom(evidence.value, BEFORE_A_KEY)

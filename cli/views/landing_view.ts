@@ -1,4 +1,4 @@
-// Work that has not landed: its commits, and what they change. All of that is somebody's text.
+// Shows work that has not landed: its commits, and what they change. All of that is untrusted text.
 
 import { asCoordError } from "../../core/errors.ts";
 import { inert, revealed } from "../../core/escape.ts";

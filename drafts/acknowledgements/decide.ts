@@ -16,9 +16,6 @@ import type { Acknowledgements } from "./due.ts";
 import type { StagedAcknowledgement } from "./examine.ts";
 import { type Intent, intentPath, readIntents, type StagedFile, writeIntent } from "./staging.ts";
 
-// A sweep reads no archive, so a release first notes the name that it will deliver. After a crash, that
-// name is looked for.
-
 /** The bookkeeping that follows a delivery. Each step can safely be repeated after a crash. */
 function finishRelease(workspace: Workspace, intent: Intent, isResumed?: boolean): void {
   const { draft, from, to, action, message, file, settlings } = intent;
@@ -56,7 +53,8 @@ function hasArrived(root: string, { draft, to, file }: Intent): boolean {
 export function recoverReleases(workspace: Workspace): Intent[] {
   const { root, state } = workspace;
   const intents = readIntents(state);
-  // A root that is away, such as an unmounted disk, would look like "did not arrive".
+  // A missing root, such as an unmounted disk, would look as if the acknowledgement had not
+  // arrived.
   if (intents.length > 0) requireRoot(workspace);
   return intents.filter((intent) => {
     const arrived = hasArrived(root, intent);

@@ -166,7 +166,8 @@ export class Acknowledgements {
       { mailbox, sender, action, at: new Date(this.scan.now).toISOString(), ids: [message, ...ids] }
     );
     const own = settling(action, eligible([action]));
-    // "Queued" after one of these would tell the sender less than it knows already.
+    // A "queued" acknowledgement after one of these would tell the sender less than it already
+    // knows.
     const saysMore = action === "overdue" || action === "snoozed";
     return saysMore ? [own, settling("queued", eligible(["queued", action]))] : [own];
   }

@@ -7,11 +7,14 @@ import { type AcknowledgementDraft, Acknowledgements, type Due } from "./due.ts"
 import { examine, type StagedAcknowledgement, stillWaits } from "./examine.ts";
 import type { Queue } from "./queue.ts";
 
-/** What a sweep would do to the staging folder. */
+/**
+ * What a sweep, the periodic run over all mailboxes, would change in the folder of staged
+ * acknowledgements.
+ */
 export interface Plan {
   /** New drafts, newest mail first. */
   stage: AcknowledgementDraft[];
-  /** Staged files that release would refuse. */
+  /** The staged files that can no longer be sent, and are to be removed. */
   withdraw: StagedAcknowledgement[];
   /** Staged files that stay. */
   keep: StagedAcknowledgement[];
@@ -25,7 +28,8 @@ export interface ExaminedQueue {
 }
 
 /**
- * Examines every staged file. The sweep, `coord drafts` and a release all use this, so they agree.
+ * Examines every staged file. The sweep, `coord drafts` and `coord drafts release` all use this, so
+ * they agree.
  */
 export function examineQueue(scan: Scan, queue: Queue, policy: Policy): ExaminedQueue {
   const acknowledgements = new Acknowledgements(scan, queue, policy);

@@ -1,5 +1,5 @@
-// The files that a text names, and that have changed since it was written. Any change counts, since
-// a line that stays the same can still come to mean something else.
+// Finds the files that a draft or an answer mentions, and that have changed since it was written.
+// Any change counts, since a line that stays the same can still come to mean something else.
 import { known, type Measured, orNull, unknown } from "../../core/measured.ts";
 import { someOf } from "../../core/words.ts";
 import { type Git, gitText, hasCommit } from "../../workspace/git/command.ts";
@@ -8,16 +8,21 @@ import { isSecretName } from "./credentials.ts";
 import { type DraftedFrom, readFromCode } from "./drafted_from.ts";
 import { baseNameFinder, fileEndingAt } from "./file_names.ts";
 
-/** A file that differs between a text's commit and the tip of its branch. */
+/**
+ * A file that differs between the commit that a draft was written from and the tip of its branch.
+ */
 export interface ChangedFile {
   /** The repository that holds it, which may be a submodule's. */
   git: Git;
-  /** From the top of the checkout. */
+  /** Its path, relative to the top of the checkout. */
   path: string;
-  /** Its blob then, and now. One is absent if the file was added or removed. */
+  /** The ids of its old and new blobs. One is undefined if the file was added or removed. */
   before?: string;
   after?: string;
-  /** It is in a submodule whose new commit is not on this machine, so it may have changed. */
+  /**
+   * True if the two versions cannot be compared, because a submodule's commit is not on this
+   * machine.
+   */
   isUnknown?: boolean;
 }
 
@@ -37,7 +42,8 @@ const SUBMODULE = "160000";
 
 function changedInSubmodule({ git, path, before, after }: ChangedFile): ChangedFile[] {
   const inner = submoduleAt(git, path);
-  // If the agent could not read the submodule, only the submodule's own name can matter.
+  // If the submodule's old commit is not here, the draft's author cannot have read its files. Only
+  // a mention of the submodule itself counts then.
   if (!inner || !before || !hasCommit(inner, before)) return [{ git, path, isUnknown: true }];
   const changes = after && hasCommit(inner, after)
     ? changedBetween(inner, before, after)
@@ -68,7 +74,8 @@ function changesNamed(
   const linked = new Set(
     listing.links.filter((link) => find(link).length > 0).map((link) => followLinks(listing, link)),
   );
-  // A base name counts, unless the text gives it as the path of some other file.
+  // A bare file name counts as a mention, unless the text has it as the end of some other file's
+  // path.
   const isNamedAt = ({ path, after }: ChangedFile, end: number): boolean => {
     const { paths = [], written = "" } = fileEndingAt(text, end, around) ?? {};
     return paths.length === 0 || paths.includes(path) || (!after && path.endsWith(written));
@@ -78,12 +85,12 @@ function changesNamed(
   );
 }
 
-/** The changed files that a text names, with or without a line. */
+/** The changed files that a text mentions, with or without a line number. */
 export function changesNamedIn(text: string, code: Measured<DraftedFrom>): Measured<ChangedFile[]> {
   return readFromCode(text, code, (code) => changesNamed(text, code), []);
 }
 
-/** Why a text with these changes is outdated; undefined if it is not. */
+/** Why a draft with these changes is outdated. Undefined if it is not. */
 export function outdatedReason(changes: Measured<ChangedFile[]>): string | undefined {
   if (!changes.known) return `coord cannot tell whether its code has changed: ${changes.reason}`;
   const paths = changes.value.map(({ path }) => path);
@@ -91,7 +98,7 @@ export function outdatedReason(changes: Measured<ChangedFile[]>): string | undef
   return `${someOf(paths, 3)} ${paths.length > 1 ? "have" : "has"} changed since it was written`;
 }
 
-/** A text that differs whenever the changes that a person would be shown do. */
+/** A string that differs whenever the changes that a person would be shown differ. */
 export function changesFingerprint(changes: Measured<ChangedFile[]>): string {
   return orNull(changes)?.map(({ path, after }) => `${path} ${after}`).join() ?? "unknown";
 }

@@ -10,7 +10,10 @@ import {
 export interface Citation extends Pick<NamedFile, "written" | "paths"> {
   start: number;
   end: number;
-  /** It may be no citation at all, like `db:5432`. It is then dropped if its lines do not exist. */
+  /**
+   * Whether this may be no citation at all, like `db:5432`. It is then dropped if its lines do not
+   * exist.
+   */
   isDoubtful?: boolean;
 }
 
@@ -43,7 +46,10 @@ const FILE_URL = /\b(?:file:\/\/(?:localhost)?|(?:vscode|cursor):\/\/file\/?(?=\
 const WINDOWS_SLASH = /(?<=[\w.)\]])\\(?=[A-Za-z\d.][^\s:]{0,300}(?::|#L)\d)/g;
 const ITALICS = /(?<![\w/])_(\S+:\d+(?:-\d+)?)_(?!\w)/g;
 
-/** A Markdown link whose label has the file's name or its lines, as plain text. Any other link needs no help. */
+/**
+ * Rewrites a Markdown link as plain text, if its label holds the file's name or its lines. Other
+ * links are parsed as they are.
+ */
 function withoutLink(link: string, label: string, path: string, lines?: string): string {
   const [, name, rest] = label.replaceAll("`", "").match(/^([^\s:#,]*)(.*)/s)!;
   const target = lines ? ` ${path}${lines}` : "";
@@ -61,7 +67,8 @@ function normalised(text: string): string {
     )
     .replace(LINES_FIRST, (_, spelled, word, quoted, path = quoted) => {
       const lines = spelled.replace(/,? and |, /g, ",");
-      // As in "a.ts at line 3 in main()", where the lines are those of the file before.
+      // In "a.ts at line 3 in main()", the word after "in" is no file, and the lines belong to the
+      // file before.
       const mayBeNoFile = word === "in" && !/\/|\.\w+$/.test(path);
       return `${mayBeNoFile ? `line ${lines} ` : ""}${path}:${lines}`;
     });
@@ -84,7 +91,7 @@ interface Reference {
 function referencesIn(text: string, around: Surroundings): Reference[] {
   let references: Reference[] = [];
   let limit = text.length;
-  // From the end, since a file's name may hold what looks like a line.
+  // Matches are taken from the end, since a file's name may hold what looks like a line number.
   for (const { groups, index } of [...text.matchAll(LINES)].reverse()) {
     if (index >= limit) continue;
     const { lines, loose } = groups!;

@@ -5,7 +5,7 @@ import { gitDirAt } from "../../mailbox/git.ts";
 import { type Git, gitAround, gitBytes, gitText, hasCommit } from "../../workspace/git/command.ts";
 import { isSecretName, maskPrivateKeys } from "./credentials.ts";
 
-// The files of one commit, as an agent or a screen is given them.
+// Lists and reads the files of one commit, for a snapshot or for the evidence on a screen.
 
 export const LARGEST_FILE = 10 * 1024 * 1024;
 /** Why coord does not print a file. */
@@ -19,7 +19,7 @@ export interface CommitFile {
 }
 
 export interface CommitFiles {
-  /** By their paths from the top. */
+  /** The commit's files, by their paths from the top of the checkout. */
   files: Map<string, CommitFile>;
   /** The paths of those files that are symbolic links. */
   links: string[];
@@ -30,7 +30,8 @@ export interface CommitFiles {
 }
 
 const KINDS: Record<string, CommitFile["kind"]> = { "100755": "program", "120000": "link" };
-// git itself refuses to check these out, but a commit can be made by hand.
+// Paths with an empty part, ".", ".." or ".git". git refuses to check those out, but a commit can
+// be made by hand.
 const LEADS_OUT = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
 
 /** The checked-out submodule, or else the copy that git keeps of it. */
@@ -63,7 +64,7 @@ function addFiles(into: CommitFiles, git: Git, commit: string, prefix: string): 
   into.commits.set(git, commit);
 }
 
-/** What is read of a commit never changes, so the most recent results are kept. */
+/** A small cache of the most recent results. That is safe, since a commit never changes. */
 export function remembered<T>(
   results: Map<string, T>,
   most: number,
@@ -86,7 +87,10 @@ export function filesOf(git: Git, commit: string): CommitFiles {
   });
 }
 
-/** A text with its private keys masked; undefined for a file that is too large. It throws if a partial clone lacks the file. */
+/**
+ * A file's text with its private keys masked. Undefined if the file is too large. It throws if a
+ * partial clone lacks the file.
+ */
 export function textOf({ git, blob }: Pick<CommitFile, "git" | "blob">): string | undefined {
   return remembered(texts, 20, blob, () => {
     if (Number(gitText(git, "cat-file", "-s", blob)) > LARGEST_FILE) return undefined;
@@ -94,7 +98,10 @@ export function textOf({ git, blob }: Pick<CommitFile, "git" | "blob">): string 
   });
 }
 
-/** A path with every link in it followed; undefined if a link leads out of the commit, or in a circle. */
+/**
+ * Resolves the symbolic links in a path within a commit. Undefined if one leads outside the commit,
+ * or they form a cycle.
+ */
 export function followLinks(
   listing: CommitFiles,
   path: string,
@@ -111,7 +118,10 @@ export function followLinks(
   return followLinks(listing, next, targetOf, linksLeft - 1);
 }
 
-/** Undefined for a file that is absent, secret or too large. */
+/**
+ * The text of the file at a path. Undefined if the file is absent, holds credentials, or is too
+ * large.
+ */
 export function textAt(listing: CommitFiles, path: string): string | undefined {
   const target = followLinks(listing, path) ?? "";
   const file = listing.files.get(target);

@@ -19,16 +19,17 @@ export function isSecretName(path: string): boolean {
   return KEY_FILE.test(path) || (isSuspect && !EXAMPLE.test(path));
 }
 
-/** What stands in the place of a secret. It has the same number of lines, so citations stay right. */
+/** The replacement for a secret. It has the same number of lines, so that citations stay right. */
 export function masked(secret: string): string {
   return secret.replace(/[^\r\n]+/g, "[masked]");
 }
 
-// A PEM heading and what follows it: up to the closing line, or without one as far as lines hold base64.
+// A PEM heading and what follows it: up to the closing line, or if that is missing, for as long as
+// the lines hold base64.
 const PEM_BLOCK =
   /(-----BEGIN [A-Z\d ]*PRIVATE KEY[A-Z ]*-----)((?:(?!-----BEGIN )[^]){0,16384}?(?=-----END )|.{0,4096}(?:\s*\n.{0,40}(?:[A-Za-z\d+/]{12}|: .*,).{0,100})*)/g;
-// Code that only parses keys has the heading without a key after it. The second pattern is for any
-// other quoting, and goes by how DER and OpenSSH's format begin.
+// These patterns require key data, since code that only parses keys has the heading too. The second
+// covers any other quoting, by the first bytes of the DER and OpenSSH formats.
 const PEM_CONTENTS = [
   /^(?:[\s"'`+,#*>]|\/\/ |\\+[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*[\n\\]n?){0,200}(?:[A-Za-z\d+/]\s*){40}/,
   /^[^]{0,200}(?:\b|\\n)(?:M[A-I]|b3Bl)[A-Za-z\d+/]{58}/,

@@ -35,16 +35,22 @@ export interface DraftedFrom {
   tip: Tip;
   /** Whether coord must not print a file, since the agent was not allowed to read it. */
   isWithheld(path: string): boolean;
-  /** What the paths in a text are looked up in, at one commit. */
+  /** The context in which a text's paths are looked up, at one commit. */
   surroundingsAt(commit: string): Surroundings;
 }
 
-/** The reason for a draft that was written outside any commit. Nothing can have changed under it. */
+/**
+ * The reason given for a draft that was written outside any commit. Such a draft is never outdated
+ * by code.
+ */
 export const NO_COMMIT = "it names no commit";
 
 const commitTimes = new Map<string, number>();
 
-/** Returns a function that finds a draft's code. It looks each branch up once, so it is for one moment only. */
+/**
+ * Returns a function that finds the code which a draft was written from. It caches each branch's
+ * tip, so make a new one for each reading.
+ */
 export function codeFinder(
   workspace: Workspace,
 ): (provenance: Provenance) => Measured<DraftedFrom> {
@@ -88,7 +94,7 @@ export function codeFinder(
   };
 }
 
-/** Reads something about a text from its code. A failure of git makes the result unknown. */
+/** Runs `read` on a draft's code. If git fails, the result is unknown. */
 export function readFromCode<T>(
   text: string,
   code: Measured<DraftedFrom>,

@@ -8,7 +8,8 @@ import { linesOf, NOT_PRINTED, remembered, textAt } from "./commit_files.ts";
 import { type DraftedFrom, readFromCode } from "./drafted_from.ts";
 
 const MOST_CITATIONS = 100;
-// Twice what `propose` takes from an agent. Held mail can be far longer.
+// The most text to search for citations. It is twice what `propose` accepts from an agent; held
+// mail can be far longer.
 const MOST_TEXT = 32 * 1024;
 /** How many files are quoted for a short name that fits several. */
 const MOST_NAMESAKES = 5;
@@ -17,7 +18,10 @@ export const NO_SUCH_FILE = "there is no such file";
 
 /** One citation, looked up in one file. */
 export interface Quote extends Range {
-  /** From the top of the checkout, or as it was written if there is no such file. */
+  /**
+   * The file's path from the top of the checkout, or the path as it was written if there is no such
+   * file.
+   */
   path: string;
   /** The lines of the whole file. Absent if none of the cited lines can be shown. */
   file?: string[];
@@ -69,7 +73,8 @@ function readEvidence(
     const ambiguity = paths.length > 1 ? { written, fits: paths.length } : undefined;
     const quotes = paths.slice(0, MOST_NAMESAKES)
       .map((path) => ({ ...quoteOf(path, citation, linesAt(path)), ambiguity }));
-    // Of several namesakes, those that have the lines are the likely ones.
+    // If several files have this name, those that are long enough to have the cited lines are the
+    // likely ones.
     return quotes.some(({ file }) => file) ? quotes.filter(({ file }) => file) : quotes;
   };
   const { citations, missingFiles } = citedIn(text, around);

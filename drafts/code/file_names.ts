@@ -28,11 +28,13 @@ export interface NamedFile {
   isForeign?: boolean;
 }
 
-// What cannot stand just before a path. Some scripts put no space between words.
+// The characters that belong to a name, and so cannot stand just before a path. Chinese and
+// Japanese are excepted, since they put no space between words.
 const IN_A_NAME = /(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}])[\p{L}\p{N}\p{M}_.@+~/-]$/u;
 const CLOSING_MARKS = /[`'"’”*]+$/;
 const LONGEST_PATH = 300;
-// A host and its port look just like a file and its line, and a web address like a path.
+// Matches a host name. With its port it looks like a file and a line, and with a URL's path like a
+// file's path.
 const HOST =
   /:\/\/|^(\d[\d.]*|[^/]*\.(com|org|net|io|dev|app|cloud|local|internal|lan|test|example|invalid))(\/|$)/i;
 const FRAMEWORK = /\/(Node|Next|Nuxt|Nest|Vue|React|Express)\.js$/;
@@ -44,7 +46,7 @@ const ALIAS = /^[@~$#][\w-]*\//;
 interface Index {
   /** The paths that have each base name, joined by NUL, since an array for each would double the memory. */
   byBaseName: Map<string, string>;
-  /** Every path between two newlines, which is quick to search. */
+  /** All paths joined by newlines, since one string is quick to search. */
   lines: string;
 }
 
@@ -72,7 +74,7 @@ function filesAt(written: string, { listing, folder, top }: Surroundings): strin
     namesakes.filter((path) => path.normalize() === meant).slice(0, 1);
   const lead = [`${top}/`, `${basename(top)}/`].find((one) => written.startsWith(one)) ?? "";
   const ending = namesakes.filter((path) => path.normalize().endsWith(`/${written}`));
-  // The agent of a package means that package's files first.
+  // If the agent started in a package's folder, that package's files are preferred.
   const inPackage = folder === "" ? [] : ending.filter((path) => path.startsWith(`${folder}/`));
   const byName = inPackage.length === 1 && !written.includes("/") ? inPackage : [];
   const throughLinks = (): string[] =>
@@ -95,7 +97,7 @@ function filesMeant(written: string, around: Surroundings): string[] {
     [];
 }
 
-/** Whether a word that names no file of the commit was meant to name one. */
+/** Whether a word that matches no file in the commit was probably meant as a file's name. */
 function looksLikeFile(word: string, listing: CommitFiles): boolean {
   if (HOST.test(word) || FRAMEWORK.test(word) || /^\/|:/.test(word)) return false;
   const ending = extname(word);

@@ -34,9 +34,10 @@ import {
 } from "./examine.ts";
 import { proposalFor, removeProposal, saveProposal } from "./proposals.ts";
 
-// A person's yes or no to a written draft.
-
-/** A draft as it is now. The caller of each function here has locked the drafts and the mail. */
+/**
+ * Reads a draft again. The caller of each function in this file must have locked the drafts and the
+ * mail.
+ */
 function rereadDraft(
   workspace: Workspace,
   mail: Reading,
@@ -184,7 +185,10 @@ function rejectHeld(
   }
 }
 
-/** Drops a draft for good. An agent that left it is told; `propose` remembers it. */
+/**
+ * Rejects an agent's draft for good. The agent of a held message is told. A drafted answer is
+ * recorded as rejected, so that `propose` skips its question.
+ */
 export function rejectAgentDraft(
   workspace: Workspace,
   mail: Reading,
@@ -214,7 +218,7 @@ export function rejectAgentDraft(
   recordDone(workspace, `draft ${id} is rejected`, [act]);
 }
 
-/** `tidyDrafts`, for one file. */
+/** Does the work of `tidyDrafts` for one file. */
 export function tidyAgentDraft(
   workspace: Workspace,
   mail: Reading,

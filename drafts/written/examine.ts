@@ -60,7 +60,7 @@ export interface AgentDraft {
   kind: "answer" | "follow-up" | "question" | "notice" | "broadcast" | "order";
   subject: string;
   body: string;
-  /** What its file says of the agent that wrote it. */
+  /** The agent that wrote it, according to its file. */
   author: string;
   /** The message that it replies to. */
   original?: Message;
@@ -76,7 +76,7 @@ export interface AgentDraft {
   reason?: string;
   /** What has joined the thread since it was written. */
   news: Message[];
-  /** The other replies that its sender has had held for the same message, in their order. */
+  /** The sender's other held replies to the same message, oldest first. */
   otherHeld: HeldMessage[];
   /** A fingerprint of its thread as that is now. */
   threadVersion?: string;
@@ -86,10 +86,13 @@ export interface AgentDraft {
   arrival?: Address;
 }
 
-/** An agent's draft, compared with its repository too. Only such a draft is shown, or sent. */
+/**
+ * An agent's draft that has also been compared with its repository. Only such a draft is shown or
+ * sent.
+ */
 export interface DraftWithEvidence extends AgentDraft, DraftChecks {}
 
-/** What bears on whether an agent's text is right. */
+/** The facts that help the person to judge whether an agent's text is right. */
 export interface DraftChecks {
   /** The code that it was written from, in which its citations are looked up. */
   code: Measured<DraftedFrom>;
@@ -98,7 +101,10 @@ export interface DraftChecks {
   secondReading?: SecondReading;
 }
 
-/** Held mail lies in its sender's outbox, and is a message already. What `propose` made lies in the state. */
+/**
+ * The file of an agent's draft: a held message in its sender's outbox, or a draft of `propose` in
+ * the state folder.
+ */
 export type AgentDraftFile = HeldMessage | Proposal;
 
 export function isHeld(file: AgentDraftFile): file is HeldMessage {
@@ -167,7 +173,10 @@ function letterOf(
   };
 }
 
-/** `mail` holds what the draft replies to, with its thread. */
+/**
+ * Compares a draft with the mail. `mail` must hold the message that the draft replies to, with its
+ * thread.
+ */
 export function examineAgentDraft(
   workspace: Workspace,
   mail: Reading,
@@ -198,7 +207,8 @@ export function examineAgentDraft(
       : original && threads.repliesTo(original).find((one) => one.header.draftId === id),
   };
   const status = original && threads.statusOf(original);
-  // Of an agent's held replies, sending the first must leave the correction to be sent too.
+  // If an agent has two held replies, releasing the first must not make the second, its correction,
+  // stale.
   const isOwnReleased = ({ header }: Message): boolean =>
     header.draftId !== undefined && threads.names.same(header.from, held?.from);
   const answer = status?.thread?.answer;
@@ -214,7 +224,8 @@ export function examineAgentDraft(
   try {
     const letter = letterOf(workspace, mail, file, original);
     renderLetter(workspace.root, letter, 0);
-    // Its agent knew its own earlier held reply, which keeps its id when it is released.
+    // The agent's own earlier held reply is no news to it. That reply keeps its id when it is
+    // released.
     const isKnown = (one: Message): boolean =>
       isOwnReleased(one) && one.file < baseName(file.path) && one.header.draftId === messageId(one);
     const news = (original ? newsSince(threads, original, fields["drafted-after"]) : [])
@@ -238,7 +249,7 @@ export function examineAgentDraft(
     };
   } catch (thrown) {
     const { cause, problem } = asCoordError(thrown);
-    // A fault of the disk says nothing about the draft.
+    // An I/O error is thrown on, since it does not mean that the draft is stale.
     if (cause) throw thrown;
     return { ...draft, reason: problem };
   }
@@ -263,7 +274,10 @@ export function originalsOf({ root, clock }: Workspace, files: AgentDraftFile[])
   return findMessages(root, ids, { now: clock() }).filter((one) => one !== undefined);
 }
 
-/** What a draft's file says of its source. An agent may have written a held one, so its checkout is looked up instead. */
+/**
+ * The commit and checkout that a draft was written from. Any agent can write a held file, so its
+ * checkout is looked up and not read from the file.
+ */
 function provenanceOf(workspace: Workspace, file: AgentDraftFile): Provenance {
   if (!isHeld(file)) return { ...file.fields, mailbox: file.header.from ?? "" };
   const { path, machine } = whereIs(workspace, file.from) ?? {};
@@ -290,7 +304,7 @@ export function withEvidence(workspace: Workspace, drafts: AgentDraft[]): DraftW
   });
 }
 
-/** A text that differs whenever a draft would be shown differently. */
+/** A string that differs whenever a draft would be shown differently. */
 export function versionOf({ file, threadVersion, changes, otherHeld }: DraftWithEvidence): string {
   return `${file.text} ${threadVersion} ${changesFingerprint(changes)} ${
     otherHeld.map(({ id }) => id)
@@ -316,7 +330,10 @@ export function waitingAgentDrafts(workspace: Workspace): DraftWithEvidence[] {
     );
 }
 
-/** No agent is shown what `propose` has drafted: it may be the asker, and a person has not seen it. */
+/**
+ * Whether a draft must be hidden from the caller. No agent is shown what `propose` has drafted,
+ * since it may be the asker, and no person has checked the draft.
+ */
 export function isHiddenFrom(
   workspace: Workspace,
   actor: Actor,

@@ -24,7 +24,10 @@ import { type Verdict, verdictIn } from "./verdict.ts";
 export interface Findings extends Verdict, DraftChecks {
   file: Proposal;
   author: string;
-  /** Why it is outdated, if its thread or a file that it names has changed. No key follows it then. */
+  /**
+   * Why the verdict is outdated, if its thread or a file that it mentions has changed. y does not
+   * act on it then.
+   */
   outdated?: string;
 }
 
@@ -56,12 +59,18 @@ export function hasFound({ findings, text }: Verdict): boolean {
   return findings !== "" || mayCite(text);
 }
 
-/** Whether a verdict's findings go along when its question is forwarded. Outdated ones would pass for the latest word. */
+/**
+ * Whether a verdict's findings are sent with its question when that is forwarded. Outdated ones are
+ * not, since they would look current.
+ */
 export function goesAlong(found: Findings | undefined): found is Findings {
   return found !== undefined && hasFound(found) && !found.outdated;
 }
 
-/** The follow-up for the next repository. Each path gets its mailbox's name, since it may mean another file there. */
+/**
+ * A verdict's findings as a follow-up for the next repository. Each path gets its mailbox's name,
+ * since it may mean another file there.
+ */
 export function findingsToPass(found: Findings | undefined): ForwardRequest["findings"] {
   if (!goesAlong(found)) return undefined;
   const { author, findings, text, code, file: { header: { from = "" } } } = found;
@@ -70,7 +79,10 @@ export function findingsToPass(found: Findings | undefined): ForwardRequest["fin
   return { author, body: around ? withMailboxNames(body, from, around) : body };
 }
 
-/** The findings on the question that a message stands for, if there are any. */
+/**
+ * The verdict on a question, given the question or one of its follow-ups. Undefined if there is
+ * none.
+ */
 export function findingsOn(workspace: Workspace, message: Message): Findings | undefined {
   const threads = threadsOf(workspace, [message]);
   const question = threads.meantBy(message)?.request ?? message;

@@ -5,7 +5,8 @@ import { HASH_DIGITS, shortHash } from "../../core/hash.ts";
 import { type DraftFile, draftNames, readDraftFile } from "../../mailbox/draft_file.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 
-// What `propose` leaves in the state: a file for each question, which its asker cannot see.
+// The files that `propose` writes in the state folder: one for each question. The asker cannot see
+// them.
 
 /**
  * A drafted answer. With an `outcome` it is a verdict or a rejection instead, which is kept so that
@@ -35,7 +36,7 @@ export function readProposals(state: string): Proposal[] {
     .flatMap((name) => proposalFor(state, name.slice(0, HASH_DIGITS)) ?? []);
 }
 
-/** Whoever changes what `propose` has left holds the queue lock. */
+/** Saves a proposal. The caller must hold the queue lock. */
 export function saveProposal(state: string, question: string, text: string): void {
   makeFolder(statePaths(state).written, 0o700);
   replaceEntry(proposalPath(state, question), text, { mode: 0o600 });

@@ -22,7 +22,10 @@ export function secondReadingIn(message: string): SecondReading {
     : { result: "objects", objection };
 }
 
-/** The keys in which a proposal keeps it. A key has one line, so the objection's lines are JSON. */
+/**
+ * The header keys in which a proposal stores a second reading. A header value has one line, so the
+ * objection is stored as JSON.
+ */
 export function secondReadingFields(reading: SecondReading | undefined): Fields {
   return {
     "second-reader": reading?.result,
@@ -33,7 +36,10 @@ export function secondReadingFields(reading: SecondReading | undefined): Fields 
   };
 }
 
-/** Undefined if there was no second run. Only a proposal is asked, since any agent can write held mail. */
+/**
+ * A draft's second reading. Undefined if there was none. Held mail never has one, since any agent
+ * could forge it there.
+ */
 export function secondReadingOf({ fields }: Proposal): SecondReading | undefined {
   const { "second-reader": result, objection = "", "second-reader-failure": reason = "" } = fields;
   if (result === "failed") return { result, reason };

@@ -3,11 +3,9 @@
 import { shortened } from "../../core/words.ts";
 import { MOST_OPTIONS } from "../../mailbox/front_matter.ts";
 
-// What a drafting agent says that a question needs. It selects one of a few, and only a person's key acts on it.
-
 const LONGEST_LINE = 500;
 
-/** Every text in it was written by the agent. */
+/** A parsed verdict. Every string in it was written by the agent, and is untrusted. */
 export interface Verdict {
   kind: "change" | "decision" | "elsewhere" | "unknown";
   /** What is needed, or why. */
@@ -19,7 +17,8 @@ export interface Verdict {
   findings: string;
 }
 
-// Models put it after their findings, in bold, in a list, under a heading or behind a label.
+// The Markdown that may surround a verdict's keyword: models put it in bold, in a list, under a
+// heading or behind a label.
 const MARKS = String.raw`[^\p{L}/|]{0,8}`;
 const LABEL = String.raw`(?:[A-Z]\w+ )?(?:[Vv]erdict|VERDICT)${MARKS}`;
 const START = String.raw`^${MARKS}(?:${LABEL})?|(?<=[.!] )\**(?=(?:NEEDS|CANNOT) \w+:)`;
@@ -31,11 +30,13 @@ const MAILBOX = String.raw`(?:mailbox +|the +)?(?<to>[^\s:]+)(?: (?:mailbox|repo
 const ASK = String.raw`ASK[*_:]* +${MAILBOX}(?=(?<colon>:)|\s*$| \(| [–—-] | or \S+:)`;
 const VERDICT = new RegExp(String.raw`(?:${START})(?<keyword>${WORD}|${ASK}).*`, "u");
 const OPTION = new RegExp(String.raw`^${MARKS}(OPTION(?: \w)?)[*_]*:`, "u");
-// Some fill in the form although they have answered.
+// Some models write "NEEDS CHANGE: none" after a complete answer.
 const NOTHING = /^(none( needed)?|n\/a|not applicable)\W*$/i;
 const NO_NEED = /^(no|nothing)\W*$/i;
 
-/** What follows a keyword. Only the emphasis that began before the keyword is taken off. */
+/**
+ * The text that follows a keyword, without the end of any emphasis that began before the keyword.
+ */
 function textAfter(line: string, keyword: string): string {
   const at = line.indexOf(keyword);
   const [emphasis] = line.slice(0, at).match(/[*_`]*$/)!;
@@ -61,7 +62,10 @@ function unwrapped(lines: string[]): string[] {
   }, []);
 }
 
-/** The verdict in an agent's last message; undefined if that is an answer. `mailboxNamed` knows whom it may suggest. */
+/**
+ * Parses the verdict in an agent's last message. Undefined if the message is an answer.
+ * `mailboxNamed` resolves the mailbox in an ASK line.
+ */
 export function verdictIn(
   message: string,
   mailboxNamed: (name: string) => string | undefined,
@@ -71,13 +75,14 @@ export function verdictIn(
   const isProse = lines.map((line) => !(isInCode = isInCode !== /^\s*```/.test(line)));
   const keywords = lines.map((line, i) => {
     const { keyword, to, colon } = line.match(VERDICT)?.groups ?? {};
-    // In quoted code it would be a comment, so there it must begin its line.
+    // Inside a code block the keyword could be a code comment, so there it counts only at the start
+    // of a line.
     if (keyword === undefined || !(isProse[i] || line.startsWith(keyword))) return "";
     if (to && !colon && mailboxNamed(unquoted(to)) === undefined) return "";
     const text = textAfter(line, keyword);
     return NOTHING.test(text) || (keyword.startsWith("NEEDS") && NO_NEED.test(text)) ? "" : keyword;
   });
-  // One that cannot answer may go on to say who or what can.
+  // After CANNOT ANSWER, an agent may go on with a more useful verdict, which then counts.
   const step = keywords.findIndex((keyword) => /^(NEEDS|ASK)/.test(keyword));
   const at = step >= 0 ? step : keywords.findIndex(Boolean);
   if (at < 0) return undefined;
@@ -108,7 +113,7 @@ export function verdictIn(
   };
 }
 
-/** Continues "The question…", in coord's own words. */
+/** A verdict as words that complete "The question…". They hold no text of the agent's. */
 export function verdictText({ kind, to }: Verdict): string {
   return {
     change: "needs a change",

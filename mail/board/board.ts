@@ -1,5 +1,5 @@
-// Every column is a durable fact on disk. A process would prove that a session exists, not that it
-// works, so the board looks at none.
+// The board, which shows each repository's work. Every column is a fact on disk. It looks at no
+// processes, since a running session does not prove that work is being done.
 import pLimit from "p-limit";
 import { ageSeconds } from "../../core/duration.ts";
 import { causeOf } from "../../core/errors.ts";
@@ -39,7 +39,7 @@ export interface BoardRow {
   path: string | null;
   /** The other machine that has its checkout, if this one has none. */
   machine?: string;
-  /** From `STATE.md`. */
+  /** The status in its `STATE.md`. */
   status: Status | "unknown";
   /** Messages in its inbox. */
   pending: number | null;
@@ -53,15 +53,16 @@ export interface BoardRow {
   unlanded: number | null;
   /** The mailboxes that it waits for. `@human` is the person. */
   waits_for: string[];
-  /** Pending orders. The board's heading for them is ORDRE. */
+  /** Pending orders. In a pipe, their column's heading is ORDRE. */
   orders: number | null;
   /**
-   * Claimed orders, under the heading FLY. A claim does not prove that an agent is still running.
+   * Claimed orders. In a pipe, their heading is FLY. A claim does not prove that an agent is still
+   * running.
    */
   claims: number | null;
   /** How long the oldest claim has been held; null without one. */
   oldest_claim_seconds: number | null;
-  /** From `git status`. */
+  /** Whether `git status` shows uncommitted changes. */
   tree: Tree | "unknown";
   /**
    * True if it has no work, its tree is clean, and its status is done or deferred. Any unknown

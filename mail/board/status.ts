@@ -19,9 +19,10 @@ function inFrontMatter(text: string): string[] {
 }
 
 function inComments(text: string): string[] {
-  // A comment inside a code block is an example of one.
+  // An HTML comment inside a code block is only an example, and is ignored.
   const prose = text.split(/^(?:```|~~~).*$/m).filter((_, i) => i % 2 === 0).join("\n");
-  // So is one inside a sentence. A comment counts only on lines of its own, or after a heading.
+  // A comment inside a sentence is an example too. It counts only on lines of its own, or after a
+  // heading.
   const comments = prose.split(/^(?:#[^`<\n]{0,200}| {0,3})<!--/m).slice(1)
     .map((part) => part.split("-->", 2))
     .flatMap(([comment, after]) =>

@@ -10,7 +10,8 @@ import { gitPlaceOf, nearestNamed } from "../../mailbox/folder_names.ts";
 export type Tree = "clean" | "dirty";
 
 const GIT_TIMEOUT = 5 * SECOND;
-// Otherwise git refreshes the index, and runs the program that the repository's own config names.
+// Without these options, git would rewrite the index, and run the fsmonitor program that the
+// repository's config names.
 const GIT = ["git", "--no-optional-locks", "-c", "core.fsmonitor="];
 // Submodules are asked one by one, since each can have filters of its own.
 const STATUS = ["status", "--porcelain", "--ignore-submodules=dirty"];
@@ -44,7 +45,7 @@ export async function readTree(
   env: Record<string, string>,
   untracked: "normal" | "no" = "normal",
 ): Promise<Measured<Tree>> {
-  // Inside a git hook, GIT_DIR and its kin would point every call at one repository.
+  // Inside a git hook, GIT_DIR and related variables would point every call at one repository.
   const kept = Object.entries(env).filter(([name]) =>
     !/^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/.test(name)
   );
@@ -53,7 +54,7 @@ export async function readTree(
     const result = await runProcess([...GIT, ...args], {
       cwd: checkout,
       timeout: GIT_TIMEOUT,
-      // A folder that is no longer a repository must not answer for one around it.
+      // The ceiling keeps git from using an enclosing repository, if this folder is no longer one.
       env: {
         ...Object.fromEntries(kept),
         ...more,

@@ -27,7 +27,10 @@ export interface Work {
   due?: number;
 }
 
-/** The holders of what a mailbox has asked since its oldest open work came, and of its requests whose work has not landed. */
+/**
+ * The mailboxes that a mailbox waits for: those that it has asked since its oldest open work
+ * arrived, and those whose work for it has not landed.
+ */
 function blockersOf(own: Thread[], asked: Thread[] = []): string[] {
   const [oldest] = own.filter(({ isAuthorised, state }) => isAuthorised || state === "claimed")
     .map(({ request }) => request).sort(inOrderSent);
@@ -114,7 +117,7 @@ export function workIn(mail: Scan, threads: Threads, unlanded: Thread[] = []): W
   return withBlockersFirst(inOrderOfOwnUrgency(mail, workOfEach(mail, threads, unlanded)));
 }
 
-/** One piece of work that has not landed, as all that waits in its repository. */
+/** A `Work` that holds only one piece of unlanded work. */
 export function onlyUnlanded(thread: Thread): Work {
   const { mailbox } = thread.request;
   return { mailbox, requests: [], taken: [], answers: [], unlanded: [thread], waitsFor: [] };

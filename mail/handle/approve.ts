@@ -28,7 +28,10 @@ export interface ApproveRequest {
   note?: string;
 }
 
-/** The open thread that a message stands for, if an agent could carry out its request. */
+/**
+ * The open thread that a message belongs to. It throws unless an agent could carry out that
+ * thread's request.
+ */
 function approvable(threads: Threads, named: Message): Thread {
   const thread = openThreadMeantBy(
     threads,
@@ -107,7 +110,8 @@ export async function unapprove(
   const thread = approvable(mail.threads, named);
   const notes = mail.threads.approvalNotesOf(thread).filter(isPending);
   if (!hasApproval(thread) && notes.length === 0) return false;
-  // If it were left standing, a note such as "go ahead" would still be confirmed.
+  // The approval's notes are retracted too. Otherwise a "go ahead" would remain as the person's
+  // confirmed words.
   for (const note of notes) {
     move(workspace.root, note, "archive", recording(workspace, "retracted"));
   }

@@ -40,7 +40,7 @@ export interface Closed extends Candidates {
   followUps: number;
   /** The messages that had ended, and that an interrupted command had left pending. */
   finished: MailStatus[];
-  /** The messages that another command moved first. */
+  /** The messages that another command archived first. */
   lost: MailStatus[];
   /** How many could not be moved. There was a warning for each cause. */
   failures: number;
@@ -101,8 +101,8 @@ function archiveBatch(
 }
 
 /**
- * Archives messages without answering them. Each closed request is logged, or it could not be told
- * from one whose answer is lost.
+ * Archives messages without answering them. Each closed request is logged, since it would otherwise
+ * look like one whose answer was lost.
  */
 export async function closeMail(
   workspace: Attended,
@@ -162,7 +162,8 @@ export async function closeMail(
     }
     archived.push(...moved);
     closed.unanswered += moved.filter(isQuestion).length;
-    // The follow-ups of a request that is archived already were left by a crash, or came late.
+    // Follow-ups of a request that is already archived are archived too. A crash left them, or they
+    // came late.
     const ended = [...moved, ...batch.filter((one) => !isPending(one))];
     const along = ended.flatMap((one) => threads.everyFollowUpOf(one))
       .filter((one) => isPending(one) && !chosen.has(relativePath(one)));

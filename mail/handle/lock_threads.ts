@@ -17,7 +17,10 @@ const LONGEST_TURN = 5 * SECOND;
 
 /** Mail that no other command of coord's can change until this is disposed of. */
 export interface LockedMail extends Reading, Disposable {
-  /** By their ids, the messages that had ended but were still pending, and are archived now. */
+  /**
+   * The messages that had ended but were still pending, and that were archived when the lock was
+   * taken, by id.
+   */
   finished: Map<string, MailStatus>;
   /** Lets other commands have the mail during `work`. Afterwards this object holds a new reading. */
   whileUnlocked<T>(work: () => Promise<T>): Promise<T>;

@@ -59,7 +59,7 @@ function copyContent(
 
 function hasSameBody(root: string, original: Message, copy: Message): boolean {
   const [ours, theirs] = [original, copy].map((one) => orNull(readBody(root, one))?.text);
-  // The copy's reader may be archiving it this instant.
+  // A body that cannot be read counts as equal, since its reader may just have archived it.
   return theirs === undefined || ours === undefined || ours === theirs;
 }
 
@@ -93,7 +93,7 @@ export function passOn(
       if (isLeft && !threads.isRetracted(one)) passOn(workspace, threads, one, act.to, copy);
     }
     const putOnRecord = (): void => record(workspace, [{ event: "forwarded", ...act }], !!earlier);
-    // The shell engine takes no lock, and may have archived it this instant.
+    // The older shell scripts take no lock, and may have archived the message at this moment.
     if (!isPending(original) || !move(root, original, archiveOf(original), putOnRecord)) {
       putOnRecord();
     }

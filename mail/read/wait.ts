@@ -51,7 +51,8 @@ function asSynced(threads: Threads, status: MailStatus): MailStatus {
     const done = threads.doneEntryOf(message);
     return done && !done.delivered ? status : stillWaiting(message);
   }
-  // The person may have answered on another machine, which this state cannot confirm.
+  // The person may have answered on another machine, and this machine cannot confirm such an
+  // answer.
   const archived = isOwedMessage(status) ? threads.asIfArchived(message) : undefined;
   if (archived?.answer && !needsGuess(archived.answer)) {
     return { ...status, state: archived.state, thread: archived };

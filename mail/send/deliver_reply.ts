@@ -52,7 +52,7 @@ function earlierLetters(
   original: Message,
   { from, to, followUp, keepOpen }: Letter,
 ): Message[] {
-  // One that cannot be read may be this very reply.
+  // An unreadable file may be this very reply, so sending again could send it twice.
   const gap = gaps.find(({ path }) =>
     path.startsWith(`${to}/`) && (!path.endsWith(".md") || path.endsWith(senderSuffix(from)))
   );
@@ -75,7 +75,7 @@ function saysTheSame(
     isInterim(earlier) !== keepOpen ||
     (earlier.header.options ?? []).join("\n") !== options.map((one) => one.trim()).join("\n")
   ) return false;
-  // Its reader may be archiving it this instant.
+  // The archive is tried too, since the message's reader may be archiving it at this moment.
   const text = orNull(readBody(root, earlier)) ??
     orNull(readBody(root, { ...earlier, folder: "archive" }));
   return text?.text.trimEnd() === body.trimEnd();
@@ -127,7 +127,8 @@ export function archiveReplied(
  * ends it.
  */
 export function archivesOriginal(original: Message, { from, followUp, keepOpen }: Letter): boolean {
-  // An asker who writes after the thread's end names the answer, which lies in the asker's own inbox.
+  // When the asker writes after the thread has ended, `original` is the answer, which lies in the
+  // asker's own inbox.
   const isAddressee = !followUp || original.mailbox === from;
   return isAddressee && !keepOpen && !isOrder(original) && !isBroadcast(original);
 }

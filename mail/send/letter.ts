@@ -52,7 +52,9 @@ export interface Letter extends Asking {
   /** The number of the option that it picks. */
   choice?: number;
   keepOpen?: boolean;
-  /** A person writes it at a terminal, and the state is to vouch for that. */
+  /**
+   * Whether a person writes it at a terminal. The log then records its hash, which confirms that.
+   */
   inPerson?: boolean;
   /** The ids and hashes of the messages that the person saw before saying yes. */
   shown?: string;
@@ -213,7 +215,8 @@ export function replyKeys(original: Message): Pick<Letter, "subject" | "inReplyT
       ? subject.slice(0, MAX_SUBJECT_LENGTH).toWellFormed()
       : subject,
     inReplyTo: messageId(original),
-    // Starting again from 0 would let a loop go on.
+    // An invalid hop count stays invalid, since starting again from 0 would let a loop of automatic
+    // replies go on.
     hop: hop.known ? String(hop.value + 1) : "unknown",
   };
 }

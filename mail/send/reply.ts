@@ -69,7 +69,10 @@ function unseenBy(threads: Threads, plan: Plan): Unseen[] {
   return unseenIn(threads, thread ? [thread] : [], [plan.named]);
 }
 
-/** A later answer to the old question would pass over what the asker has asked since. */
+/**
+ * Refuses a later answer to an old question if the asker has asked again since, because it would
+ * ignore the new question.
+ */
 function refuseIfAskedAgain(threads: Threads, thread: Thread): void {
   const again = !isOpen(thread) &&
     thread.messages.findLast((one) =>
@@ -146,7 +149,10 @@ async function agreedLetter(
   return { ...(await askAboutThreads(workspace, mail, [route.original], decisions)).letter, shown };
 }
 
-/** Tells a repository what the person has said in its name: their own words, and none of the asker's. */
+/**
+ * Tells a repository what the person has answered on its behalf. The notice holds the person's
+ * words, and none of the asker's.
+ */
 function tellSpokenFor(workspace: Workspace, letter: Letter, reply: Address, typed: string): void {
   const { from, inReplyTo, choice } = letter;
   const body = [

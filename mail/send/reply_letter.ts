@@ -35,7 +35,7 @@ function numberOfOption(question: Message, choice: number | string): number {
 }
 
 function expectsReply(route: Route, { replyExpected, due }: Omit<ReplyContent, "body">): boolean {
-  // An open thread has its debt already, and a follow-up adds no second one.
+  // A follow-up never expects a reply of its own, since its thread is already owed one.
   if (route.kind === "follow-up") return false;
   if (route.kind === "after the end") return replyExpected ?? due !== undefined;
   return replyExpected === true && route.to !== BROADCAST;

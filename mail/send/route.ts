@@ -18,7 +18,10 @@ import type { Letter } from "./letter.ts";
 export type Route =
   & Pick<Letter, "from" | "to" | "onBehalfOf">
   & {
-    /** The message that the reply will name, which need not be the one that its writer named. */
+    /**
+     * The message that the reply's `in-reply-to` will refer to. It need not be the one whose id the
+     * writer gave.
+     */
     original: Message;
   }
   & (
@@ -94,7 +97,7 @@ export function routeOf(
 
   const [nearest] = around;
   if (nearest && isOwn(nearest.request)) {
-    // Its state may be unknown only because a file could not be read.
+    // This throws if the thread's state is unknown only because a file could not be read.
     certainStatus(mail, nearest.request);
     const original = meant?.request ?? threads.latest(named);
     const to = holderOf(workspace, nearest.request);

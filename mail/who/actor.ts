@@ -9,7 +9,7 @@ import { readNames } from "../../mailbox/root.ts";
 import type { Site } from "../../mailbox/sync/machines.ts";
 import { recognise } from "./other_names.ts";
 
-/** Who runs a use case: a mailbox that is named, or the repository that contains a folder. */
+/** Who a command acts for: a mailbox given by name, or the repository that contains a folder. */
 export type Actor = { mailbox: string; folder?: string } | { folder: string };
 
 /** An actor, resolved to its mailbox. */
@@ -46,8 +46,8 @@ export function repositoryName(names: MailboxNames, typed: string): string {
 }
 
 /**
- * Whether the actor has claimed its mailbox already. A claim that the shell engine wrote may hold
- * no path, and counts too.
+ * Whether the actor has already claimed its mailbox. A claim by the older shell scripts may hold no
+ * path, and counts too.
  */
 export function hasItsMailbox(site: Site, { mailbox, repository, otherOwner }: Acting): boolean {
   if (repository === undefined) return true;

@@ -56,7 +56,10 @@ export async function askPerson<T extends Decision>(
   throw failure(nothingDone(decisions[0]), "");
 }
 
-/** A text that changes if a message joins an exchange, even a held one, or if one is edited, retracted or ended. */
+/**
+ * A string that changes if a message joins the threads, even a held one, or if one is edited,
+ * retracted or ended.
+ */
 function fingerprintOf(workspace: Workspace, threads: Threads, exchange: Message[]): string {
   const statuses = exchange.map(threads.statusOf);
   const withOriginals = exchange.flatMap((one) => threads.withOriginals(one));
@@ -84,7 +87,8 @@ export async function askAboutThreads<T extends Decision>(
   const before = fingerprintOf(workspace, mail.threads, exchange());
   const messages = exchange().map((one) => withBody(workspace.root, mail.threads.statusOf(one)));
   const ask = (): Promise<T> => askPerson(workspace, messages, decisions);
-  // On a screen the key was the yes, so there is no wait during which to give up the lock.
+  // In triage the key press was the confirmation, so there is no wait during which to release the
+  // lock.
   if (workspace.beforeAct) return await ask();
   const decision = await mail.whileUnlocked(ask);
   if (fingerprintOf(workspace, mail.threads, exchange()) === before) return decision;
@@ -94,7 +98,10 @@ export async function askAboutThreads<T extends Decision>(
   );
 }
 
-/** The files that a yes about a message rests on, for the log: the message and its follow-ups. */
+/**
+ * The hashes of the files that the person's confirmation covers, for the log: the message and its
+ * follow-ups.
+ */
 export function coveredBy(threads: Threads, given: Message): Message[] {
   const message = threads.latest(given);
   return [message, ...isRequest(message) ? threads.threadOf(message).followUps : []];

@@ -43,13 +43,13 @@ export function refuseHeldFollowUp(workspace: Workspace, threads: Threads, toEnd
   }
 }
 
-/** A thread, with the follow-ups that came after the message which an act has named. */
+/** A thread, with the follow-ups that are newer than the message whose id the caller gave. */
 export interface Unseen {
   thread: Thread;
   followUps: Message[];
 }
 
-/** Those of some threads whose last follow-up is not among the named messages. */
+/** The threads whose last follow-up is not among the messages whose ids the caller gave. */
 export function unseenIn(threads: Threads, toEnd: Thread[], named: Message[]): Unseen[] {
   const ids = byId(named);
   const isNamed = (message: Message): boolean =>
@@ -62,7 +62,10 @@ export function unseenIn(threads: Threads, toEnd: Thread[], named: Message[]): U
   }));
 }
 
-/** The refusal of an act that has not named the last follow-up. A front end prints `news`. */
+/**
+ * The error for an action that did not give the id of the last follow-up. The caller prints `news`,
+ * so that the agent sees what it missed.
+ */
 export class UnseenFollowUps extends CoordError {
   constructor(readonly news: MessageWithBody[], unseen: Thread[]) {
     const requests = someOf(unseen.map(({ request }) => messageId(request)), 8);

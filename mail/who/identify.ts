@@ -19,7 +19,7 @@ import { plainName } from "./other_names.ts";
 import { isPersonPresent, refuseAgents, requirePerson } from "./rights.ts";
 
 export interface ActingOptions {
-  /** Accept a name that has no mailbox yet, as a sender's may not. */
+  /** Whether to accept a name that has no mailbox yet, as a new sender's has not. */
   mayBeNew?: boolean;
   /**
    * The use case sends or moves mail. Then any doubt about the mailbox is an error, and not a

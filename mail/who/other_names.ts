@@ -12,7 +12,8 @@ import { readMachines, renameOf, type Site } from "../../mailbox/sync/machines.t
 import { mountedFrom } from "../../mailbox/sync/mounts.ts";
 
 /**
- * A repository. With a `doubt`, it must not claim the mailbox of its name until a person says so.
+ * A repository. If `doubt` is set, it must not claim the mailbox of its name until a person says
+ * so.
  */
 export interface Recognised {
   repository: Repository;

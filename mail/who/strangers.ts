@@ -13,10 +13,8 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { type Acting, hasItsMailbox } from "./actor.ts";
 import { projectAt } from "./identify.ts";
 
-// A clone that somebody only looks at, as under ~/Downloads, must not join the mail by itself.
-
 /**
- * Whether a repository is a stranger. It is none if it lies beside a claimed repository, lies under
+ * Whether a repository is a stranger. It is not if it lies beside a claimed repository, lies under
  * a folder in the `repos` setting, or is the first repository of all.
  */
 export function isStranger(workspace: Workspace, acting: Acting): boolean {

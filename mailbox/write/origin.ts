@@ -20,7 +20,7 @@ export function setOrigin(site: Site, { name, path }: Repository, hasMoved?: boo
   const where = whereIs(site, name);
   const isFree = origin !== undefined && where?.path === origin &&
     (where.presence === "gone" || hasMoved && isRemoved(origin) && !isSharedRoot(root));
-  // An `.origin` that holds something other than a path is the shell engine's, and is kept. Only an
+  // An `.origin` that holds something other than a path is the older scripts', and is kept. Only an
   // empty one is replaced.
   const isEmpty = statIfPresent(`${root}/${name}/.origin`)?.size === 0;
   if (!hasOrigin(root, name) || isFree || isEmpty) {

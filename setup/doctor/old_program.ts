@@ -6,7 +6,7 @@ import { wholeHash } from "../../core/hash.ts";
 import { parentOf } from "../../core/paths.ts";
 import type { Account, Program } from "../../core/program.ts";
 
-/** The user, and the coord that they have run. */
+/** The user's account, and the copy of coord that is running now. */
 export interface Installed {
   account: () => Account;
   program: Program;

@@ -3,15 +3,7 @@ import assert from "node:assert/strict";
 import { argumentsOf, runJob } from "../support/jobs.ts";
 import { brokenLinksIn } from "../support/manual.ts";
 import { closedPort, service } from "../support/service.ts";
-import {
-  assertRefused,
-  CHECKOUT,
-  list,
-  MINUTE,
-  read,
-  World,
-  write,
-} from "../support/world.ts";
+import { assertRefused, CHECKOUT, list, MINUTE, read, World, write } from "../support/world.ts";
 
 /** Runs an installer with the user's own registry settings and cache, into the scratch HOME. */
 async function install(world, command, cwd) {

@@ -73,7 +73,10 @@ export function personsFiles(root: string): string[] {
   return exists(`${root}/${HUMAN}`) ? filesIn(root, [`${HUMAN}/inbox`]) : [];
 }
 
-/** A text that changes whenever an act is logged, in the state, in a sandbox or on another machine. */
+/**
+ * A string that changes whenever anything is logged: in the state folder, in the root's spare log,
+ * or on another machine.
+ */
 export function logStamp({ root, state }: { root: string; state: string }): string {
   const machines = namesIn(`${root}/${MACHINES}`).map((name) =>
     `${MACHINES}/${name}/${MACHINE_LOG}`
