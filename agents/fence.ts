@@ -23,6 +23,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { byImportance, newestFirst } from "./hooks/notice.ts";
 import { betweenMarkers } from "./markers.ts";
 
+/** Fenced mail, ready to print. */
 export interface Fenced {
   lines: string[];
   /** The messages that the lines show in full. */

@@ -65,6 +65,7 @@ function promptFor(about: Message | Work, command: AgentCommand, isResumed: bool
   ].filter(Boolean).join(" ");
 }
 
+/** How to start an agent's interactive session. */
 export interface Opening {
   command: string[];
   cwd: string;

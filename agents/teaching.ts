@@ -21,7 +21,9 @@ export function fetchCommand(command: AgentCommand): string {
   return commandText(command, "inbox --deliver");
 }
 
-/** How to ask, answer and close, in a form that no shell alters and that the host's rules permit. */
+/**
+ * How to ask, answer and close, in a form that no shell alters and that the host's rules permit.
+ */
 export function sendingLesson(command: AgentCommand, host: Client): string[] {
   const { program, places } = command;
   const withBody = (words: string): string =>

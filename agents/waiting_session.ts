@@ -25,7 +25,9 @@ interface Trace {
 
 const SESSION_ID = /^\w[\w.-]{0,200}$/;
 
-/** The most telling first: the questions that have their answers, and then the work that was begun. */
+/**
+ * The most telling first: the questions that have their answers, and then the work that was begun.
+ */
 function tracesOf(
   workspace: Workspace,
   { mailbox, answers, requests, taken, unlanded }: Work,

@@ -32,7 +32,9 @@ const MCP_CALL = {
   params: { name: "sent", arguments: {} },
 };
 
-/** What each command is given, in an order in which each finds its work. The bulk moves come last. */
+/**
+ * What each command is given, in an order in which each finds its work. The bulk moves come last.
+ */
 function linesFor(root: string): Record<string, () => string> {
   const owed = (): string => idsIn(root, "repo-0")[0];
   const own = "--repo repo-0";
@@ -108,7 +110,9 @@ function senderOf(root: string, mailbox: string): string {
   return readMailbox(root, mailbox, { now: Date.now() }).messages.find(isDebt)!.header.from!;
 }
 
-/** One run of each command on a root of its own, which they change. Twelve is far beyond the noise. */
+/**
+ * One run of each command on a root of its own, which they change. Twelve is far beyond the noise.
+ */
 async function timesOn(label: string, shape: Shape): Promise<Map<string, number>> {
   const root = rootOf(shape, `growth-${label}`);
   const home = `${SCRATCH}/home-${label}`;

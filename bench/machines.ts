@@ -1,4 +1,5 @@
-// What sharing the root costs: another machine's long log, and the time that `wait` takes to notice a file.
+// What sharing the root costs: another machine's long log, and the time that `wait` takes to notice
+// a file.
 
 import { replaceFile } from "../core/atomic.ts";
 import { exists } from "../core/files.ts";
@@ -31,7 +32,10 @@ function withLog(lines: number): Contender {
   return firstSweep(root);
 }
 
-/** Milliseconds from the arrival of an answer's file, before anything else of that act, to the end of `wait`. */
+/**
+ * Milliseconds from the arrival of an answer's file, before anything else of that act, to the end
+ * of `wait`.
+ */
 async function noticing(): Promise<number> {
   const root = rootOf(SMALL, "machines-wait");
   const settings = `${SCRATCH}/synced.yaml`;

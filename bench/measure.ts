@@ -35,7 +35,9 @@ export async function timeOnce(contender: Contender): Promise<number> {
   throw new Error(`${shortened(args.join(" "), 200)} failed: ${await stderr}${shown}`);
 }
 
-/** Median milliseconds of each, after one warm-up. They take turns, so that drift hits all alike. */
+/**
+ * Median milliseconds of each, after one warm-up. They take turns, so that drift hits all alike.
+ */
 export async function medians(rounds: number, contenders: Contender[]): Promise<number[]> {
   const times = contenders.map((): number[] => []);
   for (let round = 0; round <= rounds; round++) {

@@ -18,7 +18,9 @@ export const LARGE = { mailboxes: 1000, messages: 100_000 };
 
 const BODY = "A few lines of ordinary text, about as long as agents write them.\n".repeat(8);
 
-/** Mail of 40 days, from 50 senders a mailbox, a quarter of it notices. Returns one message's path. */
+/**
+ * Mail of 40 days, from 50 senders a mailbox, a quarter of it notices. Returns one message's path.
+ */
 export function generateRoot(root: string, shape: Shape): string {
   const { mailboxes, messages, archived = 0, unclaimedEvery = 20 } = shape;
   const name = (i: number): string => `repo-${i % mailboxes}`;

@@ -123,7 +123,10 @@ async function rootWithEvidence(): Promise<string> {
   return root;
 }
 
-/** 50 open questions, and 50 pieces of answered work that branch off all along a history of 20,000 commits. */
+/**
+ * 50 open questions, and 50 pieces of answered work that branch off all along a history of 20,000
+ * commits.
+ */
 async function rootWithWork(): Promise<string> {
   const root = rootWith(100, false);
   const folder = `${SCRATCH}/history/api`;

@@ -3,7 +3,8 @@ import { usageError } from "../core/errors.ts";
 import { absolute, expandHome, realPath } from "../core/paths.ts";
 
 /**
- * An environment variable's value. An empty one counts as unset, as it does for the older shell scripts.
+ * An environment variable's value. An empty one counts as unset, as it does for the older shell
+ * scripts.
  */
 export function variable(name: string): string | undefined {
   return Deno.env.get(name) || undefined;
@@ -77,7 +78,10 @@ export function nameZoneFile(): void {
   if (name) Deno.env.set("TZ", name);
 }
 
-/** TZ, if Deno would silently ignore it, as it does a POSIX rule such as `CET-1CEST,M3.5.0,M10.5.0/3`. */
+/**
+ * TZ, if Deno would silently ignore it, as it does a POSIX rule such as
+ * `CET-1CEST,M3.5.0,M10.5.0/3`.
+ */
 export function unknownZone(): string | undefined {
   const timeZone = variable("TZ")?.replace(/^:/, "");
   if (timeZone === undefined || /^[A-Z]{3}[+-]?\d\d?$/.test(timeZone)) return undefined;

@@ -30,7 +30,9 @@ function edgeOf(time: number, edge: Edge): number {
     : new Date(time).setHours(23, 59, 59, 0);
 }
 
-/** Rewrites `2027/01/05`, `15.01.2027` and `17.00` in ISO's forms, where they have only one meaning. */
+/**
+ * Rewrites `2027/01/05`, `15.01.2027` and `17.00` in ISO's forms, where they have only one meaning.
+ */
 function inIsoForms(text: string): string {
   const iso = (year: string, month: string, day: string): string =>
     `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;

@@ -3,6 +3,7 @@ import { causeOf, isAbsent } from "./errors.ts";
 import { known, type Measured, unknown } from "./measured.ts";
 import { within } from "./time.ts";
 
+/** The exit code and output of a process that has ended. */
 export interface Finished {
   code: number;
   stdout: Uint8Array;

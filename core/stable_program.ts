@@ -14,6 +14,7 @@ const SHARED =
 const PERSONAL_BINS = [".deno/bin", ".cargo/bin", ".local/bin"];
 const PERSONAL_PACKAGES = ".local/lib/node_modules";
 
+/** A `Program` whose paths survive an upgrade. */
 export interface StableProgram extends Program {
   /** The files that must be copied before `deno` and `folder` exist. */
   copies: [source: string, target: string][];

@@ -13,7 +13,10 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { changesNamedIn } from "./code/changes.ts";
 import { codeFinder } from "./code/drafted_from.ts";
 
-/** Returns a function that adds those facts to the status of an answer, or of the request that it answers. */
+/**
+ * Returns a function that adds those facts to the status of an answer, or of the request that it
+ * answers.
+ */
 export function answerChecker(
   workspace: Workspace,
 ): <Status extends MailStatus>(status: Status) => Status {

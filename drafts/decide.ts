@@ -34,6 +34,7 @@ import { readProposals } from "./written/proposals.ts";
 
 export const LONGEST_REASON = 1000;
 
+/** A draft that has been sent, with the message that it became. */
 export type Released = Pick<Replied, "reply" | "isUnfinished">;
 
 /**
@@ -51,7 +52,9 @@ interface Locked extends Disposable {
   recovered: Intent[];
 }
 
-/** Locks the drafts and the mail, reads some messages' threads anew, and ends interrupted releases. */
+/**
+ * Locks the drafts and the mail, reads some messages' threads anew, and ends interrupted releases.
+ */
 async function lockDrafts(workspace: Workspace, about: () => Message[]): Promise<Locked> {
   using locks = new DisposableStack();
   openState(workspace.state, workspace.root);
@@ -119,7 +122,10 @@ async function decide<T>(
   return results;
 }
 
-/** Delivers the drafts that a person has seen and confirmed, each exactly once. `edit` is their own version of a written one. */
+/**
+ * Delivers the drafts that a person has seen and confirmed, each exactly once. `edit` is their own
+ * version of a written one.
+ */
 export async function release(
   workspace: Workspace,
   shown: WaitingDraft[],

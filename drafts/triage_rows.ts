@@ -1,4 +1,5 @@
-// What a person has to settle: the open threads, with their drafts, and the drafts that have no thread.
+// What a person has to settle: the open threads, with their drafts, and the drafts that have no
+// thread.
 import { endedWork, type Unlanded } from "../mail/landing/ended_work.ts";
 import { byId, messageId } from "../mailbox/id.ts";
 import { HUMAN } from "../mailbox/kinds.ts";
@@ -35,7 +36,10 @@ import {
 import { findingOf, type Findings } from "./written/findings.ts";
 import { readProposals } from "./written/proposals.ts";
 
-/** One thing for a person to settle. It has an open `thread`, a `notice`, `unlanded` work, or else only a draft. */
+/**
+ * One thing for a person to settle. It has an open `thread`, a `notice`, `unlanded` work, or else
+ * only a draft.
+ */
 export interface Row {
   /** The id of the request or the notice, or else of the draft. */
   id: string;
@@ -55,6 +59,7 @@ export interface Row {
   threads: Threads;
 }
 
+/** Which rows triage lists. */
 export interface Scope {
   /** Only this mailbox's rows. */
   mailbox?: string;
@@ -62,12 +67,15 @@ export interface Scope {
   onlyDrafts?: boolean;
 }
 
+/** Triage's rows, with the reading of the mail that they come from. */
 export interface Listed {
   /** The most urgent first. */
   rows: Row[];
   mail: Scan;
   threads: Threads;
-  /** The work that was called done lately. It gets a row once git has shown that it has not landed. */
+  /**
+   * The work that was called done lately. It gets a row once git has shown that it has not landed.
+   */
   work: { threads: Threads; ended: Thread[] };
   /** The time at which each snoozed request returns. Those requests have no row. */
   snoozeEnds: number[];
@@ -86,7 +94,10 @@ export function messageOf({ thread, notice, written }: Row): Message | undefined
   return thread?.request ?? notice ?? written?.original ?? held;
 }
 
-/** The archived part of some pending messages' threads, by an earlier reading. Undefined if those threads have changed since. */
+/**
+ * The archived part of some pending messages' threads, by an earlier reading. Undefined if those
+ * threads have changed since.
+ */
 function archivedAround(
   earlier: Threads,
   seeds: Message[],

@@ -55,7 +55,10 @@ function resolveDraft(
   throw usageError(problem, `"coord drafts" lists those that wait`);
 }
 
-/** The written drafts and then the acknowledgements, the most urgent first. It takes no lock and writes nothing. */
+/**
+ * The written drafts and then the acknowledgements, the most urgent first. It takes no lock and
+ * writes nothing.
+ */
 export function waitingDrafts(workspace: Workspace, request: WaitingRequest = {}): WaitingDraft[] {
   const { references = [] } = request;
   const { policy } = loadSettings(workspace);

@@ -49,8 +49,8 @@ export interface InstalledJob extends PlannedJob {
 type Undo = () => void | Promise<void>;
 
 /**
- * The trial run's errors that do not show the job to be broken. Their cause is in the mail or at the healthcheck service,
- * or is temporary.
+ * The trial run's errors that do not show the job to be broken. Their cause is in the mail or at
+ * the healthcheck service, or is temporary.
  */
 const HARMLESS: ErrorFacts["kind"][] = ["partial", "pingRefused", "busy"];
 
@@ -174,8 +174,8 @@ async function putInPlace(
 }
 
 /**
- * Saves the settings, installs the job and runs it once. If the job does not work, it restores the settings
- * and the earlier job, and throws.
+ * Saves the settings, installs the job and runs it once. If the job does not work, it restores the
+ * settings and the earlier job, and throws.
  */
 export async function installJob(
   workspace: Workspace,

@@ -10,6 +10,7 @@ import { type Job, JOB_PREFIX } from "./job.ts";
 /** The files, or the crontab line, that define a job. An empty list means no job. */
 export type Definition = { place: string; text: string }[];
 
+/** What coord needs from launchd, cron or systemd. */
 export interface Scheduler {
   /**
    * A job's definition for this scheduler. It throws a usage error if the scheduler could not

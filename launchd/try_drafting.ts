@@ -1,5 +1,5 @@
-// A launch agent lacks the terminal's access to protected folders, and may lack its keychain. Only a
-// run that launchd itself starts shows what the job may do.
+// A launch agent lacks the terminal's access to protected folders, and may lack its keychain. Only
+// a run that launchd itself starts shows what the job may do.
 
 import type { Account } from "../core/program.ts";
 import { SECOND, sleep } from "../core/time.ts";
@@ -15,7 +15,10 @@ import {
 import type { Workspace } from "../workspace/workspace.ts";
 import { requireSchedulerCommand } from "./scheduler.ts";
 
-/** If launchd has the job, has it try drafting. Returns what is missing, or undefined if nothing was tried. */
+/**
+ * If launchd has the job, has it try drafting. Returns what is missing, or undefined if nothing was
+ * tried.
+ */
 export async function tryDraftingInLaunchd(
   { state, clock }: Workspace,
   account: Account,

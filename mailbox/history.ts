@@ -33,6 +33,7 @@ export interface HistoryQuery extends Pick<ReadOptions, "wanted">, ScanOptions {
   bytes?: number;
 }
 
+/** The messages in some folders, archives included, and what could not be read. */
 export interface History {
   messages: Message[];
   /** A sync tool's conflict copies of those messages. */

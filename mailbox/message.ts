@@ -76,7 +76,10 @@ export function isAutomatic({ header }: Message): boolean {
   return header.autoSubmitted !== undefined && header.autoSubmitted !== "no";
 }
 
-/** Whether its header calls it a follow-up. A message without that header can be one too, which `questions/` decides. */
+/**
+ * Whether its header calls it a follow-up. A message without that header can be one too, which
+ * `questions/` decides.
+ */
 export function saysFollowUp(message: Message): boolean {
   return message.header.followUp === "yes" && !isDebt(message);
 }

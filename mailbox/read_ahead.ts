@@ -15,6 +15,7 @@ export interface Fetched extends Pick<Deno.DirEntry, "name" | "isFile"> {
   start?: Uint8Array;
 }
 
+/** The folders that one reading of the mail goes through. */
 export interface Walk {
   root: string;
   mailboxes: string[];

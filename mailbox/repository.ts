@@ -9,7 +9,7 @@ import type { Site } from "./sync/machines.ts";
 
 /**
  * What a mailbox belongs to: a main checkout, a bare repository, or a folder that was named with
- * "init --as".
+ * "coord init --as".
  */
 export interface Repository {
   name: string;

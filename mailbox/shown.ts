@@ -9,7 +9,9 @@ import { type Address, pathOf } from "./message.ts";
 
 type ShownFile = [mailbox: string, name: string, hash: string];
 
-/** A record of some messages' files as they are now: the mailbox, name and SHA-256 of each, as JSON. */
+/**
+ * A record of some messages' files as they are now: the mailbox, name and SHA-256 of each, as JSON.
+ */
 export function recordOfShown(root: string, messages: Address[]): string {
   return JSON.stringify(messages.map((one): ShownFile => {
     const file = readDraftFile(pathOf(root, one));
@@ -49,7 +51,10 @@ export function isAsShown(root: string, record: string = "[]"): boolean {
   });
 }
 
-/** Like `isAsShown`, but false once the first message is archived. So old approvals cost no look at an archive. */
+/**
+ * Like `isAsShown`, but false once the first message is archived. So old approvals cost no look at
+ * an archive.
+ */
 export function isPendingAsShown(root: string, record: string): boolean {
   const [first] = JSON.parse(record) as ShownFile[];
   return pendingAddress(root, first) !== undefined && isAsShown(root, record);

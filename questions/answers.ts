@@ -14,7 +14,10 @@ import {
 import { type Conversations, reach } from "./conversations.ts";
 import { type Events, sentAfter } from "./events.ts";
 
-/** The holder's replies to a request, oldest first. An acknowledgement or an interim reply answers nothing. */
+/**
+ * The holder's replies to a request, oldest first. An acknowledgement or an interim reply answers
+ * nothing.
+ */
 export function holdersReplies(request: Message, mail: Conversations): Message[] {
   const originals = mail.withOriginals(request);
   const isFromHolder = ({ header: { from, onBehalfOf = from } }: Message): boolean =>
@@ -46,7 +49,9 @@ export function answersTo(request: Message, mail: Conversations, log: Events): M
     .filter((one) => !log.isRetracted(one)).slice(0, isLatest ? Infinity : 1);
 }
 
-/** The last of some answers. To a question for the person, a confirmed answer outranks any other. */
+/**
+ * The last of some answers. To a question for the person, a confirmed answer outranks any other.
+ */
 export function latestAnswer(
   answers: Message[],
   isToPerson: boolean,

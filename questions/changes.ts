@@ -1,4 +1,5 @@
-// What has happened in a thread since somebody read it: an agent that drafted, or a person at a screen.
+// What has happened in a thread since somebody read it: an agent that drafted, or a person at a
+// screen.
 import { messageId } from "../mailbox/id.ts";
 import { inOrderSent, isAutomatic, isQuestion, type Message } from "../mailbox/message.ts";
 import type { Thread } from "./thread.ts";
@@ -35,7 +36,10 @@ export function newsSince(threads: Threads, message: Message, fingerprint: strin
   );
 }
 
-/** The last messages after a thread's answer, unless the asker has only sent a notice in reply to it, such as thanks. */
+/**
+ * The last messages after a thread's answer, unless the asker has only sent a notice in reply to
+ * it, such as thanks.
+ */
 export function laterThanAnswer(
   threads: Threads,
   { request, answer, answers, followUps }: Thread,

@@ -56,7 +56,10 @@ export class Conversations {
     }
   }
 
-  /** An id is a hash, which is slow in a large root. So it is computed once, and only where it is needed. */
+  /**
+   * An id is a hash, which is slow in a large root. So it is computed once, and only where it is
+   * needed.
+   */
   idOf = (message: Message): string => this.#ids.getOrInsertComputed(message, messageId);
 
   #under(groups: ByParentId, parent: Message): Message[] {

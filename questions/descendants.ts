@@ -3,16 +3,19 @@ import { inOrderSent, isAutomatic, isRequest, type Message } from "../mailbox/me
 import type { Conversations } from "./conversations.ts";
 
 export interface Descendants {
-  /** The request, the originals that it was forwarded from, and all that replies to them. In the order sent. */
+  /**
+   * The request, the originals that it was forwarded from, and all that replies to them. In the
+   * order sent.
+   */
   messages: Message[];
   /** The follow-ups among them, including those that were retracted or forwarded. */
   followUps: Message[];
 }
 
 /**
- * Follows the replies down from a request. A follow-up is whatever the asker writes, whichever message
- * it replies to, and whatever else is sent to the holder, such as the person's note. What is written
- * in reply to one of `answers` came after the thread's end, and is no follow-up.
+ * Follows the replies down from a request. A follow-up is whatever the asker writes, whichever
+ * message it replies to, and whatever else is sent to the holder, such as the person's note. What
+ * is written in reply to one of `answers` came after the thread's end, and is no follow-up.
  */
 export function descendantsOf(
   request: Message,
@@ -35,7 +38,8 @@ export function descendantsOf(
   const followUps = new Set<Message>();
   const afterTheEnd = new Set(answers);
   for (const parent of members) {
-    // A new question from the asker is part of this thread, but its replies are a thread of their own.
+    // A new question from the asker is part of this thread, but its replies are a thread of their
+    // own.
     if (isRequest(parent) && !originals.includes(parent) && isAddedToRequest(parent)) continue;
     for (const reply of mail.repliesTo(parent).filter((one) => !members.has(one))) {
       members.add(reply);

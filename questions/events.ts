@@ -151,7 +151,9 @@ export class Events {
     return this.#entriesOn(request).filter(({ event }) => event === "claimed");
   }
 
-  /** The last entry of one kind, unless an entry of another kind, or a reopening, has come since. */
+  /**
+   * The last entry of one kind, unless an entry of another kind, or a reopening, has come since.
+   */
   standing(
     request: Message,
     event: LogEntry["event"],
@@ -169,7 +171,10 @@ export class Events {
       .flatMap(({ delivered }) => delivered ?? []);
   }
 
-  /** A request's snooze, with those of its follow-ups that came after it. An approval or an ending cancels it. */
+  /**
+   * A request's snooze, with those of its follow-ups that came after it. An approval or an ending
+   * cancels it.
+   */
   snoozeOf(
     request: Message,
     followUps: Message[],
@@ -187,7 +192,10 @@ export class Events {
     return { until, later: at < 0 ? followUps : sentAfter(decisions[at], followUps) };
   }
 
-  /** A sync tool can leave a message in both the inbox and the archive. It counts as archived, unless it was last reopened. */
+  /**
+   * A sync tool can leave a message in both the inbox and the archive. It counts as archived,
+   * unless it was last reopened.
+   */
   isLeftover(message: Message): boolean {
     return message.isArchivedToo === true &&
       this.#decisionsOn(message).findLast(({ event }) => !/snoozed|approved/.test(event))?.event !==

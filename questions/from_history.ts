@@ -32,7 +32,10 @@ export interface Reading {
   gaps: Skipped[];
 }
 
-/** The time, the log and the snoozes of a workspace. A state folder that cannot be read does not stop the mail. */
+/**
+ * The time, the log and the snoozes of a workspace. A state folder that cannot be read does not
+ * stop the mail.
+ */
 export function circumstancesOf(workspace: Workspace): Circumstances {
   const recorded = readRecorded(workspace);
   if (recorded.snoozeFailure) workspace.warn(recorded.snoozeFailure);
@@ -53,7 +56,10 @@ export function readAllMail(root: string, options: ScanOptions & Circumstances):
   };
 }
 
-/** Reads the threads of some messages. With `PENDING_FOLDERS`, it is the quick reading of `from_inboxes.ts`. */
+/**
+ * Reads the threads of some messages. With `PENDING_FOLDERS`, it is the quick reading of
+ * `from_inboxes.ts`.
+ */
 export function readAround(
   root: string,
   seeds: Message[],
@@ -63,7 +69,8 @@ export function readAround(
   const { now } = circumstances;
   const names = readNames(root);
   if (seeds.length === 0) return { threads: new Threads([], names, circumstances), gaps: [] };
-  // The forwarded copy of a pending message is pending too, so no archive is searched, unless a sync is behind.
+  // The forwarded copy of a pending message is pending too, so no archive is searched, unless a
+  // sync is behind.
   const forwards = new Map<
     Folder[],
     History & { byOriginal: Map<string | undefined, Message[]> }
@@ -106,7 +113,10 @@ export function statusesOf(workspace: Workspace, messages: Message[]): MailStatu
   return messages.map(threadsOf(workspace, messages).statusOf);
 }
 
-/** A status to act on. It throws if the state is unknown, and a file that could not be read may hide it. */
+/**
+ * A status to act on. It throws if the state is unknown, and a file that could not be read may hide
+ * it.
+ */
 export function certainStatus({ threads, gaps: [gap] }: Reading, message: Message): MailStatus {
   const status = threads.statusOf(message);
   if (status.state !== "unknown" || gap === undefined) return status;

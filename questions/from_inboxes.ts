@@ -35,8 +35,8 @@ import { readRecorded } from "./recorded.ts";
 import { isUnfinished, type MailStatus } from "./status.ts";
 import { Threads } from "./threads.ts";
 
-// The quick reading, for a sweep, the digest, the board and the hooks. It starts from the pending mail,
-// and looks into an archive only for a request whose record would otherwise be wrong.
+// The quick reading, for a sweep, the digest, the board and the hooks. It starts from the pending
+// mail, and looks into an archive only for a request whose record would otherwise be wrong.
 
 /** The pending requests whose threads may run through an archive. */
 function needingArchives(root: string, threads: Threads, { log = [] }: Circumstances): Message[] {
@@ -72,7 +72,9 @@ function needingArchives(root: string, threads: Threads, { log = [] }: Circumsta
   );
 }
 
-/** The threads of some pending mail. `ended` has what an interrupted command has left in its inbox. */
+/**
+ * The threads of some pending mail. `ended` has what an interrupted command has left in its inbox.
+ */
 export function readFromPending(
   root: string,
   pending: Message[],
@@ -84,7 +86,8 @@ export function readFromPending(
   const { now } = circumstances;
   if (isSharedRoot(root)) markTwins(root, pending);
   const first = new Threads(pending, names, circumstances);
-  // Only a message in one of these mailboxes can have ended. A look at every message would slow a large sweep.
+  // Only a message in one of these mailboxes can have ended. A look at every message would slow a
+  // large sweep.
   const named = new Set([
     ...pending.filter(namedId)
       .flatMap(({ header }) => [header.from, header.onBehalfOf, header.forwardedFrom]),
@@ -145,9 +148,13 @@ export interface Scan extends PendingMail {
 
 /** The options of {@link scan}. */
 export interface FullScanOptions extends ScanOptions {
-  /** Whether each checkout is there, by its path, for a process that may not look outside the root. */
+  /**
+   * Whether each checkout is there, by its path, for a process that may not look outside the root.
+   */
   checkouts?: Record<string, Presence>;
-  /** The state folder. Without its log, a question that is answered but not yet archived stays owed. */
+  /**
+   * The state folder. Without its log, a question that is answered but not yet archived stays owed.
+   */
   state?: string;
 }
 
@@ -181,7 +188,10 @@ export function scan(root: string, options: FullScanOptions): Scan {
   return mail;
 }
 
-/** The threads of a scan. A caller of the library can give other snoozes than those in the scan's state folder. */
+/**
+ * The threads of a scan. A caller of the library can give other snoozes than those in the scan's
+ * state folder.
+ */
 export function threadsIn(mail: Scan, snoozes?: Snooze[]): Threads {
   const known = readings.get(mail);
   const isAsRead = snoozes === undefined ||

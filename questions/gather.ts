@@ -7,7 +7,10 @@ import { hasStamp, type MailboxNames, sentAt, stampOf } from "../mailbox/names.t
 import { lineOfSuccessors } from "../mailbox/retirement.ts";
 import { Conversations } from "./conversations.ts";
 
-/** The mailboxes to which the answers to a sender's questions have gone: its own, and its successors'. */
+/**
+ * The mailboxes to which the answers to a sender's questions have gone: its own, and its
+ * successors'.
+ */
 export function answerMailboxes(root: string, sender: string | undefined): string[] {
   if (sender === undefined) return [];
   try {
@@ -48,7 +51,10 @@ export function gather(root: string, seeds: Message[], query: GatherQuery): Hist
   }
 }
 
-/** A filter for what may descend from some messages: all pending mail, and archived mail that is no older. */
+/**
+ * A filter for what may descend from some messages: all pending mail, and archived mail that is no
+ * older.
+ */
 export function notOlderThan(messages: Message[], now: number): (address: Address) => boolean {
   const time = messages.map(({ file }) => orNull(sentAt(file)) ?? 0)
     .reduce((a, b) => Math.min(a, b), now);

@@ -63,7 +63,10 @@ function snoozesIn(state: string): Pick<Recorded, "snoozes" | "snoozeFailure"> {
   }
 }
 
-/** Empty where the log cannot be read, as in a sandbox, or no state is given. Mail must go on without it. */
+/**
+ * Empty where the log cannot be read, as in a sandbox, or no state is given. Mail must go on
+ * without it.
+ */
 export function readRecorded(
   { root, state, machine }: { root: string; state?: string; machine?: string },
 ): Recorded {

@@ -4,10 +4,16 @@ import type { HeldMessage } from "../mailbox/outbox.ts";
 import type { LogEntry } from "../workspace/state/log.ts";
 import { isOpen, isOwed, type Thread, type ThreadState, type WaitsOn } from "./thread.ts";
 
-/** A request that was passed on is `forwarded`. A message in an outbox is `held`, or has been `rejected`. */
+/**
+ * A request that was passed on is `forwarded`. A message in an outbox is `held`, or has been
+ * `rejected`.
+ */
 export type State = ThreadState | "forwarded" | "held" | "rejected";
 
-/** What has become of the commits of some work. It says where they are, and never that they are right. */
+/**
+ * What has become of the commits of some work. It says where they are, and never that they are
+ * right.
+ */
 export interface Landing {
   state: "no-commit" | "on-branch" | "merged" | "unknown";
   /** The branch that the work is on. */
@@ -24,6 +30,7 @@ export interface Landing {
   isUncommitted?: boolean;
 }
 
+/** A message, with its role and the state of its thread. */
 export interface MailStatus {
   message: Message;
   /** What the message is to its reader, such as "follow-up" or "answer". */
@@ -42,7 +49,10 @@ export interface MailStatus {
   replacedBy?: Message;
   /** For an answer: the thread that it has ended. */
   answered?: Thread;
-  /** For work, and for the answer to it: what git shows of its commits. Only a view that asks git has this. */
+  /**
+   * For work, and for the answer to it: what git shows of its commits. Only a view that asks git
+   * has this.
+   */
   landing?: Landing;
   /**
    * For an answer: the files that it mentions, and that have changed since. Only a view that asks
@@ -51,7 +61,9 @@ export interface MailStatus {
   changedFiles?: string[];
   /** True when only its `Re:` subject ties it to an earlier message. */
   guessed?: boolean;
-  /** For an answer in an inbox: the question that it answers, which its reader may have forgotten. */
+  /**
+   * For an answer in an inbox: the question that it answers, which its reader may have forgotten.
+   */
   asked?: { id: string; text: string };
   /** The log entry that confirms that the person wrote this message. */
   confirmation?: LogEntry;

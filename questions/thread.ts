@@ -25,7 +25,9 @@ import { type Events, sentAfter } from "./events.ts";
 
 /** The first four are the states of an open thread. The others have ended. */
 export type ThreadState =
-  /** It is neither snoozed, approved nor claimed. An order that the person wrote starts here too. */
+  /**
+   * It is neither snoozed, approved nor claimed. An order that the person wrote starts here too.
+   */
   | "waiting"
   /** The person has put it off until a certain time. */
   | "snoozed"
@@ -53,6 +55,7 @@ export type ThreadState =
  */
 export type WaitsOn = "person" | "agent" | "asker" | "nobody";
 
+/** A request, the messages that descend from it, and its state. */
 export interface Thread {
   kind: "question" | "order";
   /** The request where it lies now, after any forward. */
@@ -70,7 +73,10 @@ export interface Thread {
   lastFollowUp?: Message;
   /** A question from the holder that the asker has not answered. */
   questionBack?: Message;
-  /** The holder's last reply with `--keep-open` that is no question. Absent once the thread has ended. */
+  /**
+   * The holder's last reply with `--keep-open` that is no question. Absent once the thread has
+   * ended.
+   */
   interimReply?: Message;
   /** The answers that count, in the order sent. An open thread has none. */
   answers: Message[];
@@ -84,7 +90,10 @@ export interface Thread {
   snoozedUntil?: number;
   /** When the thread came back from a snooze that ran out, or that a follow-up cut short. */
   returnedAt?: number;
-  /** The person's approval, while it is in force. One with a `machine` was given on that other machine. */
+  /**
+   * The person's approval, while it is in force. One with a `machine` was given on that other
+   * machine.
+   */
   approval?: LogEntry;
   /**
    * An approval that a snooze has suspended. It is in force again when the snooze ends or is
@@ -98,7 +107,10 @@ export interface Thread {
   isAuthorised?: boolean;
   /** The worktree whose agent has taken the request, while the thread is open. */
   owner?: string;
-  /** Present if the person wrote the request as an order, or approved it. It outlasts the thread's end. */
+  /**
+   * Present if the person wrote the request as an order, or approved it. It outlasts the thread's
+   * end.
+   */
   work?: WorkRecord;
 }
 
@@ -106,7 +118,9 @@ export interface Thread {
 export interface WorkRecord {
   /** When the person first asked for it, in milliseconds since the epoch. */
   since: number;
-  /** The commits that were there before it began, separated by spaces. Empty if git was not asked. */
+  /**
+   * The commits that were there before it began, separated by spaces. Empty if git was not asked.
+   */
   started: string;
   /** Where its agent says that it was finished. Absent until the thread is answered or done. */
   ended?: WrittenAt & { at: number };

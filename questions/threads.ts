@@ -71,7 +71,10 @@ export class Threads {
     return this.#mail.repliesTo(message);
   }
 
-  /** Some messages, and every message that replies and forwards link them with. That can be several threads. */
+  /**
+   * Some messages, and every message that replies and forwards link them with. That can be several
+   * threads.
+   */
   linkedTo(messages: Message[]): Message[] {
     return this.#mail.linkedTo(messages);
   }
@@ -119,7 +122,10 @@ export class Threads {
     return around;
   }
 
-  /** The thread that an act on a message is meant for: the message is its request, or one of its follow-ups. */
+  /**
+   * The thread that an act on a message is meant for: the message is its request, or one of its
+   * follow-ups.
+   */
   meantBy(message: Message): Thread | undefined {
     if (isRequest(message)) return this.threadOf(message);
     if (message.header.inReplyTo === undefined) return undefined;
@@ -131,7 +137,9 @@ export class Threads {
     return followedUp.findLast(isOpen) ?? followedUp.at(-1);
   }
 
-  /** Whether a message is a follow-up in an open thread. It then stays with that thread's request. */
+  /**
+   * Whether a message is a follow-up in an open thread. It then stays with that thread's request.
+   */
   isFollowUp = (message: Message): boolean => {
     const thread = !isRequest(message) && this.meantBy(message);
     return thread ? isOpen(thread) : false;
@@ -152,7 +160,10 @@ export class Threads {
       .filter((one) => !isRequest(one));
   }
 
-  /** The holder's replies that count as answers, even where the thread's record cannot be sure of them yet. */
+  /**
+   * The holder's replies that count as answers, even where the thread's record cannot be sure of
+   * them yet.
+   */
   answersTo(request: Message): Message[] {
     return answersTo(this.#mail.current(request), this.#mail, this.#log);
   }
@@ -173,7 +184,10 @@ export class Threads {
     return this.#log.doneEntryOf(order);
   }
 
-  /** Like `roleOf`, which knows only the header. What an asker writes after the thread's end is a notice. */
+  /**
+   * Like `roleOf`, which knows only the header. What an asker writes after the thread's end is a
+   * notice.
+   */
   #roleOf(message: Message, meant: Thread | undefined): string {
     const declared = roleOf(message);
     if (isRequest(message)) {

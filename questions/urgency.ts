@@ -33,7 +33,9 @@ export function urgencyOf(thread: Pick<Thread, "request" | "due">, now: number):
   return { request: thread.request, deadline: pressingDeadline(thread, now) ?? Number.MAX_VALUE };
 }
 
-/** Questions for the person; then requests that are due, the soonest first; then the longest wait. */
+/**
+ * Questions for the person; then requests that are due, the soonest first; then the longest wait.
+ */
 export function byUrgency(a: Urgency, b: Urgency): number {
   return Number(isForPerson(b.request)) - Number(isForPerson(a.request)) ||
     a.deadline - b.deadline || inOrderSent(a.request, b.request);
@@ -63,8 +65,8 @@ export function longestWait(messages: Message[]): Measured<number> {
 }
 
 /**
- * An inbox's questions by urgency, each with its follow-ups; then the rest by kind, the oldest first.
- * A pending follow-up that lies in another inbox, as after an interrupted forward, is added.
+ * An inbox's questions by urgency, each with its follow-ups; then the rest by kind, the oldest
+ * first. A pending follow-up that lies in another inbox, as after an interrupted forward, is added.
  */
 export function inReadingOrder(messages: Message[], threads: Threads): Message[] {
   const rank = (message: Message): number => KINDS_IN_ORDER.indexOf(kindOf(message));

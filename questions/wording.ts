@@ -10,7 +10,9 @@ import { needsGuess } from "./guess.ts";
 import { hasEnded, isOwedMessage, type Landing, type MailStatus } from "./status.ts";
 import { isOpen, type Thread } from "./thread.ts";
 
-/** A state or an event as a person reads it. In JSON, an order is "claimed" and a verdict "taken". */
+/**
+ * A state or an event as a person reads it. In JSON, an order is "claimed" and a verdict "taken".
+ */
 export function stateWord(state: string): string {
   return { claimed: "taken", taken: "followed" }[state] ?? state;
 }
@@ -36,7 +38,10 @@ export function howItEnded(status: MailStatus): string {
   return retracted ? "retracted" : endingText(status);
 }
 
-/** What a heading should add to a message's role; undefined when it simply waits, or asks for nothing. */
+/**
+ * What a heading should add to a message's role; undefined when it simply waits, or asks for
+ * nothing.
+ */
 export function statusNote(status: MailStatus): string | undefined {
   if (status.retracted) return "retracted";
   if (status.replacedBy) return `replaced by the later answer ${messageId(status.replacedBy)}`;

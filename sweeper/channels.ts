@@ -14,6 +14,7 @@ export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
   pause?: number;
 }
 
+/** One way to notify the person. */
 export interface Channel {
   record: NotifiedRecord;
   /** The most notifications to raise for one burst of mail. */

@@ -67,7 +67,10 @@ function lockChannel(
   });
 }
 
-/** Raises a notification, unless the server has asked for a pause. It also returns what to record of that. */
+/**
+ * Raises a notification, unless the server has asked for a pause. It also returns what to record of
+ * that.
+ */
 async function raiseUnlessPaused(
   { clock }: Workspace,
   channel: Channel,

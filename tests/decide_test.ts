@@ -120,7 +120,7 @@ Deno.test("a snooze takes a duration or a real date to come, and only questions 
   const wrong = {
     "3": /no unit/,
     "99999d": /over the limit/,
-    "02/03/2027": /neither/,
+    "02/03/2027": /ambiguous/,
     "2027-02-30": /not a real/,
     "2027-13-01": /not a real/,
     "2027-01-10": /not in the future/,

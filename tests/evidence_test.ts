@@ -1,4 +1,5 @@
-// The lines that coord shows under a draft. tests/outside/screen_test.ts has them on triage's screen.
+// The lines that coord shows under a draft. tests/outside/screen_test.ts has them on triage's
+// screen.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { citedIn } from "../drafts/code/citations.ts";

@@ -1,4 +1,5 @@
-// The four rules of a thread, each through the command line. tests/slow/model_test.ts plays them at random.
+// The four rules of a thread, each through the command line. tests/slow/model_test.ts plays them at
+// random.
 import assert from "node:assert/strict";
 import { MCP_TOOLS } from "../agents/mcp/tools.ts";
 import { openingOf } from "../agents/open_agent.ts";

@@ -147,7 +147,7 @@ Deno.test("another tool's hooks and a person's are kept, and a released one is u
 Deno.test("doctor tells why a host would not run the hooks, or its agent not find coord", async () => {
   using world = new World();
   const problems = async (name) =>
-    (await hostFindings(HOSTS[name], accountOf(world))).map(({ level, problem }) =>
+    (await hostFindings(HOSTS[name], accountOf(world), program)).map(({ level, problem }) =>
       `${level} ${problem}`
     ).join("\n");
   const edit = (name, from, to) =>
@@ -204,7 +204,7 @@ Deno.test("doctor finds an entry that was spoiled, and its remedy mends it", asy
   using world = new World();
   write(`${world.home}/bin/coord`, "", 0o755);
   const file = fileOf(world, "claude");
-  const finding = async () => (await hostFindings(HOSTS.claude, accountOf(world)))[0];
+  const finding = async () => (await hostFindings(HOSTS.claude, accountOf(world), program))[0];
   install(world, "claude");
   for (
     const [from, to] of [[/"Bash\|.*"/, '"Nope"'], ['"command",', '"comand",'], [": 10", ": 0.5"]]

@@ -243,7 +243,8 @@ Deno.test("the digest's page has its headline first, and a late question at the 
   );
 });
 
-// What can happen to a branch `f` after the answer. Each step says whether all its work is then in main.
+// What can happen to a branch `f` after the answer. Each step says whether all its work is then in
+// main.
 const DETOURS = {
   "another's commit": "git checkout -q main; save theirs $(date +%N)",
   "another's commit to the same file":

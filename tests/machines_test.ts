@@ -7,7 +7,10 @@ import { EXIT } from "../core/errors.ts";
 import { answering } from "./support/terminal.ts";
 import { list, read, World, write } from "./support/world.ts";
 
-/** A laptop whose root has a server's folder in it. The server has closed one question, and another is open. */
+/**
+ * A laptop whose root has a server's folder in it. The server has closed one question, and another
+ * is open.
+ */
 async function shared() {
   const world = new World().settings("machine: laptop\n").claim("web");
   const server = `--state ${world.top}/server-state`;

@@ -39,7 +39,14 @@ Deno.test("the job and the hooks that 0f1a8ee installed still run, and are still
   using world = releasedWorld("0f1a8ee");
   const cwd = await world.repo("api");
   assert.equal((await runJob(world, await argumentsOf(world, "cron"))).code, 0);
-  assert.deepEqual((await world.json("doctor")).liveness.state, "alive");
+  const { liveness, findings } = JSON.parse((await world.run("doctor --json")).out);
+  assert.equal(liveness.state, "alive");
+  // They run the source, and this doctor is the bundle.
+  const faults = findings.filter(({ level }) => level === "fault");
+  assert.deepEqual(faults.map(({ check, remedy }) => [check, remedy]), [["hooks", "coord setup"], [
+    "job",
+    "coord setup",
+  ]]);
   const file = `${world.home}/.claude/settings.json`;
   const hook = async (event, input) => {
     const { command } = JSON.parse(read(file)).hooks[event][0].hooks[0];

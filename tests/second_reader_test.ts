@@ -1,4 +1,5 @@
-// The second run that tries to refute each draft. tests/outside/evidence_screen_test.ts has it on the screen.
+// The second run that tries to refute each draft. tests/outside/evidence_screen_test.ts has it on
+// the screen.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { secondReadingIn } from "../drafts/written/second_reading.ts";

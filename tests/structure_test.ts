@@ -95,15 +95,17 @@ const sourceOf = (file) => Deno.readTextFileSync(`${CHECKOUT}/${file}`);
 
 Deno.test("only cli knows the command line's flags, its arguments and its streams", () => {
   const flags = commandsOf().flatMap((command) => Object.keys(flagsOf(command)));
-  // A whole command for a person to type is text. The others are flags of Deno, or are being judged.
+  // A whole command for a person to type is text. The others are flags of Deno, or are being
+  // judged.
   const text =
-    /(coord|\{program\}) [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*.*|\/\/ .*/g;
+    /(coord|\{program\}) [^"`\n]*|"--quiet"|"--config", `|`--config=|includes\("--help"\)|--quiet[:)]|\/\*\*[^]*?\*\/|\/\/ .*/g;
   const knows = (file) =>
     new RegExp(`--(${flags.join("|")})\\b|Deno\\.(args|cwd|std)|console\\.log\\(`)
       .test(sourceOf(file).replace(text, ""));
   assert.ok(knows("cli/terminal/output.ts"));
-  // The worker's streams are its line to the supervisor, and `absolute` starts at the working folder.
-  // Under agents/, flags are the clients', or part of a command line that is installed or taught.
+  // The worker's streams are its line to the supervisor, and `absolute` starts at the working
+  // folder. Under agents/, flags are the clients', or part of a command line that is installed or
+  // taught.
   const others = LAYERS.slice(0, -1).filter((layer) => layer !== "agents").flatMap(sourceFiles);
   assert.deepEqual(others.filter((file) => knows(file) && !/paths|worker/.test(file)), []);
 });

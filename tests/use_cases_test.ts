@@ -1,4 +1,5 @@
-// The rules of mail, with no command line: a workspace, an actor, inputs, and an outcome or an error.
+// The rules of mail, with no command line: a workspace, an actor, inputs, and an outcome or an
+// error.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { decodeText } from "../core/decode.ts";

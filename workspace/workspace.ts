@@ -51,7 +51,9 @@ export interface Workspace extends Site {
   readonly namedFrom?: string;
   /** Whether stdin and stdout are a terminal. Acting as the person requires that. */
   readonly hasTerminal?: boolean;
-  /** Whether stdin and stderr are a terminal, as they are for a person who pipes a command's output. */
+  /**
+   * Whether stdin and stderr are a terminal, as they are for a person who pipes a command's output.
+   */
   readonly isAtKeyboard?: boolean;
   /** A value of TZ whose rules coord cannot follow. A time of day is then refused. */
   readonly unknownZone?: string;

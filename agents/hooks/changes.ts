@@ -6,7 +6,10 @@ import { hasEnded, type MailStatus } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { endingText } from "../../questions/wording.ts";
 
-/** What a session was told of one message: that it was pending, and perhaps that it was to be carried out. */
+/**
+ * What a session was told of one message: that it was pending, and perhaps that it was to be
+ * carried out.
+ */
 export interface Statement {
   message: Message;
   /** Where the message lay then. */
@@ -57,7 +60,8 @@ export function changesMail(toolCall: string): boolean {
 
 /**
  * Whether the tool call that has just ended was the session's own act on a message's thread. That
- * command has then said what there is to say. A host does not tell coord's commands which session runs them.
+ * command has then said what there is to say. A host does not tell coord's commands which session
+ * runs them.
  */
 function isActedOn(threads: Threads, message: Message, toolCall: string): boolean {
   if (!changesMail(toolCall)) return false;
@@ -78,7 +82,10 @@ export function changeLines(threads: Threads, statements: Statement[], toolCall:
   });
 }
 
-/** The line for a request of the session's own mailbox that was closed. No mail tells its asker of that. */
+/**
+ * The line for a request of the session's own mailbox that was closed. No mail tells its asker of
+ * that.
+ */
 export function closedLine(request: Message): string {
   return `coord: your request ${
     messageId(request)

@@ -34,6 +34,7 @@ const DENIALS = {
     "coord's state folder records a person's decisions, and only coord writes to it. Reading it is fine.",
 };
 
+/** Something that the guard denies: a command that only a person may run, or one of `DENIALS`. */
 export type DeniedAct = PersonsCommand | keyof typeof DENIALS;
 
 const FILE_TOOLS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file|replace)$/;

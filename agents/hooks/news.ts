@@ -44,6 +44,7 @@ import { hookOutput, noticeLines, quotedName } from "./notice.ts";
 const MOST_CHANGES = 30;
 const MOST_IDS = 50;
 
+/** One call of the news hook, which tells a running session what has changed in its mail. */
 export interface NewsRequest {
   host: Client;
   session: string;
@@ -85,7 +86,10 @@ function readPendingAt(workspace: Workspace, mailbox: string, paths: Set<string>
   ];
 }
 
-/** What a session was told of the messages that may have changed since: those that have moved, and those that were approved. */
+/**
+ * What a session was told of the messages that may have changed since: those that have moved, and
+ * those that were approved.
+ */
 function statementsToCheck(workspace: Workspace, told: Told, present: Set<string>): Statement[] {
   const paths = told.files.filter((path) => !present.has(path) || told.approved.includes(path));
   const byName = new Map(paths.map((path) => [nameOf(path), path]));
@@ -121,7 +125,10 @@ function messagesEndedBy({ root, clock }: Workspace, entries: LogEntry[]): Messa
   }).messages;
 }
 
-/** Compares a mailbox's threads with what a session was last told. Returns what to say, and what it has then been told. */
+/**
+ * Compares a mailbox's threads with what a session was last told. Returns what to say, and what it
+ * has then been told.
+ */
 function compare(
   workspace: Workspace,
   told: Told & { mailbox: string },
@@ -198,7 +205,10 @@ function summaryOf(messages: Message[], mailbox: string): string {
   return `coord: ${counted(messages.length, "new message")} for ${quotedName(mailbox)}`;
 }
 
-/** Notes the ids in a tool call that has sent mail or taken work, so that this session can be resumed for them. */
+/**
+ * Notes the ids in a tool call that has sent mail or taken work, so that this session can be
+ * resumed for them.
+ */
 function withIdsOf(toolCall: string, session: Resumable): Resumable {
   const ids = changesMail(toolCall) && toolCall.match(/(?<=\\n|\b)[0-9a-f]{12}\b/g) || [];
   return { ...session, ids: [...new Set([...session.ids, ...ids])].slice(-MOST_IDS) };

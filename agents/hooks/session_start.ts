@@ -26,6 +26,7 @@ import { requireRoot, scanOptionsOf, type Workspace } from "../../workspace/work
 import type { AgentCommand } from "../teaching.ts";
 import { briefing, type BriefingFacts, noMailboxBriefing } from "./briefing.ts";
 
+/** One call of the session-start hook. */
 export interface SessionRequest {
   /**
    * Whether to give only counts: the briefing then names no message, and writes nothing under the

@@ -56,7 +56,9 @@ const HARMLESS_KEY =
   /^(model(?!_instructions_file)|service_tier|forced_|openai_base_url|chatgpt_base_url|cli_auth_|analytics|feedback|otel|tui|notice|check_for_update)/;
 const MAC_PREFERENCES = "/Library/Managed Preferences";
 
-/** The settings that an administrator has made. It throws if they might undo a run's confinement. */
+/**
+ * The settings that an administrator has made. It throws if they might undo a run's confinement.
+ */
 function managedSettings({ env }: Account): UncheckedJson {
   const path = `${SYSTEM}/managed_config.toml`;
   const settings = settingsIn(path);

@@ -38,7 +38,10 @@ export interface ClientSetup {
    * repository.
    */
   forbids(path: string): boolean;
-  /** For a run that uses the client's own login: the arguments that check it at no cost, and what to do if that fails. */
+  /**
+   * For a run that uses the client's own login: the arguments that check it at no cost, and what to
+   * do if that fails.
+   */
   login?: { check: string[]; remedy: string };
   /** More file names that this client reads as a repository's guide, as it does AGENTS.md. */
   guideNames?: string[];
@@ -47,6 +50,7 @@ export interface ClientSetup {
   launch(run: AgentRun): Launch | Promise<Launch>;
 }
 
+/** The folders, prompt and limits of one drafting run. */
 export interface AgentRun {
   /** The agent's program, as it was found on PATH. */
   program: string;
@@ -63,6 +67,7 @@ export interface AgentRun {
   ask(command: string[], more?: Omit<Launch, "command">): Promise<Output>;
 }
 
+/** How to start a client's process. */
 export interface Launch {
   command: string[];
   /** Changes to the environment. */
@@ -92,10 +97,14 @@ export interface Cost {
 export interface ParsedOutput extends Cost {
   answer?: string;
   error?: string;
-  /** Whether the output holds anything from a model. Absent for a client that prints nothing until it ends. */
+  /**
+   * Whether the output holds anything from a model. Absent for a client that prints nothing until
+   * it ends.
+   */
   hasReceived?: boolean;
 }
 
+/** How to have one client draft an answer. */
 export interface Drafter {
   /**
    * What a confined run can still do besides reading the snapshot. The plan that a person approves

@@ -45,6 +45,7 @@ export interface InstallHooksRequest extends HooksRequest {
   addsServer?: boolean;
 }
 
+/** The edits that an install or an uninstall makes to a host's files. */
 export interface HooksChange {
   file: string;
   /** The new text of `file`. */
@@ -84,7 +85,7 @@ function open(
   };
 }
 
-/** Sets coord's hooks and permissions. Given neither, it removes them. */
+/** Sets coord's hooks and permissions. With no hooks and no allowance, it removes coord's. */
 function change(
   { files, host, settings, servers }: OpenedHost,
   hooks: Hook[],
@@ -146,7 +147,10 @@ function rulesAllowSending({ files, host }: OpenedHost): boolean {
 }
 
 export interface InstalledHooks extends HooksChange {
-  /** Whether the older shell scripts also have a hook here. That shows the mail, so coord's gives only counts. */
+  /**
+   * Whether the older shell scripts also have a hook here. That hook shows the mail, so coord's own
+   * hook gives only counts.
+   */
   besideShellEngine: boolean;
   allowsSend: boolean;
   hasServer: boolean;
@@ -172,8 +176,8 @@ export function installHooks(request: InstallHooksRequest): InstalledHooks {
   const wantsServer = servers &&
     (request.addsServer || !host.mcpAdd || ownServer(files, servers));
   const hasServer = Boolean(wantsServer && setServer(files, servers, request.server));
-  // If the host has dropped the server, the receipt still lists it, so that doctor can report the
-  // loss.
+  // The receipt changes only if the server is wanted. So it still lists one that the host has
+  // dropped, and doctor can report that loss.
   if (wantsServer) files.receipt.hasServer = hasServer;
   const allowance = wantedAllowance(request, { allowsSend, hasServer });
   const changed = change(opened, wantedHooks(opened, request), allowance);

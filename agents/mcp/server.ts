@@ -167,7 +167,8 @@ const CLIENTS_OWN = "wait_for_previous";
 
 function plainValue(schema: z.ZodType, value: unknown): unknown {
   if (schema.safeParse(value).success) return value;
-  // Models send "false" for false, "30" for 30, a list as its JSON or its one entry, and 8443 for "8443".
+  // Models send "false" for false, "30" for 30, a list as its JSON or its one entry, and 8443 for
+  // "8443".
   const readings = typeof value === "string"
     ? [jsonIn(value), jsonIn(value.toLowerCase()), [value]]
     : typeof value === "number"

@@ -85,7 +85,10 @@ export function saveFolderCheck(
   writeRecord(statePaths(state).checkedFolders, { ...readChecks(state), [checkout]: check });
 }
 
-/** Throws unless the job's own environment gives the account that a shell in the checkout would have. */
+/**
+ * Throws unless the job's own environment gives the account that a shell in the checkout would
+ * have.
+ */
 export function requireCheckedFolder(
   state: string,
   checkout: string,

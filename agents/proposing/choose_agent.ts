@@ -7,6 +7,7 @@ import type { Settings } from "../../workspace/settings/settings.ts";
 import type { Drafter } from "../hosts/drafter.ts";
 import { hostNamed, HOSTS } from "../hosts/known_hosts.ts";
 
+/** The agent that drafts answers, with its limits from the settings. */
 export interface Agent {
   /** The name that a draft records as its author. */
   name: string;

@@ -1,4 +1,5 @@
-// The commit that a drafting run reads. Where the usual choice is in doubt, the person must name a branch.
+// The commit that a drafting run reads. Where the usual choice is in doubt, the person must name a
+// branch.
 
 import { longDuration } from "../../core/duration.ts";
 import { type CoordError, failure } from "../../core/errors.ts";
@@ -13,7 +14,8 @@ export interface ChosenCommit extends Tip {
   unfetched?: string;
 }
 
-// A branch that has lagged this long behind the checkout is unlikely to be the one that its team uses.
+// A branch that has lagged this long behind the checkout is unlikely to be the one that its team
+// uses.
 const LONGEST_LAG = 30 * DAY;
 
 export function chooseCommit(

@@ -21,6 +21,7 @@ export type Omission =
   | "with a name that the volume cannot hold"
   | "linked to something outside the copy";
 
+/** A commit's files, and which of them a snapshot leaves out. */
 export interface Contents {
   listing: CommitFiles;
   /** The files and submodules that are left out, by their paths from the top. */
@@ -50,7 +51,9 @@ export function foldersHolding(paths: Iterable<string>): Set<string> {
   return folders;
 }
 
-/** Of two files that the volume takes for one, both are unfit: either name would open the same text. */
+/**
+ * Of two files that the volume takes for one, both are unfit: either name would open the same text.
+ */
 function unfitNames(paths: string[]): string[] {
   const folded = (path: string): string => path.normalize("NFD").toLowerCase();
   const folders = foldersHolding(paths.map(folded));

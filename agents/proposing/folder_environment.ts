@@ -1,5 +1,5 @@
-// The environment that a shell has in a folder. direnv and mise can give each checkout an account of
-// its own, and their files are programs, so coord asks the tools themselves.
+// The environment that a shell has in a folder. direnv and mise can give each checkout an account
+// of its own, and their files are programs, so coord asks the tools themselves.
 import { stripVTControlCharacters } from "node:util";
 import { longDuration } from "../../core/duration.ts";
 import { failure } from "../../core/errors.ts";

@@ -130,7 +130,8 @@ export function keepJobShell({ state, root }: Workspace, { agent, env }: JobShel
 export async function checkFolders(workspace: Workspace, { home, env }: Account): Promise<void> {
   for (const mailbox of listMailboxes(workspace.root)) {
     const checkout = orNull(checkoutOf(workspace, mailbox, home));
-    // A checkout that cannot be checked stays unchecked, and the job says so when it has a question there.
+    // A checkout that cannot be checked stays unchecked, and the job says so when it has a question
+    // there.
     const environment = checkout && await environmentIn(checkout, env).catch(() => undefined);
     if (environment) saveFolderCheck(workspace, checkout, folderCheckOf(checkout, environment));
   }

@@ -50,7 +50,9 @@ export async function tryDrafting(
     : [`${agent.name} is not logged in for the job; ${login.remedy}`, ...obstacles];
 }
 
-/** macOS grants a protected folder to a program's file, and a job has none of the terminal's grants. */
+/**
+ * macOS grants a protected folder to a program's file, and a job has none of the terminal's grants.
+ */
 export function accessRemedy(): string {
   return `on macOS, give ${Deno.execPath()} access under System Settings > Privacy & Security > Files and Folders, ` +
     "or keep the checkout outside Documents, Desktop and Downloads";

@@ -58,6 +58,7 @@ export interface PlannedRun {
   earlier?: Proposal;
 }
 
+/** The drafting runs that `propose` would start. */
 export interface ProposalPlan {
   /** Undefined if no run is planned. */
   agent?: Agent;

@@ -81,8 +81,9 @@ function fencedText(text: string): string {
 }
 
 /**
- * Every tracked file that the snapshot lacks, so that the agent does not conclude that its code does
- * not exist. A folder that is absent altogether is named once. Other files are listed by folder.
+ * Every tracked file that the snapshot lacks, so that the agent does not conclude that its code
+ * does not exist. A folder that is absent altogether is named once. Other files are listed by
+ * folder.
  */
 function omittedText({ paths, omitted }: Snapshot): string {
   const present = foldersHolding(paths);

@@ -38,6 +38,7 @@ import { draftingPrompt, secondReaderPrompt } from "./prompt.ts";
 import type { SharedSnapshot, Snapshot } from "./snapshot.ts";
 import { sourceNotes } from "./source.ts";
 
+/** The outcome of drafting for one question. */
 export interface Attempt extends Cost {
   question: Message;
   outcome: "drafted" | "declined" | "skipped" | "failed" | "interrupted" | "not started";
@@ -108,7 +109,10 @@ function writingState(write: () => void): void {
   }
 }
 
-/** The hashes of the files that some text names and the agent was not given, so that coord does not print them either. */
+/**
+ * The hashes of the files that some text names and the agent was not given, so that coord does not
+ * print them either.
+ */
 function withheldIn(text: string, { omitted }: Snapshot): string | undefined {
   const { find } = baseNameFinder(text);
   const withheld = [...omitted.keys()].filter((path) => find(path).length > 0);
@@ -123,7 +127,10 @@ function addCost(total: Partial<Result>, cost: Omit<Result, "outcome">): void {
   }
 }
 
-/** Has a fresh run try to refute a draft. It never throws, since the draft is paid for and must be kept. */
+/**
+ * Has a fresh run try to refute a draft. It never throws, since the draft is paid for and must be
+ * kept.
+ */
 async function readAgain(
   agent: Agent,
   run: AskOptions,

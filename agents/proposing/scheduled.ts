@@ -81,7 +81,8 @@ async function draftWithin(
       const ended = { ...run, ended_at: new Date(clock()).toISOString(), usd, tokens };
       if (outcome === "drafted" || outcome === "declined") ledger.runs.push({ ...ended, outcome });
       else if (outcome === "failed" && !(hasReachedModel ?? !commonFailure)) {
-        // As on a laptop that has no network yet. It counts for nothing, and the next sweep tries again.
+        // As on a laptop that has no network yet. It counts for nothing, and the next sweep tries
+        // again.
         unreached.push(reason!);
         drafting.stop();
       } else if (outcome !== "skipped") {
@@ -103,7 +104,10 @@ async function draftWithin(
   return [...unreached, ...unstarted];
 }
 
-/** Gives the runs that a stopped job has left unfinished their ending, and forgets those of long ago. */
+/**
+ * Gives the runs that a stopped job has left unfinished their ending, and forgets those of long
+ * ago.
+ */
 function settled(ledger: Ledger, now: number): Ledger {
   const killed = {
     outcome: "failed",

@@ -1,5 +1,5 @@
-// The job drafts in a process of its own. macOS can hold that process inside open() for hours, where
-// no timer of its own would fire, and the sweep must still get to its notification.
+// The job drafts in a process of its own. macOS can hold that process inside open() for hours,
+// where no timer of its own would fire, and the sweep must still get to its notification.
 
 import { exactDuration } from "../../core/duration.ts";
 import { MINUTE, SECOND } from "../../core/time.ts";

@@ -15,7 +15,8 @@ async function readBodyFrom(source: Parameters<typeof readAll>[0]): Promise<stri
   const bytes = await readAll(source, MAX_BODY_BYTES);
   if (bytes === undefined) throw bodyTooLarge();
   const text = decodeText(bytes);
-  // A log is cut at its start, or at the end of a line. Damage anywhere else would lose letters of the message.
+  // A log is cut at its start, or at the end of a line. Damage anywhere else would lose letters of
+  // the message.
   const uncut = text.replace(/^\ufffd{1,3}/, "").replace(/\ufffd$/gm, "");
   const isDamaged = uncut.includes("\ufffd") && decodeValidText(bytes) === undefined;
   if (isDamaged || text.includes("\0")) {

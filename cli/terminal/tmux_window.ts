@@ -23,7 +23,10 @@ async function tmux(...args: string[]): Promise<Measured<Finished>> {
   return await runProcess(["tmux", ...args], { env: childEnvironment(), timeout: PATIENCE });
 }
 
-/** Whether this terminal is a pane of tmux. An editor's terminal can inherit TMUX from a session that is elsewhere, or gone. */
+/**
+ * Whether this terminal is a pane of tmux. An editor's terminal can inherit TMUX from a session
+ * that is elsewhere, or gone.
+ */
 export async function isInTmuxPane(): Promise<boolean> {
   if (!variable("TMUX")) return false;
   const pane = variable("TMUX_PANE") ?? "";
@@ -33,7 +36,10 @@ export async function isInTmuxPane(): Promise<boolean> {
     statTarget(terminal)?.rdev === statTarget("/dev/stdin")?.rdev;
 }
 
-/** The script holds keys, so it removes itself first. It reports through two files, for as long as their folder exists. */
+/**
+ * The script holds keys, so it removes itself first. It reports through two files, for as long as
+ * their folder exists.
+ */
 function scriptFor({ command, cwd, env }: Opening, folder: string): string {
   const exports = Object.entries(env)
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !OF_THE_WINDOW.includes(name))

@@ -35,7 +35,10 @@ function isSeen({ frame, session }: ScreenControls): boolean {
   return false;
 }
 
-/** False, having shown more of it, while a thread with a follow-up among some rows has not been on the screen. */
+/**
+ * False, having shown more of it, while a thread with a follow-up among some rows has not been on
+ * the screen.
+ */
 export function hasSeenFollowUps(ui: ScreenControls, rows: Row[]): boolean {
   const { session, frame } = ui;
   const row = rows.find((row) =>
@@ -202,7 +205,10 @@ export async function proposeAll(ui: ScreenControls): Promise<void> {
   ui.mode = { name: "planning", plan: left, sentences };
 }
 
-/** Runs an agent on this terminal, or under tmux in a window of its own. Returns its exit code, unless it is still running. */
+/**
+ * Runs an agent on this terminal, or under tmux in a window of its own. Returns its exit code,
+ * unless it is still running.
+ */
 async function runAgent(
   ui: ScreenControls,
   mailbox: string,

@@ -29,7 +29,8 @@ export function diskMark(
   mailboxes: Pick<Mailbox, "name" | "hasOutbox" | "orders">[],
 ): string {
   const { staged, written, snoozes, log } = statePaths(state);
-  // Most mailboxes have no outbox and no orders, and a look that fails is slow. The mailbox's own time tells of a new folder.
+  // Most mailboxes have no outbox and no orders, and a look that fails is slow. The mailbox's own
+  // time tells of a new folder.
   const folders = [...mailboxes, { name: HUMAN }].flatMap(({ name, hasOutbox, orders }) =>
     ["", "/inbox", ...hasOutbox ? ["/outbox"] : [], ...orders ? ["/orders", "/orders/claimed"] : []]
       .map((folder) => `${root}/${name}${folder}`)

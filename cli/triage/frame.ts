@@ -16,7 +16,10 @@ import type { Session } from "./session.ts";
 
 // From this width on, the list and the preview stand side by side.
 const TWO_COLUMNS = 140;
-/** The share of a narrower screen that the list has. It is fixed, so that the text below does not jump. */
+/**
+ * The share of a narrower screen that the list has. It is fixed, so that the text below does not
+ * jump.
+ */
 const SHARE_OF_THE_LIST = 0.2;
 
 /** Returns a cache of one value, which is computed again only when one of its inputs changes. */
@@ -56,6 +59,7 @@ function windowOn(
   ];
 }
 
+/** Renders triage's screen, and remembers its scroll positions. */
 export class Frame {
   readonly seen = new Seen();
   readonly #listPane = new Pane();

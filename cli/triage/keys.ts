@@ -27,6 +27,7 @@ import type { ScreenControls } from "./screen_controls.ts";
 
 // Triage's key bindings for each mode, with their help and hints.
 
+/** What one key does. */
 export interface KeyCommand {
   /**
    * Whether the key acts at once, without waiting to see if it was pressed alone. Such a key only

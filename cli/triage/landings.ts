@@ -44,6 +44,7 @@ function keyOf({ request, work }: Thread): string {
   } ${work?.ended?.commit} ${work?.ended?.made} ${work?.ended?.uncommitted}`;
 }
 
+/** A cache of what git has said about each piece of finished work. */
 export class Landings {
   readonly #known = new Map<string, { landing: Landing; mark: string }>();
   /** How many pieces of work have yet to be asked about. */

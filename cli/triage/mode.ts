@@ -13,6 +13,7 @@ export type Mode =
   | Confirming
   | { name: "quitting" };
 
+/** The mode in which the person types a line of text. */
 export interface Typing {
   name: "typing";
   line: Line;

@@ -31,7 +31,9 @@ export interface Page {
   isApproving?: boolean;
   /** Why acting on the page takes a second y, as a sentence without its full stop. */
   doubt?: string;
-  /** The lines that Tab jumps to in the reader: the question, and each citation in its whole file. */
+  /**
+   * The lines that Tab jumps to in the reader: the question, and each citation in its whole file.
+   */
   landmarks?: number[];
   /** The line at which each whole file begins, in the reader. */
   files?: { path: string; line: number }[];

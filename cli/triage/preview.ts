@@ -255,7 +255,8 @@ function pageOfRow(session: Session, row: Row, options: PageOptions): Page {
     required: { start: 0, end: required.length },
     isApproving: isExact,
     doubt: offer?.doubt,
-    // A thread that has been read stays in sight, except above something that the person must confirm.
+    // A thread that has been read stays in sight, except above something that the person must
+    // confirm.
     opensAt: confirming ? undefined : 0,
   };
 }

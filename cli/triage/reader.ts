@@ -78,7 +78,9 @@ export function readerPage(
   };
 }
 
-/** The lines under a text in the editor: the conversation, and what the person is correcting from. */
+/**
+ * The lines under a text in the editor: the conversation, and what the person is correcting from.
+ */
 export function editorNotes(session: Session, row: Row): string[] {
   const screen = { width: 76, height: Infinity, colour: false };
   const page = pageOf(session, row, { screen, more: "v in triage shows all", isWriting: true });

@@ -43,6 +43,7 @@ import { attemptText } from "../views/propose_view.ts";
 import { List } from "./list.ts";
 import { dropUnsent, editKeyFor, editKeysOf } from "./unsent.ts";
 
+/** What a decision did, in the words of the closing summary. */
 export type Outcome =
   | "replied"
   | "replied, but not archived"
@@ -66,7 +67,9 @@ export interface Remark {
 const REACTION_TIME = 500;
 const MOST_AT_ONCE = 1000;
 
-/** Refuses an act on a request that has ended, or whose thread has changed, since its row was read. */
+/**
+ * Refuses an act on a request that has ended, or whose thread has changed, since its row was read.
+ */
 function requireAsShown(
   workspace: Workspace,
   shown: Pick<Listed, "threads" | "heldIds">,

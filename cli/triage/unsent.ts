@@ -31,10 +31,15 @@ function textAt(path: string): string | undefined {
   return attemptRead(path, () => readTextIfPresent(path));
 }
 
-/** By their paths, the other screens' files that this screen has taken up, with the text that they had then. */
+/**
+ * The files of other triage processes that this one has loaded: each path, with the text that was
+ * read.
+ */
 const takenUp = new Map<string, string | undefined>();
 
-/** Removes the files whose text is now part of this screen's. One that has changed since is left. */
+/**
+ * Removes the files whose text is now part of this screen's. One that has changed since is left.
+ */
 function dropTakenUp(workspace: Workspace, id: string): void {
   for (const path of othersPaths(workspace, id).filter((path) => takenUp.has(path))) {
     if (textAt(path) === takenUp.get(path)) attempt(`remove ${path}`, () => removeIfPresent(path));

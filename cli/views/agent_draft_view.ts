@@ -177,7 +177,10 @@ export function agentDraftJson(
   };
 }
 
-/** Why sending a draft takes a second yes, as a sentence without its end; undefined if one is enough. */
+/**
+ * Why sending a draft takes a second yes, as a sentence without its end; undefined if one is
+ * enough.
+ */
 export function doubtAbout(
   { status, secondReading, body, code }: DraftWithEvidence,
 ): string | undefined {

@@ -9,8 +9,8 @@ import { print, stdoutScreen } from "../terminal/output.ts";
 import { say } from "../terminal/say.ts";
 
 /**
- * The column headings. A pipe gets the older shell scripts' ORDRE and FLY, since programs may look for
- * those.
+ * The column headings. A pipe gets the older shell scripts' ORDRE and FLY, since programs may look
+ * for those.
  */
 function titles(isPiped: boolean): string[] {
   const orders = isPiped ? ["ORDRE", "FLY"] : ["ORDERS", "TAKEN"];

@@ -1,4 +1,5 @@
-// Lines of code on the screen. Each stands behind its number and a bar, so that none passes as coord's words.
+// Lines of code on the screen. Each stands behind its number and a bar, so that none passes as
+// coord's words.
 import { revealed } from "../../core/escape.ts";
 import { fold } from "../../core/layout.ts";
 import { paint, type Screen } from "../../core/screen.ts";
@@ -28,7 +29,10 @@ function indentOf(line: string): number {
   return withSpaces(line.match(/^[ \t]*/)![0]).length;
 }
 
-/** The numbers of the lines that enclose a line, such as those of its class and its function, outermost first. */
+/**
+ * The numbers of the lines that enclose a line, such as those of its class and its function,
+ * outermost first.
+ */
 export function enclosingLines(file: string[], number: number): number[] {
   const enclosing: number[] = [];
   let limit = indentOf(file.slice(number - 1, number + 9).find((line) => line.trim() !== "") ?? "");
@@ -58,7 +62,10 @@ export function linesIn(
   }));
 }
 
-/** Some lines that stand at `range` in a file, under the lines that enclose them, with one more on each side. */
+/**
+ * Some lines that stand at `range` in a file, under the lines that enclose them, with one more on
+ * each side.
+ */
 export function inContext(file: string[], { start, end }: Range, lines: CodeLine[]): CodeLine[] {
   const above = new Set([...enclosingLines(file, start), start - 1]);
   return [
@@ -68,7 +75,10 @@ export function inContext(file: string[], { start, end }: Range, lines: CodeLine
   ];
 }
 
-/** For each line, its rows on the screen. A line is cut after `longest` characters, since minified code can have millions. */
+/**
+ * For each line, its rows on the screen. A line is cut after `longest` characters, since minified
+ * code can have millions.
+ */
 export function codeRows(lines: CodeLine[], screen: Screen, longest: number): string[][] {
   const digits = String(lines.reduce((most, { number }) => Math.max(most, number), 0)).length;
   const room = Math.max(8, screen.width - digits - 5);

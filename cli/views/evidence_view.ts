@@ -178,7 +178,10 @@ export interface FileListing {
   citedRows: number[];
 }
 
-/** Each cited file, whole, with its cited lines marked. Of a huge file it gives the part around its first citation. */
+/**
+ * Each cited file, whole, with its cited lines marked. Of a huge file it gives the part around its
+ * first citation.
+ */
 export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
   const byPath = Map.groupBy(mergedQuotes(quotes).filter(({ file }) => file), ({ path }) => path);
   return [...byPath].map(([path, own]) => {
@@ -202,7 +205,10 @@ export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
   });
 }
 
-/** What a second reader objects to, with the lines that it cites. Its agreement is never shown, since that would stop a person from reading. */
+/**
+ * What a second reader objects to, with the lines that it cites. Its agreement is never shown,
+ * since that would stop a person from reading.
+ */
 export function objectionLines(
   { secondReading, code }: DraftChecks,
   options: EvidenceViewOptions,

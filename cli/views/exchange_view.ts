@@ -84,7 +84,10 @@ function earlierLines(earlier: Message[], options: ExchangeViewOptions): string[
   ];
 }
 
-/** A message's whole thread, under the exchange that led to it. The request's options come last, beside the keys. */
+/**
+ * A message's whole thread, under the exchange that led to it. The request's options come last,
+ * beside the keys.
+ */
 export function exchangeLines(message: Message, options: ExchangeViewOptions): string[] {
   const { threads, screen, isExact, news = [] } = options;
   const [request, ...later] = ownMessages(threads, message);

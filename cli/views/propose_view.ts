@@ -43,7 +43,9 @@ function commitText(source: Source): string {
   return `${sourceText(source)} (${shortDuration(Math.max(0, source.age))} old)`;
 }
 
-/** What a run would not read of a checkout. If that cannot be told, the run will fail, and say why. */
+/**
+ * What a run would not read of a checkout. If that cannot be told, the run will fail, and say why.
+ */
 async function unreadIn(source: Source): Promise<string | undefined> {
   try {
     const contents = await contentsOf(filesOf(source.git, source.commit), source.setup.forbids);

@@ -48,7 +48,9 @@ export function verdictLines(finding: Findings, options: VerdictViewOptions): st
   ];
 }
 
-/** The code behind a verdict. A person need not read it, since following a verdict sends no answer. */
+/**
+ * The code behind a verdict. A person need not read it, since following a verdict sends no answer.
+ */
 export function verdictCodeLines(finding: Findings, options: EvidenceViewOptions): string[] {
   return [
     ...hasFound(finding) ? evidenceLines(evidenceIn(finding.file.body, finding.code), options) : [],

@@ -84,7 +84,9 @@ export class Acknowledgements {
     return name === undefined ? undefined : this.#mailboxes.get(name);
   }
 
-  /** Every pending message by id. Hashing them all is slow, so it is done once, and only if asked. */
+  /**
+   * Every pending message by id. Hashing them all is slow, so it is done once, and only if asked.
+   */
   byId(): Map<string, Message> {
     return this.#byId ??= byId(this.scan.mailboxes.flatMap(({ messages }) => messages));
   }

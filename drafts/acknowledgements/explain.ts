@@ -11,6 +11,7 @@ import { planDrafts } from "./plan.ts";
 import { type Queue, readQueue } from "./queue.ts";
 import type { Action } from "./select.ts";
 
+/** Why a message has an acknowledgement draft, or has none. */
 export type Explanation =
   | { status: "none"; reason: string }
   | { status: "staged" | "due" | "deferred"; draft: AcknowledgementDraft; reason: string };

@@ -10,6 +10,7 @@ import type { Threads } from "../../questions/threads.ts";
 import type { Policy } from "../../workspace/settings/policy.ts";
 import { type Facts, select, type Selection } from "./select.ts";
 
+/** The acknowledgement that was chosen for a message, or the reason for none. */
 export type Selected = Selection & {
   /** The sender's mailbox as listed on disk, if it has one. */
   sender?: string;

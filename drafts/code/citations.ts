@@ -19,7 +19,8 @@ export interface Citation extends Pick<NamedFile, "written" | "paths"> {
 
 // "3", "3-5", "L3-L5", and with columns "3:14-5:2" or "L3C14-L5C2".
 const RANGE = String.raw`L?(\d{1,9})(?:[:C]\d+)?(?:(?:[-‐‑–—−]|\.\.)L?(\d{1,9})(?:[:C]\d+)?)?`;
-// After a space, a number is a line only if no word follows it, as one does in "a.ts:3, 50 retries".
+// After a space, a number is a line only if no word follows it, as one does in "a.ts:3, 50
+// retries".
 const CLAUSE_END = String.raw`(?=[,;)\]${"`"}]| ?\||\.(?!\d)| and \d|$)`;
 const MORE = String
   .raw`(?:,|[,;] :)${RANGE}|(?:,? and|,) (?:lines? ${RANGE}|${RANGE}${CLAUSE_END})`;
@@ -28,7 +29,8 @@ const USUAL_LEAD = String.raw`:|(?:[#†]| \()(?=L)| (?=L[\dL–-]+${CLAUSE_END}
 const SPELLED_LEAD = String.raw`(?:,? |^)(?:at |on |\()?[Ll]ines? ~?`;
 // These can also lead to a number that is no line: "a.ts: 3", "a.ts(3)", "a.ts [3]", "a.ts | 3".
 const LOOSE_LEAD = String.raw`(?:: | ?[(\[]| ?\| ?)(?=${RANGE}${CLAUSE_END})`;
-// The pattern only looks ahead, so that one match can begin inside another, as after a file named "a:1".
+// The pattern only looks ahead, so that one match can begin inside another, as after a file named
+// "a:1".
 const LINES = new RegExp(
   String
     .raw`(?=(?<lines>(?:${USUAL_LEAD}|${SPELLED_LEAD}|(?<loose>${LOOSE_LEAD}))${RANGE}(?:${MORE})*(?!\d)))`,
@@ -111,7 +113,9 @@ function referencesIn(text: string, around: Surroundings): Reference[] {
   return references;
 }
 
-/** A text's citations in their order, each once, and the missing files that it names with no line. */
+/**
+ * A text's citations in their order, each once, and the missing files that it names with no line.
+ */
 export function citedIn(
   body: string,
   around: Surroundings,

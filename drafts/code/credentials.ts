@@ -1,4 +1,5 @@
-// The credentials that coord keeps from a drafting agent: whole files by their names, and private keys in any file.
+// The credentials that coord keeps from a drafting agent: whole files by their names, and private
+// keys in any file.
 
 const ENV_FILE = /(^|\/)(\.env(rc|s)?([._~ -][^/]*)?|[^/]+\.env)(\/|$)/i;
 const OTHER_ENV_FILE =

@@ -26,6 +26,7 @@ export interface Provenance {
   withheld?: string;
 }
 
+/** The commit that a draft was written from, and where its branch stands now. */
 export interface DraftedFrom {
   git: Git;
   commit: string;

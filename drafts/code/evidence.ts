@@ -1,4 +1,5 @@
-// The lines that a text cites. coord reads them from the text's commit, so a model cannot misquote them.
+// The lines that a text cites. coord reads them from the text's commit, so a model cannot misquote
+// them.
 import type { Measured } from "../../core/measured.ts";
 import { isWithin } from "../../core/paths.ts";
 import { counted } from "../../core/words.ts";
@@ -33,6 +34,7 @@ export interface Quote extends Range {
   ambiguity?: { written: string; fits: number };
 }
 
+/** The lines that a text cites, as read from its commit. */
 export interface Evidence {
   quotes: Quote[];
   /** The text is so long, or cites so much, that only its first citations were looked up. */
@@ -94,7 +96,10 @@ export function evidenceIn(text: string, code: Measured<DraftedFrom>): Measured<
   });
 }
 
-/** The quotes in their order, with those that overlap in one file joined, so that no line is printed twice. */
+/**
+ * The quotes in their order, with those that overlap in one file joined, so that no line is printed
+ * twice.
+ */
 export function mergedQuotes(quotes: Quote[]): Quote[] {
   return quotes.reduce<Quote[]>((merged, quote) => {
     const touches = (one: Quote): boolean =>

@@ -44,7 +44,10 @@ const USUAL_ENDING =
 const ALIAS = /^[@~$#][\w-]*\//;
 
 interface Index {
-  /** The paths that have each base name, joined by NUL, since an array for each would double the memory. */
+  /**
+   * The paths that have each base name, joined by NUL, since an array for each would double the
+   * memory.
+   */
   byBaseName: Map<string, string>;
   /** All paths joined by newlines, since one string is quick to search. */
   lines: string;

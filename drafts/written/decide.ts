@@ -131,7 +131,8 @@ export function releaseAgentDraft(
     // This delivery is the commit point: before it nothing was sent, and after it only bookkeeping
     // is left.
     const replied = original && deliverReply(workspace, mail, original, whole);
-    // The draft stays, unlisted, so that the next review archives the question.
+    // The question could not be archived, so the draft's file is kept. The next review locks the
+    // threads of all drafts, which archives a question that has its answer.
     if (replied?.isUnfinished) return replied;
     arrival = replied?.reply ?? post(workspace, whole);
   }
@@ -187,7 +188,7 @@ function rejectHeld(
 
 /**
  * Rejects an agent's draft for good. The agent of a held message is told. A drafted answer is
- * recorded as rejected, so that `propose` skips its question.
+ * recorded as rejected, so that `propose` skips its question, unless that question has ended.
  */
 export function rejectAgentDraft(
   workspace: Workspace,

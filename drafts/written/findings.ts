@@ -116,7 +116,10 @@ export interface FoundVerdict {
   threads: Threads;
 }
 
-/** The verdict that a reference means, by its own id or its question's. A held reply to that question comes first. */
+/**
+ * The verdict that a reference means, by its own id or its question's. A held reply to that
+ * question comes first.
+ */
 export function verdictMeantBy(workspace: Workspace, reference: string): FoundVerdict | undefined {
   const { root, state, clock } = checked(workspace);
   const verdicts = readProposals(state).filter(({ outcome }) => outcome === "declined");

@@ -42,7 +42,9 @@ export function saveProposal(state: string, question: string, text: string): voi
   replaceEntry(proposalPath(state, question), text, { mode: 0o600 });
 }
 
-/** Throws unless the state has room for a large proposal. A disk that is full would waste the run. */
+/**
+ * Throws unless the state has room for a large proposal. A disk that is full would waste the run.
+ */
 export function checkRoomForProposal(state: string): void {
   const folder = statePaths(state).written;
   const path = `${folder}/${TEMPORARY_PREFIX}${randomHex(12)}`;

@@ -1,8 +1,10 @@
-// What a second run of the agent has said about a draft or a verdict, and how a proposal stores that.
+// What a second run of the agent has said about a draft or a verdict, and how a proposal stores
+// that.
 import { inertJson } from "../../core/escape.ts";
 import type { Fields } from "../../mailbox/render.ts";
 import type { Proposal } from "./proposals.ts";
 
+/** The result of the second run, which tries to refute a draft. */
 export type SecondReading =
   | { result: "objects"; objection: string }
   | { result: "no-objection" }

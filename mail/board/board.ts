@@ -49,7 +49,10 @@ export interface BoardRow {
   approved: number | null;
   /** Answers that its agent has not dealt with. */
   answers: number | null;
-  /** The pieces of work that its agent has called done, and that have not landed. Null without a state folder. */
+  /**
+   * The pieces of work that its agent has called done, and that have not landed. Null without a
+   * state folder.
+   */
   unlanded: number | null;
   /** The mailboxes that it waits for. `@human` is the person. */
   waits_for: string[];
@@ -96,7 +99,9 @@ export interface Board {
 export interface BoardOptions extends ScanOptions {
   /** Folders that hold checkouts, besides those that mailboxes name. */
   repos?: string[];
-  /** The state folder. Without its log, a question that is answered but not yet archived is debt. */
+  /**
+   * The state folder. Without its log, a question that is answered but not yet archived is debt.
+   */
   state?: string;
   /** The requests that a person has put off, in place of those in the state folder. */
   snoozes?: Snooze[];

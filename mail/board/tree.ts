@@ -29,7 +29,9 @@ function topOf(folder: string): string {
   }
 }
 
-/** Variables that turn off each filter, which git would otherwise run on a file that was touched. */
+/**
+ * Variables that turn off each filter, which git would otherwise run on a file that was touched.
+ */
 function withoutFilters(keys: string[]): Record<string, string> {
   const settings = keys
     .flatMap((key, i) => [[`GIT_CONFIG_KEY_${i}`, key], [`GIT_CONFIG_VALUE_${i}`, ""]]);

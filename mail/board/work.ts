@@ -73,7 +73,10 @@ function byRank(a: Rank, b: Rank): number {
   return Number(a.isStalled) - Number(b.isStalled) || byUrgency(a, b);
 }
 
-/** An answer is as urgent as its question was. A request that is snoozed, or waits on its asker, comes last. */
+/**
+ * An answer is as urgent as its question was. A request that is snoozed, or waits on its asker,
+ * comes last.
+ */
 function inOrderOfOwnUrgency(mail: Scan, all: Work[]): Work[] {
   const answered = readAround(mail.root, all.flatMap(({ answers }) => answers), mail).threads;
   const rankOf = (thread: Pick<Thread, "request" | "due">, isStalled: boolean = false): Rank => (
@@ -94,7 +97,10 @@ function inOrderOfOwnUrgency(mail: Scan, all: Work[]): Work[] {
   return ranked.sort((a, b) => byRank(a.rank, b.rank)).map(({ work }) => work);
 }
 
-/** Puts each repository's blockers just before it, along the whole chain. A chain in which nobody can go on comes last. */
+/**
+ * Puts each repository's blockers just before it, along the whole chain. A chain in which nobody
+ * can go on comes last.
+ */
 function withBlockersFirst(sorted: Work[]): Work[] {
   const byName = new Map(sorted.map((work) => [work.mailbox, work]));
   const met = new Set<Work>();

@@ -47,7 +47,10 @@ function approvable(threads: Threads, named: Message): Thread {
   return thread;
 }
 
-/** The approval goes into the state. Other machines get a `relayed` entry, which their agents see as unconfirmed. */
+/**
+ * The approval goes into the state. Other machines get a `relayed` entry, which their agents see as
+ * unconfirmed.
+ */
 function recordApproval(
   workspace: Workspace,
   event: "approved" | "unapproved",

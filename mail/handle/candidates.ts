@@ -47,6 +47,7 @@ export type Closing =
    */
   | { olderThan: number; tidy: true };
 
+/** The messages that "done" or "tidy" would archive. */
 export interface Candidates {
   messages: Message[];
   /** Named messages that are in the archive already. */

@@ -31,6 +31,7 @@ export interface CloseRequest extends ProgressOptions {
   agrees?: (candidates: Candidates) => boolean | Promise<boolean>;
 }
 
+/** The result of archiving messages without an answer. */
 export interface Closed extends Candidates {
   /** Absent if `agrees` said no. */
   archived?: Message[];
@@ -57,7 +58,9 @@ function eachOf<T>({ warn }: Workspace, items: T[], step: (item: T) => void): vo
   }
 }
 
-/** A question stays in its inbox while its reply is held. Closing it would leave that reply unsent. */
+/**
+ * A question stays in its inbox while its reply is held. Closing it would leave that reply unsent.
+ */
 function refuseHeldReplies({ root, clock }: Workspace, requests: Message[]): void {
   const ids = new Set<string | undefined>(requests.map(messageId));
   const held = [...new Set(requests.map(({ mailbox }) => mailbox))]
@@ -71,8 +74,8 @@ function refuseHeldReplies({ root, clock }: Workspace, requests: Message[]): voi
 }
 
 /**
- * Archives several messages with one fsync. Returns those that moved, and those that another
- * command had moved first.
+ * Archives several messages, which share their fsync. Returns those that moved, and those that
+ * another command had moved first.
  */
 function archiveBatch(
   workspace: Workspace,

@@ -22,7 +22,10 @@ import { refuseAgents, requirePerson } from "../who/rights.ts";
 import { endedError, type LockedMail, lockThreads } from "./lock_threads.ts";
 import { type Forwarded, passOn } from "./pass_on.ts";
 
-/** Refuses if a folder cannot be read, since it may hold the copy that an interrupted forward has made. */
+/**
+ * Refuses if a folder cannot be read, since it may hold the copy that an interrupted forward has
+ * made.
+ */
 export function requireNoGap({ gaps }: Reading): void {
   const gap = gaps.filter(({ path }) => !path.startsWith(`${MACHINES}/`))
     .find(({ path }) => !path.endsWith(".md") || path.endsWith("-forwarded.md"));
@@ -83,7 +86,9 @@ function toForward(threads: Threads, named: Message): Message {
   return threads.isFollowUp(message) && threads.meantBy(message)?.request || message;
 }
 
-/** The letters that go along with a forward. A person at a terminal is shown each, and must say yes. */
+/**
+ * The letters that go along with a forward. A person at a terminal is shown each, and must say yes.
+ */
 async function lettersFor(
   workspace: Attended,
   mail: LockedMail,

@@ -22,7 +22,9 @@ export interface LockedMail extends Reading, Disposable {
    * taken, by id.
    */
   finished: Map<string, MailStatus>;
-  /** Lets other commands have the mail during `work`. Afterwards this object holds a new reading. */
+  /**
+   * Lets other commands have the mail during `work`. Afterwards this object holds a new reading.
+   */
   whileUnlocked<T>(work: () => Promise<T>): Promise<T>;
 }
 

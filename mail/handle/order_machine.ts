@@ -29,8 +29,8 @@ interface Assignment {
 }
 
 /**
- * A hand-over counts only if it comes from the machine that had the orders, or was forced. A machine
- * whose sync is behind can hand over orders that it no longer has.
+ * A hand-over counts only if it comes from the machine that had the orders, or was forced. A
+ * machine whose sync is behind can hand over orders that it no longer has.
  */
 function follows({ assignee = "", from, reason }: LogEntry, last?: string): boolean {
   return isMachineName(assignee) && (from === last || reason !== undefined);

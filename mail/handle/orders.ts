@@ -116,7 +116,10 @@ function claimOrReturnQuestion(
   return request;
 }
 
-/** An order is done only by somebody who has seen its last follow-up. A person is shown the thread, and asked. */
+/**
+ * An order is done only by somebody who has seen its last follow-up. A person is shown the thread,
+ * and asked.
+ */
 async function requireSeen(
   workspace: Attended,
   mail: LockedMail,
@@ -131,7 +134,10 @@ async function requireSeen(
   else if (unseen.length > 0) await askAboutThreads(workspace, mail, [order], [{ act: "finish" }]);
 }
 
-/** Claims, ends or returns one of the actor's orders, or claims or returns an approved question, and says where it lies now. */
+/**
+ * Claims, ends or returns one of the actor's orders, or claims or returns an approved question, and
+ * says where it lies now.
+ */
 export async function advanceOrder(
   workspace: Attended,
   actor: Actor,

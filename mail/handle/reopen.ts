@@ -29,8 +29,9 @@ function requireReopenable({ root }: Workspace, mail: Reading, message: Message)
 }
 
 /**
- * Moves messages from the archive back to the inbox or the order queue. Nothing moves unless every reference is right.
- * A person needs no actor. An agent that names none acts as the repository around its folder.
+ * Moves messages from the archive back to the inbox or the order queue. Nothing moves unless every
+ * reference is right. A person needs no actor. An agent that names none acts as the repository
+ * around its folder.
  */
 export async function reopen(
   workspace: Workspace,

@@ -13,7 +13,10 @@ import { approve } from "./approve.ts";
 import { type GuardedWorkspace, lockThreads } from "./lock_threads.ts";
 import { reopen } from "./reopen.ts";
 
-/** Records that the person no longer wants to see some work, or with `isAccepted` false that they do again. */
+/**
+ * Records that the person no longer wants to see some work, or with `isAccepted` false that they do
+ * again.
+ */
 export async function acceptWork(
   workspace: GuardedWorkspace,
   reference: string,
@@ -26,7 +29,10 @@ export async function acceptWork(
   record(workspace, [{ event, message: messageId(request), to: request.mailbox }]);
 }
 
-/** Reopens the request, and approves it again with the person's words. Its asker is told, in fixed words. */
+/**
+ * Reopens the request, and approves it again with the person's words. Its asker is told, in fixed
+ * words.
+ */
 export async function sendBack(
   workspace: Attended,
   reference: string,

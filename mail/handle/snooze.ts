@@ -41,7 +41,10 @@ function checkSnoozable({ warn }: Workspace, status: MailStatus, until: number |
   if (hasEnded(status)) warn(error);
 }
 
-/** Puts requests off, or brings them back. A question stays owed. Returns the requests that it changed. */
+/**
+ * Puts requests off, or brings them back. A question stays owed. Returns the requests that it
+ * changed.
+ */
 export async function snooze(
   workspace: Workspace,
   actor: Actor | undefined,

@@ -44,7 +44,10 @@ function archivedWork({ root, now, log = [] }: Scan, since: number): Message[] {
   }).messages;
 }
 
-/** The threads whose landing is still of interest, with the reading that they come from. It runs no git. */
+/**
+ * The threads whose landing is still of interest, with the reading that they come from. It runs no
+ * git.
+ */
 export function endedWork(mail: Scan, backlogAfter: number): { threads: Threads; ended: Thread[] } {
   const since = mail.now - backlogAfter;
   const requests = archivedWork(mail, since);

@@ -26,7 +26,10 @@ export function precedes(git: Git, commit: string, { started, since }: WorkRecor
   return started ? started.includes(commit.slice(0, HASH_DIGITS)) : commitTime(git, commit) < since;
 }
 
-/** A branch's tip. A pull request can gain commits on the remote, and its local branch can be deleted. */
+/**
+ * A branch's tip. A pull request can gain commits on the remote, and its local branch can be
+ * deleted.
+ */
 function tipOfBranch(git: Git, branch: string): string | undefined {
   const [local, remote] = [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`].map((ref) =>
     askGit(git, "show-ref", "--verify", "--hash", ref)
@@ -53,7 +56,10 @@ interface Trail {
   hasGoneOn: boolean;
 }
 
-/** Follows the work from where its answer was written. `own` is the tip of its branch, if it has one of its own. */
+/**
+ * Follows the work from where its answer was written. `own` is the tip of its branch, if it has one
+ * of its own.
+ */
 function trailOf(git: Git, { branch, commit, made: listed = "" }: WrittenAt, own?: string): Trail {
   const tip = own ?? commit!;
   // Work goes on after the reply.
@@ -98,9 +104,9 @@ function judge(git: Git, { tips }: MailboxBranch, work: WorkRecord, ended: Writt
 }
 
 /**
- * Returns a function that says what has become of a thread's work. That gives undefined for a thread
- * that is no work, is still open, or was ended with no record of a commit. It reads each mailbox's
- * branches once, so it is for one moment only.
+ * Returns a function that says what has become of a thread's work. That gives undefined for a
+ * thread that is no work, is still open, or was ended with no record of a commit. It reads each
+ * mailbox's branches once, so it is for one moment only.
  */
 export function landingFinder(workspace: GitPlaces): (thread: Thread) => Landing | undefined {
   const branches = new Map<string, MailboxBranch>();

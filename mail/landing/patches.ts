@@ -3,7 +3,9 @@
 import { shortHash } from "../../core/hash.ts";
 import { type Git, gitText } from "../../workspace/git/command.ts";
 
-/** With these, git runs no program of the repository's, and prints the same whatever its settings. */
+/**
+ * With these, git runs no program of the repository's, and prints the same whatever its settings.
+ */
 export const PLAIN_DIFF = [
   ...["--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-relative"],
   ...["--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"],
@@ -42,7 +44,10 @@ function patchesIn(git: Git, range: string, files: string[]): Map<string, string
   }));
 }
 
-/** The commit in `target` with which the changes from `base` to `tip` have arrived there, by a squash or a rebase. */
+/**
+ * The commit in `target` with which the changes from `base` to `tip` have arrived there, by a
+ * squash or a rebase.
+ */
 export function copyIn(git: Git, target: string, base: string, tip: string): string | undefined {
   const files = filesBetween(git, base, tip);
   if (files.length === 0) return undefined;

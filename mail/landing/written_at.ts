@@ -1,5 +1,6 @@
-// What coord records so that it can later ask git about a piece of work: the commits that were there
-// when it began, and where its answer was written. Mail must work without git, so nothing here throws.
+// What coord records so that it can later ask git about a piece of work: the commits that were
+// there when it began, and where its answer was written. Mail must work without git, so nothing
+// here throws.
 
 import { HASH_DIGITS } from "../../core/hash.ts";
 import { orNull } from "../../core/measured.ts";

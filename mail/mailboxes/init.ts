@@ -27,7 +27,7 @@ import { listMailboxes, LONGEST_ABOUT, originPath, readNames } from "../../mailb
 import { makeInbox, makeRoot, removeOrigin, revive } from "../../mailbox/write/origin.ts";
 import { changeMachine, joinMachines } from "../../workspace/machine.ts";
 import { changeSetting } from "../../workspace/settings/change.ts";
-import { holdsAny } from "../../workspace/settings/hold.ts";
+import { holdLists } from "../../workspace/settings/hold.ts";
 import { readSettings } from "../../workspace/settings/settings.ts";
 import { readBranches, writeBranch } from "../../workspace/state/branches.ts";
 import { recordDone } from "../../workspace/state/record_acts.ts";
@@ -60,8 +60,9 @@ export interface Claimed extends Repository {
 }
 
 /**
- * Creates the root, and claims a mailbox for the repository around each folder, or for those below it.
- * Without folders, it is the repository around `here`. One wrong folder does not stop the others.
+ * Creates the root, and claims a mailbox for the repository around each folder, or for those below
+ * it. Without folders, it is the repository around `here`. One wrong folder does not stop the
+ * others.
  */
 export function initialise(
   workspace: Workspace,
@@ -92,6 +93,7 @@ export function initialise(
   return [...results.values()];
 }
 
+/** The result of giving a folder a mailbox name. */
 export interface Named extends Repository {
   /** The mailbox that this folder had claimed before. It is unclaimed now. */
   former?: string;
@@ -145,7 +147,7 @@ export async function initialiseAs(
   const former = others.find((other) => isThis(originPath(root, other)));
   if (former !== undefined) refuseOthersMailbox(workspace, { folder: here }, former);
   const oldName = former ?? probableMailbox(workspace, { folder: real });
-  const joinsHold = holdsAny(workspace, [oldName]) && !holdsAny(workspace, [repository.name]);
+  const joinsHold = holdLists(workspace, [oldName]) && !holdLists(workspace, [repository.name]);
   if (joinsHold) await addToHold(workspace, repository.name);
   const branch = former && readBranches(workspace.state).get(former);
   if (branch) await writeBranch(workspace, repository.name, branch);

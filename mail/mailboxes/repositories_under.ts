@@ -34,7 +34,10 @@ function topsBelow(folder: string, levels: number, walked: Set<string> = new Set
     .flatMap((path) => isRepositoryTop(path) ? [path] : topsBelow(path, levels - 1, walked));
 }
 
-/** The clones inside a checkout that have no mailbox. They may be somebody else's code, so only a person claims them. */
+/**
+ * The clones inside a checkout that have no mailbox. They may be somebody else's code, so only a
+ * person claims them.
+ */
 export function unclaimedInside(workspace: Workspace, checkout: string): string[] {
   return topsBelow(checkout, DEEPEST_INSIDE).filter((top) =>
     statTarget(`${top}/.git`)?.isDirectory && isWithin(realPath(top), realPath(checkout))

@@ -47,7 +47,9 @@ export interface SearchQuery {
   owed?: boolean;
   /** The greatest age, in milliseconds. */
   since?: number;
-  /** The state folder. Without its log, a question that is answered but not yet archived is owed. */
+  /**
+   * The state folder. Without its log, a question that is answered but not yet archived is owed.
+   */
   state?: string;
 }
 

@@ -124,7 +124,10 @@ export function notesOn(whole: MessageWithBody): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-/** What git shows about a message, as lines for inside a fence, since they hold names of branches and files. */
+/**
+ * What git shows about a message, as lines for inside a fence, since they hold names of branches
+ * and files.
+ */
 export function gitFactLines({ landing, changedFiles = [] }: MailStatus): string[] {
   return [
     landing?.commit && `work: ${landing.state}, ${landingDetails(landing)}`,

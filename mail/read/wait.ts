@@ -104,7 +104,9 @@ async function unsentStatus(
   return { status: statusOfHeld(held), answer: notice && { message: notice, role: "notice" } };
 }
 
-/** Whether a held message has been neither delivered nor ended. This looks at its own outbox only. */
+/**
+ * Whether a held message has been neither delivered nor ended. This looks at its own outbox only.
+ */
 function isUntouched(root: string, { id, from }: HeldMessage): boolean {
   return readStillHeld(root, from, 0).some((one) => one.id === id);
 }
@@ -137,8 +139,8 @@ interface Waiting extends Awaited {
 }
 
 /**
- * Waits until some questions or orders have ended, through their release and any forward, and yields
- * each as it does. It looks at a few folders' times, and reads mail only when they change.
+ * Waits until some questions or orders have ended, through their release and any forward, and
+ * yields each as it does. It looks at a few folders' times, and reads mail only when they change.
  */
 export async function* waitForEach(
   workspace: Workspace,

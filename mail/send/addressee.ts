@@ -9,7 +9,9 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { mailboxName } from "../who/actor.ts";
 import { existingMailbox } from "../who/identify.ts";
 
-/** The mailbox that a name means. It must not be retired, and must exist unless it is to be created. */
+/**
+ * The mailbox that a name means. It must not be retired, and must exist unless it is to be created.
+ */
 export function addresseeOf(
   { root }: Workspace,
   typed: string,

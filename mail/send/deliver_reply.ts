@@ -33,6 +33,7 @@ import { withBody } from "../read/show.ts";
 import { isRecent, type Letter, post } from "./letter.ts";
 import type { Sent } from "./sent.ts";
 
+/** The result of sending a reply. */
 export interface Replied {
   /** The id of the message that the reply is about. */
   original: string;
@@ -41,11 +42,16 @@ export interface Replied {
   previous?: Address;
   /** The original could not be archived. */
   isUnfinished: boolean;
-  /** With "same text exists" nothing was sent, and `reply` is the message that was there already. */
+  /**
+   * With "same text exists" nothing was sent, and `reply` is the message that was there already.
+   */
   outcome: "sent" | "sent another" | "followed up" | "same text exists";
 }
 
-/** What the letter's sender has replied to the same message before, wherever those replies lie by now. */
+/**
+ * What the letter's sender has replied to the same message before, wherever those replies lie by
+ * now.
+ */
 function earlierLetters(
   { root }: Workspace,
   { threads, gaps }: Reading,
@@ -81,7 +87,10 @@ function saysTheSame(
   return text?.text.trimEnd() === body.trimEnd();
 }
 
-/** The message that a letter merely repeats: its sender's last in the thread, if the addressee has said nothing since. */
+/**
+ * The message that a letter merely repeats: its sender's last in the thread, if the addressee has
+ * said nothing since.
+ */
 function repeatedMessage(
   root: string,
   threads: Threads,

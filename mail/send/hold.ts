@@ -28,8 +28,8 @@ import type { Sent } from "./sent.ts";
 export const PROPOSING = "COORD_PROPOSING";
 
 /**
- * Whether a letter waits for a person. A draft always does. So does mail that no person sends, if `hold`
- * lists its sender or the repository that it is sent from. Mail to the person never does.
+ * Whether a letter waits for a person. A draft always does. So does mail that no person sends, if
+ * `hold` lists its sender or the repository that it is sent from. Mail to the person never does.
  */
 export function mustHold(
   workspace: Workspace,

@@ -177,7 +177,10 @@ export function addressOf({ from, to, isOrder, file }: Letter, now: number): Add
   };
 }
 
-/** Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. The caller locks the mail. */
+/**
+ * Delivers a letter, or throws and delivers none. What goes wrong afterwards is a warning. The
+ * caller locks the mail.
+ */
 export function post(workspace: Workspace, letter: Letter): Address {
   const { from, to, body } = letter;
   const now = workspace.clock();

@@ -167,7 +167,10 @@ function tellSpokenFor(workspace: Workspace, letter: Letter, reply: Address, typ
   }
 }
 
-/** Tells the writer what they may not have expected: that an approval has ended, or the question had. */
+/**
+ * Tells the writer what they may not have expected: that an approval has ended, or the question
+ * had.
+ */
 function warnOfEffects({ warn }: Workspace, { named, route }: Plan, status: MailStatus): void {
   const id = messageId(status.message);
   const remedy = `"coord thread ${id}" shows how it stands`;
@@ -194,7 +197,10 @@ function warnOfEffects({ warn }: Workspace, { named, route }: Plan, status: Mail
   }
 }
 
-/** Replies to a message. `routeOf` says whether that answers it, or follows up the actor's own request. */
+/**
+ * Replies to a message. `routeOf` says whether that answers it, or follows up the actor's own
+ * request.
+ */
 export async function reply(
   workspace: Attended,
   actor: Actor,

@@ -12,9 +12,15 @@ export interface ReplyContent extends Asking {
   body: string;
   /** Default: the original's, after `Re:`. */
   subject?: string;
-  /** True to ask for an answer, and false to say that none is wanted. Absent if the writer has said neither. */
+  /**
+   * True to ask for an answer, and false to say that none is wanted. Absent if the writer has said
+   * neither.
+   */
   replyExpected?: boolean;
-  /** The number or the text of the option to answer with. The body is then a remark, and may be empty. */
+  /**
+   * The number or the text of the option to answer with. The body is then a remark, and may be
+   * empty.
+   */
   choice?: number | string;
   /** An interim reply: the question stays owed. */
   keepOpen?: boolean;

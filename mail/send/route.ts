@@ -15,6 +15,7 @@ import { isSender, requireOwner } from "../who/identify.ts";
 import { addresseeOf } from "./addressee.ts";
 import type { Letter } from "./letter.ts";
 
+/** What a reply is: the message that it replies to, its addressee, and its effect on the thread. */
 export type Route =
   & Pick<Letter, "from" | "to" | "onBehalfOf">
   & {
@@ -27,7 +28,10 @@ export type Route =
   & (
     /** The addressee of `original` answers it. */
     | { kind: "answer" }
-    /** The asker adds to an open thread. `original` is its request, or a question back that this answers. */
+    /**
+     * The asker adds to an open thread. `original` is its request, or a question back that this
+     * answers.
+     */
     | { kind: "follow-up"; thread: Thread }
     /** The asker writes in a thread that has ended, and must say whether that asks again. */
     | { kind: "after the end"; thread: Thread }
@@ -66,7 +70,10 @@ function holderOf(workspace: Workspace, { mailbox }: Message): string {
   return addresseeOf(workspace, livingSuccessor(workspace.root, mailbox) ?? mailbox);
 }
 
-/** Decides what a mailbox's reply to a message is. It throws if that mailbox has no part in the message. */
+/**
+ * Decides what a mailbox's reply to a message is. It throws if that mailbox has no part in the
+ * message.
+ */
 export function routeOf(
   workspace: Workspace,
   mail: Reading,

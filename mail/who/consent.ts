@@ -1,4 +1,5 @@
-// Asking the person. They are shown the whole thread, and their yes holds only while it stays unchanged.
+// Asking the person. They are shown the whole thread, and their yes holds only while it stays
+// unchanged.
 import { failure } from "../../core/errors.ts";
 import { isRequest, type Message } from "../../mailbox/message.ts";
 import { recordOfShown } from "../../mailbox/shown.ts";
@@ -41,7 +42,9 @@ function nothingDone({ act }: Decision): string {
   }`;
 }
 
-/** Shows some messages, and offers each decision in turn. Returns the one that got a yes, or throws. */
+/**
+ * Shows some messages, and offers each decision in turn. Returns the one that got a yes, or throws.
+ */
 export async function askPerson<T extends Decision>(
   workspace: Attended,
   messages: MessageWithBody[],
@@ -70,7 +73,10 @@ function fingerprintOf(workspace: Workspace, threads: Threads, exchange: Message
   ]);
 }
 
-/** `askPerson`, with the whole threads of some messages. It throws if those have changed by the time of the yes. */
+/**
+ * `askPerson`, with the whole threads of some messages. It throws if those have changed by the time
+ * of the yes.
+ */
 export async function askAboutThreads<T extends Decision>(
   workspace: Attended,
   mail: LockedMail,
@@ -107,7 +113,10 @@ export function coveredBy(threads: Threads, given: Message): Message[] {
   return [message, ...isRequest(message) ? threads.threadOf(message).followUps : []];
 }
 
-/** A warning, if the addressee's agent works on another machine. Only this machine's state can confirm what is typed here. */
+/**
+ * A warning, if the addressee's agent works on another machine. Only this machine's state can
+ * confirm what is typed here.
+ */
 export function unconfirmedElsewhere(
   { root, machine }: Workspace,
   { to, inReplyTo }: Pick<Letter, "to" | "inReplyTo">,

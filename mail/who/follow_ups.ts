@@ -11,7 +11,9 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { type MessageWithBody, withBody } from "../read/show.ts";
 import { isSender } from "./identify.ts";
 
-/** The messages in a thread that wait in an outbox. They are not mail yet, so the record lacks them. */
+/**
+ * The messages in a thread that wait in an outbox. They are not mail yet, so the record lacks them.
+ */
 export function heldIn({ root }: Workspace, threads: Threads, messages: Message[]): HeldMessage[] {
   const ids = new Set<string | undefined>(messages.map(messageId));
   const senders = new Set(messages.map(({ header }) => threads.names.find(header.from)));

@@ -16,7 +16,9 @@ export function ownerOf(thread: Thread | undefined): string | undefined {
   return thread?.owner !== undefined && exists(`${thread.owner}/.git`) ? thread.owner : undefined;
 }
 
-/** A worktree's name for coord's own words. It is quoted, since whoever made the folder chose it. */
+/**
+ * A worktree's name for coord's own words. It is quoted, since whoever made the folder chose it.
+ */
 export function worktreeName(top: string): string {
   return inertJson(firstCharacters(baseName(top), 40));
 }

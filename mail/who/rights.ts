@@ -1,7 +1,8 @@
 import { onlyAPersonMay, usageError } from "../../core/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-// What an agent may do. The guard, the hosts' permissions, MCP and the refusals all read this table.
+// What an agent may do. The guard, the hosts' permissions, MCP and the refusals all read this
+// table.
 
 interface PersonsAct {
   /** Continues "Only a person may…". */
@@ -53,6 +54,7 @@ export const RIGHTS = {
   "as the person": { act: "speak as the person, or handle their mail", instead: ASK_THE_USER },
 } as const satisfies Record<string, "read" | "send" | "move" | PersonsAct>;
 
+/** A command that has an entry in `RIGHTS`. */
 export type RuledCommand = keyof typeof RIGHTS;
 
 /** A command that no agent may run. */

@@ -21,7 +21,10 @@ export function takeFromOutbox({ path }: HeldMessage): void {
   attempt(`remove ${path}`, () => removeIfPresent(path));
 }
 
-/** Links a held message into the folder of its ending, where it is kept, as all mail is. A failure undoes that. */
+/**
+ * Links a held message into the folder of its ending, where it is kept, as all mail is. A failure
+ * undoes that.
+ */
 export function endUnsent(root: string, { from, path }: HeldMessage, ending: Unsent): void {
   const folder = outboxPath(root, from, ending);
   makeFolder(folder);

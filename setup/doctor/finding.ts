@@ -1,5 +1,6 @@
 import type { Complaint } from "../../core/errors.ts";
 
+/** One line of doctor's report. */
 export interface Finding extends Pick<Complaint, "problem" | "input"> {
   level: "ok" | "warning" | "fault";
   /** A stable name for the check, which scripts can rely on. */

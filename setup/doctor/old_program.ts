@@ -1,5 +1,5 @@
-// After an upgrade, the job and the hooks can still run a copy of the earlier coord. Builds can share a
-// version number, so their files are compared.
+// After an upgrade, the job and the hooks can still run a copy of the earlier coord. Builds can
+// share a version number, so their files are compared.
 
 import { exists, isSameFile, namesIn, readTextIfPresent, statTarget } from "../../core/files.ts";
 import { wholeHash } from "../../core/hash.ts";
@@ -21,7 +21,10 @@ function treeHash(path: string): string {
   );
 }
 
-/** Whether a `cli/main` script is of another build than this coord. A bundle's `cli/` names every other part by its hash. */
+/**
+ * Whether a `cli/main` script is of another build than this coord. A bundle's `cli/` names every
+ * other part by its hash.
+ */
 export function isOtherBuild(script: string, program: Program): boolean {
   const [theirs, ours] = [parentOf(script), `${program.folder}/cli`];
   return exists(script) && !isSameFile(theirs, ours) && treeHash(theirs) !== treeHash(ours);

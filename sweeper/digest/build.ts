@@ -93,7 +93,8 @@ function sectionOf(thread: Thread, policy: Policy): keyof Debts {
   const { request, state, approval, returnedAt, due } = thread;
   if (state === "snoozed") return state;
   if (approval) return "approved";
-  // A request that is back from a snooze is shown however old it is: somebody asked to see it again.
+  // A request that is back from a snooze is shown however old it is: somebody asked to see it
+  // again.
   const staysLive = returnedAt !== undefined || due !== undefined || isForPerson(request);
   return !staysLive && atLeast(request.age, policy.backlogAfter) ? "backlog" : "live";
 }

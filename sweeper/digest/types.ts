@@ -223,7 +223,9 @@ export interface Digest {
   drafts: DraftCounts;
   /** The counts of agents' drafts. Null if they were not counted. */
   written: WrittenCounts | null;
-  /** The work that was called done, and has not landed. A sweep runs no git, and leaves this out. */
+  /**
+   * The work that was called done, and has not landed. A sweep runs no git, and leaves this out.
+   */
   unlanded?: Sample<Item & { state: string }>;
   /** What the scheduled job has drafted since triage was last opened, if anything. */
   prepared?: Prepared;

@@ -4,7 +4,9 @@ import { assertRefused, real, World, write } from "../support/world.ts";
 
 const DONE = { "STATE.md": "<!-- status: done -->\n" };
 
-/** Each returns the mailbox, the folders that answer to it, and the trees that its row stands for. */
+/**
+ * Each returns the mailbox, the folders that answer to it, and the trees that its row stands for.
+ */
 const LAYOUTS = {
   async "a submodule and its worktree"(world, src, seed) {
     const parent = await world.repo("parent");

@@ -18,7 +18,8 @@ import {
   write,
 } from "../support/world.ts";
 
-// The scheduled job's drafting, with a script in the place of Claude Code. tests/slow has the real clients.
+// The scheduled job's drafting, with a script in the place of Claude Code. tests/slow has the real
+// clients.
 
 const ANSWERS = `echo '{"type":"result","result":"It is 8443 (README:1).","total_cost_usd":0.25}'`;
 const AGREES =

@@ -258,7 +258,8 @@ Deno.test("the log holds one run, even when coord cannot start", async () => {
 
 function copyOfDeno(path) {
   Deno.mkdirSync(path.replace(/\/deno$/, ""), { recursive: true });
-  // A child of another test would inherit a file that this process writes, which could then not be run.
+  // A child of another test would inherit a file that this process writes, which could then not be
+  // run.
   assert.ok(new Deno.Command("cp", { args: [Deno.execPath(), path] }).outputSync().success);
   return path;
 }

@@ -70,7 +70,8 @@ const WRITERS = {
   reopen: ({ workspace, old }) => reopen(workspace, undefined, [old.id]),
 };
 
-// These refuse what is done already, or would do it twice. So they are repeated only after an error.
+// These refuse what is done already, or would do it twice. So they are repeated only after an
+// error.
 const ONCE = ["send", "forward", "retract"];
 
 /** The mail, the drafts and the log, less what is new at each run. */

@@ -1,4 +1,5 @@
-// Random histories of requests, with acts cut short. Every view is held to tests/support/reference.ts.
+// Random histories of requests, with acts cut short. Every view is held to
+// tests/support/reference.ts.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { HUMAN } from "../../mailbox/kinds.ts";

@@ -1,4 +1,5 @@
-// The bundle that the tests run. It is what users install, and it starts in half the time of the source.
+// The bundle that the tests run. It is what users install, and it starts in half the time of the
+// source.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 
@@ -10,7 +11,10 @@ function newestIn(path) {
   return Math.max(mtime.getTime(), ...inside);
 }
 
-/** Builds the bundle unless it is up to date, and returns its folder. Test files that start at once take turns. */
+/**
+ * Builds the bundle unless it is up to date, and returns its folder. Test files that start at once
+ * take turns.
+ */
 export function bundleOf(checkout) {
   const folder = `${checkout}/.bundle`;
   const sources = [...Deno.readDirSync(checkout)].map(({ name }) => name)

@@ -296,7 +296,10 @@ export async function clientWorld(name, programs) {
   });
 }
 
-/** A request's strings, apart by whether they are a tool's output. The model's own calls are left out. */
+/**
+ * A request's strings, apart by whether they are a tool's output. The model's own calls are left
+ * out.
+ */
 export function textsOf(request) {
   const found = { outputs: [], context: [] };
   const walk = (value, into) => {

@@ -269,7 +269,9 @@ export async function assertRecovers(world, names) {
   );
 }
 
-/** Seeded rounds of every command at once, each with its own kill point, until enough were killed. */
+/**
+ * Seeded rounds of every command at once, each with its own kill point, until enough were killed.
+ */
 export async function brawl({ seed, kills }) {
   const latest = {
     forward: 12,

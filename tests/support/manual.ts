@@ -19,7 +19,10 @@ export function sessionIn(page, heading) {
   return [...section.matchAll(/^```console\n([^]*?)^```/gm)].flatMap(([, block]) => stepsIn(block));
 }
 
-/** Runs a line in a shell in which `coord` is this checkout's. `around` is a command that confines the shell. */
+/**
+ * Runs a line in a shell in which `coord` is this checkout's. `around` is a command that confines
+ * the shell.
+ */
 export function typed(world, line, { around = [], ...options } = {}) {
   return world.exec(
     [...around, "bash", "-c", `coord() { ${shellCommand(COORD)} "$@"; }; ${line}`],

@@ -36,8 +36,9 @@ const ENDING_WORDS = {
 };
 
 /**
- * Each takes the play, a request and the step. It returns the act, its change to the request, and its
- * change to the request that this one asks back about. It returns nothing where it does not apply.
+ * Each takes the play, a request and the step. It returns the act, its change to the request, and
+ * its change to the request that this one asks back about. It returns nothing where it does not
+ * apply.
  */
 export const ACTS = {
   reply(play, one, { pick, by, text, reference }) {
@@ -217,7 +218,10 @@ export const ACTS = {
 export const NEVER_CUT = ["hold answers", "hold follow-up"];
 
 export class Play {
-  /** Each has `maybe`: the values that the reference allows, since an act that was cut short may have happened. */
+  /**
+   * Each has `maybe`: the values that the reference allows, since an act that was cut short may
+   * have happened.
+   */
   requests = [];
   successors = {};
   texts = 0;
@@ -300,7 +304,8 @@ export class Play {
       const change = changeOf(request);
       if (change === undefined) continue;
       request.wasCut ||= outcome.wasCut;
-      // An ending that got as far as the log has ended the snooze and the approval, if nothing else.
+      // An ending that got as far as the log has ended the snooze and the approval, if nothing
+      // else.
       const undone = outcome.wasCut
         ? request.maybe.flatMap((one) => [one, rules.undecided(one)])
         : [];
@@ -391,7 +396,10 @@ export class Play {
     assert.match(told, ENDING_WORDS[request.state], `${kind} says how it had ended`);
   }
 
-  /** Narrows a request's possible values to those that fit what `show` says, and takes up its new facts. */
+  /**
+   * Narrows a request's possible values to those that fit what `show` says, and takes up its new
+   * facts.
+   */
   checkState(request) {
     const seen = observed(this.world, request.firstId);
     const fitting = request.maybe.filter((one) =>

@@ -8,8 +8,9 @@ import { resolveMessage } from "../../mail/who/resolve.ts";
 import { read, World, write } from "./world.ts";
 
 /**
- * Makes a shell script the agent. It finds the prompt in $PROMPT, and each run adds a line to `runs`.
- * The second reader is another script, which agrees unless `scriptSecondReader` replaces it.
+ * Makes a shell script the agent. It finds the prompt in $PROMPT, and each run adds a line to
+ * `runs`. The second reader is another script, which agrees unless `scriptSecondReader` replaces
+ * it.
  */
 export function scriptAgent(world, script, settings = "") {
   scriptSecondReader(world, "echo NO OBJECTION");

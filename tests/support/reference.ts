@@ -1,5 +1,6 @@
 // The four rules of a thread, as a reference that knows nothing of files. tests/slow/model_test.ts
-// holds coord to it. A thread is a plain value, and each act is a function from one value to the next.
+// holds coord to it. A thread is a plain value, and each act is a function from one value to the
+// next.
 
 /** `approvedOver` and `snoozedOver` list the follow-ups that the person had seen. */
 export const requested = (kind, holder, { byPerson = false } = {}) => (

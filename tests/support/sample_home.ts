@@ -1,4 +1,5 @@
-// The machine on which the manual's examples are played: a few repositories, their mail and an agent.
+// The machine on which the manual's examples are played: a few repositories, their mail and an
+// agent.
 import { quote } from "./terminal.ts";
 import { CHECKOUT, COORD, DAY, HOUR, World, write } from "./world.ts";
 

@@ -3,7 +3,8 @@ import { killIfAlive } from "../../core/process.ts";
 import { closedPort } from "./service.ts";
 import { installed, list, read, sleep, until, World, write } from "./world.ts";
 
-// Two machines, each a world with a real Syncthing. They run only where there is nothing but loopback.
+// Two machines, each a world with a real Syncthing. They run only where there is nothing but
+// loopback.
 
 export const PROGRAM = Deno.env.get("SYNCTHING") ?? installed("syncthing");
 export const canSync = PROGRAM !== undefined &&

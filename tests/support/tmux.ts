@@ -11,7 +11,10 @@ const NO_EFFECT_AFTER = 2000;
 export class Tmux {
   static #made = 0;
 
-  /** Starts a shell, and types a line into it. `coord` is an alias there. `isKnown` lets it see that it is under tmux. */
+  /**
+   * Starts a shell, and types a line into it. `coord` is an alias there. `isKnown` lets it see that
+   * it is under tmux.
+   */
   static async open(world, line, { columns = 80, rows = 24, env = {}, isKnown } = {}) {
     const tmux = Object.assign(new Tmux(), { world, socket: `${world.top}/tmux${Tmux.#made++}` });
     const rc = write(`${world.top}/bashrc`, `PS1='$ '; alias coord=${quote([quote(COORD)])}\n`);
@@ -65,7 +68,10 @@ export class Tmux {
     }
   }
 
-  /** Like `press`, but the first key is repeated while triage refuses it for coming too soon after a change. */
+  /**
+   * Like `press`, but the first key is repeated while triage refuses it for coming too soon after a
+   * change.
+   */
   async insist(first, ...others) {
     do await this.press(first); while (/key was not taken/.test(await this.screen()));
     await this.press(...others);

@@ -18,7 +18,9 @@ const PART =
 const ANSWERED = /(\[y\/N\]|\[ask\]|no alarm:)(?: (.*))?$/gm;
 const PING_URL = "https://hc-ping.com/YOUR-UUID";
 
-/** Leaves out what differs between two runs: dates, short times, commits, random words and wrapping. */
+/**
+ * Leaves out what differs between two runs: dates, short times, commits, random words and wrapping.
+ */
 export function lasting(text) {
   return text
     .replace(/\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?Z?)?|\d{8}T\d{6}Z[\w-]*/g, "DATE")

@@ -54,14 +54,18 @@ function assertDepthsAgree({ root, workspace }, open) {
       const { state, waitsOn, isAuthorised, lastFollowUp, due } = threads.threadOf(
         threads.find(id),
       );
-      // A follow-up that a crash has parted from its request is not seen from the inboxes: docs/formats.md.
+      // A follow-up that a crash has parted from its request is not seen from the inboxes:
+      // docs/formats.md.
       return [state, waitsOn, Boolean(isAuthorised), !wasCut && [lastFollowUp?.file, due]];
     });
     assert.deepEqual(first, second, "the two depths of reading");
   }
 }
 
-/** Holds every other view to `requests`, each of which is an `observed` with its `firstId` and `asker`. */
+/**
+ * Holds every other view to `requests`, each of which is an `observed` with its `firstId` and
+ * `asker`.
+ */
 export async function assertViewsAgree(world, requests, mailboxes) {
   const questions = requests.filter(({ kind }) => kind === "question");
   const open = requests.filter(({ isOpen }) => isOpen);
@@ -78,7 +82,8 @@ export async function assertViewsAgree(world, requests, mailboxes) {
   );
   assert.deepEqual(ids([...waits, ...digest.for_you.items]), ids(inState("waiting")), "digest");
   const late = open.filter(({ due }) => due < Date.now());
-  // A follow-up that a crash has parted from its question is not seen from the inboxes: docs/formats.md.
+  // A follow-up that a crash has parted from its question is not seen from the inboxes:
+  // docs/formats.md.
   if (!open.some(({ wasCut }) => wasCut)) {
     assert.equal(digest.totals.past_due, late.length, "the digest's deadlines");
   }

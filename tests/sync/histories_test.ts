@@ -17,7 +17,8 @@ import { canSync, contents, Pair } from "../support/syncthing.ts";
 import { observed } from "../support/views.ts";
 import { DAY, MINUTE } from "../support/world.ts";
 
-// Random histories on two machines, with cuts of the link. The seed fixes the acts, and not Syncthing's timing.
+// Random histories on two machines, with cuts of the link. The seed fixes the acts, and not
+// Syncthing's timing.
 
 const SEED = Number(Deno.env.get("SEED") ?? 1);
 const RUNS = Number(Deno.env.get("RUNS") ?? 2);
@@ -151,7 +152,8 @@ class Play {
       [],
       "no mail is lost",
     );
-    // The machines differ in one thing: only the one on which the person wrote an order vouches for it.
+    // The machines differ in one thing: only the one on which the person wrote an order vouches for
+    // it.
     for (const { id } of this.orders) {
       assert.ok(!worlds.every((world) => observed(world, id).isAuthorised), id);
     }

@@ -1,6 +1,7 @@
 // Which branch stands for a mailbox's code, and at which commit.
 import { askGit, type Git, gitText, isContainedIn, missingObjects } from "./command.ts";
 
+/** A branch, and the commit that it points to. */
 export interface Tip {
   /** A branch such as `main` or `origin/main`, or whatever else named the commit. */
   branch: string;
@@ -72,7 +73,8 @@ function usualTips(git: Git, refs: Ref[], names: string[]): Tip[] {
   if (first === undefined) return [];
   const onUpstream = (branch: string): Tip[] =>
     refs.filter(({ name }) => name === `refs/remotes/upstream/${branch}`);
-  // A remote that renames master to main leaves origin/HEAD behind, and a fork lags behind upstream.
+  // A remote that renames master to main leaves origin/HEAD behind, and a fork lags behind
+  // upstream.
   const successors = first === "main"
     ? [onUpstream(first)]
     : [tipsNamed(git, refs, "main"), onUpstream(first), onUpstream("main")];
@@ -83,7 +85,9 @@ function usualTips(git: Git, refs: Ref[], names: string[]): Tip[] {
   }, tipsNamed(git, refs, first));
 }
 
-/** `chosen` is the branch that the person has set, which may be a remote's, such as `github/main`. */
+/**
+ * `chosen` is the branch that the person has set, which may be a remote's, such as `github/main`.
+ */
 export function mailboxBranch(git: Git, chosen?: string): MailboxBranch {
   const refs = branchesOf(git);
   const names = [
@@ -102,7 +106,10 @@ export function mailboxBranch(git: Git, chosen?: string): MailboxBranch {
   return { tips, others: names.filter(isOther) };
 }
 
-/** The first tip that lacks the fewest files. A partial clone has the commits that it fetched, without their files. */
+/**
+ * The first tip that lacks the fewest files. A partial clone has the commits that it fetched,
+ * without their files.
+ */
 export function mostCompleteTip(git: Git, tips: Tip[]): Tip {
   const lacking = tips.map(({ commit }) => {
     const { size } = missingObjects(git, commit);
@@ -112,7 +119,10 @@ export function mostCompleteTip(git: Git, tips: Tip[]): Tip {
   return tips[lacking.indexOf(Math.min(...lacking))];
 }
 
-/** Where a branch stands now. The mailbox's branch speaks for a bare commit, and for a branch that is gone. */
+/**
+ * Where a branch stands now. The mailbox's branch speaks for a bare commit, and for a branch that
+ * is gone.
+ */
 export function presentTip(git: Git, { tips }: MailboxBranch, branch?: string): Tip | undefined {
   const isOther = branch !== undefined && !tips.some((tip) => tip.branch === branch);
   const other = isOther ? namedTip(git, branch) : undefined;

@@ -11,6 +11,7 @@ import type { Workspace } from "../workspace.ts";
 
 // Reading a repository's commits. Nothing here runs a filter or a hook, fetches, or writes.
 
+/** A checkout in which git can be run. */
 export interface Git {
   /** The top of the checkout. */
   top: string;

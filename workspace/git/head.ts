@@ -15,11 +15,15 @@ export function headOf(git: Git): Head {
   return { commit, branch: name.match(/^refs\/heads\/(.*)/)?.[1] };
 }
 
-// A rebase's plain "pick" only copies a commit, and a merge brings in other people's.
+// Matches the reflog entries that create a commit. Two kinds are left out: a rebase's plain "pick"
+// only copies a commit, and a merge brings in other people's.
 const MAKES_A_COMMIT =
   /^(\w+) (?:commit(?: \((?:initial|amend|cherry-pick)\))?|cherry-pick|revert|am|[^:\n]*\((?:continue|squash|fixup|reword)\)):/gm;
 
-/** The commits that were lately made in a worktree, or on a branch, by git's reflog. The newest is first. */
+/**
+ * The commits that were lately made in a worktree, or on a branch, by git's reflog. The newest is
+ * first.
+ */
 export function commitsMadeOn(git: Git, ref: string = "HEAD"): string[] {
   const options = ["--walk-reflogs", "--max-count=300", "--no-show-signature", "--format=%H %gs"];
   const entries = askGit(git, "log", ...options, ref, "--") ?? "";

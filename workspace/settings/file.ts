@@ -188,7 +188,10 @@ export function withSettings(
     : text;
 }
 
-/** Saves the settings. A comment in another encoding keeps its bytes. Returns the function that puts the old file back. */
+/**
+ * Saves the settings. A comment in another encoding keeps its bytes. Returns the function that puts
+ * the old file back.
+ */
 export function writeSettingsText(path: string, text: string, mode?: number): () => void {
   const original = text.includes("\ufffd") && readBytes(path, MAX_SETTINGS_BYTES)?.bytes;
   return editFile(path, original ? encodeLike(original, text) : text, mode);

@@ -20,19 +20,36 @@ function mentionsHold({ path }: SettingsSource): boolean {
   }
 }
 
-/** Whether `hold` lists any of some mailboxes. A `hold` that cannot be understood holds everything. */
+/** The `hold` setting. It throws if the settings are invalid, and may mean to hold something. */
+function readHold({ settings }: Workspace): string[] {
+  try {
+    return readSettings(settings).hold;
+  } catch (thrown) {
+    if (mentionsHold(settings)) throw thrown;
+    return [];
+  }
+}
+
+/** Whether `hold` lists any of some mailboxes, or one that it has succeeded. */
+export function holdLists(workspace: Workspace, mailboxes: (string | undefined)[]): boolean {
+  return readHold(workspace).some((listed) =>
+    listed === "*" ||
+    lineOfSuccessors(workspace.root, listed).some((name) =>
+      mailboxes.some((mailbox) => ANY_CASE.same(name, mailbox))
+    )
+  );
+}
+
+/**
+ * Whether mail from any of some mailboxes is held. A `hold` that cannot be understood holds
+ * everything.
+ */
 export function holdsAny(workspace: Workspace, mailboxes: (string | undefined)[]): boolean {
   try {
-    const { root } = workspace;
-    const { hold } = readSettings(workspace.settings);
-    const isListed = hold.some((listed) =>
-      listed === "*" ||
-      lineOfSuccessors(root, listed).some((name) =>
-        mailboxes.some((mailbox) => ANY_CASE.same(name, mailbox))
-      )
-    );
-    if (isListed || hold.length === 0) return isListed;
-    const names = new MailboxNames(listMailboxes(root), true);
+    const hold = readHold(workspace);
+    if (hold.length === 0) return false;
+    if (holdLists(workspace, mailboxes)) return true;
+    const names = new MailboxNames(listMailboxes(workspace.root), true);
     const stranger = hold.find((listed) => names.find(listed) === undefined);
     if (stranger === undefined) return false;
     throw usageError(
@@ -40,7 +57,6 @@ export function holdsAny(workspace: Workspace, mailboxes: (string | undefined)[]
       didYouMean(stranger, names.all, "write mailboxes' names in brackets, such as [api, web]"),
     );
   } catch (thrown) {
-    if (!mentionsHold(workspace.settings)) return false;
     const { problem, remedy } = asCoordError(thrown);
     workspace.warn({
       problem: `all mail is held, since the settings are wrong: ${problem}`,

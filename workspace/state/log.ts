@@ -3,7 +3,10 @@ import { inertJson } from "../../core/escape.ts";
 import type { WrittenAt } from "../../mailbox/front_matter.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** One line of the log. It holds names, ids and coord's own words, and never mail's text. A `claimed` or `done` entry also says where that happened. */
+/**
+ * One line of the log. It holds names, ids and coord's own words, and never mail's text. A
+ * `claimed` or `done` entry also says where that happened.
+ */
 export interface LogEntry extends WrittenAt {
   /** When it happened. */
   at: string;

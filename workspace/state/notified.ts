@@ -29,7 +29,9 @@ export interface Notified extends EventKeys {
   failure?: string;
   /** When a hook last timed out waiting for the server. */
   stalled_at?: string;
-  /** Until when the server has asked to be left alone. ntfy.sh bans an address that does not obey. */
+  /**
+   * Until when the server has asked to be left alone. ntfy.sh bans an address that does not obey.
+   */
   paused_until?: string;
 }
 

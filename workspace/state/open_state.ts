@@ -17,8 +17,8 @@ import { writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
 /**
- * Throws if a folder holds other things. A new state folder is made private, which must not happen
- * to a shared one.
+ * Throws if a folder that others can access holds files that are not coord's. A new state folder is
+ * made private, which must not happen to a shared one.
  */
 function refuseSharedFolder(state: string): void {
   if (((statIfPresent(state)?.mode ?? 0) & 0o077) === 0) return;

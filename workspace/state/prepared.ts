@@ -24,6 +24,7 @@ export interface ScheduledRun {
   tokens?: number;
 }
 
+/** The scheduled job's recent drafting runs. */
 export interface Ledger {
   runs: ScheduledRun[];
   /** What kept runs from starting when the job last tried. */

@@ -6,6 +6,7 @@ import { isMessageName, SPARE_LOG } from "../../mailbox/names.ts";
 import { MACHINE_LOG, MACHINES } from "../../mailbox/sync/sharing.ts";
 import { statePaths } from "./state_paths.ts";
 
+/** What an agent's session has been told by the hooks. */
 export interface Told {
   /** The session's mailbox. Null if it has none. */
   mailbox: string | null;
@@ -23,6 +24,7 @@ export interface Told {
   session?: Resumable;
 }
 
+/** An agent's session that triage can resume. */
 export interface Resumable {
   /** The client's id for the session. */
   id: string;
@@ -68,7 +70,10 @@ export function pendingFiles(root: string, mailbox: string | null): string[] {
   return filesIn(root, [...own, `${BROADCAST}/inbox`]);
 }
 
-/** The person's pending mail. A hook notifies them of it, since a sandbox may have kept the sender from doing so. */
+/**
+ * The person's pending mail. A hook notifies them of it, since a sandbox may have kept the sender
+ * from doing so.
+ */
 export function personsFiles(root: string): string[] {
   return exists(`${root}/${HUMAN}`) ? filesIn(root, [`${HUMAN}/inbox`]) : [];
 }

@@ -1,4 +1,5 @@
-// A job's arguments are fixed, so a file asks its next run to try drafting without spending anything.
+// A job's arguments are fixed, so a file asks its next run to try drafting without spending
+// anything.
 
 import { removeIfPresent } from "../../core/files.ts";
 import { isoTime, isTime, MINUTE } from "../../core/time.ts";

@@ -15,7 +15,10 @@ export interface WrittenTally {
   declined: number;
   /** For each kind of verdict, how often an agent gave it, and how often the person followed it. */
   verdicts?: Record<string, { given: number; taken: number }>;
-  /** How many drafts and verdicts a second reader has read, how many it objected to, and how many of those were sent or followed unchanged. */
+  /**
+   * How many drafts and verdicts a second reader has read, how many it objected to, and how many of
+   * those were sent or followed unchanged.
+   */
   second_reader?: { read: number; objections: number; sent_unchanged: number };
 }
 
