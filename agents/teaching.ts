@@ -6,8 +6,8 @@ import { HUMAN_ADDRESS } from "../mailbox/kinds.ts";
 export interface AgentCommand {
   program: string;
   /**
-   * Any --root, --state and --config flags, each after a space. They come last, since a host's
-   * permission rules match a command's first words.
+   * Any --root, --state and --config flags, each after a space. They come last, since an agent
+   * client's permission rules match a command's first words.
    */
   places: string;
 }
@@ -22,7 +22,7 @@ export function fetchCommand(command: AgentCommand): string {
 }
 
 /**
- * How to ask, answer and close, in a form that no shell alters and that the host's rules permit.
+ * How to ask, answer and close, in a form that no shell alters and that the client's rules permit.
  */
 export function sendingLesson(command: AgentCommand, host: Client): string[] {
   const { program, places } = command;

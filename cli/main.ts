@@ -54,8 +54,8 @@ function deferStops(): void {
 const WITHOUT_MAIL = /^(hook|mcp|setup|help|version|count|prompt|complet|config|schedule|demo)/;
 
 /**
- * Runs a command. In an agent's shell, long output is split into pages that its host will not cut.
- * JSON and other output for programs stay whole.
+ * Runs a command. In an agent's shell, long output is split into pages that its client will not
+ * cut. JSON and other output for programs stay whole.
  */
 async function paged(call: Call, run: CommandModule[string]): Promise<Exit> {
   const { command, switches, values: { page } } = call;

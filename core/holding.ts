@@ -26,7 +26,10 @@ function giveUp(lock: Disposable): void {
   }
 }
 
-/** Registers a lock as held. Disposing of the result releases it, and runs any postponed work. */
+/**
+ * Registers a lock as held. Disposing of the result releases it, and runs any postponed work if it
+ * was the last.
+ */
 export function holding(lock: Disposable): Disposable {
   held.add(lock);
   return { [Symbol.dispose]: () => giveUp(lock) };

@@ -25,7 +25,7 @@ export function commandLine(program: Program): string[] {
 }
 
 /**
- * A prefix for the commands that hosts run. Deno fails before coord's first line if the working
+ * A prefix for the commands that clients run. Deno fails before coord's first line if the working
  * folder was deleted, or if these variables were set for another program. bin/coord does the same.
  * The script reads no variable, since Gemini CLI would expand it in its settings.
  */

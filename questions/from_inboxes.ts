@@ -56,8 +56,8 @@ function needingArchives(root: string, threads: Threads, { log = [] }: Circumsta
     successors.getOrInsertComputed(from, () => answerMailboxes(root, names.find(from)).at(-1));
   const links = new Set(
     [...replies.values()].flat().filter(hasArchivedParent).map((reply) =>
-      // A reply that is a question may be a question back. Any other may be the asker's answer to
-      // one.
+      // A reply that is a question may be the holder asking the asker something. Any other reply
+      // may be the asker's answer to that.
       isQuestion(reply) ? reply.mailbox : `${senderOf(reply)}/${reply.mailbox}`
     ),
   );

@@ -16,8 +16,8 @@ export function needsGuess({ header }: Message): boolean {
 }
 
 /**
- * For each reply that has only a `Re:` subject, the latest earlier message with that subject
- * between the same two mailboxes.
+ * Guesses the parent of each reply that has only a `Re:` subject. That is the latest earlier
+ * message with that subject from the reply's addressee, or failing that, from its own sender.
  */
 export function guessParents(messages: Message[], names: MailboxNames): Map<Message, Message> {
   const parents = new Map<Message, Message>();

@@ -110,7 +110,10 @@ export class Threads {
     return { ...threadOf(archived, this.#mail, this.#log), request };
   }
 
-  /** The threads that a message is part of, the nearest first. A question back is part of two. */
+  /**
+   * The threads that a message is part of, the nearest first. A question that the holder asks
+   * within a thread is part of two: that one, and its own.
+   */
   threadsAround(given: Message): Thread[] {
     const message = this.#mail.current(given);
     const around = isRequest(message) ? [this.threadOf(message)] : [];

@@ -6,8 +6,7 @@ import { shortPath } from "../sweeper/digest/wording.ts";
 /** The result of a step, for printing. */
 export interface Outcome {
   /**
-   * Replaces the step's topic, if only running the step could tell it, as when a hooks file names
-   * its own host.
+   * A heading to print instead of the step's `topic`, if running the step has found a better one.
    */
   topic?: string;
   done: string;
@@ -28,6 +27,7 @@ export interface Outcome {
  * not stop the others.
  */
 export interface Step {
+  /** The heading of the step's row, such as "Schedule" or "Claude Code". */
   topic: string;
   /** What the step will do, in words for the plan. */
   plan: string;

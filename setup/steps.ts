@@ -29,7 +29,7 @@ export type Sending = keyof typeof SENDING;
 export interface SetupRequest {
   hooks: InstallHooksRequest;
   job: JobRequest;
-  /** How agents send mail. By default each host stays as it is. */
+  /** How agents send mail. By default each client stays as it is. */
   sending?: Sending;
   /** A ping URL, or false to go without one. By default the saved one is kept. */
   alarm?: string | false;
@@ -66,7 +66,7 @@ function holdsAll({ hold }: Settings): boolean {
   return hold.includes("*");
 }
 
-/** How a host's agent sends mail now. */
+/** How an agent client's agent sends mail now. */
 export function sendingOf(host: Host, { settings }: MachineSurvey, account: Account): Sending {
   if (!isSendingAllowed(host, account)) return "ask";
   return holdsAll(settings) ? "hold" : "free";
@@ -104,7 +104,8 @@ function holdStep(workspace: Workspace): Step {
 }
 
 /**
- * The step that unsets `hold`, unless that would let a host which is not in `freed` send freely.
+ * The step that unsets `hold`, unless that would let an agent client which is not in `freed` send
+ * freely.
  */
 function endHoldStep(workspace: Workspace, freed: Host[], account: Account): Step {
   return {

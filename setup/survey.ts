@@ -32,7 +32,7 @@ export interface SurveyRequest {
   folders: string[];
   /** The folder to search if the request names none. The `repos` setting is searched too. */
   here: string;
-  /** The hosts to set up. The default is all that are installed. */
+  /** The clients to set up. The default is all that are installed. */
   hosts?: Host[];
   scheduler?: string;
 }

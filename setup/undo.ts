@@ -23,7 +23,7 @@ const COPIES = ["deno", "program"];
 const PERMISSION = /\(coord |__coord__|\/coord"/;
 const SHELL_FILES = [".bashrc", ".bash_profile", ".zshrc", ".config/fish/config.fish"];
 
-/** The files that uninstalling would change. Undefined if coord has nothing in this host. */
+/** The files that uninstalling would change. Undefined if coord has nothing in this client. */
 function filesToChange(request: Profile): string[] | undefined {
   const { file } = request;
   try {
@@ -114,7 +114,7 @@ export function copyUndoSteps(account: Account): Step[] {
 }
 
 /**
- * The steps that undo a set-up. Mail, state and settings are kept. With `hosts`, only those hosts
+ * The steps that undo a set-up. Mail, state and settings are kept. With `hosts`, only those clients
  * are undone, and the job is kept too.
  */
 export async function undoSteps(

@@ -60,8 +60,8 @@ export function changesMail(toolCall: string): boolean {
 
 /**
  * Whether the tool call that has just ended was the session's own act on a message's thread. That
- * command has then said what there is to say. A host does not tell coord's commands which session
- * runs them.
+ * command has then said what there is to say. An agent client does not tell coord's commands which
+ * session runs them.
  */
 function isActedOn(threads: Threads, message: Message, toolCall: string): boolean {
   if (!changesMail(toolCall)) return false;

@@ -40,7 +40,7 @@ import type { AgentCommand } from "../teaching.ts";
 import { changeLines, changesMail, closedLine, type Statement } from "./changes.ts";
 import { hookOutput, noticeLines, quotedName } from "./notice.ts";
 
-// A clean-up can close hundreds, and a host cuts what a hook says.
+// A clean-up can close hundreds, and an agent client cuts what a hook says.
 const MOST_CHANGES = 30;
 const MOST_IDS = 50;
 

@@ -84,7 +84,7 @@ function senderText(root: string, status: MailStatus, names: MailboxNames): stri
   return `${quotedName(sender)}${isConfirmed ? ", written by the user and confirmed" : ""}`;
 }
 
-/** In days, so that a resumed session gets the same text, which a host adds only once. */
+/** In days, so that a resumed session gets the same text, which an agent client adds only once. */
 function ageText({ age }: Message): string {
   if (!age.known) return "age unknown";
   return age.value < DAY ? "under a day old" : `${counted(Math.floor(age.value / DAY), "day")} old`;

@@ -24,14 +24,15 @@ const SERVER_VARIABLES = [
   "DENO_DIR",
 ];
 
-/** The hosts that `--host` names, repeated or with commas; undefined without the flag. */
+/** The clients that `--host` names, repeated or with commas; undefined without the flag. */
 export function hostsOf({ lists }: Call): Host[] | undefined {
   const names = lists.host?.flatMap((list) => list.trim().split(/\s*,\s*/));
   return names && [...new Set(names)].map(hostNamed);
 }
 
 /**
- * One request for each host in --host. Without that flag, there is one request that names no host.
+ * One request for each client in --host. Without that flag, there is one request that names no
+ * client.
  */
 export function hooksRequestsOf(call: Call): HooksRequest[] {
   const { values: { settings }, switches: { check } } = call;
@@ -47,7 +48,7 @@ export function hooksRequestsOf(call: Call): HooksRequest[] {
   }));
 }
 
-/** The parts of an install request that are the same for every host. */
+/** The parts of an install request that are the same for every client. */
 export function installRequestOf(call: Call): InstallHooksRequest {
   const account = thisAccount();
   const program = stableProgram(thisProgram(), account);

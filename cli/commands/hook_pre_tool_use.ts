@@ -19,8 +19,8 @@ function guardedFolders({ values }: Call): string[] {
 }
 
 /**
- * The hook that guards each tool call. It always exits 0: the host takes exit 2 to mean "block this
- * tool", so a fault would block every tool.
+ * The hook that guards each tool call. It always exits 0: the client takes exit 2 to mean "block
+ * this tool", so a fault would block every tool.
  */
 export async function run(call: Call): Promise<void> {
   try {

@@ -34,8 +34,8 @@ function summary({ acting, messages, broadcasts, complete }: Inbox): string {
 }
 
 /**
- * Prints only as much as a host passes on uncut, since the printed messages may then be marked as
- * seen. Returns those messages.
+ * Prints only as much as an agent client passes on uncut, since the printed messages may then be
+ * marked as seen. Returns those messages.
  */
 function printForAgent(
   call: Call,
@@ -73,7 +73,7 @@ function printInbox(call: Call, workspace: Workspace, inbox: Inbox): Message[] {
       broadcasts: asJson(broadcasts),
     };
     printJson(json);
-    // The JSON is printed in full. If an agent's host may cut it short, no message counts as
+    // The JSON is printed in full. If an agent's client may cut it short, no message counts as
     // delivered.
     return agentMarker() && bytesOf([inertJson(json, 2)]) > SAFE_BYTES ? [] : whole;
   }

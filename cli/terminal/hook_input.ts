@@ -13,7 +13,7 @@ export interface HookInput extends Record<string, unknown> {
 async function readJson(): Promise<Record<string, unknown>> {
   if (Deno.stdin.isTerminal()) return {};
   try {
-    // A stdin that never closes must not use up the host's timeout.
+    // A stdin that never closes must not use up the client's timeout.
     const bytes = await within(PATIENCE_MS, readAll(Deno.stdin, MAX_INPUT_BYTES));
     if (bytes === undefined) return {};
     return { ...JSON.parse(new TextDecoder().decode(bytes)) };
@@ -23,8 +23,8 @@ async function readJson(): Promise<Record<string, unknown>> {
 }
 
 /**
- * Reads the JSON that a host gives a hook on stdin. If it is missing or invalid, the hook goes on
- * with defaults.
+ * Reads the JSON that an agent client gives a hook on stdin. If it is missing or invalid, the hook
+ * goes on with defaults.
  */
 export async function readHookInput(): Promise<HookInput> {
   const input = await readJson();

@@ -19,8 +19,8 @@ import { markedAgent, variable } from "../environment.ts";
 /** Thrown when stdout's reader has gone, as after `| head`. The command then ends silently. */
 export class ClosedPipe extends Error {}
 
-// The most stderr in an agent's shell. Together with a page of stdout, it is still less than a host
-// passes on.
+// The most stderr in an agent's shell. Together with a page of stdout, it is still less than an
+// agent client passes on.
 const MOST_ASIDE_BYTES = 4000;
 
 let pages: Pages | undefined;

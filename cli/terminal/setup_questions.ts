@@ -27,7 +27,7 @@ async function choose<T>(
 }
 
 /**
- * Asks how agents should send mail. `now` has each host's current way. Returns undefined if the
+ * Asks how agents should send mail. `now` has each client's current way. Returns undefined if the
  * person keeps those.
  */
 export function askSending(now: Sending[]): Promise<Sending | undefined> {

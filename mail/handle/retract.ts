@@ -37,7 +37,8 @@ function reopenAnswered(
   threads: Threads,
   answer: Message,
 ): Message | undefined {
-  // The answer to a question back is forwarded with the request that it follows up.
+  // The answer may be a forwarded copy, since an answer that is also a follow-up moves with its
+  // request. So the threads of its originals are searched too.
   const around = threads.withOriginals(answer).flatMap((one) => threads.threadsAround(one));
   const question = around.map(({ request }) => request).find((request) => {
     const [only, second] = threads.answersTo(request);

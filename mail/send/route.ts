@@ -29,8 +29,8 @@ export type Route =
     /** The addressee of `original` answers it. */
     | { kind: "answer" }
     /**
-     * The asker adds to an open thread. `original` is its request, or a question back that this
-     * answers.
+     * The asker adds to an open thread. `original` is its request, or a question from the holder
+     * that this answers.
      */
     | { kind: "follow-up"; thread: Thread }
     /** The asker writes in a thread that has ended, and must say whether that asks again. */

@@ -1,7 +1,7 @@
 import { onlyAPersonMay, usageError } from "../../core/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-// What an agent may do. The guard, the hosts' permissions, MCP and the refusals all read this
+// What an agent may do. The guard, the clients' permissions, MCP and the refusals all read this
 // table.
 
 interface PersonsAct {

@@ -41,7 +41,7 @@ async function shellFinding(host: Host, { env }: Account): Promise<Finding[]> {
     : [warning("hooks", `could not try a login shell: ${login.reason}`, remedy)];
 }
 
-/** Why coord's hook entries cannot work, whatever the host's other settings are. */
+/** Why coord's hook entries cannot work, whatever the client's other settings are. */
 function entryFault(host: Host, entries: HookEntry[]): string | undefined {
   const gone = entries.flatMap((entry) => [entry.words[0], scriptIn(entry)]).find((path) =>
     !statTarget(path)
@@ -50,7 +50,10 @@ function entryFault(host: Host, entries: HookEntry[]): string | undefined {
   return entries.map((entry) => entryFlaw(host, entry)).find(Boolean);
 }
 
-/** Checks coord's MCP server in a host. It reports nothing if the server was never registered. */
+/**
+ * Checks coord's MCP server in an agent client. It reports nothing if the server was never
+ * registered.
+ */
 function serverFindings(host: Host, files: HostFiles, installation: Installation): Finding[] {
   const { account } = files;
   const list = serverListOf(host, account);
@@ -82,7 +85,7 @@ function serverFindings(host: Host, files: HostFiles, installation: Installation
   ];
 }
 
-/** Checks coord's hooks in a host. It reports nothing if the host has none. */
+/** Checks coord's hooks in an agent client. It reports nothing if the client has none. */
 export async function hostFindings(
   host: Host,
   account: Account,

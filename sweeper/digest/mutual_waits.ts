@@ -27,7 +27,8 @@ function withoutChains(senders: Numbered): Numbered {
 
 /**
  * The shortest cycle of three or more mailboxes through `start`, in which each waits on the next.
- * Empty if there is none.
+ * Empty if there is none. A mailbox that waits on `start` while `start` also waits on it is
+ * skipped, since `mutualWaits` reports that pair.
  */
 function ringThrough(start: number, senders: Numbered): number[] {
   const waitsOn = new Int32Array(senders.length).fill(-1);
@@ -47,8 +48,8 @@ function ringThrough(start: number, senders: Numbered): number[] {
 }
 
 /**
- * Cycles of mailboxes that wait on each other. It returns enough to name every mailbox that is in
- * one, since listing all cycles could take very long.
+ * Cycles of mailboxes that wait on each other. With the pairs of `mutualWaits`, it returns enough
+ * to name every mailbox that is in one, since listing all cycles could take very long.
  */
 export function waitRings(graph: WaitedOnBy): string[][] {
   const names = [...graph.keys()];
