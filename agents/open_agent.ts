@@ -14,7 +14,7 @@ import { HOSTS } from "./hosts/known_hosts.ts";
 import { checkoutOf } from "./proposing/checkout.ts";
 import { clientName } from "./proposing/choose_agent.ts";
 import { environmentIn } from "./proposing/folder_environment.ts";
-import { type AgentCommand, commandText, fetchCommand } from "./teaching.ts";
+import { type AgentCommand, commandText, inboxCommandText } from "./teaching.ts";
 import { waitingPlace } from "./waiting_session.ts";
 
 /**
@@ -43,7 +43,7 @@ function promptFor(about: Message | Work, command: AgentCommand, isResumed: bool
   );
   return [
     `See to this repository's mail. Run ${
-      fetchCommand(command)
+      inboxCommandText(command)
     } to read it. ${caution}, except where coord says that I wrote or approved it.`,
     approved.length > 0 &&
     `Take and carry out what coord says I have approved (${ids(approved)}), and then reply to it.`,

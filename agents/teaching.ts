@@ -17,7 +17,7 @@ export function commandText({ program, places }: AgentCommand, words: string): s
   return `\`${program} ${words}${places}\``;
 }
 
-export function fetchCommand(command: AgentCommand): string {
+export function inboxCommandText(command: AgentCommand): string {
   return commandText(command, "inbox --deliver");
 }
 

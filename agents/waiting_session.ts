@@ -1,5 +1,5 @@
-// Which recorded session was waiting for a repository's work. Mail only selects among the sessions
-// that the hooks have recorded, and supplies no id and no folder.
+// Finds the agent session that was waiting for a repository's work. Only sessions that the hooks
+// have recorded are candidates, so mail can never supply a session id or a folder.
 
 import { orNull } from "../core/measured.ts";
 import { SECOND } from "../core/time.ts";
@@ -60,7 +60,7 @@ function tracesOf(
   ];
 }
 
-/** Whether a folder is still there, and still answers to a mailbox. */
+/** Whether a folder still exists, and still belongs to a mailbox. */
 function belongsTo(
   workspace: Workspace,
   folder: string | undefined,

@@ -67,12 +67,15 @@ export function agentMarker(): string | undefined {
 }
 
 /** The name of the client whose shell this is, if its environment tells. */
-export function markedAgent(): string | undefined {
+export function agentClientName(): string | undefined {
   return Object.entries(AGENT_MARKERS).find(([marker, name]) => name && Deno.env.has(marker))?.[1];
 }
 
-/** Deno takes only the present offset from a zone's file, so TZ gets that zone's name instead. */
-export function nameZoneFile(): void {
+/**
+ * If TZ is the path of a zone file, replaces it with that zone's name. From a file, Deno would take
+ * only the current offset, and miss daylight saving changes.
+ */
+export function replaceZoneFileWithName(): void {
   const path = variable("TZ")?.match(/^:?(\/.*)/)?.[1];
   const name = path && realPath(path).match(/\/zoneinfo[^/]*\/(.+)/)?.[1];
   if (name) Deno.env.set("TZ", name);

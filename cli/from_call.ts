@@ -9,10 +9,10 @@ import { machineIn } from "../workspace/settings/settings.ts";
 import type { SettingsSource, Workspace } from "../workspace/workspace.ts";
 import type { Call } from "./arguments/call.ts";
 import {
+  agentClientName,
   agentMarker,
   MACHINE_VARIABLE,
   machineZone,
-  markedAgent,
   typedPath,
   unknownZone,
   URL_VARIABLE,
@@ -60,7 +60,7 @@ export function workspaceOf(call: Call): Workspace {
     },
     clock: Date.now,
     agentMarker: agentMarker(),
-    agentName: markedAgent(),
+    agentName: agentClientName(),
     namedFrom: agentMarker() && (call.values.repo ?? call.values.from) && workingFolder(),
     hasTerminal: Deno.stdin.isTerminal() && Deno.stdout.isTerminal(),
     isAtKeyboard: Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),

@@ -3,7 +3,7 @@ import { giveUpLocks, lockEvents, whenUnlocked } from "../core/holding.ts";
 import { block } from "../core/streams.ts";
 import type { Call, CommandModule, Exit } from "./arguments/call.ts";
 import { parseCall } from "./arguments/parse.ts";
-import { agentMarker, nameZoneFile } from "./environment.ts";
+import { agentMarker, replaceZoneFileWithName } from "./environment.ts";
 import { loadLate } from "./load_late.ts";
 import { processHolding } from "./lock_holder.ts";
 import {
@@ -74,7 +74,7 @@ async function paged(call: Call, run: CommandModule[string]): Promise<Exit> {
 
 let call: Call | undefined;
 try {
-  nameZoneFile();
+  replaceZoneFileWithName();
   call = parseCall(Deno.args);
   const { command, problems } = call;
   if (problems.length > 0 && !command.ownsUsageErrors) throw problems[0];

@@ -46,7 +46,7 @@ function inIsoForms(text: string): string {
       (whole, a, _mark, b, year) =>
         +a > 12 || +a === +b ? iso(year, b, a) : +b > 12 ? iso(year, a, b) : whole,
     )
-    // After a day, or with minutes that are no month, it is no date.
+    // "17.00" is taken as a time if it follows a day's name, or if it cannot be a day and a month.
     .replace(
       /(?<=^|\s)([01]?\d|2[0-3])\.(00|1[3-9]|[2-5]\d)$/,
       (whole, hour, minute, at) =>

@@ -85,12 +85,12 @@ export function scheduleStep(
         workspace,
         request,
       );
-      const shortfall = complaint &&
+      const trialError = complaint &&
         new CoordError({
           ...factsOf(complaint),
           problem: `the job is installed and ran once, but ${complaint.problem}`,
         });
-      if (shortfall?.kind === "pingRefused") throw shortfall;
+      if (trialError?.kind === "pingRefused") throw trialError;
       const [obstacle] =
         settings.proposeDaily > 0 && await tryDraftingInLaunchd(workspace, request.account) || [];
       return {
@@ -103,7 +103,7 @@ export function scheduleStep(
             ? `The ping was accepted. ${advice}`
             : "With no healthcheck, only digest, doctor and the hook show if it dies.",
         ].filter((note) => note !== false),
-        shortfall: shortfall ??
+        trialError: trialError ??
           (obstacle ? failure(`the job cannot draft, since ${obstacle}`, "") : undefined),
       };
     },

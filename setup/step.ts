@@ -19,7 +19,7 @@ export interface Outcome {
    * An error from trying out the result. The step's changes stand, but the command exits with this
    * error's code.
    */
-  shortfall?: CoordError;
+  trialError?: CoordError;
 }
 
 /**

@@ -66,7 +66,7 @@ function holdsAll({ hold }: Settings): boolean {
   return hold.includes("*");
 }
 
-/** How an agent client's agent sends mail now. */
+/** How a client's agent sends mail now. */
 export function sendingOf(host: Host, { settings }: MachineSurvey, account: Account): Sending {
   if (!isSendingAllowed(host, account)) return "ask";
   return holdsAll(settings) ? "hold" : "free";

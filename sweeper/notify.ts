@@ -87,7 +87,10 @@ async function raiseUnlessPaused(
   };
 }
 
-/** Raises the notification that tests a new setting. A pause holds for the earlier server only. */
+/**
+ * Raises the notification that tests a new setting. It ignores a pause, which was asked for by the
+ * previous server.
+ */
 export async function raiseTest(
   workspace: Workspace,
   channel: Channel,

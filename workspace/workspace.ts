@@ -30,7 +30,8 @@ export interface SettingsSource {
 
 /**
  * The context of every operation: the mail root, the state folder, the settings, and who is running
- * coord. Reading a path that has no default, as without HOME, throws.
+ * coord. `root` and `state` may be getters, which throw if no flag, variable or HOME gives the
+ * path.
  */
 export interface Workspace extends Site {
   readonly state: string;

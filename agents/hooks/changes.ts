@@ -1,4 +1,4 @@
-// Whoever was told something is told when it stops being true. These are the sentences for that.
+// The sentences that tell an agent's session that something it was told earlier is no longer true.
 import { ownerOf, worktreeName } from "../../mail/who/owner.ts";
 import { messageId } from "../../mailbox/id.ts";
 import { type Folder, isPending, isRequest, type Message } from "../../mailbox/message.ts";

@@ -136,7 +136,8 @@ function compare(
 ): { lines: string[]; told: Told } {
   const { root } = workspace;
   const { mailbox } = told;
-  // Taken first, so that no change falls between the stamp and the reading.
+  // The log's stamp is taken before the mail is read, so that a change in between is noticed next
+  // time.
   const stamp = logStamp(workspace);
   const files = pendingFiles(root, mailbox);
   const present = new Set(files);
@@ -158,7 +159,7 @@ function compare(
     endings.slice(told.endings ?? endings.length)
       .filter(({ event, to }) => (event === "retracted") === (to === mailbox)),
   );
-  // The session may have read an answer by "wait", before any hook had named it.
+  // The session may have read an answer with "coord wait" before any hook told it of that answer.
   const stated = byId(statements.map(({ message }) => message));
   for (const message of ended) {
     const isUntoldAnswer = message.mailbox === mailbox && roleOf(message) === "answer" &&

@@ -19,7 +19,7 @@ import type { MailboxNames } from "../../mailbox/names.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { inOrderOfUrgency, pressingDeadline } from "../../questions/urgency.ts";
-import { type AgentCommand, commandText, fetchCommand } from "../teaching.ts";
+import { type AgentCommand, commandText, inboxCommandText } from "../teaching.ts";
 
 const MOST_LISTED = 20;
 
@@ -124,7 +124,7 @@ export function noticeLines(
   return [
     ...[...ordered].map((message) => listed(root, message, threads)),
     ...left > 0 ? [`- and ${left} older`] : [],
-    ...messages.every(isOrder) ? [] : [`Read the mail with: ${fetchCommand(command)}`],
+    ...messages.every(isOrder) ? [] : [`Read the mail with: ${inboxCommandText(command)}`],
     ...messages.some(isOrder) ? [`See the orders with: ${commandText(command, "order list")}`] : [],
   ];
 }

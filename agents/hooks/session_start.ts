@@ -166,7 +166,8 @@ export async function briefSession(
   if (mayBeStranger) return write(noMailboxBriefing(host));
 
   const mailbox = acting?.otherOwner || acting?.doubt ? undefined : acting?.mailbox;
-  // Taken before the scan, so that no change falls between the two.
+  // The log's stamp is taken before the scan, so that a change in between is noticed by the news
+  // hook.
   const stamp = names && hasState ? logStamp(workspace) : undefined;
   const mail = names &&
     measure(

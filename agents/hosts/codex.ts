@@ -179,7 +179,8 @@ async function launch(
   const profile = `coord-${randomHex(12)}`;
   const access = [
     ...[":minimal", run.top, installOf(run.program, account)].map((path) => [path, "read"]),
-    // On macOS, ":minimal" may write to these. The longer paths above still hold inside them.
+    // On macOS, Codex's ":minimal" preset allows writing to these folders, so they are denied. The
+    // snapshot stays readable inside them, since the longer path wins.
     ...["/private/tmp", "/private/var/tmp"].filter(exists).map((path) => [path, "deny"]),
   ];
   const settings = [

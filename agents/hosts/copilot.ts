@@ -17,8 +17,8 @@ import { type Host, usualEvents } from "./host.ts";
 import { combineRules, gitignoreRule, mergeSettings, settingsIn } from "./read_rules.ts";
 
 // Copilot CLI. No flag turns off all of its hooks, plugins and MCP servers. So each drafting run
-// gets a temporary home folder that holds only the person's login, providers and model. The run's
-// session is deleted with that folder.
+// gets a temporary home folder with the person's login, providers and model, and none of those
+// extensions. The run's session is deleted with that folder.
 
 const ROUTING =
   /^(COPILOT_(PROVIDER|MODEL|HOME|OFFLINE|GITHUB_TOKEN|GH_HOST)|GH_(TOKEN|HOST)|GITHUB_TOKEN)/;

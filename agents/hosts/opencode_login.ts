@@ -6,7 +6,7 @@ import { failure } from "../../core/errors.ts";
 import { lastWords } from "../../core/words.ts";
 import type { AgentRun, UncheckedJson } from "./drafter.ts";
 
-// The repository's own settings and plugins stay out of these questions.
+// The repository's own settings and plugins are not loaded for these checks.
 const ENV = { OPENCODE_DISABLE_PROJECT_CONFIG: "1" };
 
 /** OpenCode's ways to log in, by provider. Only its server reports them. */
@@ -40,7 +40,8 @@ async function loginMethods(
 
 /** Throws if a plugin adds a login for the provider, or for any if the provider is not known. */
 export async function refusePluginLogin(run: AgentRun, provider?: string): Promise<void> {
-  // A plugin's login works on a stored credential. Without one, no plugin need be loaded to ask.
+  // A plugin's login needs a stored credential. If there is none, the check ends here, without
+  // loading any plugin.
   const { stdout, stderr } = await run.ask([run.program, "auth", "list", "--pure"], { env: ENV });
   if (/\b0 credentials/.test(stdout + stderr)) return;
   const builtIn = await loginMethods(run, "--pure");

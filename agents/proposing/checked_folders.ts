@@ -1,5 +1,6 @@
-// The scheduled job runs neither direnv nor mise, since their files can run code. It relies on what
-// a person's run has found out about those files, for as long as they stay the same.
+// The scheduled job runs neither direnv nor mise, since their files can run code. A command that
+// the person runs records what those files do, and the job relies on that record while the files
+// are unchanged.
 
 import { failure } from "../../core/errors.ts";
 import { exists, namesIn, readExcerpt, statTarget } from "../../core/files.ts";
@@ -11,9 +12,14 @@ import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { FolderEnvironment } from "./folder_environment.ts";
 
-/** What a person's run has found out about one checkout. It holds no value of a variable. */
+/**
+ * The record of what direnv and mise do in one checkout. It holds variables' names, but no values.
+ */
 export interface FolderCheck {
-  /** The hash of each file that had a say in its environment, or "" for one that did not exist. */
+  /**
+   * The hash of each file that affects the checkout's environment, or "" for one that did not
+   * exist.
+   */
   files: Record<string, string>;
   /** The variables that those files set or unset. */
   changed: string[];
@@ -55,7 +61,7 @@ function hashOf(path: string): string {
   return isFile ? wholeHash(readExcerpt(path, MOST_BYTES)?.text ?? "") : "";
 }
 
-/** Undefined for a checkout that has no file of either tool. */
+/** Builds the record for a checkout. Undefined if it has no file of direnv or mise. */
 export function folderCheckOf(
   checkout: string,
   { changed, watched }: FolderEnvironment,

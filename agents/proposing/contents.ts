@@ -59,7 +59,7 @@ function unfitNames(paths: string[]): string[] {
   const folders = foldersHolding(paths.map(folded));
   const clashing = [...Map.groupBy(paths, folded)]
     .flatMap(([name, group]) => group.length > 1 || folders.has(name) ? group : []);
-  // git's name was not UTF-8 if it has a replacement mark.
+  // A name with U+FFFD was not valid UTF-8 in git.
   const isInvalid = (name: string): boolean =>
     name.includes("\ufffd") || Buffer.byteLength(name) > LONGEST_NAME;
   return [

@@ -74,7 +74,7 @@ export async function environmentIn(
   shell: Environment,
 ): Promise<FolderEnvironment> {
   const [direnv, mise] = ["direnv", "mise"].map((tool) => findOnPath(tool, shell.PATH));
-  // The shell may stand in another checkout, whose variables must go first.
+  // The person's shell may be in another checkout, so that one's variables are unloaded first.
   let plain = direnv ? await changedBy([direnv, "export", "json"], "/", shell) : shell;
   if (mise && plain.__MISE_DIFF) plain = await withoutMise(mise, plain);
   let env = mise ? await changedBy([mise, "env", "--json"], folder, plain) : plain;

@@ -1,4 +1,5 @@
-// What the job does in place of drafting when it is being tried: all of a run but the model.
+// A trial of the scheduled job's drafting. It does everything that a real run would, except call
+// the model.
 
 import { causeOf } from "../../core/errors.ts";
 import { listIfPresent } from "../../core/files.ts";
@@ -14,7 +15,9 @@ import { jobAccount } from "./job_shell.ts";
 import { runGroup } from "./process_group.ts";
 import { sourceOf } from "./source.ts";
 
-/** What the job itself would be refused: a checkout that it cannot read, or a login. */
+/**
+ * Lists what would stop the job from drafting: a checkout that it may not read, or a missing login.
+ */
 export async function tryDrafting(
   workspace: Workspace,
   settings: Settings,

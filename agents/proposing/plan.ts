@@ -90,7 +90,7 @@ async function reasonToPass(
   ];
   for (const file of drafts) {
     if (newsSince(threads, question, file.fields["drafted-after"]).length > 0) continue;
-    // In a partial clone, a new run may have only the same commit to read.
+    // In a partial clone, a new run might read the same commit again, so the draft is kept then.
     const isCurrent = file.fields.outcome === "rejected" || !outdatedReason(check(file).changes) ||
       (file.fields.commit && file.fields.commit === orNull(await findSource())?.commit);
     if (isCurrent) return "outcome" in file && file.outcome || "drafted already";

@@ -99,7 +99,10 @@ async function keep(
   record(workspace, [{ ...act, ...about }]);
 }
 
-/** If the state cannot take one draft, it can take none, and no further run should be paid for. */
+/**
+ * Runs a write to the state folder. A failure stops all runs, since no further draft could be saved
+ * either.
+ */
 function writingState(write: () => void): void {
   try {
     write();

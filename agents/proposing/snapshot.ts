@@ -21,7 +21,7 @@ export interface Snapshot {
   omitted: Contents["omitted"];
 }
 
-// The errors by which a volume refuses a name that `contentsOf` took for fit.
+// The errors with which a volume can refuse a file name that `contentsOf` had accepted.
 const UNFIT_NAME = ["EEXIST", "EISDIR", "ENOTDIR", "ENAMETOOLONG", "EINVAL", "EILSEQ"];
 
 function withoutPrivateKeys(content: Uint8Array): Uint8Array {

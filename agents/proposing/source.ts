@@ -30,7 +30,7 @@ export interface Source extends ChosenCommit {
   elsewhere?: string;
   /** The person's account, with the environment that a shell has in the checkout. */
   account: Account;
-  /** What asking for that environment has found out, for the scheduled job. */
+  /** The record of what direnv and mise do in the checkout, to be saved for the scheduled job. */
   folderCheck?: FolderCheck;
   setup: ClientSetup;
 }
@@ -104,7 +104,7 @@ export async function sourceOf(
   }
 }
 
-/** The keys in which a draft keeps its source, and what its agent did not read. */
+/** The header keys that record a draft's commit, and what its agent did not read. */
 export async function sourceNotes(
   { checkout, branch, commit, elsewhere, unfetched, account }: Source,
   { omitted }: Pick<Contents, "omitted">,

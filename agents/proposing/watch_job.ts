@@ -27,7 +27,8 @@ export async function watchDrafting(
 ): Promise<void> {
   const { state, clock } = workspace;
   const isTrial = isTrialRequested(state, clock());
-  // A question has two runs, and its snapshot gets as long as one.
+  // The limit is three timeouts: one for each of a question's two runs, and one for making its
+  // snapshot.
   const limit = Math.min(
     3 * agentTimeout + TIME_TO_START,
     isTrial ? PATIENCE_IN_A_TRIAL : Infinity,

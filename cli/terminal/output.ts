@@ -14,7 +14,7 @@ import { whenUnlocked } from "../../core/holding.ts";
 import type { Screen } from "../../core/screen.ts";
 import { writeAll } from "../../core/streams.ts";
 import type { Call } from "../arguments/call.ts";
-import { markedAgent, variable } from "../environment.ts";
+import { agentClientName, variable } from "../environment.ts";
 
 /** Thrown when stdout's reader has gone, as after `| head`. The command then ends silently. */
 export class ClosedPipe extends Error {}
@@ -130,7 +130,7 @@ export function remedyWithFlags(
 
 /** The remedy for a refused write in an agent's shell, where the sandbox is the likely cause. */
 function sandboxRemedy(complaint: Complaint): string | undefined {
-  const name = markedAgent() as ClientName;
+  const name = agentClientName() as ClientName;
   const setting = CLIENTS[name]?.sandboxSetting;
   const isRefused = ["EROFS", "EPERM", "EACCES"].includes(
     errorCode((complaint as Partial<Error>).cause) ?? "",

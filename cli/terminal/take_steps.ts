@@ -26,14 +26,14 @@ export async function takeSteps(call: Call, steps: Step[]): Promise<StepResults>
   for (const step of steps) {
     using _working = progress(step.topic);
     try {
-      const { topic, done, notes = [], offer, warnings = [], shortfall } = await step.run();
+      const { topic, done, notes = [], offer, warnings = [], trialError } = await step.run();
       printRow(topic ?? step.topic, done, "green");
       for (const note of notes) printRow("", note);
       if (offer) suggest(offer.command, offer.label);
-      for (const warning of [...warnings, ...shortfall ? [shortfall] : []]) {
+      for (const warning of [...warnings, ...trialError ? [trialError] : []]) {
         printComplaint(warning, call);
       }
-      taken.exit = shortfall?.exitCode ?? taken.exit;
+      taken.exit = trialError?.exitCode ?? taken.exit;
     } catch (thrown) {
       if (thrown instanceof ClosedPipe) throw thrown;
       const error = asCoordError(thrown);

@@ -1,5 +1,6 @@
-// Starting a program in a new tmux window. tmux would give it the server's environment, read a
-// folder's name as a format, and hide its failure, so the window runs a script that does all three.
+// Starts a program in a new tmux window. Left to tmux, it would get the server's environment, its
+// folder's name would be read as a tmux format, and a failure would be hidden. So the window runs a
+// script that sets the environment, changes folder and reports the exit code.
 
 import { scratchFile } from "../../agents/hosts/drafter.ts";
 import type { Opening } from "../../agents/open_agent.ts";
@@ -64,7 +65,7 @@ function scriptFor({ command, cwd, env }: Opening, folder: string): string {
 export async function openWindow(title: string, opening: Opening): Promise<number | undefined> {
   await using cleanUp = new AsyncDisposableStack();
   const folder = scratchFolder(cleanUp);
-  // A file, since any user of the machine can read a process's arguments.
+  // The environment goes in a file, since any user of the machine can read a process's arguments.
   const script = scratchFile(`${folder}/start`, scriptFor(opening, folder));
   const kept = OF_THE_WINDOW.map((name) => `${name}="$${name}"`).join(" ");
   const { code, stderr } = required(

@@ -42,7 +42,7 @@ function filled(lines: string[], height: number): string[] {
   return Array.from({ length: Math.max(0, height) }, (_, i) => lines[i] ?? "");
 }
 
-/** Some of a long text, under a rule that says which part that is. */
+/** Part of a long text, below a horizontal line that says which part it is. */
 function windowOn(
   lines: string[],
   [top, end]: [number, number],

@@ -11,7 +11,7 @@ import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { markOf } from "./disk_mark.ts";
 
-/** Milliseconds for which one turn may keep the screen from reading keys. */
+/** The most milliseconds that one `update` may take, since no keys are read meanwhile. */
 const LONGEST_TURN = 60;
 
 function foldersBelow(folder: string): string[] {
@@ -57,7 +57,10 @@ export class Landings {
     return this.#known.get(keyOf(thread))?.landing;
   }
 
-  /** Asks about as many of some threads as one turn allows. Returns whether any result is new. */
+  /**
+   * Asks git about as many of the threads as `LONGEST_TURN` allows. Returns whether any result is
+   * new.
+   */
   update(threads: Thread[]): boolean {
     const marks = new Map<string, string>();
     const markFor = ({ request: { mailbox } }: Thread): string =>

@@ -17,7 +17,10 @@ export type Mode =
 export interface Typing {
   name: "typing";
   line: Line;
-  /** The row that is shown meanwhile, even if it leaves the list: the next keys are still text. */
+  /**
+   * The row to show while the person types. It stays even if it leaves the list, so that the next
+   * keys are still taken as text.
+   */
   row?: Row;
   /** What Enter does, in a word. */
   verb: string;

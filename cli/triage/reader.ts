@@ -42,7 +42,10 @@ function quotesOf({ written, finding }: Row): Quote[] {
     .flatMap((text) => orNull(evidenceIn(text, draft.code))?.quotes ?? []);
 }
 
-/** It has the same key as the row's usual page, so reading either one counts for both. */
+/**
+ * Builds the reader's page. It has the same key as the row's usual page, so having read either
+ * counts for both.
+ */
 export function readerPage(
   session: Session,
   row: Row,

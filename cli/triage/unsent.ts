@@ -15,12 +15,15 @@ import { openState } from "../../workspace/state/open_state.ts";
 import { statePaths } from "../../workspace/state/state_paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** Each screen writes a file of its own, so that two screens cannot overwrite each other's text. */
+/**
+ * The file for this triage process's text. Each process has its own, so that two cannot overwrite
+ * each other's.
+ */
 function unsentPath({ state }: Workspace, id: string): string {
   return `${statePaths(state).unsent}/${id}.${Deno.pid}.md`;
 }
 
-/** The files in which other screens, open or closed, have kept a text for this id. */
+/** The files in which other triage processes, running or ended, have saved a text for this id. */
 function othersPaths(workspace: Workspace, id: string): string[] {
   const folder = statePaths(workspace.state).unsent;
   return namesIn(folder).filter((name) => name.replace(/(\.\d+)?\.md$/, "") === id)
@@ -100,7 +103,10 @@ export function readUnsent(workspace: Workspace, id: string): string {
   return withoutNotes(unkept.get(path) ?? textAt(path) ?? "");
 }
 
-/** The texts that all screens have kept, one after another, for the person to go on with. */
+/**
+ * Loads the texts that every triage process has saved for this id, joined, so that the person can
+ * go on with them.
+ */
 export function takeUpUnsent(workspace: Workspace, id: string): string {
   const others = othersPaths(workspace, id).map((path) => {
     takenUp.set(path, textAt(path));

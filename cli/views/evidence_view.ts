@@ -24,13 +24,13 @@ interface Limits {
   characters: number;
 }
 
-/** A person can be expected to read this much before one key. */
+/** The limits for what the person must read before they can send a draft. */
 const BEFORE_A_KEY: Limits = { lines: 60, characters: 400 };
 const AT_MOST: Limits = { lines: 5000, characters: 20_000 };
 
 export interface EvidenceViewOptions {
   screen: Screen;
-  /** How the person can see more. With it, only what can be read before a key is printed. */
+  /** A hint on how to see more, such as "v shows all". If it is given, the smaller limits apply. */
   more?: string;
 }
 
@@ -225,7 +225,7 @@ export function objectionLines(
   ];
 }
 
-/** What of a checkout the agent did not read, from the keys that a draft keeps. */
+/** A sentence on what the drafting agent did not read of a checkout, from a draft's header keys. */
 export function unreadText({ elsewhere, unfetched, tree, absent }: Fields): string | undefined {
   const parts = [
     elsewhere && `the checkout, which stands on ${elsewhere}`,

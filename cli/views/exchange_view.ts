@@ -18,7 +18,8 @@ import { earlierMessages, ownMessages } from "../../questions/exchange.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { cutToRows, quoted } from "./message_view.ts";
 
-// The threads that led to this one are only a reminder, unless the person approves it.
+// Earlier threads of the conversation are shortened, except when the person is approving the
+// request.
 const MOST_EARLIER = 4;
 const ROWS_OF_AN_EARLIER = 4;
 
@@ -26,7 +27,7 @@ export interface ExchangeViewOptions {
   root: string;
   threads: Threads;
   screen: Screen;
-  /** Show the earlier threads whole too, and every character that has no shape of its own. */
+  /** Whether to show earlier threads in full, and spell out invisible characters. */
   isExact?: boolean;
   /** The messages that have come, or were retracted, since a draft was written. */
   news?: Message[];

@@ -159,7 +159,7 @@ const INKS: Partial<Record<Attempt["outcome"], Ink>> = {
   failed: "red",
 };
 
-/** What became of one question, in a line without its end. */
+/** The outcome for one question, as a short phrase. */
 export function attemptText({ outcome, verdict, draft, secondReading }: Attempt): string {
   const second = {
     "objects": ", disputed",

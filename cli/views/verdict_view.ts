@@ -16,7 +16,10 @@ import {
 import { quoted } from "./message_view.ts";
 
 export interface VerdictViewOptions extends EvidenceViewOptions {
-  /** The question has options of its own, and the digits choose among those. */
+  /**
+   * Whether the question has options of its own. The digit keys then choose among those, so the
+   * verdict's are not numbered.
+   */
   hasOwnOptions?: boolean;
 }
 

@@ -24,8 +24,8 @@ const MAX_SUBJECT_LENGTH = 1000;
 const MAX_HEADER_BYTES = 60 * 1024;
 
 /**
- * A body, or a function that reads it. The function is called after all other checks, so that
- * nobody types in vain.
+ * A body, or a function that reads it. A sender calls the function late, after the checks that need
+ * no lock, so that nobody types in vain.
  */
 export type Body = string | (() => Promise<string>);
 

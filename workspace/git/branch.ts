@@ -18,7 +18,10 @@ interface Ref extends Tip {
 
 /** The branch that a mailbox answers from. */
 export interface MailboxBranch {
-  /** Its tips, the one that counts first. The others are older or unpushed copies of it. */
+  /**
+   * The branch's local and remote tips. The first is the one to use, and the others are older or
+   * unpushed.
+   */
   tips: Tip[];
   /** The names of the other branches, here or on `origin`, the most recently changed first. */
   others: string[];
@@ -49,7 +52,8 @@ export function namedTip(git: Git, ref: string): Tip | undefined {
   const commit = ref.startsWith("-") ? undefined : parse(`${ref}^{commit}`);
   if (commit === undefined) return undefined;
   const name = parse("--symbolic-full-name", ref);
-  // Neither a detached HEAD nor HEAD~2 would mean the same commit tomorrow.
+  // A ref that is no branch or tag, such as HEAD~2, is recorded by its hash, since it would mean
+  // another commit tomorrow.
   return { branch: name?.startsWith("refs/") ? shortName(name) : commit.slice(0, 8), commit };
 }
 

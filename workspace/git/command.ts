@@ -36,7 +36,8 @@ export function gitAround(
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_NO_REPLACE_OBJECTS: "1",
-    // A partial clone would fetch what it lacks. Only a recent git knows the first of these.
+    // These two stop a partial clone from fetching what it lacks. Only a recent git knows the
+    // first.
     GIT_NO_LAZY_FETCH: "1",
     GIT_ALLOW_PROTOCOL: "",
   };
@@ -98,7 +99,7 @@ export function listedFiles(git: Git, ...options: string[]): string[] {
   return gitText(git, ...words, ...options).split("\0").filter(Boolean);
 }
 
-/** The line that git prints; undefined where it says no by failing. */
+/** Runs git, and returns its trimmed output. Undefined if git exits with an error. */
 export function askGit(git: Git, ...args: string[]): string | undefined {
   const { success, stdout } = run(git, args);
   return success ? new TextDecoder().decode(stdout).trim() : undefined;

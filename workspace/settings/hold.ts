@@ -1,4 +1,5 @@
-// Whose mail is held. Holding too much costs a key, and too little cannot be undone.
+// Decides whose mail is held. In doubt it holds, since releasing costs the person one key, and
+// sending cannot be undone.
 
 import { asCoordError, usageError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/nearest.ts";

@@ -3,8 +3,9 @@ import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
 /**
- * The memory of released and rejected acknowledgements, for one mailbox, sender and kind. It keeps
- * them from being offered again.
+ * The record of released and rejected acknowledgements, for one mailbox, sender and kind. The
+ * messages in `ids` never get that acknowledgement again, and other messages get none until
+ * `suppress_for` has passed since `at`.
  */
 export interface Settling {
   /** The mailbox that owes a reply. */
@@ -41,16 +42,16 @@ export function readSettlings(state: string): Settling[] {
 }
 
 /**
- * Whether a record is dated in the future, because the clock was wrong. Its messages stay settled,
- * but it does not delay other drafts.
+ * Whether a record is dated a day or more in the future, because the clock was wrong. Its `ids`
+ * still count, but its `at` is ignored.
  */
 export function isAhead({ at }: Settling, now: number): boolean {
   return Date.parse(at) - now >= DAY;
 }
 
 /**
- * Merges the records with the same key: all their ids, and the time of the last. Duplicates do no
- * harm.
+ * Merges the records that have the same key: all their ids, and the time of the last. So adding a
+ * record twice does no harm.
  */
 export function mergeSettlings(settlings: Settling[]): Settling[] {
   return [...Map.groupBy(settlings, settlingKey).values()]

@@ -1,4 +1,5 @@
-// What each session has been told. This runs after every tool call, so it opens no message.
+// The record of what the hooks have told each session. This file is loaded after every tool call,
+// so it opens no message.
 import { exists, listIfPresent, namesIn, statTarget } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
 import { BROADCAST, HUMAN } from "../../mailbox/kinds.ts";
@@ -33,7 +34,7 @@ export interface Resumable {
   cwd: string;
   /** When it began, in milliseconds since the epoch. */
   began: number;
-  /** The ids in the last commands by which it has sent mail or taken work. */
+  /** The message ids in the session's latest commands that sent mail or took work. */
   ids: string[];
 }
 
