@@ -123,6 +123,7 @@ export function wrapperProgram(): string | undefined {
   return launcher && shellWord(launcher);
 }
 
+/** How the commands that coord suggests must be spelled, given this command line. */
 export function styleOf(call: FlagValues): CommandStyle {
   const home = variable("HOME");
   return {

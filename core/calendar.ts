@@ -82,6 +82,7 @@ function cronOf({ schedule, zone }: Timing): Cron {
   return new Cron(schedule.trim(), { mode: "5-part", timezone: zone });
 }
 
+/** The next `count` times at which a schedule runs. */
 export function firingsAfter(timing: Timing, time: number, count: number): number[] {
   return cronOf(timing).nextRuns(count, new Date(time)).map(Number);
 }

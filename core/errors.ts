@@ -32,6 +32,7 @@ export interface ErrorFacts extends Complaint {
   cause?: unknown;
 }
 
+/** A problem and its remedy as one sentence. */
 export function sentenceOf({ problem, remedy }: Complaint): string {
   return remedy === "" ? problem : `${problem}; ${remedy}`;
 }

@@ -53,7 +53,7 @@ export interface Row {
   acknowledgement?: StagedAcknowledgement;
   /** The person's reason, which may be empty, if they have rejected the question's draft. */
   rejection?: string;
-  /** What the repository's agent has found the question to need, if that is not an answer. */
+  /** The drafting agent's verdict, if it gave one instead of an answer. */
   finding?: Findings;
   /** The mail as it was when this row was read. */
   threads: Threads;
@@ -145,7 +145,7 @@ function addAcknowledgements(
   for (const acknowledgement of staged) {
     const { id, message = "", from = "?", status } = acknowledgement;
     if (rows.get(message)?.written || status === "stale") continue;
-    // A row shows one draft or verdict, so that a key has one thing to act on.
+    // A row shows one draft or verdict, so that a key press has one thing to act on.
     const row = rows.get(message)?.finding ? undefined : rows.get(message);
     if (row && (status === "ready" || onlyDrafts)) row.acknowledgement = acknowledgement;
     else if (onlyDrafts) rows.set(id, { id, mailbox: from, acknowledgement, threads });
@@ -153,7 +153,8 @@ function addAcknowledgements(
 }
 
 function isListed({ thread, written, acknowledgement }: Row, { onlyDrafts }: Scope): boolean {
-  // An agent's held reply needs the person even if the thread does not.
+  // A request that its agent may carry out is normally not listed. It is listed if that agent's
+  // reply is held, since only the person can release the reply.
   if (thread?.isAuthorised && written && isHeld(written.file)) return true;
   if (thread?.waitsOn === "agent") return false;
   return onlyDrafts ? Boolean(written ?? acknowledgement) : thread?.waitsOn !== "nobody";

@@ -23,6 +23,7 @@ export function skippedCopy(copy: Message): Skipped {
   };
 }
 
+/** The report for an order that a sync tool has left in two folders. */
 export function skippedLeftover(order: Message): Skipped {
   return {
     path: relativePath(order),

@@ -18,6 +18,7 @@ export function outranks(a: Message, b: Message): boolean {
   return isPending(a) === isPending(b) ? copy(a) > copy(b) : isPending(a);
 }
 
+/** Indexes messages by id. Of two with the same id, it keeps the one that `outranks` the other. */
 export function byId(
   messages: Message[],
   idOf: (message: Message) => string = messageId,

@@ -125,6 +125,9 @@ export function unreadableIn({ gaps = [], messages }: Mailbox): Skipped[] {
   return [...gaps, ...unreadableAmong(messages)];
 }
 
+/**
+ * Reports for everything in a mailbox that is unreadable, malformed, undated or a conflict copy.
+ */
 export function skippedIn({ gaps = [], copies = [], misnamed = [], messages }: Mailbox): Skipped[] {
   const skipped = [...gaps, ...misnamed, ...copies.map(skippedCopy)];
   for (const message of messages) {

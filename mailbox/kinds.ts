@@ -23,6 +23,7 @@ export function isForPerson({ mailbox }: { mailbox: string }): boolean {
   return mailbox === HUMAN;
 }
 
+/** A mailbox's name as it is shown: "everyone" for broadcasts, and "@human" for the person. */
 export function mailboxTitle(mailbox: string): string {
   return mailbox === BROADCAST ? "everyone" : mailbox === HUMAN ? HUMAN_ADDRESS : mailbox;
 }

@@ -63,6 +63,7 @@ export function pathOf(root: string, address: Address): string {
   return `${root}/${relativePath(address)}`;
 }
 
+/** Whether a message is an order, which asks for work rather than for an answer. */
 export function isOrder({ folder }: Pick<Address, "folder">): boolean {
   return folder.startsWith("orders");
 }
@@ -72,6 +73,7 @@ export function isDebt({ header, flaw }: Message): boolean {
   return flaw !== undefined || header.replyExpected !== "no";
 }
 
+/** Whether a program sent the message by itself, as its `auto-submitted` header says. */
 export function isAutomatic({ header }: Message): boolean {
   return header.autoSubmitted !== undefined && header.autoSubmitted !== "no";
 }
@@ -109,6 +111,7 @@ export function dueTimeOf(message: Pick<Message, "header">): number | undefined 
   return deadline?.known ? deadline.value : undefined;
 }
 
+/** The number of the option that an answer picks, if it picks one. */
 export function choiceOf({ header: { choice = "" } }: Pick<Message, "header">): number | undefined {
   return /^[1-9]$/.test(choice) ? Number(choice) : undefined;
 }
@@ -127,6 +130,7 @@ export function isRequest(message: Message): boolean {
   return isQuestion(message) || isOrder(message);
 }
 
+/** Whether a message is in an inbox or an order queue, and so not archived. */
 export function isPending({ folder }: Pick<Address, "folder">): boolean {
   return !folder.endsWith("archive");
 }
@@ -154,6 +158,10 @@ export function roleOf(message: Message): string {
   return kindOf(message) === "debt" ? "reply expected" : kindOf(message);
 }
 
+/**
+ * How many replies come before a message in its chain. A limit on that stops loops of automatic
+ * replies.
+ */
 export function hopOf({ header: { hop = "0" } }: Message): Measured<number> {
   return /^\d{1,9}$/.test(hop) ? known(Number(hop)) : unknown(`its "hop" is not a whole number`);
 }

@@ -119,6 +119,7 @@ export function whereIs(site: Site, mailbox: string): Whereabouts | undefined {
   return exists(`${site.root}/${mailbox}/.origin`) ? new Checkouts(site).of(mailbox) : undefined;
 }
 
+/** What to do about a mailbox whose checkout no longer exists. */
 export function goneRemedy(mailbox: string): string {
   const name = shellWord(mailbox);
   return `run "coord init --as ${name}" where it is now, or end it with "coord mailbox retire ${name}"`;

@@ -78,6 +78,7 @@ const NO_AGE = unknown("it was not measured");
 const buffer = new Uint8Array(MAX_FRONT_MATTER_BYTES + 1);
 const firstRead = buffer.subarray(0, FIRST_READ_BYTES);
 
+/** The report for a path that could not be read. */
 export function unreadable(path: string, error: unknown): Skipped {
   const reason = error instanceof FileError
     ? error.message

@@ -20,6 +20,7 @@ export function recordOfShown(root: string, messages: Address[]): string {
   }));
 }
 
+/** Whether a message's file has this SHA-256. */
 export function hasHash(root: string, message: Address, hash: string): boolean {
   const file = readDraftFile(pathOf(root, message));
   return file !== undefined && !file.readFailure && wholeHash(file.text) === hash;

@@ -10,6 +10,7 @@ function topicOf({ header: { subject = "" } }: Message): string {
   return subject.replace(REPLY_PREFIX, "").trim().toLowerCase().normalize();
 }
 
+/** Whether only its `Re:` subject shows a message to be a reply. */
 export function needsGuess({ header }: Message): boolean {
   return header.inReplyTo === undefined && !header.forwardedId &&
     REPLY_PREFIX.test(header.subject ?? "");

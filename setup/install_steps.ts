@@ -12,6 +12,7 @@ import { type Outcome, pathList, type Step } from "./step.ts";
 
 // The steps that "setup" shares with "hook install" and "schedule install".
 
+/** What each scheduler does about a run that falls while the machine is asleep. */
 export const AFTER_SLEEP: Record<string, string> = {
   cron: "cron skips the runs that fall while the machine is asleep or off.",
   launchd: "launchd makes up for a run missed during sleep, but not while the machine was off.",
@@ -21,6 +22,7 @@ export const AFTER_SLEEP: Record<string, string> = {
 const BESIDE_SHELL_ENGINE =
   "Found the shell engine's hook, which shows the mail, so coord's only adds a summary.";
 
+/** The step that copies coord to a lasting place, if its present one may not survive an upgrade. */
 export function copySteps(
   { program, account }: Pick<InstallHooksRequest, "program" | "account">,
 ): Step[] {

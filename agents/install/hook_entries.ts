@@ -37,6 +37,7 @@ export function hookArguments(
   ];
 }
 
+/** The path of coord's script in a hook's command. */
 export function scriptIn({ words }: Pick<HookEntry, "words">): string {
   return words[words.indexOf("hook") - 1];
 }

@@ -81,6 +81,7 @@ export function receiptsFolder({ dataHome }: Account): string {
   return `${dataHome}/coord/hooks`;
 }
 
+/** The error for a settings file that coord cannot safely edit. */
 export function refuseFile(path: string, cause: string): CoordError {
   return usageError(
     `${path} ${cause}, so it was left as it is`,

@@ -85,6 +85,7 @@ function dueEcho(time: number | undefined): string[] {
   return time === undefined ? [] : [`It is due ${dayAndTime(time)}.`];
 }
 
+/** Some messages with their bodies, inside a fence. */
 export function wholeMessages(messages: MessageWithBody[]): string[] {
   const lines = messages.flatMap((whole) => [
     ...fencedMessage(whole, orNull(whole.body)?.text ?? ""),

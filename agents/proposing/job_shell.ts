@@ -121,6 +121,7 @@ export async function checkJobShell(
   return { agent: agent.name, env, bills: [...new Set(setups.map(({ billing }) => billing))] };
 }
 
+/** Saves the client and the environment with which the scheduled job will draft. */
 export function keepJobShell({ state, root }: Workspace, { agent, env }: JobShell): void {
   openState(state, root);
   writeRecord(statePaths(state).draftingShell, { agent, env });

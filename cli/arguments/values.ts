@@ -45,6 +45,7 @@ export function countFlag({ values }: Call, flag: string, most: number): number 
   );
 }
 
+/** Throws if `flag` was given without `other`. */
 export function needs(call: Call, flag: string, other: string): void {
   if (givenOf(call, [flag]).length === 0 || givenOf(call, [other]).length > 0) return;
   throw usageError(`${flag} needs ${other}`, `add that, or leave ${flag} out`);

@@ -93,7 +93,7 @@ export async function run(call: Call): Promise<Exit> {
       try {
         show(attemptLines(attempt, `[${++ended}/${runs.length}]`, screen));
       } catch {
-        // The output is closed. The runs are stopped in order, since exiting at once would leave
+        // The output is closed. The runs are stopped cleanly, since exiting at once would leave
         // the agents running.
         drafting.stop();
       }

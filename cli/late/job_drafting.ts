@@ -8,6 +8,10 @@ import { write } from "../terminal/output.ts";
 
 export { watchDrafting } from "../../agents/proposing/watch_job.ts";
 
+/**
+ * Runs the scheduled job's drafting. It prints a line before each step, so that its parent can see
+ * that it is alive.
+ */
 export function draftForTheJob(workspace: Workspace): Promise<void> {
   const onStep = (mailbox: string): void => write(`${JSON.stringify(mailbox)}\n`);
   return prepareAnswers(workspace, readSettings(workspace.settings), thisAccount(), onStep);

@@ -59,6 +59,7 @@ function hasDraftFor({ session }: ScreenControls, { written, acknowledgement }: 
   return Boolean(written ?? (session.list.scope.onlyDrafts && acknowledgement));
 }
 
+/** The y key: sends the row's draft, or does what its verdict says. */
 export async function sendShown(ui: ScreenControls, row: Row): Promise<void> {
   if (hasDraftFor(ui, row)) return await sendDraft(ui, row);
   if (stepFor(row)) return await takeStep(ui, row);
@@ -109,6 +110,7 @@ async function sendDraft(ui: ScreenControls, row: Row): Promise<void> {
   if (isSeen(ui)) await actUnlessDoubted(ui, row);
 }
 
+/** The y key on a confirmation: sends the reply or the edit, or gives the approval. */
 export async function sendConfirmed(
   ui: ScreenControls,
   mode: Confirming,
@@ -271,6 +273,7 @@ export function filter(ui: ScreenControls): void {
   }, list.filter);
 }
 
+/** A digit key: picks one of a question's or a verdict's options. */
 export function choose(ui: ScreenControls, row: Row, choice: number): unknown {
   const { options } = row.thread?.request.header ?? {};
   const suggested = options || row.written ? undefined : row.finding?.options[choice - 1];

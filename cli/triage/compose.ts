@@ -24,6 +24,7 @@ import {
 // An editor that exits sooner than this has only handed the file to a window.
 const AT_ONCE = SECOND;
 
+/** Tells the person where their unsent text is saved, if there is one. */
 export function sayKept(session: Session, id: string): void {
   const { workspace } = session;
   if (hasUnsent(workspace, id)) {
@@ -36,6 +37,7 @@ export function keyOf({ row, what }: Confirming): string {
   return what === "edit" ? editKeysOf(row.written!)[0] : row.id;
 }
 
+/** Saves an unsent text, or deletes the saved one if the text is empty. */
 export function keep({ workspace }: Session, id: string, text: string): void {
   if (text.trim() === "") dropUnsent(workspace, id);
   else keepUnsent(workspace, id, text.replace(/\n?$/, "\n"));

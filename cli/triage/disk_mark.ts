@@ -14,6 +14,7 @@ function timesOf(path: string): [changed: number, size: number] {
   }
 }
 
+/** A string that changes when the time or size of any of these files does. */
 export function markOf(paths: string[]): string {
   return paths.map(timesOf).join();
 }

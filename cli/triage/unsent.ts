@@ -53,6 +53,7 @@ function dropTakenUp(workspace: Workspace, id: string): void {
 /** The texts that could not be saved, by path. They are printed when triage ends. */
 const unkept = new Map<string, string>();
 
+/** The typed texts that could not be saved to disk. */
 export function unkeptTexts(): string[] {
   return [...unkept.values()].map(withoutNotes);
 }

@@ -73,6 +73,7 @@ export function planSummary({ agent, runs }: ProposalPlan): string {
   ].filter(Boolean).join(" ");
 }
 
+/** A sentence on the questions that a plan skips. Undefined if it skips none. */
 export function passedOverText({ passedOver }: ProposalPlan): string | undefined {
   const parts = [...passedOver].map(([reason, count]) => `${count} ${reason}`);
   return parts.length > 0 ? `Passed over: ${parts.join(", ")}.` : undefined;

@@ -18,6 +18,7 @@ function draftEntry(event: LogEntry["event"], draft: Described, now: number): Lo
   return { at: isoTime(now), event, draft: id, from, to, action, message, reason };
 }
 
+/** Removes an acknowledgement's file from the folder of staged drafts. */
 export function unstage(state: string, id: string): void {
   const path = stagedPath(state, id);
   attempt(`remove ${path}`, () => removeIfPresent(path, { recursive: true }));

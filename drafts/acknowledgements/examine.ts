@@ -72,6 +72,7 @@ function statusOfStaged(
   };
 }
 
+/** Compares a staged file with the mail, and says whether it can still be sent. */
 export function examine(
   file: StagedFile,
   acknowledgements: Acknowledgements,

@@ -107,6 +107,10 @@ export interface DraftChecks {
  */
 export type AgentDraftFile = HeldMessage | Proposal;
 
+/**
+ * Whether a draft is an agent's own message that waits in its outbox, rather than one that
+ * `propose` made.
+ */
 export function isHeld(file: AgentDraftFile): file is HeldMessage {
   return file.kind === "held";
 }

@@ -39,6 +39,7 @@ function storedVerdict(file: Proposal | undefined): Verdict | undefined {
     { kind: "unknown", text: body.trim(), options: [], findings: "" };
 }
 
+/** A stored verdict, compared with the mail and the code as they are now. */
 export function findingOf(
   threads: Threads,
   question: Message,

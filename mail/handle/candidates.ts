@@ -59,7 +59,10 @@ export interface Candidates {
    * answers, or belong to an active thread.
    */
   spared: number;
-  /** The threads to be closed whose last follow-up was not named. */
+  /**
+   * The threads to be closed whose last follow-up's id was not given, so that the caller may not
+   * have read it.
+   */
   unseen: Unseen[];
   /** The messages that were named. */
   named: Message[];
@@ -81,7 +84,8 @@ const NOTHING_CHOSEN: Chosen = {
 };
 
 /**
- * The messages that references name. It throws on any wrong reference, before anything has moved.
+ * Finds the message for each id that was given. It throws on any wrong reference, before anything
+ * has moved.
  */
 function named(workspace: Workspace, actor: Actor, references: string[]): Chosen {
   const found = resolveMessages(workspace, references, actor);
@@ -132,7 +136,8 @@ function aged(mailboxes: Mailbox[], olderThan: number, tidy: boolean): Chosen {
 
 /**
  * Returns a test for whether a message may be archived for its age. The age counts from the
- * thread's last activity, and a message that somebody still waits on is kept.
+ * thread's last activity, and a request that is snoozed, approved or has a deadline is kept, as is
+ * an unread answer.
  */
 function isIdleIn(
   workspace: Workspace,
@@ -197,7 +202,7 @@ export function candidatesOf(
   );
 
   // Choosing a follow-up means choosing its request, since they are archived together. An order is
-  // closed only if it is named by its id.
+  // closed only if ids were given, and never by `all` or by age.
   const meant = (message: Message): Message[] => {
     const request = threads.isFollowUp(message) && threads.meantBy(message)?.request;
     if (!request || message.copyOf || request.mailbox !== message.mailbox) return [message];

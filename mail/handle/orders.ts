@@ -206,6 +206,7 @@ export interface TakenOrder {
   caution?: string;
 }
 
+/** What to show the agent that has just claimed an order. */
 export function takenOrder(workspace: Workspace, order: Message): TakenOrder {
   const threads = threadsOf(workspace, [order]);
   const { request, followUps, lastFollowUp = request, isAuthorised } = threads.threadOf(order);

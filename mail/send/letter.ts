@@ -68,6 +68,7 @@ export interface Letter extends Asking {
 /** Only a repeat within this time is taken for a retry. */
 const RETRY_WITHIN = 10 * MINUTE;
 
+/** Whether a message is new enough for a repeat of it to count as a retry. */
 export function isRecent({ age }: Message): boolean {
   return age.known && age.value <= RETRY_WITHIN;
 }
@@ -111,6 +112,7 @@ export function checkOptions(
   }
 }
 
+/** The error for a deadline on a message that expects no reply. */
 export function needlessDeadline(): CoordError {
   return usageError("only a question, an order or a follow-up can have a deadline", "leave it out");
 }

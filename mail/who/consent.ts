@@ -32,6 +32,7 @@ export interface Attended extends GuardedWorkspace {
   confirm?(showing: Showing): boolean | Promise<boolean>;
 }
 
+/** Whether a person is there to be asked for confirmation. */
 export function canAsk(workspace: Attended): boolean {
   return isPersonPresent(workspace) && workspace.confirm !== undefined;
 }

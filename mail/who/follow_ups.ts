@@ -85,6 +85,7 @@ export class UnseenFollowUps extends CoordError {
   }
 }
 
+/** Throws if the caller has not shown that it has seen a thread's last follow-up. */
 export function refuseUnseen({ root }: Workspace, threads: Threads, unseen: Unseen[]): void {
   if (unseen.length === 0) return;
   throw new UnseenFollowUps(

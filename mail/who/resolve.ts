@@ -46,6 +46,7 @@ export function heldMeantByEach(
   });
 }
 
+/** The held message that a reference means, if there is one. */
 export function heldMeantBy(workspace: Workspace, reference: string): HeldMessage | undefined {
   return heldMeantByEach(workspace, [reference])[0];
 }

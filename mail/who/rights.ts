@@ -64,6 +64,7 @@ export type PersonsCommand = {
 
 export const RULED_COMMANDS = Object.keys(RIGHTS) as RuledCommand[];
 
+/** Whether only a person may run a command. */
 export function isPersons(command: RuledCommand): command is PersonsCommand {
   return typeof RIGHTS[command] !== "string";
 }

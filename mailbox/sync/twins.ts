@@ -28,6 +28,7 @@ export function areTwins(a: string, b: string): boolean {
   }
 }
 
+/** Whether two paths hold the same message: one file, or two with the same bytes. */
 export function isOneMessage(a: string, b: string): boolean {
   return isSameFile(a, b) || areTwins(a, b);
 }

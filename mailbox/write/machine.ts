@@ -65,6 +65,7 @@ export function appendToMachineLog(root: string, name: string, entries: unknown[
   appendLines(machineLogPath(root, name), linesOf(entries));
 }
 
+/** Appends to the log in the root, which is used when the state folder cannot be written. */
 export function appendToSpareLog(root: string, entries: unknown[]): void {
   appendLines(`${root}/${SPARE_LOG}`, entries.map((entry) => inertJson(entry)));
 }

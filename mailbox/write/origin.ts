@@ -49,6 +49,7 @@ export function markRetired(root: string, mailbox: string, { successor = "" }: R
   removeOrigin(root, mailbox);
 }
 
+/** Undoes a mailbox's retirement. */
 export function revive(root: string, mailbox: string): void {
   const path = retirementPath(root, mailbox);
   attempt(`remove ${path}`, () => removeIfPresent(path));

@@ -145,6 +145,7 @@ function digestOf(
   };
 }
 
+/** Whether a message is a dead letter: it has waited too long in a mailbox that nobody reads. */
 export function isDeadLetter(mailbox: Mailbox, { age }: Message, policy: Policy): boolean {
   return !isAttended(mailbox) && atLeast(age, policy.deadLetterAfter);
 }

@@ -1,6 +1,7 @@
 /** For each mailbox, the senders that wait for a reply from it. */
 export type WaitedOnBy = Map<string, Set<string>>;
 
+/** The pairs of mailboxes that wait on each other. */
 export function mutualWaits(graph: WaitedOnBy): [string, string][] {
   return [...graph].flatMap(([name, senders]) =>
     [...senders].filter((other) => name < other && graph.get(other)?.has(name))

@@ -35,6 +35,7 @@ export function subjectText({ subject }: Item): string {
   return subject ?? "(no subject)";
 }
 
+/** The mailboxes that have a sender waiting on them. */
 export function owingMailboxes({ mailboxes }: Digest): MailboxDigest[] {
   return mailboxes.filter(({ waiting }) => waiting.length > 0);
 }
@@ -46,6 +47,7 @@ export function longestSeconds(mailboxes: MailboxDigest[]): number | null {
   return ages.length === 0 ? null : ages.reduce((a, b) => Math.max(a, b));
 }
 
+/** The replies that a mailbox owes, not counting backlog, snoozed or approved questions. */
 export function liveDebt({ debt, backlog, snoozed, approved }: MailboxDigest): number {
   return (debt ?? 0) - (backlog ?? 0) - (snoozed ?? 0) - (approved ?? 0);
 }

@@ -46,8 +46,8 @@ function refuseOverlap(state: string, root: string): void {
 }
 
 /**
- * Throws if a state folder belongs to another root or to a later coord. Returns whether it exists,
- * and writes nothing.
+ * Throws if a state folder belongs to another root or to a later coord. Returns whether coord has
+ * set the folder up, and writes nothing.
  */
 export function checkState(state: string, root: string): boolean {
   const realRoot = realPath(root);

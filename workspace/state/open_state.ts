@@ -66,8 +66,7 @@ export function clearLeftovers(state: string, now: number): void {
 }
 
 /**
- * Takes the lock on the drafts and snoozes, which the sweep's worker and the commands that change
- * those share.
+ * Takes the lock that guards the drafts and the snoozes.
  */
 export function lockQueue(state: string, patience?: number): Promise<Disposable> {
   return lock(statePaths(state).queueLock, { holder: "a sweep or a release", patience });

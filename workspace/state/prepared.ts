@@ -115,6 +115,7 @@ export function failureKeys(state: string): string[] {
   ];
 }
 
+/** Records that the person has been told of the job's runs up to now. */
 export function markPreparedSeen(state: string, now: number): void {
   writeRecord(statePaths(state).preparedSeen, new Date(now).toISOString());
 }

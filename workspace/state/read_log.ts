@@ -69,6 +69,7 @@ export function recentEntries(state: string): LogEntry[] {
   return attemptRead(path, () => readEnd(path, RECENT_BYTES)).split("\n").flatMap(parseEntry);
 }
 
+/** Whether an event is one that a log under the root may record. */
 export function isActOnMail({ event }: Act): boolean {
   return ACTS_ON_MAIL.has(event);
 }

@@ -39,6 +39,7 @@ export interface ScheduledRuns {
   unfinished_since?: string;
 }
 
+/** What went wrong in a run, as a sentence. Undefined if nothing did. */
 export function problemOf(run?: Run): string | undefined {
   return run?.error ? sentenceOf(run.error) : run?.problem;
 }

@@ -91,6 +91,7 @@ export function logStamp({ root, state }: { root: string; state: string }): stri
     .map((path) => exists(path) ? statTarget(path)?.size : 0).join();
 }
 
+/** Whether the pending files or the log have changed since a session was last told. */
 export function mayHaveNews(
   places: { root: string; state: string },
   told: Told | undefined,
