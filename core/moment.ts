@@ -9,7 +9,8 @@ import { shortened } from "./words.ts";
 
 // 1/2 means January to some people and February to others, and 3M can mean months or minutes.
 const AMBIGUOUS = /\d[/.]\d{1,2}(?!\d*\s*[ap]m)|^\d\d?-\d|\d\s*M\b/;
-// The time zones that are accepted. Others, such as CST, IST and BST, each name several zones.
+// Among the zone names that end in T, these are accepted. Others, such as CST, IST and BST, each
+// name several zones.
 const PLAIN_ZONE = /(\b(UTC|GMT|[CEW]ES?T|[EP][SD]?T|JST|KST)|\dZ|[+-]\d\d?:?(\d\d)?\)?)$/i;
 const NO_ZONE = /\b(at|sat|next|sept|oct|night)\b/gi;
 const END_OF_DAY =
@@ -46,7 +47,7 @@ function inIsoForms(text: string): string {
       (whole, a, _mark, b, year) =>
         +a > 12 || +a === +b ? iso(year, b, a) : +b > 12 ? iso(year, a, b) : whole,
     )
-    // "17.00" is taken as a time if it follows a day's name, or if it cannot be a day and a month.
+    // A final "17.30" is a time, since 30 is no month. "9.10" could be a date, and is left alone.
     .replace(
       /(?<=^|\s)([01]?\d|2[0-3])\.(00|1[3-9]|[2-5]\d)$/,
       (whole, hour, minute, at) =>

@@ -82,7 +82,10 @@ export interface Thread {
   answers: Message[];
   /** The latest of those answers. */
   answer?: Message;
-  /** The last deadline that the asker has set, in milliseconds since the epoch. */
+  /**
+   * The last deadline in the request or in a follow-up that is not itself a question, in
+   * milliseconds since the epoch.
+   */
   due?: number;
   /** True if the thread is open, and its deadline has passed. */
   isLate?: boolean;
@@ -119,12 +122,17 @@ export interface WorkRecord {
   /** When the person first asked for it, in milliseconds since the epoch. */
   since: number;
   /**
-   * The commits that were there before it began, separated by spaces. Empty if git was not asked.
+   * The hashes of the repository's latest commits when the work was approved or claimed, separated
+   * by spaces. Those and their ancestors are not part of the work. Empty if none were recorded, as
+   * when the checkout is on another machine.
    */
   started: string;
   /** Where its agent says that it was finished. Absent until the thread is answered or done. */
   ended?: WrittenAt & { at: number };
-  /** The person has accepted it as it is. */
+  /**
+   * Whether the person has accepted the work although it has not landed, so that triage no longer
+   * lists it.
+   */
   isAccepted: boolean;
 }
 
@@ -208,7 +216,7 @@ function workOf(
   const [first] = log.assignmentsOf(request);
   if (first === undefined) return undefined;
   const done = ending === "done" ? log.doneEntryOf(request) : undefined;
-  // The person may add a later answer, which is written in no checkout.
+  // The last answer that names a commit is used, since a later one from the person names none.
   const answer = answers.findLast(({ header }) => header.commit);
   return {
     since: Date.parse(first.at),

@@ -1,7 +1,7 @@
 // The code that a draft was written from: a commit in a checkout on this machine.
 import { relative } from "node:path";
-import { asCoordError } from "../../core/errors.ts";
-import { exists } from "../../core/files.ts";
+import { asCoordError, attemptRead } from "../../core/errors.ts";
+import { statTarget } from "../../core/files.ts";
 import { shortHash } from "../../core/hash.ts";
 import { known, type Measured, unknown } from "../../core/measured.ts";
 import { realPath } from "../../core/paths.ts";
@@ -61,7 +61,8 @@ export function codeFinder(
   return ({ mailbox, checkout, commit, branch, withheld = "" }) => {
     if (!commit || !/^[0-9a-f]{40,64}$/.test(commit)) return unknown(NO_COMMIT);
     try {
-      const git = checkout && exists(checkout) ? gitAround(workspace, checkout) : undefined;
+      const isHere = checkout && attemptRead(checkout, () => statTarget(checkout));
+      const git = isHere ? gitAround(workspace, checkout) : undefined;
       if (!checkout || !git) return unknown("its repository is not on this machine");
       const chosen = (branches ??= readBranches(workspace.state)).get(mailbox);
       const tip = remembered(
@@ -90,7 +91,8 @@ export function codeFinder(
         }),
       });
     } catch (thrown) {
-      return unknown(asCoordError(thrown).problem);
+      const { problem, remedy } = asCoordError(thrown);
+      return unknown(problem, remedy);
     }
   };
 }
@@ -106,6 +108,7 @@ export function readFromCode<T>(
   try {
     return known(read(code.value));
   } catch (thrown) {
-    return unknown(asCoordError(thrown).problem);
+    const { problem, remedy } = asCoordError(thrown);
+    return unknown(problem, remedy);
   }
 }

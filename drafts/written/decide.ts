@@ -111,6 +111,10 @@ export function releaseAgentDraft(
     }
     const { changes } = draftChecker(workspace)(file);
     if (changesFingerprint(changes) !== changesFingerprint(shown.changes)) {
+      for (const one of [changes, shown.changes]) {
+        if (one.known) continue;
+        throw refusal(`its code could not be checked: ${one.reason}`, one.remedy || lookAgain);
+      }
       throw refusal("the code that it cites has changed since it was shown", lookAgain);
     }
     if (body.trim() === "" && body !== draft.body) throw refusal("the edit is empty", lookAgain);

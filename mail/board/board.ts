@@ -68,8 +68,8 @@ export interface BoardRow {
   /** Whether `git status` shows uncommitted changes. */
   tree: Tree | "unknown";
   /**
-   * True if it has no work, its tree is clean, and its status is done or deferred. Any unknown
-   * makes it false.
+   * True if it has no work, its tree is clean, and its status is done or deferred. Any entry in
+   * `unknowns` makes it false.
    */
   free: boolean;
   /**
@@ -79,7 +79,7 @@ export interface BoardRow {
   urgency: number | null;
   /** The earliest deadline among its open questions and pending orders. */
   due: string | null;
-  /** The reason for each value that could not be measured. */
+  /** The reason for each value that coord tried to measure and could not. */
   unknowns: string[];
 }
 

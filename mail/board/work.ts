@@ -28,8 +28,9 @@ export interface Work {
 }
 
 /**
- * The mailboxes that a mailbox waits for: those that it has asked since its oldest open work
- * arrived, and those whose work for it has not landed.
+ * The mailboxes that block one repository. A mailbox does so if the repository has asked it
+ * something since the repository's oldest approved or claimed request arrived, or if work that the
+ * repository asked of it has not landed.
  */
 function blockersOf(own: Thread[], asked: Thread[] = []): string[] {
   const [oldest] = own.filter(({ isAuthorised, state }) => isAuthorised || state === "claimed")
@@ -83,7 +84,9 @@ function inOrderOfOwnUrgency(mail: Scan, all: Work[]): Work[] {
     { ...urgencyOf(thread, mail.now), isStalled }
   );
   const ranked = all.flatMap((work) => {
-    // A taken order needs no agent opened. It counts only to pass its urgency on to a blocker.
+    // An agent is already working on a taken order, so that order is no reason to open the
+    // repository. It counts only if the repository is blocked, to pass its urgency on to the
+    // blocker.
     const open = [...work.requests, ...work.waitsFor.length > 0 ? work.taken : []];
     const [rank] = [
       ...open.map((thread) => rankOf(thread, ["nobody", "asker"].includes(thread.waitsOn))),

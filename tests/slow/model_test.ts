@@ -7,11 +7,11 @@ import { ACTS, NAMES, NEVER_CUT, Play } from "../support/play.ts";
 import { World } from "../support/world.ts";
 
 const SEED = Number(Deno.env.get("SEED") ?? 1);
-const RUNS = Number(Deno.env.get("RUNS") ?? 30);
+const RUNS = Number(Deno.env.get("RUNS") ?? 40);
 
 const WEIGHTS = {
   "send": 1,
-  "order": 1,
+  "order": 2,
   "reply": 5,
   "follow-up": 3,
   "ask back": 3,
@@ -19,14 +19,14 @@ const WEIGHTS = {
   "forward": 2,
   "snooze": 2,
   "approve": 3,
-  "done": 1,
+  "done": 2,
   "reopen": 3,
-  "retract": 1,
-  "work": 3,
+  "retract": 2,
+  "work": 6,
   "take back": 3,
   "read": 2,
   "retire": 1,
-  "interim": 1,
+  "interim": 2,
   "repeat": 2,
   "hold answers": 1,
   "hold follow-up": 1,
