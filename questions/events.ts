@@ -94,6 +94,8 @@ export class Events {
       if (event === "closed" || event === "retracted") endings.push(event);
       // Two machines can each have ended it, and one reopening undoes both.
       if (event === "reopened") endings.splice(turn ? 0 : -1);
+      // A closing that was interrupted leaves an order pending, and its agent can still finish it.
+      if (event === "done") endings.length = 0;
     }
     return endings.length > 0 && this.#mail.ownsItsId(message) ? endings.at(-1) : undefined;
   }

@@ -29,7 +29,7 @@ export type ThreadState =
    * It is neither snoozed, approved nor claimed. An order that the person wrote starts here too.
    */
   | "waiting"
-  /** The person has put it off until a certain time. */
+  /** The person has snoozed it until a certain time. */
   | "snoozed"
   /** The person has said yes to it. */
   | "approved"

@@ -10,7 +10,7 @@ import { callService, networkRefusal, type Refusal } from "./call_service.ts";
 // only fixed words and numbers.
 
 export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
-  /** Milliseconds for which the server wants to be left alone. */
+  /** How many milliseconds the server has asked coord to wait before the next request. */
   pause?: number;
 }
 
@@ -21,7 +21,7 @@ export interface Channel {
   mostInBurst: number;
   /**
    * Whether the rest of a burst is notified later. On the desktop it is not, since the person has
-   * seen it by then.
+   * seen the mail by then.
    */
   tellsRestLater: boolean;
   /** Raises a notification. Returns why it failed, or undefined if it succeeded. */

@@ -530,3 +530,30 @@ Deno.test("an inbox shows that a request was kept open, and how to ask again und
     new RegExp(`Ask again: .* ${answer} .*--reply-expected`),
   );
 });
+
+Deno.test("an order ends as its last act says, after a claim or a closing that was cut short", async () => {
+  using world = new World().claim("api", "web");
+  const order = async (subject) => {
+    const id = (await world.ok(`order send --from web --to api --subject ${subject} --message m`))
+      .trim();
+    const { path } = await world.json(`show ${id}`);
+    const linkInto = (folder) => {
+      Deno.mkdirSync(`${world.root}/api/orders/${folder}`, { recursive: true });
+      Deno.linkSync(path, path.replace("/orders/", `/orders/${folder}/`));
+    };
+    return { id, path, linkInto };
+  };
+  const stateOf = async ({ id }) => (await world.json(`show ${id}`)).state;
+
+  const halfClaimed = await order("one");
+  halfClaimed.linkInto("claimed");
+  await world.ok(`done ${halfClaimed.id} --repo api`);
+  assert.equal(await stateOf(halfClaimed), "closed");
+
+  const halfClosed = await order("two");
+  await world.ok(`done ${halfClosed.id} --repo api`);
+  Deno.linkSync(halfClosed.path.replace("/orders/", "/orders/archive/"), halfClosed.path);
+  await world.ok(`order done ${halfClosed.id} --repo api`);
+  assert.equal(await stateOf(halfClosed), "done");
+  assert.deepEqual(await world.json("order list --repo api"), []);
+});

@@ -30,8 +30,9 @@ import type { ScreenControls } from "./screen_controls.ts";
 /** What one key does. */
 export interface KeyCommand {
   /**
-   * Whether the key acts at once, without waiting to see if it was pressed alone. Such a key only
-   * opens a line or a view, so the person can type straight on.
+   * Whether the key acts at once. Other keys wait a moment, and are ignored if more input follows,
+   * so that pasted text cannot send anything. A key is immediate only if it changes nothing but the
+   * screen.
    */
   isImmediate?: boolean;
   /**

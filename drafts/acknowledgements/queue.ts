@@ -11,7 +11,7 @@ export interface Queue {
   intents: Intent[];
   /** Earlier releases and rejections. */
   settlings: Settling[];
-  /** The questions that a person has put off. */
+  /** The questions that a person has snoozed. */
   snoozes?: Snooze[];
   /** The ids of the questions for which an agent has drafted an answer. */
   drafted?: string[];

@@ -103,7 +103,7 @@ export interface BoardOptions extends ScanOptions {
    * The state folder. Without its log, a question that is answered but not yet archived is debt.
    */
   state?: string;
-  /** The requests that a person has put off, in place of those in the state folder. */
+  /** The requests that a person has snoozed, in place of those in the state folder. */
   snoozes?: Snooze[];
   /** Milliseconds after which work that has not landed is no longer counted. Default: 30 days. */
   backlogAfter?: number;

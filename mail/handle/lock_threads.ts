@@ -2,8 +2,9 @@
 import { type CoordError, failure, failureAfter } from "../../core/errors.ts";
 import { letSignalsIn, SECOND, sleep } from "../../core/time.ts";
 import { messageId } from "../../mailbox/id.ts";
-import { type Folder, isPending, type Message } from "../../mailbox/message.ts";
+import { type Folder, isOrder, isPending, type Message } from "../../mailbox/message.ts";
 import { lockMail } from "../../mailbox/write/move.ts";
+import { finishClaim } from "../../mailbox/write/move_order.ts";
 import { circumstancesOf, readAround, type Reading } from "../../questions/from_history.ts";
 import { isUnfinished, type MailStatus } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
@@ -56,6 +57,7 @@ function readAndFinish(
   messages: Message[],
   folders?: Folder[],
 ): Pick<LockedMail, "threads" | "gaps" | "finished"> {
+  for (const order of messages.filter(isOrder)) finishClaim(workspace.root, order);
   const circumstances = circumstancesOf(workspace);
   const read = (): Reading => readAround(workspace.root, messages, circumstances, folders);
   const first = read();

@@ -42,7 +42,7 @@ function checkSnoozable({ warn }: Workspace, status: MailStatus, until: number |
 }
 
 /**
- * Puts requests off, or brings them back. A question stays owed. Returns the requests that it
+ * Snoozes requests, or brings them back. A question stays owed. Returns the requests that it
  * changed.
  */
 export async function snooze(

@@ -22,7 +22,7 @@ export function moveOrder(
   order: Address,
   { from, to, now, record }: OrderMove,
 ): Address | undefined {
-  if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
+  finishClaim(root, order);
   const sources = from.map((folder) => ({ ...order, folder }));
   const target = pathOf(root, { ...order, folder: to });
   const interrupted = exists(target) &&
@@ -49,4 +49,12 @@ export function clearOrderTwins(root: string, order: Address): boolean {
     const later = laterTwin(root, { ...order, folder });
     return later && move(root, { ...order, folder }, later);
   }).length > 0;
+}
+
+/**
+ * Leaves an order only among the claimed ones, if an interrupted claim or return has left it in
+ * both queues.
+ */
+export function finishClaim(root: string, order: Address): void {
+  if (isInBothQueues(root, order)) move(root, { ...order, folder: "orders" }, "orders/claimed");
 }

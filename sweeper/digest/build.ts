@@ -52,7 +52,7 @@ export interface DigestOptions {
   written?: WrittenCounts;
   /** The time after which a saved copy is stale, in milliseconds since the epoch. */
   staleAfter?: number;
-  /** The requests that a person has put off, in place of those in the scan's state folder. */
+  /** The requests that a person has snoozed, in place of those in the scan's state folder. */
   snoozes?: Snooze[];
   /** The work that has not landed, which only git can tell. */
   unlanded?: { request: Message; state: string }[];

@@ -32,13 +32,13 @@ export interface Wait extends Item {
   others?: Item[];
 }
 
-/** A question that is for the person, or has a deadline. */
+/** A question or an order in one of the lists that are sorted by urgency. */
 export interface UrgentItem extends Item {
   /** Its deadline. Null if it has none. */
   due: string | null;
 }
 
-/** A question that a person has put off. */
+/** A question or an order that the person has snoozed. */
 export interface SnoozedItem extends Item {
   /** When the snooze ends, or ended. */
   until: string;
@@ -58,13 +58,13 @@ export interface MailboxDigest {
   pending: number | null;
   /** The number of replies that the mailbox owes. */
   debt: number | null;
-  /** How many of those are older than `overdue_after`, including the backlog. */
+  /** How many of `debt` are older than `overdue_after`, including the backlog. */
   overdue: number | null;
-  /** How many of those are older than `backlog_after`. */
+  /** How many of `debt` are older than `backlog_after`. */
   backlog: number | null;
-  /** How many of those are snoozed. They do not count as backlog. */
+  /** How many of `debt` are snoozed. They do not count as backlog. */
   snoozed: number | null;
-  /** How many of those the person has approved, so that they wait for the agent. */
+  /** How many of `debt` the person has approved, so that they wait for the agent. */
   approved: number | null;
   /** Whether a repository has claimed the mailbox. */
   claimed: boolean;
@@ -90,7 +90,7 @@ export interface Sample<T> {
 
 /** Old mail in a mailbox that no repository has claimed, or whose checkout is gone. */
 export interface DeadLetters {
-  /** The unclaimed mailbox. */
+  /** The mailbox, which nobody reads. */
   mailbox: string;
   /** How many of its messages are older than `dead_letter_after`. */
   count: number;
@@ -106,7 +106,7 @@ export interface DraftCounts {
   staged: number | null;
   /** How many this sweep withdrew. */
   withdrawn: number | null;
-  /** How many are due, but were put off by `drafts_per_sweep` or `max_staged`. */
+  /** How many are due, but were deferred by `drafts_per_sweep` or `max_staged`. */
   deferred: number | null;
   /** How many are staged and can be released. */
   waiting: number;
@@ -118,9 +118,12 @@ export interface Totals {
   pending: number;
   /** The number of replies owed. */
   debt: number;
-  /** How many of those are older than `overdue_after`, including the backlog. */
+  /** How many of `debt` are older than `overdue_after`, including the backlog. */
   overdue: number;
-  /** The number of messages in unclaimed mailboxes that are older than `dead_letter_after`. */
+  /**
+   * The number of messages in mailboxes that nobody reads, and that are older than
+   * `dead_letter_after`.
+   */
   dead_letters: number;
   /** The number of replies owed that are older than `backlog_after`. */
   backlog: number;
@@ -130,15 +133,20 @@ export interface Totals {
   approved: number;
   /** Notices and acknowledgements. */
   notices: number;
-  /** The follow-ups in open threads. */
+  /** The number of pending messages that askers have added to their own open requests. */
   follow_ups: number;
-  /** Orders that wait on the person, who neither wrote nor approved them. They are no debt. */
+  /**
+   * The number of agents' orders that wait for the person's approval. `debt` does not include them.
+   */
   orders_to_decide: number;
   /** The number of messages to everyone. `pending` does not include them. */
   broadcasts: number;
-  /** The number of questions for the person. The other sums do not include them. */
+  /** The number of questions for the person. `pending` and `debt` do not include them. */
   for_you: number;
-  /** Open questions and orders whose deadline has come, the person's too. */
+  /**
+   * The number of open questions and orders that are past their deadline, including questions for
+   * the person.
+   */
   past_due: number;
 }
 
@@ -200,7 +208,7 @@ export interface Digest {
   mutual: Sample<[string, string]>;
   /** Cycles of three or more mailboxes, in which each waits on the next. */
   rings: Sample<string[]>;
-  /** Questions and orders that are put off, the first to return first. */
+  /** Questions and orders that are snoozed, sorted by when the snooze ends. */
   snoozed: Sample<SnoozedItem>;
   /**
    * Approved requests that no agent has answered yet, most urgent first, each with the time since
@@ -215,7 +223,7 @@ export interface Digest {
   orders: Sample<OrderItem>;
   /** Orders that have been claimed for a day or more, the longest first. */
   old_claims: Sample<OrderItem>;
-  /** Unclaimed mailboxes with old mail, oldest first. */
+  /** The mailboxes that nobody reads and that have old mail, oldest first. */
   dead_letters: DeadLetters[];
   /** What was unreadable, malformed or undated. */
   skipped: Skipped[];

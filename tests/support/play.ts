@@ -37,8 +37,8 @@ const ENDING_WORDS = {
 
 /**
  * Each takes the play, a request and the step. It returns the act, its change to the request, and
- * its change to the request that this one asks back about. It returns nothing where it does not
- * apply.
+ * its change to the request that this one asks back about, or to a fourth value. It returns nothing
+ * where it does not apply.
  */
 export const ACTS = {
   reply(play, one, { pick, by, text, reference }) {
@@ -116,6 +116,17 @@ export const ACTS = {
 
   "follow-up"(play, one, { pick, by, text, reference }) {
     if (one.parent || !play.canWriteIn(one)) return;
+    // An ended request lies within the thread that it asked again. If that has been reopened, the
+    // message follows that one up.
+    for (let outer = !one.isOpen && one.again; outer; outer = outer.again) {
+      if (!outer.isOpen) continue;
+      if (!play.canWriteIn(outer)) return;
+      outer.followUps.push(text);
+      outer.dues.push(undefined);
+      const notice = { reference, body: text, replyExpected: false };
+      const act = () => reply(play.person, { mailbox: one.asker }, notice);
+      return [act, rules.unchanged, rules.followedUpWith(text), outer];
+    }
     one.followUps.push(text);
     if (!one.isOpen) {
       const notice = { reference, body: text, replyExpected: false };
@@ -362,10 +373,10 @@ export class Play {
       reference: nameable[by % nameable.length],
     };
     this.expected = undefined;
-    const [act, change, ofParent] = ACTS[kind](this, request, details) ?? [];
+    const [act, change, ofParent, parent = request.parent] = ACTS[kind](this, request, details) ??
+      [];
     if (act === undefined) return;
-    const changeOf = (one) =>
-      one === request ? change : one === request.parent ? ofParent : undefined;
+    const changeOf = (one) => one === request ? change : one === parent ? ofParent : undefined;
     const cut = NEVER_CUT.includes(kind) ? Infinity : step.cut;
     const { wasCut, error, result } = await this.perform(cut, act, changeOf);
     if (this.expected) this.track(this.expected);

@@ -15,7 +15,10 @@ export function readBranches(state: string): Map<string, string> {
   return new Map(Object.entries(record ?? {}));
 }
 
-/** Sets a mailbox's branch, or without one goes back to the usual choice. */
+/**
+ * Sets the branch that a mailbox's drafts read and its work must land in. Without a branch, coord
+ * picks the repository's default branch again.
+ */
 export async function writeBranch(
   { state, root }: Workspace,
   mailbox: string,

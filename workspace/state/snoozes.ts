@@ -2,7 +2,7 @@ import { isTime } from "../../core/time.ts";
 import { areStrings, readRecord, writeRecord } from "./record.ts";
 import { statePaths } from "./state_paths.ts";
 
-/** A question that a person has put off. */
+/** A question that a person has snoozed. */
 export interface Snooze {
   /** The message's id. */
   message: string;
