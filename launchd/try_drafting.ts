@@ -1,4 +1,4 @@
-// A launch agent lacks the terminal's access to protected folders, and may lack its keychain. Only
+// A launchd job lacks the terminal's access to protected folders, and may lack its keychain. Only
 // a run that launchd itself starts shows what the job may do.
 
 import type { Account } from "../core/program.ts";
@@ -16,8 +16,8 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { requireSchedulerCommand } from "./scheduler.ts";
 
 /**
- * If launchd has the job, has it try drafting. Returns what is missing, or undefined if nothing was
- * tried.
+ * Has launchd start the job for a dry run of drafting. Returns what would stop the job from
+ * drafting, or undefined if the job is not launchd's.
  */
 export async function tryDraftingInLaunchd(
   { state, clock }: Workspace,

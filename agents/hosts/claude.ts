@@ -37,7 +37,7 @@ const HELPER = /(Helper|Refresh|Export)$/;
 const PROVIDER_KEY = /^(apiKey|aws|gcp|proxyAuth|forceLogin)/;
 const MODEL_KEY = /model|^effortLevel$/i;
 const MODEL_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE)_.*MODEL/;
-const ROUTING =
+const ROUTING_VARIABLE =
   /^(ANTHROPIC_(?!.*MODEL)|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC)|OAUTH|CLIENT_))/;
 const CLOUD_VARIABLE = /^(AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_|AZURE_)/;
 
@@ -69,14 +69,15 @@ function layersOf({ account, git, checkout }: ClientContext): Layer[] {
 
 function cloudIn(env: UncheckedJson): string | undefined {
   return Object.keys(env).find((name) =>
-    name.startsWith("CLAUDE_CODE_USE_") && ROUTING.test(name) && !/^(0|false|)$/i.test(env[name])
+    name.startsWith("CLAUDE_CODE_USE_") && ROUTING_VARIABLE.test(name) &&
+    !/^(0|false|)$/i.test(env[name])
   );
 }
 
 function routingUnder(layers: Layer[], env: UncheckedJson): (variable: string) => boolean {
   const cloud = cloudIn(Object.assign({}, env, ...layers.map(({ settings }) => settings.env)));
   return (name) =>
-    ROUTING.test(name) || /_proxy$/i.test(name) ||
+    ROUTING_VARIABLE.test(name) || /_proxy$/i.test(name) ||
     (cloud !== undefined && CLOUD_VARIABLE.test(name));
 }
 

@@ -45,7 +45,7 @@ const FEATURES_OFF = [
   "unbounded_connection_retries",
 ].flatMap((feature) => ["-c", `features.${feature}=false`]);
 
-const ROUTING = /^(CODEX_(HOME|API_KEY)|OPENAI_(BASE_URL|ORGANIZATION|PROJECT))/;
+const ROUTING_VARIABLE = /^(CODEX_(HOME|API_KEY)|OPENAI_(BASE_URL|ORGANIZATION|PROJECT))/;
 const SYSTEM = "/etc/codex";
 // The model settings that a repository may choose. Codex takes no provider from a repository, and
 // the two settings that name files could lead outside the snapshot.
@@ -237,7 +237,7 @@ const DRAFTER: Drafter = {
         : undefined,
       // A custom provider's settings name the variables that hold its key and its headers.
       isRouting: (name) =>
-        ROUTING.test(name) ||
+        ROUTING_VARIABLE.test(name) ||
         JSON.stringify(own.model_providers?.[own.model_provider] ?? {}).includes(`"${name}"`),
       kept: { place: envFile, names: Object.keys(parseEnv(readHostFile(envFile) ?? "")) },
       forbids: combineRules(place, [

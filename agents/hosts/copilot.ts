@@ -20,13 +20,13 @@ import { combineRules, gitignoreRule, mergeSettings, settingsIn } from "./read_r
 // gets a temporary home folder with the person's login, providers and model, and none of those
 // extensions. The run's session is deleted with that folder.
 
-const ROUTING =
+const ROUTING_VARIABLE =
   /^(COPILOT_(PROVIDER|MODEL|HOME|OFFLINE|GITHUB_TOKEN|GH_HOST)|GH_(TOKEN|HOST)|GITHUB_TOKEN)/;
 const MODEL_KEY = /^(model|effortLevel|contextTier|autoTier)$/;
 // The keys to copy from config.json. That file has the login, but can also hold any other setting.
 const HARMLESS_KEY = /^(?!.*(hook|plugin|trust|mcp|extension|lsp|allow))/i;
 // Variables that would make Copilot trust the snapshot's hooks and servers, or read more folders.
-const WIDENING = /^(COPILOT_(ALLOW_|CUSTOM_INSTRUCTIONS)|GITHUB_COPILOT_PROMPT_MODE)/;
+const WIDENING_VARIABLE = /^(COPILOT_(ALLOW_|CUSTOM_INSTRUCTIONS)|GITHUB_COPILOT_PROMPT_MODE)/;
 const TOKENS = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 
 function billingOf({ env }: Account, providers: UncheckedJson, model?: string): string {
@@ -76,7 +76,7 @@ function launch(
     ],
     env: {
       ...Object.fromEntries(
-        Object.keys(pickKeys(account.env, WIDENING)).map((name) => [name, undefined]),
+        Object.keys(pickKeys(account.env, WIDENING_VARIABLE)).map((name) => [name, undefined]),
       ),
       COPILOT_HOME: scratch,
       COPILOT_PROVIDERS_CONFIG: undefined,
@@ -111,7 +111,7 @@ const DRAFTER: Drafter = {
         place.model ?? account.env.COPILOT_MODEL ?? settings.model,
       ),
       kept: { names: [], place: providersFile },
-      isRouting: (name) => ROUTING.test(name),
+      isRouting: (name) => ROUTING_VARIABLE.test(name),
       // These are left out of the snapshot, since Copilot loads the agents and skills of any folder
       // that it is given.
       forbids: combineRules(place, [gitignoreRule(git.top, "/.github/agents\n/.github/skills")]),

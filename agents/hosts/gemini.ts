@@ -47,7 +47,7 @@ import {
 
 const TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
 const MODEL_KEY = /^(model|modelConfigs|billing)$/;
-const ROUTING =
+const ROUTING_VARIABLE =
   /^(GEMINI_(API_|MODEL|DEFAULT_AUTH|CLI_(HOME|CUSTOM_HEADERS|USE_COMPUTE))|GOOGLE_(API_KEY|APPLICATION_|CLOUD_|GEMINI_|GENAI_|VERTEX_)|CODE_ASSIST_)/;
 const LOGIN_FILE = /cred|account|_id$/;
 
@@ -119,7 +119,7 @@ function variablesIn(
   return Object.fromEntries(
     Object.entries(parseEnv(text)).filter(([name]) =>
       env[name] === undefined &&
-      (ROUTING.test(name) || /_proxy$/i.test(name) ||
+      (ROUTING_VARIABLE.test(name) || /_proxy$/i.test(name) ||
         JSON.stringify(provider).match(/(?<=\$\{?)\w+/g)?.includes(name))
     ),
   );
@@ -256,7 +256,7 @@ const DRAFTER: Drafter = {
     return {
       billing: (method === "gemini-api-key" ? `GEMINI_API_KEY${origin}` : `your ${method} login`) +
         atHostText(env.GOOGLE_GEMINI_BASE_URL),
-      isRouting: (name) => ROUTING.test(name),
+      isRouting: (name) => ROUTING_VARIABLE.test(name),
       kept: { place: `${own}/.env`, names: Object.keys(variables) },
       forbids: combineRules(place, [
         ...[user, all].map((settings) => policyRule(settings, place)),

@@ -107,7 +107,7 @@ export const Coord = async ({ directory: cwd }) => {
 }
 
 const PROVIDER_KEY = /^(provider|(en|dis)abled_providers)$/;
-const ROUTING = /^OPENCODE_(CONFIG|AUTH|API_KEY|MODELS|DB)/;
+const ROUTING_VARIABLE = /^OPENCODE_(CONFIG|AUTH|API_KEY|MODELS|DB)/;
 const CLOUD_VARIABLES: Record<string, RegExp> = {
   "amazon-bedrock": /^AWS_/,
   "azure": /^AZURE_/,
@@ -275,7 +275,8 @@ const DRAFTER: Drafter = {
         ? `your account with the provider ${provider}${atHostText(options?.baseURL)}`
         : "the provider that OpenCode has used last",
       isRouting: (name) =>
-        ROUTING.test(name) || key.test(name) || CLOUD_VARIABLES[provider ?? ""]?.test(name) ||
+        ROUTING_VARIABLE.test(name) || key.test(name) ||
+        CLOUD_VARIABLES[provider ?? ""]?.test(name) ||
         JSON.stringify(provider ? options ?? {} : own.provider ?? {}).includes(`{env:${name}}`),
       forbids: combineRules(
         place,

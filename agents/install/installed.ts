@@ -44,8 +44,9 @@ export interface Profile {
 }
 
 /**
- * The hooks file that a receipt belongs to. An older receipt does not say, but its own name is the
- * hash of that path, which is looked for near the files that it lists.
+ * The hooks file that a receipt belongs to. An older receipt does not record that path, but its
+ * file name is the path's hash. So candidate paths near the files that the receipt lists are hashed
+ * and compared.
  */
 function hooksFileFor(receiptPath: string): string | undefined {
   const { items = [], blank = {}, hooksFile } = readReceipt(receiptPath) ?? {};

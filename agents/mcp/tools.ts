@@ -85,7 +85,7 @@ function dueEcho(time: number | undefined): string[] {
   return time === undefined ? [] : [`It is due ${dayAndTime(time)}.`];
 }
 
-/** Some messages with their bodies, inside a fence. */
+/** Some messages with their bodies, between the markers for untrusted text. */
 export function wholeMessages(messages: MessageWithBody[]): string[] {
   const lines = messages.flatMap((whole) => [
     ...fencedMessage(whole, orNull(whole.body)?.text ?? ""),

@@ -64,7 +64,8 @@ function threadText(root: string, { question, threads }: PromptInput): string {
 }
 
 /**
- * The list of other mailboxes. Their descriptions are untrusted text too, so the list is fenced.
+ * The list of other mailboxes. Their descriptions are untrusted text too, so the list goes between
+ * markers.
  */
 function othersText({ others }: PromptInput): string {
   const lines = others.slice(0, MOST_OTHERS).map(({ name, about }) =>

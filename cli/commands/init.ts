@@ -21,7 +21,7 @@ import { styleOf, workingFolder, workspaceOf } from "../from_call.ts";
 import { reportAct, say, suggest } from "../terminal/say.ts";
 
 /** Applies --branch, --about and --orders-on to a mailbox. */
-async function describe(
+async function applyMailboxFlags(
   call: Call,
   workspace: Workspace,
   repository: Repository,
@@ -64,7 +64,7 @@ async function nameOne(
     say(`It was ${named.former}, which no repository has now.`);
     suggest(retireCommandFor({ mailbox: named.former, likely: named.name }, styleOf(call).program));
   });
-  await describe(call, workspace, named, about);
+  await applyMailboxFlags(call, workspace, named, about);
 }
 
 /**
@@ -112,7 +112,7 @@ export async function run(call: Call): Promise<Exit> {
     }
     say(`Mailbox ${result.name}: ${result.path}`);
     explainSharing(call, workspace, result);
-    await describe(call, workspace, result, about);
+    await applyMailboxFlags(call, workspace, result, about);
   }
   const next = results.length === 0 ? "init PATH/TO/REPOSITORY" : "setup";
   const isSetUp = results.length > 0 && exists(statePaths(workspace.state).job);

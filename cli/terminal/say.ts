@@ -56,8 +56,8 @@ export function listLines(titles: string[], rows: string[][]): string[] {
 }
 
 /**
- * Prints lines that hold text from mail. In an agent's shell they are fenced, after a note on which
- * of `messages` the person wrote or approved.
+ * Prints lines that hold text from mail. In an agent's shell they go between markers that call them
+ * untrusted, after a note on which of `messages` the person wrote or approved.
  */
 export function printMail(lines: string[], messages: MessageWithBody[] = []): void {
   const isFenced = agentMarker() !== undefined && lines.length > 0;

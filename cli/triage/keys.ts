@@ -90,11 +90,11 @@ const DIGITS = [..."123456789"];
 /** The facts about the current row that decide which keys get a hint. */
 interface View extends Partial<Row> {
   /** Whether the row's mailbox has its checkout on this machine. */
-  hasAgent: boolean;
+  hasCheckoutHere: boolean;
   /** Whether everything that y would send has been on the screen. */
   isSeen: boolean;
   /** Whether sending takes a second y. */
-  isDoubted: boolean;
+  needsSecondKey: boolean;
   onlyDrafts?: boolean;
   /** Whether the list is empty, and the board is shown in its place with at least one row. */
   hasBoard: boolean;
@@ -118,10 +118,10 @@ const KEYS: Key[] = [{
   keys: ["y"],
   help: "take the step that is shown: send the draft, approve the request, or forward it",
   hint(view) {
-    const { written, acknowledgement, onlyDrafts, isSeen, isDoubted } = view;
+    const { written, acknowledgement, onlyDrafts, isSeen, needsSecondKey } = view;
     const { status } = written ?? (onlyDrafts ? acknowledgement : undefined) ?? {};
     const step = status === "ready" || status === "outdated" ? "send" : stepFor(view);
-    return step && (!isSeen ? "read on" : isDoubted ? ["y y", `${step} anyway`] : step);
+    return step && (!isSeen ? "read on" : needsSecondKey ? ["y y", `${step} anyway`] : step);
   },
   command: onRow(sendShown),
 }, {
@@ -174,15 +174,15 @@ const KEYS: Key[] = [{
 }, {
   keys: ["p"],
   help: "have the repository's agent draft an answer, with a hint if you like",
-  hint: ({ hasAgent, thread, written, finding }) =>
-    hasAgent && thread?.kind === "question" && (written || finding ? "redraft" : "propose"),
+  hint: ({ hasCheckoutHere, thread, written, finding }) =>
+    hasCheckoutHere && thread?.kind === "question" && (written || finding ? "redraft" : "propose"),
   forSeveral: "propose",
   command: onTargets(propose, true),
 }, {
   keys: ["P"],
   help: "have every missing answer drafted, after one plan and one y",
-  hint: ({ hasAgent, thread, written, finding }) =>
-    hasAgent && thread && !written && !finding && "all",
+  hint: ({ hasCheckoutHere, thread, written, finding }) =>
+    hasCheckoutHere && thread && !written && !finding && "all",
   command: { run: proposeAll },
 }, {
   keys: ["d"],
@@ -221,7 +221,7 @@ const KEYS: Key[] = [{
   keys: ["o", "O"],
   label: "o",
   help: "open the repository's agent, in the session that was waiting; O opens a new session",
-  hint: ({ hasAgent, hasBoard }) => hasBoard ? "open its agent" : hasAgent && "open",
+  hint: ({ hasCheckoutHere, hasBoard }) => hasBoard ? "open its agent" : hasCheckoutHere && "open",
   command: {
     isForRow: true,
     run(ui, key) {
@@ -296,15 +296,20 @@ export function helpLines(screen: Screen): string[] {
 
 /** The hints for the keys that apply to the current row. */
 export function listHints(session: Session, { isWhole: isSeen, page }: Seen): Hint[] {
-  const isDoubted = page?.doubt !== undefined;
+  const needsSecondKey = page?.doubt !== undefined;
   const { current: row, selected, scope } = session.list;
-  const hasAgent = (row?.thread ?? row?.unlanded) !== undefined &&
+  const hasCheckoutHere = (row?.thread ?? row?.unlanded) !== undefined &&
     mailboxOf(session, row!)?.checkout === "present";
   const hasBoard = session.list.isEmptied && session.list.board.length > 0;
   return KEYS.flatMap(({ keys: [key], label = key, hint, forSeveral }): Hint[] => {
-    const words = selected.size > 0
-      ? forSeveral
-      : hint?.({ ...row, onlyDrafts: scope.onlyDrafts, hasAgent, hasBoard, isSeen, isDoubted });
+    const words = selected.size > 0 ? forSeveral : hint?.({
+      ...row,
+      onlyDrafts: scope.onlyDrafts,
+      hasCheckoutHere,
+      hasBoard,
+      isSeen,
+      needsSecondKey,
+    });
     return !words ? [] : [typeof words === "string" ? [label, words] : words];
   });
 }

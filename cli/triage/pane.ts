@@ -32,10 +32,11 @@ export interface Page {
   /** Why acting on the page takes a second y, as a sentence without its full stop. */
   doubt?: string;
   /**
-   * The lines that Tab jumps to in the reader: the question, and each citation in its whole file.
+   * The lines that Tab jumps to in the full view that v opens: the question, and each citation in
+   * its whole file.
    */
   landmarks?: number[];
-  /** The line at which each whole file begins, in the reader. */
+  /** The line at which each whole file begins, in that full view. */
   files?: { path: string; line: number }[];
   /** The line to show first. Without it, that is the first line that has not been read. */
   opensAt?: number;

@@ -18,15 +18,15 @@ import type { Fields } from "../../mailbox/render.ts";
 import { type CodeLine, codeRows, inContext, linesIn, passageRows } from "./code_view.ts";
 import { quoted } from "./message_view.ts";
 
-/** How much is printed: so many cited or changed lines, each up to so many characters. */
+/** How much is printed: the most cited or changed lines, and the most characters of each. */
 interface Limits {
   lines: number;
   characters: number;
 }
 
 /** The limits for what the person must read before they can send a draft. */
-const BEFORE_A_KEY: Limits = { lines: 60, characters: 400 };
-const AT_MOST: Limits = { lines: 5000, characters: 20_000 };
+const SHORT_LIMITS: Limits = { lines: 60, characters: 400 };
+const FULL_LIMITS: Limits = { lines: 5000, characters: 20_000 };
 
 export interface EvidenceViewOptions {
   screen: Screen;
@@ -35,7 +35,7 @@ export interface EvidenceViewOptions {
 }
 
 function limitsOf({ more }: EvidenceViewOptions): Limits {
-  return more === undefined ? AT_MOST : BEFORE_A_KEY;
+  return more === undefined ? FULL_LIMITS : SHORT_LIMITS;
 }
 
 /** A sentence with a path in it, which may be wider than the screen. */
@@ -88,7 +88,7 @@ function omissionFrom(
 /** Why the screen cannot show all that a draft cites. Undefined if it can. */
 export function unseenEvidence(evidence: Measured<Evidence>): string | undefined {
   return evidence.known
-    ? omissionFrom(evidence.value, BEFORE_A_KEY)
+    ? omissionFrom(evidence.value, SHORT_LIMITS)
     : "What it cites cannot be shown";
 }
 
@@ -170,7 +170,7 @@ export function changedFileLines(
   ];
 }
 
-/** A cited file as the reader shows it. */
+/** A whole cited file, as triage's v key shows it. */
 export interface FileListing {
   path: string;
   rows: string[];
@@ -186,7 +186,7 @@ export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
   const byPath = Map.groupBy(mergedQuotes(quotes).filter(({ file }) => file), ({ path }) => path);
   return [...byPath].map(([path, own]) => {
     const [{ file = [], start }] = own;
-    const reach = Math.ceil(10 * AT_MOST.lines / Math.max(2, byPath.size));
+    const reach = Math.ceil(10 * FULL_LIMITS.lines / Math.max(2, byPath.size));
     const lines = linesIn(file, { start: start - reach, end: start + reach }).map((
       line,
     ): CodeLine =>
@@ -197,7 +197,7 @@ export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
     const part = lines.length < file.length ? `, ${lines.length} of its ${file.length} lines` : "";
     const rows = ["", ...sentence(screen, `${revealed(path)}${part}:`, "bold")];
     const rowOfLine = new Map<number, number>();
-    for (const [i, own] of codeRows(lines, screen, AT_MOST.characters).entries()) {
+    for (const [i, own] of codeRows(lines, screen, FULL_LIMITS.characters).entries()) {
       rowOfLine.set(lines[i].number, rows.length);
       rows.push(...own);
     }
@@ -206,8 +206,8 @@ export function citedFiles(quotes: Quote[], screen: Screen): FileListing[] {
 }
 
 /**
- * What a second reader objects to, with the lines that it cites. Its agreement is never shown,
- * since that would stop a person from reading.
+ * What a second reader objects to, with the lines that it cites. If it has no objection, nothing is
+ * shown, since a person who is told that a draft was checked stops checking it.
  */
 export function objectionLines(
   { secondReading, code }: DraftChecks,

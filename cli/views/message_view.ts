@@ -58,7 +58,8 @@ export function cutToRows(rows: string[], most: number, screen: Screen, how: str
 
 function remarksOn(whole: MessageWithBody, screen: Screen): string[] {
   const { message, body } = whole;
-  // An agent is given these notes above the fence instead, where mail cannot forge them.
+  // For an agent, `printMail` prints these notes instead, outside the markers around untrusted
+  // mail, so that mail cannot forge them.
   const verdicts = agentMarker() ? [] : notesOn(whole);
   const remarks = [
     forwardedId(message) &&

@@ -100,7 +100,8 @@ export function outdatedReason(changes: Measured<ChangedFile[]>): string | undef
 
 /** A string that differs whenever the changes that a person would be shown differ. */
 export function changesFingerprint(changes: Measured<ChangedFile[]>): string {
-  return orNull(changes)?.map(({ path, after }) => `${path} ${after}`).join() ?? "unknown";
+  return orNull(changes)?.map(({ path, after, isUnknown }) => `${path} ${after} ${isUnknown}`)
+    .join() ?? "unknown";
 }
 
 function hunksBetween(git: Git, before: string, after: string): Diff["hunks"] {

@@ -107,7 +107,10 @@ function authorshipNotes(whole: MessageWithBody): string[] {
     : [];
 }
 
-/** coord's own words about a message. They hold no text from mail, and belong outside any fence. */
+/**
+ * coord's own words about a message. They hold no text from mail, and are printed outside the
+ * markers around untrusted text.
+ */
 export function notesOn(whole: MessageWithBody): string[] {
   const { message, thread, landing, changedFiles = [] } = whole;
   const id = messageId(message);
@@ -125,8 +128,8 @@ export function notesOn(whole: MessageWithBody): string[] {
 }
 
 /**
- * What git shows about a message, as lines for inside a fence, since they hold names of branches
- * and files.
+ * What git shows about a message, as lines that count as untrusted, since they hold names of
+ * branches and files.
  */
 export function gitFactLines({ landing, changedFiles = [] }: MailStatus): string[] {
   return [

@@ -1,5 +1,5 @@
-// A job's arguments are fixed, so a file asks its next run to try drafting without spending
-// anything.
+// A marker file that asks the scheduled job's next run for a dry run of drafting, which calls no
+// model. It is a file because the job's arguments are fixed.
 
 import { removeIfPresent } from "../../core/files.ts";
 import { isoTime, isTime, MINUTE } from "../../core/time.ts";
