@@ -3,7 +3,7 @@
 import { bytesOf } from "../core/decode.ts";
 import { inertLines } from "../core/escape.ts";
 import { HASH_DIGITS } from "../core/hash.ts";
-import { counted, someOf } from "../core/words.ts";
+import { counted } from "../core/words.ts";
 import { answerChecker } from "../drafts/check_answers.ts";
 import type { Inbox } from "../mail/read/inbox.ts";
 import {
@@ -16,7 +16,6 @@ import {
 import { messageId } from "../mailbox/id.ts";
 import { isBroadcast } from "../mailbox/kinds.ts";
 import { headerLines, kindOf, type Message, optionLines } from "../mailbox/message.ts";
-import type { Orders } from "../mailbox/order_queue.ts";
 import type { MailStatus } from "../questions/status.ts";
 import { headingOf } from "../questions/wording.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -153,22 +152,4 @@ export function fencedInbox(
     ],
     shown: [...shown.keys()],
   };
-}
-
-/**
- * Says how many orders are pending, and which are claimed, since a new session does not know what
- * an earlier one claimed.
- */
-export function ordersLines(orders: Orders | undefined, listing: string): string[] {
-  const { pending, claimed = [] } = orders ?? {};
-  return [
-    ...pending?.length === 0
-      ? []
-      : [`Pending orders: ${pending?.length ?? "unknown"}; see ${listing}.`],
-    ...claimed.length === 0
-      ? []
-      : [`Taken here, and not yet done: order ${
-        someOf(claimed.map(({ order }) => messageId(order)), 8)
-      }.`],
-  ];
 }

@@ -71,7 +71,7 @@ export interface Opening {
   cwd: string;
   /** Whether the command resumes an earlier session. */
   isResumed: boolean;
-  /** What a shell has in that folder. */
+  /** The environment that a shell has in that folder. */
   env: Record<string, string>;
 }
 

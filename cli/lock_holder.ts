@@ -1,6 +1,6 @@
 /**
- * Describes the process that holds a file lock. Only Linux tells that. The process's arguments are
- * left out, since they may hold mail.
+ * Describes the process that holds a file lock. That works only on Linux. Of its arguments, only
+ * coord's subcommand is shown, since the others may hold mail.
  */
 export function processHolding(path: string): string | undefined {
   try {

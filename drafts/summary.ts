@@ -15,7 +15,7 @@ import { type Proposal, readProposals } from "./written/proposals.ts";
 export interface WrittenCounts {
   /** Drafted answers to questions that are owed. */
   answers: number;
-  /** Other mail that agents have left for a person. */
+  /** Agents' own messages that wait for the person to release them. */
   held: number;
   /** The questions that have no draft yet, and that `propose` could draft. */
   undrafted: number;
@@ -33,15 +33,16 @@ function heldIn({ root, now }: Scan, mailbox: string): HeldMessage[] {
   }
 }
 
-/** How many acknowledgements wait. Those that the next sweep withdraws do not. */
+/** How many acknowledgements wait. Those that the next sweep will withdraw are not counted. */
 export function countStaged(mail: Scan, state: string, policy: Policy): number {
   if (listStaged(state).length === 0) return 0;
   return examineQueue(mail, readQueue(state), policy).drafts.filter(stillWaits).length;
 }
 
 /**
- * The drafts and verdicts of `propose` for the questions that are owed and not approved. It reads
- * no archive.
+ * What `propose` has stored for the questions that are owed and not approved. Each is a drafted
+ * answer, or a verdict: the agent's statement of what the question needs instead of an answer. It
+ * reads no archive.
  */
 export function standingProposals(mail: Scan, state: string): Proposal[] {
   const proposed = readProposals(state);
@@ -56,7 +57,10 @@ export function standingProposals(mail: Scan, state: string): Proposal[] {
   );
 }
 
-/** The ids of the agents' drafts and verdicts that wait for the person. */
+/**
+ * The ids for a notification: `ready` has the drafts that the person can send, and `judged` the
+ * verdicts, which are stored with the outcome "declined".
+ */
 export function writtenIds(mail: Scan, state: string): Record<"ready" | "judged", string[]> {
   const { ready = [], declined = [] } = Object.groupBy(
     standingProposals(mail, state),

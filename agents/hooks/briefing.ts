@@ -8,9 +8,8 @@ import type { Claim } from "../../mailbox/order_queue.ts";
 import { inboxesIn, namesOf } from "../../mailbox/scan.ts";
 import { type Scan, threadsIn } from "../../questions/from_inboxes.ts";
 import { longestWait } from "../../questions/urgency.ts";
-import { ordersLines } from "../fence.ts";
 import { type AgentCommand, sendingLesson } from "../teaching.ts";
-import { hookOutput, noticeLines, quotedName } from "./notice.ts";
+import { hookOutput, noticeLines, ordersLines, quotedName } from "./notice.ts";
 
 const LONGEST_LINE = 700;
 const MOST_NAMES = 8;

@@ -3,7 +3,7 @@
 import type { Client } from "../../core/clients.ts";
 import { inert } from "../../core/escape.ts";
 import { DAY, localTime } from "../../core/time.ts";
-import { counted, firstCharacters } from "../../core/words.ts";
+import { counted, firstCharacters, someOf } from "../../core/words.ts";
 import { withBody } from "../../mail/read/show.ts";
 import { ownerOf, worktreeName } from "../../mail/who/owner.ts";
 import { messageId } from "../../mailbox/id.ts";
@@ -16,6 +16,7 @@ import {
   type Message,
 } from "../../mailbox/message.ts";
 import type { MailboxNames } from "../../mailbox/names.ts";
+import type { Orders } from "../../mailbox/order_queue.ts";
 import type { MailStatus } from "../../questions/status.ts";
 import type { Threads } from "../../questions/threads.ts";
 import { inOrderOfUrgency, pressingDeadline } from "../../questions/urgency.ts";
@@ -126,5 +127,23 @@ export function noticeLines(
     ...left > 0 ? [`- and ${left} older`] : [],
     ...messages.every(isOrder) ? [] : [`Read the mail with: ${inboxCommandText(command)}`],
     ...messages.some(isOrder) ? [`See the orders with: ${commandText(command, "order list")}`] : [],
+  ];
+}
+
+/**
+ * Says how many orders are pending, and which are claimed, since a new session does not know what
+ * an earlier one claimed.
+ */
+export function ordersLines(orders: Orders | undefined, listing: string): string[] {
+  const { pending, claimed = [] } = orders ?? {};
+  return [
+    ...pending?.length === 0
+      ? []
+      : [`Pending orders: ${pending?.length ?? "unknown"}; see ${listing}.`],
+    ...claimed.length === 0
+      ? []
+      : [`Taken here, and not yet done: order ${
+        someOf(claimed.map(({ order }) => messageId(order)), 8)
+      }.`],
   ];
 }

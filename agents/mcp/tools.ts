@@ -40,8 +40,8 @@ import {
 } from "../../questions/wording.ts";
 import { notifyOfSent } from "../../sweeper/notify.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { fenced, fencedInbox, fencedMessage, ordersLines, SAFE_BYTES } from "../fence.ts";
-import { quotedName } from "../hooks/notice.ts";
+import { fenced, fencedInbox, fencedMessage, SAFE_BYTES } from "../fence.ts";
+import { ordersLines, quotedName } from "../hooks/notice.ts";
 import { betweenMarkers } from "../markers.ts";
 
 /** One tool of coord's MCP server. `run` returns the lines of its result. */

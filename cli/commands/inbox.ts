@@ -1,4 +1,5 @@
-import { fencedInbox, ordersLines, SAFE_BYTES } from "../../agents/fence.ts";
+import { fencedInbox, SAFE_BYTES } from "../../agents/fence.ts";
+import { ordersLines } from "../../agents/hooks/notice.ts";
 import { bytesOf } from "../../core/decode.ts";
 import { EXIT } from "../../core/errors.ts";
 import { inertJson } from "../../core/escape.ts";

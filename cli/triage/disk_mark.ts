@@ -30,8 +30,8 @@ export function diskMark(
   mailboxes: Pick<Mailbox, "name" | "hasOutbox" | "orders">[],
 ): string {
   const { staged, written, snoozes, log } = statePaths(state);
-  // Most mailboxes have no outbox and no orders, and a look that fails is slow. The mailbox's own
-  // time tells of a new folder.
+  // Most mailboxes have no outbox and no orders, and a `stat` that fails is slow. A new subfolder
+  // changes the mailbox folder's own modification time.
   const folders = [...mailboxes, { name: HUMAN }].flatMap(({ name, hasOutbox, orders }) =>
     ["", "/inbox", ...hasOutbox ? ["/outbox"] : [], ...orders ? ["/orders", "/orders/claimed"] : []]
       .map((folder) => `${root}/${name}${folder}`)

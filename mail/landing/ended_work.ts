@@ -25,7 +25,8 @@ function archivedWork({ root, now, log = [] }: Scan, since: number): Message[] {
     shown && (event.endsWith("approved") || event === "confirmed")
   );
   const ids = new Set(entries.map(({ message }) => message));
-  // An approval has its request's file name, which spares hashing every name in a large archive.
+  // An id is a hash of a file name. An approval records the name itself, which spares hashing every
+  // name in a large archive.
   const names = new Set(
     entries.filter(({ event }) => event !== "confirmed").map(({ shown }) =>
       JSON.parse(shown!)[0][1]
@@ -39,7 +40,7 @@ function archivedWork({ root, now, log = [] }: Scan, since: number): Message[] {
     wanted: (address) =>
       (isOrder(address) || names.has(address.sentAs ?? address.file)) &&
       ids.has(messageId(address)) &&
-      // Moving a file sets this time.
+      // A file's ctime changes when it is moved, and so tells when it was archived.
       (statTarget(pathOf(root, address))?.ctime?.getTime() ?? Infinity) >= since,
   }).messages;
 }

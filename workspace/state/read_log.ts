@@ -38,8 +38,8 @@ export interface Log {
   /** What could not be read of the machines' logs. */
   gaps: Skipped[];
   /**
-   * Why the state folder's own log could not be read, as in a sandbox. `entries` then has only the
-   * machines' entries.
+   * Why the log could not be read, as in a sandbox. `entries` then has at most the machines'
+   * entries.
    */
   failure?: CoordError;
 }
