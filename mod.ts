@@ -40,7 +40,7 @@
 export { type Complaint, CoordError, type ErrorFacts } from "./core/errors.ts";
 export type { Measured } from "./core/measured.ts";
 
-export type { Header } from "./mailbox/front_matter.ts";
+export type { Header, WrittenAt } from "./mailbox/front_matter.ts";
 export { messageId } from "./mailbox/id.ts";
 export { type Address, type Folder, type Kind, kindOf, type Message } from "./mailbox/message.ts";
 export type { Mailbox, ScanOptions } from "./mailbox/inboxes.ts";

@@ -277,8 +277,8 @@ Deno.test("the library is importable as the docs say", async () => {
   const script = write(`${world.home}/app/main.ts`, code);
   // A project with no lock file would ask the registry which versions there are.
   const lock = JSON.parse(read(`${CHECKOUT}/deno.lock`));
-  const { name, version } = JSON.parse(read(`${CHECKOUT}/deno.json`));
-  const workspace = { links: { [`jsr:${name}@${version}`]: lock.workspace } };
+  const { name } = JSON.parse(read(`${CHECKOUT}/deno.json`));
+  const workspace = { links: { [`jsr:${name}`]: lock.workspace } };
   write(`${world.home}/app/deno.lock`, JSON.stringify({ ...lock, workspace }));
   const run = [Deno.execPath(), "run", "-R", "--cached-only", script, world.root];
   const { out, err } = await world.exec(run, { cwd: `${world.home}/app` });
