@@ -1,4 +1,5 @@
 import { findOnPath } from "../core/files.ts";
+import { shortHash } from "../core/hash.ts";
 import { runProcess, SYSTEM_PATH } from "../core/process.ts";
 import { DAY, MINUTE, SECOND } from "../core/time.ts";
 import type { Settings } from "../workspace/settings/settings.ts";
@@ -17,6 +18,8 @@ export interface ChannelRefusal extends Omit<Refusal, "remedy"> {
 /** One way to notify the person. */
 export interface Channel {
   record: NotifiedRecord;
+  /** A hash that identifies the server, whose address may be a secret. */
+  server?: string;
   /** The most notifications to raise for one burst of mail. */
   mostInBurst: number;
   /**
@@ -93,6 +96,7 @@ function pauseAskedBy(headers: Headers): number {
 export function ntfy(url: string): Channel {
   return {
     record: "pushed",
+    server: shortHash(new URL(url).origin),
     mostInBurst: 5,
     tellsRestLater: true,
     async raise(body, timeout) {

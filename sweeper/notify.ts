@@ -74,36 +74,34 @@ function lockChannel(
 async function raiseUnlessPaused(
   { clock }: Workspace,
   channel: Channel,
-  { paused_until, failure = "" }: Notified,
+  { paused_until, paused_server, failure = "" }: Notified,
   [text, timeout]: Parameters<Channel["raise"]>,
-): Promise<{ refusal?: ChannelRefusal; paused_until?: string }> {
-  if (Date.parse(paused_until ?? "") > clock()) {
-    return { refusal: { problem: failure, retry: true }, paused_until };
+): Promise<{ refusal?: ChannelRefusal; pause: Pick<Notified, "paused_until" | "paused_server"> }> {
+  if (paused_server === channel.server && Date.parse(paused_until ?? "") > clock()) {
+    return { refusal: { problem: failure, retry: true }, pause: {} };
   }
   const refusal = await channel.raise(text, timeout);
-  return {
-    refusal,
-    paused_until: refusal?.pause ? isoTime(clock() + refusal.pause + SECOND) : undefined,
-  };
+  const end = refusal?.pause ? isoTime(clock() + refusal.pause + SECOND) : undefined;
+  return { refusal, pause: { paused_until: end, paused_server: end && channel.server } };
 }
 
 /**
- * Raises the notification that tests a new setting. It ignores a pause, which was asked for by the
- * previous server.
+ * Raises the notification that tests a new setting. The person has asked for it, so it is sent even
+ * during a pause.
  */
 export async function raiseTest(
   workspace: Workspace,
   channel: Channel,
 ): Promise<ChannelRefusal | undefined> {
   const { state } = workspace;
-  const { refusal, paused_until } = await raiseUnlessPaused(workspace, channel, {}, [
+  const { refusal, pause } = await raiseUnlessPaused(workspace, channel, {}, [
     "Notifications are on.",
     IN_A_SWEEP.timeout,
   ]);
   const before = readNotified(state, channel.record);
-  if (paused_until === before.paused_until) return refusal;
+  if (pause.paused_until === before.paused_until) return refusal;
   using _lock = await lockChannel(workspace, channel, IN_A_SWEEP.patience);
-  writeNotified(state, channel.record, { ...before, paused_until, failure: refusal?.problem });
+  writeNotified(state, channel.record, { ...before, ...pause, failure: refusal?.problem });
   return refusal;
 }
 
@@ -121,9 +119,9 @@ async function tellOfSweep(
   const before = readNotified(state, channel.record);
   const events: EventKeys = { ...found, for_you: personsMail(root) };
   const news = newsIn(events, before, snoozed);
-  const { refusal, paused_until } = news
+  const { refusal, pause } = news
     ? await raiseUnlessPaused(workspace, channel, before, [news, IN_A_SWEEP.timeout])
-    : { ...before, refusal: undefined };
+    : { pause: {}, refusal: undefined };
   // After a partial sweep the earlier events stay recorded, since they may still hold.
   const told = Object.entries(events)
     .map(([kind, keys]) => [
@@ -133,7 +131,7 @@ async function tellOfSweep(
   writeNotified(state, channel.record, {
     ...before,
     ...!refusal && Object.fromEntries(told),
-    paused_until,
+    ...pause,
     failure: refusal?.problem,
   });
   return refusal;
@@ -192,7 +190,7 @@ async function tellAtOnce(
     if (!channel.tellsRestLater) keep({ for_you });
     return !channel.tellsRestLater;
   }
-  const { refusal, paused_until } = await raiseUnlessPaused(workspace, channel, before, [
+  const { refusal, pause } = await raiseUnlessPaused(workspace, channel, before, [
     news,
     AT_ONCE.timeout,
   ]);
@@ -201,11 +199,12 @@ async function tellAtOnce(
     refusal
       ? {
         failure: refusal.problem,
-        paused_until,
+        ...pause,
         stalled_at: hasStalled ? isoTime(now) : undefined,
       }
       : {
         for_you,
+        ...pause,
         failure: undefined,
         raised: raised + 1,
         raised_at: raised ? before.raised_at : isoTime(now),

@@ -33,6 +33,8 @@ export interface Notified extends EventKeys {
    * Until when the server has asked to be left alone. ntfy.sh bans an address that does not obey.
    */
   paused_until?: string;
+  /** Which server that is. A pause does not apply once the setting names another. */
+  paused_server?: string;
 }
 
 /** The name of a channel's record: "notified" for the desktop, and "pushed" for ntfy. */
